@@ -1,0 +1,100 @@
+import type { Effort, HookEvent, ModelTier, ProviderType } from './vocabulary.ts';
+
+/** USD per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+export interface ModelConfig {
+  id: string;
+  enabled: boolean;
+  efforts?: Effort[];
+  contextWindow?: number;
+  maxOutputTokens?: number;
+  price?: Price;
+}
+
+export interface ProviderConfig {
+  type: ProviderType;
+  /** A known server or CLI, whose address and quirks are then filled in. */
+  preset?: string;
+  apiKey?: string;
+  baseUrl?: string;
+  /** How to start a CLI provider. */
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  enabled: boolean;
+  maxConcurrent: number;
+  /** Discovered when left out. */
+  models?: ModelConfig[];
+}
+
+/** A gate or setup command. Without `args`, `command` is a shell line. */
+export interface CommandConfig {
+  name: string;
+  command: string;
+  args?: string[];
+  timeoutMs: number;
+  /** Globs, relative to the project: the command runs only when a changed file matches. */
+  paths?: string[];
+  retries: number;
+  sandbox: boolean;
+}
+
+export interface HookConfig {
+  event: HookEvent;
+  matcher?: string;
+  /** A permission rule that the tool call must match. */
+  if?: string;
+  command: string;
+  args?: string[];
+  timeoutMs: number;
+  async: boolean;
+  sandbox: boolean;
+}
+
+export type McpServerConfig =
+  | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+  | { type: 'http' | 'sse'; url: string; headers: Record<string, string> };
+
+export interface BudgetConfig {
+  requestUsd: number | null;
+  dailyUsd: number | null;
+  monthlyUsd: number | null;
+  requestRuns: number | null;
+  requestTokens: number | null;
+}
+
+/** Every layer merged, with defaults filled in and variables expanded. */
+export interface Config {
+  providers: Record<string, ProviderConfig>;
+  routing: { defaultProvider?: string; tiers: Partial<Record<ModelTier, string>> };
+  budget: BudgetConfig;
+  agent: {
+    verifyCommands: CommandConfig[];
+    verifyCwd: string;
+    verifyMaxRounds: number;
+    landing: 'auto' | 'review';
+    maxParallel: number;
+    worktrees: { always: boolean; setupCommands: CommandConfig[] };
+  };
+  memory: {
+    capture: { enabled: boolean; minUserChars: number; maxPerConversation: number; maxInputChars: number };
+    embedding?: string;
+  };
+  hooks: HookConfig[];
+  mcpServers: Record<string, McpServerConfig>;
+  security: {
+    sandbox: 'auto' | 'off';
+    allow: string[];
+    /** Rules in the syntax of `allow` for calls that are refused outright. */
+    deny: string[];
+    allowHosts: string[];
+    allowWrite: string[];
+  };
+  teammateMode: 'auto' | 'tmux' | 'in-process';
+}

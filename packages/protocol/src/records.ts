@@ -1,0 +1,114 @@
+import * as z from 'zod';
+import { EffortFit, Message, Usage } from './transcript.ts';
+import { EFFORTS, MODES } from './vocabulary.ts';
+
+export const Failure = z.object({ code: z.string(), message: z.string() });
+export type Failure = z.infer<typeof Failure>;
+
+export const Conversation = z.object({
+  id: z.string(),
+  kind: z.enum(['home', 'chat', 'specialist', 'sub', 'card', 'member']),
+  agentId: z.string(),
+  /** A member's title is its name in the team. */
+  title: z.string(),
+  project: z.string(),
+  /** The root of the project's working tree, or the project itself outside git. */
+  checkout: z.string(),
+  parentId: z.string().nullable(),
+  /** The parent's tool call that started it. */
+  parentCallId: z.string().nullable(),
+  rootId: z.string(),
+  /** Whether it writes in a worktree because it could overlap with another writer. */
+  isolated: z.boolean(),
+  mode: z.enum(MODES),
+  delegate: z.boolean(),
+  /** Chosen for this conversation; beats the agent's own. */
+  pickedModel: z.string().nullable(),
+  pickedEffort: z.enum(EFFORTS).nullable(),
+  /** Inherited, or fixed at the first run; yields to the agent's own. */
+  storedModel: z.string().nullable(),
+  inheritedEffort: z.enum(EFFORTS).nullable(),
+  /** Its latest request. */
+  requestId: z.string().nullable(),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+});
+export type Conversation = z.infer<typeof Conversation>;
+
+export const Request = z.object({
+  id: z.string(),
+  conversationId: z.string(),
+  checkout: z.string(),
+  settled: z.boolean(),
+  /** Why no more of it may run. */
+  halted: z.enum(['stopped', 'budget']).nullable(),
+  error: Failure.nullable(),
+  approveAll: z.boolean(),
+  skipGate: z.boolean(),
+  /** Limits that the user raised for this request alone. */
+  raisedBudget: z.record(z.string(), z.number()),
+  /** The model that automatic routing chose. */
+  routedModel: z.string().nullable(),
+  createdAt: z.number(),
+});
+export type Request = z.infer<typeof Request>;
+
+/** A message that waits in a conversation's inbox. */
+export const Mail = z.object({
+  id: z.number(),
+  conversationId: z.string(),
+  requestId: z.string(),
+  /** Dormant mail wakes nobody; the next run reads it. */
+  dormant: z.boolean(),
+  message: Message,
+});
+export type Mail = z.infer<typeof Mail>;
+
+export const Run = z.object({
+  id: z.string(),
+  conversationId: z.string(),
+  requestId: z.string(),
+  agent: z.string(),
+  status: z.enum(['running', 'stopping', 'completed', 'failed', 'interrupted']),
+  provider: z.string().nullable(),
+  model: z.string().nullable(),
+  effort: EffortFit,
+  notes: z.array(z.string()),
+  /** Its final reply. */
+  text: z.string(),
+  error: Failure.nullable(),
+  startedAt: z.number(),
+  endedAt: z.number().nullable(),
+});
+export type Run = z.infer<typeof Run>;
+
+export const Status = z.enum(['running', 'completed', 'partial', 'failed', 'interrupted', 'needs_approval']);
+export type Status = z.infer<typeof Status>;
+
+export const Report = z.object({
+  status: Status,
+  conversationId: z.string(),
+  requestId: z.string().nullable(),
+  text: z.string(),
+  error: Failure.optional(),
+  runs: z.array(
+    Run.pick({ conversationId: true, agent: true, provider: true, model: true, effort: true, notes: true }).extend({
+      parentConversationId: z.string().nullable(),
+      status: Status,
+      error: Failure.optional(),
+    }),
+  ),
+  changes: z.array(
+    z.object({
+      id: z.string(),
+      agent: z.string(),
+      status: z.string(),
+      files: z.array(z.string()),
+      ref: z.string().optional(),
+      reason: z.string().optional(),
+    }),
+  ),
+  approvals: z.array(z.object({ id: z.string(), agent: z.string(), summary: z.string() })),
+  usage: Usage,
+});
+export type Report = z.infer<typeof Report>;

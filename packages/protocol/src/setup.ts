@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { AGENT_TIERS, EFFORTS, MODEL_TIERS, PROVIDER_TYPES } from './vocabulary.ts';
+
+export const Agent = z.object({
+  id: z.string(),
+  name: z.string(),
+  tier: z.enum(AGENT_TIERS),
+  role: z.string(),
+  soul: z.string().optional(),
+  systemPrompt: z.string(),
+  /** `provider/model`, or a family such as `sonnet` that is looked up within the inherited provider. */
+  model: z.string().optional(),
+  effort: z.enum(EFFORTS).optional(),
+  /** Left out means the default for its tier. `mcp__server` stands for all of that server's tools. */
+  tools: z.array(z.string()).optional(),
+  disallowedTools: z.array(z.string()).optional(),
+  maxTurns: z.number(),
+  enabled: z.boolean(),
+  origin: z.enum(['shipped', 'home', 'project', 'claude']),
+  file: z.string(),
+});
+export type Agent = z.infer<typeof Agent>;
+
+/** Fields to write to an agent's file; null removes one. */
+export const AgentEdit = z.strictObject({
+  name: z.string().optional(),
+  tier: z.enum(AGENT_TIERS).optional(),
+  role: z.string().optional(),
+  soul: z.string().nullish(),
+  systemPrompt: z.string().optional(),
+  model: z.string().nullish(),
+  effort: z.enum(EFFORTS).nullish(),
+  tools: z.array(z.string()).nullish(),
+  maxTurns: z.int().positive().nullish(),
+  enabled: z.boolean().optional(),
+});
+export type AgentEdit = z.infer<typeof AgentEdit>;
+
+export const ModelInfo = z.object({
+  provider: z.string(),
+  id: z.string(),
+  enabled: z.boolean(),
+  efforts: z.array(z.enum(EFFORTS)),
+  contextWindow: z.number().nullable(),
+  /** USD per million tokens. */
+  price: z.object({ input: z.number(), output: z.number() }).nullable(),
+});
+export type ModelInfo = z.infer<typeof ModelInfo>;
+
+export const ProviderPreset = z.object({
+  id: z.string(),
+  name: z.string(),
+  type: z.enum(PROVIDER_TYPES),
+  baseUrl: z.string().optional(),
+  /** The environment variable in which its key is usually kept; left out when it needs none. */
+  keyVariable: z.string().optional(),
+  /** The program of a CLI provider. */
+  command: z.string().optional(),
+});
+export type ProviderPreset = z.infer<typeof ProviderPreset>;
+
+export const ProviderEdit = z.strictObject({
+  type: z.enum(PROVIDER_TYPES).optional(),
+  preset: z.string().optional(),
+  /** The key itself, or `${VARIABLE}`. It is never sent back. */
+  apiKey: z.string().max(10_000).optional(),
+  baseUrl: z.url({ protocol: /^https?$/ }).nullish(),
+  enabled: z.boolean().optional(),
+  models: z.array(z.object({ id: z.string().min(1), enabled: z.boolean().optional() })).nullish(),
+});
+export type ProviderEdit = z.infer<typeof ProviderEdit>;
+
+export const Routing = z.object({
+  defaultProvider: z.string().nullish(),
+  tiers: z.partialRecord(z.enum(MODEL_TIERS), z.string().nullable()),
+});
+
+const limit = z.number().nonnegative().nullable();
+export const Budget = z.object({
+  requestUsd: limit,
+  dailyUsd: limit,
+  monthlyUsd: limit,
+  requestRuns: limit,
+  requestTokens: limit,
+});

@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import { EFFORTS } from './vocabulary.ts';
+
+export const Usage = z.object({
+  /** The whole prompt, cached tokens included. */
+  inputTokens: z.number(),
+  cachedInputTokens: z.number(),
+  outputTokens: z.number(),
+  costUsd: z.number(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const EffortFit = z.object({ requested: z.enum(EFFORTS).nullable(), used: z.enum(EFFORTS).nullable() });
+export type EffortFit = z.infer<typeof EffortFit>;
+
+export const Attachment = z.object({ name: z.string().max(255), mediaType: z.string().max(255), data: z.base64() });
+export type Attachment = z.infer<typeof Attachment>;
+
+/** Anything that an agent is told. */
+export const Message = z.object({
+  kind: z.literal('message'),
+  source: z.enum(['user', 'brief', 'handoff', 'task', 'mail', 'result', 'gate', 'hook', 'notice', 'summary']),
+  text: z.string(),
+  /** The name of the agent or member who wrote it. */
+  from: z.string().optional(),
+  /** The conversation that it came from. */
+  conversationId: z.string().optional(),
+  attachments: z.array(Attachment).optional(),
+  /** What the model is given beside the text, by section: the date, the roster, the mode, recall. */
+  context: z.record(z.string(), z.string()).optional(),
+  /** The facts that recall attached. */
+  recalled: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
+  /** On a summary: the first entry that it does not replace. */
+  keepsFrom: z.number().optional(),
+});
+export type Message = z.infer<typeof Message>;
+
+export const ToolCall = z.object({
+  /** Unique within the conversation. */
+  id: z.string(),
+  name: z.string(),
+  args: z.record(z.string(), z.unknown()),
+  /** Why the call must not run; its `args` are then empty. */
+  broken: z.enum(['truncated', 'malformed']).optional(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const Reply = z.object({
+  kind: z.literal('reply'),
+  text: z.string(),
+  /** The readable part of the model's reasoning. */
+  reasoning: z.string().optional(),
+  calls: z.array(ToolCall),
+  /** `unfinished`: the model paused or met its output limit, and should go on. */
+  stop: z.enum(['done', 'unfinished', 'refused']),
+  provider: z.string(),
+  model: z.string(),
+  effort: EffortFit,
+  usage: Usage,
+  /** What only the provider that produced the reply may be sent back: signatures, sealed reasoning. */
+  replay: z.unknown().optional(),
+  /** Identifies the system prompt, tools and history start to which `replay` is bound. */
+  prefix: z.string(),
+});
+export type Reply = z.infer<typeof Reply>;
+
+export const ToolResult = z.object({
+  kind: z.literal('result'),
+  callId: z.string(),
+  text: z.string(),
+  isError: z.boolean(),
+  /** The conversation that the call started or wrote to. */
+  conversationId: z.string().optional(),
+});
+export type ToolResult = z.infer<typeof ToolResult>;
+
+/** Stored before a call that must not be repeated blindly after a crash. */
+export const CallStarted = z.object({ kind: z.literal('started'), callId: z.string(), mark: z.string() });
+
+/** Nothing before this entry is sent to the model again. */
+export const Cleared = z.object({ kind: z.literal('cleared') });
+
+export const Entry = z.discriminatedUnion('kind', [Message, Reply, ToolResult, CallStarted, Cleared]);
+export type Entry = z.infer<typeof Entry>;
+
+export const StoredEntry = z.object({ seq: z.number(), at: z.number(), runId: z.string().nullable(), entry: Entry });
+export type StoredEntry = z.infer<typeof StoredEntry>;
