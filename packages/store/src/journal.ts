@@ -1,0 +1,67 @@
+import type { Entry, EventData, EventScope, StoredEntry, StoredEvent } from '@cadre/protocol';
+import type { Db } from './schema.ts';
+
+export type EventOf<Type extends keyof EventData> = Extract<StoredEvent, { type: Type }>;
+export type Scope = Pick<EventScope, 'conversationId'> & Partial<EventScope>;
+
+/** The one append-only log. Clients follow all of it; a transcript is one conversation's `entry` events. */
+export class Journal {
+  readonly #db: Db;
+  /** What was appended through this handle, to be published once it is committed. */
+  readonly appended: StoredEvent[] = [];
+
+  constructor(db: Db) {
+    this.#db = db;
+  }
+
+  async append<Type extends keyof EventData>(type: Type, scope: Scope, data: EventData[Type]): Promise<EventOf<Type>> {
+    const { conversationId, requestId = null, runId = null } = scope;
+    const row = { at: Date.now(), type, conversationId, requestId, runId, data };
+    const { seq } = await this.#db.insertInto('events').values(row).returning('seq').executeTakeFirstOrThrow();
+    const event = { seq, ...row } as unknown as EventOf<Type>;
+    this.appended.push(event);
+    return event;
+  }
+
+  async after(seq: number, limit: number): Promise<StoredEvent[]> {
+    const query = this.#db.selectFrom('events').selectAll().where('seq', '>', seq);
+    return (await query.orderBy('seq').limit(limit).execute()) as StoredEvent[];
+  }
+
+  async lastSeq(): Promise<number> {
+    const last = await this.#db.selectFrom('events').select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst();
+    return last?.seq ?? 0;
+  }
+
+  async of<Type extends keyof EventData>(type: Type, conversationIds: string[]): Promise<EventOf<Type>[]> {
+    const query = this.#db.selectFrom('events').selectAll().where('conversationId', 'in', conversationIds);
+    return (await query.where('type', '=', type).orderBy('seq').execute()) as EventOf<Type>[];
+  }
+
+  /** A conversation's last `limit` entries before `seq`, oldest first. */
+  async entries(conversationId: string, limit: number, before = Number.MAX_SAFE_INTEGER): Promise<StoredEntry[]> {
+    const rows = await this.#db
+      .selectFrom('events')
+      .select(['seq', 'at', 'runId', 'data'])
+      .where('conversationId', '=', conversationId)
+      .where('type', '=', 'entry')
+      .where('seq', '<', before)
+      .orderBy('seq', 'desc')
+      .limit(limit)
+      .execute();
+    return rows.reverse().map(({ data, ...row }) => ({ ...row, entry: data as Entry }));
+  }
+
+  /** The mail between agents that these conversations have read. */
+  async mail(conversationIds: string[]): Promise<EventOf<'entry'>[]> {
+    const rows = await this.#db
+      .selectFrom('events')
+      .selectAll()
+      .where('conversationId', 'in', conversationIds)
+      .where('type', '=', 'entry')
+      .where(({ ref }) => ref('data', '->>').key('source' as never), '=', 'mail' as never)
+      .orderBy('seq')
+      .execute();
+    return rows as EventOf<'entry'>[];
+  }
+}

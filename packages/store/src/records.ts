@@ -1,0 +1,100 @@
+import type { Approval, Change, Conversation, Mail, Member, Request, Run, Task, Team, TeamNote } from '@cadre/protocol';
+import { Journal } from './journal.ts';
+import type { Db, Draft, Job, ProjectRecord } from './schema.ts';
+import { Spending } from './spending.ts';
+import { Table } from './table.ts';
+
+/** Everything stored, on one handle: the whole database for reading, or a transaction for writing. */
+export class Records {
+  readonly #db: Db;
+  readonly journal: Journal;
+
+  constructor(db: Db) {
+    this.#db = db;
+    this.journal = new Journal(db);
+  }
+
+  get conversations(): Table<Conversation> {
+    return new Table(this.#db, 'conversations', 'id', (row) =>
+      this.journal.append('conversation', { conversationId: row.id, requestId: row.requestId }, row),
+    );
+  }
+
+  get requests(): Table<Request> {
+    return new Table(this.#db, 'requests', 'id', (row) =>
+      this.journal.append('request', { conversationId: row.conversationId, requestId: row.id }, row),
+    );
+  }
+
+  get runs(): Table<Run> {
+    return new Table(this.#db, 'runs', 'id', (row) => this.journal.append('run', { ...row, runId: row.id }, row));
+  }
+
+  get approvals(): Table<Approval> {
+    return new Table(this.#db, 'approvals', 'id', (row) => this.journal.append('approval', row, row));
+  }
+
+  get changes(): Table<Change> {
+    return new Table(this.#db, 'changes', 'id', (row) => this.journal.append('change', row, row));
+  }
+
+  get tasks(): Table<Task> {
+    return new Table(this.#db, 'tasks', 'id', (row) =>
+      this.journal.append('task', { conversationId: row.assignerId, requestId: row.requestId }, row),
+    );
+  }
+
+  get teams(): Table<Team> {
+    return new Table(this.#db, 'teams', 'id', (row) =>
+      this.journal.append('team', { conversationId: row.leadId, requestId: row.requestId }, row),
+    );
+  }
+
+  get members(): Table<Member> {
+    return new Table(this.#db, 'members', 'conversationId', (row) => this.journal.append('member', row, row));
+  }
+
+  get jobs(): Table<Job> {
+    return new Table(this.#db, 'jobs', 'id', ({ id, kind, status, outcome, ...scope }) =>
+      this.journal.append('job', scope, { id, kind, status, outcome }),
+    );
+  }
+
+  get inbox(): Table<Mail> {
+    return new Table(this.#db, 'inbox', 'id');
+  }
+
+  get drafts(): Table<Draft> {
+    return new Table(this.#db, 'drafts', 'conversationId');
+  }
+
+  get projects(): Table<ProjectRecord> {
+    return new Table(this.#db, 'projects', 'path');
+  }
+
+  get notes(): Table<TeamNote> {
+    return new Table(this.#db, 'notes', 'updatedAt');
+  }
+
+  get spending(): Spending {
+    return new Spending(this.#db);
+  }
+
+  async addMail(mail: Omit<Mail, 'id'>): Promise<void> {
+    const { id } = await this.#db.insertInto('inbox').values(mail).returning('id').executeTakeFirstOrThrow();
+    await this.journal.append('mail', mail, { id });
+  }
+
+  async putNote(note: TeamNote): Promise<void> {
+    await this.notes.remove({ rootId: note.rootId, category: note.category, key: note.key });
+    await this.notes.add(note);
+    await this.journal.append('note', { conversationId: note.rootId }, note);
+  }
+
+  /** Conversations with no parent, most recently active first. */
+  rootConversations(project: string | undefined, limit: number): Promise<Conversation[]> {
+    const roots = this.#db.selectFrom('conversations').selectAll().where('parentId', 'is', null);
+    const inProject = project === undefined ? roots : roots.where('project', '=', project);
+    return inProject.orderBy('updatedAt', 'desc').limit(limit).execute();
+  }
+}

@@ -1,0 +1,91 @@
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Kysely, sql } from 'kysely';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { newId, Store, tryLease } from './index.ts';
+import { migrate } from './migrate.ts';
+import { MIGRATIONS } from './migrations/index.ts';
+import { sqliteDialect } from './sqlite.ts';
+
+let home: string;
+beforeEach(() => {
+  home = mkdtempSync(join(tmpdir(), 'cadre-store-'));
+  return () => rmSync(home, { recursive: true });
+});
+
+async function open() {
+  const store = await Store.open(home);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+const say = (store: Store, text: string, source: 'user' | 'mail' = 'user') =>
+  store.write((tx) => tx.journal.append('entry', { conversationId: 'c' }, { kind: 'message', source, text }));
+
+test('documents and flags come back as they were stored, in a private file', async () => {
+  const store = await open();
+  const project = { path: "/it's", trusted: ['a'], allowed: [], gateDeclined: false, usedAt: 1 };
+  await store.write((tx) => tx.projects.add(project));
+  expect(await store.read.projects.all({ gateDeclined: false })).toEqual([project]);
+  const updated = await store.write((tx) => tx.projects.update("/it's", { gateDeclined: true, allowed: ['x'] }));
+  expect(updated).toEqual({ ...project, gateDeclined: true, allowed: ['x'] });
+  expect(statSync(join(home, 'cadre.db')).mode & 0o777).toBe(0o600);
+});
+
+test('a failed transaction stores and publishes nothing', async () => {
+  const store = await open();
+  const seen = vi.fn();
+  store.subscribe(seen);
+  const failing = store.write(async (tx) => {
+    await tx.journal.append('entry', { conversationId: 'c' }, { kind: 'cleared' });
+    throw new Error('no');
+  });
+  await expect(failing).rejects.toThrow('no');
+  expect([seen.mock.calls, await store.read.journal.lastSeq()]).toEqual([[], 0]);
+});
+
+test("each handle sees its own and the other's events once and in order", async () => {
+  const [one, other] = [await open(), await open()];
+  const seen: number[] = [];
+  one.subscribe(({ seq }) => seen.push(seq));
+  for (const store of [one, other, other, one, other]) await say(store, 'x');
+  await vi.waitFor(() => expect(seen).toEqual([1, 2, 3, 4, 5]));
+});
+
+test('a transcript is read in pages from its end, and mail is found in it', async () => {
+  const store = await open();
+  for (const text of 'abcd') await say(store, text, text === 'b' ? 'mail' : 'user');
+  expect(await store.read.journal.entries('c', 2, 4)).toMatchObject([
+    { entry: { text: 'b' } },
+    { entry: { text: 'c' } },
+  ]);
+  expect(await store.read.journal.mail(['c'])).toMatchObject([{ data: { text: 'b' } }]);
+});
+
+test('the database is copied before a migration, and a newer one is refused', async () => {
+  await (await Store.open(home)).close();
+  const file = join(home, 'cadre.db');
+  const db = new Kysely<unknown>({ dialect: sqliteDialect(file) });
+  await migrate(db, file, [
+    ...MIGRATIONS,
+    { up: async (next) => void (await sql`create table later (a)`.execute(next)) },
+  ]);
+  await db.destroy();
+  expect(readdirSync(home).filter((name) => name.endsWith('.backup'))).toHaveLength(1);
+  await expect(Store.open(home)).rejects.toThrow(/newer Cadre/);
+});
+
+test('a lease has one holder at a time', () => {
+  const lease = tryLease(home, '/repo');
+  expect([lease !== undefined, tryLease(home, '/repo')]).toEqual([true, undefined]);
+  lease?.release();
+  const next = tryLease(home, '/repo');
+  expect(next).toBeDefined();
+  next?.release();
+});
+
+test('ids are unique and sort in the order in which they were made', () => {
+  const ids = Array.from({ length: 20_000 }, newId);
+  expect([...new Set(ids)].sort()).toEqual(ids);
+});

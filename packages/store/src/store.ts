@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import type { StoredEvent } from '@cadre/protocol';
+import { Kysely } from 'kysely';
+import { migrate } from './migrate.ts';
+import { MIGRATIONS } from './migrations/index.ts';
+import { Records } from './records.ts';
+import type { Db, Schema } from './schema.ts';
+import { sqliteDialect } from './sqlite.ts';
+
+const FOLLOW_INTERVAL_MS = 50;
+const PAGE = 500;
+
+/** `foreign` marks an event that may have come from another process. A listener must not throw. */
+export type Listener = (event: StoredEvent, foreign: boolean) => void;
+
+export class Store {
+  readonly #db: Db;
+  readonly #listeners = new Set<Listener>();
+  readonly #follower: NodeJS.Timeout;
+  #published: number;
+  /** For reading only, and never inside `write`, which holds the one connection. */
+  readonly read: Records;
+
+  static async open(home: string): Promise<Store> {
+    const file = join(home, 'cadre.db');
+    const db = new Kysely<Schema>({ dialect: sqliteDialect(file) });
+    await migrate(db as Kysely<unknown>, file, MIGRATIONS);
+    return new Store(db, await new Records(db).journal.lastSeq());
+  }
+
+  private constructor(db: Db, published: number) {
+    this.#db = db;
+    this.#published = published;
+    this.read = new Records(db);
+    // SQLite cannot notify one process of another's commit, so the journal's end is looked at.
+    this.#follower = setInterval(() => void this.#catchUp(), FOLLOW_INTERVAL_MS);
+  }
+
+  /** Runs `change` in one transaction, then publishes its events. It must wait for nothing but its own queries. */
+  async write<Result>(change: (tx: Records) => Promise<Result>): Promise<Result> {
+    let events: StoredEvent[] = [];
+    const result = await this.#db.transaction().execute((transaction) => {
+      const records = new Records(transaction);
+      events = records.journal.appended;
+      return change(records);
+    });
+    if (events[0] && events[0].seq > this.#published + 1) await this.#catchUp();
+    else this.#publish(events, false);
+    return result;
+  }
+
+  /** Every event from now on, of every process on this home, once and in order. */
+  subscribe(listener: Listener): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#follower);
+    await this.#db.destroy();
+  }
+
+  async #catchUp(): Promise<void> {
+    const events = await this.read.journal.after(this.#published, PAGE);
+    this.#publish(events, true);
+    if (events.length === PAGE) await this.#catchUp();
+  }
+
+  #publish(events: StoredEvent[], foreign: boolean): void {
+    for (const event of events) {
+      if (event.seq <= this.#published) continue;
+      this.#published = event.seq;
+      for (const listener of this.#listeners) listener(event, foreign);
+    }
+  }
+}
