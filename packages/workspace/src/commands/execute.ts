@@ -1,0 +1,92 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@cadre/protocol';
+import type { Command } from './command.ts';
+import type { Output } from './output.ts';
+import { endTree, markerOf } from './tree.ts';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const DRAIN_MS = 200;
+
+export interface Launch {
+  id: string;
+  argv: string[];
+  env: Record<string, string>;
+  output: Output;
+  onStart: (pid: number) => void;
+}
+
+interface Ending {
+  exitCode: number | null;
+  timedOut: boolean;
+}
+
+export function findProgram(name: string, path = ''): string | undefined {
+  const folders = [...path.split(delimiter).filter((folder) => folder.startsWith('/')), '/usr/bin', '/bin'];
+  return folders.map((folder) => join(folder, name)).find(existsSync);
+}
+
+/** Runs a program in a process group of its own. Resolves once nothing that it started is left. */
+export async function execute(command: Command, launch: Launch): Promise<Ending> {
+  let child: ChildProcess;
+  try {
+    child = await start(command, launch);
+  } catch (error) {
+    launch.output.add('stderr', `${whyNotStarted(command, error)}\n`);
+    return { exitCode: 127, timedOut: false };
+  }
+  const streams = (['stdout', 'stderr'] as const).map((name) => child[name] && launch.output.record(name, child[name]));
+  // A command need not read its input.
+  child.stdin?.on('error', () => {}).end(command.stdin);
+  try {
+    if (child.pid) launch.onStart(child.pid);
+    return await ending(child, command);
+  } finally {
+    await endTree(launch.id, child.pid);
+    await Promise.race([Promise.all(streams), sleep(DRAIN_MS, undefined, { ref: false }).then(nextPoll)]);
+    for (const stream of child.stdio) stream?.destroy();
+  }
+}
+
+async function start({ cwd, stdin }: Command, { id, argv, env }: Launch): Promise<ChildProcess> {
+  const [program = '', ...args] = argv;
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...env, PWD: cwd, [markerOf(id)]: '1' },
+    detached: true,
+    stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+  });
+  await once(child, 'spawn');
+  return child;
+}
+
+function ending(child: ChildProcess, { timeoutMs, signal }: Command): Promise<Ending> {
+  return new Promise((resolve) => {
+    const finish = (exitCode: number | null, timedOut = false): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', stop);
+      resolve({ exitCode, timedOut });
+    };
+    const stop = (): void => finish(null);
+    const timer = setTimeout(finish, Math.min(timeoutMs, LONGEST_TIMER_MS), null, true);
+    signal?.addEventListener('abort', stop);
+    child.once('exit', (code) => finish(code));
+    if (signal?.aborted) stop();
+  });
+}
+
+/** On a busy event loop a timer can fire while output still waits in the pipes. */
+function nextPoll(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}
+
+function whyNotStarted({ command, cwd }: Command, error: unknown): string {
+  if (!existsSync(cwd)) return `Cannot run the command: the folder ${cwd} does not exist.`;
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT') return `${command}: command not found`;
+  if (code === 'E2BIG') return 'The command is too long. Write it to a file and run that.';
+  return `Cannot run the command: ${messageOf(error)}`;
+}

@@ -1,0 +1,62 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  group: number;
+  /** When it started. Ids are reused; an id and a birth together are not. */
+  birth: string;
+  environment: () => string;
+}
+
+let bootId: string | undefined;
+
+/** The living process with this id. */
+export function findProcess(pid: number): ProcessInfo | undefined {
+  return process.platform === 'linux' ? fromProc(pid) : fromPs(['-p', String(pid)])[0];
+}
+
+export function listProcesses(): ProcessInfo[] {
+  if (process.platform !== 'linux') return fromPs(['-A']);
+  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && fromProc(Number(name))) || []);
+}
+
+function fromProc(pid: number): ProcessInfo | undefined {
+  const stat = readProc(`${pid}/stat`);
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!stat || fields[0] === 'Z') return undefined;
+  bootId ??= readProc('sys/kernel/random/boot_id').trim();
+  return {
+    pid,
+    parent: Number(fields[1]),
+    group: Number(fields[2]),
+    birth: `${bootId}:${fields[19]}`,
+    environment: () => readProc(`${pid}/environ`),
+  };
+}
+
+/** Empty for a process that has just ended or is another user's. */
+function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+function fromPs(selection: string[]): ProcessInfo[] {
+  const { stdout } = spawnSync('/bin/ps', [...selection, '-Eww', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+    encoding: 'utf8',
+    env: { LC_ALL: 'C', TZ: 'UTC' },
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  const rows = (stdout ?? '').matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.{24})(.*)$/gm);
+  return Array.from(rows, ([, pid, parent, group, birth = '', rest = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+    birth,
+    environment: () => rest,
+  }));
+}

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listProcesses, type ProcessInfo } from './processes.ts';
+
+const GRACE_MS = 300;
+const GIVE_UP_MS = 800;
+
+/** The variable that every process of a command inherits, even one that leaves its group and outlives its parent. */
+export function markerOf(commandId: string): string {
+  return `CADRE_COMMAND_${commandId}`;
+}
+
+/** Asks a command's processes to end, then kills those that have not. `group` must be known to be the command's. */
+export async function endTree(commandId: string, group: number | undefined): Promise<void> {
+  const groups = new Set(group ? [group] : []);
+  const asked = new Set<number>();
+  const began = performance.now();
+  for (let pause = 5; ; pause = Math.min(2 * pause, 50)) {
+    const members = findMembers(markerOf(commandId), groups);
+    const elapsed = performance.now() - began;
+    for (const { pid } of members) {
+      if (elapsed > GRACE_MS) signal(pid, 'SIGKILL');
+      else if (!asked.has(pid)) signal(pid, 'SIGTERM');
+      asked.add(pid);
+    }
+    if (members.length === 0 || elapsed > GIVE_UP_MS) return;
+    await sleep(pause);
+  }
+}
+
+/** Adds the members' groups to `groups`, so that a child is found again once its parent has gone. */
+function findMembers(marker: string, groups: Set<number>): ProcessInfo[] {
+  const all = listProcesses().filter(({ pid }) => pid !== process.pid);
+  const members = new Set(all.filter((each) => groups.has(each.group) || each.environment().includes(`${marker}=`)));
+  for (const member of members) {
+    // A process seen between fork and setsid is still in its parent's group; a leader's group is always its own.
+    if (member.group === member.pid) groups.add(member.group);
+    for (const each of all) if (each.parent === member.pid || groups.has(each.group)) members.add(each);
+  }
+  return [...members];
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It has just ended, or it runs as another user.
+  }
+}
