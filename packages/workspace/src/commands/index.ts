@@ -1,2 +1,3 @@
 export type { Command, CommandResult, Confinement, RunCommand } from './command.ts';
+export { exactRule, isAllowed, isDenied } from './rules.ts';
 export { Shell } from './shell.ts';

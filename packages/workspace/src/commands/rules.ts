@@ -1,0 +1,86 @@
+import { denyMatcher, escapeGlob, globMatcher } from '../files/globs.ts';
+
+/**
+ * Whether rules (`tool` or `tool(pattern)`) approve a call. The subject is the shell line of `run_command`,
+ * the host of `web_fetch`, or a file tool's relative path.
+ */
+export async function isAllowed(rules: string[], tool: string, subject?: string): Promise<boolean> {
+  const patterns = patternsFor(rules, tool);
+  if (patterns === 'all') return true;
+  if (patterns.length === 0 || subject === undefined) return false;
+  if (patterns.includes(escapeSubject(tool, subject))) return true;
+  if (tool === 'web_fetch') return matchesHost(patterns, subject);
+  if (tool !== 'run_command') return (await globMatcher(patterns))(subject);
+  const commands = (await import('./shell-line.ts')).plainCommands(subject) ?? [];
+  return commands.length > 0 && commands.every((command) => matchesCommand(patterns, command));
+}
+
+/** Whether rules match any part of a call. */
+export async function isDenied(rules: string[], tool: string, subject?: string): Promise<boolean> {
+  const patterns = patternsFor(rules, tool);
+  if (patterns === 'all') return true;
+  if (patterns.length === 0 || subject === undefined) return false;
+  if (tool === 'web_fetch') return matchesHost(patterns, subject);
+  if (tool !== 'run_command') return (await denyMatcher(patterns))(subject);
+  const commands = (await import('./shell-line.ts')).possibleCommands(subject);
+  return [subject, ...commands].some((command) => matchesCommand(patterns, command));
+}
+
+/** The rule that approves this subject and no other. */
+export function exactRule(tool: string, subject?: string): string {
+  return subject === undefined ? tool : `${tool}(${escapeSubject(tool, subject)})`;
+}
+
+function escapeSubject(tool: string, subject: string): string {
+  return tool === 'run_command' || tool === 'web_fetch' ? subject.replace(/[\\*]/g, '\\$&') : escapeGlob(subject);
+}
+
+function patternsFor(rules: string[], tool: string): string[] | 'all' {
+  const patterns: string[] = [];
+  for (const rule of rules) {
+    const [, name, pattern] = /^([^\s(]+)\s*(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
+    if (!name || !coversTool(name, tool)) continue;
+    if (pattern === undefined || pattern === '*') return 'all';
+    if (pattern) patterns.push(pattern);
+  }
+  return patterns;
+}
+
+function coversTool(name: string, tool: string): boolean {
+  const isServer = name.startsWith('mcp__') && name.split('__').length === 2;
+  return matches(isServer ? `${name}__*` : name, tool);
+}
+
+/** A final ` *` or `:*` also stands for no arguments at all. */
+function matchesCommand(patterns: string[], command: string): boolean {
+  return patterns.some((pattern) => {
+    const stem = /^(.+)[ :]\*$/s.exec(pattern)?.[1];
+    return (stem ? [pattern, stem, `${stem} *`] : [pattern]).some((each) => matches(each, command));
+  });
+}
+
+function matchesHost(patterns: string[], host: string): boolean {
+  const full = host.toLowerCase().replace(/\.(?=(:\d+)?$)/, '');
+  return patterns.some((pattern) =>
+    [full, full.replace(/:\d+$/, '')].some((name) => matches(pattern.toLowerCase().replace(/^domain:/, ''), name)),
+  );
+}
+
+/** `*` stands for any text, `\*` for a star and `\\` for a backslash. */
+function matches(pattern: string, text: string): boolean {
+  const pieces = [''];
+  for (const [token, escaped] of pattern.matchAll(/\\([\\*])|./gs)) {
+    if (token === '*') pieces.push('');
+    else pieces[pieces.length - 1] += escaped ?? token;
+  }
+  const [first = '', ...middle] = pieces;
+  const last = middle.pop();
+  if (last === undefined) return text === first;
+  let position = first.length;
+  for (const piece of middle) {
+    const found = text.indexOf(piece, position);
+    if (found < 0) return false;
+    position = found + piece.length;
+  }
+  return text.startsWith(first) && text.slice(position).endsWith(last);
+}

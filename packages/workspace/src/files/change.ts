@@ -1,0 +1,98 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, chownSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Boundary, Location } from './boundary.ts';
+import { type Edit, replace, rewrite } from './edit.ts';
+import { isBinary } from './read.ts';
+import { explained, refusal } from './refusal.ts';
+
+const LARGEST_MB = 32;
+
+/** A write that has been worked out but not made. */
+export interface FileChange {
+  relative: string;
+  /** Of the new content. Stored before `apply`, it tells after a crash whether the change was made. */
+  fingerprint: string;
+  /** The tool's result. */
+  summary: string;
+  apply(): Promise<void>;
+}
+
+export function planWrite(boundary: Boundary, path: string, content: string): FileChange {
+  if (path.endsWith('/')) throw refusal(`${path} names a folder. Name a file; its folders are made for it.`);
+  return plan(boundary, path, (before, name) => ({
+    after: before && !isBinary(before) ? rewrite(before, content) : Buffer.from(content),
+    summary: `${before ? 'Wrote' : 'Created'} ${name}.`,
+  }));
+}
+
+export function planEdit(boundary: Boundary, path: string, edit: Edit): FileChange {
+  return plan(boundary, path, (before, name) => {
+    if (!before) throw refusal(`${name} does not exist. Use write_file to create it.`);
+    if (isBinary(before)) throw refusal(`${name} is binary or UTF-16, so it cannot be edited as text. Use a command.`);
+    const { after, count } = replace(before, edit, name);
+    return { after, summary: count > 1 ? `Edited ${name} in ${count} places.` : `Edited ${name}.` };
+  });
+}
+
+/** Whether a change was made. Also clears the draft of one that a crash cut short. */
+export function holds(location: Location, fingerprint: string): boolean {
+  rmSync(draftOf(location.absolute, fingerprint), { force: true });
+  const stats = statSync(location.absolute, { throwIfNoEntry: false });
+  return stats?.isFile() === true && fingerprintOf(readFileSync(location.absolute)) === fingerprint;
+}
+
+function plan(
+  boundary: Boundary,
+  path: string,
+  change: (before: Buffer | undefined, name: string) => { after: Buffer; summary: string },
+): FileChange {
+  const location = boundary.locate(path, 'write');
+  const { absolute, relative } = location;
+  const before = contentOf(location);
+  const { after, summary } = change(before, relative);
+  const fingerprint = fingerprintOf(after);
+  const apply = async (): Promise<void> => {
+    const now = contentOf(location);
+    const isUnchanged = now && before ? now.equals(before) : now === before;
+    if (!isUnchanged || boundary.locate(path, 'write').absolute !== absolute) {
+      throw refusal(`${relative} has just been changed by someone else. Read it and try again.`);
+    }
+    explained(relative, () => swapIn(absolute, draftOf(absolute, fingerprint), after));
+  };
+  return { relative, fingerprint, summary, apply };
+}
+
+function contentOf({ absolute, relative }: Location): Buffer | undefined {
+  return explained(relative, () => {
+    const stats = statSync(absolute, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isFile()) throw refusal(`${relative} is a folder or a special file. Name a regular file.`);
+    if (stats.size > LARGEST_MB << 20) throw refusal(`${relative} is over ${LARGEST_MB} MB. Change it with a command.`);
+    return readFileSync(absolute);
+  });
+}
+
+/** Synchronous, so that the draft exists for as short a time as it can. */
+function swapIn(path: string, draft: string, content: Buffer): void {
+  const old = statSync(path, { throwIfNoEntry: false });
+  mkdirSync(dirname(path), { recursive: true });
+  rmSync(draft, { force: true });
+  try {
+    writeFileSync(draft, content, { flag: 'wx', mode: old ? 0o600 : 0o666 });
+    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
+    if (old) chmodSync(draft, old.mode);
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+function draftOf(path: string, fingerprint: string): string {
+  return join(dirname(path), `.cadre-${fingerprint.slice(0, 16)}.tmp`);
+}
+
+function fingerprintOf(content: Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}

@@ -1,0 +1,88 @@
+import { isUtf8 } from 'node:buffer';
+import { refusal } from './refusal.ts';
+
+// The functions here hold a file as one character to a byte, so bytes that are not UTF-8 pass through untouched.
+
+const BOM = '\xEF\xBB\xBF';
+const LINE_END = /\r?\n/g;
+
+export interface Edit {
+  oldString: string;
+  newString: string;
+  replaceAll?: boolean;
+}
+
+const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
+const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
+
+/** New content for a file, with the line ends and the byte order mark that it had. */
+export function rewrite(before: Buffer, content: string): Buffer {
+  const [old, text] = [before.toString('latin1'), bytesOf(content)];
+  const mark = old.startsWith(BOM) && !text.startsWith(BOM) ? BOM : '';
+  const fitted = old.includes('\n') ? fitLineEnds(mark + text, old, usualLineEnd(old)) : mark + text;
+  return Buffer.from(fitted, 'latin1');
+}
+
+/** Replaces text whatever its line ends. Every byte outside the matches stays as it is. */
+export function replace(before: Buffer, edit: Edit, path: string): { after: Buffer; count: number } {
+  const source = before.toString('latin1');
+  const [target, replacement] = [withLf(bytesOf(edit.oldString)), withLf(bytesOf(edit.newString))];
+  if (!target) throw refusal('oldString is empty. Give the text to replace, or use write_file.');
+  if (target === replacement) throw refusal('oldString and newString are the same. Give the text that you want.');
+  const text = withLf(source);
+  const first = text.indexOf(target);
+  if (first < 0) throw refusal(`oldString is not in ${path}. ${whyMissing(before, text, target)}`);
+  if (!edit.replaceAll && text.includes(target, first + 1)) {
+    throw refusal(`oldString is in ${path} more than once. Add nearby lines to make it unique, or set replaceAll.`);
+  }
+  const take = cutter(source);
+  const usual = usualLineEnd(source);
+  const [head = '', ...rest] = text.split(target);
+  let after = take(head);
+  for (const kept of rest) after += fitLineEnds(replacement, take(target), usual) + take(kept);
+  return { after: Buffer.from(after, 'latin1'), count: rest.length };
+}
+
+/** Given consecutive pieces of the LF form of `source`, gives each as it stands in `source`. */
+function cutter(source: string): (piece: string) => string {
+  let end = 0;
+  return (piece) => {
+    const start = end;
+    end += piece.length;
+    for (let at = piece.indexOf('\n'), added = 0; at >= 0; at = piece.indexOf('\n', at + 1)) {
+      if (source[start + at + added] === '\r') [added, end] = [added + 1, end + 1];
+    }
+    return source.slice(start, end);
+  };
+}
+
+/** A line that was in `old` keeps its end; a new one ends as the line before it does. */
+function fitLineEnds(text: string, old: string, usual: string): string {
+  const endsByLine = new Map<string, string[]>();
+  for (const line of old.split('\n').slice(0, -1).reverse()) {
+    const content = line.replace(/\r$/, '');
+    const ends = endsByLine.get(content) ?? [];
+    ends.push(content === line ? '\n' : '\r\n');
+    endsByLine.set(content, ends);
+  }
+  let end = /\r?\n/.exec(old)?.[0] ?? usual;
+  const lines = text.split(LINE_END);
+  const last = lines.pop();
+  const ended = lines.map((line) => {
+    end = endsByLine.get(line)?.pop() ?? end;
+    return line + end;
+  });
+  return ended.join('') + last;
+}
+
+function usualLineEnd(source: string): string {
+  const crlf = source.length - withLf(source).length;
+  return crlf > 0 && 2 * crlf > source.split('\n').length - 1 ? '\r\n' : '\n';
+}
+
+function whyMissing(before: Buffer, text: string, target: string): string {
+  const squeezed = (value: string): string => value.replace(/[ \t]+/g, '');
+  if (squeezed(text).includes(squeezed(target))) return 'Only spaces or tabs differ: copy them exactly.';
+  if (!isUtf8(before)) return 'The file is not UTF-8: match a part that is plain ASCII.';
+  return 'Read the file and copy the text exactly.';
+}

@@ -1,0 +1,23 @@
+type PathMatcher = (path: string) => boolean;
+
+export function escapeGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&');
+}
+
+export async function globMatcher(globs: string[], options?: { nocase: boolean }): Promise<PathMatcher> {
+  if (globs.length === 0) return () => false;
+  const { default: picomatch } = await import('picomatch');
+  const anchored = globs.map((glob) => glob.replace(/^\.?\//, '') || '.');
+  const isMatch = picomatch(anchored, { dot: true, nonegate: true, ...options });
+  return (path) => isMatch(path);
+}
+
+/** Reads globs as `.gitignore` does: a bare name matches at any depth, and a folder covers what it holds. */
+export function denyMatcher(globs: string[]): Promise<PathMatcher> {
+  const widened = globs.flatMap((glob) => {
+    const trimmed = glob.replace(/\/$/, '');
+    const placed = trimmed.includes('/') ? trimmed : `**/${trimmed}`;
+    return [placed, `${placed}/**`];
+  });
+  return globMatcher(widened, { nocase: true });
+}

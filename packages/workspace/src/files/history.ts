@@ -1,0 +1,120 @@
+import { basename } from 'node:path';
+import type { Boundary } from './boundary.ts';
+import { listing, MOST_LISTED } from './listing.ts';
+import { isSensitiveName } from './names.ts';
+import { records } from './records.ts';
+import { refusal } from './refusal.ts';
+
+const LONGEST_DIFF = 80_000;
+const MOST_COMMITS = 50;
+/** With these, reading writes nothing and starts none of the helpers that a configuration can name. */
+const SETTINGS = [
+  'core.fsmonitor=false',
+  'core.hooksPath=/dev/null',
+  'core.quotePath=false',
+  'color.status=false',
+  'diff.autoRefreshIndex=false',
+  'log.showSignature=false',
+  'safe.bareRepository=explicit',
+  'status.relativePaths=true',
+].flatMap((setting) => ['-c', setting]);
+const DIFF = ['diff', '--relative', '--no-color', '--no-ext-diff', '--no-textconv', '--submodule=short'];
+
+/** Git's view of a workspace, for a model. */
+export class History {
+  readonly #boundary: Boundary;
+  readonly #signal: AbortSignal;
+
+  constructor(boundary: Boundary, signal: AbortSignal) {
+    this.#boundary = boundary;
+    this.#signal = signal;
+  }
+
+  async status(): Promise<string> {
+    const status = ['status', '--short', '--branch', '--untracked-files=normal', '--', '.'];
+    const lines = await this.#list(status, '\n', MOST_LISTED + 1);
+    return lines.length > 1 ? listing(lines, 'Use git_diff with a path.') : `${lines[0]}\nNo changes.`;
+  }
+
+  async diff({ base, path }: { base?: string; path?: string }): Promise<string> {
+    const scope = this.#pathspec(path);
+    const revision = base ? await this.#checked(base) : ((await this.#commit('HEAD')) ?? (await this.#emptyTree()));
+    const isVisible = await this.#boundary.visibility();
+    const changed = await this.#list([...DIFF, '--name-only', '--no-renames', '-z', revision, '--', scope], '\0');
+    const withheld = changed.filter((name) => !isVisible(name) || isSensitiveName(basename(name)));
+    const exclusions = withheld.map((name) => `:(exclude,literal)${name}`);
+    const patch = await this.#patch([...DIFF, revision, '--', scope, ...exclusions]);
+    const others = ['ls-files', '--others', '--exclude-standard', '-z', '--', scope];
+    const untracked = revision.includes('..') ? [] : (await this.#list(others, '\0')).filter(isVisible);
+    const notes = [
+      section('May have changed, but may hold secrets, so not shown', withheld.filter(isVisible)),
+      section('New and untracked, so not shown (use read_file)', untracked),
+    ];
+    return [patch, ...notes].join('').trimEnd() || 'No changes.';
+  }
+
+  async log({ range, path }: { range?: string; path?: string }): Promise<string> {
+    const scope = this.#pathspec(path);
+    const revision = range ? await this.#checked(range) : await this.#commit('HEAD');
+    // At the top of a repository a path would leave out merges and empty commits.
+    const isWhole = !path && (await this.#list(['rev-parse', '--show-prefix']))[0] === '';
+    const format = ['--no-color', '--format=%h %as %an: %s', `--max-count=${MOST_COMMITS}`];
+    const lines = revision ? await this.#list(['log', ...format, revision, '--', ...(isWhole ? [] : [scope])]) : [];
+    if (lines.length === MOST_COMMITS) lines.push(`[The latest ${MOST_COMMITS}. Give a range for older ones.]`);
+    return lines.map((line) => line.slice(0, 300)).join('\n') || 'No commits.';
+  }
+
+  #pathspec(path = '.'): string {
+    return `:(literal)${this.#boundary.locate(path, 'read').relative}`;
+  }
+
+  /** Only commits pass: an option, or `HEAD:.env`, would get round what is withheld. */
+  async #checked(range: string): Promise<string> {
+    const dots = /\.{2,3}/.exec(range)?.[0];
+    const commits: string[] = [];
+    for (const name of dots ? range.split(dots, 2) : [range]) {
+      const commit = await this.#commit(name.trim() || 'HEAD');
+      if (!commit) throw refusal(`${name} is not a commit. Give a branch, tag or hash, or a range such as main..HEAD.`);
+      commits.push(commit);
+    }
+    return commits.join(dots);
+  }
+
+  async #commit(name: string): Promise<string | undefined> {
+    return (await this.#list(['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`]))[0];
+  }
+
+  async #emptyTree(): Promise<string> {
+    return (await this.#list(['hash-object', '-t', 'tree', '/dev/null'])).join('');
+  }
+
+  async #patch(args: string[]): Promise<string> {
+    let patch = '';
+    for await (const line of this.#git(args, '\n')) {
+      patch += `${line}\n`;
+      if (patch.length > LONGEST_DIFF) return `${patch.slice(0, LONGEST_DIFF)}\n[Cut. Give a path for the rest.]\n`;
+    }
+    return patch;
+  }
+
+  async #list(args: string[], separator: '\n' | '\0' = '\n', most = Number.POSITIVE_INFINITY): Promise<string[]> {
+    const list: string[] = [];
+    for await (const record of this.#git(args, separator)) if (list.push(record) >= most) break;
+    return list;
+  }
+
+  #git(args: string[], separator: '\n' | '\0'): AsyncGenerator<string> {
+    // Run from a git hook, Cadre inherits variables that point at another repository or index.
+    const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_|EXEC_PATH)/.test(name));
+    return records('git', ['--no-pager', '--no-optional-locks', ...SETTINGS, ...args], {
+      cwd: this.#boundary.root,
+      env: Object.fromEntries(inherited),
+      separator,
+      signal: this.#signal,
+    });
+  }
+}
+
+function section(title: string, paths: string[]): string {
+  return paths.length > 0 ? `${title}:\n${listing(paths, 'Give a path for the rest.')}\n` : '';
+}

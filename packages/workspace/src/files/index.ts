@@ -1,0 +1,2 @@
+export type { FileChange } from './change.ts';
+export { Files } from './files.ts';
