@@ -1,5 +1,8 @@
 import type { Approval, Change, Conversation, Mail, Member, Request, Run, Task, Team, TeamNote } from '@cadre/protocol';
 import { Journal } from './journal.ts';
+import { Embeddings } from './memory/embeddings.ts';
+import { Facts } from './memory/facts.ts';
+import { Transcripts } from './memory/transcripts.ts';
 import type { Db, Draft, Job, ProjectRecord } from './schema.ts';
 import { Spending } from './spending.ts';
 import { Table } from './table.ts';
@@ -78,6 +81,18 @@ export class Records {
 
   get spending(): Spending {
     return new Spending(this.#db);
+  }
+
+  get facts(): Facts {
+    return new Facts(this.#db);
+  }
+
+  get embeddings(): Embeddings {
+    return new Embeddings(this.#db);
+  }
+
+  get transcripts(): Transcripts {
+    return new Transcripts(this.#db);
   }
 
   async addMail(mail: Omit<Mail, 'id'>): Promise<void> {

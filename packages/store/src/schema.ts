@@ -16,6 +16,7 @@ import type {
   Work,
 } from '@cadre/protocol';
 import type { Generated, Kysely } from 'kysely';
+import type { MemorySchema } from './memory/schema.ts';
 
 /** What a writer has under way and has not yet landed or held. */
 export interface Draft {
@@ -81,7 +82,7 @@ export interface Spend extends Usage {
   unpricedTokens: number;
 }
 
-export interface Schema {
+export interface Schema extends MemorySchema {
   events: EventScope & { seq: Generated<number>; at: number; type: keyof EventData; data: EventData[keyof EventData] };
   inbox: Omit<Mail, 'id'> & { id: Generated<number> };
   conversations: Conversation;

@@ -9,6 +9,7 @@ import {
   SqliteDriver,
   type SqliteStatement,
 } from 'kysely';
+import { vectorsOnDemand } from './memory/extension.ts';
 
 const MAX_PREPARED = 500;
 const BUSY_TIMEOUT_MS = 60_000;
@@ -52,11 +53,12 @@ export function sqliteDialect(file: string): Dialect {
   sqlite.pragma('journal_mode = wal');
   sqlite.pragma('synchronous = normal');
   const prepared = new Map<string, SqliteStatement>();
+  const compile = vectorsOnDemand<Row>(sqlite);
   const database = {
     close: (): void => void sqlite.close(),
     prepare(text: string): SqliteStatement {
       if (prepared.size >= MAX_PREPARED) prepared.clear();
-      const statement = prepared.get(text) ?? typed(sqlite.prepare(text));
+      const statement = prepared.get(text) ?? typed(compile(text));
       prepared.set(text, statement);
       return statement;
     },

@@ -1,5 +1,6 @@
 import type { Migration } from 'kysely';
 import * as conversations from './001-conversations.ts';
+import * as memory from './002-memory.ts';
 
 /** In order. A released migration never changes. */
-export const MIGRATIONS: Migration[] = [conversations];
+export const MIGRATIONS: Migration[] = [conversations, memory];

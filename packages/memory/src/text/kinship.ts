@@ -1,0 +1,22 @@
+const SHORTEST_ROOT = 4;
+const LEAST_KINSHIP = 0.66;
+
+const inflects = (term: string): boolean => /^[\p{L}\p{M}]{3,}$/u.test(term);
+
+/** The beginning that the other forms of a word are taken to share. */
+export function rootOf(term: string): string {
+  return inflects(term) ? term.slice(0, Math.max(SHORTEST_ROOT, Math.ceil(term.length * 0.6))).toWellFormed() : term;
+}
+
+/**
+ * How likely two terms are to be forms of one word, from 0 to 1, judged by the share of their letters that
+ * they begin with. It stands in for a stemmer in any language that inflects by endings, and forgives late typos.
+ */
+export function kinship(one: string, other: string): number {
+  if (!inflects(one) || !inflects(other)) return 0;
+  let shared = 0;
+  while (shared < one.length && one[shared] === other[shared]) shared += 1;
+  if (shared < Math.min(SHORTEST_ROOT, one.length, other.length)) return 0;
+  const share = (2 * shared) / (one.length + other.length);
+  return share >= LEAST_KINSHIP ? share : 0;
+}

@@ -1,0 +1,53 @@
+const MASK = '[secret]';
+
+/** Local servers take stand-in keys such as `ollama`, which are also ordinary words. */
+const SHORTEST_KNOWN_SECRET = 10;
+
+const KEY_FORMATS = [
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,50}-----|$)/,
+  /\b(?:sk|xai|gsk|glpat|xox[a-z]|xapp|pypi)[-_](?=[\w-]{0,100}[\dA-Z])[\w-]{16,}/,
+  /\b(?:gh[pousr]|github_pat|npm|hf|whsec|[sr]k_live|[sr]k_test)_(?=\w{0,100}\d|[A-Za-z]{20})\w{16,}/,
+  /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/,
+  /\bAIza[\w-]{30,}/,
+  /\bSG\.[\w-]{16,}\.[\w-]{16,}/,
+  /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/,
+  /\bhooks\.slack\.com\/services\/[\w/]+/,
+];
+const KEY = new RegExp(KEY_FORMATS.map(({ source }) => source).join('|'), 'g');
+const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)([^\s/@]{1,200})(?=@)/g;
+const BEARER = /(\bBearer )([\w.~+/=-]{16,})/g;
+
+const LABEL = `pass(?:word|wd|phrase|code|wort)|secret(?:[ _-]?key)?|token|(?:api|access|private)[ _-]?key|пароль|密码|パスワード`;
+const LINK = String.raw`["']?(?: (?:for|of|to) [^\n:=]{1,40}?)?(?: ?[:=：是は] ?| (?:is|was|ist):? )`;
+const LABELLED = new RegExp(String.raw`((?:${LABEL})${LINK})("[^"\n]{4,200}"|'[^'\n]{4,200}'|[!-~]{4,})`, 'gi');
+
+/** A variable, a path, a link or a mask says where a secret is kept, and is safe to remember. */
+const REFERENCE = /^["'`]?(?:[$<[{~/]|\.+\/|\w+:\/\/|process\.env|os\.environ|[A-Z]+(?:_[A-Z\d]+)+\W*$)/;
+
+/** Tells `hunter2` from the next word of a sentence such as "the password is rotated monthly". */
+function isValue(label: string, value: string): boolean {
+  if (REFERENCE.test(value)) return false;
+  const assigned = label.includes('=') || /^pass\w+["']?:/i.test(label) || /^["']/.test(value);
+  const bare = value.replace(/[.,;:!?)]+$/, '');
+  return assigned || /[\d!@#$%^&*+=]/.test(bare) || bare.length >= 20;
+}
+
+export function maskSecrets(text: string, known: string[]): string {
+  const real = known.filter((secret) => secret.length >= SHORTEST_KNOWN_SECRET).sort((a, b) => b.length - a.length);
+  const unlessReference = (whole: string, label: string, value: string): string =>
+    REFERENCE.test(value) ? whole : label + MASK;
+  return real
+    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text)
+    .replace(KEY, MASK)
+    .replace(URL_PASSWORD, unlessReference)
+    .replace(BEARER, unlessReference)
+    .replace(LABELLED, (whole, label: string, value: string) => (isValue(label, value) ? label + MASK : whole));
+}
+
+export function holdsSecret(text: string, known: string[]): boolean {
+  return maskSecrets(text, known) !== text;
+}
+
+export function isMasked(text: string): boolean {
+  return text.includes(MASK);
+}

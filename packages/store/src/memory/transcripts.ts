@@ -1,0 +1,111 @@
+import type { Conversation, Entry } from '@cadre/protocol';
+import { type RawBuilder, sql } from 'kysely';
+import type { Db } from '../schema.ts';
+import { listOf, quoted } from './lists.ts';
+
+/** A message or reply, without its attachments, context, reasoning or calls. */
+export interface Passage extends Pick<Conversation, 'project' | 'rootId' | 'title' | 'agentId'> {
+  seq: number;
+  at: number;
+  conversationId: string;
+  source: Extract<Entry, { kind: 'message' }>['source'] | 'reply';
+  text: string;
+}
+
+export interface PassageQuery {
+  /** Each matches the terms that begin with it. */
+  prefixes: string[];
+  needs: 'any' | 'all';
+  project: string | undefined;
+  /** Leaves out a conversation's entries from `seq` on. */
+  except?: { conversationId: string; seq: number };
+}
+
+const SOURCE = sql`coalesce(e.data ->> 'source', e.data ->> 'kind')`;
+
+function passages(sources: readonly Passage['source'][], condition: RawBuilder<unknown>): RawBuilder<Passage> {
+  return sql`
+    select e.seq, e.at, e."conversationId", ${SOURCE} as source, e.data ->> 'text' as text,
+      c.project, c."rootId", c.title, c."agentId"
+    from events e cross join conversations c on c.id = e."conversationId"
+    where e.type = 'entry' and ${SOURCE} in ${listOf(sources)} and e.data ->> 'text' <> '' and ${condition}`;
+}
+
+/** The full-text index of what was said in conversations. It follows the journal at its own pace. */
+export class Transcripts {
+  readonly #db: Db;
+
+  constructor(db: Db) {
+    this.#db = db;
+  }
+
+  /** The journal has been indexed up to this `seq`. */
+  async cursor(): Promise<number> {
+    return (await this.#db.selectFrom('transcriptCursor').select('seq').executeTakeFirstOrThrow()).seq;
+  }
+
+  async add(entries: { seq: number; terms: string }[], cursor: number): Promise<void> {
+    await sql`
+      insert into "transcriptIndex" (rowid, terms)
+      select value ->> 'seq', value ->> 'terms' from json_each(${JSON.stringify(entries)})
+    `.execute(this.#db);
+    await this.#db.updateTable('transcriptCursor').set({ seq: cursor }).execute();
+  }
+
+  /** From `first` to `last` inclusive, oldest first. */
+  between(sources: readonly Passage['source'][], first: number, last: number): Promise<Passage[]> {
+    return this.#rows(passages(sources, sql`e.seq between ${first} and ${last} order by e.seq`));
+  }
+
+  /** What was said just before and just after a passage, in its conversation. */
+  async beside(
+    sources: readonly Passage['source'][],
+    { conversationId, seq }: Passage,
+    eachWay: number,
+  ): Promise<{ before: Passage[]; after: Passage[] }> {
+    const side = (range: RawBuilder<unknown>): Promise<Passage[]> =>
+      this.#rows(passages(sources, sql`e."conversationId" = ${conversationId} and ${range} limit ${eachWay}`));
+    const before = await side(sql`e.seq < ${seq} order by e.seq desc`);
+    return { before: before.reverse(), after: await side(sql`e.seq > ${seq} order by e.seq`) };
+  }
+
+  /** The first entry that a conversation's model is still sent. */
+  async firstInView(conversationId: string): Promise<number> {
+    const [cut] = await this.#rows(sql<{ seq: number }>`
+      select coalesce(e.data ->> 'keepsFrom', e.seq) as seq from events e
+      where e."conversationId" = ${conversationId} and e.type = 'entry' and ${SOURCE} in ('cleared', 'summary')
+      order by e.seq desc limit 1`);
+    return cut?.seq ?? 0;
+  }
+
+  /** Best first. */
+  async matches(query: PassageQuery, limit: number): Promise<number[]> {
+    const rows = await this.#rows(sql<{ seq: number }>`select e.seq ${matching(query)} order by rank limit ${limit}`);
+    return rows.map(({ seq }) => seq);
+  }
+
+  /** The roots of the conversations that hold a match, best first. */
+  async matchingRoots(query: PassageQuery, limit: number): Promise<string[]> {
+    const rows = await this.#rows(
+      sql<{
+        id: string;
+      }>`select c."rootId" as id ${matching(query)} group by c."rootId" order by min(rank) limit ${limit}`,
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  async #rows<Row>(query: RawBuilder<Row>): Promise<Row[]> {
+    return (await query.execute(this.#db)).rows;
+  }
+}
+
+function matching({ prefixes, needs, project, except }: PassageQuery): RawBuilder<unknown> {
+  const match = prefixes.map((prefix) => `${quoted(prefix)}*`).join(needs === 'all' ? ' AND ' : ' OR ');
+  return sql`
+    from "transcriptIndex" i
+    cross join events e on e.seq = i.rowid
+    cross join conversations c on c.id = e."conversationId"
+    where "transcriptIndex" match ${match}
+    ${project === undefined ? sql`` : sql`and c.project = ${project}`}
+    ${except ? sql`and not (c.id = ${except.conversationId} and e.seq >= ${except.seq})` : sql``}`;
+}
