@@ -29,6 +29,9 @@ export const Change = z.object({
   id: z.string(),
   requestId: z.string(),
   conversationId: z.string(),
+  /** The run that last worked on it. */
+  runId: z.string(),
+  taskId: z.string().nullable(),
   agent: z.string(),
   title: z.string(),
   project: z.string(),

@@ -12,6 +12,7 @@ export type ErrorCode =
   | 'context-overflow'
   | 'workspace-error'
   | 'hook-blocked'
+  | 'not-trusted'
   | 'internal';
 
 /** An expected failure. Its message is for the user or the model: the cause, then the cure. */

@@ -37,8 +37,10 @@ export const Team = z.object({
   leadId: z.string(),
   requestId: z.string(),
   goal: z.string(),
-  /** `stalled`: tasks are open, nothing can move and the lead has been told. */
+  /** `stalled`: tasks are open, nothing can move and the user has been asked. */
   status: z.enum(['running', 'replanning', 'stalled', 'ended']),
+  /** Whether the lead has been told that nothing moves, since a task last did. */
+  leadWarned: z.boolean(),
   phases: z.array(z.string()),
   /** The index of the phase under way. */
   phase: z.number(),

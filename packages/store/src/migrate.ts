@@ -1,14 +1,15 @@
 import { rmSync } from 'node:fs';
 import { CadreError } from '@cadre/protocol';
-import { type Kysely, type Migration, sql } from 'kysely';
+import { type Migration, sql } from 'kysely';
+import type { Db } from './schema.ts';
 
-async function versionOf(db: Kysely<unknown>): Promise<number> {
+async function versionOf(db: Db): Promise<number> {
   const { rows } = await sql<{ user_version: number }>`pragma user_version`.execute(db);
   return rows[0]?.user_version ?? 0;
 }
 
 /** Applies the missing migrations, all or none, after copying a database that already holds data. */
-export async function migrate(db: Kysely<unknown>, file: string, migrations: Migration[]): Promise<void> {
+export async function migrate(db: Db, file: string, migrations: Migration[]): Promise<void> {
   const found = await versionOf(db);
   if (found === migrations.length) return;
   if (found > migrations.length) {

@@ -34,12 +34,12 @@ export interface Draft {
   resetTo: string | null;
   /** The branch that was checked out when it began. */
   head: string | null;
-  /** The paths that it is known to have changed. */
+  /** The paths that file tools wrote, which count even where git ignores them. */
   touched: string[];
-  /** A direct writer's target as it was before the command in flight. */
-  beforeCommand: string | null;
-  /** Outside git, where a command's changes cannot be seen. */
-  ranCommand: boolean;
+  /** A direct writer's target as its last change left it. Any difference from this is someone else's. */
+  seen: string | null;
+  /** A change has begun that `seen` does not hold yet. */
+  midChange: boolean;
 }
 
 export type JobInput =
@@ -47,7 +47,6 @@ export type JobInput =
   | { kind: 'remember-brief'; text: string }
   | { kind: 'propose'; goal: string }
   | { kind: 'replan'; teamId: string }
-  | { kind: 'unstall'; teamId: string }
   | { kind: 'change'; changeId: string; order: ChangeAction };
 
 /** Durable work that is no agent's run. Its request stays open until it has ended. */

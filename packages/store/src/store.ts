@@ -24,7 +24,7 @@ export class Store {
   static async open(home: string): Promise<Store> {
     const file = join(home, 'cadre.db');
     const db = new Kysely<Schema>({ dialect: sqliteDialect(file) });
-    await migrate(db as Kysely<unknown>, file, MIGRATIONS);
+    await migrate(db, file, MIGRATIONS);
     return new Store(db, await new Records(db).journal.lastSeq());
   }
 
