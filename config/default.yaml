@@ -1,0 +1,50 @@
+# yaml-language-server: $schema=schema.json
+#
+# Cadre's defaults. To change one, set it in ~/.cadre/config.yaml. A project's .cadre/config.yaml may set
+# agent, hooks and mcpServers. docs/configuration.md describes every key.
+
+# With no providers key, ANTHROPIC_API_KEY and OPENAI_API_KEY each give a provider.
+# providers:
+#   anthropic: { type: anthropic, apiKey: "${ANTHROPIC_API_KEY}" }
+#   local: { type: openai-compatible, baseUrl: "http://localhost:11434/v1" }
+
+# A model is written provider/model. Conversations start on standard; background jobs use quick.
+# routing:
+#   defaultProvider: anthropic
+#   tiers: { quick: anthropic/claude-haiku-5-5, standard: anthropic/claude-sonnet-5-6 }
+
+# A request is your message and all the work that it sets off. null lifts a limit.
+budget:
+  requestUsd: 20
+  dailyUsd: 100
+  monthlyUsd: null
+  requestRuns: 200
+  requestTokens: 20000000 # for models whose price is unknown
+
+agent:
+  verifyCommands: [] # the gate: work lands only once all of these pass
+  verifyCwd: . # relative to the project
+  verifyMaxRounds: 3 # failures after which a piece of work is held
+  landing: auto # review: green work waits for your click
+  maxParallel: 16 # runs at work at once
+  worktrees:
+    always: false # true: a lone writer gets a worktree too
+    setupCommands: [] # with none, node_modules is cloned from the checkout
+
+memory:
+  capture:
+    enabled: true
+    minUserChars: 40 # shorter messages are not searched for facts
+    maxPerConversation: 20
+    maxInputChars: 4000
+
+# hooks has the shape of Claude Code's settings.json, and mcpServers that of .mcp.json.
+
+security:
+  sandbox: auto # off: commands are not confined, and ask first
+  allow: [] # approved in advance: a tool's name, or run_command(npm test*)
+  deny: [] # refused outright, in the same syntax
+  allowHosts: [] # what sandboxed commands may reach
+  allowWrite: [] # and write, beyond the workspace and a temp folder
+
+teammateMode: auto # how the terminal chat shows a team: tmux or in-process

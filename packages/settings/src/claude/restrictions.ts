@@ -1,0 +1,79 @@
+import { type Agent, TOOL_GROUPS } from '@cadre/protocol';
+import { quote } from '../files/nearest.ts';
+import type { Frontmatter } from './frontmatter.ts';
+import { readHooks } from './hooks.ts';
+import { CLAUDE_TOOLS, parseEntry, splitEntries } from './tools.ts';
+
+type Warn = (message: string) => void;
+
+/** A subagent's tools. Where Cadre cannot express a restriction exactly, the agent gets less, never more. */
+export function translateTools(front: Frontmatter, warn: Warn): Pick<Agent, 'tools' | 'disallowedTools'> {
+  const lists = front.values('tools', 'allowedTools').map((value) => allowed(value, warn));
+  const refusals = front.values('disallowedTools').map((value) => disallowed(value, warn));
+  const isPlanning = front.values('permissionMode').some((mode) => /\bplan\b/i.test(String(mode)));
+  const refused = new Set([
+    ...refusals.flatMap((tools) => tools ?? []),
+    ...(isPlanning ? [...TOOL_GROUPS.write, ...TOOL_GROUPS.delegation] : []),
+    ...front.values('hooks').flatMap((hooks) => guardedByHooks(hooks, warn)),
+  ]);
+  const [first, ...others] = refusals.includes(undefined) ? [[]] : lists.filter((list) => list !== undefined);
+  const tools = first?.filter((tool) => !refused.has(tool) && others.every((list) => list.includes(tool)));
+  return { tools: tools && [...new Set(tools)], disallowedTools: refused.size > 0 ? [...refused] : undefined };
+}
+
+/** Gives nothing for a list that allows every tool. */
+function allowed(value: unknown, warn: Warn): string[] | undefined {
+  const entries = splitEntries(value) ?? [];
+  if (entries.length === 1 && /^(\*|all( tools)?|inherit)$/i.test(String(entries[0]))) return undefined;
+  if (entries.length === 0 && !(Array.isArray(value) && value.length === 0)) {
+    warn('Its tools are empty or not a list of names, so it has none.');
+  }
+  return entries.flatMap((entry) => {
+    const { tool, pattern } = parseEntry(entry);
+    if (tool && pattern === undefined) return tool;
+    const gitCommand = tool === 'run_command' && /^git (status|diff|log)[ :]?\*$/.exec(pattern ?? '')?.[1];
+    if (gitCommand) return `git_${gitCommand}`;
+    warn(
+      tool
+        ? `${quote(entry)} is left out: Cadre cannot give one agent part of a tool.`
+        : `Cadre has no tool like ${quote(entry)}.`,
+    );
+    return [];
+  });
+}
+
+/** Gives nothing for a list that refuses every tool, or that cannot be understood. */
+function disallowed(value: unknown, warn: Warn): string[] | undefined {
+  const entries = splitEntries(value);
+  if (!entries) warn('Its disallowedTools are not a list of names, so it has no tools.');
+  if (!entries || entries.includes('*')) return undefined;
+  return entries.flatMap((entry) => {
+    const { tool, pattern } = parseEntry(entry);
+    const isExact = tool !== undefined && pattern === undefined;
+    // Prose such as "Write and Edit" refuses every tool that it mentions.
+    const tools = isExact
+      ? [tool]
+      : entry
+          .replace(/\(.*/s, '')
+          .split(/[\s;|]+/)
+          .flatMap((word) => parseEntry(word).tool ?? []);
+    if (!isExact && tools.length > 0)
+      warn(`${quote(entry)} takes away all of ${tools.join(', ')}: Cadre cannot refuse one agent part of a tool.`);
+    return tools.includes('run_specialist') ? [...tools, ...TOOL_GROUPS.delegation] : tools;
+  });
+}
+
+/** An agent's own hooks do not run, so a tool that one of them could have blocked is withheld. */
+function guardedByHooks(value: unknown, warn: Warn): string[] {
+  let isUnderstood = true;
+  const events = typeof value === 'object' && value !== null ? { PreToolUse: Reflect.get(value, 'PreToolUse') } : value;
+  const guards = readHooks(events, () => {
+    isUnderstood = false;
+  }).filter((hook) => !hook.async);
+  const isGuarded = (name: string): boolean =>
+    !isUnderstood || guards.some(({ matcher = '' }) => new RegExp(matcher.replace(/\s*,\s*/g, '|')).test(name));
+  const tools = [...new Set(Object.entries(CLAUDE_TOOLS).flatMap(([name, tool]) => (isGuarded(name) ? tool : [])))];
+  if (tools.length > 0)
+    warn(`It may not use ${tools.join(', ')}, because its own PreToolUse hook would not guard them.`);
+  return tools;
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { type Config, splitModel } from '@cadre/protocol';
+import { expandTilde } from '../files/paths.ts';
+import { Sources } from '../files/sources.ts';
+import { labelOf, type Path } from '../files/validate.ts';
+import type { Places } from '../places.ts';
+import { type Layer, overlay, readLayer } from './layers.ts';
+import { providersSchema } from './provider-schema.ts';
+import { impliedProviders, resolveProvider, secretsOf } from './providers.ts';
+import { type ConfigFile, homeConfigSchema } from './schema.ts';
+import { expand, mapValues } from './variables.ts';
+
+/** The part of the settings that is the same in every project. */
+export interface HomeConfig {
+  /** Its MCP servers still hold their variables, since one of those is the project's folder. */
+  config: Config;
+  layer: Layer<ConfigFile>;
+  secrets: string[];
+  sources: Sources;
+}
+
+export function readHomeConfig(places: Places, env: NodeJS.ProcessEnv): HomeConfig {
+  const sources = new Sources();
+  const shipped = readLayer(join(places.shipped, 'default.yaml'), homeConfigSchema, sources);
+  if (!sources.kind(shipped.file)) sources.findings.mistake(shipped.file, 'This file is missing. Install Cadre again.');
+  sources.findings.throwMistakes('invalid-config');
+
+  const layer = readLayer(sources.yamlPath(places.home, 'config'), homeConfigSchema, sources);
+  const warn = (path: Path, message: string): void =>
+    sources.findings.warn(layer.placeOf(path), `${labelOf(path)} ${message}`);
+  const entries = layer.content.providers ?? providersSchema().parse(impliedProviders(env), { jitless: true });
+  const providers = mapValues(entries, (entry, id) =>
+    resolveProvider(entry, { places, env, sources, warn: (message) => warn(['providers', id], message) }),
+  );
+
+  // The shipped file states every value that has a default.
+  const defaults = overlay({ routing: { tiers: {} }, hooks: [], mcpServers: {} }, shipped.content) as unknown as Config;
+  const merged = overlay(defaults, layer.content);
+  const allowWrite = merged.security.allowWrite.map((path, index) => {
+    const onUnset = (name: string): void => warn(['security', 'allowWrite', index], `names ${name}, which is not set.`);
+    return expandTilde(expand(path, env, onUnset), places.userHome);
+  });
+  const config = { ...merged, providers, security: { ...merged.security, allowWrite } };
+  for (const [path, id] of routedProviders(config.routing)) {
+    if (!Object.hasOwn(providers, id)) warn(path, `names the provider "${id}", which is not configured.`);
+  }
+  return { config, layer, secrets: secretsOf(providers, env), sources };
+}
+
+/** Each setting under `routing` with the id of the provider that it names. */
+export function routedProviders(routing: {
+  defaultProvider?: string | null;
+  tiers: Record<string, string | null | undefined>;
+}): [string[], string][] {
+  const named = Object.entries(routing.tiers).flatMap(([tier, model]): [string[], string][] =>
+    model ? [[['routing', 'tiers', tier], splitModel(model).provider]] : [],
+  );
+  return routing.defaultProvider ? [[['routing', 'defaultProvider'], routing.defaultProvider], ...named] : named;
+}

@@ -1,0 +1,79 @@
+import { resolve } from 'node:path';
+import type { ProviderConfig } from '@cadre/protocol';
+import { expandTilde } from '../files/paths.ts';
+import type { Sources } from '../files/sources.ts';
+import type { Places } from '../places.ts';
+import { isHttpUrl, type ProviderEntry } from './provider-schema.ts';
+import { expand, mapValues } from './variables.ts';
+
+const VENDORS = ['anthropic', 'openai'] as const;
+
+export interface ProviderContext {
+  places: Places;
+  env: NodeJS.ProcessEnv;
+  sources: Sources;
+  warn(message: string): void;
+}
+
+/** The providers that there are while the config has no `providers` key, as that key would spell them. */
+export function impliedProviders(
+  env: NodeJS.ProcessEnv,
+): Record<string, Pick<ProviderEntry, 'type' | 'apiKey' | 'baseUrl'>> {
+  const found = VENDORS.filter((type) => vendorKey(type, env)).map((type) => {
+    const prefix = type.toUpperCase();
+    return [type, { type, apiKey: `\${${prefix}_API_KEY}`, baseUrl: `\${${prefix}_BASE_URL:-}` }] as const;
+  });
+  return Object.fromEntries(found);
+}
+
+/** Fills in variables and key files. What is missing costs a warning and affects this provider alone. */
+export function resolveProvider({ apiKeyFile, ...entry }: ProviderEntry, context: ProviderContext): ProviderConfig {
+  const filled = (text: string, consequence: string): string | undefined => {
+    const unset: string[] = [];
+    const value = expand(text, context.env, (name) => unset.push(name));
+    if (unset.length === 0) return value;
+    context.warn(`${consequence}, because the environment variable ${unset.join(', ')} is not set.`);
+    return undefined;
+  };
+  const literal = (text: string): string => filled(text, 'may not start') ?? text;
+  const key = apiKeyFile ? readKey(apiKeyFile, context) : filled(entry.apiKey ?? '', 'has no key');
+  // Without its own address a provider would send its key to the vendor's.
+  const baseUrl = filled(entry.baseUrl ?? '', 'is switched off')?.trim();
+  const hasAddress = baseUrl === '' || (baseUrl !== undefined && isHttpUrl(baseUrl));
+  if (baseUrl && !hasAddress)
+    context.warn(`is switched off, because ${entry.baseUrl} is not an http or https address.`);
+  return {
+    ...entry,
+    apiKey: key?.trim() || undefined,
+    baseUrl: baseUrl || undefined,
+    command: entry.command && expandTilde(literal(entry.command), context.places.userHome),
+    args: entry.args?.map(literal),
+    env: entry.env && mapValues(entry.env, literal),
+    enabled: entry.enabled && hasAddress,
+  };
+}
+
+/** Every key that must not leak, including the vendors' when no provider uses them. */
+export function secretsOf(providers: Record<string, ProviderConfig>, env: NodeJS.ProcessEnv): string[] {
+  const keys = Object.values(providers).flatMap(({ apiKey, env: variables = {} }) => [
+    apiKey,
+    ...Object.keys(variables).map((name) => (/(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name) ? variables[name] : undefined)),
+  ]);
+  const all = [...keys, ...VENDORS.map((type) => vendorKey(type, env))];
+  return [...new Set(all.flatMap((key) => key || []))];
+}
+
+export function keyPath(apiKeyFile: string, places: Places): string {
+  return resolve(places.home, expandTilde(apiKeyFile, places.userHome));
+}
+
+function vendorKey(type: string, env: NodeJS.ProcessEnv): string | undefined {
+  return env[`${type.toUpperCase()}_API_KEY`]?.trim();
+}
+
+function readKey(apiKeyFile: string, { places, sources, warn }: ProviderContext): string | undefined {
+  const path = keyPath(apiKeyFile, places);
+  const key = sources.text(path, 'warning');
+  if (!key?.trim()) warn(`has no key, because ${path} is missing or empty.`);
+  return key;
+}

@@ -1,0 +1,76 @@
+import { isAbsolute } from 'node:path';
+import * as z from 'zod';
+import { choice, count, flag, numeric, once, section, words } from '../files/fields.ts';
+import { commandSchema } from './commands.ts';
+import { hooksSchema } from './hooks.ts';
+import { serverShape, toServer } from './mcp-servers.ts';
+import { providersSchema } from './provider-schema.ts';
+import { rulesSchema } from './rules.ts';
+
+/** What a project may set. The parts that few files have are built only when one does. */
+const projectShape = once(() => {
+  const commands = z.array(z.lazy(once(commandSchema))).optional();
+  return {
+    agent: section({
+      verifyCommands: commands.describe('The gate: all of these must pass before work lands.'),
+      verifyCwd: words()
+        .refine((path) => !isAbsolute(path), 'must be relative to the project.')
+        .optional(),
+      verifyMaxRounds: count(1)
+        .optional()
+        .describe('How often one piece of work may fail the gate, a merge or a hook.'),
+      landing: choice(['auto', 'review']).optional(),
+      maxParallel: count(1).optional().describe('Runs at work at once.'),
+      worktrees: section({ always: flag().optional(), setupCommands: commands }).optional(),
+    }).optional(),
+    hooks: z.lazy(hooksSchema).optional(),
+    mcpServers: z.lazy(() => z.record(z.string(), section(serverShape()).transform(toServer))).optional(),
+  };
+});
+
+const homeShape = once(() => {
+  const model = words()
+    .regex(/^[^/]+\/./, 'must be written provider/model.')
+    .optional();
+  const limit = numeric(z.number().min(0)).optional().nullable();
+  const rules = rulesSchema().optional();
+  const texts = z.array(words()).optional();
+  return {
+    providers: z.lazy(providersSchema).optional(),
+    routing: section({
+      defaultProvider: words().optional(),
+      tiers: section({ quick: model, standard: model, complex: model }).optional(),
+    }).optional(),
+    budget: section({ requestUsd: limit, dailyUsd: limit, monthlyUsd: limit, requestRuns: limit, requestTokens: limit })
+      .optional()
+      .describe('null lifts a limit.'),
+    memory: section({
+      capture: section({
+        enabled: flag().optional(),
+        minUserChars: count(0).optional(),
+        maxPerConversation: count(0).optional(),
+        maxInputChars: count(1).optional(),
+      }).optional(),
+      embedding: model,
+    }).optional(),
+    security: section({
+      sandbox: choice(['auto', 'off']).optional(),
+      allow: rules.describe('Approved in advance.'),
+      deny: rules.describe('Refused outright.'),
+      allowHosts: texts,
+      allowWrite: texts,
+    }).optional(),
+    teammateMode: choice(['auto', 'tmux', 'in-process']).optional(),
+  };
+});
+
+export const homeConfigSchema = once(() => section({ ...homeShape(), ...projectShape() }));
+export type ConfigFile = z.output<ReturnType<typeof homeConfigSchema>>;
+
+export const projectConfigSchema = once(() => {
+  const error =
+    "cannot be set by a project, which may set only agent, hooks and mcpServers. Move it to the config.yaml in Cadre's home.";
+  const refused = Object.keys(homeShape()).map((key) => [key, z.never({ error }).optional()] as const);
+  return section({ ...Object.fromEntries(refused), ...projectShape() });
+});
+export type ProjectConfigFile = Pick<ConfigFile, 'agent' | 'hooks' | 'mcpServers'>;

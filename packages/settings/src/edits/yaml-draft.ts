@@ -1,0 +1,114 @@
+import { readFileSync } from 'node:fs';
+import { CadreError } from '@cadre/protocol';
+import { type Document, isAlias, isCollection, isMap, isNode, isScalar, isSeq, type Node, type YAMLMap } from 'yaml';
+import type * as z from 'zod';
+import { Findings } from '../files/findings.ts';
+import { MAX_FILE_BYTES, Sources } from '../files/sources.ts';
+import { parseYaml, readYaml } from '../files/yaml.ts';
+import { writeAtomically } from './write-file.ts';
+
+type Path = readonly (string | number)[];
+
+/** A YAML file being edited in memory, with its comments, quoting and line ends. */
+export class YamlDraft {
+  readonly file: string;
+  readonly #document: Document;
+  readonly #lineEnd: string;
+  readonly #indent: number;
+
+  /** Starts from the file at `from`, or from nothing if there is none. */
+  constructor(file: string, from: string = file) {
+    const sources = new Sources();
+    const text = sources.text(from, 'mistake');
+    const { document, problems } = parseYaml(text ?? '');
+    for (const { line, message } of problems) sources.findings.mistake(`${from}:${line}`, message);
+    sources.findings.throwMistakes('invalid-config');
+    this.file = file;
+    this.#document = document;
+    this.#lineEnd = text && readFileSync(from).includes('\r\n') ? '\r\n' : '\n';
+    this.#indent = /^[^\s#].*:\n( {2,8})\w/m.exec(text ?? '')?.[1]?.length ?? 2;
+  }
+
+  /** Sets the keys of a map: null removes one, and one that is left out stays as it is. */
+  patch(path: Path, fields: Record<string, unknown>): void {
+    for (const [key, value] of Object.entries(fields)) {
+      if (value === null) this.remove([...path, key]);
+      else if (value !== undefined) this.set([...path, key], value);
+    }
+  }
+
+  remove(path: Path): void {
+    if (this.#document.hasIn(path)) this.#document.deleteIn(path);
+  }
+
+  set(path: Path, value: unknown): void {
+    const key = path.at(-1);
+    const parent = this.#collectionAt(path.slice(0, -1));
+    const old = parent.get(key, true);
+    if (isScalar(old) && typeof value === 'string' && !value.includes('\n')) old.value = value;
+    else parent.set(key, this.#replacing(old, value));
+  }
+
+  /** Sets a list. An entry that `isSame` finds in the old list stays as it is written, with its comments. */
+  setList<Item>(path: Path, items: Item[], isSame: (old: unknown, item: Item) => boolean): void {
+    const old = this.#document.getIn(path, true);
+    if (!isSeq<Node>(old)) {
+      this.set(path, items);
+      return;
+    }
+    if (old.items.length === 0) old.flow = false;
+    const written = old.items.map((node) => ({ node, value: node.toJS(this.#document) as unknown }));
+    old.items = items.map(
+      (item) => written.find(({ value }) => isSame(value, item))?.node ?? this.#replacing(null, item),
+    );
+  }
+
+  text(): string {
+    if (this.#document.contents === null) this.#collectionAt([]);
+    return this.#document.toString({ lineWidth: 0, indent: this.#indent, flowCollectionPadding: false });
+  }
+
+  /** Throws unless the file as it would be written is valid. */
+  check(schema: z.ZodType): void {
+    const text = this.text();
+    if (Buffer.byteLength(this.#withLineEnds(text)) > MAX_FILE_BYTES) {
+      throw new CadreError('invalid-input', `${this.file} would be over the limit of ${MAX_FILE_BYTES / 1024} KB.`);
+    }
+    const findings = new Findings();
+    readYaml(this.file, parseYaml(text), schema, findings);
+    findings.throwMistakes('invalid-input');
+  }
+
+  save(schema: z.ZodType, mode?: number): void {
+    this.check(schema);
+    writeAtomically(this.file, this.#withLineEnds(this.text()), mode);
+  }
+
+  #withLineEnds(text: string): string {
+    return text.replaceAll('\n', this.#lineEnd);
+  }
+
+  /** Makes the maps on the way where they are missing or empty. */
+  #collectionAt(path: Path): YAMLMap {
+    const document = this.#document;
+    const old: unknown =
+      path.length === 0 ? document.contents : this.#collectionAt(path.slice(0, -1)).get(path.at(-1), true);
+    if (isMap(old) && old.items.length === 0) old.flow = false;
+    if (isCollection(old)) return old as YAMLMap;
+    const map = this.#replacing(old, isAlias(old) ? old.toJS(document) : {}) as YAMLMap;
+    if (path.length === 0) document.contents = map;
+    else document.setIn(path, map);
+    return map;
+  }
+
+  #replacing(old: unknown, value: unknown): Node {
+    const node = this.#document.createNode(value, asWritten, { aliasDuplicateObjects: false });
+    if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
+    return node;
+  }
+}
+
+/** Files are parsed with every scalar as text, so that is what they are written from. */
+function asWritten(_key: unknown, value: unknown): unknown {
+  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+}

@@ -1,0 +1,36 @@
+import { CadreError } from '@cadre/protocol';
+
+const MAX_MISTAKES_SHOWN = 30;
+
+/** A mistake is in one of Cadre's own files and stops the load. A warning never does. */
+export type Severity = 'mistake' | 'warning';
+
+/** Gathers what is wrong, so that the user hears all of it at once. */
+export class Findings {
+  readonly mistakes: string[] = [];
+  readonly warnings: string[] = [];
+
+  /** `place` is a file, or `file:line`. */
+  add(severity: Severity, place: string, message: string): void {
+    (severity === 'mistake' ? this.mistakes : this.warnings).push(`${place}: ${message}`);
+  }
+
+  mistake(place: string, message: string): void {
+    this.add('mistake', place, message);
+  }
+
+  warn(place: string, message: string): void {
+    this.add('warning', place, message);
+  }
+
+  include(other: Findings): void {
+    this.mistakes.push(...other.mistakes.slice(0, MAX_MISTAKES_SHOWN + 1));
+    this.warnings.push(...other.warnings);
+  }
+
+  throwMistakes(code: 'invalid-config' | 'invalid-input'): void {
+    if (this.mistakes.length === 0) return;
+    const more = this.mistakes.length > MAX_MISTAKES_SHOWN ? ['There are more; fix these first.'] : [];
+    throw new CadreError(code, [...this.mistakes.slice(0, MAX_MISTAKES_SHOWN), ...more].join('\n'));
+  }
+}

@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '@cadre/protocol';
+import { Findings, type Severity } from './findings.ts';
+
+export const MAX_FILE_BYTES = 256 * 1024;
+/** File times are coarse: a second write this soon after the first may leave the same stamp. */
+const SETTLING_MS = 2000;
+
+type Content = { text?: string; names?: string[]; problem?: string };
+
+interface Sighting {
+  content: Content;
+  /** Left out while the path is too young for its stamp to be believed. */
+  stamp?: string;
+}
+
+/** Reads files and folders, and remembers them so as to tell cheaply whether any has changed, appeared or gone. */
+export class Sources {
+  readonly findings = new Findings();
+  readonly #seen = new Map<string, Sighting>();
+
+  /** A file's text with LF line ends, or nothing if it is missing or cannot be read. */
+  text(path: string, severity: Severity): string | undefined {
+    const { text, names, problem } = this.#content(path);
+    const complaint = names ? 'This is a folder, where a file is expected.' : problem;
+    if (complaint) this.findings.add(severity, path, complaint);
+    return text;
+  }
+
+  /** A folder's entries in order, less the hidden ones that editors and file managers leave. */
+  names(path: string, severity: Severity): string[] | undefined {
+    const { text, names, problem } = this.#content(path);
+    const complaint = text === undefined ? problem : 'This is a file, where a folder is expected.';
+    if (complaint) this.findings.add(severity, path, complaint);
+    return names;
+  }
+
+  kind(path: string): 'file' | 'folder' | undefined {
+    const { text, names, problem } = this.#content(path);
+    if (names) return 'folder';
+    return text === undefined && problem === undefined ? undefined : 'file';
+  }
+
+  /** The one of `name.yaml` and `name.yml` that exists, else the former. */
+  yamlPath(folder: string, name: string): string {
+    const [usual, short] = [join(folder, `${name}.yaml`), join(folder, `${name}.yml`)];
+    if (!this.kind(short)) return usual;
+    if (!this.kind(usual)) return short;
+    this.findings.mistake(short, `${name}.yaml is there too. Merge the two, and keep one.`);
+    return usual;
+  }
+
+  areUnchanged(): boolean {
+    for (const [path, seen] of this.#seen) {
+      if (seen.stamp === stampOf(statOf(path))) continue;
+      const now = look(path);
+      if (!isDeepStrictEqual(now.content, seen.content)) return false;
+      this.#seen.set(path, now);
+    }
+    return true;
+  }
+
+  #content(path: string): Content {
+    const sighting = this.#seen.get(path) ?? look(path);
+    this.#seen.set(path, sighting);
+    return sighting.content;
+  }
+}
+
+function statOf(path: string): Stats | undefined {
+  return existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
+}
+
+function stampOf(stats: Stats | undefined): string {
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : 'missing';
+}
+
+function look(path: string): Sighting {
+  const stats = statOf(path);
+  const isYoung = stats !== undefined && Date.now() - stats.ctimeMs < SETTLING_MS;
+  return { content: stats ? read(path, stats) : {}, stamp: isYoung ? undefined : stampOf(stats) };
+}
+
+function read(path: string, stats: Stats): Content {
+  try {
+    if (stats.isDirectory()) return { names: visibleNames(path) };
+    if (!stats.isFile()) return { problem: 'This is not a regular file.' };
+    if (stats.size > MAX_FILE_BYTES)
+      return { problem: `It is over the limit of ${MAX_FILE_BYTES / 1024} KB. Shorten it.` };
+    return { text: new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, '\n') };
+  } catch (error) {
+    const isUndecodable = error instanceof TypeError;
+    return {
+      problem: isUndecodable ? 'It is not UTF-8 text. Save it as UTF-8.' : `It cannot be read: ${messageOf(error)}`,
+    };
+  }
+}
+
+function visibleNames(folder: string): string[] {
+  return readdirSync(folder)
+    .filter((name) => !/^[.#]|~$/.test(name))
+    .sort();
+}

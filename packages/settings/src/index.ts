@@ -1,0 +1,4 @@
+export type { Skill } from './claude/skills.ts';
+export { findPlaces, type Places } from './places.ts';
+export type { Settings } from './settings.ts';
+export { SettingsFiles } from './settings-files.ts';

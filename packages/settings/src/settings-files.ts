@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import type { Agent, AgentEdit, BudgetConfig, ProviderEdit, Routing } from '@cadre/protocol';
+import type * as z from 'zod';
+import { readTemplates } from './agents/roster.ts';
+import { type HomeConfig, readHomeConfig } from './config/home-config.ts';
+import { saveAgent } from './edits/agent-edits.ts';
+import { saveBudget, saveGate, saveRouting } from './edits/config-edits.ts';
+import { removeProvider, saveProvider } from './edits/provider-edits.ts';
+import { Sources } from './files/sources.ts';
+import type { Places } from './places.ts';
+import { Project } from './project.ts';
+import { readSettings, type Settings } from './settings.ts';
+
+/** Reads and edits the user's files. Edits keep comments, are checked before anything is written, and are atomic. */
+export class SettingsFiles {
+  readonly #places: Places;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #loaded = new Map<string, { settings: Settings; sources: Sources }>();
+  #home: HomeConfig | undefined;
+
+  constructor(places: Places, env: NodeJS.ProcessEnv) {
+    this.#places = places;
+    this.#env = env;
+  }
+
+  /**
+   * Gives the same object while no file that it depends on has changed, and the same `config.providers` while the
+   * home config has not. `checkout` is the repository's root when the project is a subfolder.
+   */
+  load(project?: string, checkout?: string): Settings {
+    const home = this.#currentHome();
+    const key = project === undefined ? '' : `${resolve(project)}\0${resolve(checkout ?? project)}`;
+    const loaded = this.#loaded.get(key);
+    if (loaded?.sources.areUnchanged()) return loaded.settings;
+
+    const [places, env, sources] = [this.#places, this.#env, new Sources()];
+    const found = project === undefined ? undefined : new Project(project, checkout, places, sources);
+    const settings = readSettings({ places, env, home, sources, project: found });
+    this.#loaded.set(key, { settings, sources });
+    return settings;
+  }
+
+  templates(): Agent[] {
+    const sources = new Sources();
+    const templates = readTemplates(this.#places, sources);
+    sources.findings.throwMistakes('invalid-config');
+    return templates;
+  }
+
+  /** Edits the file that the agent came from, else creates one in the home. */
+  saveAgent(id: string, edit: AgentEdit & { template?: string }, project?: string, checkout?: string): Agent {
+    const { agents } = this.load(project, checkout);
+    return saveAgent(id, edit, { places: this.#places, agents, project, templates: () => this.templates() });
+  }
+
+  saveProvider(id: string, edit: ProviderEdit): void {
+    saveProvider(id, edit, this.#soundHome(), this.#places, this.#env);
+  }
+
+  removeProvider(id: string): void {
+    removeProvider(id, this.#soundHome(), this.#places, this.#env);
+  }
+
+  saveRouting(routing: z.infer<typeof Routing>): void {
+    saveRouting(routing, this.#soundHome());
+  }
+
+  saveBudget(budget: Partial<BudgetConfig>): void {
+    saveBudget(budget, this.#soundHome());
+  }
+
+  saveGate(project: string, commands: string[]): void {
+    saveGate(commands, project, this.#places);
+  }
+
+  #currentHome(): HomeConfig {
+    if (this.#home?.sources.areUnchanged()) return this.#home;
+    this.#home = readHomeConfig(this.#places, this.#env);
+    this.#loaded.clear();
+    return this.#home;
+  }
+
+  #soundHome(): HomeConfig {
+    const home = this.#currentHome();
+    home.sources.findings.throwMistakes('invalid-config');
+    return home;
+  }
+}
