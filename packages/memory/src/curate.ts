@@ -6,7 +6,7 @@ import type { Services } from './services.ts';
 import { holdsSecret } from './text/secrets.ts';
 
 /** Facts to a transaction; runs and other processes get their turn in between. */
-const SLICE = 2000;
+const SLICE = 4000;
 const LATEST_TIME = Date.UTC(9999, 0);
 
 export type ImportedFact = Pick<Fact, 'text'> & Partial<Fact>;

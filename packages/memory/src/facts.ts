@@ -6,10 +6,11 @@ import { stemOf, termsOf, wordsOf } from './text/terms.ts';
 export const MAX_FACT_CHARS = 100_000;
 
 /** Facts this close in `seq` were learned together, and lend each other context. */
-export const CONTEXT_REACH = 4;
+export const CONTEXT_REACH = 8;
 
 export type NewFact = Omit<IndexedFact, 'seq'>;
 
+const ONE_SITTING_MS = 60 * 60 * 1000;
 const SHARED_SHELF = '0';
 const FILLER = /^(?:an?|the|is|are|that|currently|also|on|in|at|of|with)$/;
 
@@ -43,22 +44,26 @@ export function gistOf(text: string): string {
 }
 
 export function indexed(fact: Fact): NewFact {
-  return { ...fact, shelf: shelfOf(fact), fingerprint: fingerprintOf(fact.text), terms: termsOf(fact.text).join(' ') };
+  return { shelf: shelfOf(fact), fingerprint: fingerprintOf(fact.text), terms: termsOf(fact.text).join(' '), ...fact };
 }
 
 export function publicFact({ seq, shelf, fingerprint, terms, ...fact }: IndexedFact): Fact {
   return fact;
 }
 
-/** Stores facts as the latest learned: next to the fact before if one conversation taught both, else apart from it. */
+function learnedTogether(one: NewFact, other: NewFact): boolean {
+  return one.conversationId === other.conversationId && Math.abs(one.createdAt - other.createdAt) < ONE_SITTING_MS;
+}
+
+/** Stores facts as the latest learned, each out of reach of the one before unless they were learned together. */
 export async function append(tx: Records, facts: NewFact[], continuesImport = false): Promise<void> {
   const [last] = await tx.facts.latest({}, 1);
   let seq = last?.seq ?? 0;
   let previous: NewFact | undefined = continuesImport || last?.conversationId ? last : undefined;
   const placed = facts.map((fact) => {
-    seq += previous?.conversationId === fact.conversationId ? 1 : CONTEXT_REACH + 1;
+    seq += previous && learnedTogether(previous, fact) ? 1 : CONTEXT_REACH + 1;
     previous = fact;
-    return { ...fact, seq };
+    return { seq, ...fact };
   });
   await tx.facts.add(placed);
 }

@@ -26,7 +26,7 @@ export class Memory {
 
   /** The block for a message or brief, or undefined if there is nothing to say. */
   async recall(args: { query: string; project: string; exclude: ReadonlySet<string> }): Promise<Recalled | undefined> {
-    if ((await this.#services.store.read.facts.index.size()) === 0) return undefined;
+    if ((await this.#services.store.read.facts.index.size(undefined)) === 0) return undefined;
     return (await import('./recall/recall.ts')).recall(this.#services, args);
   }
 

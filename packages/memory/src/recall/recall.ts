@@ -1,5 +1,5 @@
 import type { Fact } from '@cadre/protocol';
-import type { Records } from '@cadre/store';
+import type { IndexedFact, Records } from '@cadre/store';
 import { publicFact, recalledShelves, searchedShelves } from '../facts.ts';
 import type { Services } from '../services.ts';
 import { clip, factLine, fence } from '../text/fence.ts';
@@ -19,7 +19,7 @@ export interface Recalled {
 }
 
 /** What an agent wrote about the user is attached only where it is relevant. */
-async function standingFacts({ facts }: Records): Promise<Fact[]> {
+async function standingFacts({ facts }: Records): Promise<IndexedFact[]> {
   const said = await facts.aboutUser('user', MAX_STANDING);
   return [...said, ...(await facts.aboutUser('import', MAX_STANDING - said.length))];
 }
@@ -34,10 +34,10 @@ export async function recall(
   const lines = new Map<string, string>();
   const facts: Recalled['facts'] = [];
   for (const fact of [...relevant, ...(await standingFacts(services.store.read))]) {
-    if (exclude.has(fact.id) || lines.has(fact.id)) continue;
+    if (exclude.has(fact.id) || lines.has(fact.fingerprint)) continue;
     const line = factLine(fact, FACT_CHARS);
     if (fence([...lines.values(), line]).length > BUDGET_CHARS) continue;
-    lines.set(fact.id, line);
+    lines.set(fact.fingerprint, line);
     facts.push({ id: fact.id, text: clip(fact.text, FACT_CHARS) });
   }
   return facts.length > 0 ? { text: fence([...lines.values()]), facts } : undefined;

@@ -1,88 +1,91 @@
 import type { IndexedFact, Records, Shelves } from '@cadre/store';
 import { CONTEXT_REACH } from '../facts.ts';
-import { type Form, type Word, wordsToFind } from './query.ts';
+import { candidates, type Posting, type Postings } from './candidates.ts';
+import { wordsToFind } from './query.ts';
 
-/** How many entries of the index one query may read. Rare terms are read whole, common ones from the latest back. */
-const READ_BUDGET = 16_000;
 const SHORTLIST = 150;
+const USUAL_TERMS = 10;
+const LENGTH_PENALTY = 0.15;
+/** The part of a word's weight that the very next fact lends, and how that fades with each step away. */
+const LENT_SHARE = 0.5;
+const FADING = 0.8;
+/** What is left of a loan for a word that the fact holds itself. */
+const ECHO_SHARE = 0.5;
+const PHRASE_SHARE = 0.3;
 
 export interface Scored {
   fact: IndexedFact;
   score: number;
 }
 
-/** For one word, what each fact that holds it earns, by `seq`. */
-type Holders = Map<number, number>;
-
-interface Reading {
-  holders: Holders[];
-  /** The terms that had more facts than their share of the budget. */
-  cutShort: Form[];
+/** A word of the query, found at a place among a fact's terms. */
+interface Hit {
+  word: number;
+  place: number;
+  weight: number;
 }
 
-async function readIndex({ facts }: Records, words: Word[], shelves: Shelves): Promise<Reading> {
-  const holders = words.map((): Holders => new Map());
-  const forms = words.flatMap((word, at) => word.map((form) => ({ form, earned: holders[at] as Holders })));
-  const cutShort: Form[] = [];
-  let budget = READ_BUDGET;
-  for (const [at, { form, earned }] of forms.sort((a, b) => a.form.facts - b.form.facts).entries()) {
-    const share = Math.floor(budget / (forms.length - at));
-    const seqs = await facts.index.holding([form.term], shelves, share);
-    for (const seq of seqs) earned.set(seq, Math.max(form.weight, earned.get(seq) ?? 0));
-    if (seqs.length === share) cutShort.push(form);
-    budget -= seqs.length;
+function distanceToNearestOther(descending: number[], seq: number): number {
+  let [low, high] = [0, descending.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((descending[middle] ?? 0) > seq) low = middle + 1;
+    else high = middle;
   }
-  return { holders, cutShort };
-}
-
-function shortlist(holders: Holders[], length: number): number[] {
-  const totals = new Map<number, number>();
-  for (const earned of holders) earned.forEach((weight, seq) => void totals.set(seq, (totals.get(seq) ?? 0) + weight));
-  const least = Float64Array.from(totals.values()).sort().at(-length) ?? 0;
-  const [above, level]: [number[], number[]] = [[], []];
-  totals.forEach((total, seq) => {
-    if (total >= least) (total > least ? above : level).push(seq);
-  });
-  return [...above, ...level].slice(0, length);
+  const later = low > 0 ? descending[low - 1] : undefined;
+  const earlier = descending[descending[low] === seq ? low + 1 : low];
+  return Math.min((later ?? Infinity) - seq, seq - (earlier ?? -Infinity));
 }
 
 /** A fact often leaves unsaid what the ones learned beside it have said, so it earns a part of their words. */
-function lent(earned: Holders, seq: number): number {
+function lent(word: Posting[], seq: number): number {
   let best = 0;
-  for (let distance = 1; distance <= CONTEXT_REACH; distance += 1) {
-    const weight = Math.max(earned.get(seq - distance) ?? 0, earned.get(seq + distance) ?? 0);
-    best = Math.max(best, weight * 0.5 * 0.7 ** (distance - 1));
+  for (const { seqs, weight } of word) {
+    const distance = distanceToNearestOther(seqs, seq);
+    if (distance <= CONTEXT_REACH) best = Math.max(best, weight * LENT_SHARE * FADING ** (distance - 1));
   }
   return best;
 }
 
-function relevanceOf(fact: IndexedFact, words: Word[], holders: Holders[]): number {
-  const terms = fact.terms.split(' ');
-  const held = new Set(terms);
-  const brevity = 1 / (1 + 0.15 * (terms.length / 10 - 1));
-  let score = 0;
-  for (const [at, word] of words.entries()) {
-    const own = word.reduce((best, { term, weight }) => (held.has(term) ? Math.max(best, weight) : best), 0);
-    const l = lent(holders[at] as Holders, fact.seq);
-    score += own > 0 ? Math.max(own * brevity, l) + 0.3 * l : l;
+/** In the order of the fact's terms. */
+function hitsAmong(terms: string[], postings: Postings): Hit[] {
+  const hits: Hit[] = [];
+  for (const [word, forms] of postings.entries()) {
+    const form = forms.find(({ term }) => terms.includes(term));
+    if (form) hits.push({ word, place: terms.indexOf(form.term), weight: form.weight });
   }
-  return score;
+  return hits.sort((a, b) => a.place - b.place);
 }
 
-/** The facts that share a word with the query, scored in the manner of BM25, in no order. */
+/** A fact is about what it begins with, and words that stand together say more than the same words apart. */
+function placement(hits: Hit[]): number {
+  let bonus = hits[0]?.place === 0 ? hits[0].weight : 0;
+  for (const [at, next] of hits.slice(1).entries()) {
+    const { place, weight } = hits[at] as Hit;
+    if (next.place > place) bonus += (PHRASE_SHARE * Math.min(weight, next.weight)) / (next.place - place) ** 2;
+  }
+  return bonus;
+}
+
+function relevanceOf(fact: IndexedFact, postings: Postings): number {
+  const terms = fact.terms.split(' ');
+  const hits = hitsAmong(terms, postings);
+  const brevity = 1 / (1 + LENGTH_PENALTY * (terms.length / USUAL_TERMS - 1));
+  return postings.reduce((score, forms, word) => {
+    const [own, loan] = [hits.find((hit) => hit.word === word), lent(forms, fact.seq)];
+    return score + (own ? Math.max(own.weight * brevity, loan) + ECHO_SHARE * loan : loan);
+  }, placement(hits));
+}
+
+/** Facts that share a word with the query, in no order. */
 export async function relevantByText(
   records: Records,
   query: string,
   shelves: Shelves,
   wanted: number,
 ): Promise<Scored[]> {
-  const words = await wordsToFind(records, query);
-  const { holders, cutShort } = await readIndex(records, words, shelves);
-  const seqs = shortlist(holders, Math.max(SHORTLIST, wanted));
-  if (cutShort.length > 1) {
-    const common = cutShort.filter((form) => words.some(([first]) => first === form)).map(({ term }) => term);
-    if (common.length > 1) seqs.push(...(await records.facts.index.holding(common.slice(0, 3), shelves, 30)));
-  }
+  const words = await wordsToFind(records, query, shelves);
+  const { seqs, postings } = await candidates(records, words, shelves, Math.max(SHORTLIST, wanted));
   const facts = await records.facts.withAny('seq', seqs);
-  return facts.map((fact) => ({ fact, score: relevanceOf(fact, words, holders) }));
+  return facts.map((fact) => ({ fact, score: relevanceOf(fact, postings) }));
 }

@@ -1,6 +1,6 @@
 import { CadreError } from '@cadre/protocol';
 import type { Passage } from '@cadre/store';
-import { CONTEXT_REACH, searchedShelves } from '../facts.ts';
+import { searchedShelves } from '../facts.ts';
 import type { Services } from '../services.ts';
 import { clip, dayOf, factLine, fence, oneLine } from '../text/fence.ts';
 import { rootOf } from '../text/kinship.ts';
@@ -13,6 +13,7 @@ const MAX_LIMIT = 30;
 const EXCERPT_CHARS = 400;
 const BESIDE_CHARS = 1500;
 const WHOLE_CHARS = 20_000;
+const FACTS_BESIDE = 3;
 const PASSAGES_BESIDE = 2;
 const PASSAGE_ID = /^m(\d{1,12})$/;
 
@@ -67,9 +68,9 @@ async function expandFact({ store }: Services, id: string, project: string): Pro
   const shelves = searchedShelves(project);
   const [fact] = await store.read.facts.withAny('id', [id]);
   if (!fact || !shelves.includes(fact.shelf)) return [];
-  const nearby = await store.read.facts.after(fact.seq - CONTEXT_REACH - 1, 2 * CONTEXT_REACH + 1);
+  const nearby = await store.read.facts.after(fact.seq - FACTS_BESIDE - 1, 2 * FACTS_BESIDE + 1);
   const beside = nearby
-    .filter(({ seq, shelf }) => seq !== fact.seq && seq <= fact.seq + CONTEXT_REACH && shelves.includes(shelf))
+    .filter(({ seq, shelf }) => seq !== fact.seq && seq <= fact.seq + FACTS_BESIDE && shelves.includes(shelf))
     .map((other) => factLine(other, EXCERPT_CHARS));
   return [factLine(fact, WHOLE_CHARS), ...section('Learned with it:', beside)];
 }

@@ -8,6 +8,13 @@ export function rootOf(term: string): string {
   return inflects(term) ? term.slice(0, Math.max(SHORTEST_ROOT, Math.ceil(term.length * 0.6))).toWellFormed() : term;
 }
 
+/** The forms that are too short to begin with the term's root. */
+export function stubsOf(term: string): string[] {
+  const shortest = Math.max(SHORTEST_ROOT - 1, Math.ceil(term.length / 2));
+  const length = Math.max(0, rootOf(term).length - shortest);
+  return inflects(term) ? Array.from({ length }, (_, more) => term.slice(0, shortest + more).toWellFormed()) : [];
+}
+
 /**
  * How likely two terms are to be forms of one word, from 0 to 1, judged by the share of their letters that
  * they begin with. It stands in for a stemmer in any language that inflects by endings, and forgives late typos.

@@ -19,14 +19,15 @@ const BEARER = /(\bBearer )([\w.~+/=-]{16,})/g;
 
 const LABEL = `pass(?:word|wd|phrase|code|wort)|secret(?:[ _-]?key)?|token|(?:api|access|private)[ _-]?key|пароль|密码|パスワード`;
 const LINK = String.raw`["']?(?: (?:for|of|to) [^\n:=]{1,40}?)?(?: ?[:=：是は] ?| (?:is|was|ist):? )`;
-const LABELLED = new RegExp(String.raw`((?:${LABEL})${LINK})("[^"\n]{4,200}"|'[^'\n]{4,200}'|[!-~]{4,})`, 'gi');
+const LABELLED = new RegExp(String.raw`((?:${LABEL})${LINK})("[^"\n]{4,200}"|'[^'\n]{4,200}'|[!-~]{4,4000})`, 'gi');
 
 /** A variable, a path, a link or a mask says where a secret is kept, and is safe to remember. */
 const REFERENCE = /^["'`]?(?:[$<[{~/]|\.+\/|\w+:\/\/|process\.env|os\.environ|[A-Z]+(?:_[A-Z\d]+)+\W*$)/;
+const COUNT = /^[\d,.]{1,10}$/;
 
 /** Tells `hunter2` from the next word of a sentence such as "the password is rotated monthly". */
 function isValue(label: string, value: string): boolean {
-  if (REFERENCE.test(value)) return false;
+  if (REFERENCE.test(value) || (/^token/i.test(label) && COUNT.test(value))) return false;
   const assigned = label.includes('=') || /^pass\w+["']?:/i.test(label) || /^["']/.test(value);
   const bare = value.replace(/[.,;:!?)]+$/, '');
   return assigned || /[\d!@#$%^&*+=]/.test(bare) || bare.length >= 20;

@@ -12,6 +12,7 @@ const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Tha
 const UNSPACED_RUN = new RegExp(`[${UNSPACED}]{1,200}`, 'gu');
 /** Keeps the signs that tell C, C++ and C# apart. */
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'\p{L}+|\+\+|#(?![\p{L}\p{N}]))?/gu;
+const KOREAN_PARTICLE = /(?<=..)(?:에서|에게|으로|부터|까지|[은는이가을를의에로와과도만])$/;
 const JAPANESE_PARTICLE = /^\p{sc=Hiragana}{1,2}$/u;
 
 let segmenter: Intl.Segmenter | undefined;
@@ -34,15 +35,18 @@ export function wordsOf(text: string): string[] {
 
 function infinitiveOf(word: string): string {
   infinitives ??= new Map(
-    Object.entries(irregularVerbs).flatMap(([verb, forms]) => forms.flat().map((form) => [form, verb] as const)),
+    Object.entries(irregularVerbs)
+      .flatMap(([verb, forms]) => forms.flat().map((form) => [form, verb] as const))
+      .filter(([form]) => !Object.hasOwn(irregularVerbs, form)),
   );
-  return Object.hasOwn(irregularVerbs, word) ? word : (infinitives.get(word) ?? word);
+  return infinitives.get(word) ?? word;
 }
 
 const unaccented = (word: string): string => word.normalize('NFD').replace(/\p{M}/gu, '');
 
 /** The script picks the stemmer, as a few words do not reveal their language. Other endings are left to `kinship`. */
 function stemByScript(word: string): string {
+  if (/^[a-z]+$/.test(word)) return stemEnglish(infinitiveOf(word));
   if (/^\p{sc=Latin}/u.test(word)) {
     const [head = '', tail = ''] = unaccented(word).replaceAll('ß', 'ss').split("'");
     const elided = head.length <= 2 && tail.length > 2;
@@ -50,8 +54,9 @@ function stemByScript(word: string): string {
   }
   if (/^\p{sc=Cyrillic}/u.test(word)) return stemRussian(word.replaceAll('ё', 'е'));
   if (/^\p{sc=Arabic}/u.test(word)) return stemArabic(word);
-  // Hangul falls apart into letters, so that a word and its form with a particle begin alike.
-  return /^[\p{sc=Greek}\p{sc=Hebrew}\p{sc=Hangul}]/u.test(word) ? unaccented(word) : word;
+  // Split into letters, a Korean verb's forms begin alike even where its last syllable changes.
+  if (/^\p{sc=Hangul}/u.test(word)) return word.replace(KOREAN_PARTICLE, '').normalize('NFD');
+  return /^[\p{sc=Greek}\p{sc=Hebrew}]/u.test(word) ? unaccented(word) : word;
 }
 
 export function stemOf(word: string): string {

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Db } from '../schema.ts';
-import { listOf } from './lists.ts';
+import { visibleOn } from './lists.ts';
 import type { IndexedFact, Shelves } from './schema.ts';
 
 /** How many facts the comparison of signs passes on to the exact one. */
@@ -48,12 +48,11 @@ export class Embeddings {
     limit: number,
   ): Promise<{ seq: number; similarity: number }[]> {
     const bytes = bytesOf(query.vector);
-    const visible = query.shelves ? sql`shelf in ${listOf(query.shelves)}` : sql`true`;
     const { rows } = await sql<{ seq: number; similarity: number }>`
       select seq, coalesce(1 - vec_distance_cosine(vector, ${bytes}), 0) as similarity
       from embeddings
       where seq in (
-        select seq from embeddings where model = ${query.model} and ${visible}
+        select seq from embeddings where model = ${query.model} and ${visibleOn(query.shelves)}
         order by vec_distance_hamming(vec_bit(signs), vec_quantize_binary(${bytes})) limit ${sql.lit(SHORTLIST)}
       )
       order by similarity desc limit ${limit}

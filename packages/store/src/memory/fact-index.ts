@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { Db } from '../schema.ts';
-import { listOf, quoted } from './lists.ts';
+import { listOf, quoted, visibleOn } from './lists.ts';
 import type { IndexedFact, Shelves } from './schema.ts';
 
 /** The vocabulary counts the facts themselves under this term, which no text yields. */
@@ -11,16 +11,17 @@ export interface TermCount {
   facts: number;
 }
 
-const distinctTerms = ({ terms }: IndexedFact): string[] => [...new Set(terms.split(' '))].filter(Boolean);
+const distinctTerms = ({ terms }: IndexedFact): string[] => (terms === '' ? [] : [...new Set(terms.split(' '))]);
 
 /** A token names its shelf, so a search never reads, or is crowded out by, another project's facts. */
-const tokensOf = (fact: IndexedFact): string =>
-  distinctTerms(fact)
-    .map((term) => `${term}@${fact.shelf}`)
-    .join(' ');
+const tokensOf = ({ terms, shelf }: IndexedFact): string => `${terms} `.replaceAll(' ', `@${shelf} `);
 
 function onShelves(term: string, shelves: Shelves): string {
   return `(${shelves?.map((shelf) => quoted(`${term}@${shelf}`)).join(' OR ') ?? `${quoted(`${term}@`)}*`})`;
+}
+
+function counted(terms: RawBuilder<unknown>, shelves: Shelves): RawBuilder<TermCount> {
+  return sql`select term, sum(facts) as facts from vocabulary where ${terms} and ${visibleOn(shelves)} group by term`;
 }
 
 /** Which facts hold which terms. The counts are kept beside FTS5, which can only count a term by reading its facts. */
@@ -33,7 +34,7 @@ export class FactIndex {
 
   async add(facts: IndexedFact[]): Promise<void> {
     const rows = JSON.stringify(facts.map((fact) => [fact.seq, tokensOf(fact)]));
-    await sql`insert into "factIndex" (rowid, terms) select value ->> 0, value ->> 1 from json_each(${rows})`.execute(
+    await sql`insert into "factIndex" (rowid, terms) select value ->> 0, value ->> 1 from jsonb_each(${rows})`.execute(
       this.#db,
     );
     await this.#count(facts, 1);
@@ -45,29 +46,27 @@ export class FactIndex {
     await this.#count([fact], -1);
     await this.#db
       .deleteFrom('vocabulary')
-      .where('term', 'in', listOf(distinctTerms(fact)))
+      .where('term', 'in', listOf([EVERY_FACT, ...distinctTerms(fact)]))
       .where('facts', '=', 0)
       .execute();
   }
 
-  /** How many facts there are, on all shelves. */
-  async size(): Promise<number> {
-    const query = this.#db.selectFrom('vocabulary').select('facts').where('term', '=', EVERY_FACT);
-    return (await query.executeTakeFirst())?.facts ?? 0;
+  async size(shelves: Shelves): Promise<number> {
+    return (await this.counts([EVERY_FACT], shelves))[0]?.facts ?? 0;
   }
 
   /** Those of the terms that some fact holds. */
-  counts(terms: string[]): Promise<TermCount[]> {
-    return this.#db.selectFrom('vocabulary').selectAll().where('term', 'in', listOf(terms)).execute();
+  async counts(terms: string[], shelves: Shelves): Promise<TermCount[]> {
+    return (await counted(sql`term in ${listOf(terms)}`, shelves).execute(this.#db)).rows;
   }
 
   /** The known terms on either side of `term` in alphabetical order, as far as they begin with `root`. */
-  async around(term: string, root: string, eachWay: number): Promise<TermCount[]> {
-    const limit = sql.lit(eachWay);
+  async around(term: string, root: string, shelves: Shelves, eachWay: number): Promise<TermCount[]> {
+    const before = counted(sql`term < ${term} and term >= ${root}`, shelves);
+    const after = counted(sql`term > ${term} and term < ${`${root}\u{10ffff}`}`, shelves);
     const { rows } = await sql<TermCount>`
-      select * from (select * from vocabulary where term < ${term} and term >= ${root} order by term desc limit ${limit})
-      union all
-      select * from (select * from vocabulary where term > ${term} and term < ${`${root}\u{10ffff}`} order by term limit ${limit})
+      select * from (${before} order by term desc limit ${sql.lit(eachWay)})
+      union all select * from (${after} order by term limit ${sql.lit(eachWay)})
     `.execute(this.#db);
     return rows;
   }
@@ -84,12 +83,18 @@ export class FactIndex {
   }
 
   async #count(facts: IndexedFact[], step: 1 | -1): Promise<void> {
-    const changes = new Map([[EVERY_FACT, facts.length * step]]);
-    for (const fact of facts)
-      for (const term of distinctTerms(fact)) changes.set(term, (changes.get(term) ?? 0) + step);
-    await sql`
-      insert into vocabulary select value ->> 0, value ->> 1 from json_each(${JSON.stringify([...changes])}) where true
-      on conflict (term) do update set facts = facts + excluded.facts
-    `.execute(this.#db);
+    const byShelf = new Map<string, Map<string, number>>();
+    for (const fact of facts) {
+      const changes = byShelf.get(fact.shelf) ?? new Map<string, number>();
+      for (const term of [EVERY_FACT, ...distinctTerms(fact)]) changes.set(term, (changes.get(term) ?? 0) + step);
+      byShelf.set(fact.shelf, changes);
+    }
+    for (const [shelf, changes] of byShelf) {
+      await sql`
+        insert into vocabulary
+        select value ->> 0, ${shelf}, value ->> 1 from jsonb_each(${JSON.stringify([...changes])}) order by 1
+        on conflict (term, shelf) do update set facts = facts + excluded.facts
+      `.execute(this.#db);
+    }
   }
 }

@@ -23,7 +23,7 @@ export type Shelves = readonly string[] | undefined;
 
 export interface MemorySchema {
   facts: IndexedFact;
-  vocabulary: { term: string; facts: number };
+  vocabulary: { term: string; shelf: string; facts: number };
   tombstones: Tombstone;
   embeddings: { seq: number; model: string; shelf: string; signs: Uint8Array; vector: Uint8Array };
   transcriptCursor: { seq: number };

@@ -23,7 +23,12 @@ const STATEMENTS = [
   'create index facts_by_conversation on facts ("conversationId") where "conversationId" is not null',
   'create index facts_by_standing on facts (scope, source, "updatedAt")',
   `create virtual table "factIndex" using fts5 (${TERMS_ONLY}, detail = none, columnsize = 0)`,
-  'create table vocabulary (term text primary key, facts integer not null) without rowid',
+  `create table vocabulary (
+    term text not null,
+    shelf text not null,
+    facts integer not null,
+    primary key (term, shelf)
+  ) without rowid`,
   `create table tombstones (
     gist text not null,
     shelf text not null,

@@ -1,0 +1,106 @@
+/**
+ * Times an import of 100,000 generated facts and recall among them: `npx tsx bench/memory.ts [recall.json]`.
+ * The optional file, `{ facts: string[], questions: { question, answers: number[] }[] }`, also gives hit@10.
+ */
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type ImportedFact, Memory } from '../packages/memory/src/index.ts';
+import { Store } from '../packages/store/src/index.ts';
+
+const FACTS = 100_000;
+const QUERIES = 300;
+const WARM_UP = 20;
+const MAX_IMPORT_MS = 10_000;
+const MAX_RECALL_MS = 20;
+const SYLLABLES = [...'bcdfgklmnprstvz'].flatMap((consonant) => [...'aeiou'].map((vowel) => consonant + vowel));
+const ENDINGS = ['', '', '', 's', 'ed', 'ing'];
+
+let seed = 1;
+function random(): number {
+  seed = (seed * 48_271) % 2_147_483_647;
+  return seed / 2_147_483_647;
+}
+
+const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)] as Item;
+const times = <Item>(count: number, make: () => Item): Item[] => Array.from({ length: count }, make);
+
+/** Draws words by Zipf's law, as in real text: the commonest is in about half of all facts. */
+function writer(vocabulary: number): (words: number) => string {
+  const stems = times(vocabulary, () => times(2 + Math.floor(random() * 3), () => pick(SYLLABLES)).join(''));
+  const word = (): string => `${stems[Math.floor(vocabulary ** random()) - 1]}${pick(ENDINGS)}`;
+  return (words) => `${times(words, word).join(' ')}.`;
+}
+
+async function withMemory(use: (memory: Memory) => Promise<void>): Promise<void> {
+  const home = mkdtempSync(join(tmpdir(), 'cadre-bench-'));
+  const store = await Store.open(home);
+  try {
+    await use(new Memory({ store, embedder: () => undefined, secrets: () => [] }));
+  } finally {
+    await store.close();
+    rmSync(home, { recursive: true });
+  }
+}
+
+interface Timing {
+  wall: number;
+  cpu: number;
+}
+
+async function timed(work: () => Promise<unknown>): Promise<Timing> {
+  const [start, before] = [performance.now(), process.cpuUsage()];
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return { wall: performance.now() - start, cpu: (user + system) / 1000 };
+}
+
+/** Wall time far above CPU time means that other programs were in the way. */
+function report(name: string, { wall, cpu }: Timing, limit: number): void {
+  const verdict = wall < limit ? 'within' : 'OVER';
+  console.log(`  ${name.padEnd(24)}${wall.toFixed(1)} ms (CPU ${cpu.toFixed(1)} ms), ${verdict} ${limit} ms`);
+  if (wall >= limit) process.exitCode = 1;
+}
+
+async function recallAt95(memory: Memory, query: () => string): Promise<Timing> {
+  const timings: Timing[] = [];
+  for (const text of times(WARM_UP + QUERIES, query)) {
+    timings.push(await timed(() => memory.recall({ query: text, project: '/project-0', exclude: new Set() })));
+  }
+  const at95 = (key: keyof Timing): number =>
+    Float64Array.from(timings.slice(WARM_UP), (timing) => timing[key]).sort()[Math.ceil(QUERIES * 0.95) - 1] as number;
+  return { wall: at95('wall'), cpu: at95('cpu') };
+}
+
+function measureSpeed(vocabulary: number): Promise<void> {
+  const write = writer(vocabulary);
+  const facts = times(FACTS, (): ImportedFact => {
+    const text = write(8 + Math.floor(random() * 10));
+    return random() < 0.5 ? { text } : { text, scope: 'project', project: `/project-${Math.floor(random() * 3)}` };
+  });
+  console.log(`${FACTS} facts, a vocabulary of ${vocabulary} words`);
+  return withMemory(async (memory) => {
+    report('import', await timed(() => memory.import(facts)), MAX_IMPORT_MS);
+    report('recall p95, 6 words', await recallAt95(memory, () => write(6)), MAX_RECALL_MS);
+    report('recall p95, 500 words', await recallAt95(memory, () => write(500)), MAX_RECALL_MS);
+  });
+}
+
+function measureQuality(file: string): Promise<void> {
+  const { facts, questions }: { facts: string[]; questions: { question: string; answers: number[] }[] } = JSON.parse(
+    readFileSync(file, 'utf8'),
+  );
+  return withMemory(async (memory) => {
+    await memory.import(facts.map((text) => ({ text })));
+    let hits = 0;
+    for (const { question, answers } of questions) {
+      const found = await memory.list({ q: question, limit: 10 });
+      if (found.some(({ text }) => answers.some((at) => facts[at] === text))) hits += 1;
+    }
+    console.log(`hit@10 ${(hits / questions.length).toFixed(3)} on ${questions.length} questions`);
+  });
+}
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`);
+if (process.argv[2]) await measureQuality(process.argv[2]);
+for (const vocabulary of [50_000, 300]) await measureSpeed(vocabulary);
