@@ -1,0 +1,159 @@
+import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { GateResult } from '@cadre/protocol';
+import { commonDirOf, findGitDir, gitDirOf, operationMarkers } from '../checkout.ts';
+import type { Setup } from '../gate/run-gate.ts';
+import { makePrivateFolder, readRecord, remove, writeRecord } from '../plumbing/disk.ts';
+import { git, gitFields } from '../plumbing/git.ts';
+import { porcelain } from '../plumbing/porcelain.ts';
+import type { Serial } from '../plumbing/serial.ts';
+import { commit, headCommit } from '../plumbing/trees.ts';
+import { type Listing, listNames } from '../working-tree/listing.ts';
+import { copyIndex } from '../working-tree/private-index.ts';
+import { WorkingTree } from '../working-tree/working-tree.ts';
+import { Dependencies, isByproduct, reusable, type Site } from './dependencies.ts';
+import { copyIncluded, findIncluded, INCLUDE_FILE } from './included.ts';
+import { emptyRecord, isWithin, providedPaths, type WorktreeRecord } from './record.ts';
+
+/** One linked worktree of the pool. */
+export class Worktree implements Site {
+  readonly root: string;
+  readonly directory: string;
+  readonly state: string;
+  readonly claimedIndex: string;
+  readonly files: WorkingTree;
+  /** Shared by the pool: git's registry of worktrees does not bear changes in parallel. */
+  private readonly registry: Serial;
+  private dependencies = new Dependencies(this);
+
+  constructor(root: string, directory: string, state: string, registry: Serial) {
+    this.root = root;
+    this.directory = directory;
+    this.state = state;
+    this.claimedIndex = join(state, 'claimed-index');
+    this.files = new WorkingTree(directory, state, () => this.list());
+    this.registry = registry;
+  }
+
+  record(): WorktreeRecord {
+    return readRecord<WorktreeRecord>(join(this.state, 'record.json')) ?? emptyRecord();
+  }
+
+  update(change: Partial<WorktreeRecord>): void {
+    writeRecord(join(this.state, 'record.json'), { ...this.record(), ...change });
+  }
+
+  /** Makes it hold exactly `tree`, with `base` as its HEAD. */
+  fill(key: string, tree: string, base: string): Promise<void> {
+    return this.files.lock.run(async () => {
+      const head = await this.commitFor(base);
+      if (!findGitDir(this.directory)) await this.create(head);
+      const sameUser = this.record().filledFor === key;
+      await Promise.all([this.checkOut(tree), this.moveHead(head), this.files.forgetLandings()]);
+      await Promise.all([this.sweep(sameUser), this.copyIndexes(tree, base)]);
+      await this.include();
+      this.update({ filledFor: key });
+      this.dependencies = new Dependencies(this);
+    });
+  }
+
+  prepare(setup: Setup): Promise<GateResult | undefined> {
+    return this.files.lock.run(async () => {
+      gitDirOf(this.directory);
+      return this.dependencies.provide(setup);
+    });
+  }
+
+  destroy(): Promise<void> {
+    return this.files.lock.run(async () => {
+      await this.removeFiles();
+      await remove(this.state);
+    });
+  }
+
+  /** Goes by the claimed tree, so that nothing an agent does to the worktree's own index can lose a file. */
+  private async list(): Promise<Listing> {
+    const { tracked, untracked } = await listNames(this.directory, this.claimedIndex);
+    const record = this.record();
+    const provided = new Set(providedPaths(record));
+    return {
+      tracked,
+      untracked: untracked.filter((path) => !isWithin(path, provided) && !isByproduct(this, record, path)),
+    };
+  }
+
+  private async commitFor(tree: string): Promise<string> {
+    const head = await headCommit(this.root);
+    return head?.tree === tree ? head.id : commit(this.root, tree, head?.id, 'Uncommitted changes in the checkout');
+  }
+
+  private async create(head: string): Promise<void> {
+    await Promise.all([this.removeFiles(), this.files.index.discard()]);
+    this.update({ ...emptyRecord(), filledFor: undefined, setup: undefined });
+    const repository = await porcelain(this.root);
+    await this.registry.run(() =>
+      repository.raw(['worktree', 'add', '--detach', '--no-checkout', this.directory, head]),
+    );
+  }
+
+  /** Unregisters only this one: `git worktree prune` would also drop the user's worktree on an unplugged disk. */
+  private async removeFiles(): Promise<void> {
+    await remove(join(this.directory, '.git'));
+    await remove(this.directory);
+    makePrivateFolder(dirname(this.directory));
+    const dotGit = join(realpathSync(dirname(this.directory)), basename(this.directory), '.git');
+    const registered = join(commonDirOf(this.root), 'worktrees');
+    await this.registry.run(async () => {
+      for (const name of existsSync(registered) ? readdirSync(registered) : []) {
+        const [entry, pointer] = [join(registered, name), join(registered, name, 'gitdir')];
+        if (existsSync(pointer) && resolve(entry, readFileSync(pointer, 'utf8').trim()) === dotGit) await remove(entry);
+      }
+    });
+  }
+
+  private async checkOut(tree: string): Promise<void> {
+    await this.files.index.open();
+    await git(this.directory, ['read-tree', '--reset', '-u', tree], { index: this.files.index.file });
+  }
+
+  private async moveHead(head: string): Promise<void> {
+    const locks = ['HEAD.lock', 'index.lock'].map((name) => join(gitDirOf(this.directory), name));
+    await Promise.all([...locks, ...operationMarkers(this.directory)].map(remove));
+    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', head]);
+  }
+
+  private async copyIndexes(tree: string, base: string): Promise<void> {
+    const own = join(gitDirOf(this.directory), 'index');
+    await Promise.all([this.claimedIndex, own].map((to) => copyIndex(this.files.index.file, to)));
+    if (base !== tree) await git(this.directory, ['read-tree', '--reset', base]);
+  }
+
+  /** Removes what is not in the tree, except dependencies, and for the same user its other ignored files. */
+  private async sweep(sameUser: boolean): Promise<void> {
+    const before = this.record();
+    const kept = { ...before, ...reusable(this, sameUser), included: sameUser ? before.included : [] };
+    const spared = [...providedPaths(kept), ...Object.keys(kept.setup?.byproducts ?? {})];
+    const index = this.files.index.file;
+    this.update(kept);
+    await git(this.directory, ['clean', sameUser ? '-ffdq' : '-ffdqx', ...spared.map(exclusion)], { index });
+    const outdated = Object.keys(before.clones).filter((path) => !kept.clones[path]);
+    if (sameUser && outdated.length > 0) {
+      await git(this.directory, ['clean', '-ffdqx', '--', ...outdated.map((path) => `:(literal)${path}`)], { index });
+    }
+  }
+
+  private async include(): Promise<void> {
+    const search = ['ls-files', '-z', '--', `:(glob)**/${INCLUDE_FILE}`];
+    const wanted =
+      existsSync(join(this.root, INCLUDE_FILE)) ||
+      (await gitFields(this.directory, search, { index: this.claimedIndex })).length > 0;
+    if (!wanted) return;
+    const paths = await findIncluded(this.root);
+    this.update({ included: [...new Set([...this.record().included, ...paths])] });
+    await copyIncluded(this.root, this.directory, paths);
+  }
+}
+
+function exclusion(path: string): string {
+  return `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
+}

@@ -1,0 +1,55 @@
+import type { Piece, Verdict } from './piece.ts';
+
+/** A submitted piece and the promise of its verdict. */
+export class Ticket {
+  readonly piece: Piece;
+  readonly verdict: Promise<Verdict>;
+  /** False once it has a verdict or was withdrawn. */
+  open = true;
+  private resolve!: (verdict: Verdict) => void;
+  private reject!: (reason: unknown) => void;
+  private pinned = false;
+
+  constructor(piece: Piece) {
+    this.piece = piece;
+    this.verdict = new Promise((resolve, reject) => {
+      this.resolve = resolve;
+      this.reject = reject;
+    });
+    piece.signal?.addEventListener('abort', this.withdrawIfAborted);
+    this.withdrawIfAborted();
+  }
+
+  settle(verdict: Verdict): void {
+    this.close();
+    this.resolve(verdict);
+  }
+
+  /** While its files are being written it is too late to withdraw. */
+  pin(): void {
+    this.pinned = true;
+  }
+
+  unpin(): void {
+    this.pinned = false;
+    this.withdrawIfAborted();
+  }
+
+  private readonly withdrawIfAborted = (): void => {
+    if (this.pinned || !this.piece.signal?.aborted) return;
+    this.close();
+    this.reject(this.piece.signal.reason);
+  };
+
+  private close(): void {
+    this.open = false;
+    this.piece.signal?.removeEventListener('abort', this.withdrawIfAborted);
+  }
+}
+
+/** Aborts once none of the tickets waits for a verdict any more. */
+export function whileWanted(tickets: Ticket[]): AbortSignal {
+  const controller = new AbortController();
+  void Promise.allSettled(tickets.map(({ verdict }) => verdict)).then(() => controller.abort());
+  return controller.signal;
+}

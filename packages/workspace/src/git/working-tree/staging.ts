@@ -1,0 +1,75 @@
+import { mkdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { CadreError } from '@cadre/protocol';
+import { copyEntry, fileAt, makeParents, obstacleTo, remove, stampOf } from '../plumbing/disk.ts';
+import { git } from '../plumbing/git.ts';
+import { onDisk } from '../plumbing/names.ts';
+import type { Difference } from '../plumbing/trees.ts';
+import { inheritPermissions, removeTemporary, replaceFile, sameFile } from './replace-file.ts';
+
+/** The old and new bytes of the files being landed, kept outside the directory until the landing is whole. */
+export class Staging {
+  private readonly directory: string;
+  private readonly folder: string;
+  private readonly old: string;
+  private readonly next: string;
+
+  constructor(directory: string, folder: string) {
+    this.directory = directory;
+    this.folder = folder;
+    this.old = join(folder, 'old');
+    this.next = join(folder, 'new');
+  }
+
+  /** Produces the new files through git's filters, and copies the old ones. */
+  async fill(tree: string, changes: Difference[]): Promise<void> {
+    await this.clear();
+    await mkdir(this.next, { recursive: true, mode: 0o700 });
+    const index = join(this.folder, 'index');
+    await git(this.directory, ['read-tree', tree], { index });
+    // Git prefers the attributes on disk to those in the index; in an empty working tree only the new ones count.
+    const newRules = changes.some(({ path }) => basename(path) === '.gitattributes');
+    await git(this.directory, ['checkout-index', ...(newRules ? [] : [`--prefix=${this.next}/`]), '-z', '--stdin'], {
+      index,
+      input: changes.filter(({ after }) => after).map(({ path }) => path),
+      env: newRules ? { GIT_WORK_TREE: this.next } : {},
+    });
+    for (const { path, before, after } of changes) {
+      if (after && !fileAt(this.next, path)) throw new CadreError('workspace-error', `Git could not produce ${path}.`);
+      if (!fileAt(this.directory, path)) continue;
+      await makeParents(this.old, path);
+      await copyEntry(onDisk(this.directory, path), onDisk(this.old, path));
+      await inheritPermissions(this.old, this.next, path, before?.mode !== after?.mode);
+    }
+  }
+
+  /** Puts the new files in place, in order. Stops at the first that no longer has its stamp, and returns it. */
+  async apply(stamps: Map<string, string>): Promise<string | undefined> {
+    for (const [path, stamp] of stamps) {
+      const replaced = await replaceFile(this.directory, path, this.next, stamp);
+      if (replaced === 'changed') return path;
+      if (replaced === 'obstructed') {
+        const obstacle = obstacleTo(this.directory, path) ?? `The folder ${path}`;
+        throw new CadreError('conflict', `${obstacle} is in the way of the file ${path}. Move it, then try again.`);
+      }
+    }
+    return undefined;
+  }
+
+  /** Puts the old bytes back wherever the new ones stand. A file that was saved since stays as it is. */
+  async restore(paths: string[]): Promise<void> {
+    await this.removeTemporaries(paths);
+    for (const path of paths.toReversed()) {
+      const stamp = stampOf(fileAt(this.directory, path));
+      if (sameFile(this.directory, this.next, path)) await replaceFile(this.directory, path, this.old, stamp);
+    }
+  }
+
+  async removeTemporaries(paths: string[]): Promise<void> {
+    for (const path of paths) await removeTemporary(this.directory, path);
+  }
+
+  clear(): Promise<void> {
+    return remove(this.folder);
+  }
+}
