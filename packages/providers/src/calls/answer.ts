@@ -1,0 +1,51 @@
+import type { ToolCall } from '@cadre/protocol';
+import type { Draft, DraftCall } from '../adapter.ts';
+import type { ModelAnswer, Turn } from '../types.ts';
+
+/** Nine letters and digits are the one form that every provider accepts. */
+export const newCallId = (): string => Math.random().toString(36).slice(2, 11).padEnd(9, '0');
+
+/** A provider's own id is kept when any wire would take it and it is too random to come again. */
+const isLasting = (id: string): boolean => /^[\w-]{1,40}$/.test(id) && /[a-z\d]{16}/i.test(id);
+
+function parseArgs(json: string): Record<string, unknown> | undefined {
+  try {
+    const args: unknown = JSON.parse(json.trim() || '{}') ?? {};
+    return typeof args === 'object' && !Array.isArray(args) ? (args as Record<string, unknown>) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function checkCalls(drafts: DraftCall[], cutOff: boolean, history: readonly Turn[]): ToolCall[] {
+  const calls: ToolCall[] = [];
+  const isUsed = (id: string): boolean =>
+    calls.some((call) => call.id === id) || history.some((turn) => turn.kind === 'result' && turn.callId === id);
+  for (const draft of drafts) {
+    const id = isLasting(draft.id) && !isUsed(draft.id) ? draft.id : newCallId();
+    // A name that no wire would take back must not enter the history.
+    const name =
+      draft.name
+        .trim()
+        .replace(/[^\w-]/g, '_')
+        .slice(0, 64) || 'unnamed';
+    const truncated = cutOff && draft === drafts.at(-1);
+    const args = truncated ? undefined : parseArgs(draft.args);
+    calls.push(args ? { id, name, args } : { id, name, args: {}, broken: truncated ? 'truncated' : 'malformed' });
+  }
+  return calls;
+}
+
+export function toAnswer(draft: Draft, history: readonly Turn[], costUsd: number): ModelAnswer {
+  const { text, reasoning, stop, tokens, replay, notes } = draft;
+  const refused = stop === 'refused';
+  return {
+    text,
+    ...(reasoning && { reasoning }),
+    calls: refused ? [] : checkCalls(draft.calls, stop === 'limit', history),
+    stop: stop === 'limit' ? 'unfinished' : stop,
+    usage: { inputTokens: tokens.input, cachedInputTokens: tokens.cacheRead, outputTokens: tokens.output, costUsd },
+    ...(replay !== undefined && !refused && { replay }),
+    ...(notes?.length && { notes }),
+  };
+}

@@ -1,0 +1,122 @@
+import { getEventListeners } from 'node:events';
+import { CadreError } from '@cadre/protocol';
+import { describe, expect, it, vi } from 'vitest';
+import { KEY, read, startHarness, WIRES } from '../testing/harness.ts';
+
+const failing = (status, error, headers) => ({ status, error: { message: 'No', ...error }, headers });
+
+describe.each(WIRES)('a call to %s', (wire) => {
+  it('is retried after a cut, a reset, an error event, a stall and an overload, keeping nothing of them', async () => {
+    const midText = { text: 'This reply stops somewhere in the middle of a long sentence', ...read('a') };
+    const midArguments = { calls: [...read('a').calls, ...read('b').calls, ...read('c').calls] };
+    const cuts = [
+      { ...midText, cut: 'close' },
+      { ...midArguments, cut: 'reset' },
+      { ...midText, cut: 'error' },
+      { ...midArguments, cut: 'stall' },
+    ];
+    const { talk } = await startHarness([...cuts, failing(529, { message: 'Busy' }), { text: 'Whole.' }], {
+      patience: { stallMs: 1000 },
+    });
+    const reasons = [];
+    const { signal } = new AbortController();
+    const answer = await talk().step(wire, { signal, onRetry: (reason) => reasons.push(reason) });
+    expect(answer).toMatchObject({ text: 'Whole.', calls: [] });
+    expect(reasons.join()).toMatch(/ended before.*connection.*stream failed.*sent nothing.*HTTP 529 Busy/);
+    await vi.waitUntil(() => getEventListeners(signal, 'abort').length === 0);
+  });
+
+  it('gives up in the end', async () => {
+    const { talk, requests } = await startHarness(() => failing(500));
+    await expect(talk().step(wire)).rejects.toMatchObject({
+      code: 'provider-error',
+      message: expect.stringContaining(wire),
+    });
+    expect(requests).toHaveLength(6);
+  });
+
+  it.each([
+    [
+      failing(401, { message: `Incorrect key ${KEY}` }),
+      'provider-error',
+      /Incorrect key \[key\]\. Set a valid API key/,
+    ],
+    [failing(429, { type: 'insufficient_quota' }), 'provider-error', /add credit/],
+    [failing(429, { code: 'enforced_spend_limit_reached' }), 'provider-error', /add credit/],
+    [failing(402), 'provider-error', /add credit/],
+    [failing(429, {}, { 'retry-after': '7200' }), 'provider-error', /in 120 minutes/],
+    [failing(404), 'provider-error', /model's id/],
+    [{ status: 400, errorBody: { error: 'Plain words' } }, 'provider-error', /HTTP 400 Plain words/],
+    [failing(400, { message: 'prompt is too long: 9 tokens > 8 maximum' }), 'context-overflow', /too long/],
+    [failing(400, { code: 'context_length_exceeded' }), 'context-overflow', /larger context window/],
+    [failing(500, { message: 'the request exceeds the available context size' }), 'context-overflow', /context size/],
+  ])('fails at once on %j', async (reply, code, message) => {
+    const { talk, requests } = await startHarness(() => reply);
+    await expect(talk().step(wire)).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
+    expect(requests).toHaveLength(1);
+  });
+
+  it.each([{ delayMs: 60_000 }, { text: 'One two three four five six', cut: 'stall' }])(
+    'is stopped by its signal: %j',
+    async (reply) => {
+      const { talk, requests } = await startHarness([reply]);
+      const stop = new AbortController();
+      const reason = new Error('Stopped');
+      const answer = talk().step(wire, { signal: stop.signal });
+      await vi.waitUntil(() => requests.length === 1, { timeout: 10_000 });
+      stop.abort(reason);
+      await expect(answer).rejects.toBe(reason);
+      await vi.waitUntil(() => requests[0].abandoned, { timeout: 10_000 });
+    },
+  );
+});
+
+it('says so when nothing listens at the address', async () => {
+  const { talk, server } = await startHarness([]);
+  server.close();
+  for (const wire of WIRES) await expect(talk().step(wire)).rejects.toThrow(/ECONNREFUSED.*Check that it is running/);
+});
+
+it('holds back all calls to a rate-limited provider, and none to another', async () => {
+  const { talk, requests } = await startHarness([failing(429, {}, { 'retry-after': '60' })]);
+  const stop = new AbortController();
+  const onRetry = vi.fn();
+  const first = talk().step('local', { signal: stop.signal, onRetry });
+  await vi.waitUntil(() => onRetry.mock.calls.length, { timeout: 10_000 });
+  const second = talk().step('local', { signal: stop.signal });
+  await talk().step('oai');
+  stop.abort();
+  await Promise.allSettled([first, second]);
+  expect(onRetry).toHaveBeenCalledWith(expect.stringContaining('429'), 60_000);
+  expect(requests.map(({ provider }) => provider)).toEqual(['local', 'oai']);
+});
+
+it('keeps to maxConcurrent, also when queued calls are stopped and the config is read anew', async () => {
+  let [inFlight, most] = [0, 0];
+  const stop = new AbortController();
+  const harness = await startHarness(
+    async () => {
+      most = Math.max(most, ++inFlight);
+      stop.abort();
+      await vi.waitUntil(() => most >= 2, { timeout: 10_000 });
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      inFlight -= 1;
+      return { text: 'Hi' };
+    },
+    { providers: () => ({ local: { maxConcurrent: 2 } }) },
+  );
+  const start = (n) => harness.talk().step('local', n === 3 || n === 4 ? { signal: stop.signal } : {});
+  const early = Promise.allSettled([0, 1, 2, 3, 4].map(start));
+  await vi.waitUntil(() => most > 0, { timeout: 10_000, interval: 1 });
+  harness.config = structuredClone(harness.config);
+  await Promise.all([early, ...[5, 6, 7].map(start)]);
+  expect([most, harness.requests.length]).toEqual([2, 6]);
+});
+
+it('asks before every attempt, and stops when refused', async () => {
+  const { talk, requests } = await startHarness([failing(503)]);
+  const spent = new CadreError('budget-exceeded', 'Spent');
+  const beforeSend = vi.fn().mockResolvedValueOnce(undefined).mockRejectedValue(spent);
+  await expect(talk().step('ant', { beforeSend })).rejects.toBe(spent);
+  expect(requests).toHaveLength(1);
+});

@@ -1,0 +1,63 @@
+import type { Provider } from '../provider.ts';
+import type { ModelRequest } from '../types.ts';
+import { explain, Failure, type FailureKind } from './failure.ts';
+import { wait } from './waiting.ts';
+
+export interface Patience {
+  /** How long a provider may stay silent before the attempt is given up. */
+  stallMs: number;
+  /** The first wait between attempts; each later one is twice as long. */
+  backoffMs: number;
+}
+
+export const USUAL_PATIENCE: Patience = { stallMs: 300_000, backoffMs: 500 };
+
+const RETRIES: Partial<Record<FailureKind, number>> = {
+  'rate-limit': 8,
+  transient: 5,
+  unreachable: 2,
+  'unparsed-call': 2,
+};
+const MAX_BACKOFF_MS = 30_000;
+const MAX_RETRY_AFTER_MS = 600_000;
+
+type Caller = Pick<ModelRequest, 'signal' | 'beforeSend' | 'onRetry'>;
+
+function nextWait(provider: Provider, failure: Failure, retries: number, { backoffMs }: Patience): number {
+  const { kind, retryAfterMs } = failure;
+  if (retries >= (RETRIES[kind] ?? 0)) throw explain(provider, failure);
+  if (retryAfterMs === undefined) return Math.min(backoffMs * 2 ** retries, MAX_BACKOFF_MS) * (1 - Math.random() / 4);
+  if (retryAfterMs <= MAX_RETRY_AFTER_MS) return retryAfterMs;
+  throw explain(
+    provider,
+    failure,
+    `Try again in ${Math.ceil(retryAfterMs / 60_000)} minutes, or pick another provider.`,
+  );
+}
+
+/** Makes attempts through the provider's gate, until one succeeds or its `Failure` is final. */
+export async function withRetries<T>(
+  provider: Provider,
+  caller: Caller,
+  patience: Patience,
+  attempt: () => Promise<T>,
+): Promise<T> {
+  for (let retries = 0; ; retries += 1) {
+    const outcome = await provider.gate.pass(caller.signal, async () => {
+      await caller.beforeSend?.();
+      try {
+        return { value: await attempt() };
+      } catch (failure) {
+        caller.signal.throwIfAborted();
+        if (!(failure instanceof Failure)) throw failure;
+        const waitMs = Math.ceil(nextWait(provider, failure, retries, patience));
+        // Before the slot is freed, or the next call in the queue would slip through.
+        if (failure.kind === 'rate-limit') provider.gate.pause(waitMs);
+        return { failure, waitMs };
+      }
+    });
+    if (!outcome.failure) return outcome.value;
+    caller.onRetry?.(explain(provider, outcome.failure, '').message.trim(), outcome.waitMs);
+    await wait(outcome.waitMs, caller.signal);
+  }
+}

@@ -1,0 +1,3 @@
+export { PRESETS } from './presets.ts';
+export { Providers } from './providers.ts';
+export type { ModelAnswer, ModelRequest, Models, ToolSpec, Turn } from './types.ts';

@@ -1,0 +1,52 @@
+import { basename } from 'node:path';
+import { CadreError, type ProviderConfig } from '@cadre/protocol';
+import { Gate } from './calls/gate.ts';
+import { KNOWN_PROVIDERS, type Preset, type Quirks } from './presets.ts';
+
+/** A configured provider with its preset filled in. It lasts for as long as its config stays the same. */
+export interface Provider {
+  id: string;
+  config: ProviderConfig;
+  preset: Preset | undefined;
+  quirks: Quirks;
+  baseUrl: string | undefined;
+  apiKey: string | undefined;
+  /** Whether the config leaves it at its vendor's address. Only then may the vendor's variables reach it. */
+  atVendor: boolean;
+  gate: Gate;
+}
+
+const sameAddress = (a: string | undefined, b: string | undefined): boolean =>
+  a !== undefined && a.replace(/\/+$/, '') === b;
+
+function findPreset(id: string, config: ProviderConfig): Preset | undefined {
+  const ofType = KNOWN_PROVIDERS.filter(({ type }) => type === config.type);
+  if (config.preset) {
+    const named = ofType.find((preset) => preset.id === config.preset?.toLowerCase());
+    if (named) return named;
+    const valid = ofType.map((preset) => preset.id).join(', ');
+    const problem = `Provider "${id}": type ${config.type} has no preset "${config.preset}". Use one of: ${valid}.`;
+    throw new CadreError('invalid-config', problem);
+  }
+  if (ofType.length === 1) return ofType[0];
+  const program = config.command && basename(config.command);
+  return (
+    ofType.find((preset) => sameAddress(config.baseUrl, preset.baseUrl) || (program && program === preset.command)) ??
+    ofType.find((preset) => [preset.id, preset.command].includes(id.toLowerCase()))
+  );
+}
+
+export function resolveProvider(id: string, config: ProviderConfig, env: NodeJS.ProcessEnv): Provider {
+  const preset = findPreset(id, config);
+  const atVendor = preset !== undefined && (!config.baseUrl || sameAddress(config.baseUrl, preset.baseUrl));
+  return {
+    id,
+    config,
+    preset,
+    quirks: preset?.quirks ?? {},
+    baseUrl: config.baseUrl ?? preset?.baseUrl,
+    apiKey: (config.apiKey || (atVendor && preset.keyVariable ? env[preset.keyVariable] : undefined))?.trim(),
+    atVendor,
+    gate: new Gate(config.maxConcurrent),
+  };
+}

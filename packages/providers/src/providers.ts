@@ -1,0 +1,127 @@
+import { isDeepStrictEqual } from 'node:util';
+import { CadreError, type ModelInfo, type ProviderConfig, splitModel } from '@cadre/protocol';
+import type { Adapter, ListedModel } from './adapter.ts';
+import { toAnswer } from './calls/answer.ts';
+import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
+import { costAt } from './models/catalogue.ts';
+import { Findings } from './models/findings.ts';
+import { describeModels, type ModelList, rankModels } from './models/model-list.ts';
+import { type Provider, resolveProvider } from './provider.ts';
+import type { ModelAnswer, ModelRequest, Models } from './types.ts';
+import { HttpAdapter } from './wire/http-adapter.ts';
+
+export interface ProvidersOptions {
+  /** Read on every call, so that edits take effect at once. */
+  config: () => Record<string, ProviderConfig>;
+  env: NodeJS.ProcessEnv;
+  stateDir: string;
+  patience?: Patience;
+}
+
+interface Entry {
+  provider: Provider;
+  listing?: { list: Promise<ModelList>; until: number };
+  /** The latest list that could be had. */
+  list?: ModelList;
+}
+
+const MINUTE_MS = 60_000;
+const DAY_MS = 86_400_000;
+
+const isCli = ({ config }: Provider): boolean => config.type === 'claude-code' || config.type === 'acp';
+
+export class Providers implements Models {
+  private readonly options: ProvidersOptions;
+  private readonly entries = new Map<string, Entry>();
+  private readonly findings: Findings;
+  private readonly http: HttpAdapter;
+
+  constructor(options: ProvidersOptions) {
+    this.options = options;
+    this.findings = new Findings(options.stateDir);
+    this.http = new HttpAdapter(options.env, options.patience ?? USUAL_PATIENCE);
+  }
+
+  async list(providerId: string): Promise<ModelInfo[]> {
+    return (await this.modelsOf(this.entry(providerId))).infos;
+  }
+
+  async canIsolate(providerId: string): Promise<boolean> {
+    const { provider } = this.entry(providerId);
+    return (await this.adapterFor(provider)).canIsolate(provider);
+  }
+
+  async complete(request: ModelRequest): Promise<ModelAnswer> {
+    const { model, history } = request;
+    const entry = this.entry(model.provider);
+    const list = entry.list ?? (entry.provider.config.models && (await this.modelsOf(entry)));
+    const facts = list?.facts.get(model.id) ?? {};
+    const draft = await (await this.adapterFor(entry.provider)).complete(entry.provider, request, facts);
+    const priced = facts.cost?.(draft.tokens) ?? (model.price ? costAt(model.price, draft.tokens) : 0);
+    return toAnswer(draft, history, draft.costUsd ?? priced);
+  }
+
+  async embed(reference: string, texts: string[], signal = new AbortController().signal): Promise<Float32Array[]> {
+    const { provider: id, model } = splitModel(reference);
+    const { provider } = this.entry(id);
+    if (!provider.config.type.startsWith('openai'))
+      throw new CadreError('provider-error', `Provider "${id}" makes no embeddings. Use an OpenAI or compatible one.`);
+    return this.http.embed(provider, model, texts, signal);
+  }
+
+  release(_conversationId: string): void {}
+
+  async close(): Promise<void> {
+    await this.http.close();
+  }
+
+  private entry(id: string): Entry {
+    const configs = this.options.config();
+    const config = Object.hasOwn(configs, id) ? configs[id] : undefined;
+    if (!config) throw new CadreError('provider-error', `There is no provider "${id}". Add it under providers.`);
+    const known = this.entries.get(id);
+    // An edit elsewhere in the config must not cost a provider its queue, its rate limit or its processes.
+    if (known && isDeepStrictEqual(known.provider.config, config)) {
+      known.provider.config = config;
+      return known;
+    }
+    const entry = { provider: resolveProvider(id, config, this.options.env) };
+    this.entries.set(id, entry);
+    return entry;
+  }
+
+  private async adapterFor(_provider: Provider): Promise<Adapter> {
+    return this.http;
+  }
+
+  private modelsOf(entry: Entry): Promise<ModelList> {
+    if (!entry.listing || entry.listing.until < Date.now()) {
+      const until = entry.provider.config.models ? Number.POSITIVE_INFINITY : Date.now() + MINUTE_MS;
+      entry.listing = { list: this.refresh(entry), until };
+    }
+    return entry.listing.list;
+  }
+
+  private async refresh(entry: Entry): Promise<ModelList> {
+    try {
+      entry.list = await describeModels(
+        entry.provider,
+        entry.provider.config.models ?? (await this.discover(entry.provider)),
+      );
+    } catch (error) {
+      if (entry.list) return entry.list;
+      entry.listing = undefined;
+      throw error;
+    }
+    return entry.list;
+  }
+
+  /** A vendor's or a CLI's list is good for a day; the user's own server changes whenever they load a model. */
+  private async discover(provider: Provider): Promise<ListedModel[]> {
+    const adapter = await this.adapterFor(provider);
+    const find = (): Promise<ListedModel[]> => adapter.discover(provider);
+    const lasts = isCli(provider) || (provider.atVendor && provider.quirks.catalogue);
+    const subject = ['models', provider.id, provider.config, provider.apiKey];
+    return rankModels(provider, await (lasts ? this.findings.recall(subject, DAY_MS, find) : find()));
+  }
+}

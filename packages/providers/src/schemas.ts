@@ -1,0 +1,49 @@
+type Schema = Record<string, unknown>;
+
+const isSchema = (value: unknown): value is Schema => typeof value === 'object' && value !== null;
+
+/** Providers want a tool's schema to be a plain object, so alternatives at its top are merged into one. */
+export function toolSchema({ $schema: _, oneOf, anyOf, allOf, ...schema }: Schema): Schema {
+  const alternatives = [oneOf, anyOf, allOf].flat().filter(isSchema);
+  const properties = Object.assign({}, ...alternatives.map((one) => one.properties), schema.properties);
+  return { ...schema, type: 'object', properties };
+}
+
+export interface OutputSchema {
+  schema: Schema;
+  /** Whether every property is required, as OpenAI's strict mode demands. */
+  strict: boolean;
+}
+
+/**
+ * The part of a schema that structured output accepts everywhere: no bounds, formats or defaults, and closed objects.
+ * Nothing if it cannot be said that way, as with recursion, maps and values of any type.
+ */
+export function outputSchema(root: Schema | undefined): OutputSchema | undefined {
+  let possible = root?.type === 'object';
+  let strict = true;
+  const reduce = (node: unknown): Schema => {
+    const {
+      type,
+      description,
+      enum: choices,
+      const: fixed,
+      items,
+      properties,
+      required = [],
+      ...rest
+    } = node as Schema;
+    const alternatives = (rest.anyOf ?? rest.oneOf) as unknown[] | undefined;
+    if (alternatives) return { description, anyOf: alternatives.map(reduce) };
+    const kept = { type, description, enum: fixed === undefined ? choices : [fixed] };
+    const types = [type].flat();
+    if (types.includes('array')) return { ...kept, items: reduce(items ?? {}) };
+    if (!type || (types.includes('object') && !properties)) possible = false;
+    if (!isSchema(properties)) return kept;
+    if (Object.keys(properties).length > (required as string[]).length) strict = false;
+    const reduced = Object.fromEntries(Object.entries(properties).map(([name, value]) => [name, reduce(value)]));
+    return { ...kept, properties: reduced, required, additionalProperties: false };
+  };
+  const schema = possible ? reduce(root) : {};
+  return possible ? { schema, strict } : undefined;
+}

@@ -1,0 +1,56 @@
+import type { Effort, Message, ModelInfo, Reply, ToolResult } from '@cadre/protocol';
+
+export type Turn = Message | Reply | ToolResult;
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  model: ModelInfo;
+  /** Already fitted to `model.efforts`; null sends nothing. */
+  effort: Effort | null;
+  /** From most to least shared. */
+  system: string[];
+  tools: ToolSpec[];
+  /**
+   * Append-only, and the same objects from call to call, since their wire form is kept. Each reply is followed by
+   * all its results, in call order. Of a message, only `text` and `attachments` are sent.
+   */
+  history: readonly Turn[];
+  /** Left out for a background job: one isolated call with no tools. */
+  conversationId?: string;
+  /** The same for calls that share system and tools. */
+  cacheKey?: string;
+  /** Asks for structured output, where the provider has it. */
+  jsonSchema?: Record<string, unknown>;
+  signal: AbortSignal;
+  onDelta?(channel: 'text' | 'reasoning', text: string): void;
+  /** The deltas so far are void: the reply will start again. */
+  onRetry?(reason: string, waitMs: number): void;
+  /** Awaited after any queueing, just before each attempt; it throws to stop the call. */
+  beforeSend?(): Promise<void>;
+  /** Decides on the use of an ACP CLI's own tools. */
+  askPermission?(title: string, detail: string): Promise<boolean>;
+}
+
+export type ModelAnswer = Pick<Reply, 'text' | 'reasoning' | 'calls' | 'stop' | 'usage' | 'replay'> & {
+  /** What the user should know, such as `prompt-truncated-by-server`. */
+  notes?: string[];
+};
+
+export interface Models {
+  /** The stated models, or else the discovered ones with the best general model first. */
+  list(providerId: string): Promise<ModelInfo[]>;
+  /** Whether background jobs may use it. */
+  canIsolate(providerId: string): Promise<boolean>;
+  /** Retries inside. Throws `context-overflow`, `provider-error`, or the signal's reason. */
+  complete(request: ModelRequest): Promise<ModelAnswer>;
+  /** `model` is `provider/model`. */
+  embed(model: string, texts: string[], signal?: AbortSignal): Promise<Float32Array[]>;
+  /** A run has ended: lets go of its CLI process, if any. */
+  release(conversationId: string): void;
+}

@@ -1,0 +1,105 @@
+import { type Draft, estimateTokens, type ModelFacts } from '../adapter.ts';
+import { Failure } from '../calls/failure.ts';
+import { type Patience, withRetries } from '../calls/retry.ts';
+import { WarmUp } from '../calls/warm-up.ts';
+import { knownModel } from '../models/known-models.ts';
+import type { Quirks } from '../presets.ts';
+import type { Provider } from '../provider.ts';
+import type { ModelRequest, Turn } from '../types.ts';
+import { BodyWriter } from './body.ts';
+import { concede, droppedMedia } from './concessions.ts';
+import type { Call, WireFormat } from './format.ts';
+import { type SdkClient, send } from './sdk.ts';
+import { readReply } from './stream.ts';
+
+const USUAL_MIN_CACHED_TOKENS = 1024;
+/** No server's window is so small that it would cut a shorter prompt. */
+const MIN_TRUNCATED_TOKENS = 3000;
+/** Estimates are rough, so only a count well below one is a sign of truncation. */
+const TRUNCATED_SHARE = 0.6;
+
+/** The tokens in a body, less what a server does not count by length: media, and reasoning that it may drop. */
+function promptTokens(body: Buffer[], { request, plain }: Call): number {
+  let size = body.reduce((sum, piece) => sum + piece.length, 0);
+  for (const turn of request.history) {
+    if (plain.has(turn)) continue;
+    if (turn.kind === 'reply' && turn.replay) size -= turn.reasoning?.length ?? 0;
+    if (turn.kind === 'message' && turn.attachments)
+      for (const { mediaType, data } of turn.attachments) if (/^image\//i.test(mediaType)) size -= data.length;
+  }
+  return estimateTokens(Math.max(size, 0));
+}
+
+/** Model calls to one provider over HTTP. */
+export class Endpoint {
+  readonly client: SdkClient;
+  private readonly provider: Provider;
+  private readonly format: WireFormat;
+  private readonly patience: Patience;
+  private readonly writer: BodyWriter;
+  /** The preset's, and those that the server's refusals have shown. */
+  private readonly quirks: Quirks;
+  private readonly plain = new WeakSet<Turn>();
+  private readonly warmUp = new WarmUp();
+
+  constructor(provider: Provider, client: SdkClient, format: WireFormat, patience: Patience) {
+    this.provider = provider;
+    this.client = client;
+    this.format = format;
+    this.patience = patience;
+    this.writer = new BodyWriter(format);
+    this.quirks = { ...provider.quirks };
+  }
+
+  complete(request: ModelRequest, facts: ModelFacts): Promise<Draft> {
+    const call = { request, facts, quirks: this.quirks, plain: this.plain };
+    const attempts = (begun?: () => void): Promise<Draft> =>
+      withRetries(this.provider, request, this.patience, () => this.attempt(call, begun));
+    if (!this.sharesCachedPrefix(request)) return attempts();
+    return this.warmUp.after(`${request.model.id} ${request.cacheKey}`, request.signal, attempts);
+  }
+
+  private sharesCachedPrefix({ model, cacheKey, conversationId, system, tools }: ModelRequest): boolean {
+    if (this.provider.config.type !== 'anthropic' || !cacheKey || !conversationId) return false;
+    const least = knownModel('anthropic', model.id).minCachedTokens ?? USUAL_MIN_CACHED_TOKENS;
+    return estimateTokens(JSON.stringify([system, tools]).length) >= least;
+  }
+
+  private async attempt(call: Call, begun?: () => void): Promise<Draft> {
+    const quirksSent = { ...this.quirks };
+    try {
+      return await this.exchange(call, begun);
+    } catch (failure) {
+      if (!(failure instanceof Failure) || (failure.kind !== 'rejected' && failure.kind !== 'not-found')) throw failure;
+      // A call beside this one may have met the same refusal first.
+      const outdated = Object.keys(quirksSent).length < Object.keys(this.quirks).length;
+      if (!outdated && !concede(call, failure.message)) throw failure;
+      this.writer.forget();
+      return this.attempt(call, begun);
+    }
+  }
+
+  private async exchange(call: Call, begun?: () => void): Promise<Draft> {
+    const { request } = call;
+    const body = this.writer.write(call);
+    const sent = promptTokens(body, call);
+    // Servers that people run themselves may drop the excess of a prompt without a word.
+    const mayTruncate = this.provider.config.type === 'openai-compatible' && !this.quirks.catalogue;
+    const window = request.model.contextWindow;
+    if (mayTruncate && window && sent > window)
+      throw new Failure('overflow', `a prompt of about ${sent} tokens does not fit the window of ${window}`);
+    const response = await send(this.client, this.format.path, { body, signal: request.signal });
+    begun?.();
+    const draft = await readReply(response, this.format.reader(request));
+    const { tokens } = draft;
+    // Token budgets must hold even where a server reports no usage.
+    tokens.input ||= sent;
+    tokens.output ||= estimateTokens(draft.calls.reduce((size, { args }) => size + args.length, draft.text.length));
+    const truncated = mayTruncate && sent > MIN_TRUNCATED_TOKENS && tokens.input < sent * TRUNCATED_SHARE;
+    draft.notes = [
+      ...(truncated ? ['prompt-truncated-by-server'] : []),
+      ...(droppedMedia(call) ? ['attachment-refused'] : []),
+    ];
+    return draft;
+  }
+}

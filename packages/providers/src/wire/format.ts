@@ -1,0 +1,63 @@
+import type { Message, Reply, ToolResult } from '@cadre/protocol';
+import type { Draft, ModelFacts } from '../adapter.ts';
+import { type Media, type Part, partsOf } from '../parts.ts';
+import type { Quirks } from '../presets.ts';
+import type { ModelRequest, Turn } from '../types.ts';
+
+/** A request with all that decides its wire form. */
+export interface Call {
+  request: ModelRequest;
+  facts: ModelFacts;
+  quirks: Quirks;
+  /** The turns that go without their reasoning or media, because the server has refused them. */
+  plain: WeakSet<Turn>;
+}
+
+/** All that the model is told between two of its replies. */
+export interface Told {
+  results: ToolResult[];
+  messages: Message[];
+}
+
+export interface StreamReader {
+  /** Throws a `Failure` for an event that reports one. */
+  read(event: never): void;
+  /** `complete`: only usage may still come. `closed`: nothing will. */
+  state: 'open' | 'complete' | 'closed';
+  finish(): Draft;
+}
+
+export interface WireFormat {
+  path: string;
+  /** The field of the body that lists the history. */
+  historyField: string;
+  /** The other fields. */
+  fields(call: Call): object;
+  /** The items that come before the history. */
+  opening?(call: Call): object[];
+  told(told: Told, call: Call, isLast: boolean): object[];
+  reply(reply: Reply, call: Call): object[];
+  reader(request: ModelRequest): StreamReader;
+}
+
+/** What stands in for a reply or a message with nothing in it, which providers refuse to be sent. */
+export const NOTHING_SAID = '(empty)';
+
+/** A reply's opaque part, if it may go back: to the provider that produced it, on the same wire. */
+export function replayOf<Replay extends { wire: string }>(
+  reply: Reply,
+  call: Call,
+  wire: Replay['wire'],
+): Replay | undefined {
+  const replay = reply.replay as Replay | undefined;
+  const isOwn = reply.provider === call.request.model.provider && replay?.wire === wire;
+  return isOwn && !call.plain.has(reply) ? replay : undefined;
+}
+
+export const systemText = ({ system }: ModelRequest): string => system.filter((part) => part.trim()).join('\n\n');
+
+/** The messages' parts, never none while there is a message. */
+export function toldParts({ messages }: Told, call: Call, accepted: readonly Media[]): Part[] {
+  const parts = messages.flatMap((message) => partsOf(message, call.plain.has(message) ? [] : accepted));
+  return parts.length || !messages.length ? parts : [{ kind: 'text', text: NOTHING_SAID }];
+}
