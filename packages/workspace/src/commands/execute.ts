@@ -1,7 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@cadre/protocol';
 import type { Command } from './command.ts';
@@ -11,10 +10,13 @@ import { endTree, markerOf } from './tree.ts';
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 200;
 
-export interface Launch {
-  id: string;
+export interface Program {
   argv: string[];
   env: Record<string, string>;
+}
+
+interface Launch extends Program {
+  id: string;
   output: Output;
   onStart: (pid: number) => void;
 }
@@ -22,11 +24,6 @@ export interface Launch {
 interface Ending {
   exitCode: number | null;
   timedOut: boolean;
-}
-
-export function findProgram(name: string, path = ''): string | undefined {
-  const folders = [...path.split(delimiter).filter((folder) => folder.startsWith('/')), '/usr/bin', '/bin'];
-  return folders.map((folder) => join(folder, name)).find(existsSync);
 }
 
 /** Runs a program in a process group of its own. Resolves once nothing that it started is left. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfPresent, removeIfEmpty, removeTree } from './disk.ts';
 import { findProcess } from './processes.ts';
 import { endTree } from './tree.ts';
 
@@ -15,9 +16,12 @@ function livingPid(identity: string): number | undefined {
   return pid > 1 && identify(pid) === identity ? pid : undefined;
 }
 
+/** `leader` is a command's first process, `scratch` a folder to delete, `placeholder` an empty one in a workspace. */
+type Kind = 'leader' | 'scratch' | 'placeholder';
+
 /**
- * The commands in flight, for the process that comes after a crash. Each is a file named
- * `<owner>.<command id>` that holds the identity of the command's first process.
+ * What this process has under way, for the one that comes after a crash. An entry is a file named
+ * `<owner>.<id>` that lists what to end and what to remove.
  */
 export class Ledger {
   readonly #folder: string;
@@ -27,39 +31,74 @@ export class Ledger {
     this.#folder = folder;
   }
 
-  /** Called before the command starts, so that there is no moment at which it runs unrecorded. */
+  /** Called before a command starts, so that there is no moment at which it runs unrecorded. */
   open(): string {
     const id = randomBytes(6).toString('hex');
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    writeFileSync(this.#fileOf(id), '');
+    appendFileSync(this.#fileOf(id), '');
     return id;
   }
 
   started(id: string, pid: number): void {
-    // Appending, because truncating a file makes ext4 flush it.
-    writeFileSync(this.#fileOf(id), identify(pid) ?? '', { flag: 'a' });
+    this.#note(id, 'leader', identify(pid) ?? '');
   }
 
-  close(id: string): void {
-    rmSync(this.#fileOf(id), { force: true });
+  /** Makes a private folder that lasts as long as the entry. */
+  makeScratch(id: string, folder: string): void {
+    this.#note(id, 'scratch', folder);
+    mkdirSync(folder, { mode: 0o700 });
+  }
+
+  /** Keeps an empty folder at each missing path for as long as any entry needs it. */
+  holdPlaceholders(id: string, paths: string[]): void {
+    const held = this.#placeholders(this.#files());
+    for (const path of paths.filter((each) => held.includes(each) || !existsSync(each))) {
+      this.#note(id, 'placeholder', path);
+      mkdirSync(path, { recursive: true });
+    }
+  }
+
+  close(id: string): Promise<void> {
+    return this.#clear(this.#fileOf(id));
   }
 
   async endOrphans(): Promise<void> {
-    const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
-    await Promise.all(names.map((name) => this.#endIfOrphaned(name)));
+    const orphans = this.#files().flatMap((file) => {
+      const [, owner, id] = /\/(\d+-\w+)\.([0-9a-f]{12})$/.exec(file) ?? [];
+      return owner && id && !livingPid(owner) ? { file, id } : [];
+    });
+    await Promise.all(orphans.map(({ file, id }) => endTree(id, livingPid(notesIn(file, 'leader').join()))));
+    for (const { file } of orphans) await this.#clear(file);
   }
 
-  async #endIfOrphaned(name: string): Promise<void> {
-    const [, owner, id] = /^(\d+-\w+)\.([0-9a-f]{12})$/.exec(name) ?? [];
-    if (!owner || !id || livingPid(owner)) return;
-    const file = join(this.#folder, name);
-    // `a+` reads an entry that another process has just cleared as empty.
-    await endTree(id, livingPid(readFileSync(file, { encoding: 'utf8', flag: 'a+' })));
+  async #clear(file: string): Promise<void> {
+    await Promise.all(notesIn(file, 'scratch').map(removeTree));
+    const own = notesIn(file, 'placeholder');
+    const needed = own.length > 0 ? this.#placeholders(this.#files().filter((other) => other !== file)) : [];
+    for (const path of own) if (!needed.includes(path)) removeIfEmpty(path);
     rmSync(file, { force: true });
+  }
+
+  #note(id: string, kind: Kind, value: string): void {
+    appendFileSync(this.#fileOf(id), `${kind}:${value}\0`);
+  }
+
+  #placeholders(files: string[]): string[] {
+    return files.flatMap((file) => notesIn(file, 'placeholder'));
+  }
+
+  #files(): string[] {
+    return existsSync(this.#folder) ? readdirSync(this.#folder).map((name) => join(this.#folder, name)) : [];
   }
 
   #fileOf(id: string): string {
     this.#owner ??= identify(process.pid);
     return join(this.#folder, `${this.#owner}.${id}`);
   }
+}
+
+/** A note that a crash cut short lacks its terminator, and is passed over. */
+function notesIn(file: string, kind: Kind): string[] {
+  const notes = readIfPresent(file).split('\0').slice(0, -1);
+  return notes.filter((note) => note.startsWith(`${kind}:`)).map((note) => note.slice(kind.length + 1));
 }

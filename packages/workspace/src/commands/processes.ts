@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
+import { readIfPresent } from './disk.ts';
 
 export interface ProcessInfo {
   pid: number;
@@ -23,26 +24,17 @@ export function listProcesses(): ProcessInfo[] {
 }
 
 function fromProc(pid: number): ProcessInfo | undefined {
-  const stat = readProc(`${pid}/stat`);
+  const stat = readIfPresent(`/proc/${pid}/stat`);
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!stat || fields[0] === 'Z') return undefined;
-  bootId ??= readProc('sys/kernel/random/boot_id').trim();
+  bootId ??= readIfPresent('/proc/sys/kernel/random/boot_id').trim();
   return {
     pid,
     parent: Number(fields[1]),
     group: Number(fields[2]),
     birth: `${bootId}:${fields[19]}`,
-    environment: () => readProc(`${pid}/environ`),
+    environment: () => readIfPresent(`/proc/${pid}/environ`),
   };
-}
-
-/** Empty for a process that has just ended or is another user's. */
-function readProc(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
-    return '';
-  }
 }
 
 function fromPs(selection: string[]): ProcessInfo[] {

@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CadreError } from '@cadre/protocol';
 import type { Command, CommandResult, RunCommand } from './command.ts';
-import { execute, findProgram } from './execute.ts';
+import { findProgram } from './disk.ts';
+import { execute, type Program } from './execute.ts';
 import { Ledger } from './ledger.ts';
 import { Output } from './output.ts';
+import type { Sandbox } from './sandbox/sandbox.ts';
 import { scrubEnvironment } from './secrets.ts';
 
 const SETTLE_MS = 750;
@@ -23,6 +25,8 @@ export class Shell {
   readonly #options: ShellOptions;
   readonly #ledger: Ledger;
   readonly #running = new Map<AbortController, Promise<CommandResult>>();
+  #sandbox: Promise<Sandbox> | undefined;
+  #problem: Promise<string | undefined> | undefined;
   #bash: string | undefined;
   #closed: CadreError | undefined;
 
@@ -46,8 +50,9 @@ export class Shell {
   }
 
   /** Undefined when the OS sandbox works here; else why not, and how to get it. */
-  async sandboxProblem(): Promise<string | undefined> {
-    return 'This build has no sandbox.';
+  sandboxProblem(): Promise<string | undefined> {
+    this.#problem ??= this.#loadSandbox().then((sandbox) => sandbox.findProblem(this.run));
+    return this.#problem;
   }
 
   /** Ends the commands that dead Cadre processes left behind. */
@@ -65,6 +70,7 @@ export class Shell {
     this.#closed ??= new CadreError('workspace-error', 'The command was stopped because Cadre is closing.');
     for (const stop of this.#running.keys()) stop.abort(this.#closed);
     await Promise.allSettled(this.#running.values());
+    await (await this.#sandbox)?.close();
   }
 
   async #track(command: Command, output: Output): Promise<CommandResult> {
@@ -85,24 +91,30 @@ export class Shell {
 
   async #run(command: Command, output: Output): Promise<CommandResult> {
     const id = this.#ledger.open();
-    try {
-      const ending = await execute(command, {
-        id,
-        argv: this.#argvOf(command),
-        env: { ...this.environment(), ...command.env },
-        output,
-        onStart: (pid) => this.#ledger.started(id, pid),
-      });
+    const launch = async ({ argv, env }: Program): Promise<CommandResult> => {
+      command.signal?.throwIfAborted();
+      const ending = await execute(command, { id, argv, env, output, onStart: (pid) => this.#ledger.started(id, pid) });
       command.signal?.throwIfAborted();
       return { ...ending, ...output.texts() };
+    };
+    try {
+      const program = { argv: this.#argvOf(command), env: { ...this.environment(), ...command.env } };
+      const { confinement, cwd } = command;
+      if (!confinement) return await launch(program);
+      return await (await this.#loadSandbox()).run({ id, cwd, program, confinement }, launch);
     } finally {
-      this.#ledger.close(id);
+      await this.#ledger.close(id);
     }
+  }
+
+  #loadSandbox(): Promise<Sandbox> {
+    this.#sandbox ??= import('./sandbox/sandbox.ts').then(({ Sandbox }) => new Sandbox(this.#options, this.#ledger));
+    return this.#sandbox;
   }
 
   #argvOf({ command, args }: Command): string[] {
     if (args) return [command, ...args];
-    this.#bash ??= findProgram('bash', this.#options.env.PATH);
+    this.#bash ??= findProgram('bash', `${this.#options.env.PATH}:/bin`);
     // Bash takes a socket on its input for a remote login, and would read ~/.bashrc.
     return this.#bash ? [this.#bash, '--norc', '-c', '--', command] : ['/bin/sh', '-c', command];
   }

@@ -7,7 +7,8 @@ export function escapeGlob(path: string): string {
 export async function globMatcher(globs: string[], options?: { nocase: boolean }): Promise<PathMatcher> {
   if (globs.length === 0) return () => false;
   const { default: picomatch } = await import('picomatch');
-  const anchored = globs.map((glob) => glob.replace(/^\.?\//, '') || '.');
+  // Picomatch never returns from some runs of backslashes, so an escaped one is spelled as a class.
+  const anchored = globs.map((glob) => glob.replace(/^\.?\//, '').replaceAll('\\\\', '[\\\\]') || '.');
   const isMatch = picomatch(anchored, { dot: true, nonegate: true, ...options });
   return (path) => isMatch(path);
 }

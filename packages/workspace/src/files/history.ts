@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Boundary } from './boundary.ts';
+import { gitCall } from './git-call.ts';
 import { listing, MOST_LISTED } from './listing.ts';
 import { isSensitiveName } from './names.ts';
 import { records } from './records.ts';
@@ -7,17 +8,6 @@ import { refusal } from './refusal.ts';
 
 const LONGEST_DIFF = 80_000;
 const MOST_COMMITS = 50;
-/** With these, reading writes nothing and starts none of the helpers that a configuration can name. */
-const SETTINGS = [
-  'core.fsmonitor=false',
-  'core.hooksPath=/dev/null',
-  'core.quotePath=false',
-  'color.status=false',
-  'diff.autoRefreshIndex=false',
-  'log.showSignature=false',
-  'safe.bareRepository=explicit',
-  'status.relativePaths=true',
-].flatMap((setting) => ['-c', setting]);
 const DIFF = ['diff', '--relative', '--no-color', '--no-ext-diff', '--no-textconv', '--submodule=short'];
 
 /** Git's view of a workspace, for a model. */
@@ -104,14 +94,8 @@ export class History {
   }
 
   #git(args: string[], separator: '\n' | '\0'): AsyncGenerator<string> {
-    // Run from a git hook, Cadre inherits variables that point at another repository or index.
-    const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_|EXEC_PATH)/.test(name));
-    return records('git', ['--no-pager', '--no-optional-locks', ...SETTINGS, ...args], {
-      cwd: this.#boundary.root,
-      env: Object.fromEntries(inherited),
-      separator,
-      signal: this.#signal,
-    });
+    const call = gitCall(args);
+    return records('git', call.args, { cwd: this.#boundary.root, env: call.env, separator, signal: this.#signal });
   }
 }
 

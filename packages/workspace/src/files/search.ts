@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Boundary, Location } from './boundary.ts';
 import { globMatcher } from './globs.ts';
 import { listing, MOST_LISTED } from './listing.ts';
@@ -7,7 +7,7 @@ import { isSensitiveName } from './names.ts';
 import { records } from './records.ts';
 import { explained, refusal } from './refusal.ts';
 
-const WALK = ['--no-config', '--no-messages', '--no-ignore-messages', '--no-require-git', '--hidden', '--null'];
+const WALK = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null'];
 const NOT_GIT = '--iglob=!.git';
 const MATCH = ['--engine=auto', '--crlf', '-Hn', '--no-heading', '--max-columns=250', '--max-columns-preview'];
 
@@ -23,7 +23,15 @@ export async function grep(boundary: Boundary, args: GrepArgs, signal: AbortSign
   if (!stats.isFile() && !stats.isDirectory()) throw refusal(`${relative} is not a file or a folder. Name one.`);
   const isVisible = await boundary.visibility();
   const filter = args.glob ? [`--glob=${args.glob.replace(/^\.\//, '')}`] : [];
-  const options = [...WALK, ...MATCH, ...filter, NOT_GIT, `--regexp=${args.pattern}`, '--', `./${relative}`];
+  const options = [
+    ...walkOptions(boundary.root),
+    ...MATCH,
+    ...filter,
+    NOT_GIT,
+    `--regexp=${args.pattern}`,
+    '--',
+    `./${relative}`,
+  ];
   const matches: { path: string; line: string }[] = [];
   for await (const record of records(await ripgrep(), options, { cwd: boundary.root, separator: '\n', signal })) {
     const [name = '', line] = record.split('\0');
@@ -67,7 +75,7 @@ async function listFiles(
 ): Promise<string[]> {
   if (!existsSync(base.absolute)) return [];
   const isVisible = await boundary.visibility();
-  const options = [...WALK, NOT_GIT, '--files', '--', `./${base.relative}`];
+  const options = [...walkOptions(boundary.root), NOT_GIT, '--files', '--', `./${base.relative}`];
   const paths: string[] = [];
   for await (const name of records(await ripgrep(), options, { cwd: boundary.root, separator: '\0', signal })) {
     const path = join(name);
@@ -76,6 +84,12 @@ async function listFiles(
   return paths;
 }
 
-export async function ripgrep(): Promise<string> {
+/** Outside a repository `.gitignore` counts too, but not one that lies above the workspace. */
+function walkOptions(folder: string): string[] {
+  if (existsSync(join(folder, '.git'))) return WALK;
+  return folder === '/' ? [...WALK, '--no-require-git', '--no-ignore-parent'] : walkOptions(dirname(folder));
+}
+
+async function ripgrep(): Promise<string> {
   return (await import('@vscode/ripgrep')).rgPath;
 }

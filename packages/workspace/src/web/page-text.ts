@@ -1,9 +1,11 @@
+import { runInNewContext } from 'node:vm';
 import { CadreError } from '@cadre/protocol';
 import { convert } from 'html-to-text';
 import type { Response } from 'undici';
 
 const MOST_BYTES = 2_000_000;
 const MOST_CHARS = 60_000;
+const PARSE_MS = 3000;
 const TEXT_TYPE = /^$|^text\/|json|xml|javascript|yaml|toml/;
 const SKIPPED = ['head', 'nav', 'footer', 'svg', 'img', 'script', 'style', 'noscript', 'template'];
 
@@ -16,7 +18,7 @@ export async function pageText(response: Response, url: URL): Promise<string> {
   }
   const bytes = await firstBytes(response);
   const source = new TextDecoder(/charset="?([\w-]+)/.exec(header)?.[1]).decode(bytes.subarray(0, MOST_BYTES));
-  const text = (type.includes('html') ? readable(source, url) : source).trim();
+  const text = (type.includes('html') ? inTime(() => readable(source, url)) : source).trim();
   const isCut = bytes.length > MOST_BYTES || text.length > MOST_CHARS;
   return isCut ? `${text.slice(0, MOST_CHARS).toWellFormed()}\n[The page is longer and was cut here.]` : text;
 }
@@ -32,8 +34,13 @@ async function firstBytes({ body }: Response): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** Parsing takes minutes on endlessly nested tags, and `vm` alone can interrupt synchronous work. */
+function inTime(work: () => string): string {
+  return runInNewContext('work()', { work }, { timeout: PARSE_MS });
+}
+
 function readable(html: string, url: URL): string {
-  const pathRewrite = (href: string): string => (URL.canParse(href, url) ? new URL(href, url).href : href);
+  const pathRewrite = (href: string): string => (URL.canParse(href, url.href) ? new URL(href, url).href : href);
   return convert(html, {
     wordwrap: false,
     limits: { maxDepth: 200 },

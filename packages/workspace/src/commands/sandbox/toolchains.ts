@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Confinement } from '../command.ts';
+import { readIfPresent } from '../disk.ts';
+
+type Environment = Record<string, string>;
+
+const REGISTRIES = [
+  ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'nodejs.org', 'jsr.io', 'npm.jsr.io'],
+  ...['pypi.org', 'files.pythonhosted.org', 'crates.io', '*.crates.io', 'proxy.golang.org', 'sum.golang.org'],
+  ...['rubygems.org', 'index.rubygems.org', 'repo.maven.apache.org', 'repo1.maven.org', '*.gradle.org'],
+];
+const MIRROR_VARIABLE = /^(npm_config_registry|yarn_.*registry.*|(pip|uv)_.*index.*|goproxy|cargo_registries_.+)$/i;
+const MIRROR_FILES = ['.npmrc', '.config/pip/pip.conf', '.pip/pip.conf', '.cargo/config.toml', '.config/go/env'];
+
+/** Caches that tools write on every run. */
+const BUILD_CACHES = ['GOCACHE', 'GOLANGCI_LINT_CACHE', 'CCACHE_DIR'];
+/** Caches of downloads. Only setup may write the user's own. */
+const DOWNLOAD_CACHES = ['npm_config_cache', 'PIP_CACHE_DIR', 'UV_CACHE_DIR'];
+const NO_RETRIES = { npm_config_fetch_retries: '0', CARGO_NET_RETRY: '0', PIP_RETRIES: '0' };
+/** Variables that name what the sandbox cannot reach. */
+const OUT_OF_REACH = /^((npm_config_)?(https?_|all_|no_?)?proxy|SSH_AUTH_SOCK|XDG_RUNTIME_DIR)$/i;
+
+/** The public registries, and the mirrors that the user's own settings name. */
+export function registryHosts(home: string, env: Environment): string[] {
+  const variables = Object.entries(env).flatMap(([name, value]) => (MIRROR_VARIABLE.test(name) ? value : []));
+  const files = MIRROR_FILES.map((file) => readIfPresent(join(home, file)).replace(/^\s*[#;].*/gm, ''));
+  const mirrors = [...variables, ...files].join('\n').matchAll(/https?:\/\/(?:[^\s/]*@)?([\w.-]+(?::\d+)?)/g);
+  return [...REGISTRIES, ...Array.from(mirrors, ([, host = '']) => host)];
+}
+
+/** Where package managers keep downloads. A tool's settings and programs are never among them. */
+export function packageCaches(home: string, env: Environment): string[] {
+  const isMac = process.platform === 'darwin';
+  const cache = env.XDG_CACHE_HOME ?? join(home, isMac ? 'Library/Caches' : '.cache');
+  const cargo = env.CARGO_HOME ?? join(home, '.cargo');
+  const go = env.GOPATH?.split(':')[0] || join(home, 'go');
+  const ofInstalledTools = [
+    ...['registry', 'git'].map((folder) => join(cargo, folder)),
+    ...['.m2/repository', '.gradle/caches', '.bun/install', '.yarn/berry'].map((folder) => join(home, folder)),
+    ...['.local/share/pnpm/store', 'Library/pnpm/store'].map((folder) => join(home, folder)),
+  ];
+  return [
+    env.npm_config_cache ?? join(home, '.npm'),
+    env.PIP_CACHE_DIR ?? join(cache, 'pip'),
+    env.UV_CACHE_DIR ?? join(env.XDG_CACHE_HOME ?? join(home, '.cache'), 'uv'),
+    ...['yarn', 'pnpm', 'node/corepack', 'node-gyp', 'pypoetry'].map((folder) => join(cache, folder)),
+    ...(existsSync(go) ? [join(go, 'pkg')] : []),
+    ...(env.GOMODCACHE ? [env.GOMODCACHE] : []),
+    ...ofInstalledTools.filter((folder) => existsSync(dirname(folder))),
+  ];
+}
+
+/** Points tools at a cache of the project's own, so that nothing an agent builds is picked up outside the sandbox. */
+export function innerEnvironment(env: Environment, { purpose, allowHosts }: Confinement, cache: string): Environment {
+  const caches = purpose === 'setup' ? BUILD_CACHES : [...BUILD_CACHES, ...DOWNLOAD_CACHES];
+  const isOffline = purpose !== 'setup' && allowHosts.length === 0;
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !OUT_OF_REACH.test(name))),
+    ...Object.fromEntries(caches.map((name) => [name, join(cache, name.toLowerCase())])),
+    ...(isOffline && NO_RETRIES),
+    npm_config_update_notifier: 'false',
+  };
+}

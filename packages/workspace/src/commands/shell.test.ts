@@ -1,0 +1,165 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { needsProgram } from '@cadre/testkit';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { findProcess } from './processes.ts';
+import { SECRET, scratch } from './scratch.test-support.ts';
+import { SecretMask } from './secrets.ts';
+
+const hasSandbox = process.platform === 'linux' && needsProgram('bwrap', 'apt-get install bubblewrap socat');
+const waiting = { timeout: 20_000 };
+
+function setUp(env?) {
+  const world = scratch();
+  const shell = world.openShell(env);
+  const command = (line, extra?) => ({ command: line, cwd: world.project, timeoutMs: 30_000, ...extra });
+  const file = join(world.project, 'pids');
+  const pids = () => (existsSync(file) ? readFileSync(file, 'utf8').trim().split('\n').map(Number) : []);
+  const living = () => pids().filter(findProcess);
+  return { ...world, shell, command, pids, living, run: (line, extra?) => shell.run(command(line, extra)) };
+}
+
+/** Four children: a plain one, one in a session of its own, one with no environment and one deaf to SIGTERM. */
+const FAMILY = `sleep 60 & echo $! >> pids
+perl -MPOSIX -e 'setsid; sleep 60' & echo $! >> pids
+env -i sleep 60 & echo $! >> pids
+(trap '' TERM; touch ready; exec sleep 60) & echo $! >> pids
+until test -e ready; do sleep 0.01; done`;
+
+describe('running', () => {
+  test('gives the exit code and both streams, with bash syntax and added variables', async () => {
+    const result = await setUp().run('[[ $A == b ]] && echo out; echo err >&2; exit 3', { env: { A: 'b' } });
+    expect(result).toMatchObject({ exitCode: 3, stdout: 'out\n', stderr: 'err\n', timedOut: false });
+    expect(result.output.split('\n').sort()).toEqual(['', 'err', 'out']);
+  });
+
+  test('passes arguments untouched, and input only when given', async () => {
+    const { run, put } = setUp();
+    put('../user/.bashrc', 'echo profile');
+    expect((await run('echo', { args: ['$HOME; *'] })).output).toBe('$HOME; *\n');
+    expect((await run('cat')).output).toBe('');
+    expect((await run('cat', { stdin: 'é' })).output).toBe('é');
+    expect((await run('true', { stdin: 'x'.repeat(1e6) })).exitCode).toBe(0);
+  });
+
+  test('what cannot start gives 127 and the reason', async () => {
+    const { run, root } = setUp();
+    const failures = [run('no-such-program', { args: [] }), run('ls', { cwd: join(root, 'gone') }), run('a\0b')];
+    expect((await Promise.all(failures)).map(({ exitCode, output }) => [exitCode, output])).toEqual([
+      [127, expect.stringContaining('not found')],
+      [127, expect.stringContaining('does not exist')],
+      [127, expect.stringContaining('null bytes')],
+    ]);
+  });
+
+  test('keeps the start and the end of a flood', async () => {
+    const { output } = await setUp().run('echo first; yes é | head -n 3000000; echo last');
+    expect(output).toMatch(/^first\n[é\n]+\[\d+ characters left out\][é\n]+last\n$/);
+    expect(output.length).toBeLessThan(61_000);
+  });
+
+  test('a server runs on after its first output, and one that ends says so', async () => {
+    const { shell, command, living } = setUp();
+    const stop = new AbortController();
+    const server = command('echo $$ > pids; echo up; sleep 60', { signal: stop.signal, timeoutMs: 1 });
+    expect(await shell.start(server)).toEqual({ running: true, output: 'up\n' });
+    expect(await shell.start(command('echo no; exit 2'))).toEqual({ running: false, output: 'no\nExit code 2.' });
+    expect(living()).toHaveLength(1);
+    stop.abort();
+    await expect.poll(living, waiting).toEqual([]);
+  });
+});
+
+describe('secrets', () => {
+  test('are kept out of the environment and masked in output', async () => {
+    const keys = { CADRE_TOKEN: 't', OPENAI_API_KEY: 'k', URL: `https://${SECRET}@host`, LOCAL_KEY: 'ollama' };
+    const { shell, run } = setUp({ ...keys, MODELS: '/opt/ollama' });
+    expect(Object.keys(shell.environment()).sort()).toEqual(['HOME', 'MODELS', 'PATH']);
+    expect((await run(`echo "$URL$CADRE_TOKEN" ${SECRET} $MODELS`)).output).toBe(' [secret] /opt/ollama\n');
+  });
+
+  test('are masked wherever chunks divide them', () => {
+    const pieces = fc.array(fc.constantFrom(SECRET, 'dummy-', 'd', ' ', '\n'));
+    const property = fc.property(pieces, fc.integer({ min: 1, max: 30 }), (parts, size) => {
+      const mask = new SecretMask([SECRET]);
+      const chunks = parts.join('').match(new RegExp(`.{1,${size}}`, 'gs')) ?? [];
+      const masked = chunks.map((chunk) => mask.push(chunk)).join('') + mask.end();
+      expect(masked).toBe(parts.join('').replaceAll(SECRET, '[secret]'));
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
+
+describe('the whole process tree ends', () => {
+  test('with the command, though children hold its pipes', async () => {
+    const { run, pids, living } = setUp();
+    expect(await run(`${FAMILY}; echo done`)).toMatchObject({ exitCode: 0, output: 'done\n' });
+    expect([pids().length, living()]).toEqual([4, []]);
+  });
+
+  test('at a timeout', async () => {
+    const { run, living } = setUp();
+    expect(await run(`${FAMILY}; wait`, { timeoutMs: 400 })).toMatchObject({ exitCode: null, timedOut: true });
+    expect(living()).toEqual([]);
+  });
+
+  test.each(['stop', 'close'])('on %s, and no later command starts', async (how) => {
+    const { run, shell, pids, living, project } = setUp();
+    const stop = new AbortController();
+    const outcome = run(`${FAMILY}; wait`, { signal: stop.signal }).catch((error) => error);
+    await expect.poll(() => pids().length, waiting).toBe(4);
+    if (how === 'stop') stop.abort(new Error('stopped'));
+    else await shell.close();
+    expect([(await outcome).message, living()]).toEqual([expect.stringContaining('stopped'), []]);
+    await expect(run('touch late', { signal: stop.signal })).rejects.toThrow('stopped');
+    expect(existsSync(join(project, 'late'))).toBe(false);
+  });
+});
+
+describe('after kill -9', () => {
+  function startOwner({ root, env }, command) {
+    const options = { env, cadreHome: join(root, 'home'), stateDir: join(root, 'state') };
+    const script = `import { Shell } from ${JSON.stringify(new URL('./shell.ts', import.meta.url))};
+      await new Shell({ ...${JSON.stringify(options)}, secrets: () => [] }).run(${JSON.stringify(command)});`;
+    const owner = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script], { env });
+    onTestFinished(() => void owner.kill('SIGKILL'));
+    return () => owner.kill('SIGKILL') && once(owner, 'exit');
+  }
+
+  test("a dead process's commands are ended, and a living one's are not", async () => {
+    const world = setUp();
+    const crash = startOwner(world, world.command(`${FAMILY}; wait`));
+    await expect.poll(() => world.pids().length, waiting).toBe(4);
+    await world.shell.endOrphans();
+    await crash();
+    expect(world.living()).toHaveLength(4);
+    await world.shell.endOrphans();
+    expect([world.living(), readdirSync(join(world.root, 'state/commands'))]).toEqual([[], []]);
+  });
+
+  test('a process that has since been given the same id is left alone', async () => {
+    const { shell, run, root } = setUp();
+    await run('true');
+    const bystander = spawn('sleep', ['60'], { detached: true });
+    onTestFinished(() => void bystander.kill());
+    const entry = join(root, `state/commands/${process.pid}-earlier.0123456789ab`);
+    writeFileSync(entry, `leader:${bystander.pid}-earlier\0`);
+    await shell.endOrphans();
+    expect([findProcess(bystander.pid)?.pid, existsSync(entry)]).toEqual([bystander.pid, false]);
+  });
+
+  test.skipIf(!hasSandbox)("the sandbox's placeholders never show in git, and are cleared", async () => {
+    const world = setUp();
+    world.commit();
+    const confinement = { workspace: world.project, purpose: 'agent', allowHosts: [], allowWrite: [] };
+    const crash = startOwner(world, world.command('echo 0 > pids; sleep 60', { confinement }));
+    await expect.poll(() => world.pids().length, waiting).toBe(1);
+    await crash();
+    expect(world.git('status', '--porcelain', '--ignored')).toBe('?? pids\n');
+    await world.shell.endOrphans();
+    expect(readdirSync(world.project).sort()).toEqual(['.git', 'pids']);
+  });
+});
