@@ -1,0 +1,48 @@
+import type { StoredEvent } from '@cadre/protocol';
+import type { Query } from '@tanstack/react-query';
+import { coalesce } from '../lib/coalesce.ts';
+import { queryClient, type ReadRoute } from './queries.ts';
+
+const OVERVIEW = 'GET /conversations/:id/overview';
+const REPORT = 'GET /conversations/:id';
+const LIST = 'GET /conversations';
+
+const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
+  entry: [OVERVIEW],
+  mail: [OVERVIEW, REPORT],
+  conversation: [OVERVIEW, LIST, 'GET /projects'],
+  request: [OVERVIEW, REPORT, LIST, 'GET /usage'],
+  run: [OVERVIEW, REPORT, LIST],
+  approval: [OVERVIEW, REPORT, LIST, 'GET /approvals'],
+  change: [OVERVIEW, 'GET /changes', 'GET /changes/:id'],
+  gate: [OVERVIEW],
+  task: [OVERVIEW, 'GET /tasks'],
+  team: [OVERVIEW],
+  member: [OVERVIEW],
+  note: [OVERVIEW],
+  job: [OVERVIEW, 'GET /memories'],
+};
+
+async function reread(predicate: (query: Query) => boolean): Promise<void> {
+  // A read that is already under way may have been answered before the event happened.
+  await queryClient.cancelQueries({ predicate });
+  await queryClient.invalidateQueries({ predicate });
+}
+
+const outdated = new Set<unknown>();
+
+const rereadOutdated = coalesce(() => {
+  const routes = new Set(outdated);
+  outdated.clear();
+  return reread((query) => routes.has(query.queryKey[0]));
+}, 300);
+
+/** However many agents are at work, each route is read at most about three times a second. */
+export function refreshAfter(event: StoredEvent): void {
+  for (const route of OUTDATES[event.type]) outdated.add(route);
+  void rereadOutdated();
+}
+
+export function refreshAll(): void {
+  void reread(() => true);
+}

@@ -1,0 +1,114 @@
+import type { CadreEvent, Conversation, Mail, ResponseOf, StoredEntry } from '@cadre/protocol';
+import { coalesce } from '../lib/coalesce.ts';
+import { createStore } from '../lib/store.ts';
+import { call } from './client.ts';
+import { LiveReply } from './live-reply.ts';
+
+const TRANSCRIPT = 'GET /conversations/:id/transcript';
+const PAGE = 60;
+
+export interface ThreadState {
+  conversation: Conversation | null;
+  entries: StoredEntry[];
+  hasEarlier: boolean;
+  inbox: Mail[];
+  live: LiveReply;
+  error: Error | null;
+}
+
+function union(some: StoredEntry[], others: StoredEntry[]): StoredEntry[] {
+  return [...new Map([...others, ...some].map((entry) => [entry.seq, entry])).values()].sort((a, b) => a.seq - b.seq);
+}
+
+function stillUnread(inbox: Mail[], read: StoredEntry[]): Mail[] {
+  return inbox.filter(
+    ({ message }) => !read.some(({ entry }) => entry.kind === 'message' && entry.text === message.text),
+  );
+}
+
+/** A conversation's transcript. Pages and events are joined by sequence number, so their order of arrival is free. */
+export class Thread {
+  readonly state = createStore<ThreadState>({
+    conversation: null,
+    entries: [],
+    hasEarlier: false,
+    inbox: [],
+    live: new LiveReply(),
+    error: null,
+  });
+  readonly id: string;
+  /** Entries may have been missed after this one. */
+  #gapAfter: number | null = 0;
+
+  constructor(id: string) {
+    this.id = id;
+  }
+
+  /** Call whenever events may have been missed. */
+  reload(): void {
+    this.#gapAfter ??= this.state.get().entries.at(-1)?.seq ?? 0;
+    this.#update({ live: new LiveReply() });
+    void this.#readLatest();
+  }
+
+  async loadEarlier(): Promise<void> {
+    const before = this.state.get().entries[0]?.seq;
+    const { entries, hasEarlier } = await call(TRANSCRIPT, { id: this.id, query: { before, limit: PAGE } });
+    const held = this.state.get().entries;
+    if (held[0]?.seq === before) this.#update({ entries: union(held, entries), hasEarlier });
+  }
+
+  receive(event: CadreEvent): void {
+    if (event.type === 'delta') this.state.get().live.add(event.data);
+    if (event.type === 'retry') this.#update({ live: LiveReply.after(event.data.reason) });
+    if (event.type === 'run' && event.data.endedAt) this.#update({ live: new LiveReply() });
+    if (event.type === 'conversation') this.#update({ conversation: event.data });
+    if (event.type === 'entry') this.#append({ seq: event.seq, at: event.at, runId: event.runId, entry: event.data });
+    const mayChangeInbox = event.type === 'run' || (event.type === 'entry' && event.data.kind === 'message');
+    if (event.type === 'mail' || (mayChangeInbox && this.state.get().inbox.length > 0)) void this.#readLatest();
+  }
+
+  #append(stored: StoredEntry): void {
+    const { entries, inbox, live } = this.state.get();
+    this.#update({
+      entries: union(entries, [stored]),
+      inbox: stillUnread(inbox, [stored]),
+      live: stored.entry.kind === 'reply' ? new LiveReply() : live,
+    });
+  }
+
+  readonly #readLatest = coalesce(async () => {
+    const { live } = this.state.get();
+    try {
+      const page = await call(TRANSCRIPT, { id: this.id, query: { limit: PAGE } });
+      // Should the reply have ended meanwhile, this goes to one that is no longer shown.
+      if (page.streaming) live.begin(page.streaming);
+      this.#join(page);
+    } catch (error) {
+      this.#update({ error: error as Error });
+    }
+  }, 50);
+
+  #join(page: ResponseOf<typeof TRANSCRIPT>): void {
+    const held = this.state.get();
+    const first = page.entries[0]?.seq ?? 0;
+    const last = page.entries.at(-1)?.seq ?? 0;
+    const connects = this.#gapAfter === null || first <= this.#gapAfter;
+    const kept = connects ? held.entries : held.entries.filter(({ seq }) => seq >= first);
+    this.#gapAfter = null;
+    this.#update({
+      conversation: page.conversation,
+      entries: union(kept, page.entries),
+      hasEarlier: (kept[0]?.seq ?? first) < first ? held.hasEarlier : page.hasEarlier,
+      inbox: stillUnread(
+        page.inbox,
+        kept.filter(({ seq }) => seq > last),
+      ),
+      error: null,
+    });
+  }
+
+  #update(change: Partial<ThreadState>): void {
+    this.state.set({ ...this.state.get(), ...change });
+  }
+}

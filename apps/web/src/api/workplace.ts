@@ -1,0 +1,58 @@
+import type { Agent, Approval, Change, Conversation, Overview, Project } from '@cadre/protocol';
+import { useCallback } from 'react';
+import { sentence } from '../lib/format.ts';
+import { createPreference, useStore } from '../lib/store.ts';
+import { useApi } from './queries.ts';
+
+export const chosenProject = createPreference<string>('project', '');
+
+/** The folder of the project in view: the one chosen, else the latest. */
+export function useCwd(): string | undefined {
+  const latest = useApi('GET /projects', {}).data?.projects[0]?.path;
+  return useStore(chosenProject) || latest;
+}
+
+export function useProject(cwd: string | undefined): Project | undefined {
+  return useApi('GET /project', cwd ? { query: { cwd } } : null).data;
+}
+
+export function useAgents(cwd: string | undefined): Agent[] | undefined {
+  return useApi('GET /agents', { query: { cwd } }).data?.agents;
+}
+
+export function useColleagues(cwd: string | undefined): Agent[] {
+  const colleagues = useAgents(cwd)?.filter((agent) => agent.enabled && agent.tier !== 'specialist') ?? [];
+  return colleagues.sort((a, b) => a.tier.localeCompare(b.tier));
+}
+
+/** Gives the name of an agent by its id, or of whoever works in a conversation. */
+export function useNames(cwd: string | undefined): (who: string | Conversation) => string {
+  const agents = useAgents(cwd);
+  return useCallback(
+    (who) => {
+      if (typeof who !== 'string' && who.kind === 'member') return who.title;
+      const id = typeof who === 'string' ? who : who.agentId;
+      return agents?.find((agent) => agent.id === id.trim().toLowerCase())?.name ?? sentence(id);
+    },
+    [agents],
+  );
+}
+
+export function useOverview({ rootId }: Conversation): Overview | undefined {
+  return useApi('GET /conversations/:id/overview', { id: rootId }).data;
+}
+
+export interface Waiting {
+  approvals: Approval[];
+  held: Change[];
+}
+
+/** All that needs the user, in every project. */
+export function useWaiting(): { data: Waiting | undefined; error: Error | null } {
+  const approvals = useApi('GET /approvals', {});
+  const held = useApi('GET /changes', { query: { status: 'held' } });
+  return {
+    data: approvals.data && held.data && { approvals: approvals.data.approvals, held: held.data.changes },
+    error: approvals.error ?? held.error,
+  };
+}

@@ -1,0 +1,72 @@
+import type { Change, GateResult } from '@cadre/protocol';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { Link } from 'wouter';
+import { useNames } from '../api/workplace.ts';
+import { dotted, folderName, plural } from '../lib/format.ts';
+import { Disclosure } from '../ui/disclosure.tsx';
+import { Loading } from '../ui/feedback.tsx';
+import { labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
+import { GateChecks } from './gate-checks.tsx';
+
+const ChangeDetail = lazy(async () => ({ default: (await import('./change-detail.tsx')).ChangeDetail }));
+
+export function ChangeSummary({ change, detail }: { change: Change; detail?: string | false }): ReactNode {
+  const { agent, files, gate, status } = change;
+  const facts = dotted(
+    useNames(change.project)(agent),
+    files.length === 1 ? files[0] : plural(files.length, 'file'),
+    gate ? labelOf(gate.status) : status === 'landed' && 'Not gated',
+    detail,
+  );
+  return (
+    <>
+      <span className="min-w-0 flex-1 py-2">
+        <span className="block truncate font-medium">{change.title}</span>
+        <span className="block text-xs wrap-anywhere text-muted">{facts}</span>
+      </span>
+      <StateBadge state={status} />
+    </>
+  );
+}
+
+export function ChangeCard({ change, showsProject = false }: { change: Change; showsProject?: boolean }): ReactNode {
+  const link = (
+    <Link href={`/changes/${change.id}`} className="text-xs font-medium text-accent hover:underline max-sm:hidden">
+      Review
+    </Link>
+  );
+  const summary = <ChangeSummary change={change} detail={showsProject && folderName(change.project)} />;
+  return (
+    <section aria-label={`Change: ${change.title}`} className="card my-2">
+      <Disclosure className="px-3" summary={summary} aside={link}>
+        <div className="border-t p-3">
+          <Suspense fallback={<Loading />}>
+            <ChangeDetail id={change.id} />
+          </Suspense>
+        </div>
+      </Disclosure>
+    </section>
+  );
+}
+
+export function FailedGate({ result, changes }: { result: GateResult | null; changes: Change[] }): ReactNode {
+  const nameOf = useNames(changes[0]?.project);
+  if (!result) return null;
+  const writers = new Intl.ListFormat('en').format(new Set(changes.map(({ agent }) => nameOf(agent))));
+  const summary = (
+    <>
+      <StateIcon state={result.status} isSilent />
+      <span className="truncate">
+        <span className="font-medium">{labelOf(result.status)}</span>{' '}
+        <span className="ml-1 text-muted">on the work of {writers}</span>
+      </span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <div className="ml-5.5">
+        <GateChecks result={result} />
+      </div>
+    </Disclosure>
+  );
+}

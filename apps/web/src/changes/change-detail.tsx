@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { useApi } from '../api/queries.ts';
+import { Loaded, Notice } from '../ui/feedback.tsx';
+import { labelOf, TONES, toneOf } from '../ui/status.tsx';
+import { ChangeActions } from './change-actions.tsx';
+import { DiffView } from './diff-view.tsx';
+import { GateChecks } from './gate-checks.tsx';
+
+export function ChangeDetail({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useApi('GET /changes/:id', { id })}>
+      {({ change, diff }) => (
+        <div className="space-y-4">
+          {change.reason && (
+            <Notice tone={toneOf(change.status) === 'warn' ? 'warn' : 'neutral'}>
+              <span className="line-clamp-6">{change.reason}</span>
+              {change.status === 'held' && change.ref && (
+                <span className="mt-1 block text-xs wrap-anywhere">
+                  It is kept in git as <code>{change.ref}</code>
+                </span>
+              )}
+            </Notice>
+          )}
+          {change.gate && (
+            <div className="card px-3 py-1.5">
+              <p className={`py-1 font-medium ${TONES[toneOf(change.gate.status)].text}`}>
+                {labelOf(change.gate.status)}
+              </p>
+              <GateChecks result={change.gate} />
+            </div>
+          )}
+          <ChangeActions change={change} />
+          {change.work ? (
+            <DiffView diff={diff} />
+          ) : (
+            <p className="text-muted">
+              Outside a git repository there is no diff. It changed {change.files.join(', ')}.
+            </p>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}

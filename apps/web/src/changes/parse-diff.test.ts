@@ -1,0 +1,47 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { parseDiff } from './parse-diff.ts';
+
+test("git's diffs are read whatever the file's name or kind", () => {
+  const cwd = mkdtempSync(join(tmpdir(), 'cadre-diff-'));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  const git = (...args) =>
+    execFileSync('git', args, { cwd, env: { PATH: process.env.PATH, HOME: cwd }, encoding: 'utf8' });
+  const put = (name, content) => writeFileSync(join(cwd, name), content);
+  git('init', '-q');
+  put('my "notes" é.sql', 'one\r\n-- two\r\nthree\r\n');
+  put('gone.txt', 'bye\n');
+  put('old name.txt', 'kept\nas\nit\nis\n');
+  put('run.sh', 'true\n');
+  git('add', '-A');
+  const base = git('write-tree').trim();
+  put('my "notes" é.sql', 'one\r\n++ two\r\nthree');
+  put('empty', '');
+  put('logo.png', Buffer.from([0, 1, 2]));
+  rmSync(join(cwd, 'gone.txt'));
+  renameSync(join(cwd, 'old name.txt'), join(cwd, 'new name.txt'));
+  chmodSync(join(cwd, 'run.sh'), 0o755);
+  git('add', '-A');
+
+  const files = parseDiff(git('diff', '--cached', '-M', base));
+
+  expect(files.map(({ path, remarks, added, removed }) => [path, remarks.join(), added, removed])).toEqual([
+    ['empty', 'New', 0, 0],
+    ['gone.txt', 'Deleted', 0, 1],
+    ['logo.png', 'New,Binary', 0, 0],
+    ['my "notes" é.sql', '', 2, 2],
+    ['new name.txt', 'Renamed from old name.txt', 0, 0],
+    ['run.sh', 'Mode 100644 → 100755', 0, 0],
+  ]);
+  expect(files[3].lines.slice(1)).toEqual([
+    { kind: 'same', text: 'one', before: 1, after: 1 },
+    { kind: 'removed', text: '-- two', before: 2 },
+    { kind: 'removed', text: 'three', before: 3 },
+    { kind: 'added', text: '++ two', after: 2 },
+    { kind: 'added', text: 'three', after: 3 },
+    { kind: 'note', text: 'No newline at end of file' },
+  ]);
+});

@@ -1,0 +1,43 @@
+import type { Attachment } from '@cadre/protocol';
+import { FileText } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { sum } from '../lib/lists.ts';
+
+const MOST_FILES = 20;
+/** In base64, with room for the text, this fits the 32 MB that the server accepts. */
+const MOST_MEGABYTES = 20;
+
+function readAttachment(file: File): Promise<Attachment> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onerror = () => reject(new Error(`${file.name} could not be read. Attach files, not folders.`));
+    reader.onload = () => {
+      const data = String(reader.result).split(',')[1] ?? '';
+      resolve({ name: file.name, mediaType: file.type || 'application/octet-stream', data });
+    };
+    reader.readAsDataURL(file);
+  });
+}
+
+export async function readAttachments(files: File[], beside: Attachment[]): Promise<Attachment[]> {
+  const bytes = sum(files, ({ size }) => size) + sum(beside, ({ data }) => data.length * 0.75);
+  if (files.length + beside.length > MOST_FILES || bytes > MOST_MEGABYTES * 2 ** 20) {
+    throw new Error(
+      `A message holds at most ${MOST_FILES} files and ${MOST_MEGABYTES} MB. Attach fewer or smaller ones.`,
+    );
+  }
+  return Promise.all(files.map(readAttachment));
+}
+
+export function AttachmentPreview({ attachment, className }: { attachment: Attachment; className: string }): ReactNode {
+  const { name, mediaType, data } = attachment;
+  if (/^image\/(png|jpeg|gif|webp)$/.test(mediaType)) {
+    return <img src={`data:${mediaType};base64,${data}`} alt={name} className={`rounded-lg border ${className}`} />;
+  }
+  return (
+    <span className="card flex h-8 max-w-56 items-center gap-1.5 px-2">
+      <FileText className="text-muted" />
+      <span className="truncate">{name}</span>
+    </span>
+  );
+}

@@ -1,0 +1,57 @@
+import type { Conversation } from '@cadre/protocol';
+import { ArrowDown } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useStickToBottom } from 'use-stick-to-bottom';
+import { useApi } from '../api/queries.ts';
+import { useOverview } from '../api/workplace.ts';
+import { IconButton } from '../ui/button.tsx';
+import { Composer } from './composer.tsx';
+import { ProjectNotices } from './project-notices.tsx';
+import { Transcript } from './transcript.tsx';
+import { familyOf, isRoot } from './work.ts';
+
+/** A transcript with its own input and Stop. A pane is one of several on the screen. */
+export function Chat({ conversation, isPane = false }: { conversation: Conversation; isPane?: boolean }): ReactNode {
+  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({
+    initial: 'instant',
+    resize: 'instant',
+  });
+  const overview = useOverview(conversation);
+  const report = useApi('GET /conversations/:id', isRoot(conversation) ? { id: conversation.id } : null).data;
+  const isAtWork = !!overview && familyOf(overview, conversation.id).some(({ state }) => state !== 'idle');
+  const isUnsettled = report?.status === 'running' || report?.status === 'needs_approval';
+  const column = `mx-auto w-full max-w-3xl ${isPane ? 'px-3' : 'px-3 md:px-6'}`;
+  return (
+    <div className="@container flex min-h-0 min-w-0 flex-1 flex-col">
+      <div
+        ref={scrollRef}
+        tabIndex={0}
+        role="log"
+        aria-label="Transcript"
+        className="relative min-h-0 flex-1 overflow-y-auto"
+      >
+        <div ref={contentRef} className={`${column} pt-2 pb-6`}>
+          <Transcript conversation={conversation} report={report} />
+        </div>
+      </div>
+      <div className={`${column} relative space-y-2 pb-3`}>
+        {!isAtBottom && (
+          <IconButton
+            label="Jump to the latest"
+            look="plain"
+            icon={ArrowDown}
+            className="absolute -top-11 left-1/2 -ml-4 shadow"
+            onClick={() => scrollToBottom('instant')}
+          />
+        )}
+        {isRoot(conversation) && !isPane && <ProjectNotices cwd={conversation.project} />}
+        <Composer
+          conversation={conversation}
+          canStop={isAtWork || isUnsettled}
+          isPane={isPane}
+          onSent={() => scrollToBottom('instant')}
+        />
+      </div>
+    </div>
+  );
+}

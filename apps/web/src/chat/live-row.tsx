@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import type { LiveReply } from '../api/live-reply.ts';
+import { useStore } from '../lib/store.ts';
+import { Spinner } from '../ui/button.tsx';
+import { GrowingMarkdown } from '../ui/markdown.tsx';
+import { Byline } from './byline.tsx';
+import { Reasoning } from './reply-row.tsx';
+
+interface LiveRowProps {
+  live: LiveReply;
+  /** Given when the reply opens a turn. */
+  author: string | undefined;
+  isWorking: boolean;
+}
+
+/** The only part of a transcript that is drawn again for each delta. */
+export function LiveRow({ live, author, isWorking }: LiveRowProps): ReactNode {
+  const { text, reasoning, retry } = useStore(live.progress);
+  if (!text && !reasoning && !retry && !isWorking) return null;
+  return (
+    <article aria-busy>
+      {author && <Byline name={author} />}
+      <Reasoning text={reasoning} />
+      {text ? (
+        <div className={author ? '' : 'pt-2'}>
+          <GrowingMarkdown text={text} />
+        </div>
+      ) : (
+        <p role="status" className="flex min-h-7 items-center gap-2 text-muted">
+          <Spinner /> {retry ? `Trying again: ${retry}` : 'Working…'}
+        </p>
+      )}
+    </article>
+  );
+}

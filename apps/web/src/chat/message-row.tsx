@@ -1,0 +1,66 @@
+import type { Message } from '@cadre/protocol';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { Output } from '../ui/code.tsx';
+import { Disclosure } from '../ui/disclosure.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { AttachmentPreview } from './attachments.tsx';
+
+/** Each source's heading, and whether it is an instruction to read rather than bookkeeping to fold away. */
+const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, startsOpen: boolean]> = {
+  brief: ['Brief', true],
+  handoff: ['Handoff', true],
+  task: ['Task', true],
+  mail: ['Message', true],
+  result: ['Result', false],
+  gate: ['From the gate', false],
+  hook: ['From a hook', false],
+  notice: ['Notice', false],
+  summary: ['Earlier messages were summarised', false],
+};
+
+function UserMessage({ message, isUnread }: { message: Message; isUnread?: boolean }): ReactNode {
+  return (
+    <article aria-label="You" className="mt-5 mb-1 flex flex-col items-end gap-1.5 pl-8">
+      {message.text && (
+        <p className="max-w-full rounded-xl bg-wash px-3.5 py-2 text-base wrap-break-word whitespace-pre-wrap">
+          {message.text}
+        </p>
+      )}
+      {message.attachments?.map((attachment, position) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a sent message never changes
+        <AttachmentPreview key={position} attachment={attachment} className="max-h-48" />
+      ))}
+      {isUnread && <span className="text-xs text-muted">Not read yet</span>}
+    </article>
+  );
+}
+
+export function MessageRow({ message, isUnread }: { message: Message; isUnread?: boolean }): ReactNode {
+  const { source, from, text, conversationId } = message;
+  if (source === 'user') return <UserMessage message={message} isUnread={isUnread} />;
+  const [heading, startsOpen] = SOURCES[source];
+  const link = conversationId && from && (
+    <Link
+      href={`/c/${conversationId}`}
+      className="max-w-40 shrink-0 truncate text-xs font-medium text-accent hover:underline"
+    >
+      Open {from}
+    </Link>
+  );
+  const summary = (
+    <span className="truncate text-muted">
+      <span className="font-medium text-ink">{from ? `${heading} from ${from}` : heading}</span>
+      {!startsOpen && <span className="ml-2">{text.slice(0, 200)}</span>}
+    </span>
+  );
+  return (
+    <article className="my-2 rounded-lg border bg-panel px-2.5 py-0.5">
+      <Disclosure summary={summary} aside={link} startsOpen={startsOpen}>
+        <div className="px-1 pb-2">
+          {source === 'gate' || source === 'hook' ? <Output text={text} /> : <Markdown text={text} />}
+        </div>
+      </Disclosure>
+    </article>
+  );
+}

@@ -1,0 +1,78 @@
+import type { Conversation } from '@cadre/protocol';
+import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
+import { useApi } from '../api/queries.ts';
+import { isRoot } from './work.ts';
+
+interface Suggestion {
+  text: string;
+  hint?: string;
+}
+
+const COMMANDS: Suggestion[] = [
+  { text: '/team', hint: 'Plan a team for a goal' },
+  { text: '/clear', hint: 'Start this thread afresh' },
+];
+
+interface Suggestions {
+  list: ReactNode;
+  activeId: string | undefined;
+  /** Whether the list used the key. */
+  takeKey(event: KeyboardEvent): boolean;
+}
+
+function useMatches(conversation: Conversation, word: string): Suggestion[] {
+  const query = { cwd: conversation.project, q: word.slice(1, 500), limit: 8 };
+  const files = useApi('GET /project/files', word.startsWith('@') ? { query } : null).data?.files ?? [];
+  if (!word.startsWith('/')) return files.map((file) => ({ text: `@${file}` }));
+  return isRoot(conversation) ? COMMANDS.filter(({ text }) => text.startsWith(word) && text !== word) : [];
+}
+
+/** Completes the `/command` or `@file` that ends `typed`, the text before the caret. */
+export function useSuggestions(
+  conversation: Conversation,
+  typed: string,
+  complete: (word: string, replacement: string) => void,
+): Suggestions {
+  const id = useId();
+  const word = /^\/\w*$|(?<=^|\s)@\S*$/.exec(typed.slice(-600))?.[0] ?? '';
+  const [choice, setChoice] = useState({ word, index: 0, isDismissed: false });
+  const current = choice.word === word ? choice : { word, index: 0, isDismissed: false };
+  const matches = useMatches(conversation, current.isDismissed ? '' : word);
+  const active = matches[current.index];
+  if (!active) return { list: null, activeId: undefined, takeKey: () => false };
+
+  const move = (step: number): void =>
+    setChoice({ ...current, index: (current.index + step + matches.length) % matches.length });
+  const keys: Record<string, () => void> = {
+    ArrowDown: () => move(1),
+    ArrowUp: () => move(-1),
+    Enter: () => complete(word, `${active.text} `),
+    Tab: () => complete(word, `${active.text} `),
+    Escape: () => setChoice({ ...current, isDismissed: true }),
+  };
+  const list = (
+    <div role="listbox" aria-label="Suggestions" className="floating absolute inset-x-0 bottom-full mb-1.5 p-1">
+      {matches.map((match, index) => (
+        <button
+          key={match.text}
+          id={`${id}${index}`}
+          type="button"
+          role="option"
+          tabIndex={-1}
+          aria-selected={match === active}
+          className="row aria-selected:bg-wash"
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => complete(word, `${match.text} `)}
+        >
+          <span className="truncate">{match.text}</span>
+          <span className="text-muted">{match.hint}</span>
+        </button>
+      ))}
+    </div>
+  );
+  const takeKey = ({ key }: KeyboardEvent): boolean => {
+    keys[key]?.();
+    return key in keys;
+  };
+  return { list, activeId: `${id}${current.index}`, takeKey };
+}

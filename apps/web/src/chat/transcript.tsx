@@ -1,0 +1,101 @@
+import type { Conversation, Report } from '@cadre/protocol';
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useMemo } from 'react';
+import { useApi } from '../api/queries.ts';
+import { useThread } from '../api/threads.ts';
+import { useAgents, useNames, useOverview } from '../api/workplace.ts';
+import { ApprovalCard } from '../approvals/approval-card.tsx';
+import { ChangeCard, FailedGate } from '../changes/change-card.tsx';
+import { Avatar } from '../ui/avatar.tsx';
+import { Button } from '../ui/button.tsx';
+import { entryItems, type Item, workItems } from './items.ts';
+import { LiveRow } from './live-row.tsx';
+import { MessageRow } from './message-row.tsx';
+import { EndedRun, RequestFailure, Rule } from './outcome.tsx';
+import { ReplyRow } from './reply-row.tsx';
+import { runningCall } from './work.ts';
+
+function Row({ conversation, item }: { conversation: Conversation; item: Item }): ReactNode {
+  switch (item.kind) {
+    case 'reply':
+      return <ReplyRow conversation={conversation} item={item} />;
+    case 'message':
+      return <MessageRow message={item.message} />;
+    case 'cleared':
+      return <Rule>Started afresh</Rule>;
+    case 'ended':
+      return <EndedRun run={item.run} />;
+    case 'gate':
+      return <FailedGate result={item.gate.result} changes={item.changes} />;
+    case 'change':
+      return <ChangeCard change={item.change} />;
+  }
+}
+
+function Greeting({ conversation }: { conversation: Conversation }): ReactNode {
+  const name = useNames(conversation.project)(conversation);
+  const role = useAgents(conversation.project)?.find(({ id }) => id === conversation.agentId)?.role;
+  return (
+    <div className="grid justify-items-center gap-2 pt-[18dvh] text-center">
+      <Avatar name={name} isLarge />
+      <h2 className="text-lg font-semibold">{name}</h2>
+      <p className="max-w-sm text-muted">{role}</p>
+    </div>
+  );
+}
+
+function Approvals({ conversation: { id } }: { conversation: Conversation }): ReactNode {
+  const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];
+  return approvals
+    .filter(({ rootId, conversationId }) => rootId === id || conversationId === id)
+    .map((approval) => <ApprovalCard key={approval.id} approval={approval} />);
+}
+
+/** The failure of the latest request closes the transcript, so its run need not repeat it. */
+function repeats(report: Report | undefined, item: Item): boolean {
+  if (item.kind !== 'ended' || !report?.error) return false;
+  return item.run.requestId === report.requestId && item.run.error?.code === report.error.code;
+}
+
+interface TranscriptProps {
+  conversation: Conversation;
+  report: Report | undefined;
+}
+
+export function Transcript({ conversation, report }: TranscriptProps): ReactNode {
+  const { entries, hasEarlier, inbox, live, thread } = useThread(conversation.id);
+  const overview = useOverview(conversation);
+  const name = useNames(conversation.project)(conversation);
+  const earlier = useMutation({ mutationFn: () => thread.loadEarlier() });
+  const items = useMemo(() => {
+    const since = hasEarlier ? (entries[0]?.at ?? 0) : 0;
+    const work = overview ? workItems(conversation, overview).filter(({ at }) => at >= since) : [];
+    return [...entryItems(entries, hasEarlier), ...work].sort((a, b) => a.at - b.at);
+  }, [conversation, entries, hasEarlier, overview]);
+  const isRunning = overview?.conversations.find(({ id }) => id === conversation.id)?.state === 'running';
+  const opensTurn =
+    entries.findLast(({ entry }) => entry.kind === 'message' || entry.kind === 'reply')?.entry.kind !== 'reply';
+  const unread = inbox.filter(({ message }) => message.source === 'user');
+  return (
+    <>
+      {hasEarlier && (
+        <Button
+          look="quiet"
+          className="w-full [overflow-anchor:none]"
+          isBusy={earlier.isPending}
+          onClick={() => earlier.mutate()}
+        >
+          Show earlier messages
+        </Button>
+      )}
+      {items.length === 0 && unread.length === 0 && <Greeting conversation={conversation} />}
+      {items.map((item) => !repeats(report, item) && <Row key={item.key} conversation={conversation} item={item} />)}
+      <LiveRow live={live} author={opensTurn ? name : undefined} isWorking={isRunning && !runningCall(entries)} />
+      {unread.map(({ id, message }) => (
+        <MessageRow key={id} message={message} isUnread />
+      ))}
+      <Approvals conversation={conversation} />
+      {report?.error && <RequestFailure conversationId={conversation.id} failure={report.error} />}
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import type { Conversation, Overview } from '@cadre/protocol';
+import type { ReactNode } from 'react';
+import { useNames } from '../api/workplace.ts';
+import { money } from '../lib/format.ts';
+import { NavLink } from '../ui/page.tsx';
+import { StateIcon } from '../ui/status.tsx';
+import { isRoot, stateOf, type Worker } from './work.ts';
+
+/** A home thread gathers children for ever; the older ones stay within reach from its transcript. */
+const LATEST = 40;
+
+function Branch({ overview, worker }: { overview: Overview; worker: Worker }): ReactNode {
+  const name = useNames(worker.project)(worker);
+  const children = overview.conversations.filter(({ parentId }) => parentId === worker.id).slice(-LATEST);
+  return (
+    <li>
+      <NavLink href={`/c/${worker.id}`} className="row py-1.5">
+        <StateIcon state={stateOf(overview, worker)} />
+        <span className="min-w-0 flex-1">
+          <span className="block truncate font-medium">{name}</span>
+          {!isRoot(worker) && worker.title !== name && (
+            <span className="block truncate text-xs text-muted">{worker.title}</span>
+          )}
+        </span>
+        <span className="text-xs text-muted tabular-nums">{money(worker.usage.costUsd)}</span>
+      </NavLink>
+      <ul className="ml-3.5 border-l pl-1.5 empty:hidden">
+        {children.map((child) => (
+          <Branch key={child.id} overview={overview} worker={child} />
+        ))}
+      </ul>
+    </li>
+  );
+}
+
+export function WorkTree({ conversation, overview }: { conversation: Conversation; overview: Overview }): ReactNode {
+  const root = overview.conversations.find(({ id }) => id === conversation.rootId);
+  return (
+    <nav aria-label="Who is working" className="w-72 shrink-0 overflow-y-auto border-l p-2 max-xl:hidden">
+      <h2 className="p-2 text-xs font-medium text-muted">Who is working</h2>
+      <ul>{root && <Branch overview={overview} worker={root} />}</ul>
+    </nav>
+  );
+}

@@ -1,0 +1,33 @@
+import type { Conversation, Overview, StoredEntry, ToolCall } from '@cadre/protocol';
+import type { State } from '../ui/status.tsx';
+
+export type Worker = Overview['conversations'][number];
+
+/** A conversation and all below it. */
+export function familyOf(overview: Overview, id: string): Worker[] {
+  const descend = (worker: Worker): Worker[] => [
+    worker,
+    ...overview.conversations.filter(({ parentId }) => parentId === worker.id).flatMap(descend),
+  ];
+  return overview.conversations.filter((worker) => worker.id === id).flatMap(descend);
+}
+
+/** What it is doing, or else how its last run ended. */
+export function stateOf(overview: Overview, worker: Worker): State {
+  if (worker.state !== 'idle') return worker.state;
+  return overview.runs.findLast(({ conversationId }) => conversationId === worker.id)?.status ?? 'idle';
+}
+
+export function isRoot({ id, rootId }: Conversation): boolean {
+  return id === rootId;
+}
+
+/** The first call of the latest reply that has no result yet. */
+export function runningCall(entries: StoredEntry[]): ToolCall | undefined {
+  const answered = new Set<string>();
+  for (const { entry } of entries.toReversed()) {
+    if (entry.kind === 'result') answered.add(entry.callId);
+    if (entry.kind === 'reply') return entry.calls.find(({ id }) => !answered.has(id));
+  }
+  return undefined;
+}

@@ -1,0 +1,114 @@
+import type { ProviderEdit, ResponseOf } from '@cadre/protocol';
+import { type ReactNode, useState } from 'react';
+import { useAction } from '../../api/queries.ts';
+import { freeId, splitList } from '../../lib/lists.ts';
+import { Actions, Button } from '../../ui/button.tsx';
+import { Form, Input } from '../../ui/form.tsx';
+import { Badge } from '../../ui/status.tsx';
+
+type Known = ResponseOf<'GET /providers'>;
+type Preset = Known['presets'][number];
+
+const OTHER: Preset = { id: 'custom', name: 'Another server', type: 'openai-compatible', found: false };
+
+function editOf(preset: Preset, text: (name: string) => string): ProviderEdit {
+  const models = splitList(text('models'), ',').map((id) => ({ id }));
+  const foundKey = preset.found && preset.keyVariable ? `\${${preset.keyVariable}}` : undefined;
+  return {
+    type: preset.type,
+    preset: preset === OTHER ? undefined : preset.id,
+    apiKey: text('apiKey') || foundKey,
+    baseUrl: text('baseUrl') || undefined,
+    models: models.length > 0 ? models : undefined,
+  };
+}
+
+function Connection({ preset }: { preset: Preset }): ReactNode {
+  const { command, found, keyVariable, baseUrl } = preset;
+  if (command) {
+    return (
+      <p className="text-muted">
+        Cadre runs <code>{command}</code> with the sign-in that it already has.{' '}
+        {!found && 'It was not found on the PATH; install it first.'}
+      </p>
+    );
+  }
+  const keyHint =
+    found && keyVariable
+      ? `Leave it empty to use ${keyVariable}, which is set.`
+      : 'Stored where only you can read it, and never shown again.';
+  return (
+    <>
+      <Input
+        label="API key"
+        name="apiKey"
+        type="password"
+        required={!!keyVariable && !found}
+        hint={keyHint}
+        autoFocus
+      />
+      <Input
+        label="Address"
+        name="baseUrl"
+        type="url"
+        required={preset === OTHER}
+        placeholder={baseUrl}
+        hint={
+          preset === OTHER
+            ? 'Any OpenAI-compatible server, usually ending in /v1.'
+            : 'Leave it empty for the usual one.'
+        }
+      />
+      <Input
+        label="Models"
+        name="models"
+        hint="Separated by commas. Leave it empty to ask the provider for its list."
+      />
+    </>
+  );
+}
+
+export function AddProvider({ known, onAdded }: { known: Known; onAdded(id: string): void }): ReactNode {
+  const [preset, setPreset] = useState<Preset>();
+  const save = useAction('PUT /providers/:id');
+  if (!preset) {
+    return (
+      <div className="grid grid-cols-2 gap-2 sm:grid-cols-3">
+        {[...known.presets.toSorted((a, b) => Number(b.found) - Number(a.found)), OTHER].map((one) => (
+          <button
+            key={one.id}
+            type="button"
+            className="card flex h-10 items-center justify-between gap-1 px-3 font-medium hover:bg-wash"
+            onClick={() => setPreset(one)}
+          >
+            <span className="truncate">{one.name}</span>
+            {one.found && <Badge tone="good">Found</Badge>}
+          </button>
+        ))}
+      </div>
+    );
+  }
+  const submit = (text: (name: string) => string): void => {
+    const id = freeId(text('name'), known.providers);
+    save.mutate({ id, body: editOf(preset, text) }, { onSuccess: () => onAdded(id) });
+  };
+  return (
+    <Form onSubmit={submit}>
+      <h3 className="font-semibold">{preset.name}</h3>
+      <Input
+        label="Name"
+        name="name"
+        required
+        defaultValue={freeId(preset.id, known.providers)}
+        hint="Its models are written name/model."
+      />
+      <Connection preset={preset} />
+      <Actions>
+        <Button type="submit" look="primary" isBusy={save.isPending}>
+          Add and test
+        </Button>
+        <Button onClick={() => setPreset(undefined)}>Back</Button>
+      </Actions>
+    </Form>
+  );
+}

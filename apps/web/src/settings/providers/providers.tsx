@@ -1,0 +1,49 @@
+import { Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useAction, useApi } from '../../api/queries.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
+import { Section } from '../../ui/page.tsx';
+import { AddProvider } from './add-provider.tsx';
+import { ProviderCard } from './provider-card.tsx';
+
+export function Providers(): ReactNode {
+  const [isAdding, setAdding] = useState(false);
+  const test = useAction('POST /providers/:id/test');
+  const onAdded = (id: string): void => {
+    setAdding(false);
+    test.mutate({ id });
+  };
+  const add = (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
+      Add a provider
+    </Button>
+  );
+  return (
+    <Loaded query={useApi('GET /providers', {})}>
+      {(known) => (
+        <Section
+          title="Providers"
+          hint="An API, a local server or a coding CLI."
+          action={known.providers.length > 0 && add}
+        >
+          {known.providers.length === 0 && <AddProvider known={known} onAdded={onAdded} />}
+          {known.providers.map((provider) => (
+            <ProviderCard
+              key={provider.id}
+              provider={provider}
+              test={test.variables?.id === provider.id ? (test.isPending ? 'running' : test.data) : undefined}
+              onTest={() => test.mutate({ id: provider.id })}
+            />
+          ))}
+          {isAdding && (
+            <Dialog title="Add a provider" onClose={() => setAdding(false)}>
+              <AddProvider known={known} onAdded={onAdded} />
+            </Dialog>
+          )}
+        </Section>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { Redirect, Route, Switch } from 'wouter';
+import { useCwd } from '../api/workplace.ts';
+import { NoProject } from '../shell/no-project.tsx';
+import { SETTINGS } from '../shell/places.ts';
+import { Body, Header, Tabs } from '../ui/page.tsx';
+import { Agents } from './agents/agents.tsx';
+import { Memory } from './memory.tsx';
+import { ProjectSettings } from './project.tsx';
+import { Providers } from './providers/providers.tsx';
+import { Routing } from './providers/routing.tsx';
+import { Usage } from './usage/usage.tsx';
+
+export function SettingsScreen(): ReactNode {
+  const cwd = useCwd();
+  return (
+    <>
+      <Header title="Settings" />
+      <div className="border-b px-2 py-1.5">
+        <Tabs label="Settings" tabs={SETTINGS.map(({ name, href }) => [name, href])} />
+      </div>
+      <Body>
+        <Switch>
+          <Route path="/settings/agents" component={Agents} />
+          <Route path="/settings/providers">
+            <Providers />
+            <Routing />
+          </Route>
+          <Route path="/settings/project">{cwd ? <ProjectSettings cwd={cwd} /> : <NoProject />}</Route>
+          <Route path="/settings/memory" component={Memory} />
+          <Route path="/settings/usage" component={Usage} />
+          <Redirect to="/settings/agents" replace />
+        </Switch>
+      </Body>
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+import type { Agent } from '@cadre/protocol';
+import { Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import { call } from '../api/client.ts';
+import { useAction, useApi, useTask } from '../api/queries.ts';
+import { useAgents, useColleagues } from '../api/workplace.ts';
+import { AgentLine } from '../settings/agents/agent-line.tsx';
+import { ProjectSettings } from '../settings/project.tsx';
+import { Providers } from '../settings/providers/providers.tsx';
+import { FolderForm } from '../shell/folder-dialog.tsx';
+import { useOpenChat } from '../shell/navigation.ts';
+import { Actions, Button } from '../ui/button.tsx';
+import { Loaded, Notice } from '../ui/feedback.tsx';
+import { Form, Input, Switch } from '../ui/form.tsx';
+
+export interface StepProps {
+  onNext(): void;
+}
+
+function Continue(props: Parameters<typeof Button>[0]): ReactNode {
+  return (
+    <Button look="primary" {...props}>
+      Continue
+    </Button>
+  );
+}
+
+export function ProviderStep({ onNext }: StepProps): ReactNode {
+  const model = useApi('GET /providers', {}).data?.defaultModel;
+  const tour = useAction('POST /tour');
+  const start = (
+    <Button
+      icon={Play}
+      isBusy={tour.isPending}
+      onClick={() => tour.mutate({}, { onSuccess: ({ id }) => navigate(`/c/${id}`) })}
+    >
+      Take the tour
+    </Button>
+  );
+  return (
+    <>
+      {model === null && (
+        <Notice tone="accent" actions={start}>
+          No key at hand? Watch a scripted run on a sample repository: two writers, a failed gate, the repair and the
+          landing.
+        </Notice>
+      )}
+      <Providers />
+      <Continue disabled={!model} onClick={onNext} />
+    </>
+  );
+}
+
+export function NamesStep({ onNext }: StepProps): ReactNode {
+  const primaries = useAgents(undefined)?.filter(({ tier }) => tier === 'primary') ?? [];
+  const rename = useTask(async (text: (name: string) => string) => {
+    for (const { id, name } of primaries) {
+      if (text(id) !== name) await call('PUT /agents/:id', { id, query: {}, body: { name: text(id) } });
+    }
+  });
+  return (
+    <Form onSubmit={(text) => rename.mutate(text, { onSuccess: onNext })}>
+      {primaries.map(({ id, name, role }) => (
+        <Input key={id} name={id} label={name} hint={role} required defaultValue={name} />
+      ))}
+      <Continue type="submit" isBusy={rename.isPending} />
+    </Form>
+  );
+}
+
+export function TeamStep({ onNext }: StepProps): ReactNode {
+  const { mutate } = useAction('PUT /agents/:id');
+  const line = (template: Agent, hired: Agent | undefined): ReactNode => (
+    <AgentLine key={template.id} agent={hired ?? template}>
+      <Switch
+        label={template.name}
+        isOn={!!hired?.enabled}
+        onChange={(enabled) =>
+          mutate({ id: template.id, query: {}, body: hired ? { enabled } : { template: template.id } })
+        }
+      />
+    </AgentLine>
+  );
+  return (
+    <>
+      <Loaded query={useApi('GET /agents', { query: {} })}>
+        {({ agents, templates }) => (
+          <ul className="card divide-y">
+            {templates.map(
+              (template) =>
+                template.tier !== 'primary' &&
+                line(
+                  template,
+                  agents.find(({ id }) => id === template.id),
+                ),
+            )}
+          </ul>
+        )}
+      </Loaded>
+      <Continue onClick={onNext} />
+    </>
+  );
+}
+
+export function ProjectStep(): ReactNode {
+  const [cwd, setCwd] = useState<string>();
+  const colleagues = useColleagues(cwd).filter(({ tier }) => tier === 'primary');
+  const openChat = useOpenChat();
+  if (!cwd) return <FolderForm onOpen={setCwd} />;
+  return (
+    <>
+      <ProjectSettings cwd={cwd} />
+      <Actions>
+        {colleagues.map(({ id, name }) => (
+          <Button key={id} look="primary" onClick={() => openChat(id, 'home')}>
+            Write to {name}
+          </Button>
+        ))}
+        <Button onClick={() => setCwd(undefined)}>Another folder</Button>
+      </Actions>
+    </>
+  );
+}

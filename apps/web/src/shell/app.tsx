@@ -1,0 +1,93 @@
+import { KeyRound } from 'lucide-react';
+import { Dialog } from 'radix-ui';
+import { lazy, type ReactNode, Suspense, useEffect, useLayoutEffect } from 'react';
+import { Toaster } from 'sonner';
+import { useLocation } from 'wouter';
+import { signedOut } from '../api/client.ts';
+import { disconnected } from '../api/events.ts';
+import { useStore } from '../lib/store.ts';
+import { Overlay } from '../ui/dialog.tsx';
+import { Empty, Loading } from '../ui/feedback.tsx';
+import { drawerOpen } from '../ui/page.tsx';
+import { useAttention } from './attention.ts';
+import { ErrorBoundary } from './error-boundary.tsx';
+import { FolderDialog } from './folder-dialog.tsx';
+import { paletteOpen } from './navigation.ts';
+import { Screens } from './screens.tsx';
+import { Sidebar } from './sidebar.tsx';
+import { theme } from './theme.ts';
+
+const Palette = lazy(async () => ({ default: (await import('./palette.tsx')).Palette }));
+
+function togglePalette(event: KeyboardEvent): void {
+  if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return;
+  event.preventDefault();
+  paletteOpen.set(!paletteOpen.get());
+}
+
+function Drawer({ place }: { place: string }): ReactNode {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: going somewhere else closes it
+  useEffect(() => drawerOpen.set(false), [place]);
+  if (!useStore(drawerOpen)) return null;
+  return (
+    <Overlay className="fixed inset-y-0 left-0 z-50 w-72 outline-none" onClose={() => drawerOpen.set(false)}>
+      <Dialog.Title className="sr-only">Sidebar</Dialog.Title>
+      <Sidebar />
+    </Overlay>
+  );
+}
+
+function Workplace(): ReactNode {
+  const [place] = useLocation();
+  useAttention();
+  useEffect(() => {
+    addEventListener('keydown', togglePalette);
+    return () => removeEventListener('keydown', togglePalette);
+  }, []);
+  return (
+    <div className="flex h-dvh">
+      <div className="w-60 shrink-0 max-md:hidden">
+        <Sidebar />
+      </div>
+      <main className="flex min-w-0 flex-1 flex-col">
+        {useStore(disconnected) && (
+          <p role="status" className="bg-warn/10 px-4 py-1.5 text-center text-warn">
+            The connection to Cadre was lost. Reconnecting…
+          </p>
+        )}
+        <ErrorBoundary place={place}>
+          <Suspense fallback={<Loading />}>
+            <Screens />
+          </Suspense>
+        </ErrorBoundary>
+      </main>
+      <Drawer place={place} />
+      <FolderDialog />
+      <Suspense>{useStore(paletteOpen) && <Palette />}</Suspense>
+    </div>
+  );
+}
+
+export function App(): ReactNode {
+  const chosenTheme = useStore(theme);
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = chosenTheme;
+  }, [chosenTheme]);
+  if (useStore(signedOut)) {
+    return (
+      <main>
+        <Empty icon={KeyRound} title="Sign in to Cadre">
+          <p>
+            Open the link that <code>cadre serve</code> printed in your terminal.
+          </p>
+        </Empty>
+      </main>
+    );
+  }
+  return (
+    <>
+      <Workplace />
+      <Toaster theme={chosenTheme} position="top-center" />
+    </>
+  );
+}

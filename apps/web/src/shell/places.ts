@@ -1,0 +1,33 @@
+import {
+  Bot,
+  Brain,
+  ChartColumn,
+  FolderCog,
+  GitPullRequest,
+  Inbox,
+  type LucideIcon,
+  Plug,
+  SquareKanban,
+} from 'lucide-react';
+
+export interface Place {
+  name: string;
+  href: string;
+  icon: LucideIcon;
+}
+
+export const INBOX: Place = { name: 'Needs you', href: '/inbox', icon: Inbox };
+
+export const WORK: Place[] = [
+  INBOX,
+  { name: 'Changes', href: '/changes', icon: GitPullRequest },
+  { name: 'Board', href: '/board', icon: SquareKanban },
+];
+
+export const SETTINGS: Place[] = [
+  { name: 'Agents', href: '/settings/agents', icon: Bot },
+  { name: 'Providers', href: '/settings/providers', icon: Plug },
+  { name: 'Project', href: '/settings/project', icon: FolderCog },
+  { name: 'Memory', href: '/settings/memory', icon: Brain },
+  { name: 'Usage', href: '/settings/usage', icon: ChartColumn },
+];

@@ -1,0 +1,36 @@
+import { ChevronsUpDown, FolderOpen } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import { useApi } from '../api/queries.ts';
+import { chosenProject, useCwd } from '../api/workplace.ts';
+import { folderName } from '../lib/format.ts';
+import { Menu, MenuCheck, MenuItem, MenuRule } from '../ui/menu.tsx';
+import { pickProject } from './navigation.ts';
+
+export function switchProject(path: string): void {
+  chosenProject.set(path);
+  navigate('/');
+}
+
+export function ProjectMenu(): ReactNode {
+  const cwd = useCwd();
+  const projects = useApi('GET /projects', {}).data?.projects ?? [];
+  const trigger = (
+    <button type="button" className="row h-9 text-base font-semibold">
+      <img src="/icon.svg" alt="Project:" className="size-5" />
+      <span className="flex-1 truncate">{cwd ? folderName(cwd) : 'None yet'}</span>
+      <ChevronsUpDown className="size-3.5 text-muted" />
+    </button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      {projects.map(({ path, name }) => (
+        <MenuCheck key={path} label={name} hint={path} isOn={path === cwd} onChange={() => switchProject(path)} />
+      ))}
+      {projects.length > 0 && <MenuRule />}
+      <MenuItem onSelect={pickProject}>
+        <FolderOpen /> Open a project…
+      </MenuItem>
+    </Menu>
+  );
+}

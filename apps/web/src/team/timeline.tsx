@@ -1,0 +1,97 @@
+import type { Overview } from '@cadre/protocol';
+import { type ReactNode, useEffect, useState } from 'react';
+import { useNames } from '../api/workplace.ts';
+import { dotted, duration, moment } from '../lib/format.ts';
+import { labelOf, type State, StateIcon, TONES, toneOf } from '../ui/status.tsx';
+
+interface Span {
+  id: string;
+  state: State;
+  startedAt: number;
+  endedAt: number | null;
+}
+
+interface Lane {
+  id: string;
+  name: string;
+  spans: Span[];
+  landings: { id: string; title: string; updatedAt: number }[];
+}
+
+function useClock(isTicking: boolean): number {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = isTicking ? setInterval(() => setTick(Date.now()), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [isTicking]);
+  return Date.now();
+}
+
+function useLanes({ conversations, runs, changes, gates }: Overview): Lane[] {
+  const nameOf = useNames(conversations[0]?.project);
+  const lanes = conversations.map(
+    (worker): Lane => ({
+      id: worker.id,
+      name: nameOf(worker),
+      spans: runs
+        .filter(({ conversationId }) => conversationId === worker.id)
+        .map((run) => ({ ...run, state: run.status })),
+      landings: changes.filter(({ conversationId, status }) => conversationId === worker.id && status === 'landed'),
+    }),
+  );
+  const spans = gates.map((gate): Span => ({ ...gate, state: gate.result?.status ?? 'verifying' }));
+  return spans.length > 0 ? [...lanes, { id: 'gate', name: 'Gate', spans, landings: [] }] : lanes;
+}
+
+export function Timeline({ overview }: { overview: Overview }): ReactNode {
+  const lanes = useLanes(overview);
+  const all = lanes.flatMap(({ spans }) => spans);
+  const now = useClock(all.some(({ endedAt }) => endedAt === null));
+  const start = Math.min(now, ...all.map(({ startedAt }) => startedAt));
+  const end = Math.max(
+    start + 1,
+    ...all.map(({ endedAt }) => endedAt ?? now),
+    ...lanes.flatMap(({ landings }) => landings.map(({ updatedAt }) => updatedAt)),
+  );
+  const share = (ms: number): string => `${(100 * ms) / (end - start)}%`;
+  return (
+    <div className="card grid grid-cols-[minmax(0,max-content)_minmax(60%,1fr)] items-center gap-x-4 gap-y-1.5 p-3 pr-5">
+      {lanes.map(({ id, name, spans, landings }) => (
+        <div key={id} className="contents">
+          <span className="truncate">{name}</span>
+          <div className="relative h-3 rounded-sm bg-wash/60">
+            {spans.map(({ id, state, startedAt, endedAt }) => {
+              const length = (endedAt ?? now) - startedAt;
+              const label = dotted(labelOf(state), duration(length));
+              const style = { left: share(startedAt - start), width: share(length) };
+              return (
+                <span
+                  key={id}
+                  role="img"
+                  aria-label={label}
+                  title={label}
+                  style={style}
+                  className={`absolute h-full min-w-1 rounded-sm bg-current opacity-65 ${TONES[toneOf(state)].text}`}
+                />
+              );
+            })}
+            {landings.map(({ id, title, updatedAt }) => (
+              <span
+                key={id}
+                title={`Landed: ${title}`}
+                style={{ left: share(updatedAt - start) }}
+                className="absolute -top-1 -ml-2.5 grid size-5 place-items-center rounded-full border bg-card"
+              >
+                <StateIcon state="landed" />
+              </span>
+            ))}
+          </div>
+        </div>
+      ))}
+      <p className="col-start-2 flex justify-between text-xs text-muted">
+        <span>{moment(start)}</span>
+        <span>{duration(end - start)}</span>
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+import { CircleAlert, Info, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { queryClient } from '../api/queries.ts';
+import { classes } from '../lib/format.ts';
+import { Actions, Button, Spinner } from './button.tsx';
+import { TONES, type Tone } from './status.tsx';
+
+export function Notice({
+  tone,
+  actions,
+  children,
+}: {
+  tone: Tone;
+  actions?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  const Icon = tone === 'bad' || tone === 'warn' ? CircleAlert : Info;
+  return (
+    <div
+      role={tone === 'bad' ? 'alert' : 'status'}
+      className={classes('flex flex-wrap items-center gap-x-3 gap-y-2 rounded-lg px-3 py-2', TONES[tone].fill)}
+    >
+      <div className="flex min-w-0 flex-[1_1_16rem] gap-2">
+        <Icon className={classes('mt-px', TONES[tone].text)} />
+        <div className="min-w-0 wrap-break-word whitespace-pre-wrap">{children}</div>
+      </div>
+      {actions && <Actions>{actions}</Actions>}
+    </div>
+  );
+}
+
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="mx-auto grid max-w-sm justify-items-center gap-2 px-4 py-20 text-center text-muted">
+      <Icon className="size-7" />
+      <h2 className="text-base font-medium text-ink">{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export function Loading(): ReactNode {
+  return (
+    <div role="status" className="flex items-center justify-center gap-2 p-8 text-muted">
+      <Spinner /> Loading…
+    </div>
+  );
+}
+
+interface LoadedProps<Data> {
+  query: { data: Data | undefined; error: Error | null };
+  onRetry?(): void;
+  children(data: Data): ReactNode;
+}
+
+/** Shows a query's data, or that it is loading, or why it failed. */
+export function Loaded<Data>({
+  query,
+  onRetry = () => queryClient.invalidateQueries(),
+  children,
+}: LoadedProps<Data>): ReactNode {
+  if (query.data !== undefined) return children(query.data);
+  if (!query.error) return <Loading />;
+  return (
+    <div className="p-4">
+      <Notice tone="bad" actions={<Button onClick={onRetry}>Try again</Button>}>
+        {query.error.message}
+      </Notice>
+    </div>
+  );
+}

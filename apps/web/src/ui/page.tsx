@@ -1,0 +1,80 @@
+import { Menu } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import { createStore } from '../lib/store.ts';
+import { IconButton } from './button.tsx';
+
+/** Whether the sidebar is drawn over a narrow screen. */
+export const drawerOpen = createStore(false);
+
+export function Header({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
+  return (
+    <header className="flex min-h-12 shrink-0 items-center gap-2 border-b px-2 md:px-4">
+      <IconButton label="Open the sidebar" icon={Menu} className="md:hidden" onClick={() => drawerOpen.set(true)} />
+      <h1 className="flex min-w-0 flex-1 items-center gap-2 text-base font-medium">{title}</h1>
+      {children}
+    </header>
+  );
+}
+
+/** The scrolling column under a header. */
+export function Body({ isWide, children }: { isWide?: boolean; children: ReactNode }): ReactNode {
+  return (
+    <div tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto">
+      <div className={`mx-auto space-y-8 p-4 md:p-8 ${isWide ? 'max-w-6xl' : 'max-w-3xl'}`}>{children}</div>
+    </div>
+  );
+}
+
+interface SectionProps {
+  title: string;
+  hint?: string;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Section({ title, hint, action, children }: SectionProps): ReactNode {
+  return (
+    <section aria-label={title} className="min-w-0 space-y-3">
+      <div className="flex items-end justify-between gap-3">
+        <div>
+          <h2 className="text-base font-medium">{title}</h2>
+          {hint && <p className="wrap-anywhere text-muted">{hint}</p>}
+        </div>
+        {action}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function NavLink({
+  href,
+  className = 'row',
+  children,
+}: {
+  href: string;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
+  const [location] = useLocation();
+  return (
+    <Link href={href} className={className} aria-current={location === href ? 'page' : undefined}>
+      {children}
+    </Link>
+  );
+}
+
+export function Tabs({ label, tabs }: { label: string; tabs: [name: string, href: string][] }): ReactNode {
+  const look =
+    'rounded-md px-2.5 py-1.5 font-medium text-muted hover:text-ink aria-[current=page]:bg-wash aria-[current=page]:text-ink';
+  return (
+    <nav aria-label={label} className="flex shrink-0 overflow-x-auto">
+      {tabs.map(([name, href]) => (
+        <NavLink key={href} href={href} className={look}>
+          {name}
+        </NavLink>
+      ))}
+    </nav>
+  );
+}

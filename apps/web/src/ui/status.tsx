@@ -1,0 +1,96 @@
+import {
+  Ban,
+  Circle,
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CirclePause,
+  CircleX,
+  Eye,
+  GitMerge,
+  LoaderCircle,
+  type LucideIcon,
+  RotateCcw,
+  Undo2,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { classes } from '../lib/format.ts';
+
+export const TONES = {
+  neutral: { text: 'text-muted', fill: 'bg-wash' },
+  accent: { text: 'text-accent', fill: 'bg-accent/10' },
+  good: { text: 'text-good', fill: 'bg-good/10' },
+  warn: { text: 'text-warn', fill: 'bg-warn/10' },
+  bad: { text: 'text-bad', fill: 'bg-bad/10' },
+};
+export type Tone = keyof typeof TONES;
+
+/** How every state of a run, task, change, gate or check is worded and drawn. */
+const STATES = {
+  idle: ['Idle', 'neutral', Circle],
+  running: ['Working', 'accent', LoaderCircle],
+  stopping: ['Stopping', 'neutral', LoaderCircle],
+  needs_approval: ['Needs you', 'warn', CircleAlert],
+  completed: ['Done', 'good', CircleCheck],
+  failed: ['Failed', 'bad', CircleX],
+  interrupted: ['Stopped', 'neutral', CirclePause],
+  pending: ['To do', 'neutral', CircleDashed],
+  in_progress: ['In progress', 'accent', LoaderCircle],
+  blocked: ['Blocked', 'warn', CircleAlert],
+  cancelled: ['Cancelled', 'neutral', Ban],
+  verifying: ['Verifying', 'accent', LoaderCircle],
+  reopened: ['Back with its writer', 'warn', RotateCcw],
+  review: ['Ready to land', 'warn', Eye],
+  landed: ['Landed', 'good', GitMerge],
+  merged: ['Merged into its parent', 'neutral', GitMerge],
+  held: ['Held', 'warn', CirclePause],
+  discarded: ['Discarded', 'neutral', Ban],
+  undone: ['Undone', 'neutral', Undo2],
+  green: ['Gate passed', 'good', CircleCheck],
+  red: ['Gate failed', 'bad', CircleX],
+  denied: ['Stopped by the sandbox', 'bad', Ban],
+  'setup-failed': ['Setup failed', 'bad', CircleX],
+  passed: ['Passed', 'good', CircleCheck],
+  'timed-out': ['Timed out', 'bad', CircleX],
+  skipped: ['Skipped', 'neutral', CircleDashed],
+} as const satisfies Record<string, [label: string, tone: Tone, icon: LucideIcon]>;
+export type State = keyof typeof STATES;
+
+export function labelOf(state: State): string {
+  return STATES[state][0];
+}
+
+export function toneOf(state: State): Tone {
+  return STATES[state][1];
+}
+
+interface StateIconProps {
+  state: State;
+  /** Left unspoken, because its label stands beside it. */
+  isSilent?: boolean;
+  isStill?: boolean;
+}
+
+export function StateIcon({ state, isSilent, isStill }: StateIconProps): ReactNode {
+  const [label, tone, Icon] = STATES[state];
+  const className = classes(
+    'size-3.5',
+    TONES[tone].text,
+    Icon === LoaderCircle && !isStill && 'motion-safe:animate-spin',
+  );
+  return <Icon className={className} {...(!isSilent && { role: 'img', 'aria-label': label })} />;
+}
+
+export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  const shape = 'inline-flex h-5 shrink-0 items-center gap-1 rounded-full px-2 text-xs font-medium whitespace-nowrap';
+  return <span className={classes(shape, TONES[tone].text, TONES[tone].fill)}>{children}</span>;
+}
+
+export function StateBadge({ state }: { state: State }): ReactNode {
+  return (
+    <Badge tone={toneOf(state)}>
+      <StateIcon state={state} isSilent />
+      {labelOf(state)}
+    </Badge>
+  );
+}
