@@ -58,7 +58,7 @@ function splitLeniently(head: string): [string, unknown][] {
     if (begins) blocks.push({ key, text: rest });
     else if (current) current.text += `\n${line}`;
   }
-  return blocks.map(({ key, text }) => [key, readValue(key, text)]);
+  return blocks.map(({ key, text }) => [key, known.includes(fold(key)) ? readValue(key, text) : text]);
 }
 
 function readValue(key: string, text: string): unknown {

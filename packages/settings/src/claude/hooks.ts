@@ -2,7 +2,7 @@ import { HOOK_EVENTS, type HookConfig, type HookEvent } from '@cadre/protocol';
 import * as z from 'zod';
 import { handlerShape, matcherSchema, toHook } from '../config/hooks.ts';
 import { isMap, once } from '../files/fields.ts';
-import { type Complain, type Path, validate } from '../files/validate.ts';
+import { type Complain, under, validate } from '../files/validate.ts';
 
 const groupSchema = once(() => z.object({ matcher: matcherSchema().nullable(), hooks: z.array(z.unknown()) }));
 const handlerSchema = once(() => z.object(handlerShape()));
@@ -17,10 +17,6 @@ export function readHooks(value: unknown, complain: Complain): HookConfig[] {
     const groups = validate(z.array(z.unknown()), events[event] ?? [], under([event], complain)) ?? [];
     return groups.flatMap((group, index) => readGroup(event, group, under([event, index], complain)));
   });
-}
-
-export function under(parent: Path, complain: Complain): Complain {
-  return (path, message) => complain([...parent, ...path], message);
 }
 
 function readGroup(event: HookEvent, value: unknown, complain: Complain): HookConfig[] {

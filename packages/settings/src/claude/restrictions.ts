@@ -1,7 +1,8 @@
 import { type Agent, TOOL_GROUPS } from '@cadre/protocol';
+import { regExpOf } from '../config/hooks.ts';
+import { booleanOf, isMap } from '../files/fields.ts';
 import { quote } from '../files/nearest.ts';
 import type { Frontmatter } from './frontmatter.ts';
-import { readHooks } from './hooks.ts';
 import { CLAUDE_TOOLS, parseEntry, splitEntries } from './tools.ts';
 
 type Warn = (message: string) => void;
@@ -64,16 +65,22 @@ function disallowed(value: unknown, warn: Warn): string[] | undefined {
 }
 
 /** An agent's own hooks do not run, so a tool that one of them could have blocked is withheld. */
-function guardedByHooks(value: unknown, warn: Warn): string[] {
-  let isUnderstood = true;
-  const events = typeof value === 'object' && value !== null ? { PreToolUse: Reflect.get(value, 'PreToolUse') } : value;
-  const guards = readHooks(events, () => {
-    isUnderstood = false;
-  }).filter((hook) => !hook.async);
-  const isGuarded = (name: string): boolean =>
-    !isUnderstood || guards.some(({ matcher = '' }) => new RegExp(matcher.replace(/\s*,\s*/g, '|')).test(name));
-  const tools = [...new Set(Object.entries(CLAUDE_TOOLS).flatMap(([name, tool]) => (isGuarded(name) ? tool : [])))];
+function guardedByHooks(hooks: unknown, warn: Warn): string[] {
+  const groups: unknown[] = isMap(hooks)
+    ? [hooks.PreToolUse ?? []].flat()
+    : String(hooks).includes('PreToolUse')
+      ? [{}]
+      : [];
+  const matchers = groups.flatMap((written) => {
+    const group = isMap(written) ? written : {};
+    const canBlock = [group.hooks].flat().some((handler) => !isMap(handler) || booleanOf(handler.async) !== true);
+    const matcher = typeof group.matcher === 'string' ? group.matcher : '';
+    return canBlock ? (regExpOf(matcher.replace(/\s*[,|]\s*/g, '|')) ?? /^/) : [];
+  });
+  const guarded = Object.entries(CLAUDE_TOOLS).filter(([name]) => matchers.some((matcher) => matcher.test(name)));
+  const guardsMcp = matchers.some((matcher) => matcher.source.includes('mcp') || matcher.test('mcp__'));
+  const tools = [...new Set(guarded.map(([, tool]) => tool)), ...(guardsMcp ? ['mcp__*'] : [])];
   if (tools.length > 0)
-    warn(`It may not use ${tools.join(', ')}, because its own PreToolUse hook would not guard them.`);
+    warn(`It may not use ${tools.join(', ')}, because its own PreToolUse hook does not run in Cadre.`);
   return tools;
 }

@@ -5,11 +5,11 @@ import { serverShape, toServer } from '../config/mcp-servers.ts';
 import { isMap } from '../files/fields.ts';
 import { quote } from '../files/nearest.ts';
 import type { Sources } from '../files/sources.ts';
-import { type Complain, labelOf, validate } from '../files/validate.ts';
+import { type Complain, labelOf, under, validate } from '../files/validate.ts';
 import type { Places } from '../places.ts';
 import type { Project } from '../project.ts';
-import { type Anchors, translateDenyRule } from './deny-rules.ts';
-import { readHooks, under } from './hooks.ts';
+import { readHooks } from './hooks.ts';
+import { type Anchors, translateRule } from './permission-rules.ts';
 
 const APPLIED = ['$schema', 'hooks', 'disableAllHooks', 'permissions', 'disabledMcpjsonServers'];
 
@@ -27,18 +27,17 @@ interface JsonFile {
 
 /** Only what restricts is taken from the user's own settings, and nothing that approves from anyone's. */
 export function readClaudeSettings(
+  project: Project,
   places: Places,
   sources: Sources,
-  project: Project | undefined,
 ): { contributions: Contribution[]; deny: string[] } {
-  const folder = project?.claudeFolders.find((one) => one === join(project.folder, '.claude'));
+  const folder = project.claudeFolders.find((one) => one === join(project.folder, '.claude'));
   const files = folder
     ? ['settings.json', 'settings.local.json'].map((name) => readJson(join(folder, name), sources))
     : [];
   const usersOwn = readJson(join(places.userHome, '.claude', 'settings.json'), sources);
-  const anchors = { userHome: places.userHome, project: project?.folder };
+  const anchors = { userHome: places.userHome, project: project.folder };
   const deny = [usersOwn, ...files].flatMap((file) => denyRules(file, anchors));
-  if (!project) return { contributions: [], deny };
 
   for (const file of files) listIgnored(file);
   if (folder && sources.kind(join(folder, 'commands'))) {
@@ -80,9 +79,12 @@ function denyRules({ json, complain }: JsonFile, anchors: Anchors): string[] {
   const written = isMap(json.permissions) ? (json.permissions.deny ?? []) : [];
   return [written].flat().flatMap((rule) => {
     const text = typeof rule === 'string' ? rule : JSON.stringify(rule);
-    const rules = translateDenyRule(text, anchors);
+    const rules = translateRule(text, anchors);
     if (rules.length === 0)
-      complain(['permissions', 'deny'], `has ${quote(text)}, for which Cadre has no counterpart.`);
+      complain(
+        ['permissions', 'deny'],
+        `has ${quote(text)}, which is not applied: it names a tool that Cadre lacks or cannot narrow, or a path outside the project.`,
+      );
     return rules;
   });
 }

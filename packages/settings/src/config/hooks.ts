@@ -17,7 +17,13 @@ export const handlerShape = once(() => ({
 type Handler = z.output<z.ZodObject<ReturnType<typeof handlerShape>>>;
 
 export function matcherSchema(): z.ZodType<string | undefined> {
-  return z.string().refine(isMatcher, 'must be tool names joined by "|", or a regular expression.').optional();
+  return z
+    .string()
+    .refine(
+      (matcher) => matcher === '*' || regExpOf(matcher),
+      'must be tool names joined by "|", or a regular expression.',
+    )
+    .optional();
 }
 
 export function hooksSchema(): z.ZodType<HookConfig[]> {
@@ -59,10 +65,10 @@ export function withProjectDir(hook: HookConfig, project: string): HookConfig {
   return hook.args ? { ...hook, command: fill(hook.command), args: hook.args.map(fill) } : hook;
 }
 
-function isMatcher(matcher: string): boolean {
+export function regExpOf(source: string): RegExp | undefined {
   try {
-    return matcher === '*' || Boolean(new RegExp(matcher));
+    return new RegExp(source);
   } catch {
-    return false;
+    return undefined;
   }
 }

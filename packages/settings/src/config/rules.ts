@@ -1,20 +1,16 @@
 import * as z from 'zod';
-import { toolProblem } from '../agents/tool-names.ts';
+import { canonicalTool, toolProblem } from '../agents/tool-names.ts';
 import { words } from '../files/fields.ts';
 
-/** Splits `tool(pattern)`. What has another form gives nothing. */
-export function splitRule(rule: string): { tool: string; pattern?: string } | undefined {
-  const [, tool, pattern] = /^([^\s()]+)\s*(?:\((.*)\))?$/s.exec(rule) ?? [];
-  return tool === undefined ? undefined : { tool, pattern };
-}
+const FORM = "must be a tool's name, or a name and a pattern, such as run_command(npm test*).";
 
+/** A misspelt rule would match nothing, so its tool is checked like an agent's. */
 export function rulesSchema(): z.ZodType<string[]> {
-  const rule = words().superRefine((text, context) => {
-    const tool = splitRule(text)?.tool;
-    const problem = tool
-      ? toolProblem(tool)
-      : "must be a tool's name, or a name and a pattern: run_command(npm test*).";
+  const rule = words().transform((text, context) => {
+    const [, tool, pattern = ''] = /^([^\s()]+)\s*(\(.*\))?$/s.exec(text) ?? [];
+    const problem = tool === undefined ? FORM : !tool.includes('*') && toolProblem(tool);
     if (problem) context.addIssue(problem);
+    return `${canonicalTool(tool ?? '')}${pattern}`;
   });
   return z.array(rule);
 }

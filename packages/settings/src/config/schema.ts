@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
-import { choice, count, flag, numeric, once, section, words } from '../files/fields.ts';
+import { choice, count, explainUnknownKey, flag, numeric, once, section, words } from '../files/fields.ts';
 import { commandSchema } from './commands.ts';
 import { hooksSchema } from './hooks.ts';
 import { serverShape, toServer } from './mcp-servers.ts';
@@ -67,10 +67,12 @@ const homeShape = once(() => {
 export const homeConfigSchema = once(() => section({ ...homeShape(), ...projectShape() }));
 export type ConfigFile = z.output<ReturnType<typeof homeConfigSchema>>;
 
-export const projectConfigSchema = once(() => {
-  const error =
-    "cannot be set by a project, which may set only agent, hooks and mcpServers. Move it to the config.yaml in Cadre's home.";
-  const refused = Object.keys(homeShape()).map((key) => [key, z.never({ error }).optional()] as const);
-  return section({ ...Object.fromEntries(refused), ...projectShape() });
-});
-export type ProjectConfigFile = Pick<ConfigFile, 'agent' | 'hooks' | 'mcpServers'>;
+export const projectConfigSchema = once(() =>
+  section(projectShape(), (key) => {
+    const problem = Object.hasOwn(homeShape(), key)
+      ? "belongs in the config.yaml of Cadre's home."
+      : explainUnknownKey(key, projectShape());
+    return `${problem} A project may set only agent, hooks and mcpServers.`;
+  }),
+);
+export type ProjectConfigFile = z.output<ReturnType<typeof projectConfigSchema>>;

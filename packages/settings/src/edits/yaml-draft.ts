@@ -1,6 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { CadreError } from '@cadre/protocol';
-import { type Document, isAlias, isCollection, isMap, isNode, isScalar, isSeq, type Node, type YAMLMap } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  type ToStringOptions,
+  type YAMLMap,
+} from 'yaml';
 import type * as z from 'zod';
 import { Findings } from '../files/findings.ts';
 import { MAX_FILE_BYTES, Sources } from '../files/sources.ts';
@@ -14,7 +25,7 @@ export class YamlDraft {
   readonly file: string;
   readonly #document: Document;
   readonly #lineEnd: string;
-  readonly #indent: number;
+  readonly #style: ToStringOptions;
 
   /** Starts from the file at `from`, or from nothing if there is none. */
   constructor(file: string, from: string = file) {
@@ -26,7 +37,7 @@ export class YamlDraft {
     this.file = file;
     this.#document = document;
     this.#lineEnd = text && readFileSync(from).includes('\r\n') ? '\r\n' : '\n';
-    this.#indent = /^[^\s#].*:\n( {2,8})\w/m.exec(text ?? '')?.[1]?.length ?? 2;
+    this.#style = styleOf(text ?? '');
   }
 
   /** Sets the keys of a map: null removes one, and one that is left out stays as it is. */
@@ -65,7 +76,7 @@ export class YamlDraft {
 
   text(): string {
     if (this.#document.contents === null) this.#collectionAt([]);
-    return this.#document.toString({ lineWidth: 0, indent: this.#indent, flowCollectionPadding: false });
+    return this.#document.toString(this.#style);
   }
 
   /** Throws unless the file as it would be written is valid. */
@@ -111,4 +122,13 @@ export class YamlDraft {
 /** Files are parsed with every scalar as text, so that is what they are written from. */
 function asWritten(_key: unknown, value: unknown): unknown {
   return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+}
+
+/** The layout that the file already has, as far as the writer can be told it. */
+function styleOf(text: string): ToStringOptions {
+  return {
+    indent: /^[^\s#].*:\n( {2,8})\w/m.exec(text)?.[1]?.length ?? 2,
+    flowCollectionPadding: /\{ \S/.test(text),
+    lineWidth: text.split('\n').reduce((widest, line) => Math.max(widest, line.length + 10), 120),
+  };
 }

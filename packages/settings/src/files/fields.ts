@@ -1,7 +1,5 @@
 import * as z from 'zod';
-
-/** A field whose input is tidied before it is checked. Its JSON Schema stays that of the tidy form. */
-type Tidied<Schema extends z.ZodType> = z.ZodType<z.output<Schema>>;
+import { suggest } from './nearest.ts';
 
 const BOOLEANS = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
@@ -45,15 +43,34 @@ export function choice<const Values extends readonly string[]>(values: Values): 
 }
 
 /** A map with known keys only. `null` counts as left out, unless the field gives it a meaning. */
-export function section<Shape extends z.ZodRawShape>(shape: Shape): Tidied<z.ZodObject<Shape, z.core.$strict>> {
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  explain: (key: string) => string = (key) => explainUnknownKey(key, shape),
+): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const tidy = ([key, value]: [string, unknown]): [string, unknown] => [
     key,
     value === null && !(shape[key] instanceof z.ZodNullable) ? undefined : value,
   ];
   return z.preprocess(
     (value) => (isMap(value) ? Object.fromEntries(Object.entries(value).map(tidy)) : value),
-    z.strictObject(shape),
+    z.strictObject(shape, {
+      // One line for each key, so that each can be given its place in the file.
+      error: (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.map(explain).join('\n') : undefined),
+    }),
   );
+}
+
+export function explainUnknownKey(key: string, shape: z.ZodRawShape): string {
+  if (/[\s:]/.test(key))
+    return 'is not a known key. Put a space after ":", or quotes around a line that is meant as text.';
+  const parent = Object.keys(shape).find((name) => Object.hasOwn(shapeOf(shape[name]), key));
+  return `is not a known key. ${parent ? `Indent it under "${parent}".` : suggest(key, Object.keys(shape))}`;
+}
+
+function shapeOf(schema: unknown): z.ZodRawShape {
+  if (schema instanceof z.ZodOptional) return shapeOf(schema.unwrap());
+  if (schema instanceof z.ZodPipe) return shapeOf(schema.out);
+  return schema instanceof z.ZodObject ? schema.shape : {};
 }
 
 /** Builds a schema on first use, since start-up should not pay for those that it does not need. */

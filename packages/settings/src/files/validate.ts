@@ -22,6 +22,10 @@ export function validate<Value>(schema: z.ZodType<Value>, value: unknown, compla
   return result.data;
 }
 
+export function under(parent: Path, complain: Complain): Complain {
+  return (path, message) => complain([...parent, ...path], message);
+}
+
 export function labelOf(path: Path): string {
   return z.core.toDotPath([...path]);
 }
@@ -49,10 +53,6 @@ function isOfTheRightKind(issues: z.core.$ZodIssue[]): boolean {
 /** Only a wrong choice is quoted back: any other value might be a key. */
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
-    case 'unrecognized_keys': {
-      const valid = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
-      return issue.keys.map((key) => `is not a known key. ${suggest(key, valid)}`).join('\n');
-    }
     case 'invalid_value': {
       const valid = issue.values.map(String);
       if (typeof issue.input !== 'string') return `must be one of: ${valid.join(', ')}.`;

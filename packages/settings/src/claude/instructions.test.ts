@@ -1,0 +1,83 @@
+import { symlinkSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { scratch } from '../scratch.fixture.ts';
+
+const headings = ({ instructions }) => [...instructions.matchAll(/^## From (.*)/gm)].map(([, name]) => name);
+
+it('gathers each instruction file once', () => {
+  const world = scratch({
+    'project/CLAUDE.md':
+      'See @docs/a\\ b.md, and (@AGENTS.md). Ask @sam about @types/node or sam@no.md.\n`@no.md`\n```\n@no.md\n```\n@gone.md',
+    'project/docs/a b.md': 'Back to @../CLAUDE.md#top',
+    'project/no.md': 'Not imported.',
+    'project/AGENTS.md': 'Test first.',
+    'project/CLAUDE.local.md': 'Mine.',
+    'project/.claude/rules/web/style.md': '---\npaths:\n  - "web/**"\n---\nUse tabs.',
+  });
+  symlinkSync('../AGENTS.md', world.path('project/.claude/CLAUDE.md'));
+  symlinkSync('..', world.path('project/.claude/rules/web/loop'));
+  const settings = world.load();
+  expect(headings(settings)).toEqual([
+    'CLAUDE.md',
+    'docs/a b.md',
+    'AGENTS.md',
+    '.claude/rules/web/style.md (only for files that match web/**)',
+    'CLAUDE.local.md',
+  ]);
+  expect([settings.trust.items, settings.warnings]).toEqual([
+    [],
+    [expect.stringContaining('gone.md, which does not exist')],
+  ]);
+});
+
+it('follows four hops', () => {
+  const chain = [1, 2, 3, 4, 5].map((n) => [`project/${n}.md`, `@${n + 1}.md`]);
+  const settings = scratch({ 'project/CLAUDE.md': '@1.md', ...Object.fromEntries(chain) }).load();
+  expect(headings(settings)).toEqual(['CLAUDE.md', '1.md', '2.md', '3.md', '4.md']);
+  expect(settings.warnings).toEqual([expect.stringMatching(/5\.md: .*4 hops/)]);
+});
+
+it('is bounded, and says what did not fit', () => {
+  const { instructions, warnings } = scratch({
+    'project/CLAUDE.md': 'x'.repeat(120_000),
+    'project/AGENTS.md': 'y',
+  }).load();
+  expect(instructions).toHaveLength(100_000);
+  expect(warnings).toEqual([expect.stringContaining('cut short'), expect.stringContaining('left out')]);
+});
+
+it("gives a subfolder the repository's instructions and subagents, and names the settings that it does not get", () => {
+  const world = scratch({
+    'project/CLAUDE.md': 'Root.',
+    'project/web/AGENTS.md': 'Web. @../shared.md',
+    'project/shared.md': 'Shared.',
+    'project/.claude/agents/a.md': '---\nname: finder\n---',
+    'project/.cadre/config.yaml': 'agent: { verifyCommands: [make] }',
+  });
+  const settings = world.files.load(world.path('project/web'), world.path('project'));
+  expect(headings(settings)).toEqual(['CLAUDE.md', 'web/AGENTS.md', 'shared.md']);
+  expect(settings.agents.at(-1).id).toBe('finder');
+  expect([settings.trust.items, settings.warnings]).toEqual([
+    [],
+    [expect.stringMatching(/config\.yaml: It does not apply/)],
+  ]);
+});
+
+it('reads skills, with defaults for what they leave out', () => {
+  const { skills, warnings } = scratch({
+    'user/.claude/skills/release/SKILL.md': 'Replaced.',
+    'project/.claude/skills/cut/SKILL.md':
+      '---\r\nname: release\r\ndescription: How to: release\r\nwhen_to_use: On Fridays.\r\n---\r\nTag !`date`.\r\n',
+    'project/.claude/skills/deploy/SKILL.md': '---\ndisable-model-invocation: yes\n---\nShip.',
+    'project/.claude/skills/plain/skill.md': '# Plain\n\nFirst\nparagraph.\n\nSecond.',
+  }).load();
+  expect(skills.map(({ name, description }) => [name, description])).toEqual([
+    ['release', 'How to: release On Fridays.'],
+    ['plain', 'First paragraph.'],
+  ]);
+  expect(skills[0].read()).toBe('Tag !`date`.');
+  expect(warnings).toEqual([
+    expect.stringContaining('are not run'),
+    expect.stringContaining('disable-model-invocation'),
+  ]);
+});

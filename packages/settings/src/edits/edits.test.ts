@@ -1,0 +1,230 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write variables this way
+import { lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { scratch } from '../scratch.fixture.ts';
+
+const refusal = (code) => expect.objectContaining({ code });
+
+describe('config', () => {
+  it('changes only what is edited', () => {
+    const text =
+      '# Mine.\r\nproviders:\r\n    a: { type: openai } # cheap\r\n\r\nbudget:\r\n    # Careful.\r\n    dailyUsd: 5 # a day\r\n    requestUsd: 1 # each\r\n';
+    const world = scratch({ 'home/config.yaml': text });
+    world.files.saveBudget({ dailyUsd: 7.5, requestUsd: null, requestRuns: undefined });
+    expect(world.read('home/config.yaml')).toBe(text.replace(' 5 #', ' 7.5 #').replace(' 1 #', ' null #'));
+  });
+
+  it.each(['', '# Only a comment.\n', '---\n', 'budget: # none yet\nagent:\n', 'budget: null', '{"budget": {}}'])(
+    'edits %j',
+    (text) => {
+      const world = scratch({ 'home/config.yaml': text });
+      world.files.saveBudget({ dailyUsd: 7 });
+      expect(world.load().config.budget).toMatchObject({ dailyUsd: 7, requestUsd: 20 });
+      expect(world.read('home/config.yaml')).toContain(/#.*/.exec(text)?.[0] ?? '');
+    },
+  );
+
+  it('writes nothing when the edit or the file is wrong', () => {
+    const world = scratch();
+    expect(() => world.files.saveBudget({ dailyUsd: -1 })).toThrow(refusal('invalid-input'));
+    expect(() => world.files.saveRouting({ tiers: { quick: 'nobody/m' } })).toThrow(/no provider "nobody"/);
+    expect(() => world.files.saveProvider('a', { apiKey: 'sk-1' })).toThrow(/type must be/);
+    expect(() => world.files.saveProvider('../a', { type: 'openai', apiKey: 'sk-1' })).toThrow(/usable id/);
+    expect(readdirSync(world.path('home'))).toEqual([]);
+    world.put('home/config.yaml', 'budget: [');
+    expect(() => world.files.saveBudget({ dailyUsd: 1 })).toThrow(refusal('invalid-config'));
+    expect(world.read('home/config.yaml')).toBe('budget: [');
+  });
+
+  it("follows the user's link to their dotfiles, but not a project's", () => {
+    const world = scratch({ 'user/dotfiles/config.yaml': '# Mine.\n' });
+    symlinkSync(world.path('user/dotfiles/config.yaml'), world.path('home/config.yaml'));
+    symlinkSync(world.path('user/dotfiles'), world.path('project/.cadre'));
+    expect(() => world.files.saveGate(world.path('project'), ['make'])).toThrow(/leads out of the project/);
+    world.files.saveBudget({ dailyUsd: 1 });
+    expect(lstatSync(world.path('home/config.yaml')).isSymbolicLink()).toBe(true);
+    expect(world.read('user/dotfiles/config.yaml')).toContain('dailyUsd: 1');
+  });
+
+  it('sets and clears routing', () => {
+    const world = scratch({}, { OPENAI_API_KEY: 'k' });
+    world.files.saveRouting({ defaultProvider: 'openai', tiers: { quick: 'openai/s', standard: 'openai/m' } });
+    world.files.saveRouting({ tiers: { quick: null } });
+    expect(world.load().config.routing).toEqual({ defaultProvider: 'openai', tiers: { standard: 'openai/m' } });
+  });
+
+  it('keeps the options and comments of a gate command that stays', () => {
+    const kept = '    - { name: types, command: npx tsc, retries: 1 } # slow\n';
+    const world = scratch({ 'project/.cadre/config.yml': `agent:\n  verifyCommands:\n    - old\n${kept}` });
+    world.files.saveGate(world.path('project'), ['npx tsc', '! grep -r "a: b" .']);
+    expect(world.read('project/.cadre/config.yml')).toContain(kept);
+    expect(world.load().config.agent.verifyCommands.map(({ name }) => name)).toEqual(['types', '! grep -r "a: b" .']);
+  });
+});
+
+describe('providers', () => {
+  const keyOf = (world, id) => world.load().config.providers[id].apiKey;
+
+  it('keeps a key in a private file, and removes that with the provider', () => {
+    const world = scratch();
+    world.files.saveProvider('a', { type: 'openai', apiKey: 'sk-old' });
+    world.files.saveProvider('a', { apiKey: ' sk-new\n' });
+    world.files.saveRouting({ defaultProvider: 'a', tiers: { quick: 'a/m' } });
+    const stored = readdirSync(world.path('home/keys'));
+    expect(stored.map((name) => statSync(world.path(`home/keys/${name}`)).mode & 0o777)).toEqual([0o600]);
+    expect(world.read('home/config.yaml')).not.toContain('sk-');
+    expect([keyOf(world, 'a'), world.load().secrets]).toEqual(['sk-new', ['sk-new']]);
+    world.files.removeProvider('a');
+    expect([readdirSync(world.path('home/keys')), world.load().config.routing]).toEqual([[], { tiers: {} }]);
+    expect(() => world.files.removeProvider('constructor')).toThrow(refusal('not-found'));
+  });
+
+  it('keeps those from the environment beside the first, until they are removed', () => {
+    const world = scratch({}, { ANTHROPIC_API_KEY: 'key-a', ANTHROPIC_BASE_URL: 'http://localhost:1', MINE: 'key-m' });
+    const { anthropic } = world.load().config.providers;
+    world.files.saveProvider('mine', { type: 'openai', apiKey: '${MINE}' });
+    expect([world.load().config.providers.anthropic, keyOf(world, 'mine')]).toEqual([anthropic, 'key-m']);
+    expect(world.read('home/config.yaml')).not.toContain('key-');
+    for (const id of ['mine', 'anthropic']) world.files.removeProvider(id);
+    expect(world.load().config.providers).toEqual({});
+  });
+
+  it.each([
+    [{ baseUrl: 'http://localhost:2/v1' }, undefined],
+    [{ baseUrl: 'http://localhost:2/v1', apiKey: '' }, undefined],
+    [{ baseUrl: null }, undefined],
+    [{ baseUrl: 'http://localhost:2/v1', apiKey: 'new' }, 'new'],
+    [{ baseUrl: 'http://localhost:1/v2' }, 'old'],
+    [{ enabled: false, apiKey: '' }, 'old'],
+  ])('sends a key only to the host that it was given for: %j', (edit, key) => {
+    for (const apiKey of ['old', '${OLD}']) {
+      const world = scratch({}, { OLD: 'old' });
+      world.files.saveProvider('a', { type: 'openai', baseUrl: 'http://localhost:1/v1', apiKey });
+      world.files.saveProvider('a', edit);
+      expect(keyOf(world, 'a')).toBe(key);
+    }
+  });
+
+  it('drops the key when a new preset or type brings a new address', () => {
+    const world = scratch({}, { OPENAI_API_KEY: 'key-o', ANTHROPIC_API_KEY: 'key-a' });
+    world.files.saveProvider('openai', { preset: 'groq' });
+    world.files.saveProvider('anthropic', { type: 'openai' });
+    expect([keyOf(world, 'openai'), keyOf(world, 'anthropic')]).toEqual([undefined, undefined]);
+  });
+
+  it('keeps the price of a model that is switched off', () => {
+    const world = scratch({
+      'home/config.yaml':
+        'providers:\n  a:\n    type: openai\n    models: [{ id: m, price: { input: 1, output: 2 } }, n, gone]',
+    });
+    world.files.saveProvider('a', {
+      models: [{ id: 'n', enabled: false }, { id: 'm', enabled: false }, { id: 'new' }],
+    });
+    expect(world.load().config.providers.a.models).toEqual([
+      { id: 'n', enabled: false },
+      { id: 'm', enabled: false, price: { input: 1, output: 2 } },
+      { id: 'new', enabled: true },
+    ]);
+  });
+});
+
+describe('agents', () => {
+  it('keeps the default roster when the first is saved', () => {
+    const world = scratch();
+    const before = world.load().agents.map(({ id }) => id);
+    const saved = world.files.saveAgent('dba', { template: 'database', effort: 'low' });
+    expect(saved).toMatchObject({ name: 'Database engineer', effort: 'low', origin: 'home' });
+    expect(world.load().agents).toContainEqual(saved);
+    expect(
+      world
+        .load()
+        .agents.map(({ id }) => id)
+        .sort(),
+    ).toEqual([...before, 'dba'].sort());
+  });
+
+  it('edits a copy of a shipped one', () => {
+    const world = scratch();
+    const saved = world.files.saveAgent(' Research ', { tools: null, enabled: false });
+    expect(saved).toMatchObject({
+      name: 'Researcher',
+      enabled: false,
+      tools: undefined,
+      file: world.path('home/agents/research.yaml'),
+    });
+    expect(world.load().agents).toHaveLength(7);
+  });
+
+  it('edits the file that one came from', () => {
+    const world = scratch({
+      'project/.cadre/agents/a.yml': '# Ours.\nrole: Old # why\nmodel: a/b\ntools:\n  - grep # fast\n  - glob\n',
+    });
+    world.files.saveAgent('a', { role: 'New', model: null, tools: ['grep', 'git_log'] }, world.path('project'));
+    expect(world.read('project/.cadre/agents/a.yml')).toBe(
+      '# Ours.\nrole: New # why\ntools:\n  - grep # fast\n  - git_log\n',
+    );
+    expect(world.files.saveAgent('a', { tools: [] }, world.path('project')).tools).toEqual([]);
+    expect(readdirSync(world.path('home'))).toEqual([]);
+  });
+
+  it("leaves Claude Code's file alone, and carries its restrictions into the copy", () => {
+    const text = '---\nname: a\ndisallowedTools: Bash\n---\nLook.';
+    const world = scratch({ 'project/.claude/agents/a.md': text });
+    const saved = world.files.saveAgent('a', { effort: 'low' }, world.path('project'));
+    expect(saved).toMatchObject({ origin: 'project', systemPrompt: 'Look.', disallowedTools: ['run_command'] });
+    expect([world.load().agents.at(-1), world.read('project/.claude/agents/a.md')]).toEqual([saved, text]);
+  });
+
+  it.each([
+    ['../config', {}, 'invalid-input'],
+    ['.hidden', {}, 'invalid-input'],
+    ['', {}, 'invalid-input'],
+    ['a', { tools: ['reed_file'] }, 'invalid-input'],
+    ['a', { systemPrompt: 'x'.repeat(300_000) }, 'invalid-input'],
+    ['a', { template: '../default' }, 'not-found'],
+    ['docs', { template: 'critic' }, 'conflict'],
+  ])('refuses case %#, writing nothing', (id, edit, code) => {
+    const world = scratch();
+    expect(() => world.files.saveAgent(id, edit)).toThrow(refusal(code));
+    expect(readdirSync(world.path('home'))).toEqual([]);
+  });
+
+  it('reads back any text that it saves', () => {
+    const world = scratch();
+    mkdirSync(world.path('home/agents'));
+    const tricky = fc.array(
+      fc.constantFrom(
+        'null',
+        '~',
+        ': ',
+        ' #',
+        '\n',
+        '  ',
+        '\t',
+        '"',
+        "'",
+        '!',
+        '*',
+        '- ',
+        '---',
+        '<<',
+        '\r',
+        'é',
+        'word '.repeat(30),
+      ),
+      { maxLength: 6 },
+    );
+    const property = fc.property(
+      fc.oneof(
+        fc.string({ unit: 'binary' }),
+        tricky.map((parts) => parts.join('')),
+      ),
+      (systemPrompt) => {
+        world.files.saveAgent('a', { systemPrompt });
+        expect(world.load().agents[0].systemPrompt).toBe(systemPrompt.trim());
+      },
+    );
+    fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+});
