@@ -67,7 +67,7 @@ export async function commandsFor(gate: Gate, files: string[] | undefined): Prom
     if (!paths?.length) return true;
     const ignore = paths.filter((glob) => glob.startsWith('!')).flatMap((glob) => withContents(glob.slice(1)));
     const globs = paths.filter((glob) => !glob.startsWith('!')).flatMap(withContents);
-    const matches = picomatch(globs.length > 0 ? globs : ['**'], { dot: true, ignore });
+    const matches = picomatch(globs.length > 0 ? globs : ['**', '../**'], { dot: true, ignore });
     return inProject.some((file) => matches(file));
   });
 }

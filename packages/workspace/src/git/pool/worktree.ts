@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import type { GateResult } from '@cadre/protocol';
 import { commonDirOf, findGitDir, gitDirOf, operationMarkers } from '../checkout.ts';
 import type { Setup } from '../gate/run-gate.ts';
@@ -47,11 +49,17 @@ export class Worktree implements Site {
   fill(key: string, tree: string, base: string): Promise<void> {
     return this.files.lock.run(async () => {
       const head = await this.commitFor(base);
-      if (!findGitDir(this.directory)) await this.create(head);
       const sameUser = this.record().filledFor === key;
-      await Promise.all([this.checkOut(tree), this.moveHead(head), this.files.forgetLandings()]);
-      await Promise.all([this.sweep(sameUser), this.copyIndexes(tree, base)]);
-      await this.include();
+      try {
+        if (!findGitDir(this.directory)) await this.create(head);
+        await this.reset(tree, head, sameUser);
+      } catch (error) {
+        if (sameUser) throw error;
+        // An earlier user may have left it beyond repair, and has nothing in it to lose.
+        await this.create(head);
+        await this.reset(tree, head, false);
+      }
+      if (base !== tree) await git(this.directory, ['read-tree', '--reset', base]);
       this.update({ filledFor: key });
       this.dependencies = new Dependencies(this);
     });
@@ -98,6 +106,8 @@ export class Worktree implements Site {
 
   /** Unregisters only this one: `git worktree prune` would also drop the user's worktree on an unplugged disk. */
   private async removeFiles(): Promise<void> {
+    // Tests and Go's module cache leave read-only folders behind.
+    if (existsSync(this.directory)) await promisify(execFile)('chmod', ['-R', 'u+rwX', this.directory]);
     await remove(join(this.directory, '.git'));
     await remove(this.directory);
     makePrivateFolder(dirname(this.directory));
@@ -111,6 +121,15 @@ export class Worktree implements Site {
     });
   }
 
+  private async reset(tree: string, head: string, sameUser: boolean): Promise<void> {
+    await this.files.forgetLandings();
+    await this.moveHead(head);
+    await this.checkOut(tree);
+    await this.copyIndexes();
+    await this.sweep(sameUser);
+    await this.include();
+  }
+
   private async checkOut(tree: string): Promise<void> {
     await this.files.index.open();
     await git(this.directory, ['read-tree', '--reset', '-u', tree], { index: this.files.index.file });
@@ -122,10 +141,9 @@ export class Worktree implements Site {
     await git(this.directory, ['update-ref', '--no-deref', 'HEAD', head]);
   }
 
-  private async copyIndexes(tree: string, base: string): Promise<void> {
+  private async copyIndexes(): Promise<void> {
     const own = join(gitDirOf(this.directory), 'index');
     await Promise.all([this.claimedIndex, own].map((to) => copyIndex(this.files.index.file, to)));
-    if (base !== tree) await git(this.directory, ['read-tree', '--reset', base]);
   }
 
   /** Removes what is not in the tree, except dependencies, and for the same user its other ignored files. */

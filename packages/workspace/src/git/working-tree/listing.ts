@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { findGitDir } from '../checkout.ts';
-import { entryAt } from '../plumbing/disk.ts';
+import { entryAt, fileAt } from '../plumbing/disk.ts';
 import { gitFields } from '../plumbing/git.ts';
 
 /** While a command runs, the sandbox puts an empty file at each of these names that it protects and does not find. */
@@ -28,19 +28,25 @@ export async function listNames(directory: string, index?: string): Promise<List
   return listing;
 }
 
-/** The files that `paths` stand for. Submodules and nested repositories give theirs, so no tree holds a gitlink. */
-export async function filesAmong(directory: string, paths: string[]): Promise<string[]> {
-  const files: string[][] = [];
-  for (const path of paths) {
-    const entry = entryAt(directory, path);
-    if (entry?.isFile() || entry?.isSymbolicLink()) files.push([path]);
-    else if (entry?.isDirectory() && findGitDir(join(directory, path))) {
-      const nested = join(directory, path);
-      const { tracked, untracked } = await listNames(nested);
-      files.push((await filesAmong(nested, [...tracked, ...untracked])).map((file) => `${path}/${file}`));
+/**
+ * The files that `names` stand for. Submodules and nested repositories give theirs, so no tree holds a gitlink.
+ * `isFile` spares a look at the disk.
+ */
+export async function filesAmong(
+  directory: string,
+  names: string[],
+  isFile: (path: string) => boolean,
+): Promise<string[]> {
+  let files: string[] = [];
+  for (const path of names) {
+    if (isFile(path) || fileAt(directory, path)) files.push(path);
+    else if (entryAt(directory, path)?.isDirectory() && findGitDir(join(directory, path))) {
+      const { tracked, untracked } = await listNames(join(directory, path));
+      const inside = [...tracked, ...untracked].map((name) => `${path}/${name}`);
+      files = files.concat(await filesAmong(directory, inside, isFile));
     }
   }
-  return files.flat();
+  return files;
 }
 
 function isPlaceholder(directory: string, path: string): boolean {

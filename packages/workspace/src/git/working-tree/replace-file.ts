@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync, readlinkSync, renameSync, rmdirSync, unlinkSync } from 'node:fs';
-import { chmod } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { copyEntry, entryAt, fileAt, makeParents, obstacleTo, remove, stampOf, statOf } from '../plumbing/disk.ts';
 import { onDisk, parentsOf } from '../plumbing/names.ts';
@@ -35,20 +34,6 @@ export async function removeTemporary(directory: string, path: string): Promise<
   if (!entryAt(directory, temporaryFor(path))) return;
   await remove(onDisk(directory, temporaryFor(path)));
   removeEmptyParents(directory, path);
-}
-
-/** Git knows only whether a file is executable; the rest of the old file's permissions carry over. */
-export async function inheritPermissions(
-  old: string,
-  staged: string,
-  path: string,
-  modeChanged: boolean,
-): Promise<void> {
-  const [before, after] = [fileAt(old, path), fileAt(staged, path)];
-  if (!before?.isFile() || !after?.isFile()) return;
-  const mode = Number(before.mode) & 0o777;
-  const executable = Number(after.mode) & 0o100 ? (mode & 0o444) >> 2 : 0;
-  await chmod(onDisk(staged, path), modeChanged ? (mode & 0o666) | executable : mode);
 }
 
 export function sameFile(one: string, other: string, path: string): boolean {

@@ -5,7 +5,8 @@ import { copyEntry, fileAt, makeParents, obstacleTo, remove, stampOf } from '../
 import { git } from '../plumbing/git.ts';
 import { onDisk } from '../plumbing/names.ts';
 import type { Difference } from '../plumbing/trees.ts';
-import { inheritPermissions, removeTemporary, replaceFile, sameFile } from './replace-file.ts';
+import { keepAppearance } from './appearance.ts';
+import { removeTemporary, replaceFile, sameFile } from './replace-file.ts';
 
 /** The old and new bytes of the files being landed, kept outside the directory until the landing is whole. */
 export class Staging {
@@ -34,12 +35,13 @@ export class Staging {
       input: changes.filter(({ after }) => after).map(({ path }) => path),
       env: newRules ? { GIT_WORK_TREE: this.next } : {},
     });
-    for (const { path, before, after } of changes) {
+    for (const change of changes) {
+      const { path, after } = change;
       if (after && !fileAt(this.next, path)) throw new CadreError('workspace-error', `Git could not produce ${path}.`);
       if (!fileAt(this.directory, path)) continue;
       await makeParents(this.old, path);
       await copyEntry(onDisk(this.directory, path), onDisk(this.old, path));
-      await inheritPermissions(this.old, this.next, path, before?.mode !== after?.mode);
+      await keepAppearance(this.directory, this.next, change);
     }
   }
 

@@ -98,16 +98,15 @@ export class WorkingTree {
 
   private async read(include: string[]): Promise<string> {
     const [listing, known, touched] = await Promise.all([this.list(), this.index.paths(), this.index.touched()]);
-    const wanted = new Set([...listing.tracked, ...listing.untracked]);
-    for (const path of [...this.stillAdopted(wanted), ...include]) wanted.add(path);
+    const seen = [...listing.tracked, ...listing.untracked];
     const changed = new Set(touched);
-    const doubtful = [...wanted].filter((path) => !known.has(path) || changed.has(path));
-    const files = await filesAmong(this.directory, doubtful);
-    for (const path of doubtful) wanted.delete(path);
-    for (const path of files) wanted.add(path);
+    const isCurrent = (path: string): boolean => known.has(path) && !changed.has(path);
+    const files = new Set(
+      await filesAmong(this.directory, [...seen, ...this.stillAdopted(seen), ...include], isCurrent),
+    );
     return this.index.update(
-      files.filter((path) => !known.has(path) || changed.has(path)),
-      [...known].filter((path) => !wanted.has(path)),
+      [...files].filter((path) => !isCurrent(path)),
+      [...known].filter((path) => !files.has(path)),
     );
   }
 
@@ -147,8 +146,10 @@ export class WorkingTree {
     });
   }
 
-  private stillAdopted(seenByGit: Set<string>): string[] {
+  private stillAdopted(seen: string[]): string[] {
     const ledger = this.ledger();
+    if (ledger.adopted.length === 0) return [];
+    const seenByGit = new Set(seen);
     const adopted = ledger.adopted.filter((path) => !seenByGit.has(path) && fileAt(this.directory, path));
     if (adopted.length < ledger.adopted.length) writeRecord(this.ledgerFile, { ...ledger, adopted });
     return adopted;

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { needsProgram } from '@cadre/testkit';
+import { expect, test } from 'vitest';
+import { runGate, suggestGate } from '../index.ts';
+import { command, read, Scratch } from '../scratch.test-support.ts';
+
+const statuses = ({ checks }) => checks.map(({ status }) => status);
+
+test('all commands run; a missing, hanging or crashing one is red, and a flaky one is retried', async () => {
+  const s = new Scratch();
+  const gate = s.gate(
+    command('no-such-program', { args: [] }),
+    command('sleep 600', { timeoutMs: 100 }),
+    'kill -9 $$',
+    command('test -f tried || { touch tried; false; }', { retries: 1 }),
+  );
+  const result = await runGate(gate, s.root, undefined);
+  expect([result.status, statuses(result)]).toEqual(['red', ['failed', 'timed-out', 'failed', 'passed']]);
+});
+
+test('paths and the working folder are relative to the project', async () => {
+  const s = new Scratch({ 'app/web/.rc': '' });
+  const globs = [['web/**'], ['./web/'], ['web'], ['../shared/**'], ['!web/**'], ['api/**']];
+  const gate = s.gate(...globs.map((paths) => command('test -f .rc', { paths })));
+  const inProject = { ...gate, cwd: 'web', setup: { ...gate.setup, project: 'app' } };
+  const ran = async (files) =>
+    statuses(await runGate(inProject, s.root, files)).map((status) => +(status === 'passed'));
+  expect(await ran(['app/web/.rc'])).toEqual([1, 1, 1, 0, 0, 0]);
+  expect(await ran(['shared/a.ts'])).toEqual([0, 0, 0, 1, 1, 0]);
+  expect(await ran(undefined)).toEqual([1, 1, 1, 1, 1, 1]);
+});
+
+const sandboxed = needsProgram('bwrap', 'apt-get install bubblewrap') && needsProgram('socat', 'apt-get install socat');
+
+test.skipIf(!sandboxed)('a denied gate blocks the work at once, and sandbox: false lifts the denial', async () => {
+  const s = new Scratch({});
+  const confined = (config) => ({
+    ...s.gate(config),
+    setup: { ...s.setup(), sandbox: { allowHosts: [], allowWrite: [] } },
+  });
+  const line = `touch ${join(s.root, 'outside')}`;
+  const piece = await s.work('a', { 'a.txt': 'a' }, confined(line));
+  expect(await s.queue.submit(piece)).toMatchObject({ kind: 'blocked', reason: expect.stringMatching(/allowWrite/) });
+  expect(s.gates).toHaveLength(1);
+  expect((await s.queue.submit({ ...piece, gate: confined(command(line, { sandbox: false })) })).kind).toBe('landed');
+  expect(read(s.root, 'outside')).toBe('');
+});
+
+const scripts = (all, more = {}) => JSON.stringify({ scripts: all, ...more });
+
+test.each([
+  [{ 'package.json': `\uFEFF${scripts({ test: 'vitest', lint: 'eslint' })}` }, ['npm run lint', 'npm test']],
+  [{ 'package.json': scripts({ test: 'jest', lint: 'eslint --fix' }), '../pnpm-lock.yaml': '' }, ['pnpm test']],
+  [{ 'package.json': scripts({ test: 'jest' }, { packageManager: 'bun@1.2.0' }) }, ['bun run test']],
+  [{ 'package.json': scripts({ test: 'echo "Error: no test specified" && exit 1' }) }, []],
+  [{ 'package.json': '{', Makefile: 'lint := x\r\ncheck: all\r\n' }, ['make check']],
+  [{ 'pyproject.toml': '[tool.ruff]', 'uv.lock': '' }, ['uv run ruff check', 'uv run pytest']],
+  [{ 'Cargo.toml': '', 'go.mod': '' }, ['cargo test', 'go vet ./...', 'go test ./...']],
+])('a gate is suggested from %j', async (files, lines) => {
+  const s = new Scratch();
+  s.put(Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text])));
+  expect(await suggestGate(join(s.root, 'app'))).toEqual(lines);
+});

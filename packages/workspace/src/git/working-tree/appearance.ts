@@ -1,0 +1,34 @@
+import { chmod, readFile, writeFile } from 'node:fs/promises';
+import { fileAt } from '../plumbing/disk.ts';
+import { gitBytes } from '../plumbing/git.ts';
+import { onDisk } from '../plumbing/names.ts';
+import type { Difference } from '../plumbing/trees.ts';
+
+const MAX_TEXT_BYTES = 20_000_000;
+
+/** Carries over to the staged file what git does not record about the one that it replaces. */
+export async function keepAppearance(directory: string, staged: string, change: Difference): Promise<void> {
+  const { path, before, after } = change;
+  const [old, next] = [fileAt(directory, path), fileAt(staged, path)];
+  if (!old?.isFile() || !next?.isFile() || !before) return;
+  if (old.size < MAX_TEXT_BYTES && next.size < MAX_TEXT_BYTES) await keepLineEnds(directory, staged, path, before.id);
+  const mode = Number(old.mode) & 0o777;
+  const executable = Number(next.mode) & 0o100 ? (mode & 0o444) >> 2 : 0;
+  await chmod(onDisk(staged, path), before.mode === after?.mode ? mode : (mode & 0o666) | executable);
+}
+
+/** Where git normalises line ends, the user's copy may have other ones than a checkout would give it. */
+async function keepLineEnds(directory: string, staged: string, path: string, oldBlob: string): Promise<void> {
+  const [old, next] = await Promise.all([readFile(onDisk(directory, path)), readFile(onDisk(staged, path))]);
+  const wanted = lineEndOf(old);
+  if (!wanted || !lineEndOf(next) || lineEndOf(next) === wanted) return;
+  const checkedOut = await gitBytes(directory, ['cat-file', '--filters', `--path=${path}`, oldBlob]);
+  if (lineEndOf(checkedOut) === wanted) return;
+  await writeFile(onDisk(staged, path), next.toString('latin1').replace(/\r?\n/g, wanted), 'latin1');
+}
+
+function lineEndOf(content: Buffer): string | undefined {
+  const end = content.indexOf('\n');
+  if (end < 0 || content.includes(0)) return undefined;
+  return content[end - 1] === 0x0d ? '\r\n' : '\n';
+}
