@@ -24,7 +24,7 @@ function readGroup(event: HookEvent, value: unknown, complain: Complain): HookCo
   const group = validate(groupSchema(), value, skip);
   return (group?.hooks ?? []).flatMap((written, index) => {
     const fields = isMap(written) ? written : {};
-    if (typeof fields.type === 'string' && fields.type.toLowerCase() !== 'command') {
+    if (typeof fields.type === 'string' && fields.type.trim().toLowerCase() !== 'command') {
       skip(['hooks', index], `has the type "${fields.type}", and Cadre runs only commands.`);
       return [];
     }

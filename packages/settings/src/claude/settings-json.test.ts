@@ -28,10 +28,10 @@ it("translates a hook's condition, and fills in the project where no shell will"
   );
 });
 
-it('honours disableAllHooks', () => {
+it('honours disableAllHooks, in a file with a comment and a trailing comma', () => {
   const world = scratch({
     'project/.claude/settings.json': json({ hooks: on('Stop', { command: 'x' }) }),
-    'project/.claude/settings.local.json': json({ disableAllHooks: true }),
+    'project/.claude/settings.local.json': '{ // Too noisy.\n  "disableAllHooks": true,\n}',
   });
   expect(world.load().config.hooks).toEqual([]);
 });
@@ -49,7 +49,7 @@ it('lists what it cannot use, keeps the rest, and lets no repository approve its
         ],
       },
     }),
-    'project/.claude/settings.local.json': '{\n  "hooks": {},\n}',
+    'project/.claude/settings.local.json': '{\n  "hooks": {}\n  "env": {}\n}',
   }).load();
   expect([config.hooks.map(({ command }) => command), config.security.allow, trust.items.length]).toEqual([
     ['ok'],

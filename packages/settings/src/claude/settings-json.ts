@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type HookConfig, type McpServerConfig, messageOf } from '@cadre/protocol';
+import stripJsonComments from 'strip-json-comments';
 import * as z from 'zod';
 import { serverShape, toServer } from '../config/mcp-servers.ts';
 import { isMap } from '../files/fields.ts';
@@ -64,12 +65,12 @@ function readJson(file: string, sources: Sources): JsonFile {
   const text = sources.text(file, 'warning') ?? '';
   let json: unknown = {};
   try {
-    if (text.trim()) json = JSON.parse(text);
+    if (text.trim()) json = JSON.parse(stripJsonComments(text, { trailingCommas: true }));
   } catch (error) {
     // The parser's own message quotes the file, which may hold keys.
     const position = /at position (\d+)/.exec(messageOf(error))?.[1];
     const line = position ? ` near line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    complain([], `is not valid JSON${line}, so none of it applies. Look for a comment or a stray comma.`);
+    complain([], `is not valid JSON${line}, so none of it applies. Check its quotes, commas and brackets.`);
   }
   if (!isMap(json)) complain([], 'is not a JSON object, so none of it applies.');
   return { file, json: isMap(json) ? json : {}, complain };

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write variables this way
-import { rmSync, statSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { rmSync, statSync, utimesSync } from 'node:fs';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { findPlaces, SettingsFiles } from '../index.ts';
 import { PACKAGE_ROOT, scratch } from '../scratch.fixture.ts';
 
@@ -172,6 +172,16 @@ describe('reloading', () => {
       providers: true,
     });
     expect(last.config.agent.maxParallel).toBe(2);
+  });
+
+  it('notices a change of the same length to a file that has long been still', () => {
+    const world = scratch({ 'home/config.yaml': 'agent: { maxParallel: 1 }' });
+    vi.setSystemTime(Date.now() + 60_000);
+    onTestFinished(() => vi.useRealTimers());
+    expect(world.load()).toBe(world.load());
+    world.put('home/config.yaml', 'agent: { maxParallel: 2 }');
+    utimesSync(world.path('home/config.yaml'), 1, 1);
+    expect(world.load().config.agent.maxParallel).toBe(2);
   });
 
   it('keeps failing while a file is wrong, and recovers once it is right', () => {

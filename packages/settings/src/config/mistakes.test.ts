@@ -1,3 +1,4 @@
+import { rmSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { scratch } from '../scratch.fixture.ts';
@@ -41,6 +42,7 @@ it.each([
   ['agent:\n\tlanding: auto', ':2: This is not valid YAML: Tabs are not allowed as indentation. Indent with spaces.'],
   ['agent:\n  landing: auto\nagent:\n  maxParallel: 2', ':3: "agent" is set twice.'],
   ['agent:\n---\nbudget:', ':2: A second YAML document'],
+  ['agent:\n  landing:\u00a0auto\n  maxParallel: 2', ':2: This line has a no-break space'],
   ['- a', ':1: The file must be keys and values'],
 ])('%j is named with its line and cure', (text, expected) => {
   expect(scratch({ 'home/config.yaml': text }).mistakes()).toEqual([
@@ -58,6 +60,14 @@ it.each([
   ['its encoding', Buffer.from('\uFEFFagent:', 'utf16le'), /Save it as UTF-8/],
 ])('a file is refused for %s', (_, text, expected) => {
   expect(scratch({ 'home/config.yaml': text }).mistakes()).toEqual([expect.stringMatching(expected)]);
+});
+
+it('does not take a broken link for no config', () => {
+  const world = scratch();
+  symlinkSync('moved.yaml', world.path('home/config.yaml'));
+  expect(world.mistakes()).toEqual([expect.stringContaining('leads nowhere')]);
+  rmSync(world.path('home/config.yaml'));
+  expect(world.mistakes()).toEqual([]);
 });
 
 it('reports the mistakes of every file at once', () => {

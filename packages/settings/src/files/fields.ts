@@ -14,9 +14,7 @@ export function booleanOf(value: unknown): unknown {
   return typeof value === 'string' ? (BOOLEANS.get(value.toLowerCase()) ?? value) : value;
 }
 
-export function flag(): z.ZodType<boolean> {
-  return z.preprocess(booleanOf, z.boolean());
-}
+export const flag = once((): z.ZodType<boolean> => z.preprocess(booleanOf, z.boolean()));
 
 export function numeric(schema: z.ZodNumber): z.ZodType<number> {
   const isNumeral = (value: unknown): value is string =>
@@ -29,9 +27,7 @@ export function count(least: number): z.ZodType<number> {
 }
 
 /** Text that says something. */
-export function words(): z.ZodString {
-  return z.string().trim().min(1);
-}
+export const words = once((): z.ZodString => z.string().trim().min(1));
 
 /** One of `values`, in any letter case. */
 export function choice<const Values extends readonly string[]>(values: Values): z.ZodType<Values[number]> {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '@cadre/protocol';
@@ -12,7 +12,7 @@ type Content = { text?: string; names?: string[]; problem?: string };
 
 interface Sighting {
   content: Content;
-  /** Left out while the path is too young for its stamp to be believed. */
+  /** Left out when it would not show the next change, as for a file that was just written. */
   stamp?: string;
 }
 
@@ -79,8 +79,22 @@ function stampOf(stats: Stats | undefined): string {
 
 function look(path: string): Sighting {
   const stats = statOf(path);
-  const isYoung = stats !== undefined && Date.now() - stats.ctimeMs < SETTLING_MS;
-  return { content: stats ? read(path, stats) : {}, stamp: isYoung ? undefined : stampOf(stats) };
+  if (!stats) {
+    return isLink(path)
+      ? { content: { problem: 'This link leads nowhere. Mend or remove it.' } }
+      : { content: {}, stamp: stampOf(stats) };
+  }
+  const isYoung = Date.now() - stats.ctimeMs < SETTLING_MS;
+  return { content: read(path, stats), stamp: isYoung ? undefined : stampOf(stats) };
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+  } catch {
+    // What cannot be a path, such as most text after an "@", is no link either.
+    return false;
+  }
 }
 
 function read(path: string, stats: Stats): Content {

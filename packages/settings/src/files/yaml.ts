@@ -55,7 +55,7 @@ export function parseYaml(text: string): ParsedYaml {
 
   // Later syntax errors mostly follow from the first.
   const [error] = document.errors;
-  if (error) complain(error.pos[0], describe(error));
+  if (error) complain(error.pos[0], describe(error, text.split('\n')[lineAt(error.pos[0]) - 1] ?? ''));
   else inspect(document, complain);
   const value = problems.length === 0 ? toValue(document, complain) : undefined;
   return { document, value, problems, lineOf: (path) => lineAt(offsetOf(document.contents, path) ?? 0) };
@@ -77,7 +77,8 @@ export function readYaml<Value>(
   return value;
 }
 
-function describe({ code, message }: YAMLError): string {
+function describe({ code, message }: YAMLError, line: string): string {
+  if (line.includes('\u00a0')) return 'This line has a no-break space, as text from a web page does. Type a plain one.';
   if (code === 'MULTIPLE_DOCS') return 'A second YAML document begins here. Remove the "---" line.';
   if (code === 'RESOURCE_EXHAUSTION') return `It is nested more than ${MAX_DEPTH} levels deep.`;
   return `This is not valid YAML: ${message.slice(0, 120)}. ${CURES[code] ?? QUOTE_IT}`;
