@@ -2,14 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { needsProgram } from '@cadre/testkit';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProcess } from './processes.ts';
-import { SECRET, scratch } from './scratch.test-support.ts';
+import { needsSandbox, SECRET, scratch } from './scratch.test-support.ts';
 import { SecretMask } from './secrets.ts';
 
-const hasSandbox = process.platform === 'linux' && needsProgram('bwrap', 'apt-get install bubblewrap socat');
+const hasSandbox = needsSandbox();
 const waiting = { timeout: 20_000 };
 
 function setUp(env?) {

@@ -5,12 +5,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { needsProgram } from '@cadre/testkit';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { scratch } from '../scratch.test-support.ts';
+import { needsSandbox, scratch } from '../scratch.test-support.ts';
 import { inSeatbelt } from './seatbelt.ts';
 
-const hasSandbox =
-  process.platform === 'linux' &&
-  ['bwrap', 'socat', 'curl'].every((name) => needsProgram(name, 'apt-get install bubblewrap socat curl'));
+const hasSandbox = needsSandbox();
 
 function setUp(files?, env?) {
   const world = scratch({ 'README.md': 'Hello\n', '../home/config.yaml': 'plum', ...files });
