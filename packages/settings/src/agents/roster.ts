@@ -8,7 +8,7 @@ import { foldId, parseAgent } from './agent-file.ts';
 
 const DEFAULT_ROSTER = ['assistant', 'engineer', 'backend', 'docs', 'frontend', 'research', 'tests'];
 
-export function templatePath(places: Places, id: string): string {
+function templatePath(places: Places, id: string): string {
   return join(places.shipped, 'agents', `${id}.yaml`);
 }
 
