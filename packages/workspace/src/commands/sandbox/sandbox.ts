@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf } from '@cadre/protocol';
@@ -143,13 +143,12 @@ export class Sandbox {
 
   /** Under /tmp whatever TMPDIR says: a socket's path must be short, and no sandbox sees the real /tmp. */
   #scratchPath(): string {
-    if (!this.#scratch) {
-      const scratch = {
-        id: this.#ledger.open(),
-        path: join(realPath('/tmp'), `cadre-${randomBytes(6).toString('hex')}`),
-      };
-      this.#ledger.makeScratch(scratch.id, scratch.path);
-      this.#scratch = scratch;
+    // Systems clear /tmp of what has lain idle for days.
+    if (!this.#scratch || !existsSync(this.#scratch.path)) {
+      const id = this.#scratch?.id ?? this.#ledger.open();
+      const path = join(realPath('/tmp'), `cadre-${randomBytes(6).toString('hex')}`);
+      this.#ledger.makeScratch(id, path);
+      this.#scratch = { id, path };
     }
     return this.#scratch.path;
   }
