@@ -39,6 +39,10 @@ export const Request = z.object({
   id: z.string(),
   conversationId: z.string(),
   checkout: z.string(),
+  /** The start of the message that began it. */
+  title: z.string(),
+  /** The process that last took it up. */
+  pid: z.number(),
   settled: z.boolean(),
   /** Why no more of it may run. */
   halted: z.enum(['stopped', 'budget']).nullable(),

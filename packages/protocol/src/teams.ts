@@ -53,8 +53,8 @@ export const Member = z.object({
   teamId: z.string(),
   name: z.string(),
   plan: z.enum(['not-required', 'required', 'submitted', 'approved']),
-  /** The lead's latest verdict, and the `submit_plan` call that it answers. */
-  review: z.object({ callId: z.string(), feedback: z.string().nullable() }).nullable(),
+  /** What the lead said with its latest verdict. */
+  feedback: z.string(),
   stopped: z.boolean(),
 });
 export type Member = z.infer<typeof Member>;

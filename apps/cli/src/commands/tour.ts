@@ -1,0 +1,13 @@
+import type { Context } from '../installation.ts';
+import { follow } from '../terminal/follow.ts';
+import { tell } from '../terminal/output.ts';
+
+export async function tour({ cadre }: Context, { json }: { json?: boolean }): Promise<void> {
+  const { project, requestId } = await cadre.startTour();
+  tell(
+    `A scripted tour: a script stands in for the model, and all else is real.\nThe sample repository is ${project}\n`,
+    'bold',
+  );
+  await follow(cadre, [{ requestId }], json);
+  tell(`\nSee a diff with \`cadre changes show --cwd ${project}\`, or the whole conversation with \`cadre serve\`.`);
+}

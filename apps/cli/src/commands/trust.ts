@@ -1,0 +1,18 @@
+import { EXIT_CODES } from '../exit-codes.ts';
+import type { Context } from '../installation.ts';
+import { confirm, isInteractive } from '../terminal/ask.ts';
+import { plain, print, tell } from '../terminal/output.ts';
+import { describeTrust } from '../terminal/questions.ts';
+
+export async function trust({ cadre }: Context, { cwd, yes }: { cwd: string; yes?: boolean }): Promise<void> {
+  const { items, fingerprint, trusted } = (await cadre.projects.describe(cwd)).trust;
+  if (items.length === 0) return print('Nothing in this project’s settings starts a command or replaces an agent.');
+  print(plain(`This project’s settings would run:\n${describeTrust(items)}\n`));
+  if (trusted) return print('You have already trusted exactly this.');
+  if (!yes && !(isInteractive() && (await confirm('Trust this?')))) {
+    process.exitCode = EXIT_CODES.needs_approval;
+    return tell('Not trusted. `cadre trust --yes` trusts it without asking.');
+  }
+  await cadre.projects.trust(cwd, fingerprint);
+  print('Trusted, until any of it changes. `cadre resume` continues a request that was waiting for this.');
+}

@@ -1,0 +1,32 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Cadre } from '@cadre/core';
+
+export interface Installation {
+  root: string;
+  version: string;
+}
+
+export type Context = Installation & { cadre: Cadre };
+
+export function installationAt(root: string): Installation {
+  return { root, version: JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).version };
+}
+
+/** Opens the engine for one command. */
+export async function withEngine(
+  installation: Installation,
+  command: (context: Context) => Promise<void>,
+): Promise<void> {
+  const { Cadre } = await import('@cadre/core');
+  const cadre = await Cadre.open({
+    env: process.env,
+    packageRoot: installation.root,
+    logError: (what, error) => console.error(`Cadre failed while ${what}:`, error),
+  });
+  try {
+    await command({ ...installation, cadre });
+  } finally {
+    await cadre.close();
+  }
+}

@@ -1,0 +1,133 @@
+import { EFFORTS, MODES } from '@cadre/protocol';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { type Context, installationAt, withEngine } from './installation.ts';
+
+const EXIT_HELP = `
+Exit codes: 0 completed, 1 failed or partial, 2 bad usage or configuration, 3 waits for approval, 130 interrupted.`;
+
+function oneOf(flags: string, description: string, values: readonly string[]): Option {
+  return new Option(flags, `${description}: ${values.join(', ')}`).argParser((given) => {
+    if (!values.includes(given.toLowerCase())) throw new InvalidArgumentError(`Use one of ${values.join(', ')}.`);
+    return given.toLowerCase();
+  });
+}
+
+function upTo(most: number): (given: string) => number {
+  return (given) => {
+    if (!/^\d+$/.test(given) || Number(given) > most)
+      throw new InvalidArgumentError(`Use a whole number up to ${most}.`);
+    return Number(given);
+  };
+}
+
+const cwd = (): Option => new Option('--cwd <dir>', 'the project’s folder').default('.', 'this one');
+const json = (): Option => new Option('--json', 'print JSON, and nothing else, on standard output');
+const yes = (): Option => new Option('-y, --yes', 'accept every card and approval; it does not grant trust');
+
+/** The commands and their help. Each one's code, and the engine, load only when it is run. */
+export function createProgram(packageRoot: string): Command {
+  const installation = installationAt(packageRoot);
+  const run =
+    <Args extends unknown[]>(load: () => Promise<(context: Context, ...args: Args) => Promise<void>>) =>
+    async (...args: Args): Promise<void> => {
+      const command = await load();
+      await withEngine(installation, (context) => command(context, ...args));
+    };
+
+  const program = new Command('cadre')
+    .description(
+      'A self-hosted workplace of AI colleagues. Start with `cadre serve`, or see it work with `cadre tour`.',
+    )
+    .version(installation.version)
+    .exitOverride();
+
+  program
+    .command('serve')
+    .description('serve the web app and the API, and resume interrupted work')
+    .option('--port <n>', 'the port; 0 picks a free one', upTo(65_535), 4717)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--allow-host <names...>', 'further names by which it may be addressed, such as a reverse proxy’s')
+    .action(run(async () => (await import('./commands/serve.ts')).serve));
+
+  program
+    .command('run')
+    .description('write to a colleague, and return when the whole request has settled')
+    .argument('<message...>', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
+    .option('--agent <id>', 'the colleague (default: the first of `cadre agents list`)')
+    .addOption(cwd())
+    .addOption(oneOf('--mode <mode>', 'how much it delegates', MODES))
+    .addOption(oneOf('--effort <level>', 'how hard the model thinks', EFFORTS))
+    .option('--model <provider/model>', 'the model, or auto to pick a tier for each request')
+    .option('--delegate', 'the colleague only coordinates and reads')
+    .option('--no-delegate', 'the colleague may write again')
+    .option('--new', 'start a new conversation instead of writing to its home thread')
+    .option('--skip-gate', 'land this request’s work without running agent.verifyCommands')
+    .addOption(yes())
+    .addOption(json())
+    .addHelpText('after', `\nThe mode, effort, model and --delegate stay set on the conversation.${EXIT_HELP}`)
+    .action(run(async () => (await import('./commands/run.ts')).run));
+
+  program
+    .command('resume')
+    .description('continue the requests that a dead process left or that wait for approval')
+    .option('--raise', 'give the latest request that a budget stopped that budget once more')
+    .addOption(yes())
+    .addOption(json())
+    .addHelpText('after', EXIT_HELP)
+    .action(run(async () => (await import('./commands/resume.ts')).resume));
+
+  program
+    .command('changes')
+    .description('list landed and held work, or act on one piece of it')
+    .addArgument(
+      new Argument('[action]').choices(['list', 'show', 'land', 'retry', 'discard', 'branch', 'undo']).default('list'),
+    )
+    .argument(
+      '[id]',
+      'its id, the end of that, or its ref; may be left out when only one piece fits, and for show and undo means the latest',
+    )
+    .option('--comment <text>', 'with retry: what to tell the writer')
+    .option('--name <branch>', 'with branch: the new branch’s name')
+    .option('--skip-gate', 'with land: do not run agent.verifyCommands')
+    .addOption(cwd())
+    .addOption(yes())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/changes.ts')).changes));
+
+  program
+    .command('trust')
+    .description('show what the project’s settings would run, and trust exactly that')
+    .addOption(cwd())
+    .option('-y, --yes', 'trust it without asking')
+    .action(run(async () => (await import('./commands/trust.ts')).trust));
+
+  program
+    .command('agents')
+    .description('the colleagues and specialists')
+    .command('list', { isDefault: true })
+    .description('list the roster')
+    .addOption(cwd())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/agents.ts')).listAgents));
+
+  program
+    .command('memory')
+    .description('see and edit what Cadre remembers')
+    .addArgument(
+      new Argument('[action]').choices(['list', 'search', 'add', 'forget', 'export', 'import']).default('list'),
+    )
+    .argument('[words...]', 'the query, the fact, the ids to forget, or the file to import (- for standard input)')
+    .addOption(oneOf('--scope <scope>', 'with add', ['user', 'project', 'world']))
+    .option('--limit <n>', 'with list and search: how many', upTo(100_000), 50)
+    .addOption(cwd())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/memory.ts')).memory));
+
+  program
+    .command('tour')
+    .description('watch the real engine work on a sample repository, driven by a script instead of a model')
+    .addOption(json())
+    .action(run(async () => (await import('./commands/tour.ts')).tour));
+
+  return program;
+}

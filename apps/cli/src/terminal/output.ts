@@ -1,0 +1,38 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+
+type Style = Parameters<typeof styleText>[0];
+
+/** Text from models and files must not steer the terminal. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** Colour only on a terminal, and not under NO_COLOR. */
+export function styled(style: Style, text: string, stream: NodeJS.WriteStream = process.stderr): string {
+  return stream.isTTY && !process.env.NO_COLOR ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** The command's result. */
+export function print(text: string): void {
+  process.stdout.write(`${process.stdout.isTTY ? plain(text) : text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Progress and advice, which stay out of a pipe's way. */
+export function tell(text: string, style?: Style): void {
+  process.stderr.write(`${style ? styled(style, plain(text)) : plain(text)}\n`);
+}
+
+export function printTable(rows: string[][]): void {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  for (const row of rows)
+    print(
+      row
+        .map((cell, column) => cell.replace(/\s+/g, ' ').padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+}

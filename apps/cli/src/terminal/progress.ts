@@ -1,0 +1,73 @@
+import { headline } from '@cadre/core';
+import type { CadreEvent, Change, GateResult, StoredEvent, ToolCall } from '@cadre/protocol';
+import type { tell } from './output.ts';
+
+export type ProgressLine = Parameters<typeof tell>;
+
+const MAIN_ARGUMENTS = ['path', 'command', 'pattern', 'url', 'query', 'title', 'task', 'to', 'member', 'name'];
+
+export function describeCall({ name, args }: ToolCall): string {
+  const subject = [args.agentId, args[MAIN_ARGUMENTS.find((key) => key in args) ?? '']].filter(
+    (part) => typeof part === 'string',
+  );
+  return `${name} ${headline(subject.join(': '))}`.trim();
+}
+
+function gateLines(result: GateResult | null): ProgressLine[] {
+  if (!result) return [['gate: running', 'dim']];
+  if (result.status === 'green') return [['gate: green', 'green']];
+  const failed = result.checks.filter(({ status }) => status !== 'passed' && status !== 'skipped');
+  return failed.map(({ name, status, output }) => [
+    `gate: ${name} ${status}: ${headline(output.trim().split('\n').at(-1) ?? '')}`,
+    'red',
+  ]);
+}
+
+function changeLines({ agent, status, files, reason }: Change): ProgressLine[] {
+  if (status === 'landed') return [[`${agent}: landed ${headline(files.join(', '))}`, 'green']];
+  return status === 'reopened' ? [[`${agent}: sent back to work. ${reason}`, 'yellow']] : [];
+}
+
+/** Turns the events of some requests into lines that say who is doing what. */
+export class Progress {
+  readonly #requestIds: string[];
+  readonly #names = new Map<string, string>();
+  readonly #states = new Map<string, string>();
+
+  constructor(requestIds: string[]) {
+    this.#requestIds = requestIds;
+  }
+
+  linesFor(event: CadreEvent): ProgressLine[] {
+    if (event.type === 'delta') return [];
+    if (event.type === 'retry') {
+      const name = this.#names.get(event.conversationId);
+      return name
+        ? [[`${name}: ${event.data.reason} Trying again in ${Math.ceil(event.data.waitMs / 1000)} s.`, 'yellow']]
+        : [];
+    }
+    return this.#requestIds.includes(event.requestId ?? '') ? this.#storedLines(event) : [];
+  }
+
+  #storedLines({ type, data, conversationId }: StoredEvent): ProgressLine[] {
+    if (type === 'conversation') this.#names.set(data.id, data.kind === 'member' ? data.title : data.agentId);
+    if (type === 'run' && !this.#names.has(conversationId)) this.#names.set(conversationId, data.agent);
+    const name = this.#names.get(conversationId) ?? 'agent';
+    if (type === 'entry' && data.kind === 'reply' && data.calls.length > 0) {
+      const said: ProgressLine[] = data.text.trim() ? [[`${name}: ${data.text.trim()}`]] : [];
+      return [...said, ...data.calls.map((call): ProgressLine => [`${name}: ${describeCall(call)}`, 'dim'])];
+    }
+    if (type === 'run' && data.error) return [[`${name}: failed. ${headline(data.error.message)}`, 'red']];
+    if (type === 'gate') return gateLines(data.result);
+    if (type === 'change' && this.#hasChanged(data)) return changeLines(data);
+    if (type === 'task' && this.#hasChanged(data) && data.status !== 'pending')
+      return [[`task: ${data.title} (${data.status.replace('_', ' ')})`]];
+    return [];
+  }
+
+  #hasChanged({ id, status }: { id: string; status: string }): boolean {
+    const before = this.#states.get(id);
+    this.#states.set(id, status);
+    return before !== status;
+  }
+}

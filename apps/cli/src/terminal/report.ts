@@ -1,0 +1,48 @@
+import type { Report, Status, Usage } from '@cadre/protocol';
+import { EXIT_CODES } from '../exit-codes.ts';
+import { print, printJson, tell } from './output.ts';
+
+const WORST_FIRST: Status[] = ['interrupted', 'failed', 'needs_approval', 'running', 'partial', 'completed'];
+
+/** Several requests as one: the worst status, and everything that they ran and changed. */
+export function combine(reports: Report[]): Report {
+  const [worst] = reports.toReversed().sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
+  const sum = (field: keyof Usage): number => reports.reduce((total, { usage }) => total + usage[field], 0);
+  return {
+    ...(worst ?? { status: 'completed', conversationId: '', requestId: null, text: 'There is nothing to resume.' }),
+    runs: reports.flatMap(({ runs }) => runs),
+    changes: reports.flatMap(({ changes }) => changes),
+    approvals: reports.flatMap(({ approvals }) => approvals),
+    usage: {
+      inputTokens: sum('inputTokens'),
+      cachedInputTokens: sum('cachedInputTokens'),
+      outputTokens: sum('outputTokens'),
+      costUsd: sum('costUsd'),
+    },
+  };
+}
+
+function printOutcome({ status, text, error, runs, changes, approvals, usage }: Report): void {
+  if (text) print(text);
+  for (const note of new Set(runs.flatMap(({ agent, notes }) => notes.map((text) => `note for ${agent}: ${text}`))))
+    tell(note, 'yellow');
+  for (const { id, agent, ref, reason } of changes.filter((change) => change.status === 'held')) {
+    tell(
+      `held: the work of ${agent}${ref ? `, at ${ref}` : ''}. ${reason}\n  cadre changes show|land|retry|discard ${id}`,
+      'yellow',
+    );
+  }
+  for (const { agent, summary } of approvals) tell(`${agent} waits for you: ${summary}`, 'yellow');
+  if (approvals.length > 0)
+    tell('Answer with `cadre resume` in a terminal, or in the web app. `cadre resume --yes` accepts all but trust.');
+  if (error) tell(error.message, 'red');
+  const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
+  if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${tokens}, $${usage.costUsd.toFixed(4)}`, 'dim');
+}
+
+/** The colleague's reply goes to standard output, and Cadre's own account to standard error. */
+export function finishWith(report: Report, json: boolean | undefined): void {
+  process.exitCode = EXIT_CODES[report.status];
+  if (json) printJson(report);
+  else printOutcome(report);
+}

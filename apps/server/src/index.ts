@@ -1,0 +1,1 @@
+export { type Listening, serve } from './serve.ts';

@@ -1,0 +1,88 @@
+import type { Memory } from '@cadre/memory';
+import type { CadreEvent, StoredEvent } from '@cadre/protocol';
+import type { Places } from '@cadre/settings';
+import { type Options, openServices } from './open-services.ts';
+import { Agents } from './service/agents.ts';
+import { Approvals } from './service/approvals.ts';
+import { Board } from './service/board.ts';
+import { Changes } from './service/changes.ts';
+import { Conversations } from './service/conversations.ts';
+import { Projects } from './service/projects.ts';
+import { ProviderSetup } from './service/providers.ts';
+import { Requests } from './service/requests.ts';
+import { Spending } from './service/spending.ts';
+import { Views } from './service/views.ts';
+import type { Services } from './services.ts';
+import { Sites } from './site/sites.ts';
+import { startTour } from './tour/start.ts';
+
+type OpenServices = Awaited<ReturnType<typeof openServices>>;
+
+/** Commands in, events out: all that the server and the command line see of the engine. */
+export class Cadre {
+  readonly #services: OpenServices;
+  readonly #sites: Sites;
+  readonly conversations: Conversations;
+  readonly views: Views;
+  readonly requests: Requests;
+  readonly approvals: Approvals;
+  readonly changes: Changes;
+  readonly board: Board;
+  readonly projects: Projects;
+  readonly agents: Agents;
+  readonly providers: ProviderSetup;
+  readonly spending: Spending;
+  readonly memory: Memory;
+  readonly places: Places;
+
+  static async open(options: Options): Promise<Cadre> {
+    return new Cadre(await openServices(options));
+  }
+
+  private constructor(services: OpenServices) {
+    this.#services = services;
+    this.#sites = new Sites(services);
+    this.conversations = new Conversations(services);
+    this.views = new Views(services);
+    this.requests = new Requests(services, this.#sites);
+    this.approvals = new Approvals(services);
+    this.changes = new Changes(services, this.#sites);
+    this.board = new Board(services);
+    this.projects = new Projects(services);
+    this.agents = new Agents(services);
+    this.providers = new ProviderSetup(services);
+    this.spending = new Spending(services);
+    this.memory = services.memory;
+    this.places = services.places;
+  }
+
+  get logError(): Services['logError'] {
+    return this.#services.logError;
+  }
+
+  /** Every event from now on. The listener must neither throw nor block. */
+  subscribe(listener: (event: CadreEvent) => void): () => void {
+    const subscriptions = [this.#services.store.subscribe(listener), this.#services.streams.subscribe(listener)];
+    return () => {
+      for (const unsubscribe of subscriptions) unsubscribe();
+    };
+  }
+
+  eventsAfter(seq: number, limit: number): Promise<StoredEvent[]> {
+    return this.#services.store.read.journal.after(seq, limit);
+  }
+
+  lastEventSeq(): Promise<number> {
+    return this.#services.store.read.journal.lastSeq();
+  }
+
+  startTour(): Promise<{ id: string; project: string; requestId: string }> {
+    return startTour(this.#services, this.conversations);
+  }
+
+  /** Whatever is still open stays stored, for the next process to resume. */
+  async close(): Promise<void> {
+    await this.#services.close();
+    this.#sites.close();
+  }
+}

@@ -1,0 +1,3 @@
+export { Cadre } from './cadre.ts';
+export { headline } from './clip.ts';
+export { usualToolNames } from './tools/offer.ts';

@@ -1,0 +1,32 @@
+import { MODEL_TIERS, type ModelTier } from '@cadre/protocol';
+import { clip } from '../clip.ts';
+import type { Actor } from '../site/actor.ts';
+import { askInBackground } from './background.ts';
+
+const SYSTEM = `Job: triage
+Rate the request that an AI developer has been given. quick: a greeting, a lookup or a one-line change. \
+complex: design, hard debugging, or a change across many files. standard: anything else, or if unsure. \
+Answer with JSON only: {"tier": "quick" | "standard" | "complex"}`;
+
+async function tierFor(run: Actor): Promise<ModelTier> {
+  const mail = await run.services.store.read.inbox.all({
+    conversationId: run.conversation.id,
+    requestId: run.requestId,
+  });
+  const input = clip(mail.map(({ message }) => message.text).join('\n'), 4000);
+  const answer = await askInBackground(run, { system: SYSTEM, input: input || '(no text)' }).catch(() => '');
+  run.signal.throwIfAborted();
+  const rating = /"tier"\s*:\s*"(\w+)"/i.exec(answer)?.[1] ?? answer;
+  return MODEL_TIERS.find((tier) => rating.toLowerCase().includes(tier)) ?? 'standard';
+}
+
+/** The model for a request under automatic routing, chosen once. Null when no tier is set for it. */
+export async function routeRequest(run: Actor): Promise<string | null> {
+  const { store } = run.services;
+  const { tiers } = run.services.settingsAt(run.conversation).config.routing;
+  const { routedModel } = await store.read.requests.get(run.requestId);
+  if (routedModel || Object.keys(tiers).length === 0) return routedModel;
+  const chosen = tiers[await tierFor(run)] ?? tiers.standard ?? null;
+  await store.write((tx) => tx.requests.update(run.requestId, { routedModel: chosen }));
+  return chosen;
+}

@@ -1,0 +1,89 @@
+import { Memory } from '@cadre/memory';
+import { codeOf } from '@cadre/protocol';
+import { PRESETS, Providers } from '@cadre/providers';
+import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
+import { Store } from '@cadre/store';
+import { Shell } from '@cadre/workspace';
+import { Streams } from './run/streams.ts';
+import { Ledger } from './safety/ledger.ts';
+import type { Services } from './services.ts';
+import { McpServers } from './tools/mcp-servers.ts';
+import { TourModels } from './tour/models.ts';
+import { isTour, tourSettings } from './tour/settings.ts';
+
+const EMBEDDING_TIMEOUT_MS = 60_000;
+
+export interface Options {
+  env: NodeJS.ProcessEnv;
+  /** Where Cadre is installed. */
+  packageRoot: string;
+  logError: Services['logError'];
+}
+
+/** The home's settings. While its files hold a mistake, what is already running keeps the last good ones. */
+function lastGood(files: SettingsFiles): () => Settings {
+  let settings: Settings | undefined;
+  return () => {
+    try {
+      settings = files.load();
+    } catch (error) {
+      if (!settings || codeOf(error) !== 'invalid-config') throw error;
+    }
+    return settings;
+  };
+}
+
+export async function openServices({
+  env,
+  packageRoot,
+  logError,
+}: Options): Promise<Services & { close(): Promise<void> }> {
+  const places = findPlaces(env, packageRoot);
+  const { home, stateDir } = places;
+  const settingsFiles = new SettingsFiles(places, env);
+  const homeSettings = lastGood(settingsFiles);
+  const store = await Store.open(home);
+  const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
+  const secrets = (): string[] => [...homeSettings().secrets, ...variables.flatMap((name) => env[name] || [])];
+  const shell = new Shell({ env, cadreHome: home, stateDir, secrets });
+  const models = new Providers({ config: () => homeSettings().config.providers, env, stateDir });
+  const tourModels = new TourModels();
+  const mcp = new McpServers(() => shell.environment());
+  const memory = new Memory({
+    store,
+    secrets,
+    warn: (message) => logError('using the embedding model', message),
+    embedder() {
+      const model = homeSettings().config.memory.embedding;
+      return model
+        ? { model, embed: (texts) => models.embed(model, texts, AbortSignal.timeout(EMBEDDING_TIMEOUT_MS)) }
+        : undefined;
+    },
+  });
+  let isClosed = false;
+
+  return {
+    env,
+    places,
+    store,
+    settingsFiles,
+    models,
+    shell,
+    memory,
+    mcp,
+    ledger: new Ledger(store),
+    streams: new Streams(),
+    settingsAt: (location) =>
+      isTour(places, location)
+        ? tourSettings(settingsFiles)
+        : settingsFiles.load(location?.project, location?.checkout),
+    modelsAt: (location) => (isTour(places, location) ? tourModels : models),
+    logError: (what, error) => void (isClosed || logError(what, error)),
+    async close() {
+      isClosed = true;
+      // The store goes first, so that what is cut short below is left to be resumed, and not recorded as failed.
+      await store.close();
+      await Promise.all([shell.close(), models.close(), mcp.close()]);
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import { CadreError, codeOf, type Reply } from '@cadre/protocol';
+import type { ModelAnswer } from '@cadre/providers';
+import { permit } from '../safety/permission.ts';
+import { type ActiveRun, addressOf, record } from './active-run.ts';
+import { compact, isNearlyFull } from './compaction.ts';
+import { newContext } from './context.ts';
+import { historyOf } from './history.ts';
+import { checkProgress } from './progress.ts';
+
+const MAX_COMPACTIONS = 3;
+const GO_ON = 'Your reply was cut off before its end. Go on from exactly where it stopped.';
+
+/** Reasoning is bound to the prompt and to the history's start, which compaction moves. */
+function prefixOf({ prompt, transcript }: ActiveRun): string {
+  return `${prompt.fingerprint}:${transcript.steps[0]?.seq}`;
+}
+
+function call(run: ActiveRun): Promise<ModelAnswer> {
+  const { services, conversation, prompt, signal } = run;
+  return services.modelsAt(conversation).complete({
+    model: run.model,
+    effort: run.effort.used,
+    system: prompt.system,
+    tools: prompt.tools,
+    history: historyOf(run.transcript.steps, prefixOf(run)),
+    conversationId: conversation.id,
+    cacheKey: prompt.fingerprint,
+    signal,
+    onDelta: (channel, text) => services.streams.add(conversation.id, channel, text),
+    onRetry: (reason, waitMs) => services.streams.retry(conversation.id, reason, waitMs),
+    beforeSend: () => services.ledger.check(run.requestId, run.settings.config.budget),
+    askPermission: (title, detail) => permitCliTool(run, title, detail),
+  });
+}
+
+async function permitCliTool(run: ActiveRun, title: string, detail: string): Promise<boolean> {
+  const risk = { subject: `${title}: ${detail}`, why: `${run.model.provider} wants to use a tool of its own.` };
+  const key = `${run.id}:${run.transcript.steps.length}`;
+  try {
+    await permit(run, 'cli_tool', key, risk);
+    return true;
+  } catch (error) {
+    if (error instanceof CadreError) return false;
+    throw error;
+  }
+}
+
+async function callWithinWindow(run: ActiveRun): Promise<ModelAnswer> {
+  if (isNearlyFull(run)) await compact(run);
+  for (let compactions = 0; ; compactions += 1) {
+    try {
+      return await call(run);
+    } catch (error) {
+      if (codeOf(error) !== 'context-overflow' || compactions === MAX_COMPACTIONS || !(await compact(run))) throw error;
+    }
+  }
+}
+
+/** Tells the model what it must know before it goes on: that it was cut off, or that its mode has changed. */
+async function bringUpToDate(run: ActiveRun): Promise<void> {
+  const last = run.transcript.openReply(run.id)?.reply;
+  if (!last) return;
+  if (last.calls.length === 0) return record(run, async () => [{ kind: 'message', source: 'notice', text: GO_ON }]);
+  const { mode } = run.conversation.parentId ? {} : newContext(run, run.transcript.messages);
+  if (!mode) return;
+  await record(run, async () => [
+    { kind: 'message', source: 'notice', text: 'The mode has changed.', context: { mode } },
+  ]);
+}
+
+/** One model call, stored with its cost. */
+export async function askModel(run: ActiveRun): Promise<void> {
+  const { services, model, effort } = run;
+  checkProgress(run);
+  await bringUpToDate(run);
+  const { notes = [], ...answer } = await callWithinWindow(run);
+  for (const note of notes) run.notes.add(note);
+  const reply: Reply = {
+    kind: 'reply',
+    ...answer,
+    provider: model.provider,
+    model: model.id,
+    effort,
+    prefix: prefixOf(run),
+  };
+  await record(run, async (tx) => {
+    await services.ledger.charge(tx, { ...addressOf(run), agent: run.agent.id }, model, reply.usage);
+    services.streams.end(run.conversation.id);
+    return [reply];
+  });
+}

@@ -1,0 +1,39 @@
+import type { Message } from '@cadre/protocol';
+import { type JobInput, newId, type Records } from '@cadre/store';
+import { OPEN_RUN } from './states.ts';
+
+export type Letter = Omit<Message, 'kind'>;
+
+export interface Address {
+  conversationId: string;
+  requestId: string;
+}
+
+/** How all work starts. Mail for a halted request is kept, but wakes nobody. */
+export async function post(tx: Records, { conversationId, requestId }: Address, letter: Letter): Promise<void> {
+  const { halted, settled } = await tx.requests.get(requestId);
+  if (settled && !halted) await tx.requests.update(requestId, { settled: false });
+  await tx.addMail({ conversationId, requestId, dormant: halted !== null, message: { kind: 'message', ...letter } });
+}
+
+/** Tells a conversation something without waking it. */
+export async function leaveNote(tx: Records, { conversationId, requestId }: Address, letter: Letter): Promise<void> {
+  const message: Message = { kind: 'message', ...letter };
+  const isRunning = await tx.runs.count({ conversationId, status: OPEN_RUN });
+  if (isRunning) await tx.addMail({ conversationId, requestId, dormant: true, message });
+  else await tx.journal.append('entry', { conversationId, requestId }, message);
+}
+
+export async function queueJob(tx: Records, { conversationId, requestId }: Address, input: JobInput): Promise<string> {
+  if ((await tx.requests.get(requestId)).settled) await tx.requests.update(requestId, { settled: false });
+  const id = newId();
+  await tx.jobs.add({ id, kind: input.kind, requestId, conversationId, input, status: 'queued', outcome: null });
+  return id;
+}
+
+/** The requests in which these conversations are running or about to, by conversation. */
+export async function busyWith(records: Records, conversationIds: string[]): Promise<Map<string, string>> {
+  const mail = await records.inbox.all({ conversationId: conversationIds, dormant: false });
+  const runs = await records.runs.all({ conversationId: conversationIds, status: OPEN_RUN });
+  return new Map([...mail, ...runs].map(({ conversationId, requestId }) => [conversationId, requestId]));
+}

@@ -1,0 +1,55 @@
+import type { Answer, Approval, Conversation, Question } from '@cadre/protocol';
+import { newId, type Records } from '@cadre/store';
+import { type Actor, Stopped } from '../site/actor.ts';
+import { until } from '../site/until.ts';
+
+/** What `--yes` accepts before it has been asked. The other questions are about something that the user has yet to see. */
+export const ACCEPTED_IN_ADVANCE: Question['kind'][] = ['tool', 'team'];
+
+export async function raise(
+  tx: Records,
+  { conversation, requestId }: { conversation: Conversation; requestId: string },
+  key: string,
+  question: Question,
+  allowed = false,
+): Promise<Approval> {
+  const accepted =
+    allowed || (ACCEPTED_IN_ADVANCE.includes(question.kind) && (await tx.requests.get(requestId)).approveAll);
+  return tx.approvals.add({
+    id: newId(),
+    key,
+    conversationId: conversation.id,
+    rootId: conversation.rootId,
+    requestId,
+    agent: conversation.agentId,
+    project: conversation.project,
+    question,
+    status: accepted ? 'answered' : 'pending',
+    answer: accepted ? { decision: 'once' } : null,
+    createdAt: Date.now(),
+  });
+}
+
+export function findApproval({ services, conversation }: Actor, key: string): Promise<Approval | undefined> {
+  return services.store.read.approvals.last({ conversationId: conversation.id, key, status: ['pending', 'answered'] });
+}
+
+/** Asks the user and waits. Asking again under the same key, after a restart, finds the same approval. */
+export async function askUser(actor: Actor, key: string, question: Question, allowed = false): Promise<Answer> {
+  const { store } = actor.services;
+  const asked =
+    (await findApproval(actor, key)) ?? (await store.write((tx) => raise(tx, actor, key, question, allowed)));
+  const decided = async (): Promise<Approval | false> => {
+    const approval = await store.read.approvals.get(asked.id);
+    return approval.status !== 'pending' && approval;
+  };
+  const { answer } = asked.answer
+    ? asked
+    : await actor.presence.wait(until(store, ['approval'], decided, actor.signal));
+  if (!answer) throw new Stopped();
+  return answer;
+}
+
+export function withReason(sentence: string, { reason }: Answer): string {
+  return reason?.trim() ? `${sentence} Their reason: ${reason.trim()}` : sentence;
+}

@@ -1,0 +1,54 @@
+import type { Conversation } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import { LIVE_TEAM, OPEN_RUN, OPEN_TASK } from '../run/states.ts';
+
+function withDescendants(ids: string[], family: Conversation[]): string[] {
+  const found = new Set(ids);
+  // Children are younger than their parents, so one pass in order of age finds them all.
+  for (const { id, parentId } of family) if (parentId && found.has(parentId)) found.add(id);
+  return [...found];
+}
+
+/** A run's note. It has nobody to report to: the news would wake a conversation that was stopped too. */
+export const STOPPED_WITH_PARENT = 'stopped-with-parent';
+
+type Selection = { conversationId: string[] } | { requestId: string };
+
+async function stopSelected(tx: Records, selection: Selection): Promise<void> {
+  await tx.runs.updateAll({ ...selection, status: 'running' }, { status: 'stopping' });
+  await tx.inbox.updateAll(selection, { dormant: true });
+  await tx.approvals.updateAll({ ...selection, status: 'pending' }, { status: 'withdrawn' });
+  await tx.jobs.updateAll(
+    { ...selection, kind: ['propose', 'replan'], status: 'queued' },
+    { status: 'failed', outcome: 'Stopped.' },
+  );
+}
+
+const CANCELLED = { status: 'cancelled', result: 'It was stopped.' } as const;
+
+/** Marks a conversation and all below it as stopped; their owner ends the runs. A member keeps its task. */
+export async function stopConversation(tx: Records, { id, rootId }: Conversation): Promise<void> {
+  const ids = withDescendants([id], await tx.conversations.all({ rootId }));
+  for (const run of await tx.runs.all({ conversationId: ids.slice(1), status: OPEN_RUN })) {
+    await tx.runs.update(run.id, { notes: [...run.notes, STOPPED_WITH_PARENT] });
+  }
+  await stopSelected(tx, { conversationId: ids });
+  const teams = await tx.teams.updateAll({ leadId: ids, status: LIVE_TEAM }, { status: 'ended' });
+  await tx.tasks.updateAll({ teamId: teams.map((team) => team.id), status: OPEN_TASK }, CANCELLED);
+  await tx.tasks.updateAll({ teamId: null, assignerId: ids, status: OPEN_TASK }, CANCELLED);
+  await tx.tasks.updateAll({ teamId: null, conversationId: ids, status: OPEN_TASK }, CANCELLED);
+}
+
+/** Stops all that a request has set off, handoffs included. One whose work is done is left to finish remembering. */
+export async function stopRequest(tx: Records, requestId: string): Promise<void> {
+  const atWork =
+    (await tx.runs.count({ requestId, status: OPEN_RUN })) +
+    (await tx.inbox.count({ requestId, dormant: false })) +
+    (await tx.tasks.count({ requestId, status: OPEN_TASK })) +
+    (await tx.jobs.count({ requestId, kind: ['propose', 'replan'], status: 'queued' }));
+  if (!atWork) return;
+  await tx.requests.update(requestId, { halted: 'stopped' });
+  await stopSelected(tx, { requestId });
+  await tx.teams.updateAll({ requestId, status: LIVE_TEAM }, { status: 'ended' });
+  await tx.tasks.updateAll({ requestId, status: OPEN_TASK }, CANCELLED);
+}

@@ -1,0 +1,52 @@
+import { CadreError } from '@cadre/protocol';
+import type { Settings } from '@cadre/settings';
+import type { ProjectRecord, Records } from '@cadre/store';
+import type { Actor } from '../site/actor.ts';
+import { askUser } from './approvals.ts';
+
+export async function isTrusted(records: Records, project: string, { trust }: Settings): Promise<boolean> {
+  return (
+    trust.items.length === 0 || Boolean((await records.projects.find(project))?.trusted.includes(trust.fingerprint))
+  );
+}
+
+/** The settings that an actor works under. It waits until the user has trusted exactly what they would run. */
+export async function trustedSettings(actor: Actor): Promise<Settings> {
+  const { services, conversation } = actor;
+  for (;;) {
+    const settings = services.settingsAt(conversation);
+    if (await isTrusted(services.store.read, conversation.project, settings)) return settings;
+    const answer = await askUser(actor, `${actor.id}:trust:${settings.trust.fingerprint}`, {
+      kind: 'trust',
+      ...settings.trust,
+    });
+    if (answer.decision === 'deny') {
+      throw new CadreError(
+        'not-trusted',
+        'The commands in this project’s settings are not trusted. Review them with `cadre trust`.',
+      );
+    }
+  }
+}
+
+export async function updateProject(
+  tx: Records,
+  path: string,
+  edit: (project: ProjectRecord) => Partial<ProjectRecord>,
+): Promise<void> {
+  const project =
+    (await tx.projects.find(path)) ??
+    (await tx.projects.add({ path, trusted: [], allowed: [], gateDeclined: false, usedAt: Date.now() }));
+  await tx.projects.update(path, edit(project));
+}
+
+/** Whatever waits for trust in this project looks at its settings again, and goes on if they are the trusted ones. */
+export async function grantTrust(tx: Records, project: string, fingerprint: string): Promise<void> {
+  await updateProject(tx, project, ({ trusted }) => ({ trusted: [...new Set([...trusted, fingerprint])] }));
+  for (const { id, question } of await tx.approvals.all({ project, status: 'pending' })) {
+    if (question.kind !== 'trust') continue;
+    const isSame = question.fingerprint === fingerprint;
+    // The key is freed when other content was asked about, in case that content comes back.
+    await tx.approvals.update(id, { status: 'answered', answer: { decision: 'once' }, ...(!isSame && { key: id }) });
+  }
+}

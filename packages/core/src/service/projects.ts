@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { CadreError, type Project, type ResponseOf } from '@cadre/protocol';
+import type { ProjectRecord } from '@cadre/store';
+import { Files, findCheckout, suggestGate } from '@cadre/workspace';
+import { sandboxProblem } from '../safety/sandbox.ts';
+import { grantTrust, isTrusted, updateProject } from '../safety/trust.ts';
+import type { Services } from '../services.ts';
+import { isTour } from '../tour/settings.ts';
+import { locate, locateIfGiven, realFolder } from './locate.ts';
+
+const MAX_FOLDERS = 1000;
+
+/** The folders that Cadre works in, and what the user has decided about each. */
+export class Projects {
+  readonly #services: Services;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  async list(): Promise<ResponseOf<'GET /projects'>> {
+    const { store, places } = this.#services;
+    const known = (await store.read.projects.all({}))
+      .filter(({ path }) => existsSync(path))
+      .sort((a, b) => b.usedAt - a.usedAt);
+    return { projects: known.map(({ path }) => ({ path, name: basename(path) })), home: places.userHome };
+  }
+
+  async folders(typed: string): Promise<ResponseOf<'GET /folders'>> {
+    const path = realFolder(this.#services, typed);
+    const entries = await readdir(path, { withFileTypes: true }).catch((cause) => {
+      throw new CadreError('invalid-input', `The folder ${path} cannot be read.`, { cause });
+    });
+    const names = entries.filter((entry) => entry.isDirectory() && !entry.name.startsWith('.')).map(({ name }) => name);
+    const folders = names
+      .slice(0, MAX_FOLDERS)
+      .map((name) => ({ name, path: join(path, name), isRepository: existsSync(join(path, name, '.git')) }));
+    return { path, parent: dirname(path) === path ? null : dirname(path), folders };
+  }
+
+  async describe(cwd: string): Promise<Project> {
+    const services = this.#services;
+    const location = locate(services, cwd);
+    const { project: path } = location;
+    const settings = services.settingsAt(location);
+    return {
+      path,
+      name: basename(path),
+      isRepository: findCheckout(path) !== undefined,
+      gate: settings.config.agent.verifyCommands.map(({ name }) => name),
+      suggestedGate: await this.suggestedGate(cwd),
+      trust: { ...settings.trust, trusted: await isTrusted(services.store.read, path, settings) },
+      allowed: (await services.store.read.projects.find(path))?.allowed ?? [],
+      sandboxProblem: (await sandboxProblem(services, settings)) ?? null,
+      warnings: settings.warnings,
+      isTour: isTour(services.places, location),
+    };
+  }
+
+  /** Empty once the project has a gate, or the user has declined one. */
+  async suggestedGate(cwd: string): Promise<string[]> {
+    const location = locate(this.#services, cwd);
+    const hasGate = this.#services.settingsAt(location).config.agent.verifyCommands.length > 0;
+    if (hasGate || (await this.#services.store.read.projects.find(location.project))?.gateDeclined) return [];
+    return suggestGate(location.project);
+  }
+
+  pathOf(cwd: string): string {
+    return realFolder(this.#services, cwd);
+  }
+
+  warnings(cwd?: string): string[] {
+    return this.#services.settingsAt(locateIfGiven(this.#services, cwd)).warnings;
+  }
+
+  findFiles(cwd: string, text: string, limit: number): Promise<string[]> {
+    return new Files({ root: realFolder(this.#services, cwd), hidden: [this.#services.places.home] }).find(text, limit);
+  }
+
+  /** The fingerprint is that of what the user was shown, so that nothing changed since is trusted with it. */
+  async trust(cwd: string, fingerprint: string): Promise<Project> {
+    const location = locate(this.#services, cwd);
+    if (this.#services.settingsAt(location).trust.fingerprint !== fingerprint) {
+      throw new CadreError('conflict', 'The project’s settings have changed since they were shown. Review them again.');
+    }
+    await this.#services.store.write((tx) => grantTrust(tx, location.project, fingerprint));
+    return this.describe(cwd);
+  }
+
+  /** A gate that the user chose needs no further trust, unless other content in the project still does. */
+  async setGate(cwd: string, commands: string[]): Promise<Project> {
+    if (commands.length === 0) return this.#decide(cwd, { gateDeclined: true });
+    const before = await this.describe(cwd);
+    this.#services.settingsFiles.saveGate(before.path, commands);
+    const after = await this.describe(cwd);
+    return before.trust.trusted ? this.trust(cwd, after.trust.fingerprint) : after;
+  }
+
+  setAllowed(cwd: string, allowed: string[]): Promise<Project> {
+    return this.#decide(cwd, { allowed });
+  }
+
+  async #decide(cwd: string, decision: Partial<ProjectRecord>): Promise<Project> {
+    await this.#services.store.write((tx) => updateProject(tx, realFolder(this.#services, cwd), () => decision));
+    return this.describe(cwd);
+  }
+}

@@ -1,0 +1,120 @@
+import type {
+  Approval,
+  Change,
+  Conversation,
+  Failure,
+  Question,
+  Report,
+  Request,
+  Run,
+  Status,
+  Task,
+} from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+
+const NO_USAGE = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
+
+export function emptyReport(conversationId: string): Report {
+  return {
+    status: 'completed',
+    conversationId,
+    requestId: null,
+    text: '',
+    runs: [],
+    changes: [],
+    approvals: [],
+    usage: NO_USAGE,
+  };
+}
+
+function summarise(question: Question): string {
+  switch (question.kind) {
+    case 'tool':
+      return `${question.tool}: ${question.detail}`;
+    case 'trust':
+      return 'Trust what this project’s settings would run (cadre trust)';
+    case 'landing':
+      return `Review and land ${question.files.join(', ')} (cadre changes show ${question.changeId})`;
+    case 'team':
+      return `Start a team: ${question.plan.members.map(({ name }) => name).join(', ')}`;
+    case 'stalled-team':
+      return `Nothing in the team can move:\n${question.detail}`;
+  }
+}
+
+interface Facts {
+  request: Request;
+  /** The last run of the conversation that the report is about. */
+  own: Run | undefined;
+  error: Failure | undefined;
+  approvals: Approval[];
+  changes: Change[];
+  tasks: Task[];
+}
+
+function statusOf({ request, own, error, approvals, changes, tasks }: Facts): Status {
+  if (!request.settled) return approvals.length > 0 ? 'needs_approval' : 'running';
+  if (request.halted === 'stopped' || own?.status === 'interrupted') return 'interrupted';
+  if (error) return 'failed';
+  const isUnfinished = ({ status, conversationId, teamId }: Task): boolean =>
+    status !== 'completed' && (teamId ?? conversationId) !== null;
+  return changes.some(({ status }) => status === 'held' || status === 'reopened') || tasks.some(isUnfinished)
+    ? 'partial'
+    : 'completed';
+}
+
+function runLine(run: Run, parentConversationId: string | null, approvals: Approval[]): Report['runs'][number] {
+  const { conversationId, agent, provider, model, effort, notes, error } = run;
+  const isAsking = approvals.some((approval) => approval.conversationId === conversationId);
+  const status =
+    run.status === 'running' || run.status === 'stopping' ? (isAsking ? 'needs_approval' : 'running') : run.status;
+  return {
+    conversationId,
+    parentConversationId,
+    agent,
+    status,
+    provider,
+    model,
+    effort,
+    notes,
+    ...(error && { error }),
+  };
+}
+
+/** Derived from what is stored, each time: work that lands later changes the report of the request that made it. */
+export async function reportOf(records: Records, conversationId: string, requestId: string): Promise<Report> {
+  const request = await records.requests.get(requestId);
+  const runs = await records.runs.all({ requestId });
+  const approvals = await records.approvals.all({ requestId, status: 'pending' });
+  const changes = (await records.changes.all({ requestId })).filter(({ status }) => status !== 'merged');
+  const tasks = await records.tasks.all({ requestId });
+  const conversations: Conversation[] = await records.conversations.all({
+    id: [...new Set(runs.map((run) => run.conversationId))],
+  });
+  const { unpricedTokens: _, ...usage } = await records.spending.ofRequest(requestId);
+
+  const parents = new Map(conversations.map(({ id, parentId }) => [id, parentId]));
+  const lastRuns = new Map(runs.map((run) => [run.conversationId, run]));
+  const own = lastRuns.get(conversationId);
+  const failedColleague = [...lastRuns.values()].find((run) => run.error && !parents.get(run.conversationId));
+  const error = request.error ?? own?.error ?? failedColleague?.error ?? undefined;
+  const status = statusOf({ request, own, error, approvals, changes, tasks });
+  return {
+    status,
+    conversationId,
+    requestId,
+    text: runs.findLast((run) => run.conversationId === conversationId && run.text)?.text ?? '',
+    ...(status === 'failed' && { error }),
+    runs: runs.map((run) => runLine(run, parents.get(run.conversationId) ?? null, approvals)),
+    changes: changes.map(({ id, agent, status, files, ref, reason }) => ({
+      id,
+      agent,
+      status,
+      files,
+      ...(ref && { ref }),
+      ...(reason && { reason }),
+    })),
+    approvals: approvals.map(({ id, agent, question }) => ({ id, agent, summary: summarise(question) })),
+    usage,
+  };
+}

@@ -1,0 +1,140 @@
+import { type BudgetConfig, CadreError, type Report, type Request } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import { isWithinBudget, renewedBudget } from '../safety/budget.ts';
+import { stopRequest } from '../safety/stop.ts';
+import type { Services } from '../services.ts';
+import type { Sites } from '../site/sites.ts';
+import { until } from '../site/until.ts';
+import { advance } from '../team/advance.ts';
+import { acceptWaiting } from './approvals.ts';
+import { emptyReport, reportOf } from './report.ts';
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Opens again the runs that a budget ended, with their held work, exactly where they were. */
+async function thaw(tx: Records, request: Request): Promise<void> {
+  const requestId = request.id;
+  await tx.requests.update(requestId, {
+    halted: null,
+    error: null,
+    settled: false,
+    raisedBudget: request.raisedBudget,
+  });
+  for (const { id, conversationId, error } of await tx.runs.all({ requestId, status: 'failed' })) {
+    if (error?.code !== 'budget-exceeded' || (await tx.runs.last({ conversationId }))?.id !== id) continue;
+    await tx.changes.updateAll({ conversationId, runId: id, status: 'held' }, { status: 'reopened' });
+    await tx.runs.update(id, { status: 'running', error: null, endedAt: null });
+  }
+  await tx.inbox.updateAll({ requestId }, { dormant: false });
+  await advance(tx, await tx.conversations.get(request.conversationId), requestId);
+}
+
+/** Sees requests through, and takes up those that were left. */
+export class Requests {
+  readonly #services: Services;
+  readonly #sites: Sites;
+
+  constructor(services: Services, sites: Sites) {
+    this.#services = services;
+    this.#sites = sites;
+  }
+
+  /** From now on this process runs every request of the home that nobody else does, those left by a dead one included. */
+  serveAll(): Promise<void> {
+    return this.#sites.pursueAll();
+  }
+
+  /** Resolves when nothing that this process runs, for itself or its clients, can move without the user. */
+  quiet(): Promise<void> {
+    return this.#sites.quiet();
+  }
+
+  /** Runs a request, here or with its project's owner, until it has settled or can only wait for the user. */
+  async seeThrough(requestId: string, conversationId?: string): Promise<Report> {
+    const { store } = this.#services;
+    const hasPaused = async (): Promise<boolean> =>
+      (await store.read.requests.get(requestId)).settled ||
+      (await store.read.approvals.count({ requestId, status: 'pending' })) > 0;
+    await this.#sites.pursue(requestId);
+    for (;;) {
+      await until(store, ['request', 'approval'], hasPaused);
+      const request = await store.read.requests.get(requestId);
+      if (!request.settled) await this.#sites.quiet();
+      const report = await reportOf(store.read, conversationId ?? request.conversationId, requestId);
+      if (report.status !== 'running') return report;
+    }
+  }
+
+  stop(requestId: string): Promise<void> {
+    return this.#services.store.write(async (tx) => {
+      const { conversationId } = await tx.requests.get(requestId);
+      await stopRequest(tx, requestId);
+      await advance(tx, await tx.conversations.get(conversationId), requestId);
+    });
+  }
+
+  /** The report of a conversation's latest request. */
+  async report(conversationId: string): Promise<Report> {
+    const { read } = this.#services.store;
+    const { requestId } = await read.conversations.get(conversationId);
+    return requestId ? reportOf(read, conversationId, requestId) : emptyReport(conversationId);
+  }
+
+  /** Resumes the conversation's latest request, which a budget stopped. With no limits given, it gets its budget once more. */
+  async raise(conversationId: string, limits: Partial<BudgetConfig>): Promise<void> {
+    const conversation = await this.#services.store.read.conversations.get(conversationId);
+    const { budget } = this.#services.settingsAt(conversation).config;
+    await this.#services.store.write(async (tx) => {
+      const stopped = await tx.requests.last({ id: conversation.requestId ?? '', halted: 'budget', settled: true });
+      if (!stopped) throw new CadreError('conflict', 'No budget has stopped the latest request of this conversation.');
+      const given = Object.entries(limits).map(([name, limit]) => [name, limit ?? Number.MAX_SAFE_INTEGER]);
+      const raisedBudget =
+        given.length > 0
+          ? { ...stopped.raisedBudget, ...Object.fromEntries(given) }
+          : await renewedBudget(tx, stopped, budget);
+      const request = { ...stopped, raisedBudget };
+      if (!(await isWithinBudget(tx, request, budget)))
+        throw new CadreError('invalid-input', 'That is no more than the request has already spent.');
+      await thaw(tx, request);
+    });
+  }
+
+  /**
+   * Takes up the requests that no live process runs, and those that a budget stopped if there now is room, or `raise` makes it.
+   * Gives their ids, to be seen through.
+   */
+  async takeUpLeft({ approveAll, raise }: { approveAll?: boolean; raise?: boolean }): Promise<string[]> {
+    const { store } = this.#services;
+    const thawed = await store.write((tx) => this.#thawStopped(tx, raise ?? false));
+    const open = await store.read.requests.all({ settled: false });
+    const left = open.filter(
+      ({ id, checkout, pid }) => thawed.includes(id) || !isAlive(pid) || this.#sites.claim(checkout),
+    );
+    await store.write(async (tx) => {
+      for (const { id } of left) {
+        // The event also tells another owner of the project to take it up.
+        await tx.requests.update(id, { pid: process.pid });
+        if (approveAll) await acceptWaiting(tx, id, ['tool', 'team', 'landing', 'stalled-team']);
+      }
+    });
+    return left.map(({ id }) => id);
+  }
+
+  /** `raise` is for the latest one alone, so that it cannot set off a row of forgotten requests. */
+  async #thawStopped(tx: Records, raise: boolean): Promise<string[]> {
+    const request = await tx.requests.last({ halted: 'budget', settled: true });
+    const conversation = request && (await tx.conversations.get(request.conversationId));
+    if (!request || conversation?.requestId !== request.id) return [];
+    const { budget } = this.#services.settingsAt().config;
+    const resumed = raise ? { ...request, raisedBudget: await renewedBudget(tx, request, budget) } : request;
+    if (!(await isWithinBudget(tx, resumed, budget))) return [];
+    await thaw(tx, resumed);
+    return [request.id];
+  }
+}

@@ -1,0 +1,52 @@
+import type { Conversation, Task } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import { LIVE_TEAM, OPEN_RUN } from '../run/states.ts';
+import { advanceTeam } from './progress.ts';
+import { graphOf, handOver } from './tasks.ts';
+
+/** Starts the project's cards that can run. Gives the cards that it found pending, and those that still wait for a chance. */
+async function advanceCards(tx: Records, project: string): Promise<{ found: Task[]; waiting: Task[] }> {
+  const found = await tx.tasks.all({ project, teamId: null, status: 'pending' });
+  const graph = await graphOf(tx, found);
+  const assigned = found.filter((card) => card.conversationId !== null);
+  for (const card of graph.readyAmong(assigned)) {
+    await handOver(tx, card, graph, {
+      conversationId: card.conversationId as string,
+      agentId: card.agentId,
+      member: null,
+    });
+  }
+  // A card that waits for one that nobody has been given may wait for ever, so it does not keep its request open.
+  const canStart = (task: Task): boolean =>
+    task.status !== 'pending' ||
+    ((task.teamId ?? task.conversationId) !== null && graph.dependenciesOf(task).every(canStart));
+  return { found, waiting: assigned.filter((card) => !graph.isReady(card) && graph.isOpen(card) && canStart(card)) };
+}
+
+async function settleIfDone(tx: Records, requestId: string, hasWaitingCards: boolean): Promise<void> {
+  if (await tx.runs.count({ requestId, status: OPEN_RUN })) return;
+  const { settled, halted } = await tx.requests.get(requestId);
+  if (settled || (await tx.inbox.count({ requestId, dormant: false }))) return;
+  if (await tx.jobs.count({ requestId, status: 'queued' })) return;
+  if (!halted && (hasWaitingCards || (await tx.teams.count({ requestId, status: LIVE_TEAM })))) return;
+  await tx.requests.update(requestId, { settled: true });
+}
+
+/**
+ * All bookkeeping, done in the transaction of whatever may have made it due: starts the cards and team tasks
+ * that can run, ends the teams that are done, and settles the requests that have nothing left.
+ */
+export async function advance(tx: Records, conversation: Conversation, requestId: string): Promise<void> {
+  const teams = (await tx.teams.all({ status: LIVE_TEAM })).filter(
+    (team) => team.requestId === requestId || team.leadId === conversation.id,
+  );
+  const { found, waiting } = await advanceCards(tx, conversation.project);
+  for (const team of teams) if (!(await tx.requests.get(team.requestId)).halted) await advanceTeam(tx, team);
+  for (const id of new Set([requestId, ...[...teams, ...found].map((work) => work.requestId)])) {
+    await settleIfDone(
+      tx,
+      id,
+      waiting.some((card) => card.requestId === id),
+    );
+  }
+}

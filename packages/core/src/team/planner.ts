@@ -1,0 +1,69 @@
+import { type Agent, messageOf, Phase, Plan, type Task, type Team } from '@cadre/protocol';
+import * as z from 'zod';
+import { askForJson } from '../jobs/background.ts';
+import { describeRoster } from '../router/roster.ts';
+import type { Actor } from '../site/actor.ts';
+import { checkPhases, checkPlan, singleAgentPlan } from './plan.ts';
+import { describeResults } from './tasks.ts';
+
+const TASK_SHAPE = '{"id": "t1", "title": "", "brief": "", "member": "name", "dependsOn": []}';
+
+const PLAN = `Job: plan
+Plan a team of AI agents for the goal. Use the fewest members that cover it, from the roster; one agent may fill several seats under different names. \
+For a role that nobody has, add a new agentId to "missing". Each member sees only the goal and its own briefs, so a brief names the files, \
+the interfaces and what to report. Tasks run in parallel unless dependsOn says otherwise, and writers should own different files. \
+Leave out "member" when anyone may take a task. Add a phase only where its work should be planned again after the earlier results. \
+Set requirePlan for risky changes, or when the goal asks for it. Answer with JSON only:
+{"reasoning": "", "members": [{"name": "", "agentId": "", "requirePlan": false}], "missing": [{"agentId": "", "role": ""}], \
+"phases": [{"name": "", "tasks": [${TASK_SHAPE}]}]}`;
+
+const REPLAN = `Job: replan
+A team has finished a phase. In the light of its results, give all the phases that should still run: keep, change, add or drop tasks. \
+Use the same members, and ids that no finished task has. An empty list ends the work. Answer with JSON only:
+{"reasoning": "", "phases": [{"name": "", "tasks": [${TASK_SHAPE}]}]}`;
+
+/** Never fails: without a valid plan, one agent gets the goal. */
+export async function planTeam(
+  actor: Actor,
+  agents: Agent[],
+  goal: string,
+  complexity: string | undefined,
+): Promise<Plan> {
+  const input = [`Goal: ${goal}`, complexity && `Complexity: ${complexity}`, describeRoster(agents)]
+    .filter(Boolean)
+    .join('\n\n');
+  try {
+    const answer = await askForJson(actor, { system: PLAN, input, jsonSchema: z.toJSONSchema(Plan, { io: 'input' }) });
+    const { data, error } = Plan.safeParse(answer);
+    return data ? checkPlan(data, agents) : singleAgentPlan(goal, agents, z.prettifyError(error));
+  } catch (error) {
+    actor.signal.throwIfAborted();
+    return singleAgentPlan(goal, agents, messageOf(error));
+  }
+}
+
+/** The phases that replace those not yet begun. Throws when there is no valid answer. */
+export async function replanTeam(actor: Actor, team: Team, members: string[], tasks: Task[]): Promise<Phase[]> {
+  const labels = new Map(tasks.map(({ id, label }) => [id, label]));
+  const ended = tasks.filter(({ phase }) => phase <= team.phase);
+  const planned = ({ label, title, brief, member, dependsOn }: Task): object => ({
+    id: label,
+    title,
+    brief,
+    member,
+    dependsOn: dependsOn.map((id) => labels.get(id)),
+  });
+  const remaining = team.phases
+    .map((name, index) => ({ name, tasks: tasks.filter(({ phase }) => phase === index).map(planned) }))
+    .slice(team.phase + 1);
+  const input = `Goal: ${team.goal}\n\nMembers: ${members.join(', ')}\n\nResults so far:\n${describeResults(ended)}\n\nPlanned next:\n${JSON.stringify(remaining)}`;
+  const Answer = z.object({ reasoning: z.string().optional(), phases: z.array(Phase).max(100) });
+  const { phases } = Answer.parse(
+    await askForJson(actor, { system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer) }),
+  );
+  return checkPhases(
+    phases,
+    members,
+    ended.map(({ label }) => label),
+  ).filter((phase) => phase.tasks.length > 0);
+}

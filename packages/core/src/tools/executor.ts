@@ -1,0 +1,129 @@
+import { CadreError, codeOf, messageOf, type ToolCall, type ToolResult } from '@cadre/protocol';
+import * as z from 'zod';
+import { clip } from '../clip.ts';
+import { type ActiveRun, record, requireRunning } from '../run/active-run.ts';
+import { charsIn } from '../run/compaction.ts';
+import type { ReplyStep } from '../run/transcript.ts';
+import { permit } from '../safety/permission.ts';
+import { type HookedCall, toolHooks } from '../safety/tool-hooks.ts';
+import { Stopped } from '../site/actor.ts';
+import { requireApprovedPlan } from '../team/plan-approval.ts';
+import { isWithheld, toolNameOf } from './offer.ts';
+import type { Call, Outcome, Result, Tool } from './tool.ts';
+
+const MAX_RESULT_CHARS = 100_000;
+
+const BROKEN: Record<NonNullable<ToolCall['broken']>, string> = {
+  truncated: 'This call was cut off by the output limit and did not run. Make it again, in smaller parts.',
+  malformed: 'The arguments were not a valid JSON object, so the call did not run. Make it again.',
+};
+
+function toolFor(run: ActiveRun, toolCall: ToolCall): Tool {
+  const tool = run.tools.get(toolNameOf(toolCall));
+  if (!tool) {
+    throw new CadreError(
+      'invalid-input',
+      `You have no tool ${toolCall.name}. Use one of: ${[...run.tools.keys()].join(', ')}.`,
+    );
+  }
+  if (toolCall.broken) throw new CadreError('invalid-input', BROKEN[toolCall.broken]);
+  return tool;
+}
+
+function parse(tool: Tool, args: ToolCall['args']): never {
+  // Models often send null for an argument that they mean to leave out.
+  const given = tool.name.startsWith('mcp__')
+    ? args
+    : Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+  const { data, error } = tool.schema.safeParse(given);
+  if (error) throw new CadreError('invalid-input', `Bad arguments for ${tool.name}:\n${z.prettifyError(error)}`);
+  return data as never;
+}
+
+/** Everything that stands between a call and its running: the mode, the plan, hooks, rules and the user. */
+async function clear(tool: Tool, toolCall: ToolCall, call: Call): Promise<HookedCall> {
+  const { run } = call;
+  if (isWithheld(tool.name, run.conversation)) {
+    throw new CadreError('invalid-input', `The user has changed the mode, which now rules out ${tool.name}.`);
+  }
+  if (tool.writes) await requireApprovedPlan(run);
+  let args = parse(tool, toolCall.args);
+  let risk = (await tool.assess?.(args, call)) ?? {};
+  const hooks = await toolHooks(run, 'PreToolUse', { id: call.id, name: tool.name, args, subject: risk.subject });
+  const objection = hooks.blocked ?? hooks.halted;
+  if (objection) throw new CadreError('invalid-input', `A hook blocked this call: ${objection}`);
+  if (hooks.updatedInput) {
+    args = parse(tool, hooks.updatedInput);
+    risk = (await tool.assess?.(args, call)) ?? {};
+  }
+  const why = risk.why ?? (hooks.asksUser ? 'A hook wants you to decide.' : undefined);
+  await permit(run, tool.name, call.key, { detail: risk.subject ?? JSON.stringify(args, null, 2), ...risk, why });
+  return { id: call.id, name: tool.name, args, subject: risk.subject };
+}
+
+function callFor(run: ActiveRun, step: ReplyStep, { id }: ToolCall): Call {
+  return {
+    run,
+    id,
+    key: `${step.seq}:${id}`,
+    mark: step.marks.get(id),
+    async begin(start: Parameters<Call['begin']>[0]): Promise<string> {
+      await record(run, async (tx) => {
+        await requireRunning(tx, run);
+        return [{ kind: 'started', callId: id, mark: typeof start === 'string' ? start : await start(tx) }];
+      });
+      return step.marks.get(id) as string;
+    },
+  };
+}
+
+function entryFor({ model }: ActiveRun, callId: string, result: Result, addition = ''): ToolResult {
+  const { text, isError = false, conversationId } = typeof result === 'string' ? { text: result } : result;
+  const limit = Math.min(MAX_RESULT_CHARS, charsIn(model.contextWindow, 0.25));
+  return { kind: 'result', callId, text: clip(text + addition, limit) || '(no output)', isError, conversationId };
+}
+
+async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
+  const tool = toolFor(run, toolCall);
+  const call = callFor(run, step, toolCall);
+  // A call that has begun was cleared before it began.
+  const cleared = call.mark === undefined ? await clear(tool, toolCall, call) : undefined;
+  run.signal.throwIfAborted();
+  const outcome: Outcome = await tool.run((cleared?.args as never) ?? parse(tool, toolCall.args), call);
+
+  const response = typeof outcome === 'function' ? '' : entryFor(run, call.id, outcome).text;
+  const hooks = cleared ? await toolHooks(run, 'PostToolUse', cleared, response) : {};
+  const feedback = hooks.blocked ?? hooks.context;
+  await record(run, async (tx) => {
+    if (typeof outcome === 'function') await requireRunning(tx, run);
+    const result = typeof outcome === 'function' ? await outcome(tx) : outcome;
+    return [entryFor(run, call.id, result, feedback && `\n\nA hook says: ${feedback}`)];
+  });
+}
+
+/** A failure is the call's result, and the run goes on. A stop or a spent budget leaves the call open, to be resumed. */
+async function execute(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
+  try {
+    await attempt(run, step, toolCall);
+  } catch (error) {
+    if (run.signal.aborted || error instanceof Stopped || codeOf(error) === 'budget-exceeded') throw error;
+    await record(run, async () => [entryFor(run, toolCall.id, { text: messageOf(error), isError: true })]);
+  }
+}
+
+/** Runs the last reply's unanswered calls side by side, except that each waits for the writing calls before it. */
+export async function executeCalls(run: ActiveRun): Promise<void> {
+  const step = run.transcript.openReply(run.id);
+  const calls = step?.reply.calls.filter(({ id }) => !step.results.has(id)) ?? [];
+  if (!step || calls.length === 0) return;
+  let earlierWrites: Promise<unknown> = Promise.resolve();
+  const executions = calls.map((toolCall) => {
+    const execution = earlierWrites.then(() => run.presence.work(() => execute(run, step, toolCall)));
+    if (run.tools.get(toolCall.name)?.writes) earlierWrites = execution;
+    return execution;
+  });
+  const failure = (await run.presence.wait(Promise.allSettled(executions))).find(
+    (outcome) => outcome.status === 'rejected',
+  );
+  if (failure) throw failure.reason;
+}

@@ -1,0 +1,46 @@
+import { NOTE_CATEGORIES } from '@cadre/protocol';
+import * as z from 'zod';
+import { nameOf } from '../router/roster.ts';
+import { defineTool, text } from './tool.ts';
+
+export const MEMORY_TOOLS = [
+  defineTool({
+    name: 'write_team_memory',
+    description: 'Save a note for the other agents on this job.',
+    args: () => ({ category: z.enum(NOTE_CATEGORIES), key: text().max(200), value: text().max(20_000) }),
+    run:
+      async (note, { run }) =>
+      async (tx) => {
+        await tx.putNote({ ...note, rootId: run.conversation.rootId, author: nameOf(run), updatedAt: Date.now() });
+        return 'Saved.';
+      },
+  }),
+  defineTool({
+    name: 'read_team_memory',
+    description: 'Read their notes.',
+    args: () => ({ category: z.enum(NOTE_CATEGORIES).optional(), key: z.string().trim().optional() }),
+    async run({ category, key }, { run }) {
+      const notes = await run.services.store.read.notes.all({
+        rootId: run.conversation.rootId,
+        category,
+        key: key || undefined,
+      });
+      return (
+        notes.map((note) => `[${note.category}] ${note.key} (${note.author}): ${note.value}`).join('\n') || 'No notes.'
+      );
+    },
+  }),
+  defineTool({
+    name: 'memory_search',
+    description: 'Search remembered facts and earlier conversations.',
+    args: () => ({ query: text(), limit: z.int().positive().optional() }),
+    run: (args, { run: { services, conversation } }) =>
+      services.memory.search({ ...args, project: conversation.project, conversationId: conversation.id }),
+  }),
+  defineTool({
+    name: 'memory_expand',
+    description: 'Read a memory in full.',
+    args: () => ({ id: z.coerce.string().trim() }),
+    run: ({ id }, { run }) => run.services.memory.expand({ id, project: run.conversation.project }),
+  }),
+];

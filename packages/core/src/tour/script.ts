@@ -1,0 +1,73 @@
+import type { ToolCall } from '@cadre/protocol';
+
+export interface Line {
+  text: string;
+  calls?: [name: string, args: ToolCall['args']][];
+}
+
+export const TOUR_REQUEST = 'Add a tip to the bill splitter, and print the shares as a proper receipt.';
+
+export const OUT_OF_SCRIPT: Line = {
+  text: 'The tour’s script ends here, and no model is behind it. Add a provider and pick one of your own projects to do real work.',
+};
+
+const CARELESS_SPLIT = `/** Each person's share, in cents, with the tip. */
+export function split(cents, people, tipPercent = 0) {
+  const total = Math.round(cents * (1 + tipPercent / 100));
+  return Array.from({ length: people }, () => Math.round(total / people));
+}
+`;
+
+/** Each agent's replies, in order. Only these are scripted: the tools, worktrees, gate and landing are real. */
+export const SCRIPT: Record<string, Line[]> = {
+  assistant: [
+    {
+      text: '**This is a scripted tour:** no model is called, but the worktrees, the checks and the landing are real.\n\nThe two parts are independent, so I am starting two specialists at once, each in its own worktree.',
+      calls: [
+        ['run_specialist', { agentId: 'backend', task: 'Add an optional tip percentage to split() in split.mjs.' }],
+        [
+          'run_specialist',
+          { agentId: 'frontend', task: 'Make receipt() in receipt.mjs print one line per person, in dollars.' },
+        ],
+      ],
+    },
+    {
+      text: 'Both specialists have reported; Cadre’s own account of what landed is in their results above.\n\nThe tip’s first version lost a cent, so the gate kept it out of the checkout and sent it back to its writer, who repaired it. Each change has a diff, and can be undone alone.',
+    },
+  ],
+  backend: [
+    { text: 'I will read the function first.', calls: [['read_file', { path: 'split.mjs' }]] },
+    { text: 'Adding the tip.', calls: [['write_file', { path: 'split.mjs', content: CARELESS_SPLIT }]] },
+    { text: 'split() now takes a tip percentage.' },
+    {
+      text: 'The gate is right: rounding each share loses a cent. I will hand out the remainder instead.',
+      calls: [
+        [
+          'edit_file',
+          {
+            path: 'split.mjs',
+            oldString: '() => Math.round(total / people)',
+            newString: '(_, n) => Math.floor(total / people) + (n < total % people ? 1 : 0)',
+          },
+        ],
+      ],
+    },
+    { text: 'split() takes a tip percentage, and the shares add up to the total.' },
+  ],
+  frontend: [
+    {
+      text: 'One line per person, in dollars.',
+      calls: [
+        [
+          'edit_file',
+          {
+            path: 'receipt.mjs',
+            oldString: "shares.join(', ')",
+            newString: "shares.map((cents, n) => 'Person ' + (n + 1) + ': $' + (cents / 100).toFixed(2)).join('\\n')",
+          },
+        ],
+      ],
+    },
+    { text: 'receipt() prints a line such as `Person 1: $3.34` for each share.' },
+  ],
+};
