@@ -68,6 +68,17 @@ export class Cadre {
     };
   }
 
+  /** As `subscribe`, for the requests that this process runs: no other process observes the same event. */
+  observeOwnWork(observer: (event: CadreEvent) => void): void {
+    this.#sites.observe(observer);
+    this.#services.streams.subscribe(observer);
+  }
+
+  /** The provider keys and the token, to be kept out of whatever is written down. */
+  secrets(): string[] {
+    return this.#services.secrets();
+  }
+
   eventsAfter(seq: number, limit: number): Promise<StoredEvent[]> {
     return this.#services.store.read.journal.after(seq, limit);
   }

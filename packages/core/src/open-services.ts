@@ -37,7 +37,7 @@ export async function openServices({
   env,
   packageRoot,
   logError,
-}: Options): Promise<Services & { close(): Promise<void> }> {
+}: Options): Promise<Services & { secrets(): string[]; close(): Promise<void> }> {
   const places = findPlaces(env, packageRoot);
   const { home, stateDir } = places;
   const settingsFiles = new SettingsFiles(places, env);
@@ -71,6 +71,7 @@ export async function openServices({
     shell,
     memory,
     mcp,
+    secrets,
     ledger: new Ledger(store),
     streams: new Streams(),
     settingsAt: (location) =>

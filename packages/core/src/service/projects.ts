@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { CadreError, type Project, type ResponseOf } from '@cadre/protocol';
+import { CadreError, type Config, type Project, type ResponseOf } from '@cadre/protocol';
 import type { ProjectRecord } from '@cadre/store';
 import { Files, findCheckout, suggestGate } from '@cadre/workspace';
 import { sandboxProblem } from '../safety/sandbox.ts';
@@ -73,6 +73,10 @@ export class Projects {
 
   warnings(cwd?: string): string[] {
     return this.#services.settingsAt(locateIfGiven(this.#services, cwd)).warnings;
+  }
+
+  teammateMode(): Config['teammateMode'] {
+    return this.#services.settingsAt().config.teammateMode;
   }
 
   findFiles(cwd: string, text: string, limit: number): Promise<string[]> {

@@ -50,6 +50,11 @@ export class Requests {
     return this.#sites.pursueAll();
   }
 
+  /** From now on this process runs the request, unless or until another owns its project. */
+  pursue(requestId: string): Promise<void> {
+    return this.#sites.pursue(requestId);
+  }
+
   /** Resolves when nothing that this process runs, for itself or its clients, can move without the user. */
   quiet(): Promise<void> {
     return this.#sites.quiet();
@@ -84,6 +89,12 @@ export class Requests {
     const { read } = this.#services.store;
     const { requestId } = await read.conversations.get(conversationId);
     return requestId ? reportOf(read, conversationId, requestId) : emptyReport(conversationId);
+  }
+
+  /** The report of a request, as it stands. */
+  async reportOn(requestId: string): Promise<Report> {
+    const { read } = this.#services.store;
+    return reportOf(read, (await read.requests.get(requestId)).conversationId, requestId);
   }
 
   /** Resumes the conversation's latest request, which a budget stopped. With no limits given, it gets its budget once more. */

@@ -17,12 +17,18 @@ export class Sites {
   /** The checkouts of open requests that this process answers for, by request. */
   readonly #pursued = new Map<string, string>();
   readonly #quiet = new EventEmitter().setMaxListeners(0);
+  readonly #observers: ((event: StoredEvent) => void)[] = [];
   #pursuesAll = false;
   #standby: NodeJS.Timeout | undefined;
 
   constructor(services: Services) {
     this.#services = services;
     services.store.subscribe((event) => this.#route(event));
+  }
+
+  /** The events of the requests that this process runs. */
+  observe(observer: (event: StoredEvent) => void): void {
+    this.#observers.push(observer);
   }
 
   /** Sees to it that a request runs, here or with the checkout's owner. */
@@ -79,9 +85,11 @@ export class Sites {
 
   #route(event: StoredEvent): void {
     const { requestId } = event;
-    if (!requestId || event.type === 'entry') return;
-    if (event.type === 'request' && event.data.settled) this.#pursued.delete(requestId);
+    if (!requestId) return;
     const attending = [...this.#owned.values()].find(({ site }) => site.attends(requestId));
+    if (attending) for (const observer of this.#observers) observer(event);
+    if (event.type === 'entry') return;
+    if (event.type === 'request' && event.data.settled) this.#pursued.delete(requestId);
     if (attending) attending.site.notify(event);
     else if (WAKING_EVENTS.has(event.type)) {
       this.#adopt(requestId).catch((error) => this.#services.logError('taking up a request', error));
