@@ -1,5 +1,5 @@
 import type { Answer, Approval, Plan } from '@cadre/protocol';
-import { type ReactNode, useState } from 'react';
+import { type MouseEvent, type ReactNode, useState } from 'react';
 import { useAction } from '../api/queries.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { Form, Input } from '../ui/form.tsx';
@@ -11,6 +11,11 @@ interface VerdictProps {
   /** An edited plan to accept in place of the proposed one. */
   plan?: Plan;
   children?: ReactNode;
+}
+
+/** The next card moves to where an answered one was, and the second half of a double click must not approve it. */
+function ignoreRepeatedClick(event: MouseEvent): void {
+  if (event.detail > 1) event.stopPropagation();
 }
 
 export function Verdict({ approval: { id, question }, yes, no, plan, children }: VerdictProps): ReactNode {
@@ -33,7 +38,7 @@ export function Verdict({ approval: { id, question }, yes, no, plan, children }:
     );
   }
   return (
-    <Actions>
+    <Actions onClickCapture={ignoreRepeatedClick}>
       <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'once', plan })}>
         {yes}
       </Button>

@@ -10,13 +10,14 @@ interface LiveRowProps {
   live: LiveReply;
   /** Given when the reply opens a turn. */
   author: string | undefined;
-  isWorking: boolean;
+  /** What to say until there is text, if anything is going on. */
+  waiting: string | undefined;
 }
 
 /** The only part of a transcript that is drawn again for each delta. */
-export function LiveRow({ live, author, isWorking }: LiveRowProps): ReactNode {
+export function LiveRow({ live, author, waiting }: LiveRowProps): ReactNode {
   const { text, reasoning, retry } = useStore(live.progress);
-  if (!text && !reasoning && !retry && !isWorking) return null;
+  if (!text && !reasoning && !retry && !waiting) return null;
   return (
     <article aria-busy>
       {author && <Byline name={author} />}
@@ -27,7 +28,7 @@ export function LiveRow({ live, author, isWorking }: LiveRowProps): ReactNode {
         </div>
       ) : (
         <p role="status" className="flex min-h-7 items-center gap-2 text-muted">
-          <Spinner /> {retry ? `Trying again: ${retry}` : 'Working…'}
+          <Spinner /> {retry ? `Trying again: ${retry}` : (waiting ?? 'Thinking…')}
         </p>
       )}
     </article>

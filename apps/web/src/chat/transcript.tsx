@@ -13,7 +13,7 @@ import { LiveRow } from './live-row.tsx';
 import { MessageRow } from './message-row.tsx';
 import { EndedRun, RequestFailure, Rule } from './outcome.tsx';
 import { ReplyRow } from './reply-row.tsx';
-import { runningCall } from './work.ts';
+import { latestRun, runningCall } from './work.ts';
 
 function Row({ conversation, item }: { conversation: Conversation; item: Item }): ReactNode {
   switch (item.kind) {
@@ -73,6 +73,7 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
     return [...entryItems(entries, hasEarlier), ...work].sort((a, b) => a.at - b.at);
   }, [conversation, entries, hasEarlier, overview]);
   const isRunning = overview?.conversations.find(({ id }) => id === conversation.id)?.state === 'running';
+  const waiting = overview && latestRun(overview, conversation.id)?.endedAt ? 'Others are still at work…' : 'Working…';
   const opensTurn =
     entries.findLast(({ entry }) => entry.kind === 'message' || entry.kind === 'reply')?.entry.kind !== 'reply';
   const unread = inbox.filter(({ message }) => message.source === 'user');
@@ -90,7 +91,11 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
       )}
       {items.length === 0 && unread.length === 0 && <Greeting conversation={conversation} />}
       {items.map((item) => !repeats(report, item) && <Row key={item.key} conversation={conversation} item={item} />)}
-      <LiveRow live={live} author={opensTurn ? name : undefined} isWorking={isRunning && !runningCall(entries)} />
+      <LiveRow
+        live={live}
+        author={opensTurn ? name : undefined}
+        waiting={isRunning && !runningCall(entries) ? waiting : undefined}
+      />
       {unread.map(({ id, message }) => (
         <MessageRow key={id} message={message} isUnread />
       ))}

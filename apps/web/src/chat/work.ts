@@ -1,4 +1,4 @@
-import type { Conversation, Overview, StoredEntry, ToolCall } from '@cadre/protocol';
+import type { Conversation, Overview, Run, StoredEntry, ToolCall } from '@cadre/protocol';
 import type { State } from '../ui/status.tsx';
 
 export type Worker = Overview['conversations'][number];
@@ -12,10 +12,16 @@ export function familyOf(overview: Overview, id: string): Worker[] {
   return overview.conversations.filter((worker) => worker.id === id).flatMap(descend);
 }
 
-/** What it is doing, or else how its last run ended. */
+export function latestRun(overview: Overview, id: string): Run | undefined {
+  return overview.runs.findLast(({ conversationId }) => conversationId === id);
+}
+
+/** What it is doing, or else how its last run ended. Work that is held is not shown as done. */
 export function stateOf(overview: Overview, worker: Worker): State {
   if (worker.state !== 'idle') return worker.state;
-  return overview.runs.findLast(({ conversationId }) => conversationId === worker.id)?.status ?? 'idle';
+  const run = latestRun(overview, worker.id);
+  const isHeld = overview.changes.some(({ runId, status }) => runId === run?.id && status === 'held');
+  return isHeld && run?.status === 'completed' ? 'held' : (run?.status ?? 'idle');
 }
 
 export function isRoot({ id, rootId }: Conversation): boolean {

@@ -5,7 +5,7 @@ import { useThread } from '../api/threads.ts';
 import { useNames } from '../api/workplace.ts';
 import { describeModel } from '../chat/reply-row.tsx';
 import { describeCall } from '../chat/tool-words.ts';
-import { isRoot, runningCall, stateOf, type Worker } from '../chat/work.ts';
+import { isRoot, latestRun, runningCall, stateOf, type Worker } from '../chat/work.ts';
 import { money } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { StateBadge } from '../ui/status.tsx';
@@ -20,7 +20,7 @@ function Activity({ worker }: { worker: Worker }): ReactNode {
 
 export function MemberCard({ overview, worker }: { overview: Overview; worker: Worker }): ReactNode {
   const nameOf = useNames(worker.project);
-  const run = overview.runs.findLast(({ conversationId }) => conversationId === worker.id);
+  const run = latestRun(overview, worker.id);
   const member = overview.members.find(({ conversationId }) => conversationId === worker.id);
   const isBlocked = overview.tasks.some(
     ({ conversationId, status, blocked }) => conversationId === worker.id && status === 'in_progress' && blocked,
@@ -37,7 +37,7 @@ export function MemberCard({ overview, worker }: { overview: Overview; worker: W
         <StateBadge state={(worker.state === 'idle' && resting) || stateOf(overview, worker)} />
       </div>
       <p className="truncate">
-        {worker.state === 'idle' ? (
+        {!run || run.endedAt ? (
           run?.error?.message || run?.text.slice(0, 200) || 'Nothing to do yet'
         ) : (
           <Activity worker={worker} />

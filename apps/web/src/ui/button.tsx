@@ -57,6 +57,6 @@ export function LinkButton({ href, children }: { href: string; children: ReactNo
   );
 }
 
-export function Actions({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex flex-wrap items-center gap-2">{children}</div>;
+export function Actions(props: ComponentProps<'div'>): ReactNode {
+  return <div className="flex flex-wrap items-center gap-2" {...props} />;
 }

@@ -1,0 +1,150 @@
+import { expect } from 'vitest';
+import { eventually, hang, inOneReply, say, sh, use } from '../support/script.ts';
+import { WRITER } from '../support/world.ts';
+import { button, field, link, messageBox, openChat, region, see, send, test } from './browser.ts';
+
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
+test("a specialist's approvals show in the root chat, survive a reload and resolve separately", async () => {
+  const ask = (agentId) => use('run_specialist', { agentId, task: 'Look around.' });
+  const { world, page } = await openChat({
+    agents: { one: WRITER, two: WRITER, three: WRITER },
+    script: {
+      lead: [inOneReply(ask('one'), ask('two'), ask('three')), say('All have answered.')],
+      one: [sh('echo first')],
+      two: [sh('echo second')],
+      three: [sh('echo third')],
+    },
+  });
+  await send(page, 'Go.');
+  await link(page, 'Needs you 3').waitFor();
+  await page.reload();
+
+  await button(region(page, 'one asks'), 'Allow once').click();
+  await button(region(page, 'two asks'), 'Always for this project').click();
+  await button(region(page, 'three asks'), 'Deny…').click();
+  await field(page, 'Reason').fill('Not today.');
+  await button(page, 'Deny').click();
+  await see(page, 'All have answered.');
+
+  const told = ['one', 'two', 'three'].map((who) => world.calls(who)[1].latest);
+  expect(told).toEqual(['first', 'second', 'Not today.'].map((text) => expect.stringContaining(text)));
+  await link(page, 'Settings').click();
+  await link(page, 'Project').click();
+  await button(page, /^Stop allowing run_command\(echo/).click();
+  await region(page, 'Always allowed').waitFor({ state: 'detached' });
+});
+
+test('Stop ends a run, a message written meanwhile is shown as unread, and the chat goes on', async () => {
+  const { world, page } = await openChat({
+    script: { lead: ({ text }) => (text.includes('Again') ? say('Here I am.') : hang) },
+  });
+  await send(page, 'Think hard.');
+  await eventually(() => world.calls('lead').length);
+  await send(page, 'And quickly.');
+  await see(page, 'Not read yet');
+
+  await button(page, 'Stop').click();
+  await see(page, 'Stopped');
+  await eventually(() => world.calls('lead')[0].abandoned);
+
+  await send(page, 'Again.');
+  await see(page, 'Here I am.');
+  expect(await page.getByRole('article', { name: 'You' }).allInnerTexts()).toEqual([
+    'Think hard.',
+    'And quickly.',
+    'Again.',
+  ]);
+});
+
+test('a reload in mid-stream misses and repeats nothing, and keeps the draft', async () => {
+  const text = Array.from({ length: 300 }, (_, index) => `w${index}`).join(' ');
+  const { page } = await openChat({ script: { lead: { text, paceMs: 20 } } });
+  await send(page, 'Count.');
+  await see(page, 'w5 ');
+  await messageBox(page).fill('Not sent yet');
+
+  await page.reload();
+  const streaming = page.locator('[aria-busy] .prose');
+  const first = await streaming.innerText();
+  const later = await eventually(() => streaming.innerText().then((now) => now.length > first.length && now));
+
+  expect(text.startsWith(later)).toBe(true);
+  await see(page, 'large ·');
+  expect(await page.locator('.prose').allInnerTexts()).toEqual([text]);
+  expect(await messageBox(page).inputValue()).toBe('Not sent yet');
+});
+
+test('while the server is away a message is kept, and what happened meanwhile appears once', async () => {
+  const { world, server, page } = await openChat({ script: { lead: [say('First answer.'), say('Second answer.')] } });
+  await send(page, 'One.');
+  await see(page, 'large ·');
+
+  await server.kill();
+  await see(page, 'Reconnecting');
+  await send(page, 'Into the void.');
+  await see(page, 'Cadre does not answer');
+  await world.run('Two.');
+  await world.serve('--port', new URL(server.url).port);
+
+  await see(page, 'Second answer.');
+  expect(await page.locator('.prose').allInnerTexts()).toEqual(['First answer.', 'Second answer.']);
+  expect(await messageBox(page).inputValue()).toBe('Into the void.');
+});
+
+test('the controls, a mentioned file and an image reach the model, and the reply says what it ran on', async () => {
+  const { world, page } = await openChat({ files: { 'src/invoice.ts': '' }, script: { lead: say('Seen.') } });
+  await field(page, 'Model').selectOption('gpt/medium');
+  await field(page, 'Effort').selectOption('max');
+  await button(page, 'Auto mode').click();
+  await page.getByRole('menuitemcheckbox', { name: 'Solo' }).click();
+  await button(page, 'Solo mode').waitFor();
+  await page
+    .locator('[type=file]')
+    .setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: Buffer.from(PIXEL, 'base64') });
+  await button(page, 'Remove shot.png').waitFor();
+  await messageBox(page).pressSequentially('Read @invo');
+  await page.getByRole('option', { name: '@src/invoice.ts' }).waitFor();
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('Enter');
+
+  await see(page, 'medium · high effort (max requested)');
+  const [call] = world.calls('lead');
+  expect(call.text).toContain('Read @src/invoice.ts');
+  expect(JSON.stringify(call.body)).toContain(PIXEL);
+  await page.getByRole('log').getByAltText('shot.png').waitFor();
+
+  await send(page, '/clear');
+  await see(page, 'Started afresh');
+});
+
+test('a request that its budget stopped can be raised and resumed', async () => {
+  const { page } = await openChat({
+    config: { budget: { requestUsd: 0.5 } },
+    script: {
+      lead: [{ ...use('read_file', { path: 'README.md' }), usage: { output: 60_000 } }, say('Finished after all.')],
+    },
+  });
+  await send(page, 'Go.');
+  await button(page, 'Raise the budget and resume').click();
+  await see(page, 'Finished after all.');
+});
+
+test('a handoff opens by name, and the palette finds a conversation by what was said in it', async () => {
+  const { page } = await openChat({
+    agents: { critic: { name: 'Cato', tier: 'team' } },
+    script: {
+      lead: [use('handoff_to_colleague', { agentId: 'critic', reason: 'A second look', summary: 'Judge the plan.' })],
+      critic: say('The plan is sound.'),
+    },
+  });
+  await send(page, 'What about the marmalade rollout?');
+  await link(page, 'Open Cato').click();
+  await see(page, 'The plan is sound.');
+
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox', { name: 'Search and commands' }).fill('marmalade');
+  await expect.poll(() => page.getByRole('dialog').getByRole('option').count(), { timeout: 20_000 }).toBe(1);
+  await page.keyboard.press('Enter');
+  await see(page.getByRole('log'), 'What about the marmalade rollout?');
+});

@@ -1,0 +1,60 @@
+import { expect } from 'vitest';
+import { eventually, hang, plan, say, task } from '../support/script.ts';
+import { READER } from '../support/world.ts';
+import { button, field, link, openChat, region, see, send, test } from './browser.ts';
+
+test('a proposal is edited and accepted, and each member has its own input and Stop', async () => {
+  const { world, page } = await openChat({
+    agents: { api: READER, ui: READER },
+    script: {
+      'job:plan': plan(['api', 'ui'], [task('a', 'api'), task('b', 'ui')]),
+      api: hang,
+      ui: ({ text }) => (text.includes('Use green') ? say('Green it is.') : hang),
+    },
+  });
+  await send(page, '/team Build the shop');
+  await button(page, 'Edit ui').click();
+  await field(page.getByRole('dialog'), 'Model').selectOption('gpt/medium');
+  await button(page, 'Save').click();
+  await button(page, /Task b/).click();
+  await field(page, 'Brief').fill('Draw the basket.');
+  await button(page, 'Save').click();
+  await button(page, 'Accept as edited').click();
+
+  const asked = await eventually(() => world.calls('ui')[0]);
+  expect(asked).toMatchObject({ model: 'medium', text: expect.stringContaining('Draw the basket.') });
+  await link(page, 'Team').click();
+  await see(page, '0 of 2 done');
+
+  await link(page, 'Split').click();
+  const pane = region(page, /^ui$/);
+  await button(pane, 'Stop').click();
+  await see(pane.getByRole('log'), 'Stopped');
+  await send(pane, 'Use green.');
+  await see(pane, 'Green it is.');
+  expect(world.calls('api').map(({ abandoned }) => abandoned)).toEqual([undefined]);
+});
+
+test('cards are created, dragged, assigned and cancelled on the board', async () => {
+  const { page } = await openChat({ agents: { api: READER }, script: { api: say('The schema is drawn.') } });
+  const create = async (title, after?) => {
+    await button(page, 'New card').click();
+    await field(page, 'Title').fill(title);
+    if (after) await field(page, after).check();
+    await button(page, 'Create').click();
+    await button(region(page, 'To do'), new RegExp(`^${title}`)).waitFor();
+  };
+  await link(page, 'Board').click();
+  await create('Schema');
+  await create('Queries', 'Schema');
+  await see(page, 'After Schema');
+
+  await button(page, /^Queries/).dragTo(region(page, 'Cancelled'));
+  await see(region(page, 'Cancelled'), 'Queries');
+  await button(page, /^Schema/).dragTo(region(page, 'In progress'));
+  await field(page, 'Agent').selectOption('api');
+  await button(page, 'Assign').click();
+
+  await button(region(page, 'Done'), /^Schema/).click();
+  await see(page.getByRole('dialog'), 'The schema is drawn.');
+});
