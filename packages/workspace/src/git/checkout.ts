@@ -44,6 +44,11 @@ export function commonDirOf(directory: string): string {
 
 /** The branch's full name, or the commit when HEAD is detached. */
 export async function headOf(directory: string): Promise<string> {
+  const head = readFileSync(join(gitDirOf(directory), 'HEAD'), 'utf8')
+    .replace('ref:', '')
+    .trim();
+  // With reftable storage the file is only a stub.
+  if (head !== 'refs/heads/.invalid') return head;
   const branch = await git(directory, ['symbolic-ref', '-q', 'HEAD'], { mayAnswerNo: true });
   return branch || git(directory, ['rev-parse', 'HEAD']);
 }

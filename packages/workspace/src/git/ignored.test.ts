@@ -23,12 +23,9 @@ test('an edit to an included file merges with the edits of the user, and is undo
   s.put({ 'local.cfg': LINES });
   const claimed = await s.repository.snapshot(s.root);
   const directory = await s.repository.worktrees.claim('a', claimed);
-  const base = await s.repository.overlay(claimed, await s.repository.snapshot(directory, ['local.cfg']), [
-    'local.cfg',
-  ]);
   put(directory, { 'local.cfg': `${LINES}theirs\n` });
   s.put({ 'local.cfg': `mine\n${LINES}` });
-  const work = { base, tree: await s.repository.snapshot(directory, ['local.cfg']) };
+  const work = await s.repository.workIn(directory, claimed, ['local.cfg']);
   expect((await s.queue.submit({ id: 'a', group: 'request', work })).kind).toBe('landed');
   expect(s.read('local.cfg')).toBe(`mine\n${LINES}theirs\n`);
   expect(await s.repository.snapshot(s.root)).toBe(claimed);

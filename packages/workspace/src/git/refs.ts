@@ -14,19 +14,18 @@ const LANDED_LIFE_SECONDS = 30 * 24 * 60 * 60;
 
 export async function keep(root: string, kind: KeptKind, id: string, work: Work): Promise<string> {
   const ref = `refs/cadre/${kind}/${id}`;
-  const base = await commit(root, work.base, undefined, `The files before change ${id}`);
+  const [base, earlier] = await Promise.all([
+    commit(root, work.base, undefined, `Before change ${id}`),
+    refsOf(root, id),
+  ]);
   await git(root, ['update-ref', ref, await commit(root, work.tree, base, `Change ${id}`)]);
-  await forget(root, id, ref);
+  const outdated = earlier.filter((each) => each !== ref);
+  await deleteRefs(root, outdated);
   return ref;
 }
 
-export async function forget(root: string, id: string, spared?: string): Promise<void> {
-  const refs = KINDS.map((kind) => `refs/cadre/${kind}/${id}`).filter((ref) => ref !== spared);
-  const found = (await git(root, ['for-each-ref', '--format=%(refname)', ...refs])).split('\n');
-  await deleteRefs(
-    root,
-    refs.filter((ref) => found.includes(ref)),
-  );
+export async function forget(root: string, id: string): Promise<void> {
+  await deleteRefs(root, await refsOf(root, id));
 }
 
 export async function expireLanded(root: string): Promise<void> {
@@ -46,6 +45,12 @@ export async function clearRefLocks(root: string): Promise<void> {
     const names = existsSync(folder) ? await readdir(folder) : [];
     await Promise.all(names.filter((name) => name.endsWith('.lock')).map((name) => remove(join(folder, name))));
   }
+}
+
+async function refsOf(root: string, id: string): Promise<string[]> {
+  const refs = KINDS.map((kind) => `refs/cadre/${kind}/${id}`);
+  const found = (await git(root, ['for-each-ref', '--format=%(refname)', ...refs])).split('\n');
+  return refs.filter((ref) => found.includes(ref));
 }
 
 async function deleteRefs(root: string, refs: string[]): Promise<void> {

@@ -16,6 +16,13 @@ test('kept work has one ref, shows as its diff and outlives git gc', async () =>
   expect(refs(s)).toEqual([]);
 });
 
+test('an overlay takes the named paths from the other tree, or removes them', async () => {
+  const s = new Scratch({ a: 'old', b: 'old', c: 'old' });
+  const { base, tree } = (await s.work('a', { a: 'new', b: null, c: 'new' })).work;
+  const mixed = await s.repository.overlay(base, tree, ['a', 'b']);
+  expect(s.git('grep', '.', mixed).replaceAll(mixed, '')).toBe(':a:new\n:c:old\n');
+});
+
 test('a huge diff is cut, and says so', async () => {
   const s = new Scratch({});
   const diff = await s.repository.diff((await s.work('a', { big: LINES.repeat(20_000) })).work);
@@ -94,7 +101,7 @@ test('an old git gives a clear error', async () => {
   await expect(s.repository.snapshot(s.root)).rejects.toMatchObject(error);
 });
 
-test.each(['ls-files', 'diff-files', 'diff-tree', 'write-tree', 'merge-tree', 'read-tree', 'checkout-index'])(
+test.each(['ls-files', 'diff-files', 'diff-tree', 'write-tree', 'merge-tree', 'update-index', 'checkout-index'])(
   'when git %s fails, the work is blocked with the reason and nothing is lost',
   async (verb) => {
     const s = new Scratch({ old: 'old' });

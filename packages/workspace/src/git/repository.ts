@@ -9,6 +9,7 @@ import { conflictedFiles, rebase } from './merge.ts';
 import { readRecord, writeRecord } from './plumbing/disk.ts';
 import { asWorkspaceError } from './plumbing/git.ts';
 import { changedFiles, overlay, unifiedDiff } from './plumbing/trees.ts';
+import { withOriginals } from './pool/included.ts';
 import { Pool, type WorktreePool } from './pool/pool.ts';
 import { clearRefLocks, expireLanded, forget, type KeptKind, keep } from './refs.ts';
 import { listNames } from './working-tree/listing.ts';
@@ -49,6 +50,12 @@ export class Repository {
     return asWorkspaceError(this.workingTree(directory).snapshot(include));
   }
 
+  /** What has been done in a worktree since `base`. Unlike a bare snapshot, it knows how included files began. */
+  async workIn(directory: string, base: string, include?: string[]): Promise<Work> {
+    const tree = await this.snapshot(directory, include);
+    return asWorkspaceError(withOriginals(this.pool.at(directory), { base, tree }));
+  }
+
   /** `onto`, with `paths` as they are in `from`. */
   overlay(onto: string, from: string, paths: string[]): Promise<string> {
     return asWorkspaceError(overlay(this.root, onto, from, paths));
@@ -64,7 +71,7 @@ export class Repository {
 
   /** Identifies the checked-out branch, to notice a switch. */
   head(): Promise<string> {
-    return headOf(this.root);
+    return asWorkspaceError(headOf(this.root));
   }
 
   /** Pins the work under `refs/cadre/<kind>/<id>`, then drops that id's other refs. Returns the ref. */

@@ -134,8 +134,8 @@ export class Scratch {
     const directory = await this.repository.worktrees.claim(id, base);
     if (typeof edit === 'function') await edit(directory);
     else put(directory, edit);
-    const tree = await this.repository.snapshot(directory, Object.keys(edit));
-    return { id, group: 'request', work: { base, tree }, gate, head: await this.repository.head() };
+    const work = await this.repository.workIn(directory, base, Object.keys(edit));
+    return { id, group: 'request', work, gate, head: await this.repository.head() };
   }
 
   /** Puts a git on PATH that runs the shell text first. */

@@ -27,6 +27,7 @@ export const SETTINGS = [
   'core.logAllRefUpdates=false',
   'core.quotePath=false',
   'index.sparse=false',
+  'index.version=4',
   'submodule.recurse=false',
   'merge.directoryRenames=false',
   'merge.conflictStyle=merge',

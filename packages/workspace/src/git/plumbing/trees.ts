@@ -66,10 +66,14 @@ export async function overlay(root: string, onto: string, from: string, paths: s
   const wanted = new Set(paths);
   const changes = (await differences(root, { base: onto, tree: from })).filter(({ path }) => wanted.has(path));
   if (changes.length === 0) return onto;
+  return editTree(root, onto, (index) => setEntries(root, index, changes));
+}
+
+export function editTree(root: string, tree: string, edit: (index: string) => Promise<unknown>): Promise<string> {
   return withScratchFolder(async (folder) => {
     const index = join(folder, 'index');
-    await git(root, ['read-tree', onto], { index });
-    await setEntries(root, index, changes);
+    await git(root, ['read-tree', tree], { index });
+    await edit(index);
     return git(root, ['write-tree'], { index });
   });
 }

@@ -7,7 +7,7 @@ import { entryAt, fileAt, stampOf } from '../plumbing/disk.ts';
 import { gitFields } from '../plumbing/git.ts';
 import { onDisk } from '../plumbing/names.ts';
 import { cloneNodeModules, findNodeModules, installState } from './node-modules.ts';
-import { isWithin, providedPaths, type SetupRecord, type WorktreeRecord } from './record.ts';
+import { isWithin, providedPaths, type SetupRecord, type Site, type WorktreeRecord } from './record.ts';
 
 const LOCKFILES = [
   '*.lock',
@@ -20,17 +20,6 @@ const LOCKFILES = [
   'go.sum',
   'requirements*.txt',
 ];
-
-/** The part of a worktree that its dependencies are put into. */
-export interface Site {
-  readonly root: string;
-  readonly directory: string;
-  readonly state: string;
-  /** The index of the tree that it was claimed with. */
-  readonly claimedIndex: string;
-  record(): WorktreeRecord;
-  update(change: Partial<WorktreeRecord>): void;
-}
 
 /** Provides a worktree's dependencies for the length of one claim. */
 export class Dependencies {

@@ -5,6 +5,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ignoredAmong } from '../ignored.ts';
 import { remove, stampOf, statOf } from '../plumbing/disk.ts';
 import { gitFields } from '../plumbing/git.ts';
+import { together } from '../plumbing/serial.ts';
 
 /** Package managers rewrite one of these at each install. The other dot names are tools' caches. */
 const INSTALL_STATE = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
@@ -62,5 +63,5 @@ async function copyFolder(from: string, to: string, relink: (link: string, targe
     if (entry.isSymbolicLink()) await symlink(relink(source, await readlink(source)), target);
     else if (entry.isFile()) await copyFile(source, target, constants.COPYFILE_FICLONE);
   });
-  await Promise.all(copies);
+  await together(...copies);
 }

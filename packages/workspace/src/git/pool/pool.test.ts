@@ -73,7 +73,7 @@ test("when git fails, a writer's files survive", async () => {
   expect(read(directory, 'work')).toBe('precious');
 });
 
-test('included files are copied fresh for each user, if git ignores them', async () => {
+test('included files are copied fresh at each claim, if git ignores them', async () => {
   const s = new Scratch({ '.gitignore': '*.env\nnode_modules\n', 'app/.worktreeinclude': '*.env\n' });
   s.put({ 'app/a.env': 'one', 'other.env': 'x', 'app/node_modules/x/b.env': 'x' });
   const directory = await s.claim('a');
@@ -83,6 +83,9 @@ test('included files are copied fresh for each user, if git ignores them', async
   s.put({ 'app/a.env': 'two' });
   await s.claim('b');
   expect(copies()).toEqual(['two', undefined, undefined]);
+  s.put({ 'app/a.env': 'three' });
+  await s.claim('b');
+  expect(copies()).toEqual(['three', undefined, undefined]);
 });
 
 test('node_modules are cloned with links that lead into the worktree, and again after an install', async () => {

@@ -25,6 +25,17 @@ export interface SetupRecord {
   mixed: boolean;
 }
 
+/** A worktree, as those who put files into it need it. */
+export interface Site {
+  readonly root: string;
+  readonly directory: string;
+  readonly state: string;
+  /** The index of the tree that it was claimed with. */
+  readonly claimedIndex: string;
+  record(): WorktreeRecord;
+  update(change: Partial<WorktreeRecord>): void;
+}
+
 export function emptyRecord(): WorktreeRecord {
   return { releasedAt: 0, included: [], clones: {} };
 }

@@ -6,16 +6,16 @@ import type { GateResult } from '@cadre/protocol';
 import { commonDirOf, findGitDir, gitDirOf, operationMarkers } from '../checkout.ts';
 import type { Setup } from '../gate/run-gate.ts';
 import { makePrivateFolder, readRecord, remove, writeRecord } from '../plumbing/disk.ts';
-import { git, gitFields } from '../plumbing/git.ts';
+import { git } from '../plumbing/git.ts';
 import { porcelain } from '../plumbing/porcelain.ts';
-import type { Serial } from '../plumbing/serial.ts';
+import { type Serial, together } from '../plumbing/serial.ts';
 import { commit, headCommit } from '../plumbing/trees.ts';
 import { type Listing, listNames } from '../working-tree/listing.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
-import { Dependencies, isByproduct, reusable, type Site } from './dependencies.ts';
-import { copyIncluded, findIncluded, INCLUDE_FILE } from './included.ts';
-import { emptyRecord, isWithin, providedPaths, type WorktreeRecord } from './record.ts';
+import { Dependencies, isByproduct, reusable } from './dependencies.ts';
+import { copyIncluded, findIncluded } from './included.ts';
+import { emptyRecord, isWithin, providedPaths, type Site, type WorktreeRecord } from './record.ts';
 
 /** One linked worktree of the pool. */
 export class Worktree implements Site {
@@ -48,16 +48,15 @@ export class Worktree implements Site {
   /** Makes it hold exactly `tree`, with `base` as its HEAD. */
   fill(key: string, tree: string, base: string): Promise<void> {
     return this.files.lock.run(async () => {
-      const head = await this.commitFor(base);
       const sameUser = this.record().filledFor === key;
       try {
-        if (!findGitDir(this.directory)) await this.create(head);
-        await this.reset(tree, head, sameUser);
+        if (!findGitDir(this.directory)) await this.create(base);
+        await this.reset(tree, base, sameUser);
       } catch (error) {
         if (sameUser) throw error;
         // An earlier user may have left it beyond repair, and has nothing in it to lose.
-        await this.create(head);
-        await this.reset(tree, head, false);
+        await this.create(base);
+        await this.reset(tree, base, false);
       }
       if (base !== tree) await git(this.directory, ['read-tree', '--reset', base]);
       this.update({ filledFor: key });
@@ -95,7 +94,8 @@ export class Worktree implements Site {
     return head?.tree === tree ? head.id : commit(this.root, tree, head?.id, 'Uncommitted changes in the checkout');
   }
 
-  private async create(head: string): Promise<void> {
+  private async create(tree: string): Promise<void> {
+    const head = await this.commitFor(tree);
     await Promise.all([this.removeFiles(), this.files.index.discard()]);
     this.update({ ...emptyRecord(), filledFor: undefined, setup: undefined });
     const repository = await porcelain(this.root);
@@ -121,13 +121,11 @@ export class Worktree implements Site {
     });
   }
 
-  private async reset(tree: string, head: string, sameUser: boolean): Promise<void> {
-    await this.files.forgetLandings();
-    await this.moveHead(head);
-    await this.checkOut(tree);
+  private async reset(tree: string, base: string, sameUser: boolean): Promise<void> {
+    await together(this.checkOut(tree), this.moveHead(base), this.files.forgetLandings());
     await this.copyIndexes();
-    await this.sweep(sameUser);
-    await this.include();
+    const [included] = await together(findIncluded(this), this.sweep(sameUser));
+    await copyIncluded(this, included);
   }
 
   private async checkOut(tree: string): Promise<void> {
@@ -135,10 +133,10 @@ export class Worktree implements Site {
     await git(this.directory, ['read-tree', '--reset', '-u', tree], { index: this.files.index.file });
   }
 
-  private async moveHead(head: string): Promise<void> {
+  private async moveHead(tree: string): Promise<void> {
     const locks = ['HEAD.lock', 'index.lock'].map((name) => join(gitDirOf(this.directory), name));
     await Promise.all([...locks, ...operationMarkers(this.directory)].map(remove));
-    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', head]);
+    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', await this.commitFor(tree)]);
   }
 
   private async copyIndexes(): Promise<void> {
@@ -146,29 +144,17 @@ export class Worktree implements Site {
     await Promise.all([this.claimedIndex, own].map((to) => copyIndex(this.files.index.file, to)));
   }
 
-  /** Removes what is not in the tree, except dependencies, and for the same user its other ignored files. */
+  /** Removes what is not in the tree, except dependencies, and for the same user its own ignored files. */
   private async sweep(sameUser: boolean): Promise<void> {
     const before = this.record();
-    const kept = { ...before, ...reusable(this, sameUser), included: sameUser ? before.included : [] };
+    const kept = { ...before, ...reusable(this, sameUser), included: [] };
     const spared = [...providedPaths(kept), ...Object.keys(kept.setup?.byproducts ?? {})];
-    const index = this.files.index.file;
+    const outdated = [...before.included, ...Object.keys(before.clones).filter((path) => !kept.clones[path])];
+    const clean = (args: string[]): Promise<string> =>
+      git(this.directory, ['clean', '-ffdq', ...args], { index: this.files.index.file });
+    await clean([...(sameUser ? [] : ['-x']), ...spared.map(exclusion)]);
+    if (sameUser && outdated.length > 0) await clean(['-x', '--', ...outdated.map((path) => `:(literal)${path}`)]);
     this.update(kept);
-    await git(this.directory, ['clean', sameUser ? '-ffdq' : '-ffdqx', ...spared.map(exclusion)], { index });
-    const outdated = Object.keys(before.clones).filter((path) => !kept.clones[path]);
-    if (sameUser && outdated.length > 0) {
-      await git(this.directory, ['clean', '-ffdqx', '--', ...outdated.map((path) => `:(literal)${path}`)], { index });
-    }
-  }
-
-  private async include(): Promise<void> {
-    const search = ['ls-files', '-z', '--', `:(glob)**/${INCLUDE_FILE}`];
-    const wanted =
-      existsSync(join(this.root, INCLUDE_FILE)) ||
-      (await gitFields(this.directory, search, { index: this.claimedIndex })).length > 0;
-    if (!wanted) return;
-    const paths = await findIncluded(this.root);
-    this.update({ included: [...new Set([...this.record().included, ...paths])] });
-    await copyIncluded(this.root, this.directory, paths);
   }
 }
 

@@ -54,6 +54,7 @@ export class PrivateIndex {
     const lines = await gitFields(this.directory, ['ls-files', '-z', '-v', '--stage'], { index });
     const unusual = lines.filter((line) => !PLAIN_ENTRY.test(line)).map((line) => line.slice(line.indexOf('\t') + 1));
     await this.apply(index, ['--force-remove'], unusual);
+    await git(this.directory, ['update-index', '--index-version=4'], { index });
     await rename(index, this.file);
   }
 

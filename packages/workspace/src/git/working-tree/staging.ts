@@ -4,7 +4,7 @@ import { CadreError } from '@cadre/protocol';
 import { copyEntry, fileAt, makeParents, obstacleTo, remove, stampOf } from '../plumbing/disk.ts';
 import { git } from '../plumbing/git.ts';
 import { onDisk } from '../plumbing/names.ts';
-import type { Difference } from '../plumbing/trees.ts';
+import { type Difference, setEntries } from '../plumbing/trees.ts';
 import { keepAppearance } from './appearance.ts';
 import { removeTemporary, replaceFile, sameFile } from './replace-file.ts';
 
@@ -26,15 +26,7 @@ export class Staging {
   async fill(tree: string, changes: Difference[]): Promise<void> {
     await this.clear();
     await mkdir(this.next, { recursive: true, mode: 0o700 });
-    const index = join(this.folder, 'index');
-    await git(this.directory, ['read-tree', tree], { index });
-    // Git prefers the attributes on disk to those in the index; in an empty working tree only the new ones count.
-    const newRules = changes.some(({ path }) => basename(path) === '.gitattributes');
-    await git(this.directory, ['checkout-index', ...(newRules ? [] : [`--prefix=${this.next}/`]), '-z', '--stdin'], {
-      index,
-      input: changes.filter(({ after }) => after).map(({ path }) => path),
-      env: newRules ? { GIT_WORK_TREE: this.next } : {},
-    });
+    await this.checkOut(tree, changes);
     for (const change of changes) {
       const { path, after } = change;
       if (after && !fileAt(this.next, path)) throw new CadreError('workspace-error', `Git could not produce ${path}.`);
@@ -73,5 +65,19 @@ export class Staging {
 
   clear(): Promise<void> {
     return remove(this.folder);
+  }
+
+  private async checkOut(tree: string, changes: Difference[]): Promise<void> {
+    const index = join(this.folder, 'index');
+    const written = changes.filter(({ after }) => after);
+    const options = { index, input: written.map(({ path }) => path) };
+    if (changes.some(({ path }) => basename(path) === '.gitattributes')) {
+      // Git prefers the attributes on disk to those in the index; in an empty working tree only the new ones count.
+      await git(this.directory, ['read-tree', tree], { index });
+      await git(this.directory, ['checkout-index', '-z', '--stdin'], { ...options, env: { GIT_WORK_TREE: this.next } });
+    } else {
+      await setEntries(this.directory, index, written);
+      await git(this.directory, ['checkout-index', `--prefix=${this.next}/`, '-z', '--stdin'], options);
+    }
   }
 }
