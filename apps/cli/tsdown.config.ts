@@ -9,6 +9,7 @@ export default defineConfig({
   platform: 'node',
   target: 'node20.19',
   dts: false,
+  clean: false,
   report: false,
   // Optional dependencies of libraries, for features that Cadre does not use, are left unresolved.
   inputOptions: { checks: { unresolvedImport: false } },

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
@@ -26,4 +26,9 @@ export function startCadre(args: string[], cwd: string, env: NodeJS.ProcessEnv) 
       return ended;
     },
   };
+}
+
+/** A zombie has ended, and only waits for a parent to notice. */
+export function isRunning(pid: number): boolean {
+  return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim());
 }

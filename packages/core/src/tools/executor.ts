@@ -77,10 +77,16 @@ function callFor(run: ActiveRun, step: ReplyStep, { id }: ToolCall): Call {
   };
 }
 
-function entryFor({ model }: ActiveRun, callId: string, result: Result, addition = ''): ToolResult {
+function entryFor({ model, services }: ActiveRun, callId: string, result: Result, addition = ''): ToolResult {
   const { text, isError = false, conversationId } = typeof result === 'string' ? { text: result } : result;
   const limit = Math.min(MAX_RESULT_CHARS, charsIn(model.contextWindow, 0.25));
-  return { kind: 'result', callId, text: clip(text + addition, limit) || '(no output)', isError, conversationId };
+  return {
+    kind: 'result',
+    callId,
+    text: clip(services.shell.mask(text + addition), limit) || '(no output)',
+    isError,
+    conversationId,
+  };
 }
 
 async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {

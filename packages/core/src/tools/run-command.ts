@@ -21,7 +21,7 @@ export const runCommand = defineTool({
   name: 'run_command',
   description: `Run a shell line in the workspace, with no input and a 2 minute default timeout. \
 It may be sandboxed: no network, no writes elsewhere or to .git. \`unsandboxed\` lifts that, by asking the user. \
-\`background\` keeps a server running until the request ends.`,
+\`background\` keeps it running until the request ends; only an unsandboxed server can be reached by other commands.`,
   args: () => ({
     command: text(),
     timeoutMs: z.int().positive().optional(),

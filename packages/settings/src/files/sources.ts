@@ -24,7 +24,8 @@ export class Sources {
   /** A file's text with LF line ends, or nothing if it is missing or cannot be read. */
   text(path: string, severity: Severity): string | undefined {
     const { text, names, problem } = this.#content(path);
-    const complaint = names ? 'This is a folder, where a file is expected.' : problem;
+    // The sandbox puts an empty folder in the place of a missing file, to keep commands from creating it.
+    const complaint = names?.length ? 'This is a folder, where a file is expected.' : problem;
     if (complaint) this.findings.add(severity, path, complaint);
     return text;
   }

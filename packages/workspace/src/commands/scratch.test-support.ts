@@ -1,25 +1,11 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { needsProgram } from '@cadre/testkit';
 import { onTestFinished } from 'vitest';
 import { Shell } from './shell.ts';
 
 export const SECRET = 'dummy-provider-key-0123';
-
-/** Bubblewrap can be installed and still refused, in a container or inside another sandbox. */
-export function needsSandbox(): boolean {
-  if (process.platform !== 'linux') return false;
-  const programs = ['bwrap', 'socat', 'curl'];
-  if (!programs.every((name) => needsProgram(name, 'apt-get install bubblewrap socat curl'))) return false;
-  const trial = spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true']);
-  if (trial.status === 0) return true;
-  const problem = `The sandbox's tests need user namespaces: ${String(trial.stderr).trim()}`;
-  if (process.env.CI === 'true') throw new Error(problem);
-  process.stderr.write(`\n*** SKIPPED: ${problem} ***\n\n`);
-  return false;
-}
 
 export interface Scratch {
   root: string;

@@ -2,10 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { needsSandbox } from '@cadre/testkit';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProcess } from './processes.ts';
-import { needsSandbox, SECRET, scratch } from './scratch.test-support.ts';
+import { SECRET, scratch } from './scratch.test-support.ts';
 import { SecretMask } from './secrets.ts';
 
 const hasSandbox = needsSandbox();

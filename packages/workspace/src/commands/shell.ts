@@ -7,7 +7,7 @@ import { execute, type Program } from './execute.ts';
 import { Ledger } from './ledger.ts';
 import { Output } from './output.ts';
 import type { Sandbox } from './sandbox/sandbox.ts';
-import { scrubEnvironment } from './secrets.ts';
+import { SecretMask, scrubEnvironment } from './secrets.ts';
 
 const SETTLE_MS = 750;
 const FIRST_OUTPUT_ROUNDS = 4;
@@ -63,6 +63,12 @@ export class Shell {
   /** Cadre's environment, less provider keys and its token. */
   environment(): Record<string, string> {
     return scrubEnvironment(this.#options.env, this.#options.secrets());
+  }
+
+  /** The text with provider keys and Cadre's token hidden. */
+  mask(text: string): string {
+    const mask = new SecretMask(this.#options.secrets());
+    return mask.push(text) + mask.end();
   }
 
   /** Stops every command, and starts no more. */

@@ -3,9 +3,9 @@ import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { createServer } from 'node:http';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { needsProgram } from '@cadre/testkit';
+import { needsProgram, needsSandbox } from '@cadre/testkit';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { needsSandbox, scratch } from '../scratch.test-support.ts';
+import { scratch } from '../scratch.test-support.ts';
 import { inSeatbelt } from './seatbelt.ts';
 
 const hasSandbox = needsSandbox();
