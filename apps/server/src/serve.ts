@@ -27,7 +27,7 @@ export interface Listening {
 export async function serve(cadre: Cadre, { host, port, allowHosts, ...options }: ServeOptions): Promise<Listening> {
   const token = options.token || tokenFor(cadre.places.home);
   const app = createApp(cadre, { ...options, token, hosts: [host, ...allowHosts] });
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  const server = createAdaptorServer({ fetch: app.fetch }) as Server;
   await once(server.listen(port, host), 'listening').catch((error) => {
     throw new CadreError(
       'invalid-input',

@@ -53,10 +53,10 @@ export function isNearlyFull({ model, prompt, transcript: { steps } }: ActiveRun
   return Math.max(counted, prompt.size + total(steps)) > charsIn(model.contextWindow, FULL);
 }
 
-/** How many of the oldest steps to replace: at least half, by number and by size, but no message that is still unanswered. */
-function cutPoint(steps: readonly Step[], window: number | null): number {
-  const answered = steps.findLastIndex(({ reply }) => reply) + 1;
-  const room = Math.min(total(steps) / 2, charsIn(window, 0.25));
+/** How many of the oldest steps to replace: at least half, by number and by size, but no message that this run has yet to answer. */
+function cutPoint({ id, model, transcript: { steps } }: ActiveRun): number {
+  const answered = steps.findLastIndex(({ reply, runId }) => reply || runId !== id) + 1;
+  const room = Math.min(total(steps) / 2, charsIn(model.contextWindow, 0.25));
   let cut = Math.ceil(steps.length / 2);
   while (cut < answered && total(steps.slice(cut)) > room) cut += 1;
   return Math.min(cut, answered);
@@ -91,7 +91,7 @@ function withoutSummary(steps: readonly Step[]): string {
 /** Replaces the older part of the history with a summary. False when there is no such part. */
 export async function compact(run: ActiveRun): Promise<boolean> {
   const { steps } = run.transcript;
-  const cut = cutPoint(steps, run.model.contextWindow);
+  const cut = cutPoint(run);
   if (cut === 0) return false;
   const [older, kept] = [steps.slice(0, cut), steps.slice(cut)];
   const summary = await summarise(run, older).catch(() => {

@@ -49,7 +49,7 @@ export function promptFor(
   const names = [...offered.keys()];
   const rules = [COMMON, canWrite(names) ? WRITING : '', canDelegate(names) ? DELEGATING : '', standing(conversation)];
   const system = [rules, projectSection(settings), persona(agent)]
-    .map((section) => section.filter(Boolean).join('\n\n').trim())
+    .map((section) => section.flatMap((part) => part.trim() || []).join('\n\n'))
     .filter(Boolean);
   const tools = [...offered.values()].map((tool) => tool.spec);
   const whole = JSON.stringify([system, tools]);

@@ -17,7 +17,7 @@ export const MEMORY_TOOLS = [
   }),
   defineTool({
     name: 'read_team_memory',
-    description: 'Read their notes.',
+    description: 'Read the notes of the agents on this job.',
     args: () => ({ category: z.enum(NOTE_CATEGORIES).optional(), key: z.string().trim().optional() }),
     async run({ category, key }, { run }) {
       const notes = await run.services.store.read.notes.all({
