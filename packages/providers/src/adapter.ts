@@ -54,7 +54,12 @@ export function emptyDraft(): Draft {
 }
 
 /** Adds streamed text to a draft, and passes it on. */
-export function addDelta(draft: Draft, request: ModelRequest, channel: 'text' | 'reasoning', text: unknown): void {
+export function addDelta(
+  draft: Draft,
+  request: Pick<ModelRequest, 'onDelta'>,
+  channel: 'text' | 'reasoning',
+  text: unknown,
+): void {
   if (typeof text !== 'string' || !text) return;
   draft[channel] += text;
   request.onDelta?.(channel, text);

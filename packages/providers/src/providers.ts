@@ -3,6 +3,7 @@ import { CadreError, type ModelInfo, type ProviderConfig, splitModel } from '@ca
 import type { Adapter, ListedModel } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
+import type { CliAdapter } from './cli/cli-adapter.ts';
 import { costAt } from './models/catalogue.ts';
 import { Findings } from './models/findings.ts';
 import { describeModels, type ModelList, rankModels } from './models/model-list.ts';
@@ -10,7 +11,7 @@ import { type Provider, resolveProvider } from './provider.ts';
 import type { ModelAnswer, ModelRequest, Models } from './types.ts';
 import { HttpAdapter } from './wire/http-adapter.ts';
 
-export interface ProvidersOptions {
+interface ProvidersOptions {
   /** Read on every call, so that edits take effect at once. */
   config: () => Record<string, ProviderConfig>;
   env: NodeJS.ProcessEnv;
@@ -31,15 +32,16 @@ const DAY_MS = 86_400_000;
 const isCli = ({ config }: Provider): boolean => config.type === 'claude-code' || config.type === 'acp';
 
 export class Providers implements Models {
-  private readonly options: ProvidersOptions;
+  private readonly options: Required<ProvidersOptions>;
   private readonly entries = new Map<string, Entry>();
   private readonly findings: Findings;
   private readonly http: HttpAdapter;
+  private cli: CliAdapter | undefined;
 
   constructor(options: ProvidersOptions) {
-    this.options = options;
+    this.options = { patience: USUAL_PATIENCE, ...options };
     this.findings = new Findings(options.stateDir);
-    this.http = new HttpAdapter(options.env, options.patience ?? USUAL_PATIENCE);
+    this.http = new HttpAdapter(options.env, this.options.patience);
   }
 
   async list(providerId: string): Promise<ModelInfo[]> {
@@ -69,10 +71,12 @@ export class Providers implements Models {
     return this.http.embed(provider, model, texts, signal);
   }
 
-  release(_conversationId: string): void {}
+  release(conversationId: string): void {
+    this.cli?.release(conversationId);
+  }
 
   async close(): Promise<void> {
-    await this.http.close();
+    await Promise.all([this.http.close(), this.cli?.close()]);
   }
 
   private entry(id: string): Entry {
@@ -90,8 +94,11 @@ export class Providers implements Models {
     return entry;
   }
 
-  private async adapterFor(_provider: Provider): Promise<Adapter> {
-    return this.http;
+  private async adapterFor(provider: Provider): Promise<Adapter> {
+    if (!isCli(provider)) return this.http;
+    const { CliAdapter } = await import('./cli/cli-adapter.ts');
+    this.cli ??= new CliAdapter(this.options, this.findings);
+    return this.cli;
   }
 
   private modelsOf(entry: Entry): Promise<ModelList> {

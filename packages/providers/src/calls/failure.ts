@@ -6,6 +6,7 @@ export type FailureKind =
   | 'rate-limit'
   | 'unreachable'
   | 'unparsed-call'
+  | 'crashed'
   | 'overflow'
   | 'auth'
   | 'quota'
@@ -78,6 +79,7 @@ function cureFor(kind: FailureKind, { id, preset }: Provider): string {
     unreachable: `Check that it is running, and check providers.${id}.baseUrl and any proxy.`,
     'unparsed-call':
       'The server is not parsing tool calls: start it with the tool parser or chat template for this model, or pick another model.',
+    crashed: 'Run the program in a terminal to see that it works, and update it.',
     overflow: 'Send less, start afresh with /clear, or pick a model with a larger context window.',
     auth: `Set a valid API key in providers.${id}.apiKey${preset?.keyVariable ? ` or ${preset.keyVariable}` : ''}.`,
     quota: "Its quota or credit is spent: add credit or raise the account's limit, or pick another provider.",

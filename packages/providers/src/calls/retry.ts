@@ -17,6 +17,7 @@ const RETRIES: Partial<Record<FailureKind, number>> = {
   transient: 5,
   unreachable: 2,
   'unparsed-call': 2,
+  crashed: 1,
 };
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 600_000;

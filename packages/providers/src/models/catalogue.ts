@@ -1,6 +1,5 @@
 import type { Price } from '@cadre/protocol';
 import type { ModelFacts, Tokens } from '../adapter.ts';
-import type { Provider } from '../provider.ts';
 import { knownModel } from './known-models.ts';
 
 export interface PricedModel extends ModelFacts {
@@ -42,11 +41,15 @@ async function lookUp(providerId: string, id: string): Promise<PricedModel> {
 }
 
 /** Fills in what `given` leaves out: from our own table, then from the catalogue, which loads only if needed. */
-export async function describeModel({ quirks }: Provider, id: string, given: ModelFacts = {}): Promise<PricedModel> {
-  const known = knownModel(quirks.catalogue, id);
+export async function describeModel(
+  vendor: string | undefined,
+  id: string,
+  given: ModelFacts = {},
+): Promise<PricedModel> {
+  const known = knownModel(vendor, id);
   const price = given.price ?? known.price;
   const contextWindow = given.contextWindow ?? known.contextWindow;
-  const listed = quirks.catalogue && !(price && contextWindow) ? await lookUp(quirks.catalogue, id) : {};
+  const listed = vendor && !(price && contextWindow) ? await lookUp(vendor, id) : {};
   return {
     efforts: given.efforts ?? known.efforts,
     maxOutputTokens: given.maxOutputTokens ?? known.maxOutputTokens,

@@ -28,7 +28,7 @@ export async function describeModels(
 ): Promise<ModelList> {
   const list: ModelList = { infos: [], facts: new Map() };
   for (const model of models) {
-    const facts = await describeModel(provider, model.id, model);
+    const facts = await describeModel(provider.quirks.catalogue, model.id, model);
     list.facts.set(model.id, facts);
     list.infos.push({
       provider: provider.id,

@@ -29,7 +29,7 @@ const STOPS: Record<string, Draft['stop']> = { max_tokens: 'limit', pause_turn: 
 
 export class AnthropicReader implements StreamReader {
   state: StreamReader['state'] = 'open';
-  private readonly request: ModelRequest;
+  private readonly request: Pick<ModelRequest, 'onDelta'>;
   private readonly draft = emptyDraft();
   private readonly blocks: Block[] = [];
   /** The input with which each call's block opened, which stands if no more of it is streamed. */
@@ -37,7 +37,7 @@ export class AnthropicReader implements StreamReader {
   private uncached = 0;
   private stopReason = '';
 
-  constructor(request: ModelRequest) {
+  constructor(request: Pick<ModelRequest, 'onDelta'>) {
     this.request = request;
   }
 

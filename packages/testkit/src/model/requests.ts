@@ -46,23 +46,24 @@ function historyFaults(prompt: Prompt, signed: boolean): string[] {
   return faults;
 }
 
-function toolFaults({ tools }: Prompt): string[] {
+/** xAI, unlike the others, takes alternatives at the top of a schema, and its own CLI sends them. */
+function toolFaults({ tools }: Prompt, provider: string): string[] {
   const faults = hasDuplicates(tools.map(({ name }) => name)) ? ['duplicate tool names'] : [];
   for (const { name, schema } of tools) {
     if (!/^[\w-]{1,64}$/.test(name)) faults.push(`tool name ${name} is not allowed`);
-    if (schema?.type !== 'object' || schema.oneOf || schema.anyOf || schema.allOf)
+    if (schema?.type !== 'object' || (provider !== 'xai' && (schema.oneOf || schema.anyOf || schema.allOf)))
       faults.push(`tool ${name}: the schema must be a plain object`);
   }
   return faults;
 }
 
 /** Reads a request of any wire format into one shape. */
-export function readRequest(wire: Wire, body: WireNode): Omit<ModelCall, 'provider' | 'headers' | 'startedAt'> {
+export function readRequest(wire: Wire, provider: string, body: WireNode): Omit<ModelCall, 'headers' | 'startedAt'> {
   const faults: string[] = [];
   const read = readers[wire](body, faults);
   const prompt = { ...read, turns: alternate(read.turns) };
   const signed = wire === 'anthropic' && body.thinking?.block_binding?.prefix_mismatch_behavior !== 'drop_block';
-  faults.push(...historyFaults(prompt, signed), ...toolFaults(prompt));
+  faults.push(...historyFaults(prompt, signed), ...toolFaults(prompt, provider));
   const told = prompt.turns
     .filter(({ role }) => role === 'user')
     .map(({ text, results }) => [...results.map((result) => result.text), text].join('\n'));
@@ -71,6 +72,7 @@ export function readRequest(wire: Wire, body: WireNode): Omit<ModelCall, 'provid
   return {
     ...prompt,
     wire,
+    provider,
     body,
     faults,
     model: body.model ?? '',

@@ -86,7 +86,7 @@ export async function startModelServer(
       return sendJson(response, 404, errorBody('anthropic', { type: 'not_found_error', message: 'not found' }));
     const body = incoming.method === 'POST' ? ((await json(incoming)) as WireNode) : {};
     if (!wire) return sendJson(response, 200, await other?.({ provider, body }));
-    const request = { ...readRequest(wire, body), provider, headers: incoming.headers, startedAt: Date.now() };
+    const request = { ...readRequest(wire, provider, body), headers: incoming.headers, startedAt: Date.now() };
     requests.push(request);
     response.on('close', () => Object.assign(request, { endedAt: Date.now(), abandoned: !response.writableFinished }));
     if (request.faults[0] === undefined) return answerCall(request, response);

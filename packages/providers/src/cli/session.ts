@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Draft, estimateTokens } from '../adapter.ts';
+import { unlessAborted } from '../calls/waiting.ts';
+import type { Provider } from '../provider.ts';
+import type { ModelRequest, Turn } from '../types.ts';
+import { acpProfile } from './acp-profiles.ts';
+import { type Batch, togetherTool } from './batch.ts';
+import { openBridge } from './bridge.ts';
+import { startClaudeCode } from './claude-code.ts';
+import type { Bridge, Driver } from './driver.ts';
+import type { CliProcess } from './process.ts';
+import { mailOf, promptOf, systemPrompt } from './prompt.ts';
+import { Steps } from './steps.ts';
+
+const setupOf = ({ model, effort, system, tools }: ModelRequest): unknown => [model.id, effort, system, tools];
+
+function sizeOf(turn: Turn): number {
+  return turn.text.length + (turn.kind === 'reply' ? JSON.stringify(turn.calls).length : 0);
+}
+
+/** Token budgets must hold even where a CLI reports no usage. */
+function withEstimate(draft: Draft, { system, tools, history }: ModelRequest): Draft {
+  const sent = history.reduce((size, turn) => size + sizeOf(turn), JSON.stringify([system, tools]).length);
+  draft.tokens.input ||= estimateTokens(sent);
+  draft.tokens.output ||= estimateTokens(JSON.stringify([draft.text, draft.reasoning, draft.calls]).length);
+  return draft;
+}
+
+/** One CLI process, kept across the steps of a run. */
+export class CliSession {
+  private readonly provider: Provider;
+  private readonly process: CliProcess;
+  private readonly mailTag: string;
+  private readonly steps: Steps;
+  private bridge: Promise<Bridge> | undefined;
+  private driver: Driver | undefined;
+  /** The last step: what it was asked, and the calls that await their results. */
+  private last: { setup: unknown; history: Turn[]; batch: Batch | undefined } | undefined;
+
+  constructor(provider: Provider, process: CliProcess, mailTag: string, stallMs: number) {
+    this.provider = provider;
+    this.process = process;
+    this.mailTag = mailTag;
+    this.steps = new Steps(stallMs);
+    void process.ended.then((why) => this.steps.failed(why));
+  }
+
+  /** Whether the request is the next step of what this process has seen. */
+  continues(provider: Provider, request: ModelRequest): boolean {
+    const { last } = this;
+    if (!last || provider !== this.provider || this.steps.failure || last.batch?.abandoned) return false;
+    const [reply, ...news] = request.history.slice(last.history.length);
+    return (
+      isDeepStrictEqual(last.setup, setupOf(request)) &&
+      last.history.every((turn, index) => turn === request.history[index]) &&
+      reply?.kind === 'reply' &&
+      news.every(({ kind }) => kind !== 'reply') &&
+      news.filter(({ kind }) => kind === 'result').length === (last.batch?.calls.length ?? 0)
+    );
+  }
+
+  async step(request: ModelRequest): Promise<Draft> {
+    const { history, signal } = request;
+    this.driver ??= await unlessAborted(this.start(request), signal);
+    const step = this.steps.next(request, this.driver);
+    const news = this.last ? history.slice(this.last.history.length + 1) : history;
+    const results = news.filter((turn) => turn.kind === 'result');
+    if (this.last?.batch) this.last.batch.answer(results, mailOf(news, this.mailTag), this.driver.maxResultSize);
+    else this.driver.prompt(promptOf(news, this.driver.media));
+    const { draft, batch } = await unlessAborted(step, signal);
+    this.last = { setup: setupOf(request), history: [...history], batch };
+    return withEstimate(draft, request);
+  }
+
+  /** The process goes first: a CLI whose bridge had closed would report that to its model, and carry on. */
+  async close(): Promise<void> {
+    this.steps.failed(new Error('The run has ended.'));
+    await this.process.stop();
+    const [opened] = await Promise.allSettled([this.bridge]);
+    if (opened.status === 'fulfilled') opened.value?.close();
+  }
+
+  private async start(request: ModelRequest): Promise<Driver> {
+    const { provider, process, steps } = this;
+    const isAcp = provider.config.type === 'acp';
+    const isSerial = isAcp && !acpProfile(provider).parallelCalls && request.tools.length > 0;
+    const tools = isSerial ? [...request.tools, togetherTool()] : request.tools;
+    if (tools.length) this.bridge = openBridge(tools, (call) => steps.called(call));
+    const system = systemPrompt(request, this.mailTag);
+    const launch = {
+      provider,
+      process,
+      tools,
+      system,
+      model: request.model.id,
+      effort: request.effort,
+      bridge: await this.bridge,
+    };
+    return isAcp ? (await import('./acp.ts')).startAcp(launch, steps) : startClaudeCode(launch, steps);
+  }
+}
