@@ -5,10 +5,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@cadre/protocol';
 import type { Command } from './command.ts';
 import type { Output } from './output.ts';
+import { closeCommandEnds, openStreams, type Streams } from './streams.ts';
 import { endTree, markerOf } from './tree.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 200;
+const OUTPUTS = ['stdout', 'stderr'] as const;
 
 export interface Program {
   argv: string[];
@@ -17,6 +19,8 @@ export interface Program {
 
 interface Launch extends Program {
   id: string;
+  /** An empty folder that lasts as long as the command. */
+  folder: string;
   output: Output;
   onStart: (pid: number) => void;
 }
@@ -29,35 +33,43 @@ interface Ending {
 /** Runs a program in a process group of its own. Resolves once nothing that it started is left. */
 export async function execute(command: Command, launch: Launch): Promise<Ending> {
   let child: ChildProcess;
+  let streams: Streams;
   try {
-    child = await start(command, launch);
+    streams = await openStreams(launch.folder, command.stdin, launch.env.PATH);
+    child = await start(command, launch, streams);
   } catch (error) {
     launch.output.add('stderr', `${whyNotStarted(command, error)}\n`);
     return { exitCode: 127, timedOut: false };
   }
-  const streams = (['stdout', 'stderr'] as const).map((name) => child[name] && launch.output.record(name, child[name]));
-  // A command need not read its input.
-  child.stdin?.on('error', () => {}).end(command.stdin);
+  const recordings = OUTPUTS.map((name) => launch.output.record(name, streams[name]));
   try {
     if (child.pid) launch.onStart(child.pid);
     return await ending(child, command);
   } finally {
     await endTree(launch.id, child.pid);
-    await Promise.race([Promise.all(streams), sleep(DRAIN_MS, undefined, { ref: false }).then(nextPoll)]);
-    for (const stream of child.stdio) stream?.destroy();
+    await Promise.race([Promise.all(recordings), sleep(DRAIN_MS, undefined, { ref: false }).then(nextPoll)]);
+    for (const name of OUTPUTS) streams[name].destroy();
   }
 }
 
-async function start({ cwd, stdin }: Command, { id, argv, env }: Launch): Promise<ChildProcess> {
+async function start({ cwd, signal }: Command, { id, argv, env }: Launch, streams: Streams): Promise<ChildProcess> {
   const [program = '', ...args] = argv;
-  const child = spawn(program, args, {
-    cwd,
-    env: { ...env, PWD: cwd, [markerOf(id)]: '1' },
-    detached: true,
-    stdio: [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-  });
-  await once(child, 'spawn');
-  return child;
+  try {
+    signal?.throwIfAborted();
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...env, PWD: cwd, [markerOf(id)]: '1' },
+      detached: true,
+      stdio: streams.stdio,
+    });
+    await once(child, 'spawn');
+    return child;
+  } catch (error) {
+    for (const name of OUTPUTS) streams[name].destroy();
+    throw error;
+  } finally {
+    closeCommandEnds(streams);
+  }
 }
 
 function ending(child: ChildProcess, { timeoutMs, signal }: Command): Promise<Ending> {

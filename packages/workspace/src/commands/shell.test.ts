@@ -45,6 +45,27 @@ describe('running', () => {
     expect((await run('true', { stdin: 'x'.repeat(1e6) })).exitCode).toBe(0);
   });
 
+  test.for([false, true])('its streams can be opened by name (sandboxed: %s)', async (sandboxed, { skip }) => {
+    skip(sandboxed && !hasSandbox);
+    const { run, project, root } = setUp();
+    const confinement = sandboxed
+      ? { workspace: project, purpose: 'check', allowHosts: [], allowWrite: [] }
+      : undefined;
+    const line = 'echo a; echo b > /dev/stdout; echo c > /dev/stderr; cat /dev/stdin | tee /dev/stderr; exit 4';
+    const result = await run(line, { stdin: 'in\n', confinement });
+    expect(result).toMatchObject({ exitCode: 4, stdout: 'a\nb\nin\n', stderr: 'c\nin\n' });
+    expect(readdirSync(join(root, 'state')).filter((name) => name.startsWith('streams'))).toEqual([]);
+  });
+
+  test('leaves no descriptor open, whether or not it starts', async () => {
+    const { run } = setUp();
+    const round = () => Promise.all([run('echo x', { stdin: '' }), run('no-such-program', { args: [] }), run('a\0b')]);
+    await round();
+    const before = readdirSync('/dev/fd').length;
+    await round();
+    await expect.poll(() => readdirSync('/dev/fd').length).toBeLessThanOrEqual(before);
+  });
+
   test('what cannot start gives 127 and the reason', async () => {
     const { run, root } = setUp();
     const failures = [run('no-such-program', { args: [] }), run('ls', { cwd: join(root, 'gone') }), run('a\0b')];

@@ -98,8 +98,10 @@ export class Shell {
   async #run(command: Command, output: Output): Promise<CommandResult> {
     const id = this.#ledger.open();
     const launch = async ({ argv, env }: Program): Promise<CommandResult> => {
-      command.signal?.throwIfAborted();
-      const ending = await execute(command, { id, argv, env, output, onStart: (pid) => this.#ledger.started(id, pid) });
+      const folder = join(this.#options.stateDir, `streams-${id}`);
+      this.#ledger.makeScratch(id, folder);
+      const onStart = (pid: number): void => this.#ledger.started(id, pid);
+      const ending = await execute(command, { id, argv, env, folder, output, onStart });
       command.signal?.throwIfAborted();
       return { ...ending, ...output.texts() };
     };
@@ -121,7 +123,7 @@ export class Shell {
   #argvOf({ command, args }: Command): string[] {
     if (args) return [command, ...args];
     this.#bash ??= findProgram('bash', `${this.#options.env.PATH}:/bin`);
-    // Bash takes a socket on its input for a remote login, and would read ~/.bashrc.
+    // Bash reads ~/.bashrc when it believes that sshd started it.
     return this.#bash ? [this.#bash, '--norc', '-c', '--', command] : ['/bin/sh', '-c', command];
   }
 }

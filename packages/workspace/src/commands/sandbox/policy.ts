@@ -21,7 +21,7 @@ const REGISTRY_CREDENTIALS = ['.npmrc', '.cargo/credentials', '.cargo/credential
 export interface Policy {
   workspace: string;
   writable: string[];
-  /** Read-only though inside a writable folder. Those at the workspace's top need not exist. */
+  /** Read-only though inside a writable folder. Those of `guardedPaths` need not exist. */
   readOnly: string[];
   hidden: string[];
   /** Needed by the command, even inside a hidden or a private folder. */
@@ -30,6 +30,7 @@ export interface Policy {
 }
 
 export interface Surroundings {
+  cwd: string;
   home: string;
   cadreHome: string;
   stateDir: string;
@@ -63,7 +64,7 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
       ...granted,
       ...created([...around.own, ...(purpose === 'setup' ? packageCaches(home, env) : [])]),
     ],
-    readOnly: [...PROTECTED_NAMES.map((name) => join(workspace, name)), ...existing([...protectedPaths, ...gitDirs])],
+    readOnly: [...guardedPaths(workspace, around.cwd), ...existing([...protectedPaths, ...gitDirs])],
     hidden: [
       ...cadreHome,
       ...existing([around.stateDir, around.scratch]),
@@ -72,6 +73,14 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
     visible: [...existing([...trees, ...gitDirs, home]), ...programFolders(env.PATH)],
     hosts: purpose === 'setup' ? [...allowHosts, ...registryHosts(home, env)] : allowHosts,
   };
+}
+
+/** What may not even be created: at the workspace's top, and down to `cwd`, since the project may be a subfolder. */
+export function guardedPaths(workspace: string, cwd: string): string[] {
+  if (cwd === workspace || !isWithin(workspace, cwd)) return PROTECTED_NAMES.map((name) => join(workspace, name));
+  // A stand-in for `.git` would make tools take the subfolder for the repository's top.
+  const names = existsSync(cwd) ? PROTECTED_NAMES.filter((name) => name !== '.git') : [];
+  return [...guardedPaths(workspace, dirname(cwd)), ...names.map((name) => join(cwd, name))];
 }
 
 export function accessTo(policy: Policy, path: string): 'hidden' | 'readOnly' | 'writable' | 'visible' {

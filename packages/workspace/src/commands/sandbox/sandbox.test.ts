@@ -43,6 +43,19 @@ describe.skipIf(!hasSandbox)('files', () => {
     expect(readdirSync(project).sort()).toEqual(['.git', 'README.md', 'a.txt', 'link', 'web']);
   });
 
+  test('a project in a subfolder cannot be given settings either', async () => {
+    const { shell, project, has } = setUp({ 'apps/web/a.txt': 'a' });
+    const confinement = { workspace: project, purpose: 'agent', allowHosts: [], allowWrite: [] };
+    const run = (command, folder) => shell.run({ command, cwd: join(project, folder), timeoutMs: 50_000, confinement });
+    for (const path of ['.cadre/config.yaml', '.claude/agents/a.md', '.mcp.json', '../.cadre/config.yaml']) {
+      const { denial } = await run(`mkdir -p $(dirname ${path}) && echo x > ${path}`, 'apps/web');
+      expect([path, denial]).toEqual([path, expect.stringContaining('sandbox')]);
+    }
+    expect((await run('echo b > b.txt; git status --short', 'apps/web')).output).toBe('?? b.txt\n');
+    expect(readdirSync(join(project, 'apps/web')).sort()).toEqual(['a.txt', 'b.txt']);
+    expect([(await run('true', 'missing')).exitCode, has('missing')]).toEqual([127, false]);
+  });
+
   test('allowWrite lifts a denial, but never opens CADRE_HOME', async () => {
     const { run, root, has } = setUp();
     const write = `node -e "fs.writeFileSync(os.homedir() + '/out/a', '')"`;

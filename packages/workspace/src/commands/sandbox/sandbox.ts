@@ -3,7 +3,6 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf } from '@cadre/protocol';
-import { PROTECTED_NAMES } from '../../files/names.ts';
 import { isWithin, realPath } from '../../files/paths.ts';
 import type { CommandResult, Confinement, RunCommand } from '../command.ts';
 import { findProgram } from '../disk.ts';
@@ -12,7 +11,7 @@ import type { Ledger } from '../ledger.ts';
 import { inBubblewrap } from './bubblewrap.ts';
 import { findDenial, TURN_OFF } from './denial.ts';
 import { maskedIndex } from './masked-index.ts';
-import { type Policy, policyFor } from './policy.ts';
+import { guardedPaths, type Policy, policyFor } from './policy.ts';
 import type { Gateway } from './proxy.ts';
 import { findRepository, type Repository } from './survey.ts';
 import { innerEnvironment } from './toolchains.ts';
@@ -37,6 +36,8 @@ interface Job {
 }
 
 interface Cell {
+  /** With links resolved. */
+  cwd: string;
   policy: Policy;
   repository: Repository | undefined;
   /** Holds what lasts for one command. */
@@ -108,9 +109,10 @@ export class Sandbox {
     return missing.length > 0 ? `The sandbox needs ${missing.join(' and ')}. ${INSTALL}` : undefined;
   }
 
-  async #prepare({ id, program: { env }, confinement }: Job): Promise<Cell> {
+  async #prepare({ id, cwd: given, program: { env }, confinement }: Job): Promise<Cell> {
     const { cadreHome, stateDir } = this.#host;
     const workspace = realPath(resolve(confinement.workspace));
+    const cwd = realPath(resolve(given));
     const repository = findRepository(workspace);
     const scratch = this.#scratchPath();
     const folder = join(scratch, id);
@@ -120,14 +122,14 @@ export class Sandbox {
     const cacheRoot = isWithin(scratch, workspace) ? scratch : realPath(resolve(stateDir));
     const cache = join(cacheRoot, 'caches', keyOf(repository?.commonDir ?? workspace));
     const home = this.#host.env.HOME ?? homedir();
-    const around = { home, cadreHome, stateDir, scratch, own: [temp, cache], env, repository };
+    const around = { cwd, home, cadreHome, stateDir, scratch, own: [temp, cache], env, repository };
     const policy = await policyFor({ ...confinement, workspace }, around);
     const socket = process.platform === 'linux' ? join(folder, 'gateway') : undefined;
-    return { policy, repository, folder, temp, socket, env: innerEnvironment(env, confinement, cache) };
+    return { cwd, policy, repository, folder, temp, socket, env: innerEnvironment(env, confinement, cache) };
   }
 
-  async #confine({ id, cwd, program: { argv } }: Job, cell: Cell, gateway?: Gateway): Promise<Program> {
-    const { policy, repository, folder, temp, socket, env } = cell;
+  async #confine({ id, program: { argv } }: Job, cell: Cell, gateway?: Gateway): Promise<Program> {
+    const { cwd, policy, repository, folder, temp, socket, env } = cell;
     if (process.platform === 'darwin') {
       return (await import('./seatbelt.ts')).inSeatbelt({ argv, env }, { policy, temp, gateway });
     }
@@ -135,10 +137,9 @@ export class Sandbox {
     const notice = join(folder, 'notice');
     writeFileSync(notice, NOTICE);
     // Only what exists can be mounted read-only. Git does not list an empty folder, so that is what stands in.
-    const guarded = PROTECTED_NAMES.map((name) => join(policy.workspace, name));
-    this.#ledger.holdPlaceholders(id, guarded);
-    const bubble = { ...this.#tools, policy, temp, notice, standIns, gateway: gateway && socket };
-    return inBubblewrap({ argv, env }, { ...bubble, cwd: realPath(resolve(cwd)) });
+    this.#ledger.holdPlaceholders(id, guardedPaths(policy.workspace, cwd));
+    const bubble = { ...this.#tools, cwd, policy, temp, notice, standIns, gateway: gateway && socket };
+    return inBubblewrap({ argv, env }, bubble);
   }
 
   /** Under /tmp whatever TMPDIR says: a socket's path must be short, and no sandbox sees the real /tmp. */
