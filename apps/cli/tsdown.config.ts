@@ -1,7 +1,16 @@
-import { defineConfig } from 'tsdown';
+import { defineConfig, type Rolldown } from 'tsdown';
 
 /** These find native code or helper programs beside their own files. All else is bundled, which makes start-up much quicker. */
 const UNBUNDLED = ['better-sqlite3', 'sqlite-vec', '@vscode/ripgrep', '@anthropic-ai/sandbox-runtime'];
+
+/** Zod's translations are half its size, and Cadre speaks English. */
+const englishOnly: Rolldown.Plugin = {
+  name: 'english-only',
+  load: {
+    filter: { id: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ },
+    handler: () => "export { default as en } from './en.js';",
+  },
+};
 
 export default defineConfig({
   entry: 'src/main.ts',
@@ -11,6 +20,10 @@ export default defineConfig({
   dts: false,
   clean: false,
   report: false,
+  // Names are kept, so that a stack trace can be read.
+  minify: { mangle: false, compress: false, codegen: { removeWhitespace: true } },
+  plugins: [englishOnly],
+  outputOptions: { comments: { legal: true, annotation: false, jsdoc: false } },
   // Optional dependencies of libraries, for features that Cadre does not use, are left unresolved.
   inputOptions: { checks: { unresolvedImport: false } },
   deps: { alwaysBundle: (id) => !UNBUNDLED.includes(id), neverBundle: UNBUNDLED, onlyBundle: false },

@@ -9,6 +9,7 @@ function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
 export async function main(packageRoot: string): Promise<never> {
   // A reader that has seen enough, such as `head`, is no reason to abandon the work.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  if (['run', 'resume'].includes(process.argv[2] ?? '')) (await import('./lean-process.ts')).keepProcessLean();
   try {
     await createProgram(packageRoot).parseAsync();
   } catch (error) {

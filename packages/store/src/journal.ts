@@ -1,8 +1,14 @@
 import type { Entry, EventData, EventScope, StoredEntry, StoredEvent } from '@cadre/protocol';
-import type { Db } from './schema.ts';
+import type { Insertable } from 'kysely';
+import { preparedInsert } from './prepared.ts';
+import type { Db, Schema } from './schema.ts';
 
 export type EventOf<Type extends keyof EventData> = Extract<StoredEvent, { type: Type }>;
 export type Scope = Pick<EventScope, 'conversationId'> & Partial<EventScope>;
+
+const insertEvent = preparedInsert((db, row: Insertable<Schema['events']>) =>
+  db.insertInto('events').values(row).returning('seq'),
+);
 
 /** The one append-only log. Clients follow all of it; a transcript is one conversation's `entry` events. */
 export class Journal {
@@ -17,8 +23,8 @@ export class Journal {
   async append<Type extends keyof EventData>(type: Type, scope: Scope, data: EventData[Type]): Promise<EventOf<Type>> {
     const { conversationId, requestId = null, runId = null } = scope;
     const row = { at: Date.now(), type, conversationId, requestId, runId, data };
-    const { seq } = await this.#db.insertInto('events').values(row).returning('seq').executeTakeFirstOrThrow();
-    const event = { seq, ...row } as unknown as EventOf<Type>;
+    const [inserted] = await insertEvent(this.#db, row);
+    const event = { ...inserted, ...row } as unknown as EventOf<Type>;
     this.appended.push(event);
     return event;
   }
