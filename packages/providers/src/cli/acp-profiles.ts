@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Provider } from '../provider.ts';
 import { DEFAULT_MODEL, type Launch, MAX_RESULT_SIZE, NO_TIMEOUT_MS, SERVER_NAME } from './driver.ts';
@@ -10,6 +11,8 @@ interface AcpProfile {
   sessionMeta?(launch: Launch): Record<string, unknown>;
   /** More fields for `session/prompt`. */
   promptMeta?: Record<string, unknown>;
+  /** Keeps it from acting on the text of a prompt. */
+  escape?(text: string): string;
   /** Its own tools and system prompt are replaced. Otherwise the instructions open the first prompt. */
   tamed: boolean;
   /** It sends the calls of one reply together. */
@@ -41,9 +44,20 @@ const opencode: AcpProfile = {
   },
 };
 
+/**
+ * Grok reads the file that `@path` names, wherever it is, and has no switch for that. An invisible joiner stops it.
+ * Paths that lead nowhere are left alone, since `@/components` is common in code that a model will copy.
+ */
+function defuseMentions(text: string): string {
+  return text.replace(/@(?=\s*(\S{1,4096}))/g, (at, path: string) => {
+    const top = /^\/+[\w.-]*/.exec(path)?.[0];
+    return /^~|\.\./.test(path) || (top && existsSync(top)) ? '@\u2060' : at;
+  });
+}
+
 const grok: AcpProfile = {
-  // Otherwise `@path` in a message has Grok read that file, wherever it is.
   promptMeta: { verbatim: true },
+  escape: defuseMentions,
   tamed: true,
   parallelCalls: true,
   command({ provider, model }) {

@@ -52,8 +52,9 @@ export class AcpSession {
     return [...new Set([current, ...values])].map((id) => ({ id, efforts }));
   }
 
-  prompt(prompt: acp.ContentBlock[]): Promise<acp.PromptResponse> {
-    const _meta = acpProfile(this.launch.provider).promptMeta;
+  prompt(blocks: acp.ContentBlock[]): Promise<acp.PromptResponse> {
+    const { promptMeta: _meta, escape: safe = (text: string): string => text } = acpProfile(this.launch.provider);
+    const prompt = blocks.map((block) => (block.type === 'text' ? { ...block, text: safe(block.text) } : block));
     return this.request('session/prompt', { sessionId: this.state.sessionId, prompt, _meta });
   }
 
