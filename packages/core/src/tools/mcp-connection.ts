@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { McpServerConfig } from '@cadre/protocol';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CadreError, type McpServerConfig, messageOf } from '@cadre/protocol';
 import {
   type CallToolResult,
   Client,
+  SdkHttpError,
   type Tool as ServedTool,
   SSEClientTransport,
   StreamableHTTPClientTransport,
@@ -10,15 +12,19 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as z from 'zod';
+import { clip } from '../clip.ts';
 import type { Result, Tool } from './tool.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const CALL_TIMEOUT_MS = 600_000;
 const MAX_NAME = 64;
+const MAX_REASON = 500;
+/** The protocol answers an unknown session with 404, and many servers with 400. */
+const SESSION_GONE = [400, 404];
 
 export interface McpConnection {
   tools: Tool[];
-  close(): Promise<void>;
+  client: Client;
 }
 
 interface Options {
@@ -27,11 +33,13 @@ interface Options {
   cwd: string;
   env: Record<string, string>;
   onClose(): void;
+  /** This connection while it lasts, and then a new one. */
+  current(): Promise<McpConnection>;
 }
 
 function transportFor({ config, cwd, env }: Options): Transport {
   if (config.type === 'stdio')
-    return new StdioClientTransport({ ...config, cwd, env: { ...env, ...config.env }, stderr: 'ignore' });
+    return new StdioClientTransport({ ...config, cwd, env: { ...env, ...config.env }, stderr: 'pipe' });
   const Remote = config.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
   return new Remote(new URL(config.url), { requestInit: { headers: config.headers } });
 }
@@ -53,7 +61,25 @@ function resultOf({ content, structuredContent, isError }: CallToolResult): Resu
   return { text: parts.join('\n') || JSON.stringify(structuredContent ?? ''), isError };
 }
 
-function toolOf(client: Client, server: string, served: ServedTool): Tool {
+async function callTool(
+  client: Client,
+  name: string,
+  args: Record<string, unknown>,
+  signal: AbortSignal,
+): Promise<Result> {
+  try {
+    return resultOf(await client.callTool({ name, arguments: args }, { signal, timeout: CALL_TIMEOUT_MS }));
+  } catch (error) {
+    if (!(error instanceof SdkHttpError && SESSION_GONE.includes(error.status))) throw error;
+    await client.close();
+    return {
+      text: `${error.message}\nThe server may have been restarted. The next call connects anew.`,
+      isError: true,
+    };
+  }
+}
+
+function toolOf({ name: server, current }: Options, served: ServedTool): Tool {
   const name = offeredName(server, served.name);
   const description = served.description ?? served.name;
   // No provider takes a choice of schemas at the top; the server still checks the arguments.
@@ -74,23 +100,38 @@ function toolOf(client: Client, server: string, served: ServedTool): Tool {
     async run(args, call) {
       if (call.mark)
         return { text: 'Interrupted: Cadre was restarted during this call, and has not made it again.', isError: true };
+      const { client } = await current();
       await call.begin('started');
-      const options = { signal: call.run.signal, timeout: CALL_TIMEOUT_MS };
-      return resultOf(await client.callTool({ name: served.name, arguments: args }, options));
+      return callTool(client, served.name, args, call.run.signal);
     },
   };
 }
 
+async function listTools(client: Client, transport: Transport): Promise<ServedTool[]> {
+  await client.connect(transport);
+  return client.getServerCapabilities()?.tools ? (await client.listTools()).tools : [];
+}
+
+/** The SDK's own limits do not cover the wait for an event stream to open. */
+async function giveUp(): Promise<never> {
+  await sleep(CONNECT_TIMEOUT_MS, undefined, { ref: false });
+  throw new CadreError('provider-error', `No answer in ${CONNECT_TIMEOUT_MS / 1000} s.`);
+}
+
 export async function connect(options: Options): Promise<McpConnection> {
   const client = new Client({ name: 'cadre', version: '1' });
-  const limits = { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) };
+  const transport = transportFor(options);
+  const program = transport instanceof StdioClientTransport ? transport : undefined;
+  let lastWords = '';
+  program?.stderr?.on('data', (chunk) => {
+    lastWords = `${lastWords}${chunk}`.slice(-MAX_REASON);
+  });
   try {
-    await client.connect(transportFor(options), limits);
-    const { tools } = await client.listTools(undefined, limits);
+    const tools = await Promise.race([listTools(client, transport), giveUp()]);
     client.onclose = options.onClose;
-    return { tools: tools.map((served) => toolOf(client, options.name, served)), close: () => client.close() };
-  } catch (error) {
-    void client.close();
-    throw error;
+    return { client, tools: tools.map((served) => toolOf(options, served)) };
+  } catch (cause) {
+    await client.close();
+    throw new CadreError('provider-error', `${clip(messageOf(cause), MAX_REASON)}\n${lastWords}`.trim(), { cause });
   }
 }

@@ -30,7 +30,9 @@ export class McpServers {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#connections.values()].map(async (connection) => (await connection).close()));
+    await Promise.allSettled(
+      [...this.#connections.values()].map(async (connection) => (await connection).client.close()),
+    );
   }
 
   #connect(name: string, config: McpServerConfig, project: string): Promise<McpConnection> {
@@ -38,8 +40,9 @@ export class McpServers {
     const known = this.#connections.get(key);
     if (known) return known;
     const forget = (): void => void (this.#connections.get(key) === connection && this.#connections.delete(key));
+    const current = (): Promise<McpConnection> => this.#connect(name, config, project);
     const connection = import('./mcp-connection.ts').then(({ connect }) =>
-      connect({ name, config, cwd: project, env: this.#environment(), onClose: forget }),
+      connect({ name, config, cwd: project, env: this.#environment(), onClose: forget, current }),
     );
     // The failure is remembered for a while, so that a dead server does not slow every run.
     connection.catch(() => setTimeout(forget, RETRY_AFTER_MS).unref());

@@ -1,0 +1,75 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { isRunning } from '../support/process.ts';
+import { eventually, say, use } from '../support/script.ts';
+import { openWorld } from '../support/world.ts';
+
+const node = (source: string) => ({ command: process.execPath, args: ['--input-type=module', '-e', source] });
+
+/** Lists its tools on two pages. `crash` ends it in mid-call. */
+const FRAGILE = node(`
+  import { createInterface } from 'node:readline';
+  const tool = (name) => ({ name, inputSchema: { type: 'object' } });
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, method, params } = JSON.parse(line);
+    if (params?.name === 'crash') process.exit(1);
+    const result = {
+      initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'f', version: '1' } },
+      'tools/list': params?.cursor ? { tools: [tool('ping')] } : { tools: [tool('crash')], nextCursor: 'more' },
+      'tools/call': { content: [{ type: 'text', text: 'pong' }] },
+    }[method];
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+  }`);
+
+async function serving(listener: RequestListener) {
+  const server = createServer(listener).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
+}
+
+test('dead and slow servers each cost a note that says why, and leave no process', async () => {
+  const silent = await serving(() => {});
+  const mcpServers = {
+    missing: { command: 'no-such-mcp-server' },
+    crashing: node('console.error("DATABASE_URL is not set"); process.exit(1)'),
+    mute: node(
+      `(await import('node:fs')).writeFileSync('../mute.pid', String(process.pid)); setInterval(() => {}, 1000)`,
+    ),
+    silent: { type: 'http', url: silent },
+    silentSse: { type: 'sse', url: silent },
+    cut: { type: 'http', url: await serving((request) => request.socket.destroy()) },
+    locked: { type: 'http', url: await serving((_, response) => response.writeHead(401).end('Sign in first.')) },
+    fragile: FRAGILE,
+  };
+  const world = await openWorld({
+    config: { mcpServers },
+    script: { lead: [use('mcp__fragile__ping'), say('Done.')] },
+  });
+  const { status, runs } = await world.run();
+  expect(status).toBe('completed');
+  expect(runs[0]?.notes.toSorted()).toEqual(
+    [
+      /crashing: .*DATABASE_URL is not set/s,
+      /cut: /,
+      /locked: .*Sign in first/,
+      /missing: .*no-such-mcp-server/,
+      /mute: .*10 s/,
+      /silent: .*10 s/,
+      /silentSse: .*10 s/,
+    ].map((note) => expect.stringMatching(note)),
+  );
+  expect(world.calls('lead')[1]?.results).toEqual(['pong']);
+  await eventually(() => !isRunning(Number(world.file('../mute.pid'))), 5000);
+});
+
+test('a server that dies in a call fails that call, and is started again for the next', async () => {
+  const world = await openWorld({
+    config: { mcpServers: { fragile: FRAGILE } },
+    script: { lead: [use('mcp__fragile__crash'), use('mcp__fragile__ping'), say('Done.')] },
+  });
+  expect((await world.run()).status).toBe('completed');
+  expect(world.calls('lead').flatMap(({ results }) => results)).toEqual([expect.stringMatching(/closed/i), 'pong']);
+});
