@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cadre } from '@cadre/core';
+import type { Observer } from './observe/observe.ts';
 
 export interface Installation {
   root: string;
@@ -18,15 +19,20 @@ export async function withEngine(
   installation: Installation,
   command: (context: Context) => Promise<void>,
 ): Promise<void> {
-  const { Cadre } = await import('@cadre/core');
+  const [{ Cadre }, { observe }] = await Promise.all([import('@cadre/core'), import('./observe/observe.ts')]);
   const cadre = await Cadre.open({
     env: process.env,
     packageRoot: installation.root,
-    logError: (what, error) => console.error(`Cadre failed while ${what}:`, error),
+    logError(what, error) {
+      console.error(`Cadre failed while ${what}:`, error);
+      observer.logError(what, error);
+    },
   });
+  const observer: Observer = await observe(cadre, installation.version);
   try {
     await command({ ...installation, cadre });
   } finally {
     await cadre.close();
+    await observer.close();
   }
 }

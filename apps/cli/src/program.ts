@@ -1,9 +1,7 @@
 import { EFFORTS, MODES } from '@cadre/protocol';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { HELP } from './help.ts';
 import { type Context, installationAt, withEngine } from './installation.ts';
-
-const EXIT_HELP = `
-Exit codes: 0 completed, 1 failed or partial, 2 bad usage or configuration, 3 waits for approval, 130 interrupted.`;
 
 function oneOf(flags: string, description: string, values: readonly string[]): Option {
   return new Option(flags, `${description}: ${values.join(', ')}`).argParser((given) => {
@@ -23,6 +21,18 @@ function upTo(most: number): (given: string) => number {
 const cwd = (): Option => new Option('--cwd <dir>', 'the project’s folder').default('.', 'this one');
 const json = (): Option => new Option('--json', 'print JSON, and nothing else, on standard output');
 const yes = (): Option => new Option('-y, --yes', 'accept every card and approval; it does not grant trust');
+
+function withConversationOptions(command: Command): Command {
+  return command
+    .option('--agent <id>', 'the colleague (default: the first of `cadre agents list`)')
+    .addOption(cwd())
+    .addOption(oneOf('--mode <mode>', 'how much it delegates', MODES))
+    .addOption(oneOf('--effort <level>', 'how hard the model thinks', EFFORTS))
+    .option('--model <provider/model>', 'the model, or auto to pick a tier for each request')
+    .option('--delegate', 'the colleague only coordinates and reads')
+    .option('--no-delegate', 'the colleague may write again')
+    .option('--new', 'start a new conversation instead of writing to its home thread');
+}
 
 /** The commands and their help. Each one's code, and the engine, load only when it is run. */
 export function createProgram(packageRoot: string): Command {
@@ -49,23 +59,25 @@ export function createProgram(packageRoot: string): Command {
     .option('--allow-host <names...>', 'further names by which it may be addressed, such as a reverse proxy’s')
     .action(run(async () => (await import('./commands/serve.ts')).serve));
 
-  program
-    .command('run')
+  withConversationOptions(program.command('run'))
     .description('write to a colleague, and return when the whole request has settled')
     .argument('<message...>', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
-    .option('--agent <id>', 'the colleague (default: the first of `cadre agents list`)')
-    .addOption(cwd())
-    .addOption(oneOf('--mode <mode>', 'how much it delegates', MODES))
-    .addOption(oneOf('--effort <level>', 'how hard the model thinks', EFFORTS))
-    .option('--model <provider/model>', 'the model, or auto to pick a tier for each request')
-    .option('--delegate', 'the colleague only coordinates and reads')
-    .option('--no-delegate', 'the colleague may write again')
-    .option('--new', 'start a new conversation instead of writing to its home thread')
     .option('--skip-gate', 'land this request’s work without running agent.verifyCommands')
     .addOption(yes())
     .addOption(json())
-    .addHelpText('after', `\nThe mode, effort, model and --delegate stay set on the conversation.${EXIT_HELP}`)
     .action(run(async () => (await import('./commands/run.ts')).run));
+
+  withConversationOptions(program.command('chat'))
+    .description('chat with a colleague and its team in the terminal')
+    .addOption(oneOf('--teammate-mode <mode>', 'how a team is shown', ['auto', 'tmux', 'in-process']))
+    .action(run(async () => (await import('./commands/chat.ts')).chat));
+
+  program
+    .command('attach')
+    .description('watch any conversation in the terminal, write to it and answer its approvals')
+    .argument('[conversation]', 'its id, or the name of a member of the latest team (default: the latest conversation)')
+    .addOption(cwd())
+    .action(run(async () => (await import('./commands/attach.ts')).attach));
 
   program
     .command('resume')
@@ -73,7 +85,6 @@ export function createProgram(packageRoot: string): Command {
     .option('--raise', 'give the latest request that a budget stopped that budget once more')
     .addOption(yes())
     .addOption(json())
-    .addHelpText('after', EXIT_HELP)
     .action(run(async () => (await import('./commands/resume.ts')).resume));
 
   program
@@ -129,5 +140,19 @@ export function createProgram(packageRoot: string): Command {
     .addOption(json())
     .action(run(async () => (await import('./commands/tour.ts')).tour));
 
+  program
+    .command('mcp')
+    .description('serve a project’s colleagues to an editor or another agent, over MCP on standard input and output')
+    .addOption(cwd())
+    .action(run(async () => (await import('./commands/mcp.ts')).mcp));
+
+  program
+    .command('doctor')
+    .description('check git, the sandbox, the settings and each provider, and say how to mend each')
+    .addOption(cwd())
+    .addOption(json())
+    .action(async (options) => (await import('./commands/doctor.ts')).doctor(installation, options));
+
+  for (const command of program.commands) command.addHelpText('after', `\n${HELP[command.name()]}`);
   return program;
 }

@@ -1,9 +1,9 @@
 import { text as readAll } from 'node:stream/consumers';
-import type { Cadre } from '@cadre/core';
 import { CadreError, type ConversationOptions } from '@cadre/protocol';
 import type { Context } from '../installation.ts';
-import { confirm, isInteractive } from '../terminal/ask.ts';
+import { isInteractive } from '../terminal/ask.ts';
 import { follow } from '../terminal/follow.ts';
+import { offerGate } from '../terminal/offer-gate.ts';
 import { tell } from '../terminal/output.ts';
 import { finishWith } from '../terminal/report.ts';
 
@@ -16,21 +16,6 @@ interface Options extends ConversationOptions {
   json?: boolean;
 }
 
-async function offerGate({ projects }: Cadre, { cwd, yes }: Options): Promise<void> {
-  const commands = await projects.suggestedGate(cwd);
-  if (commands.length === 0) return;
-  tell(
-    `This project has no gate, so work lands unchecked. These commands would make one:\n${commands.map((line) => `    ${line}`).join('\n')}`,
-    'yellow',
-  );
-  if (yes || !isInteractive())
-    return tell('Put them under agent.verifyCommands in .cadre/config.yaml, then run `cadre trust`.');
-  await projects.setGate(
-    cwd,
-    (await confirm('Save them in .cadre/config.yaml, and run them before any work lands?')) ? commands : [],
-  );
-}
-
 export async function run({ cadre }: Context, words: string[], options: Options): Promise<void> {
   const { agent: agentId, cwd, mode, effort, model, delegate, skipGate, yes, json } = options;
   const typed = words.join(' ');
@@ -39,7 +24,7 @@ export async function run({ cadre }: Context, words: string[], options: Options)
   for (const warning of cadre.projects.warnings(cwd)) tell(warning, 'yellow');
 
   const { id } = await cadre.conversations.create({ agentId, cwd, home: !options.new, mode, effort, model, delegate });
-  if (!json) await offerGate(cadre, options);
+  if (!json) await offerGate(cadre, cwd, !yes && isInteractive());
   const requestId = await cadre.conversations.send(id, { text, skipGate, approveAll: yes });
   if (requestId) await follow(cadre, [{ requestId, conversationId: id }], json);
   else finishWith(await cadre.requests.report(id), json);

@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { serve as listen } from '@cadre/server';
 import type { Context } from '../installation.ts';
+import { askedToEnd } from '../signals.ts';
 import { print, tell } from '../terminal/output.ts';
 
 export async function serve(
@@ -21,7 +21,7 @@ export async function serve(
   await cadre.requests.serveAll();
   print(`Cadre is running. Open this link to sign in:\n\n  ${server.signInLink}\n`);
 
-  await Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  await askedToEnd();
   server.close();
   tell('Stopped. Unfinished work goes on when Cadre next starts.');
 }

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { EXIT_CODES } from '../exit-codes.ts';
 
 export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
@@ -7,16 +8,22 @@ export function isInteractive(): boolean {
 /** The line that the user types. Undefined if they end the input or press Ctrl+C, or the question is taken back. */
 export async function ask(question: string, signal?: AbortSignal): Promise<string | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  let isInterrupted = false;
   terminal.on('SIGINT', () => {
+    isInterrupted = true;
     terminal.close();
-    process.kill(process.pid, 'SIGINT');
   });
   const closed = new Promise<undefined>((resolve) => terminal.on('close', () => resolve(undefined)));
   const line = await Promise.race([terminal.question(`${question} `, { signal }).catch(() => undefined), closed]);
   terminal.close();
+  if (line === undefined) process.stderr.write('\n');
+  // Emitted, not sent, so that whoever listens has acted before the caller goes on.
+  if (isInterrupted && !process.emit('SIGINT', 'SIGINT')) process.exit(EXIT_CODES.interrupted);
   return line?.trim();
 }
 
-export async function confirm(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test((await ask(`${question} [y/N]`)) ?? '');
+/** Undefined when the user gives no answer at all. */
+export async function confirm(question: string): Promise<boolean | undefined> {
+  const line = await ask(`${question} [y/N]`);
+  return line === undefined ? undefined : /^y(es)?$/i.test(line);
 }

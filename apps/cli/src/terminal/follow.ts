@@ -2,7 +2,7 @@ import type { Cadre } from '@cadre/core';
 import type { Report } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import { isInteractive } from './ask.ts';
-import { tell } from './output.ts';
+import { Display } from './display.ts';
 import { Progress } from './progress.ts';
 import { combine, finishWith } from './report.ts';
 
@@ -13,11 +13,11 @@ export interface Followed {
 }
 
 /** The first Ctrl+C stops the requests, which keeps their work; the second leaves at once. */
-function stopOnSignal(cadre: Cadre, requests: Followed[]): void {
+function stopOnSignal(cadre: Cadre, requests: Followed[], display: Display): void {
   const stop = (): void => {
     for (const signal of ['SIGINT', 'SIGTERM'])
       process.removeAllListeners(signal).once(signal, () => process.exit(EXIT_CODES.interrupted));
-    tell('Stopping. Press Ctrl+C again to leave at once.', 'yellow');
+    display.say('Stopping. Press Ctrl+C again to leave at once.', 'yellow');
     for (const { requestId } of requests)
       cadre.requests.stop(requestId).catch((error) => cadre.logError('stopping', error));
   };
@@ -27,13 +27,14 @@ function stopOnSignal(cadre: Cadre, requests: Followed[]): void {
 /** One prompt at a time, however many requests ask. */
 let prompting: Promise<unknown> = Promise.resolve();
 
-async function seeThrough(cadre: Cadre, { requestId, conversationId }: Followed, canAsk: boolean): Promise<Report> {
+/** With no display to ask on, a request that waits for the user is left waiting. */
+async function seeThrough(cadre: Cadre, { requestId, conversationId }: Followed, display?: Display): Promise<Report> {
   for (;;) {
     const report = await cadre.requests.seeThrough(requestId, conversationId);
-    if (!canAsk || report.status !== 'needs_approval') return report;
+    if (!display || report.status !== 'needs_approval') return report;
     const answered = prompting.then(async () => {
       const [approval] = await cadre.approvals.waiting(requestId);
-      return !approval || (await import('./approve.ts')).promptFor(cadre, approval);
+      return !approval || display.aside(async () => (await import('./approve.ts')).promptFor(cadre, approval));
     });
     prompting = answered;
     if (await answered) continue;
@@ -44,14 +45,17 @@ async function seeThrough(cadre: Cadre, { requestId, conversationId }: Followed,
 
 /** Shows requests' progress until they have settled or wait for the user, then reports on them. */
 export async function follow(cadre: Cadre, requests: Followed[], json: boolean | undefined): Promise<void> {
-  stopOnSignal(cadre, requests);
   const progress = new Progress(requests.map(({ requestId }) => requestId));
+  const display = new Display(json ? undefined : () => progress.now());
+  stopOnSignal(cadre, requests, display);
   if (!json) {
     cadre.subscribe((event) => {
-      for (const line of progress.linesFor(event)) tell(...line);
+      for (const line of progress.linesFor(event)) display.say(...line);
     });
   }
-  const reports = await Promise.all(requests.map((request) => seeThrough(cadre, request, !json && isInteractive())));
+  const asking = !json && isInteractive() ? display : undefined;
+  const settling = Promise.all(requests.map((request) => seeThrough(cadre, request, asking)));
+  const reports = await settling.finally(() => display.close());
   finishWith(combine(reports), json);
   // It may own the project, and be running other processes' requests.
   await cadre.requests.quiet();

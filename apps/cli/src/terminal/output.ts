@@ -1,6 +1,8 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
 
-type Style = Parameters<typeof styleText>[0];
+export type Style = Parameters<typeof styleText>[0];
+
+export const FRAME_MS = 125;
 
 /** Text from models and files must not steer the terminal. */
 export function plain(text: string): string {
@@ -10,6 +12,10 @@ export function plain(text: string): string {
 /** Colour only on a terminal, and not under NO_COLOR. */
 export function styled(style: Style, text: string, stream: NodeJS.WriteStream = process.stderr): string {
   return stream.isTTY && !process.env.NO_COLOR ? styleText(style, text, { validateStream: false }) : text;
+}
+
+export function spinner(): string {
+  return '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'.charAt(Math.floor(Date.now() / FRAME_MS) % 10);
 }
 
 /** The command's result. */

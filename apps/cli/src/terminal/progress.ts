@@ -1,17 +1,9 @@
 import { headline } from '@cadre/core';
-import type { CadreEvent, Change, GateResult, StoredEvent, ToolCall } from '@cadre/protocol';
+import type { CadreEvent, Change, GateResult, StoredEvent } from '@cadre/protocol';
+import { Activities, describeCall, nameOf } from './activities.ts';
 import type { tell } from './output.ts';
 
 export type ProgressLine = Parameters<typeof tell>;
-
-const MAIN_ARGUMENTS = ['path', 'command', 'pattern', 'url', 'query', 'title', 'task', 'to', 'member', 'name'];
-
-export function describeCall({ name, args }: ToolCall): string {
-  const subject = [args.agentId, args[MAIN_ARGUMENTS.find((key) => key in args) ?? '']].filter(
-    (part) => typeof part === 'string',
-  );
-  return `${name} ${headline(subject.join(': '))}`.trim();
-}
 
 function gateLines(result: GateResult | null): ProgressLine[] {
   if (!result) return [['gate: running', 'dim']];
@@ -32,6 +24,7 @@ function changeLines({ agent, status, files, reason }: Change): ProgressLine[] {
 export class Progress {
   readonly #requestIds: string[];
   readonly #names = new Map<string, string>();
+  readonly #activities = new Activities();
   readonly #states = new Map<string, string>();
 
   constructor(requestIds: string[]) {
@@ -39,6 +32,7 @@ export class Progress {
   }
 
   linesFor(event: CadreEvent): ProgressLine[] {
+    this.#activities.take(event);
     if (event.type === 'delta') return [];
     if (event.type === 'retry') {
       const name = this.#names.get(event.conversationId);
@@ -49,8 +43,16 @@ export class Progress {
     return this.#requestIds.includes(event.requestId ?? '') ? this.#storedLines(event) : [];
   }
 
+  /** A line for each agent that is at work. */
+  now(): string[] {
+    return [...this.#names].flatMap(([id, name]) => {
+      const activity = this.#activities.of(id);
+      return activity ? `${name}: ${activity}` : [];
+    });
+  }
+
   #storedLines({ type, data, conversationId }: StoredEvent): ProgressLine[] {
-    if (type === 'conversation') this.#names.set(data.id, data.kind === 'member' ? data.title : data.agentId);
+    if (type === 'conversation') this.#names.set(data.id, nameOf(data));
     if (type === 'run' && !this.#names.has(conversationId)) this.#names.set(conversationId, data.agent);
     const name = this.#names.get(conversationId) ?? 'agent';
     if (type === 'entry' && data.kind === 'reply' && data.calls.length > 0) {

@@ -1,4 +1,5 @@
-import type { Question, TrustItem } from '@cadre/protocol';
+import type { Cadre } from '@cadre/core';
+import { type Answer, type Approval, messageOf, type Question, type TrustItem } from '@cadre/protocol';
 
 export function describeTrust(items: TrustItem[]): string {
   return items.map(({ file, what, content }) => `${what} (${file})\n${content.replace(/^/gm, '    ')}`).join('\n');
@@ -10,7 +11,7 @@ function describeTeam({ goal, plan, bindings, estimateUsd }: Extract<Question, {
     return `  ${name} (${facts.filter(Boolean).join(', ')})`;
   });
   const phases = plan.phases.flatMap(({ name, tasks }) => [
-    `Phase ${name}:`,
+    `Tasks (${name}):`,
     ...tasks.map(
       ({ id, title, member, dependsOn }) =>
         `  ${id} ${title} (${member ?? 'anyone'}${dependsOn?.length ? `, after ${dependsOn.join(', ')}` : ''})`,
@@ -32,17 +33,33 @@ function describeTeam({ goal, plan, bindings, estimateUsd }: Extract<Question, {
 }
 
 /** All that the user needs to see to answer. */
-export function describeQuestion(agent: string, question: Question): string {
+export async function describeApproval({ changes }: Cadre, { agent, question }: Approval): Promise<string> {
   switch (question.kind) {
     case 'tool':
       return `${agent} wants to use ${question.tool}:\n${question.detail.replace(/^/gm, '    ')}\n${question.why}`;
     case 'trust':
       return `This project’s settings would run:\n${describeTrust(question.items)}`;
-    case 'landing':
-      return `The work of ${agent} is ready to land: ${question.files.join(', ')}`;
+    case 'landing': {
+      const diff = await changes.show(question.changeId).then((shown) => shown.diff, messageOf);
+      return `${diff}\nThe work of ${agent} is ready to land: ${question.files.join(', ')}`;
+    }
     case 'team':
       return describeTeam(question);
     case 'stalled-team':
       return `Nothing in the team can move. Yes sets it going again; no ends it.\n${question.detail}`;
   }
+}
+
+export function choicesFor({ kind }: Question): string {
+  const extra = { tool: ', [a]lways in this project', team: ', [e]dit and accept' }[kind as string] ?? '';
+  return `[y]es${extra}, or [n]o with a reason if you like:`;
+}
+
+/** Undefined when the line is none of the choices. `edit` accepts a team with the plan that the user will write. */
+export function readAnswer({ kind }: Question, line: string): Answer | 'edit' | undefined {
+  if (/^y(es)?$/i.test(line)) return { decision: 'once' };
+  if (/^a(lways)?$/i.test(line) && kind === 'tool') return { decision: 'always' };
+  if (/^e(dit)?$/i.test(line) && kind === 'team') return 'edit';
+  const denial = /^no?(?:$|[\s,.:]+)(.*)/is.exec(line);
+  return denial ? { decision: 'deny', reason: denial[1] } : undefined;
 }

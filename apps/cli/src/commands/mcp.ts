@@ -1,0 +1,15 @@
+import { once } from 'node:events';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { Context } from '../installation.ts';
+import { createServer } from '../mcp/server.ts';
+import { askedToEnd } from '../signals.ts';
+import { tell } from '../terminal/output.ts';
+
+export async function mcp({ cadre, version }: Context, { cwd }: { cwd: string }): Promise<void> {
+  const project = cadre.projects.pathOf(cwd);
+  if (process.stdin.isTTY)
+    tell('This speaks MCP on standard input and output. `cadre mcp --help` shows how to add it to an editor.');
+  const server = serveStdio(() => createServer(cadre, project, version), { onerror: ({ message }) => tell(message) });
+  await Promise.race([once(process.stdin, 'end'), askedToEnd()]);
+  await server.close();
+}

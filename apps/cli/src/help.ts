@@ -1,0 +1,57 @@
+const EXIT_CODES = `Exit codes: 0 completed, 1 failed or partial, 2 bad usage or configuration,
+3 waits for approval, 130 interrupted.`;
+
+const KEYS = `Keys:
+  Shift+Up, Shift+Down  pick a member; what you type goes to it
+  Enter                 send, or on an empty line show the picked transcript
+  Escape                interrupt the picked member
+  Ctrl+T                show or hide the tasks
+  Shift+Tab             switch delegate mode
+  Up, Down, PgUp, PgDn  scroll
+  Ctrl+J                new line
+  Ctrl+P, Ctrl+N        earlier and later messages
+  Ctrl+C                empty the line, else stop the work, else leave
+  Ctrl+D                leave; unfinished work is kept`;
+
+/** What follows each command's options in its help. */
+export const HELP: Record<string, string> = {
+  serve: `The link that it prints signs you in. Set CADRE_TOKEN to choose the token.`,
+  run: `Examples:
+  cadre run "Fix the failing test in src/cart"
+  git diff | cadre run --new -
+  cadre run --yes --json "/team Move the API to version 2"
+
+The reply goes to standard output, and progress to standard error. The mode,
+effort, model and --delegate stay set on the conversation.
+
+${EXIT_CODES}`,
+  chat: `Inside tmux each member of a team gets a pane, unless the teammate mode is
+in-process. The default comes from teammateMode in config.yaml.
+
+${KEYS}`,
+  attach: `On a member it ends when the team does.
+
+${KEYS}`,
+  resume: `It leaves a live process’s work alone: answer that with \`cadre attach\`.
+
+${EXIT_CODES}`,
+  changes: `Examples:
+  cadre changes show                       the latest diff
+  cadre changes undo                       take the latest landing back
+  cadre changes retry --comment "Use UTC"  send held work back to its writer`,
+  trust: `A project’s gate, setup commands, hooks and MCP servers run only once you have
+trusted them, and again after each change to them.`,
+  agents: `Agents are the files in CADRE_HOME/agents, .cadre/agents and .claude/agents.`,
+  memory: `Examples:
+  cadre memory search deploy
+  cadre memory add --scope project "Releases are cut on Tuesdays"
+  cadre memory export > facts.json`,
+  tour: `It needs no key and no network, and changes none of your projects.`,
+  mcp: `Add it to a client’s .mcp.json:
+  { "mcpServers": { "cadre": { "command": "cadre", "args": ["mcp"] } } }
+
+The client can ask a colleague, propose a team, follow up and read the board.
+Approvals stay yours: answer them with \`cadre attach\` or in the web app.`,
+  doctor: `It makes one small call to each enabled provider. The exit code is 1 only for
+what stops Cadre from working.`,
+};

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Cadre } from '@cadre/core';
+import { CadreError, type Report } from '@cadre/protocol';
+
+/** A report, with what its reader should do about it. */
+export type Standing = Omit<Report, 'runs'> & { next?: string };
+
+function nextStep({ status, conversationId, changes }: Report): string | undefined {
+  if (status === 'running') return 'It is still at work. Call follow_up with this requestId.';
+  if (status === 'needs_approval') {
+    return `Only the user can answer this, with \`cadre attach ${conversationId}\` or in Cadre’s web app. \
+Tell them so, and call follow_up once they have.`;
+  }
+  const isHeld = changes.some((change) => change.status === 'held');
+  return isHeld ? 'Work is held. The user can land, retry or discard it with `cadre changes`.' : undefined;
+}
+
+/** One project's requests, as another program may make and follow them. Nothing here answers an approval. */
+export class ProjectRequests {
+  readonly #cadre: Cadre;
+  readonly #project: string;
+
+  constructor(cadre: Cadre, project: string) {
+    this.#cadre = cadre;
+    this.#project = project;
+  }
+
+  async begin(text: string, agentId: string | undefined, home: boolean): Promise<string> {
+    const { id } = await this.#cadre.conversations.create({ agentId, cwd: this.#project, home });
+    return this.#send(id, text);
+  }
+
+  /** The request that carries on from this one: the same, unless a message begins another. */
+  async carryOn(requestId: string, message: string | undefined): Promise<string> {
+    const { conversationId } = await this.#cadre.requests.reportOn(requestId);
+    const { conversation } = await this.#cadre.views.transcript(conversationId, { limit: 1 });
+    if (conversation.project !== this.#project)
+      throw new CadreError('not-found', `That request belongs to another project than ${this.#project}.`);
+    return message ? this.#send(conversationId, message) : requestId;
+  }
+
+  /** The work goes on when the wait is over. */
+  async waitFor(requestId: string, seconds: number): Promise<Standing> {
+    const { requests } = this.#cadre;
+    await Promise.race([requests.seeThrough(requestId), sleep(seconds * 1000)]);
+    const report = await requests.reportOn(requestId);
+    const { runs: _, ...standing } = report;
+    return { ...standing, next: nextStep(report) };
+  }
+
+  async #send(conversationId: string, text: string): Promise<string> {
+    if (text.trim() === '/clear') throw new CadreError('invalid-input', 'Only the user may clear a conversation.');
+    return (await this.#cadre.conversations.send(conversationId, { text })) as string;
+  }
+}

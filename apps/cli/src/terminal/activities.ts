@@ -1,0 +1,54 @@
+import { headline } from '@cadre/core';
+import type { CadreEvent, Conversation, Entry, ToolCall } from '@cadre/protocol';
+
+const MAIN_ARGUMENTS = ['path', 'command', 'pattern', 'url', 'query', 'title', 'task', 'to', 'member', 'name'];
+
+export function describeCall({ name, args }: ToolCall): string {
+  const subject = [args.agentId, args[MAIN_ARGUMENTS.find((key) => key in args) ?? '']].filter(
+    (part) => typeof part === 'string',
+  );
+  return `${name} ${headline(subject.join(': '))}`.trim();
+}
+
+export function nameOf({ kind, title, agentId }: Conversation): string {
+  return kind === 'member' ? title : agentId;
+}
+
+interface Activity {
+  /** What it does while no call is open. */
+  state: string;
+  calls: ToolCall[];
+  since: number;
+}
+
+function after(entry: Entry, calls: ToolCall[]): Omit<Activity, 'since'> {
+  if (entry.kind === 'reply') return { state: entry.calls.length > 0 ? 'thinking' : 'finishing', calls: entry.calls };
+  return { state: 'thinking', calls: calls.filter(({ id }) => entry.kind !== 'result' || id !== entry.callId) };
+}
+
+/** What each running conversation is doing now. */
+export class Activities {
+  readonly #running = new Map<string, Activity>();
+
+  take({ type, data, conversationId }: CadreEvent): void {
+    const known = this.#running.get(conversationId);
+    const begin = (activity: Omit<Activity, 'since'>): void =>
+      void this.#running.set(conversationId, { ...activity, since: Date.now() });
+    if (type === 'run' && data.endedAt !== null) this.#running.delete(conversationId);
+    else if (type === 'run' && !known) begin({ state: 'thinking', calls: [] });
+    if (!known) return;
+    if (type === 'entry' && data.kind !== 'started') begin(after(data, known.calls));
+    if (type === 'delta') known.state = data.channel === 'text' ? 'writing' : 'thinking';
+    if (type === 'retry') begin({ state: 'waiting to try the model again', calls: [] });
+    if (type === 'change' && data.status === 'verifying') begin({ state: 'verifying its work', calls: [] });
+  }
+
+  of(conversationId: string): string | undefined {
+    const activity = this.#running.get(conversationId);
+    if (!activity) return undefined;
+    const [call, ...others] = activity.calls;
+    const more = others.length > 0 ? ` and ${others.length} more` : '';
+    const seconds = Math.floor((Date.now() - activity.since) / 1000);
+    return `${call ? describeCall(call) : activity.state}${more} (${seconds} s)`;
+  }
+}

@@ -1,0 +1,118 @@
+import { describe, expect, test } from 'vitest';
+import { eventually, hang, plan, read, say, sh, task } from '../support/script.ts';
+import { openWorld, READER } from '../support/world.ts';
+import { COLOUR, hasTmux, inTerminal } from './tmux.ts';
+
+describe.skipIf(!hasTmux)('cadre chat', () => {
+  test('streams a reply, takes a paste as one message, and gives the terminal back', async () => {
+    const steering = '\x1b]0;taken\x07\x1b[2JSecond answer.';
+    const stalling = { text: `Begun. ${'word '.repeat(40)}Ended.`, cut: 'stall' } as const;
+    const world = await openWorld({ script: { lead: [read(), say('First answer.'), say(steering), stalling] } });
+    const chat = inTerminal(world, ['chat'], { env: { CI: 'true' }, columns: 80, rows: 24 });
+    await chat.shows('Write to lead');
+    chat.type('Wörld 世界');
+    chat.press('C-a');
+    chat.enter('Hello ');
+    expect(await chat.shows('First answer.')).toMatch(/> Hello Wörld 世界\n· read_file README.md/);
+
+    chat.paste('one\n\ttwo\nthree');
+    await chat.shows(/lead> one\n +two\nthree/);
+    chat.press('Enter');
+    expect(await chat.shows('Second answer.')).toContain('First answer.');
+    expect(world.calls('lead')[2]?.latest).toContain('one\n\ttwo\nthree');
+    expect(chat.tmux('display', '-p', '#{pane_title}')).not.toContain('taken');
+
+    chat.enter('More.');
+    expect(await chat.shows(/Begun\.[\s\S]*writing/)).not.toContain('Ended.');
+    chat.press('Escape');
+    await chat.shows(/Interrupted\.[\s\S]*idle/);
+    chat.press('C-d');
+    expect(await chat.shows('exit 0')).not.toContain('First answer.');
+  });
+
+  test('scrolls, follows the window’s size, and honours NO_COLOR', async () => {
+    const lines = Array.from({ length: 60 }, (_, index) => `line ${index} of the answer`).join('\n');
+    const world = await openWorld({ script: { lead: say(lines) } });
+    await world.run('The question.');
+    const chat = inTerminal(world, ['chat'], { env: { NO_COLOR: '1' }, rows: 24 });
+    expect(await chat.shows('line 59')).not.toContain('The question.');
+    expect(chat.screen('-e')).not.toMatch(COLOUR);
+    chat.press('PPage', 'PPage', 'PPage', 'PPage');
+    await chat.shows(/The question[\s\S]*more below/);
+    chat.press('Enter');
+    await chat.shows('line 59');
+    chat.tmux('resize-window', '-x', '30', '-y', '12');
+    expect(
+      (await chat.shows(/^lead · project[\s\S]*line 59 of the answer\n─{30}\nlead>/)).match(/lead>/g),
+    ).toHaveLength(1);
+  });
+
+  test('asks for approvals, and a pasted word answers none', async () => {
+    const world = await openWorld({ script: { lead: [sh('touch first'), sh('touch second'), say('Done.')] } });
+    const chat = inTerminal(world, ['chat']);
+    await chat.shows('lead>');
+    chat.enter('Go.');
+    await chat.shows(/touch first[\s\S]*\[y\]es, \[a\]lways/);
+    expect(chat.screen('-e')).toMatch(COLOUR);
+    chat.paste('yes');
+    chat.press('Enter');
+    await chat.shows('not read yet');
+    expect(world.file('first')).toBeUndefined();
+    chat.enter('y');
+    await chat.shows(/wants to use run_command:\n +touch second/);
+    chat.enter('no, not today');
+    await chat.shows('Done.');
+    expect([world.file('first'), world.file('second')]).toEqual(['', undefined]);
+    expect(world.calls('lead').at(-1)?.results[0]).toContain('not today');
+  });
+
+  test('Shift+Tab takes the writing tools from the lead, and Ctrl+C stops before it leaves', async () => {
+    const world = await openWorld({ script: { lead: hang } });
+    const chat = inTerminal(world, ['chat']);
+    await chat.shows('lead>');
+    chat.press('BTab');
+    await chat.shows('lead · delegate mode');
+    chat.enter('Go.');
+    expect((await eventually(() => world.calls('lead')[0])).toolNames).not.toContain('write_file');
+    await chat.shows('thinking');
+    chat.press('BTab');
+    await chat.hides('delegate mode');
+    chat.press('C-c');
+    await chat.shows('Interrupted.');
+    chat.press('C-c');
+    await chat.shows('exit 0');
+  });
+
+  test('edits a team card in the user’s editor', async () => {
+    const world = await openWorld({
+      agents: { api: READER },
+      script: { 'job:plan': plan(['api'], [task('t1', 'api')]) },
+      files: { 'edit.sh': 'read -r word && sed -i.bak "s/job_t1/$word/" "$1"' },
+    });
+    const chat = inTerminal(world, ['chat', '--teammate-mode', 'in-process'], { env: { EDITOR: 'sh edit.sh' } });
+    await chat.shows('lead>');
+    chat.enter('/team Build it');
+    await chat.shows('[e]dit');
+    chat.enter('e');
+    await chat.hides('lead>');
+    chat.enter('edited_job');
+    await chat.shows('lead has finished.');
+    expect(world.calls('api')[0]?.text).toContain('Do edited_job.');
+  });
+
+  test('attach answers what a run left waiting', async () => {
+    const world = await openWorld({ script: { lead: [sh('touch made'), say('Done.')] } });
+    expect((await world.json('run', 'Go.')).code).toBe(3);
+    const attached = inTerminal(world, ['attach']);
+    await attached.shows('[y]es');
+    attached.enter('yes');
+    await attached.shows('Done.');
+    expect(world.file('made')).toBe('');
+  });
+
+  test('says what to do without a terminal or a conversation', async () => {
+    const world = await openWorld();
+    expect(await world.cadre('chat')).toMatchObject({ code: 2, stderr: expect.stringContaining('cadre run') });
+    expect(await world.cadre('attach')).toMatchObject({ code: 2, stderr: expect.stringContaining('cadre chat') });
+  });
+});
