@@ -1,27 +1,29 @@
 // Installs and builds whatever is missing, so that `npm start` and `npm test` work in a fresh clone.
-import { execSync } from 'node:child_process';
+// As the `prepare` script it also builds what `npm pack` and an install from git ship.
+import { execSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 
-// A global install passes these on, and they would send the install below to the global folder too.
+// A global install or a dry run passes these on, and they would apply to the commands below too.
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|location)$/i.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|location|dry_run)$/i.test(name)),
 );
-const run = (command) =>
-  execSync(command, { stdio: ['ignore', 2, 2], env: { ...env, TURBO_TELEMETRY_DISABLED: '1', CADRE_PREPARING: '1' } });
+const run = (command) => execSync(command, { stdio: ['ignore', 2, 2], env: { ...env, TURBO_TELEMETRY_DISABLED: '1' } });
 
-// The SQLite driver is compiled for one major version of Node.
-const wanted = createHash('sha1')
-  .update(readFileSync('package-lock.json'))
-  .update(process.versions.modules)
-  .digest('hex');
+const isOnlyBuilding = process.env.npm_lifecycle_event === 'prepare';
+const lockfile = createHash('sha1').update(readFileSync('package-lock.json')).digest('hex');
 const stamp = 'node_modules/.cadre-installed';
-const isInstalled = existsSync(stamp) ? readFileSync(stamp, 'utf8') === wanted : existsSync('node_modules/.bin/turbo');
+// As `prepare` it runs right after an install, which has brought the packages up to date.
+const isStale = !isOnlyBuilding && existsSync(stamp) && readFileSync(stamp, 'utf8') !== lockfile;
 
-// The install below runs this script again, as its own `prepare`.
-if (!process.env.CADRE_PREPARING) {
-  const wasJustInstalled = process.env.npm_lifecycle_event === 'prepare' && existsSync('node_modules/.bin/turbo');
-  if (!isInstalled && !wasJustInstalled) run('npm ci --include=dev --no-audit --no-fund');
-  writeFileSync(stamp, wanted);
-  run('npm run build');
-}
+// Unlike `npm ci`, this keeps a driver that has been compiled.
+if (isStale || !existsSync('node_modules/.bin/turbo'))
+  run('npm install --no-save --include=dev --ignore-scripts --no-audit --no-fund');
+writeFileSync(stamp, lockfile);
+
+// The SQLite driver can take minutes to compile, serves one major version of Node, and is not needed to build.
+const opensDatabase = () =>
+  spawnSync(process.execPath, ['-e', 'new (require("better-sqlite3"))(":memory:")']).status === 0;
+if (!isOnlyBuilding && !opensDatabase()) run('npm rebuild better-sqlite3');
+
+run('npm run build');
