@@ -3,7 +3,7 @@ import type { Draft, DraftCall } from '../adapter.ts';
 import type { ModelAnswer, Turn } from '../types.ts';
 
 /** Nine letters and digits are the one form that every provider accepts. */
-export const newCallId = (): string => Math.random().toString(36).slice(2, 11).padEnd(9, '0');
+const newCallId = (): string => Math.random().toString(36).slice(2, 11).padEnd(9, '0');
 
 /** A provider's own id is kept when any wire would take it and it is too random to come again. */
 const isLasting = (id: string): boolean => /^[\w-]{1,40}$/.test(id) && /[a-z\d]{16}/i.test(id);

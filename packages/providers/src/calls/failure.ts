@@ -33,6 +33,8 @@ const AUTH = /authentication_error|permission_error|invalid.api.key|api.key.(is 
 const RATE_LIMIT = /rate.limit|slow_down/i;
 const REJECTED = /invalid_request_error|invalid_prompt|invalid_encrypted_content/;
 const MAX_MESSAGE = 600;
+/** A shorter key is a placeholder such as `ollama`, and taking it out would garble the message. */
+const MIN_SECRET = 8;
 
 /** `status` is left out for an error inside a stream. */
 export function kindOf(said: string, status?: number): FailureKind {
@@ -91,7 +93,8 @@ function cureFor(kind: FailureKind, { id, preset }: Provider): string {
 
 /** What the user is told. Servers quote keys back in their errors, so the key is taken out. */
 export function explain(provider: Provider, failure: Failure, cure = cureFor(failure.kind, provider)): CadreError {
-  const said = provider.apiKey ? failure.message.replaceAll(provider.apiKey, '[key]') : failure.message;
+  const { apiKey = '' } = provider;
+  const said = apiKey.length < MIN_SECRET ? failure.message : failure.message.replaceAll(apiKey, '[key]');
   const cause = said
     .replace(/\s+/g, ' ')
     .slice(0, MAX_MESSAGE)

@@ -23,7 +23,8 @@ export function togetherTool(): ToolSpec {
 }
 
 function callsIn({ name, args }: BridgedCall): DraftCall[] {
-  const calls = (name === TOGETHER && Together.safeParse(args).data?.calls) || [{ tool: name, args }];
+  const calls = name === TOGETHER && Together.safeParse(args).data?.calls;
+  if (!calls) return [{ id: '', name, args: JSON.stringify(args) }];
   return calls.map((call) => ({ id: '', name: call.tool.replace(PREFIX, ''), args: JSON.stringify(call.args) }));
 }
 

@@ -29,7 +29,7 @@ interface Setup {
 export const read = (path: string): ScriptedReply => ({ calls: [['read_file', { path }]] });
 
 /** A history that grows as the run loop would grow it. */
-export class Talk {
+class Talk {
   history: Turn[] = [];
   private readonly harness: Harness;
   private readonly id = `talk-${Math.random()}`;

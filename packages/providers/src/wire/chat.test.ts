@@ -1,4 +1,6 @@
-import { describe, expect, it } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { read, startHarness } from '../testing/harness.ts';
 
 const delta = (fields, finish_reason = null) => ({ choices: [{ index: 0, delta: fields, finish_reason }] });
@@ -198,5 +200,27 @@ describe('a server that silently truncates at 4,096 tokens', () => {
     const { talk } = await start(undefined);
     expect((await talk(long).step('ollama')).notes).toEqual(['prompt-truncated-by-server']);
     expect((await talk(long.slice(0, 15_000)).step('ollama')).notes).toBeUndefined();
+  });
+});
+
+describe('a server that does not stream as it should', () => {
+  async function answerWith(type, body) {
+    const server = createServer((_, response) => response.writeHead(200, { 'content-type': type }).end(body));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void server.close());
+    const providers = () => ({ local: { baseUrl: `http://127.0.0.1:${server.address().port}` } });
+    return (await startHarness([], { providers })).talk().step('local');
+  }
+  const whole = JSON.stringify({ choices: [{ message: { content: 'Hi' }, finish_reason: 'stop' }] });
+
+  it('is understood if its reply is whole', async () => {
+    expect((await answerWith('application/json', whole)).text).toBe('Hi');
+    expect((await answerWith('text/event-stream', `: busy\r\n\r\ndata: ${whole}`)).text).toBe('Hi');
+  });
+
+  it('is reported otherwise', async () => {
+    await expect(answerWith('text/html', '<html>')).rejects.toThrow(/web page.*baseUrl/);
+    await expect(answerWith('text/event-stream', 'data: {"choi')).rejects.toThrow(/not JSON/);
+    await expect(answerWith('text/event-stream', 'data: null\n\n')).rejects.toThrow(/unknown shape/);
   });
 });

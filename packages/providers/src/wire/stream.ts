@@ -36,7 +36,11 @@ function readEvents({ stream, url }: Answered, reader: StreamReader): Promise<vo
       }
     };
     stream.setEncoding('utf8').on('data', take);
-    stream.on('end', () => resolve());
+    stream.on('end', () => {
+      // Some servers leave out the blank line after their last event.
+      if (reader.state === 'open') take('\n\n');
+      resolve();
+    });
     stream.on('error', (error) =>
       reader.state === 'open' ? reject(connectionFailure(error, new URL(url).host)) : resolve(),
     );
