@@ -21,11 +21,11 @@ const EXPIRY_INTERVAL_MS = 24 * 60 * 60 * 1000;
 export class Repository {
   readonly root: string;
   readonly worktrees: WorktreePool;
-  private readonly pool: Pool;
-  private readonly checkout: WorkingTree;
-  private readonly state: string;
+  readonly #pool: Pool;
+  readonly #checkout: WorkingTree;
+  readonly #state: string;
   /** Exists once work has been kept, and says when old landings were last looked for. */
-  private readonly expiryFile: string;
+  readonly #expiryFile: string;
 
   constructor(root: string, stateDir: string) {
     this.root = resolve(root);
@@ -33,16 +33,16 @@ export class Repository {
     const name = `${basename(this.root)
       .replace(/[^\w-]/g, '_')
       .slice(0, 40)}-${hash}`;
-    this.state = resolve(stateDir, 'repositories', name);
-    this.expiryFile = join(this.state, 'expiry.json');
-    this.pool = new Pool(this.root, resolve(stateDir, '.eyas-worktrees', name), join(this.state, 'worktrees'));
-    this.worktrees = this.pool;
-    this.checkout = new WorkingTree(this.root, join(this.state, 'checkout'), () => listNames(this.root));
+    this.#state = resolve(stateDir, 'repositories', name);
+    this.#expiryFile = join(this.#state, 'expiry.json');
+    this.#pool = new Pool(this.root, resolve(stateDir, '.eyas-worktrees', name), join(this.#state, 'worktrees'));
+    this.worktrees = this.#pool;
+    this.#checkout = new WorkingTree(this.root, join(this.#state, 'checkout'), () => listNames(this.root));
   }
 
   /** The checkout, or one of Cadre's worktrees. */
   workingTree(directory: string): WorkingTree {
-    return resolve(directory) === this.root ? this.checkout : this.pool.at(directory).files;
+    return resolve(directory) === this.root ? this.#checkout : this.#pool.at(directory).files;
   }
 
   /** The tree of `directory` as it is, with the `include` paths even if they are ignored. */
@@ -53,7 +53,7 @@ export class Repository {
   /** What has been done in a worktree since `base`. Unlike a bare snapshot, it knows how included files began. */
   async workIn(directory: string, base: string, include?: string[]): Promise<Work> {
     const tree = await this.snapshot(directory, include);
-    return asWorkspaceError(withOriginals(this.pool.at(directory), { base, tree }));
+    return asWorkspaceError(withOriginals(this.#pool.at(directory), { base, tree }));
   }
 
   /** `onto`, with `paths` as they are in `from`. */
@@ -77,7 +77,7 @@ export class Repository {
   /** Pins the work under `refs/cadre/<kind>/<id>`, then drops that id's other refs. Returns the ref. */
   async keep(kind: KeptKind, id: string, work: Work): Promise<string> {
     const ref = await keep(this.root, kind, id, work);
-    if (!existsSync(this.expiryFile)) await asWorkspaceError(this.noteExpiry());
+    if (!existsSync(this.#expiryFile)) await asWorkspaceError(this.#noteExpiry());
     return ref;
   }
 
@@ -98,22 +98,22 @@ export class Repository {
 
   /** Reverses one landing and keeps what came after, or changes nothing. The caller holds the checkout. */
   undo(work: Work): Promise<void> {
-    return asWorkspaceError(this.reverse(work));
+    return asWorkspaceError(this.#reverse(work));
   }
 
   /** Cleans up after a process that died, and expires old landings. */
   async recover(): Promise<void> {
-    if (existsSync(this.state)) await asWorkspaceError(this.cleanUp());
+    if (existsSync(this.#state)) await asWorkspaceError(this.#cleanUp());
   }
 
-  private async reverse(work: Work): Promise<void> {
+  async #reverse(work: Work): Promise<void> {
     const busy = operationUnderWay(this.root);
     if (busy) throw new CadreError('conflict', busy);
     const own = await withoutRevealed(this.root, work);
-    const now = await this.checkout.snapshot(await this.changedFiles(own));
+    const now = await this.#checkout.snapshot(await this.changedFiles(own));
     const reversed = await this.rebase({ base: own.tree, tree: own.base }, now);
-    if (!reversed.conflicts) this.checkout.dropReceipts();
-    const changed = reversed.conflicts ? conflictedFiles(reversed) : await this.checkout.write(reversed);
+    if (!reversed.conflicts) this.#checkout.dropReceipts();
+    const changed = reversed.conflicts ? conflictedFiles(reversed) : await this.#checkout.write(reversed);
     if (changed.length === 0) return;
     throw new CadreError(
       'conflict',
@@ -121,16 +121,16 @@ export class Repository {
     );
   }
 
-  private async cleanUp(): Promise<void> {
-    await this.checkout.lock.run(() => this.checkout.rollBack());
+  async #cleanUp(): Promise<void> {
+    await this.#checkout.lock.run(() => this.#checkout.rollBack());
     await clearRefLocks(this.root);
-    const expiry = readRecord<{ checkedAt: number }>(this.expiryFile);
+    const expiry = readRecord<{ checkedAt: number }>(this.#expiryFile);
     if (!expiry || Date.now() - expiry.checkedAt < EXPIRY_INTERVAL_MS) return;
     await expireLanded(this.root);
-    await this.noteExpiry();
+    await this.#noteExpiry();
   }
 
-  private async noteExpiry(): Promise<void> {
-    writeRecord(this.expiryFile, { checkedAt: Date.now() });
+  async #noteExpiry(): Promise<void> {
+    writeRecord(this.#expiryFile, { checkedAt: Date.now() });
   }
 }

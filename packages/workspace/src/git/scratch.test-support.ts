@@ -46,13 +46,13 @@ export class Scratch {
   duringGate: () => unknown = () => undefined;
   repository!: Repository;
   queue!: LandingQueue;
-  private readonly env = { PATH: process.env.PATH, HOME: this.top, GIT_CONFIG_NOSYSTEM: '1' };
+  readonly #env = { PATH: process.env.PATH, HOME: this.top, GIT_CONFIG_NOSYSTEM: '1' };
 
   /** Without `files` there is no commit yet. */
   constructor(files?: Files) {
-    for (const [name, value] of Object.entries({ ...this.env, XDG_CONFIG_HOME: this.top })) vi.stubEnv(name, value);
+    for (const [name, value] of Object.entries({ ...this.#env, XDG_CONFIG_HOME: this.top })) vi.stubEnv(name, value);
     this.shell = new Shell({
-      env: this.env,
+      env: this.#env,
       cadreHome: join(this.top, 'home'),
       stateDir: this.state,
       secrets: () => [],
@@ -97,7 +97,7 @@ export class Scratch {
   gitIn(directory: string, ...args: string[]): string {
     const settings = ['user.name=Test', 'user.email=test@example.com', 'protocol.file.allow=always'];
     const all = [...settings.flatMap((setting) => ['-c', setting]), ...args];
-    return execFileSync('git', all, { cwd: directory, env: this.env, stdio: 'pipe' }).toString();
+    return execFileSync('git', all, { cwd: directory, env: this.#env, stdio: 'pipe' }).toString();
   }
 
   git(...args: string[]): string {
@@ -140,13 +140,13 @@ export class Scratch {
 
   /** Puts a git on PATH that runs the shell text first. */
   wrapGit(script: string): void {
-    const real = execFileSync('sh', ['-c', 'command -v git'], { env: this.env }).toString().trim();
+    const real = execFileSync('sh', ['-c', 'command -v git'], { env: this.#env }).toString().trim();
     const folder = mkdtempSync(join(this.top, 'bin-'));
     writeFileSync(join(folder, 'git'), `#!/bin/sh\n${script}\nexec ${real} "$@"\n`, { mode: 0o755 });
-    vi.stubEnv('PATH', `${folder}:${this.env.PATH}`);
+    vi.stubEnv('PATH', `${folder}:${this.#env.PATH}`);
   }
 
   unwrapGit(): void {
-    vi.stubEnv('PATH', this.env.PATH);
+    vi.stubEnv('PATH', this.#env.PATH);
   }
 }

@@ -26,8 +26,13 @@ export const CADRE: Identity = { name: 'Cadre', email: 'cadre@localhost' };
 const NO_FILE = '000000';
 const MAX_DIFF_BYTES = 2_000_000;
 
-export async function differences(root: string, work: Work): Promise<Difference[]> {
+/** One landing asks for the same difference several times in a row. */
+let latest: { key: string; found: Difference[] } | undefined;
+
+export async function differences(root: string, work: Work): Promise<readonly Difference[]> {
   if (work.base === work.tree) return [];
+  const key = `${work.base} ${work.tree}`;
+  if (latest?.key === key) return latest.found;
   const fields = await gitFields(root, ['diff-tree', '-r', '-z', '--no-renames', work.base, work.tree]);
   const entry = (mode = NO_FILE, id = ''): Entry | undefined => (mode === NO_FILE ? undefined : { mode, id });
   const found: Difference[] = [];
@@ -35,6 +40,7 @@ export async function differences(root: string, work: Work): Promise<Difference[
     const [oldMode, newMode, oldId, newId] = (fields[at] ?? '').slice(1).split(' ');
     found.push({ path: fields[at + 1] ?? '', before: entry(oldMode, oldId), after: entry(newMode, newId) });
   }
+  latest = { key, found };
   return found;
 }
 

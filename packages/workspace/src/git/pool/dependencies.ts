@@ -23,19 +23,19 @@ const LOCKFILES = [
 
 /** Provides a worktree's dependencies for the length of one claim. */
 export class Dependencies {
-  private readonly site: Site;
-  private cloned = false;
-  private lockfiles: string[] | undefined;
+  readonly #site: Site;
+  #cloned = false;
+  #lockfiles: string[] | undefined;
 
   constructor(site: Site) {
-    this.site = site;
+    this.#site = site;
   }
 
   async provide(setup: Setup): Promise<GateResult | undefined> {
-    if (setup.commands.length > 0) return this.setUp(setup);
+    if (setup.commands.length > 0) return this.#setUp(setup);
     try {
-      if (!this.cloned) await this.clone();
-      this.cloned = true;
+      if (!this.#cloned) await this.#clone();
+      this.#cloned = true;
       return undefined;
     } catch (error) {
       const output = `node_modules could not be copied into the worktree: ${messageOf(error)}`;
@@ -43,54 +43,54 @@ export class Dependencies {
     }
   }
 
-  private async clone(): Promise<void> {
-    const { root, directory, state } = this.site;
+  async #clone(): Promise<void> {
+    const { root, directory, state } = this.#site;
     for (const path of await findNodeModules(root, directory)) {
-      const { clones } = this.site.record();
+      const { clones } = this.#site.record();
       if (clones[path]?.clone) continue;
       const source = installState(join(root, path));
-      this.site.update({ clones: { ...clones, [path]: { source, clone: '' } } });
+      this.#site.update({ clones: { ...clones, [path]: { source, clone: '' } } });
       await cloneNodeModules(root, directory, path, join(state, 'incoming'));
-      this.site.update({ clones: { ...clones, [path]: { source, clone: installState(join(directory, path)) } } });
+      this.#site.update({ clones: { ...clones, [path]: { source, clone: installState(join(directory, path)) } } });
     }
   }
 
-  private async setUp(setup: Setup): Promise<GateResult | undefined> {
-    const record = this.site.record();
-    if (record.setup?.inputs === (await this.inputsOf(setup))) return undefined;
-    const before = await this.strays();
+  async #setUp(setup: Setup): Promise<GateResult | undefined> {
+    const record = this.#site.record();
+    if (record.setup?.inputs === (await this.#inputsOf(setup))) return undefined;
+    const before = await this.#strays();
     const provided = new Set(providedPaths(record));
     const mixed = !!record.setup?.mixed || before.ignored.some((path) => !isWithin(path, provided));
-    this.site.update({ setup: { outputs: [], byproducts: {}, ...record.setup, inputs: undefined, mixed } });
-    const failure = await runSetup(setup, this.site.directory);
-    const after = await this.strays();
-    const writers = new Set(before.untracked.filter((path) => !isByproduct(this.site, record, path)));
+    this.#site.update({ setup: { outputs: [], byproducts: {}, ...record.setup, inputs: undefined, mixed } });
+    const failure = await runSetup(setup, this.#site.directory);
+    const after = await this.#strays();
+    const writers = new Set(before.untracked.filter((path) => !isByproduct(this.#site, record, path)));
     const made = after.untracked.filter((path) => !writers.has(path));
     const done: SetupRecord = {
-      inputs: failure ? undefined : await this.inputsOf(setup),
+      inputs: failure ? undefined : await this.#inputsOf(setup),
       outputs: after.ignored.filter((path) => !record.included.includes(path)),
-      byproducts: Object.fromEntries(made.map((path) => [path, stampAt(this.site, path)])),
+      byproducts: Object.fromEntries(made.map((path) => [path, stampAt(this.#site, path)])),
       mixed,
     };
-    this.site.update({ setup: done });
+    this.#site.update({ setup: done });
     return failure;
   }
 
-  private async inputsOf(setup: Setup): Promise<string> {
-    const { directory, claimedIndex } = this.site;
+  async #inputsOf(setup: Setup): Promise<string> {
+    const { directory, claimedIndex } = this.#site;
     const args = ['ls-files', '-z', '--', ...LOCKFILES.map((name) => `:(glob)**/${name}`)];
-    this.lockfiles ??= await gitFields(directory, args, { index: claimedIndex });
+    this.#lockfiles ??= await gitFields(directory, args, { index: claimedIndex });
     const hash = createHash('sha1').update(JSON.stringify([setup.commands, setup.project]));
-    for (const path of this.lockfiles) {
+    for (const path of this.#lockfiles) {
       if (fileAt(directory, path)?.isFile()) hash.update(path).update(readFileSync(onDisk(directory, path)));
     }
     return hash.digest('hex');
   }
 
   /** What the worktree holds besides the tree that it was claimed with. */
-  private async strays(): Promise<{ ignored: string[]; untracked: string[] }> {
+  async #strays(): Promise<{ ignored: string[]; untracked: string[] }> {
     const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
-    const lines = await gitFields(this.site.directory, args, { index: this.site.claimedIndex });
+    const lines = await gitFields(this.#site.directory, args, { index: this.#site.claimedIndex });
     const marked = (mark: string): string[] =>
       lines.filter((line) => line.startsWith(mark)).map((line) => line.slice(3).replace(/\/$/, ''));
     return { ignored: marked('!!'), untracked: marked('??') };

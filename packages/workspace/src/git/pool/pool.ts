@@ -23,22 +23,22 @@ export interface WorktreePool {
 const MAX_WARM = 9;
 
 export class Pool implements WorktreePool {
-  private readonly root: string;
-  private readonly folder: string;
-  private readonly state: string;
-  private readonly opened = new Map<string, Worktree>();
-  private readonly leaving = new Set<Worktree>();
-  private readonly registry = new Serial();
+  readonly #root: string;
+  readonly #folder: string;
+  readonly #state: string;
+  readonly #opened = new Map<string, Worktree>();
+  readonly #leaving = new Set<Worktree>();
+  readonly #registry = new Serial();
 
   constructor(root: string, folder: string, state: string) {
-    this.root = root;
-    this.folder = folder;
-    this.state = state;
+    this.#root = root;
+    this.#folder = folder;
+    this.#state = state;
   }
 
   claim(key: string, tree: string, base: string = tree): Promise<string> {
     const claim = async (): Promise<string> => {
-      const worktree = this.reserve(key);
+      const worktree = this.#reserve(key);
       await worktree.fill(key, tree, base);
       return worktree.directory;
     };
@@ -50,42 +50,42 @@ export class Pool implements WorktreePool {
   }
 
   release(key: string): Promise<void> {
-    return asWorkspaceError(this.releaseWhere((held) => held === key));
+    return asWorkspaceError(this.#releaseWhere((held) => held === key));
   }
 
   releaseAllBut(keys: string[]): Promise<void> {
-    return asWorkspaceError(this.releaseWhere((held) => !keys.includes(held)));
+    return asWorkspaceError(this.#releaseWhere((held) => !keys.includes(held)));
   }
 
   at(directory: string): Worktree {
     const name = basename(directory);
-    if (directory === join(this.folder, name) && existsSync(join(this.state, name))) return this.open(name);
+    if (directory === join(this.#folder, name) && existsSync(join(this.#state, name))) return this.#open(name);
     throw new CadreError('workspace-error', `${directory} is not one of Cadre's worktrees. Was it moved or deleted?`);
   }
 
   /** Synchronous, so that two claims cannot pick the same one. */
-  private reserve(key: string): Worktree {
-    const all = this.all();
-    const worktree = all.find((each) => each.record().key === key) ?? this.idle(all)[0] ?? this.unused();
+  #reserve(key: string): Worktree {
+    const all = this.#all();
+    const worktree = all.find((each) => each.record().key === key) ?? this.#idle(all)[0] ?? this.#unused();
     worktree.update({ key });
     return worktree;
   }
 
-  private async releaseWhere(matches: (key: string) => boolean): Promise<void> {
-    const all = this.all();
+  async #releaseWhere(matches: (key: string) => boolean): Promise<void> {
+    const all = this.#all();
     for (const worktree of all) {
       const { key } = worktree.record();
       if (key !== undefined && matches(key)) {
         worktree.update({ key: undefined, filledFor: undefined, releasedAt: Date.now() });
       }
     }
-    const surplus = this.idle(all).slice(MAX_WARM);
-    for (const worktree of surplus) this.leaving.add(worktree);
-    await Promise.all(surplus.map((worktree) => worktree.destroy().finally(() => this.leaving.delete(worktree))));
+    const surplus = this.#idle(all).slice(MAX_WARM);
+    for (const worktree of surplus) this.#leaving.add(worktree);
+    await Promise.all(surplus.map((worktree) => worktree.destroy().finally(() => this.#leaving.delete(worktree))));
   }
 
   /** The most useful first: those with dependencies, then the latest used. */
-  private idle(all: Worktree[]): Worktree[] {
+  #idle(all: Worktree[]): Worktree[] {
     return all
       .map((worktree) => ({ worktree, ...worktree.record() }))
       .filter(({ key }) => key === undefined)
@@ -94,22 +94,23 @@ export class Pool implements WorktreePool {
       .map(({ worktree }) => worktree);
   }
 
-  private all(): Worktree[] {
-    const names = existsSync(this.state) ? readdirSync(this.state).filter((name) => /^cadre-\d+$/.test(name)) : [];
-    return names.map((name) => this.open(name)).filter((worktree) => !this.leaving.has(worktree));
+  #all(): Worktree[] {
+    const names = existsSync(this.#state) ? readdirSync(this.#state).filter((name) => /^cadre-\d+$/.test(name)) : [];
+    return names.map((name) => this.#open(name)).filter((worktree) => !this.#leaving.has(worktree));
   }
 
-  private unused(): Worktree {
+  #unused(): Worktree {
     for (let number = 1; ; number++) {
-      const worktree = this.open(`cadre-${number}`);
-      if (!existsSync(worktree.state) && !this.leaving.has(worktree)) return worktree;
+      const worktree = this.#open(`cadre-${number}`);
+      if (!existsSync(worktree.state) && !this.#leaving.has(worktree)) return worktree;
     }
   }
 
-  private open(name: string): Worktree {
+  #open(name: string): Worktree {
     const worktree =
-      this.opened.get(name) ?? new Worktree(this.root, join(this.folder, name), join(this.state, name), this.registry);
-    this.opened.set(name, worktree);
+      this.#opened.get(name) ??
+      new Worktree(this.#root, join(this.#folder, name), join(this.#state, name), this.#registry);
+    this.#opened.set(name, worktree);
     return worktree;
   }
 }

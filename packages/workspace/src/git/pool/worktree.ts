@@ -25,16 +25,16 @@ export class Worktree implements Site {
   readonly claimedIndex: string;
   readonly files: WorkingTree;
   /** Shared by the pool: git's registry of worktrees does not bear changes in parallel. */
-  private readonly registry: Serial;
-  private dependencies = new Dependencies(this);
+  readonly #registry: Serial;
+  #dependencies = new Dependencies(this);
 
   constructor(root: string, directory: string, state: string, registry: Serial) {
     this.root = root;
     this.directory = directory;
     this.state = state;
     this.claimedIndex = join(state, 'claimed-index');
-    this.files = new WorkingTree(directory, state, () => this.list());
-    this.registry = registry;
+    this.files = new WorkingTree(directory, state, () => this.#list());
+    this.#registry = registry;
   }
 
   record(): WorktreeRecord {
@@ -50,36 +50,36 @@ export class Worktree implements Site {
     return this.files.lock.run(async () => {
       const sameUser = this.record().filledFor === key;
       try {
-        if (!findGitDir(this.directory)) await this.create(base);
-        await this.reset(tree, base, sameUser);
+        if (!findGitDir(this.directory)) await this.#create(base);
+        await this.#reset(tree, base, sameUser);
       } catch (error) {
         if (sameUser) throw error;
         // An earlier user may have left it beyond repair, and has nothing in it to lose.
-        await this.create(base);
-        await this.reset(tree, base, false);
+        await this.#create(base);
+        await this.#reset(tree, base, false);
       }
       if (base !== tree) await git(this.directory, ['read-tree', '--reset', base]);
       this.update({ filledFor: key });
-      this.dependencies = new Dependencies(this);
+      this.#dependencies = new Dependencies(this);
     });
   }
 
   prepare(setup: Setup): Promise<GateResult | undefined> {
     return this.files.lock.run(async () => {
       gitDirOf(this.directory);
-      return this.dependencies.provide(setup);
+      return this.#dependencies.provide(setup);
     });
   }
 
   destroy(): Promise<void> {
     return this.files.lock.run(async () => {
-      await this.removeFiles();
+      await this.#removeFiles();
       await remove(this.state);
     });
   }
 
   /** Goes by the claimed tree, so that nothing an agent does to the worktree's own index can lose a file. */
-  private async list(): Promise<Listing> {
+  async #list(): Promise<Listing> {
     const { tracked, untracked } = await listNames(this.directory, this.claimedIndex);
     const record = this.record();
     const provided = new Set(providedPaths(record));
@@ -89,23 +89,23 @@ export class Worktree implements Site {
     };
   }
 
-  private async commitFor(tree: string): Promise<string> {
+  async #commitFor(tree: string): Promise<string> {
     const head = await headCommit(this.root);
     return head?.tree === tree ? head.id : commit(this.root, tree, head?.id, 'Uncommitted changes in the checkout');
   }
 
-  private async create(tree: string): Promise<void> {
-    const head = await this.commitFor(tree);
-    await Promise.all([this.removeFiles(), this.files.index.discard()]);
+  async #create(tree: string): Promise<void> {
+    const head = await this.#commitFor(tree);
+    await Promise.all([this.#removeFiles(), this.files.index.discard()]);
     this.update({ ...emptyRecord(), filledFor: undefined, setup: undefined });
     const repository = await porcelain(this.root);
-    await this.registry.run(() =>
+    await this.#registry.run(() =>
       repository.raw(['worktree', 'add', '--detach', '--no-checkout', this.directory, head]),
     );
   }
 
   /** Unregisters only this one: `git worktree prune` would also drop the user's worktree on an unplugged disk. */
-  private async removeFiles(): Promise<void> {
+  async #removeFiles(): Promise<void> {
     // Tests and Go's module cache leave read-only folders behind.
     if (existsSync(this.directory)) await promisify(execFile)('chmod', ['-R', 'u+rwX', this.directory]);
     await remove(join(this.directory, '.git'));
@@ -113,7 +113,7 @@ export class Worktree implements Site {
     makePrivateFolder(dirname(this.directory));
     const dotGit = join(realpathSync(dirname(this.directory)), basename(this.directory), '.git');
     const registered = join(commonDirOf(this.root), 'worktrees');
-    await this.registry.run(async () => {
+    await this.#registry.run(async () => {
       for (const name of existsSync(registered) ? readdirSync(registered) : []) {
         const [entry, pointer] = [join(registered, name), join(registered, name, 'gitdir')];
         if (existsSync(pointer) && resolve(entry, readFileSync(pointer, 'utf8').trim()) === dotGit) await remove(entry);
@@ -121,31 +121,34 @@ export class Worktree implements Site {
     });
   }
 
-  private async reset(tree: string, base: string, sameUser: boolean): Promise<void> {
-    await together(this.checkOut(tree), this.moveHead(base), this.files.forgetLandings());
-    await this.copyIndexes();
-    const [included] = await together(findIncluded(this), this.sweep(sameUser));
+  async #reset(tree: string, base: string, sameUser: boolean): Promise<void> {
+    await together(this.#checkOut(tree), this.#moveHead(base), this.files.forgetLandings());
+    const indexed = this.#copyIndexes();
+    const [included] = await together(
+      indexed.then(() => findIncluded(this)),
+      this.#sweep(sameUser),
+    );
     await copyIncluded(this, included);
   }
 
-  private async checkOut(tree: string): Promise<void> {
+  async #checkOut(tree: string): Promise<void> {
     await this.files.index.open();
     await git(this.directory, ['read-tree', '--reset', '-u', tree], { index: this.files.index.file });
   }
 
-  private async moveHead(tree: string): Promise<void> {
+  async #moveHead(tree: string): Promise<void> {
     const locks = ['HEAD.lock', 'index.lock'].map((name) => join(gitDirOf(this.directory), name));
     await Promise.all([...locks, ...operationMarkers(this.directory)].map(remove));
-    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', await this.commitFor(tree)]);
+    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', await this.#commitFor(tree)]);
   }
 
-  private async copyIndexes(): Promise<void> {
+  async #copyIndexes(): Promise<void> {
     const own = join(gitDirOf(this.directory), 'index');
     await Promise.all([this.claimedIndex, own].map((to) => copyIndex(this.files.index.file, to)));
   }
 
   /** Removes what is not in the tree, except dependencies, and for the same user its own ignored files. */
-  private async sweep(sameUser: boolean): Promise<void> {
+  async #sweep(sameUser: boolean): Promise<void> {
     const before = this.record();
     const kept = { ...before, ...reusable(this, sameUser), included: [] };
     const spared = [...providedPaths(kept), ...Object.keys(kept.setup?.byproducts ?? {})];

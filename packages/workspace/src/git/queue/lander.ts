@@ -23,13 +23,13 @@ const MAX_TRIES = 8;
 export class Lander {
   /** How often the directory has been changed. */
   landings = 0;
-  private readonly options: QueueOptions;
-  private readonly verifier: Verifier;
-  private readonly failures = new Map<string, GateResult>();
+  readonly #options: QueueOptions;
+  readonly #verifier: Verifier;
+  readonly #failures = new Map<string, GateResult>();
 
   constructor(options: QueueOptions, verifier: Verifier) {
-    this.options = options;
-    this.verifier = verifier;
+    this.#options = options;
+    this.#verifier = verifier;
   }
 
   /**
@@ -39,17 +39,17 @@ export class Lander {
   async attempt(tickets: Ticket[], siblings: Piece[] = []): Promise<Failure | undefined> {
     let saved: string[] = [];
     for (let tries = 0; tries < MAX_TRIES; tries++) {
-      const head = await this.options.repository.head();
-      const stack = await this.stack(tickets, siblings, head);
+      const head = await this.#options.repository.head();
+      const stack = await this.#stack(tickets, siblings, head);
       if (stack.tickets.length === 0) return undefined;
-      const files = await this.options.repository.changedFiles(stack.merged);
-      const gate = await this.verify(stack, files);
+      const files = await this.#options.repository.changedFiles(stack.merged);
+      const gate = await this.#verify(stack, files);
       if (gate && gate.status !== 'green') return { ...stack, gate, files };
-      siblings = await this.stillUnlanded(siblings);
-      const blocked = this.obstacle(head, await this.options.repository.head());
+      siblings = await this.#stillUnlanded(siblings);
+      const blocked = this.#obstacle(head, await this.#options.repository.head());
       if (blocked) throw new CadreError('conflict', blocked);
       if (stack.tickets.some(({ open }) => !open) || stack.along.some((piece) => !siblings.includes(piece))) continue;
-      saved = await this.land(stack, gate);
+      saved = await this.#land(stack, gate);
       if (saved.length === 0) return undefined;
     }
     throw new CadreError(
@@ -58,14 +58,14 @@ export class Lander {
     );
   }
 
-  private async stack(tickets: Ticket[], siblings: Piece[], head: string): Promise<Stack> {
-    const { repository, directory } = this.options;
+  async #stack(tickets: Ticket[], siblings: Piece[], head: string): Promise<Stack> {
+    const { repository, directory } = this.#options;
     for (const ticket of tickets) {
-      const reason = this.obstacle(ticket.piece.head, head);
+      const reason = this.#obstacle(ticket.piece.head, head);
       if (reason) ticket.settle({ kind: 'blocked', reason });
     }
     const open = tickets.filter((ticket) => ticket.open);
-    const guests = siblings.filter((piece) => !this.obstacle(piece.head, head));
+    const guests = siblings.filter((piece) => !this.#obstacle(piece.head, head));
     const works = [...open.map(({ piece }) => piece), ...guests].map(({ work }) => repository.changedFiles(work));
     // With the changed paths forced in, an ignored file of the user's is merged like any other, never overwritten.
     const base = await repository.snapshot(directory, (await Promise.all(works)).flat());
@@ -87,23 +87,23 @@ export class Lander {
     return stack;
   }
 
-  private async verify({ tickets, along, merged }: Stack, files: string[]): Promise<GateResult | undefined> {
+  async #verify({ tickets, along, merged }: Stack, files: string[]): Promise<GateResult | undefined> {
     const pieces = [...tickets.map(({ piece }) => piece), ...along];
     const [first] = pieces;
     if (!first?.gate || files.length === 0) return undefined;
-    return this.verifier.verify({
+    return this.#verifier.verify({
       group: first.group,
       gate: first.gate,
       tree: merged.tree,
       files,
       pieceIds: pieces.map(({ id }) => id),
       signal: whileWanted(tickets),
-      failures: this.failures,
+      failures: this.#failures,
     });
   }
 
   /** Returns the files that were saved meanwhile, if they prevent it. */
-  private async land({ tickets, along, merged }: Stack, gate: GateResult | undefined): Promise<string[]> {
+  async #land({ tickets, along, merged }: Stack, gate: GateResult | undefined): Promise<string[]> {
     if (tickets[0]?.piece.verifyOnly) {
       tickets[0].settle({ kind: 'green', gate });
       return [];
@@ -111,7 +111,7 @@ export class Lander {
     const receipts = [...tickets.map(({ piece }) => piece), ...along].map(receiptOf);
     for (const ticket of tickets) ticket.pin();
     try {
-      const saved = await this.options.repository.workingTree(this.options.directory).write(merged, receipts);
+      const saved = await this.#options.repository.workingTree(this.#options.directory).write(merged, receipts);
       if (saved.length > 0) return saved;
       this.landings++;
       for (const ticket of tickets) ticket.settle({ kind: 'landed', gate, along: ticket === tickets[0] ? along : [] });
@@ -122,13 +122,13 @@ export class Lander {
   }
 
   /** A sibling may be discarded while the gate runs. */
-  private async stillUnlanded(siblings: Piece[]): Promise<Piece[]> {
-    const now = siblings[0] ? await this.options.unlanded(siblings[0].group) : [];
+  async #stillUnlanded(siblings: Piece[]): Promise<Piece[]> {
+    const now = siblings[0] ? await this.#options.unlanded(siblings[0].group) : [];
     return siblings.filter((piece) => now.some(({ id }) => id === piece.id));
   }
 
-  private obstacle(began: string | undefined, head: string): string | undefined {
-    const { repository, directory } = this.options;
+  #obstacle(began: string | undefined, head: string): string | undefined {
+    const { repository, directory } = this.#options;
     if (repository.workingTree(directory).directory !== repository.root) return undefined;
     const busy = operationUnderWay(repository.root);
     if (busy || began === undefined || began === head) return busy;

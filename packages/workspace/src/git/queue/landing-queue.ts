@@ -6,81 +6,81 @@ import { Verifier } from './verifier.ts';
 
 /** Lands work in one directory, a batch at a time, and only trees that passed their gate. */
 export class LandingQueue {
-  private readonly options: QueueOptions;
-  private readonly verifier: Verifier;
-  private waiting: Ticket[] = [];
-  private draining = false;
+  readonly #options: QueueOptions;
+  readonly #verifier: Verifier;
+  #waiting: Ticket[] = [];
+  #draining = false;
 
   constructor(options: QueueOptions) {
-    this.options = options;
-    this.verifier = new Verifier(options);
+    this.#options = options;
+    this.#verifier = new Verifier(options);
   }
 
   /** Rejects only with the reason of the piece's signal. */
   submit(piece: Piece): Promise<Verdict> {
     const ticket = new Ticket(piece);
-    this.waiting.push(ticket);
-    if (!this.draining) void this.drain();
+    this.#waiting.push(ticket);
+    if (!this.#draining) void this.#drain();
     return ticket.verdict;
   }
 
   /** Gates the piece's tree where it is. For a direct writer, who holds the directory. */
   async verifyInPlace({ id, group, gate, work, signal }: Piece): Promise<GateResult> {
     if (!gate) return { status: 'green', checks: [] };
-    const { repository, directory } = this.options;
+    const { repository, directory } = this.#options;
     const files = await repository.changedFiles(work);
-    return this.verifier.verify({ group, gate, tree: work.tree, files, pieceIds: [id], signal, directory });
+    return this.#verifier.verify({ group, gate, tree: work.tree, files, pieceIds: [id], signal, directory });
   }
 
   /** Whether `tree` alone fails the commands that the piece calls for. */
   async isRed(tree: string, { group, gate, work, signal }: Piece): Promise<boolean> {
     if (!gate) return false;
-    const files = await this.options.repository.changedFiles(work);
-    return (await this.verifier.baseline({ group, gate, tree, files, signal })).status === 'red';
+    const files = await this.#options.repository.changedFiles(work);
+    return (await this.#verifier.baseline({ group, gate, tree, files, signal })).status === 'red';
   }
 
   forgetGroup(group: string): void {
-    this.verifier.forget(group);
+    this.#verifier.forget(group);
   }
 
-  private async drain(): Promise<void> {
-    this.draining = true;
-    while (this.waiting.some(({ open }) => open)) {
+  async #drain(): Promise<void> {
+    this.#draining = true;
+    while (this.#waiting.some(({ open }) => open)) {
       let batch: Ticket[] | undefined;
       try {
-        await this.options.exclusively(() => {
-          batch = this.takeBatch();
-          return this.run(batch);
+        await this.#options.exclusively(() => {
+          batch = this.#takeBatch();
+          return this.#run(batch);
         });
       } catch (error) {
-        for (const ticket of batch ?? this.waiting) ticket.settle({ kind: 'blocked', reason: messageOf(error) });
+        for (const ticket of batch ?? this.#waiting) ticket.settle({ kind: 'blocked', reason: messageOf(error) });
       }
     }
-    this.waiting = [];
-    this.draining = false;
+    this.#waiting = [];
+    this.#draining = false;
   }
 
-  private takeBatch(): Ticket[] {
-    const first = this.waiting.find(({ open }) => open);
-    const batch = first ? this.waitingLike(first.piece) : [];
-    this.waiting = this.waiting.filter((ticket) => ticket.open && !batch.includes(ticket));
+  #takeBatch(): Ticket[] {
+    const first = this.#waiting.find(({ open }) => open);
+    const batch = first ? this.#waitingLike(first.piece) : [];
+    this.#waiting = this.#waiting.filter((ticket) => ticket.open && !batch.includes(ticket));
     return batch;
   }
 
-  private waitingLike(piece: Piece): Ticket[] {
-    return this.waiting.filter((ticket) => ticket.open && canShareGate(piece, ticket.piece));
+  #waitingLike(piece: Piece): Ticket[] {
+    return this.#waiting.filter((ticket) => ticket.open && canShareGate(piece, ticket.piece));
   }
 
-  private async run(batch: Ticket[]): Promise<void> {
+  async #run(batch: Ticket[]): Promise<void> {
     const [first] = batch;
     if (!first) return;
-    await this.answerRepeats(batch);
-    await new Batch(this.options, this.verifier, () => this.waitingLike(first.piece)).run(batch);
+    await this.#answerRepeats(batch);
+    await new Batch(this.#options, this.#verifier, () => this.#waitingLike(first.piece)).run(batch);
   }
 
   /** Work that landed just before a crash is submitted again, and must not be merged a second time. */
-  private async answerRepeats(batch: Ticket[]): Promise<void> {
-    const { repository, directory, unlanded } = this.options;
+  async #answerRepeats(batch: Ticket[]): Promise<void> {
+    const { repository, directory, unlanded } = this.#options;
     const landed = (piece: Piece): boolean => repository.workingTree(directory).hasLanded(receiptOf(piece));
     const repeats = batch.filter(({ piece }) => landed(piece));
     if (!repeats[0]) return;

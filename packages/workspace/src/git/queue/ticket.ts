@@ -6,44 +6,44 @@ export class Ticket {
   readonly verdict: Promise<Verdict>;
   /** False once it has a verdict or was withdrawn. */
   open = true;
-  private resolve!: (verdict: Verdict) => void;
-  private reject!: (reason: unknown) => void;
-  private pinned = false;
+  #resolve!: (verdict: Verdict) => void;
+  #reject!: (reason: unknown) => void;
+  #pinned = false;
 
   constructor(piece: Piece) {
     this.piece = piece;
     this.verdict = new Promise((resolve, reject) => {
-      this.resolve = resolve;
-      this.reject = reject;
+      this.#resolve = resolve;
+      this.#reject = reject;
     });
-    piece.signal?.addEventListener('abort', this.withdrawIfAborted);
-    this.withdrawIfAborted();
+    piece.signal?.addEventListener('abort', this.#withdrawIfAborted);
+    this.#withdrawIfAborted();
   }
 
   settle(verdict: Verdict): void {
-    this.close();
-    this.resolve(verdict);
+    this.#close();
+    this.#resolve(verdict);
   }
 
   /** While its files are being written it is too late to withdraw. */
   pin(): void {
-    this.pinned = true;
+    this.#pinned = true;
   }
 
   unpin(): void {
-    this.pinned = false;
-    this.withdrawIfAborted();
+    this.#pinned = false;
+    this.#withdrawIfAborted();
   }
 
-  private readonly withdrawIfAborted = (): void => {
-    if (this.pinned || !this.piece.signal?.aborted) return;
-    this.close();
-    this.reject(this.piece.signal.reason);
+  readonly #withdrawIfAborted = (): void => {
+    if (this.#pinned || !this.piece.signal?.aborted) return;
+    this.#close();
+    this.#reject(this.piece.signal.reason);
   };
 
-  private close(): void {
+  #close(): void {
     this.open = false;
-    this.piece.signal?.removeEventListener('abort', this.withdrawIfAborted);
+    this.piece.signal?.removeEventListener('abort', this.#withdrawIfAborted);
   }
 }
 

@@ -25,55 +25,55 @@ interface GroupResults {
 
 /** Gates trees, and never twice in a group one that was green. */
 export class Verifier {
-  private readonly options: QueueOptions;
-  private readonly groups = new Map<string, GroupResults>();
+  readonly #options: QueueOptions;
+  readonly #groups = new Map<string, GroupResults>();
 
   constructor(options: QueueOptions) {
-    this.options = options;
+    this.#options = options;
   }
 
   async verify(job: Verification): Promise<GateResult> {
     const { gate, files, failures } = job;
     const due = await commandsFor(gate, files);
-    if (due.length === 0) return runGate(gate, this.options.directory, files);
+    if (due.length === 0) return runGate(gate, this.#options.directory, files);
     const key = JSON.stringify([job.tree, due, gate.cwd, gate.setup.project]);
-    const { green } = this.resultsOf(job.group);
-    const result = green.get(key) ?? failures?.get(key) ?? (await this.announced(job));
+    const { green } = this.#resultsOf(job.group);
+    const result = green.get(key) ?? failures?.get(key) ?? (await this.#announced(job));
     (result.status === 'green' ? green : failures)?.set(key, result);
     return result;
   }
 
   /** Gates a tree that holds nobody's work, once per group. */
   baseline(job: Omit<Verification, 'pieceIds'>): Promise<GateResult> {
-    return this.verify({ ...job, pieceIds: [], failures: this.resultsOf(job.group).baselineFailures });
+    return this.verify({ ...job, pieceIds: [], failures: this.#resultsOf(job.group).baselineFailures });
   }
 
   forget(group: string): void {
-    this.groups.delete(group);
+    this.#groups.delete(group);
   }
 
-  private resultsOf(group: string): GroupResults {
-    const results = this.groups.get(group) ?? { green: new Map(), baselineFailures: new Map() };
-    this.groups.set(group, results);
+  #resultsOf(group: string): GroupResults {
+    const results = this.#groups.get(group) ?? { green: new Map(), baselineFailures: new Map() };
+    this.#groups.set(group, results);
     return results;
   }
 
-  private async announced(job: Verification): Promise<GateResult> {
+  async #announced(job: Verification): Promise<GateResult> {
     const event = { id: randomUUID(), pieceIds: job.pieceIds };
-    await this.options.onGate({ ...event, result: null });
+    await this.#options.onGate({ ...event, result: null });
     const run = job.directory
       ? runGate(job.gate, job.directory, job.files, job.signal)
-      : this.inWorktree(job, event.id);
+      : this.#inWorktree(job, event.id);
     const result = await run.catch(async (error: unknown) => {
-      await this.options.onGate({ ...event, result: cutShort(error) });
+      await this.#options.onGate({ ...event, result: cutShort(error) });
       throw error;
     });
-    await this.options.onGate({ ...event, result });
+    await this.#options.onGate({ ...event, result });
     return result;
   }
 
-  private async inWorktree({ gate, tree, files, signal }: Verification, id: string): Promise<GateResult> {
-    const { worktrees } = this.options.repository;
+  async #inWorktree({ gate, tree, files, signal }: Verification, id: string): Promise<GateResult> {
+    const { worktrees } = this.#options.repository;
     const key = `gate ${id}`;
     try {
       const directory = await worktrees.claim(key, tree);

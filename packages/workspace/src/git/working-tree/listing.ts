@@ -30,20 +30,21 @@ export async function listNames(directory: string, index?: string): Promise<List
 
 /**
  * The files that `names` stand for. Submodules and nested repositories give theirs, so no tree holds a gitlink.
- * `isFile` spares a look at the disk.
+ * Those that `skip` accepts are left out, without a look at the disk.
  */
 export async function filesAmong(
   directory: string,
   names: string[],
-  isFile: (path: string) => boolean,
+  skip: (path: string) => boolean,
 ): Promise<string[]> {
   let files: string[] = [];
   for (const path of names) {
-    if (isFile(path) || fileAt(directory, path)) files.push(path);
+    if (skip(path)) continue;
+    if (fileAt(directory, path)) files.push(path);
     else if (entryAt(directory, path)?.isDirectory() && findGitDir(join(directory, path))) {
       const { tracked, untracked } = await listNames(join(directory, path));
       const inside = [...tracked, ...untracked].map((name) => `${path}/${name}`);
-      files = files.concat(await filesAmong(directory, inside, isFile));
+      files = files.concat(await filesAmong(directory, inside, skip));
     }
   }
   return files;

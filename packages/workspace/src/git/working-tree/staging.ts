@@ -10,40 +10,40 @@ import { removeTemporary, replaceFile, sameFile } from './replace-file.ts';
 
 /** The old and new bytes of the files being landed, kept outside the directory until the landing is whole. */
 export class Staging {
-  private readonly directory: string;
-  private readonly folder: string;
-  private readonly old: string;
-  private readonly next: string;
+  readonly #directory: string;
+  readonly #folder: string;
+  readonly #old: string;
+  readonly #next: string;
 
   constructor(directory: string, folder: string) {
-    this.directory = directory;
-    this.folder = folder;
-    this.old = join(folder, 'old');
-    this.next = join(folder, 'new');
+    this.#directory = directory;
+    this.#folder = folder;
+    this.#old = join(folder, 'old');
+    this.#next = join(folder, 'new');
   }
 
   /** Produces the new files through git's filters, and copies the old ones. */
-  async fill(tree: string, changes: Difference[]): Promise<void> {
+  async fill(tree: string, changes: readonly Difference[]): Promise<void> {
     await this.clear();
-    await mkdir(this.next, { recursive: true, mode: 0o700 });
-    await this.checkOut(tree, changes);
+    await mkdir(this.#next, { recursive: true, mode: 0o700 });
+    await this.#checkOut(tree, changes);
     for (const change of changes) {
       const { path, after } = change;
-      if (after && !fileAt(this.next, path)) throw new CadreError('workspace-error', `Git could not produce ${path}.`);
-      if (!fileAt(this.directory, path)) continue;
-      await makeParents(this.old, path);
-      await copyEntry(onDisk(this.directory, path), onDisk(this.old, path));
-      await keepAppearance(this.directory, this.next, change);
+      if (after && !fileAt(this.#next, path)) throw new CadreError('workspace-error', `Git could not produce ${path}.`);
+      if (!fileAt(this.#directory, path)) continue;
+      await makeParents(this.#old, path);
+      await copyEntry(onDisk(this.#directory, path), onDisk(this.#old, path));
+      await keepAppearance(this.#directory, this.#next, change);
     }
   }
 
   /** Puts the new files in place, in order. Stops at the first that no longer has its stamp, and returns it. */
   async apply(stamps: Map<string, string>): Promise<string | undefined> {
     for (const [path, stamp] of stamps) {
-      const replaced = await replaceFile(this.directory, path, this.next, stamp);
+      const replaced = await replaceFile(this.#directory, path, this.#next, stamp);
       if (replaced === 'changed') return path;
       if (replaced === 'obstructed') {
-        const obstacle = obstacleTo(this.directory, path) ?? `The folder ${path}`;
+        const obstacle = obstacleTo(this.#directory, path) ?? `The folder ${path}`;
         throw new CadreError('conflict', `${obstacle} is in the way of the file ${path}. Move it, then try again.`);
       }
     }
@@ -54,30 +54,33 @@ export class Staging {
   async restore(paths: string[]): Promise<void> {
     await this.removeTemporaries(paths);
     for (const path of paths.toReversed()) {
-      const stamp = stampOf(fileAt(this.directory, path));
-      if (sameFile(this.directory, this.next, path)) await replaceFile(this.directory, path, this.old, stamp);
+      const stamp = stampOf(fileAt(this.#directory, path));
+      if (sameFile(this.#directory, this.#next, path)) await replaceFile(this.#directory, path, this.#old, stamp);
     }
   }
 
   async removeTemporaries(paths: string[]): Promise<void> {
-    for (const path of paths) await removeTemporary(this.directory, path);
+    for (const path of paths) await removeTemporary(this.#directory, path);
   }
 
   clear(): Promise<void> {
-    return remove(this.folder);
+    return remove(this.#folder);
   }
 
-  private async checkOut(tree: string, changes: Difference[]): Promise<void> {
-    const index = join(this.folder, 'index');
+  async #checkOut(tree: string, changes: readonly Difference[]): Promise<void> {
+    const index = join(this.#folder, 'index');
     const written = changes.filter(({ after }) => after);
     const options = { index, input: written.map(({ path }) => path) };
     if (changes.some(({ path }) => basename(path) === '.gitattributes')) {
       // Git prefers the attributes on disk to those in the index; in an empty working tree only the new ones count.
-      await git(this.directory, ['read-tree', tree], { index });
-      await git(this.directory, ['checkout-index', '-z', '--stdin'], { ...options, env: { GIT_WORK_TREE: this.next } });
+      await git(this.#directory, ['read-tree', tree], { index });
+      await git(this.#directory, ['checkout-index', '-z', '--stdin'], {
+        ...options,
+        env: { GIT_WORK_TREE: this.#next },
+      });
     } else {
-      await setEntries(this.directory, index, written);
-      await git(this.directory, ['checkout-index', `--prefix=${this.next}/`, '-z', '--stdin'], options);
+      await setEntries(this.#directory, index, written);
+      await git(this.#directory, ['checkout-index', `--prefix=${this.#next}/`, '-z', '--stdin'], options);
     }
   }
 }
