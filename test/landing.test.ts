@@ -1,10 +1,23 @@
-import { chmodSync, readdirSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Change } from '@cadre/protocol';
 import { needsProgram } from '@cadre/testkit';
 import { describe, expect, test } from 'vitest';
-import { after, delegate, edit, eventually, hang, meeting, read, say, sh, use, write } from './support/script.ts';
-import { openWorld, type WorldOptions, WRITER } from './support/world.ts';
+import {
+  after,
+  delegate,
+  edit,
+  eventually,
+  hang,
+  meeting,
+  read,
+  type Script,
+  say,
+  sh,
+  use,
+  write,
+} from './support/script.ts';
+import { openWorld, type World, type WorldOptions, WRITER } from './support/world.ts';
 
 const agents = { a: WRITER, b: WRITER };
 const LINES = Array.from({ length: 20 }, (_, n) => `line ${n};\n`).join('');
@@ -81,8 +94,9 @@ describe('held work', () => {
     const realGit = needsProgram('git', 'apt-get install git');
     const world = await openWorld({
       agents,
+      config: { agent: { worktrees: { always: true } } },
       script: {
-        lead: [delegate('a', 'b')],
+        lead: [delegate('a')],
         a: [
           write('a.txt', 'precious'),
           () => {
@@ -176,6 +190,117 @@ describe('undo', () => {
   });
 });
 
+describe('a writer in the checkout', () => {
+  const userSaves = (world: World, path: string, content: string) => () => {
+    world.put(path, content);
+    return say('Done.');
+  };
+
+  test('is not credited with what the user saves after its failed edit', async () => {
+    const script: Script = {};
+    const world = await openWorld({ script });
+    script.lead = [write('a.txt', 'a'), edit('README.md', 'absent', 'x'), userSaves(world, 'README.md', 'Mine.')];
+    expect((await world.run()).changes).toMatchObject([{ files: ['a.txt'] }]);
+  });
+
+  test('cannot be undone where the user has edited its lines meanwhile', async () => {
+    const script: Script = {};
+    const world = await openWorld({ script });
+    script.lead = [write('a.txt', 'a\n'), userSaves(world, 'a.txt', 'a\nmine\n')];
+    await world.run();
+    expect(await world.cadre('changes', 'undo')).toMatchObject({ code: 1, stderr: expect.stringMatching(/a\.txt/) });
+    expect(world.file('a.txt')).toBe('a\nmine\n');
+  });
+
+  test('is still gated after a budget has stopped it and been raised', async () => {
+    const config = { ...gate('! grep -s bad a.txt'), budget: { requestUsd: 0.2 } };
+    const world = await openWorld({
+      config,
+      script: { lead: [{ ...write('a.txt', 'bad'), usage: { output: 30_000 } }] },
+    });
+    expect((await world.run()).error?.code).toBe('budget-exceeded');
+    expect(await world.json('resume', '--raise')).toMatchObject({
+      error: { code: 'verify-failed' },
+      changes: [{ files: ['a.txt'] }],
+    });
+  });
+
+  test('that fails halfway makes the request partial', async () => {
+    const world = await openWorld({
+      agents,
+      script: { lead: [delegate('a')], a: [write('a.txt', 'half'), { status: 401, error: { message: 'No' } }] },
+    });
+    expect([(await world.run()).status, world.calls('lead')[1]?.latest]).toEqual([
+      'partial',
+      expect.stringMatching(/Left in the project: a\.txt.*unfinished/),
+    ]);
+  });
+
+  test('is gated for what its background command writes', async () => {
+    const late = sh('echo up; while ! test -f ../go; do sleep 0.05; done; echo bad > a.txt', { background: true });
+    const finish = after(() => world.put('../go', '') ?? world.file('a.txt'), say('Done.'));
+    const world = await openWorld({
+      config: gate('! grep -s bad a.txt', { verifyMaxRounds: 1 }),
+      script: { lead: [late, finish] },
+    });
+    expect((await world.run()).error?.code).toBe('verify-failed');
+  });
+
+  test('outside git is gated only when something has changed', async () => {
+    const world = await openWorld({
+      git: false,
+      config: gate('false'),
+      script: { lead: ({ step, latest }) => (step ? undefined : sh(/Touch/.test(latest) ? 'touch x' : 'ls')) },
+    });
+    expect([(await world.run('Look.', '--new')).status, (await world.run('Touch.', '--new')).status]).toEqual([
+      'completed',
+      'failed',
+    ]);
+  });
+});
+
+describe('a worktree', () => {
+  test('holds the included and the newly written ignored files, and edits to them land', async () => {
+    const world = await openWorld({
+      agents,
+      files: { '.gitignore': '*.cfg\n', '.worktreeinclude': 'local.cfg\n' },
+      script: {
+        lead: [write('plan.cfg', 'The plan.'), delegate('a', 'b')],
+        a: [edit('local.cfg', '1', '2')],
+        b: [read('plan.cfg')],
+      },
+    });
+    world.put('local.cfg', 'port=1\n');
+    expect([(await world.run()).status, world.file('local.cfg'), world.calls('b')[1]?.results]).toEqual([
+      'completed',
+      'port=2\n',
+      ['The plan.'],
+    ]);
+  });
+
+  test('that is deleted from outside is made anew, and its writer is told', async () => {
+    const vanish = ({ results }: { results: string[] }) => {
+      rmSync(results[0]?.trim() ?? '', { recursive: true });
+      return hang;
+    };
+    const script: Script = { lead: [delegate('a', 'b')], a: [sh('echo a > a.txt; pwd'), vanish] };
+    const world = await openWorld({ agents, script });
+    const run = world.start('run', '--yes', 'Go.');
+    await eventually(() => world.calls('a')[1]);
+    await run.kill();
+    script.a = ({ latest }) => (/Make them again/.test(latest) ? write('a.txt', 'again') : undefined);
+    await world.json('resume', '--yes');
+    expect(world.file('a.txt')).toBe('again');
+  });
+
+  test('is there for a project in an empty folder', async () => {
+    const world = await openWorld({ agents, script: { lead: [delegate('a', 'b')], a: [sh('echo a > a.txt')] } });
+    mkdirSync(join(world.project, 'new'));
+    await world.run('Go.', '--cwd', 'new');
+    expect(world.file('new/a.txt')).toBe('a\n');
+  });
+});
+
 describe('the gate', () => {
   test('sends a conflict back to its writer, and holds markers that it leaves in', async () => {
     const meet = meeting(2);
@@ -234,7 +359,7 @@ describe('the gate', () => {
     const mended = await openWorld({
       agents,
       config,
-      script: { lead: [delegate('a'), delegate('b')], a: breaks, b: [write('a.txt', 'good')] },
+      script: { lead: [delegate('a'), delegate('b')], a: [write('a.txt', 'bad')], b: [write('a.txt', 'good')] },
     });
     expect((await mended.run()).status).toBe('completed');
   });

@@ -163,7 +163,67 @@ describe('delegation', () => {
   });
 });
 
+describe('work that sets off more work', () => {
+  const card = (agentId: string) => use('assign_task', { title: agentId, goalDescription: 'Work.', agentId });
+
+  test.each([
+    ['a specialist', delegate('mid')],
+    ['a card', card('mid')],
+  ])('as %s, has ended only when that has', async (_, start) => {
+    const world = await openWorld({
+      agents: { mid: { tools: ['assign_task'] }, leaf: READER },
+      script: {
+        lead: [start],
+        mid: [card('leaf'), say('Assigned.'), say('All is done.')],
+        leaf: [after(() => world.calls('mid')[1]?.endedAt, { ...say('Done.'), delayMs: 200 })],
+      },
+    });
+    await world.run();
+    expect(world.calls('lead').at(-1)?.latest).toMatch(/All is done/);
+    expect(world.calls('lead').at(-1)?.text).not.toMatch(/Assigned/);
+  });
+
+  test('does not hide that the colleague failed', async () => {
+    const world = await openWorld({
+      agents: { lead: { maxTurns: 1 }, a: READER },
+      script: { lead: [card('a')], a: [{ ...say('Done.'), delayMs: 300 }] },
+    });
+    expect((await world.run()).error?.code).toBe('max-turns');
+  });
+
+  test('tells the assigner when the user stops its card', async () => {
+    const world = await openWorld({ agents: { a: READER }, script: { lead: [card('a')], a: hang } });
+    const server = await world.serve();
+    const id = await server.begin();
+    await eventually(() => world.calls('a')[0]);
+    await server.interrupt((await server.overview(id)).tasks[0]?.conversationId ?? '');
+    expect([(await server.settled(id)).status, world.calls('lead').at(-1)?.latest]).toEqual([
+      'partial',
+      expect.stringMatching(/The user stopped task/),
+    ]);
+  });
+});
+
 describe('a conversation', () => {
+  test('that waits to retry holds no slot, and its retry has the message that came meanwhile', async () => {
+    const limited = { status: 429, headers: { 'retry-after': '2' }, error: { message: 'Slow down' } };
+    const world = await openWorld({
+      config: { agent: { maxParallel: 1 } },
+      script: { lead: (call) => (call === world.calls('lead')[0] ? limited : undefined) },
+    });
+    const server = await world.serve();
+    const id = await server.begin();
+    await eventually(() => world.calls('lead')[0]?.endedAt);
+    await server.begin('Meanwhile.', { model: 'gpt/medium' });
+    await server.send(id, 'One more thing.');
+    await server.settled(id);
+    expect(world.calls('lead').map(({ latest }) => latest.split('\n').at(-1))).toEqual([
+      'Go.',
+      'Meanwhile.',
+      'One more thing.',
+    ]);
+  });
+
   test('keeps the default model of its first run, and starts afresh after /clear', async () => {
     const world = await openWorld();
     await world.run('Remember the quince.');

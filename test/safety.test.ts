@@ -170,7 +170,7 @@ describe('budgets', () => {
       status: 'failed',
       error: { code: 'budget-exceeded', message: expect.stringMatching(/requestUsd/) },
     });
-    expect((await world.json('resume')).runs).toEqual([]);
+    expect(await world.json('resume')).toMatchObject({ code: 1, usage: stopped.usage });
 
     expect(await world.json('resume', '--raise')).toMatchObject({
       status: 'completed',

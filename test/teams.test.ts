@@ -259,6 +259,66 @@ describe('members', () => {
     expect(world.calls('a').at(-1)?.latest).toMatch(/Port 80/);
   });
 
+  test('that are blocked go on when the answer comes before they have gone idle', async () => {
+    const world = await openWorld({
+      agents: { a: WRITER },
+      script: {
+        'job:plan': plan(['a'], [task('t1')]),
+        a: [
+          write('a.txt', 'a'),
+          use('report_blocked', { reason: 'Which port?' }),
+          after(() => world.calls('lead')[1], say('Waiting.')),
+        ],
+        lead: [mail('a', 'Port 80.')],
+      },
+    });
+    expect([(await world.run('/team Build.')).status, world.file('a.txt')]).toEqual(['completed', 'a']);
+  });
+
+  test('that are blocked are not set going by a broadcast', async () => {
+    const world = await openWorld({
+      agents: { a: WRITER, b: READER },
+      script: {
+        'job:plan': plan(['a', 'b'], [task('t1', 'a'), task('t2', 'b')]),
+        a: [write('a.txt', 'half'), use('report_blocked', { reason: 'No key.' })],
+        b: [after(() => world.calls('a')[2], mail('*', 'For your information.'))],
+      },
+    });
+    expect(await world.run('/team Build.')).toMatchObject({ code: 3, changes: [{ status: 'held' }] });
+    expect(world.calls('a').at(-1)?.latest).toMatch(/For your information/);
+  });
+
+  test('keep their result when mail arrives during their last reply, and know their team before their first task', async () => {
+    const world = await openWorld({
+      agents: { a: READER, b: READER, c: READER },
+      script: {
+        'job:plan': plan(['a', 'b', 'c'], [task('t1', 'a'), task('t2', 'b'), task('t3', 'c', 't1')]),
+        a: [after(() => world.calls('b')[1], say('It is port 4711.')), say('Noted.')],
+        b: [after(() => world.calls('a')[0], mail('*', 'News.'))],
+      },
+    });
+    await world.run('/team Build the shed.');
+    expect(world.calls('c')[0]?.latest).toMatch(/You are c.*Build the shed/s);
+    expect(world.calls('c').at(-1)?.latest).toMatch(/port 4711/);
+  });
+
+  test('go on under the last good settings when a file is saved with a mistake', async () => {
+    const mistype = () => {
+      world.hire('other', { rol: 'Mistyped' });
+      return say('Done.');
+    };
+    const world = await openWorld({
+      agents: { a: READER },
+      script: { 'job:plan': plan(['a'], [task('t1'), task('t2')]), a: [mistype] },
+    });
+    const { status, runs } = await world.run('/team Build.');
+    expect([status, runs[1]?.notes[0], (await world.cadre('run', 'Go.')).code]).toEqual([
+      'completed',
+      expect.stringMatching(/settings-invalid.*other\.yaml/s),
+      2,
+    ]);
+  });
+
   test('that stay blocked end in a question to the user, who can end the team', async () => {
     const world = await openWorld({
       agents: { a: READER },

@@ -1,5 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelCall, ScriptedReply } from '@cadre/testkit';
-import { vi } from 'vitest';
 
 export type Step =
   ScriptedReply | ((call: ModelCall) => ScriptedReply | undefined | Promise<ScriptedReply | undefined>);
@@ -41,8 +41,12 @@ export const plan = (members: (string | object)[], ...phases: object[][]) =>
     phases: phases.map((tasks, index) => ({ name: `Phase ${index + 1}`, tasks })),
   });
 
-export function eventually<Value>(look: () => Value | Promise<Value>, timeout = 30_000) {
-  return vi.waitUntil(look, { timeout, interval: 20 }) as Promise<NonNullable<Exclude<Awaited<Value>, false>>>;
+export async function eventually<Value>(look: () => Value | Promise<Value>, timeoutMs = 30_000) {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(20)) {
+    const value = await look();
+    if (value) return value as NonNullable<Exclude<Awaited<Value>, false>>;
+  }
+  throw new Error(`It never came true: ${look}`);
 }
 
 /** Gives a reply once something has happened. */

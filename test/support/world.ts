@@ -1,10 +1,11 @@
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Report } from '@cadre/protocol';
 import { type ModelServer, startModelServer } from '@cadre/testkit';
-import { expect, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { clientOf, TOKEN } from './client.ts';
 import { type CadreProcess, startCadre } from './process.ts';
@@ -149,10 +150,8 @@ export class World {
     const ended = await Promise.all(this.#processes.map(({ kill }) => kill('SIGKILL')));
     this.model.close();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
-    expect(this.model.faults).toEqual([]);
-    expect(
-      ended.map(({ stderr }) => stderr).filter((text) => /Cadre failed while|\n\s+at .*:\d+:\d+/.test(text)),
-    ).toEqual([]);
+    assert.deepEqual(this.model.faults, []);
+    for (const { stderr } of ended) assert.doesNotMatch(stderr, /Cadre failed while|\n\s+at .*:\d+:\d+/);
   }
 }
 

@@ -1,5 +1,4 @@
 import { Memory } from '@cadre/memory';
-import { codeOf } from '@cadre/protocol';
 import { PRESETS, Providers } from '@cadre/providers';
 import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
 import { Store } from '@cadre/store';
@@ -7,9 +6,10 @@ import { Shell } from '@cadre/workspace';
 import { Streams } from './run/streams.ts';
 import { Ledger } from './safety/ledger.ts';
 import type { Services } from './services.ts';
+import { SettingsInForce } from './settings-in-force.ts';
 import { McpServers } from './tools/mcp-servers.ts';
 import { TourModels } from './tour/models.ts';
-import { isTour, tourSettings } from './tour/settings.ts';
+import { isTour } from './tour/settings.ts';
 
 const EMBEDDING_TIMEOUT_MS = 60_000;
 
@@ -20,19 +20,6 @@ export interface Options {
   logError: Services['logError'];
 }
 
-/** The home's settings. While its files hold a mistake, what is already running keeps the last good ones. */
-function lastGood(files: SettingsFiles): () => Settings {
-  let settings: Settings | undefined;
-  return () => {
-    try {
-      settings = files.load();
-    } catch (error) {
-      if (!settings || codeOf(error) !== 'invalid-config') throw error;
-    }
-    return settings;
-  };
-}
-
 export async function openServices({
   env,
   packageRoot,
@@ -41,7 +28,8 @@ export async function openServices({
   const places = findPlaces(env, packageRoot);
   const { home, stateDir } = places;
   const settingsFiles = new SettingsFiles(places, env);
-  const homeSettings = lastGood(settingsFiles);
+  const settings = new SettingsInForce(settingsFiles, places);
+  const homeSettings = (): Settings => settings.lenient();
   const store = await Store.open(home);
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
   const secrets = (): string[] => [...homeSettings().secrets, ...variables.flatMap((name) => env[name] || [])];
@@ -74,10 +62,8 @@ export async function openServices({
     secrets,
     ledger: new Ledger(store),
     streams: new Streams(),
-    settingsAt: (location) =>
-      isTour(places, location)
-        ? tourSettings(settingsFiles)
-        : settingsFiles.load(location?.project, location?.checkout),
+    settingsAt: (location) => settings.lenient(location),
+    checkedSettingsAt: (location) => settings.checked(location),
     modelsAt: (location) => (isTour(places, location) ? tourModels : models),
     logError: (what, error) => void (isClosed || logError(what, error)),
     async close() {

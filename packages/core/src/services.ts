@@ -22,8 +22,10 @@ export interface Services {
   ledger: Ledger;
   streams: Streams;
   mcp: McpServers;
-  /** The settings in force at a location, or those of the home alone. */
-  settingsAt(location?: Location): Settings;
+  /** The settings at a location, or those of the home alone. While the files hold a mistake, the last good ones. */
+  settingsAt(location?: Location): Settings & { mistake?: string };
+  /** Throws at a mistake in the files. */
+  checkedSettingsAt(location?: Location): Settings;
   modelsAt(location?: Location): Models;
   /** For a failure that has no run to fail. */
   logError(what: string, error: unknown): void;

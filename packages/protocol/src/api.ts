@@ -15,7 +15,7 @@ const count = (usual: number, most: number): z.ZodDefault<z.ZodCoercedNumber<num
   z.coerce.number<number>().int().min(1).max(most).default(usual);
 const done = z.object({});
 
-const ConversationOptions = z.object({
+const ConversationOptions = z.strictObject({
   mode: z.enum(MODES).optional(),
   effort: z.enum(EFFORTS).nullish(),
   /** `provider/model`, or `auto`. */

@@ -48,6 +48,8 @@ export const Change = z.object({
   gate: GateResult.nullable(),
   /** How often it has failed the gate or a merge. */
   rounds: z.number(),
+  /** Its writer failed or was stopped while it edited the checkout itself, where the edits stay. */
+  unfinished: z.boolean(),
   createdAt: z.number(),
   updatedAt: z.number(),
 });

@@ -49,6 +49,8 @@ export const Request = z.object({
   error: Failure.nullable(),
   approveAll: z.boolean(),
   skipGate: z.boolean(),
+  /** How many runs it has had, counting each time that mail kept one from ending. */
+  runs: z.number(),
   /** Limits that the user raised for this request alone. */
   raisedBudget: z.record(z.string(), z.number()),
   /** The model that automatic routing chose. */

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { chmodSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { CadreError, messageOf } from '@cadre/protocol';
@@ -21,6 +21,7 @@ export function findPlaces(env: NodeJS.ProcessEnv, packageRoot: string): Places 
   const state = env.XDG_STATE_HOME ?? '';
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
+    chmodSync(home, 0o700);
   } catch (cause) {
     const message = `Cannot create ${home} (${messageOf(cause)}). Set CADRE_HOME to a folder that you can write to.`;
     throw new CadreError('invalid-config', message, { cause });

@@ -12,6 +12,6 @@ export function preparedInsert<Row extends object, Result>(
   return async (db, row) => {
     prepared ??= { query: build(db, row).compile(), fields: Object.keys(row) as (keyof Row)[] };
     const parameters = prepared.fields.map((field) => row[field]);
-    return (await db.executeQuery({ ...prepared.query, parameters })).rows;
+    return (await db.executeQuery<Result>({ ...prepared.query, parameters })).rows;
   };
 }

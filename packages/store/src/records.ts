@@ -100,6 +100,15 @@ export class Records {
     await this.journal.append('mail', mail, { id });
   }
 
+  /** No event: the run's own says as much. */
+  async countRun(requestId: string): Promise<void> {
+    await this.#db
+      .updateTable('requests')
+      .set((eb) => ({ runs: eb('runs', '+', 1) }))
+      .where('id', '=', requestId)
+      .execute();
+  }
+
   async putNote(note: TeamNote): Promise<void> {
     await this.notes.remove({ rootId: note.rootId, category: note.category, key: note.key });
     await this.notes.add(note);

@@ -38,8 +38,11 @@ export interface Draft {
   touched: string[];
   /** A direct writer's target as its last change left it. Any difference from this is someone else's. */
   seen: string | null;
-  /** A change has begun that `seen` does not hold yet. */
-  midChange: boolean;
+  /** The file that is being written, which `seen` does not hold yet. */
+  writing: string | null;
+  /** The target as it was before a command whose end was not seen: one in the background, or one cut off by a crash. */
+  unmeasuredFrom: string | null;
+  startedAt: number;
 }
 
 export type JobInput =

@@ -8,9 +8,9 @@ import { askForJson } from './background.ts';
 const INSTRUCTIONS: Message['source'][] = ['user', 'brief', 'handoff', 'task'];
 
 /** Queues what is to be remembered of a run. Only its instruction is looked at: never replies, tool output or recall. */
-export async function queueCapture(tx: Records, run: ActiveRun): Promise<void> {
+export async function queueCapture(tx: Records, run: Actor & Pick<ActiveRun, 'settings' | 'told'>): Promise<void> {
   const { enabled, minUserChars, maxPerConversation } = run.settings.config.memory.capture;
-  const instructions = run.transcript.messagesOf(run.id).filter(({ source }) => INSTRUCTIONS.includes(source));
+  const instructions = run.told.filter(({ source }) => INSTRUCTIONS.includes(source));
   const text = instructions.map((message) => message.text).join('\n\n');
   if (!enabled || !text) return;
   const address = addressOf(run);

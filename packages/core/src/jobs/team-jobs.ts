@@ -1,4 +1,4 @@
-import { AUTO_MODEL, messageOf, type Phase, type Task } from '@cadre/protocol';
+import { AUTO_MODEL, CadreError, messageOf, type Phase, type Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { catalogueAt, modelOf } from '../binding/bind.ts';
 import { requestedEffort } from '../binding/effort.ts';
@@ -6,11 +6,13 @@ import { referenceTo } from '../binding/model.ts';
 import { requireAgent } from '../router/roster.ts';
 import { addressOf } from '../run/active-run.ts';
 import { leaveNote } from '../run/mail.ts';
+import { runHooks } from '../safety/hooks.ts';
 import { trustedSettings } from '../safety/trust.ts';
 import type { Actor } from '../site/actor.ts';
 import { memberNames } from '../team/describe.ts';
 import { replanTeam } from '../team/planner.ts';
 import { proposeTeam, tasksFor } from '../team/proposal.ts';
+import { queueCapture } from './capture.ts';
 
 type Commit = (tx: Records) => Promise<string>;
 
@@ -27,10 +29,14 @@ export async function proposeForUser(job: Actor, goal: string): Promise<Commit> 
     storedModel: choice ? referenceTo(choice.model) : null,
     inheritedEffort: requestedEffort(conversation, agent),
   };
-  const start = await proposeTeam({ ...job, settings }, { key: job.id, goal, inheritance });
+  const lead = { ...job, settings };
+  const { blocked } = await runHooks(lead, 'UserPromptSubmit', { prompt: `/team ${goal}` });
+  if (blocked) throw new CadreError('hook-blocked', `A message was blocked: ${blocked}`);
+  const start = await proposeTeam(lead, { key: job.id, goal, inheritance });
   return async (tx) => {
     const text = await start(tx);
     await leaveNote(tx, addressOf(job), { source: 'notice', text });
+    await queueCapture(tx, { ...lead, told: [{ kind: 'message', source: 'user', text: goal }] });
     return text;
   };
 }

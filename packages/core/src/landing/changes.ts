@@ -6,7 +6,7 @@ import type { Actor } from '../site/actor.ts';
 import type { Site } from '../site/site.ts';
 import { advance } from '../team/advance.ts';
 import { currentTask } from '../team/tasks.ts';
-import { gateOutput } from './gate.ts';
+import { failedChecks, gateOutput } from './gate.ts';
 
 const MAX_FILES_NAMED = 30;
 
@@ -41,6 +41,7 @@ export async function saveChange(
     reason: null,
     gate: null,
     rounds: 0,
+    unfinished: false,
     createdAt: now,
     updatedAt: now,
     ...patch,
@@ -52,23 +53,37 @@ async function titleOfWork(tx: Records, { conversation, requestId }: Actor): Pro
   return conversation.parentId ? conversation.title : (await tx.requests.get(requestId)).title;
 }
 
-export function describeChange({ id, status, files, ref, reason, gate }: Change): string {
+/** Held work that its writer goes on with: what the user retries, or what it broke off on the task that it still has. */
+export async function workToTakeUp(records: Records, conversationId: string): Promise<Change | undefined> {
+  const earlier = await records.changes.all({ conversationId, status: ['reopened', 'held'] });
+  const task = earlier.length > 0 ? await currentTask(records, conversationId) : undefined;
+  return earlier.findLast(
+    ({ status, taskId, work, gate }) => work && (status === 'reopened' || (taskId === task?.id && !gate)),
+  );
+}
+
+export function describeChange({ id, status, files, ref, reason, gate, unfinished }: Change): string {
   const more = files.length > MAX_FILES_NAMED ? ` and ${files.length - MAX_FILES_NAMED} more` : '';
   const names = files.slice(0, MAX_FILES_NAMED).join(', ') + more;
   const output = gate && gate.status !== 'green' ? `\n${gateOutput(gate, 2000)}` : '';
   if (status === 'merged') return `Changed in your workspace: ${names}.`;
   if (status === 'discarded') return 'It took its edits back, so nothing changed.';
+  if (unfinished) return `Left in the project: ${names}. ${reason}${output}`;
   if (status === 'landed')
     return `Landed in the project: ${names}. ${reason ?? (gate ? 'The checks passed.' : 'No checks ran.')}${output}`;
   return `NOT landed: its work on ${names} is held${ref ? ` at ${ref}` : ''}. ${reason} \
 The user can land, retry or discard it (cadre changes show ${id}).${output}`;
 }
 
-/** A checkout that has passed every check is no longer red, whoever mended it. */
+/** A checkout is no longer red once the checks that it failed have passed, whoever mended it. */
 export async function clearRedCheckout(tx: Records, requestId: string, gate: GateResult | undefined): Promise<void> {
-  if (!gate?.checks.every(({ status }) => status === 'passed')) return;
-  if ((await tx.requests.get(requestId)).error?.code === 'verify-failed')
-    await tx.requests.update(requestId, { error: null });
+  if (!gate || (await tx.requests.get(requestId)).error?.code !== 'verify-failed') return;
+  const left = (await tx.changes.all({ requestId, status: 'landed' })).flatMap((change) =>
+    change.gate ? failedChecks(change.gate) : [],
+  );
+  const hasPassed = (name: string): boolean =>
+    gate.checks.some((check) => check.name === name && check.status === 'passed');
+  if (left.every(({ name }) => hasPassed(name))) await tx.requests.update(requestId, { error: null });
 }
 
 /** Completes the task that failed only because this work was held. */

@@ -1,7 +1,10 @@
 import { LandingQueue, type Piece, type Repository, type Verdict } from '@cadre/workspace';
 import { type Release, Semaphore } from '../site/semaphore.ts';
 
-type QueueOptions = Pick<ConstructorParameters<typeof LandingQueue>[0], 'unlanded' | 'onGate'>;
+type QueueOptions = Pick<ConstructorParameters<typeof LandingQueue>[0], 'unlanded' | 'onGate'> & {
+  /** What file tools have written in the directory, which counts even where git ignores it. */
+  written(): Promise<string[]>;
+};
 
 /** A directory that work goes into: the checkout, or an isolated writer's worktree. One holder at a time changes it. */
 export class Desk {
@@ -64,7 +67,7 @@ export class Desk {
   snapshot(): Promise<string> {
     const take = (): Promise<string> => {
       this.#nextSnapshot = undefined;
-      const snapshot = this.repository.snapshot(this.directory);
+      const snapshot = this.#options.written().then((paths) => this.repository.snapshot(this.directory, paths));
       this.#snapshotUnderWay = snapshot;
       return snapshot;
     };

@@ -8,11 +8,13 @@ import { Desk } from './desk.ts';
 export class Desks {
   readonly #site: Site;
   readonly #worktrees = new Map<string, Desk>();
+  readonly #reserved = new Set<string>();
   readonly checkout: Desk;
 
   constructor(site: Site) {
     this.#site = site;
     this.checkout = new Desk(site.checkout, site.repository, {
+      written: () => this.#writtenIn(site.checkout),
       unlanded: (requestId) => this.#redWork(requestId),
       onGate: ({ id, pieceIds, result }) => this.announceGate({ id, changeIds: pieceIds, result }),
     });
@@ -25,7 +27,7 @@ export class Desks {
   at(directory: string): Desk {
     if (directory === this.checkout.directory) return this.checkout;
     // Only the outermost work is gated.
-    const ungated = { unlanded: async () => [], onGate: async () => {} };
+    const ungated = { written: () => this.#writtenIn(directory), unlanded: async () => [], onGate: async () => {} };
     const desk = this.#worktrees.get(directory) ?? new Desk(directory, this.#site.repository, ungated);
     this.#worktrees.set(directory, desk);
     return desk;
@@ -40,9 +42,15 @@ export class Desks {
     return this.targetOf(await read.conversations.get(parentId));
   }
 
+  /** A worktree with a command running in it goes to nobody else. It is released when the site is next opened. */
+  keepReserved(conversationId: string): void {
+    this.#reserved.add(conversationId);
+  }
+
   /** Gives a conversation's worktree back, unless it has work under way or a team that keeps it. */
   async release(conversationId: string): Promise<void> {
     const { read } = this.#site.services.store;
+    if (this.#reserved.has(conversationId)) return;
     const member = await read.members.find(conversationId);
     const isKept = member && LIVE_TEAM.includes((await read.teams.get(member.teamId)).status);
     if (!isKept && !(await read.drafts.find(conversationId)))
@@ -81,6 +89,13 @@ export class Desks {
         await tx.journal.append('gate', { conversationId, requestId: changes[0]?.requestId }, gate);
       }
     });
+  }
+
+  async #writtenIn(directory: string): Promise<string[]> {
+    const drafts = await this.#site.services.store.read.drafts.all({});
+    return drafts.flatMap(({ isolated, worktree, target, touched }) =>
+      (isolated ? worktree : target) === directory ? touched : [],
+    );
   }
 
   /** Finished work that only the gate has kept out. Under review nothing lands along with other work, unseen. */

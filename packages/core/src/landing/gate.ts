@@ -24,7 +24,7 @@ export async function gateFor(actor: Actor, settings: Settings): Promise<Gate | 
   return commands.length > 0 ? { commands, cwd, setup: await setupFor(actor, settings) } : undefined;
 }
 
-function failedChecks({ checks }: GateResult): GateResult['checks'] {
+export function failedChecks({ checks }: GateResult): GateResult['checks'] {
   return checks.filter(({ status }) => status !== 'passed' && status !== 'skipped');
 }
 

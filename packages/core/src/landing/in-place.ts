@@ -1,16 +1,17 @@
 import { type Change, type GateResult, messageOf, type Work } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import { newId } from '@cadre/store';
-import { type Gate, runGate } from '@cadre/workspace';
+import { type Gate, hasChangedSince, runGate } from '@cadre/workspace';
 import { clearRedCheckout, pinLanded } from './changes.ts';
 import type { Desk } from './desk.ts';
 import { ALREADY_RED, gateOutput, hasRoundsLeft, redFeedback, summariseGate } from './gate.ts';
-import { Manuscript } from './manuscript.ts';
+import { type Deed, Manuscript } from './manuscript.ts';
+import { measure } from './measure.ts';
 
 type Content = Pick<Change, 'work' | 'files'>;
 
 /**
- * Work that is written straight into its target. The target is snapshotted around each change, so that what
+ * Work that is written straight into its target. The target is measured around each change, so that what
  * the user or another writer does in between is never taken for this work, nor lost when it is undone.
  */
 export class InPlace extends Manuscript {
@@ -18,17 +19,27 @@ export class InPlace extends Manuscript {
     return this.target;
   }
 
-  async change<Result>(path: string | undefined, job: () => Promise<Result>): Promise<Result> {
-    const touched = this.touching(path);
-    await this.save({ ...(await this.#measure(touched)), touched, midChange: true });
-    const result = await job();
-    await this.save({ ...(await this.#measure(touched)), midChange: false });
-    return result;
+  async change<Result>(deed: Deed, job: () => Promise<Result>): Promise<Result> {
+    this.draft = { ...this.draft, touched: this.touching(deed) };
+    await this.#measure(this.#leftByCrash());
+    const { touched, seen, unmeasuredFrom } = this.draft;
+    // Until a command is seen to end, it may be changing the target unmeasured.
+    await this.save({
+      touched,
+      writing: deed.path ?? null,
+      unmeasuredFrom: deed.path ? unmeasuredFrom : (unmeasuredFrom ?? seen),
+    });
+    try {
+      return await job();
+    } finally {
+      await this.#measure(deed.path ? [deed.path] : 'all');
+      if (!deed.path && !deed.outlasts) await this.save({ unmeasuredFrom });
+    }
   }
 
   async deliver(settings: Settings): Promise<void> {
     const content = await this.#content();
-    if (content.work && content.files.length === 0) return this.closeEmpty();
+    if (!(await this.#mayHaveChanged(content))) return this.closeEmpty();
     const gate = await this.gate(settings);
     if (!gate) return this.#leave(content, undefined, null);
     const result = await this.#verify(content, gate);
@@ -36,82 +47,83 @@ export class InPlace extends Manuscript {
 
     const rounds = ((await this.stored())?.rounds ?? 0) + 1;
     if (result.status !== 'red') return this.#leave(content, result, summariseGate(result));
-    const alreadyRed = await this.#wasRed(content.work, gate);
+    const alreadyRed = await this.#wasRed(content.work, gate, result);
     const reason = `${summariseGate(result)}${alreadyRed ? ` ${ALREADY_RED}` : ''}`;
     if (!hasRoundsLeft(settings, rounds, alreadyRed)) return this.#leave({ ...content, rounds }, result, reason);
     await this.reopen(redFeedback(result, alreadyRed, false), { gate: result, rounds, reason });
   }
 
   async abandon(reason: string, settings?: Settings): Promise<void> {
-    let content: Content = { work: null, files: this.draft.touched };
-    let result: GateResult | undefined;
-    let problem = '';
-    try {
-      content = await this.#content();
-      if (content.work && content.files.length === 0) return await this.closeEmpty();
-      const gate = settings && (await this.gate(settings));
-      result = gate && (await this.#verify(content, gate));
-    } catch (error) {
-      problem = ` ${messageOf(error)}`;
-    }
-    await this.#leave(
-      content,
-      result,
-      `${reason} Its edits stay, unfinished${result ? '' : ' and unchecked'}.${problem}`,
-    );
+    const problems: string[] = [];
+    const noted = (error: unknown): undefined => void problems.push(messageOf(error));
+    const content = (await this.#content().catch(noted)) ?? { work: null, files: this.draft.touched };
+    if (!(await this.#mayHaveChanged(content))) return this.closeEmpty();
+    const gate = settings && (await this.gate(settings));
+    const result = gate && (await this.#verify(content, gate).catch(noted));
+    const account = [reason, `Its edits stay, unfinished${result ? '' : ' and unchecked'}.`, ...problems];
+    await this.#leave({ ...content, unfinished: true }, result, account.join(' '));
   }
 
-  /** The target now, and the same without this work. */
-  async #measure(touched: string[]): Promise<{ base: string; seen: string } | undefined> {
-    const { repository } = this.writer.site;
-    if (!repository) return undefined;
-    const now = await repository.snapshot(this.target.directory, touched);
-    const { base, seen, midChange } = this.draft;
-    if (!base || !seen || base === seen) return { base: midChange && base ? base : now, seen: now };
-    if (midChange || now === seen) return { base, seen: now };
+  /** After a crash, only the file that was being written is known to be the writer's. */
+  #leftByCrash(): string[] {
+    return this.draft.writing ? [this.draft.writing] : [];
+  }
 
-    const others = await repository.rebase({ base: seen, tree: now }, base);
-    const overlapping = Object.keys(others.conflicts ?? {});
-    return {
-      base: overlapping.length > 0 ? await repository.overlay(others.tree, base, overlapping) : others.tree,
-      seen: now,
-    };
+  async #measure(own: string[] | 'all'): Promise<void> {
+    const { repository } = this.writer.site;
+    if (repository)
+      await this.save({ ...(await measure(repository, this.draft, own)), touched: this.draft.touched, writing: null });
   }
 
   async #content(): Promise<Content> {
-    const measured = await this.#measure(this.draft.touched);
-    if (!measured) return { work: null, files: this.draft.touched };
-    await this.save({ ...measured, midChange: false });
-    const work = { base: measured.base, tree: measured.seen };
+    await this.#measure(this.#leftByCrash());
+    const { base, seen: tree, conflicts, touched } = this.draft;
+    if (!base || !tree) return { work: null, files: touched };
+    const work = { base, tree, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
     return { work, files: await this.target.repository.changedFiles(work) };
   }
 
-  async #verify(content: Content, gate: Gate): Promise<GateResult> {
-    const { requestId, signal, site } = this.writer;
-    const { id } = await this.show({ ...content, status: 'verifying' });
-    if (content.work)
-      return this.target.queue.verifyInPlace({ id, group: requestId, work: content.work, gate, signal });
-    const event = { id: newId(), changeIds: [id] };
-    await site.desks.announceGate({ ...event, result: null });
-    const result = await runGate(gate, this.target.directory, undefined, signal);
-    await site.desks.announceGate({ ...event, result });
-    return result;
+  async #mayHaveChanged({ work, files }: Content): Promise<boolean> {
+    const { unmeasuredFrom, startedAt } = this.draft;
+    if (files.length > 0) return true;
+    return work ? (unmeasuredFrom ?? work.tree) !== work.tree : hasChangedSince(this.target.directory, startedAt);
   }
 
-  async #wasRed(work: Work | null, gate: Gate): Promise<boolean> {
+  async #verify(content: Content, gate: Gate): Promise<GateResult> {
+    const { requestId, signal, site, presence } = this.writer;
+    const { work, files } = content;
+    const { id } = await this.show({ ...content, status: 'verifying' });
+    const inTurn = async (): Promise<GateResult> => {
+      if (work && files.length > 0)
+        return this.target.queue.verifyInPlace({ id, group: requestId, work, gate, signal });
+      const event = { id: newId(), changeIds: [id] };
+      await site.desks.announceGate({ ...event, result: null });
+      const result = await runGate(gate, this.target.directory, undefined, signal);
+      await site.desks.announceGate({ ...event, result });
+      return result;
+    };
+    return presence.wait(site.busyUntil(inTurn()));
+  }
+
+  async #wasRed(work: Work | null, gate: Gate, result: GateResult): Promise<boolean> {
     const { requestId, signal } = this.writer;
-    return work
-      ? this.target.queue.isRed(work.base, { id: this.draft.changeId, group: requestId, work, gate, signal })
-      : false;
+    if (!work) return false;
+    return this.target.queue.isRed(work.base, { id: this.draft.changeId, group: requestId, work, gate, signal });
   }
 
   /** Its edits stay whatever the gate said. If it said no, the request has left the checkout failing. */
   async #leave(content: Content & Partial<Change>, gate: GateResult | undefined, reason: string | null): Promise<void> {
     const { requestId, site, conversation } = this.writer;
     const { work, files } = content;
-    const isShown = files.length > 0 || gate !== undefined;
+    const isShown = files.length > 0 || gate !== undefined || content.unfinished;
     if (work) await pinLanded(site, [{ id: this.draft.changeId, work }]);
-    const change = { ...content, status: this.isOutermost ? 'landed' : 'merged', gate: gate ?? null, reason } as const;
+    const change = {
+      unfinished: false,
+      ...content,
+      status: this.isOutermost ? 'landed' : 'merged',
+      gate: gate ?? null,
+      reason,
+    } as const;
     await this.close(isShown ? change : undefined, (tx) => {
       if (!gate || gate.status === 'green') return clearRedCheckout(tx, requestId, gate);
       const undo = work ? ` \`cadre changes undo ${this.draft.changeId}\` takes them back.` : '';

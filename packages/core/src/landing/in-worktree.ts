@@ -1,15 +1,21 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { CadreError, type Change, messageOf, type Work } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import { type Draft, newId } from '@cadre/store';
 import type { Piece, Verdict } from '@cadre/workspace';
+import { addressOf } from '../run/active-run.ts';
+import { post } from '../run/mail.ts';
 import { askUser } from '../safety/approvals.ts';
 import type { Actor } from '../site/actor.ts';
 import { currentTask } from '../team/tasks.ts';
-import { clearRedCheckout, pinLanded, recordLandedAlong } from './changes.ts';
+import { clearRedCheckout, pinLanded, recordLandedAlong, updateChange, workToTakeUp } from './changes.ts';
 import type { Desk } from './desk.ts';
 import { ALREADY_RED, conflictFeedback, hasRoundsLeft, redFeedback, summariseGate } from './gate.ts';
-import { blankDraft, Manuscript } from './manuscript.ts';
+import { blankDraft, type Deed, Manuscript } from './manuscript.ts';
+
+const WORKTREE_LOST =
+  'Your workspace was deleted from outside, with your unsubmitted edits, and has been made anew. Make them again.';
 
 /** What a draft needs so that its worktree will be set to this work. */
 function continuing({ base, tree, conflicts = {} }: Work): Partial<Draft> {
@@ -21,17 +27,22 @@ export class InWorktree extends Manuscript {
   #desk: Promise<Desk> | undefined;
 
   /** Starts from the target as it is now, with held work on top if that is being taken up again. */
-  static async begin(writer: Actor, target: Desk, held?: Change): Promise<InWorktree> {
+  static async begin(writer: Actor, target: Desk): Promise<InWorktree> {
+    const { store } = writer.services;
+    const held = await workToTakeUp(store.read, writer.conversation.id);
     const { repository } = target;
     const [base, head] = await Promise.all([target.snapshot(), repository.head()]);
     const work = held?.work ? await repository.rebase(held.work, base) : { base, tree: base };
     const draft = {
-      ...blankDraft(writer, target, true),
+      ...blankDraft(writer.conversation.id, target.directory, true),
       ...continuing(work),
       head,
       ...(held && { changeId: held.id, touched: held.files }),
     };
-    await writer.services.store.write((tx) => tx.drafts.add(draft));
+    await store.write(async (tx) => {
+      await tx.drafts.add(draft);
+      if (held) await updateChange(tx, held.id, { status: 'reopened' });
+    });
     return new InWorktree(writer, draft);
   }
 
@@ -40,8 +51,9 @@ export class InWorktree extends Manuscript {
     return this.#desk;
   }
 
-  async change<Result>(path: string | undefined, job: () => Promise<Result>): Promise<Result> {
-    const touched = this.touching(path);
+  async change<Result>(deed: Deed, job: () => Promise<Result>): Promise<Result> {
+    if (deed.outlasts) this.writer.site.desks.keepReserved(this.draft.conversationId);
+    const touched = this.touching(deed);
     if (touched !== this.draft.touched) await this.save({ touched });
     return job();
   }
@@ -87,15 +99,23 @@ export class InWorktree extends Manuscript {
     }
   }
 
+  get #base(): string {
+    if (!this.draft.base) throw new CadreError('workspace-error', 'The work has no tree to start from.');
+    return this.draft.base;
+  }
+
   async #claim(): Promise<Desk> {
-    const { conversationId, worktree, resetTo, base } = this.draft;
-    const { desks } = this.writer.site;
-    if (worktree && !resetTo && existsSync(worktree)) return desks.at(worktree);
-    const tree = resetTo ?? base;
-    if (!tree) throw new CadreError('workspace-error', 'The work has no tree to start from.');
-    const claimed = await this.target.repository.worktrees.claim(conversationId, tree);
+    const { conversationId, worktree, resetTo } = this.draft;
+    const { site, services, conversation } = this.writer;
+    if (worktree && !resetTo && existsSync(worktree)) return site.desks.at(worktree);
+    const tree = resetTo ?? (await this.stored())?.work?.tree ?? this.#base;
+    const claimed = await this.target.repository.worktrees.claim(conversationId, tree, this.#base);
+    // Git keeps no empty folder, and a new project may be one.
+    mkdirSync(join(claimed, relative(conversation.checkout, conversation.project)), { recursive: true });
+    if (!resetTo)
+      await services.store.write((tx) => post(tx, addressOf(this.writer), { source: 'gate', text: WORKTREE_LOST }));
     await this.save({ worktree: claimed, resetTo: null });
-    return desks.at(claimed);
+    return site.desks.at(claimed);
   }
 
   async #work(): Promise<Work> {
@@ -107,12 +127,12 @@ export class InWorktree extends Manuscript {
       await this.save({ changeId: newId(), base: earlier.work.tree });
     }
     const children = await services.store.read.changes.all({ requestId, status: 'merged' });
-    const tree = await this.target.repository.snapshot(directory, [
-      ...this.draft.touched,
+    const { conflicts, touched } = this.draft;
+    const work = await this.target.repository.workIn(directory, this.#base, [
+      ...touched,
       ...children.flatMap(({ files }) => files),
     ]);
-    const { base, conflicts } = this.draft;
-    return { base: base ?? tree, tree, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
+    return { ...work, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
   }
 
   async #submit(piece: Piece, settings: Settings, rounds: number): Promise<void> {

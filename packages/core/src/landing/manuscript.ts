@@ -9,11 +9,18 @@ import { saveChange } from './changes.ts';
 import type { Desk } from './desk.ts';
 import { gateFor } from './gate.ts';
 
-export function blankDraft(writer: Actor, target: Desk, isolated: boolean): Draft {
+/** One change: a file tool's, to this path in the repository, or else a command's. */
+export interface Deed {
+  path?: string;
+  /** The command goes on in the background. */
+  outlasts?: boolean;
+}
+
+export function blankDraft(conversationId: string, target: string, isolated: boolean): Draft {
   return {
-    conversationId: writer.conversation.id,
+    conversationId,
     changeId: newId(),
-    target: target.directory,
+    target,
     isolated,
     worktree: null,
     base: null,
@@ -22,7 +29,9 @@ export function blankDraft(writer: Actor, target: Desk, isolated: boolean): Draf
     head: null,
     touched: [],
     seen: null,
-    midChange: false,
+    writing: null,
+    unmeasuredFrom: null,
+    startedAt: Date.now(),
   };
 }
 
@@ -41,8 +50,8 @@ export abstract class Manuscript {
 
   /** Where its edits are made, once that place is ready. */
   abstract desk(): Promise<Desk>;
-  /** Makes one change, with the desk held. `path` is given when a file tool makes it. */
-  abstract change<Result>(path: string | undefined, job: () => Promise<Result>): Promise<Result>;
+  /** Makes one change, with the desk held. */
+  abstract change<Result>(deed: Deed, job: () => Promise<Result>): Promise<Result>;
   /** Lands the work, holds it, or sends it back to its writer by mail. */
   abstract deliver(settings: Settings): Promise<void>;
   /** Keeps the work of a writer that cannot go on. `settings` is given when there is time to run the gate. */
@@ -61,7 +70,7 @@ export abstract class Manuscript {
     return this.writer.services.store.read.changes.find(this.draft.changeId);
   }
 
-  protected touching(path: string | undefined): string[] {
+  protected touching({ path }: Deed): string[] {
     const { touched } = this.draft;
     return path === undefined || touched.includes(path) ? touched : [...touched, path];
   }

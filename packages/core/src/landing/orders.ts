@@ -55,6 +55,7 @@ async function land(job: Actor, change: Change, skipGate: boolean): Promise<Comm
   const piece = {
     id: change.id,
     group: change.requestId,
+    signal: job.signal,
     work: await workOf(job, change),
     gate: skipGate ? undefined : await gateFor(job, settings),
   };
@@ -112,6 +113,13 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
 
 async function undo(job: Actor, change: Change): Promise<Commit> {
   const work = await workOf(job, change);
+  if (work.conflicts) {
+    const files = Object.keys(work.conflicts).join(', ');
+    throw new CadreError(
+      'conflict',
+      `This change cannot be undone: someone else edited the same lines of ${files} while it was being made.`,
+    );
+  }
   const desk = job.site.desks.checkout;
   const release = await job.presence.wait(desk.hold(job.signal));
   await desk.repository.undo(work).finally(release);

@@ -4,11 +4,12 @@ import type { Settings } from '@cadre/settings';
 import { Files } from '@cadre/workspace';
 import type { Actor } from '../site/actor.ts';
 import { type Release, Semaphore } from '../site/semaphore.ts';
+import { workToTakeUp } from './changes.ts';
 import type { Desk } from './desk.ts';
 import { gateOutput, setupFor, summariseGate } from './gate.ts';
 import { InPlace } from './in-place.ts';
 import { InWorktree } from './in-worktree.ts';
-import { blankDraft, type Manuscript } from './manuscript.ts';
+import { blankDraft, type Deed, type Manuscript } from './manuscript.ts';
 
 function deniedGlobs({ config }: Settings): string[] {
   return config.security.deny.flatMap((rule) => /^read_file\((.+)\)$/.exec(rule)?.[1] ?? []);
@@ -46,8 +47,8 @@ export class Workbench {
     if (site.repository && mustIsolate) this.#worktree = isDelegated ? 'at-once' : 'on-change';
     if (this.#manuscript) return;
 
-    const held = await services.store.read.changes.last({ conversationId: conversation.id, status: 'reopened' });
-    if (held?.work) this.#manuscript = InWorktree.begin(this.#run, this.#target, held);
+    if (await workToTakeUp(services.store.read, conversation.id))
+      this.#manuscript = InWorktree.begin(this.#run, this.#target);
     else if (isDelegated && this.#worktree === 'never') await this.#takeTarget();
     // The worktree is made while the model thinks. A failure is met again where it is needed.
     this.#desk().catch(() => undefined);
@@ -81,15 +82,15 @@ export class Workbench {
     return directory;
   }
 
-  /** Makes one change. `path`, relative to the project, is given when a file tool makes it. */
-  change<Result>(path: string | undefined, job: () => Promise<Result>): Promise<Result> {
+  /** Makes one change. Its path is relative to the project. */
+  change<Result>({ path, outlasts }: Deed, job: () => Promise<Result>): Promise<Result> {
     const { checkout, project } = this.#run.conversation;
     return this.#inTurn(async () => {
       this.#manuscript ??=
         this.#worktree === 'never' ? this.#beginInPlace() : InWorktree.begin(this.#run, this.#target);
       const manuscript = await this.#manuscript;
       await this.#hold(await manuscript.desk());
-      return manuscript.change(path && relative(checkout, join(project, path)), job);
+      return manuscript.change({ path: path && relative(checkout, join(project, path)), outlasts }, job);
     });
   }
 
@@ -143,6 +144,7 @@ export class Workbench {
   async #resumeDraft(): Promise<void> {
     const draft = await this.#run.services.store.read.drafts.find(this.#run.conversation.id);
     if (draft) this.#manuscript = Promise.resolve(new (draft.isolated ? InWorktree : InPlace)(this.#run, draft));
+    if (draft && !draft.isolated) this.#release = this.#target.tryHold();
   }
 
   /** A lone writer has its target from the start. If that is taken it gets a worktree, or outside git waits its turn. */
@@ -154,7 +156,7 @@ export class Workbench {
   }
 
   async #beginInPlace(): Promise<Manuscript> {
-    const draft = blankDraft(this.#run, this.#target, false);
+    const draft = blankDraft(this.#run.conversation.id, this.#target.directory, false);
     await this.#run.services.store.write((tx) => tx.drafts.add(draft));
     return new InPlace(this.#run, draft);
   }

@@ -72,6 +72,7 @@ export function addRequest(tx: Records, conversation: Conversation, text: string
     error: null,
     approveAll: false,
     skipGate: false,
+    runs: 0,
     raisedBudget: {},
     routedModel: null,
     createdAt: Date.now(),

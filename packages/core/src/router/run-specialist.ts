@@ -3,8 +3,9 @@ import type { Records } from '@cadre/store';
 import * as z from 'zod';
 import { headline } from '../clip.ts';
 import type { ActiveRun } from '../run/active-run.ts';
-import { post } from '../run/mail.ts';
-import { outcomeOf } from '../team/outcome.ts';
+import { busyWith, post } from '../run/mail.ts';
+import { until } from '../site/until.ts';
+import { awaitsOthers, outcomeOf } from '../team/outcome.ts';
 import { canWrite, toolNameOf, usualToolNames } from '../tools/offer.ts';
 import { type Call, defineTool, type Result, text } from '../tools/tool.ts';
 import { addChild, inheritanceFrom, lineage, requireRoomBelow } from './conversations.ts';
@@ -70,12 +71,28 @@ async function start(
   return child.id;
 }
 
+async function wasCutShort(records: Records, conversationId: string): Promise<boolean> {
+  return (await awaitsOthers(records, conversationId)) || (await records.inbox.count({ conversationId })) > 0;
+}
+
 async function join(run: ActiveRun, conversationId: string): Promise<Result> {
   await run.presence.wait(run.site.scheduler.wake(conversationId));
   run.signal.throwIfAborted();
-  const { read } = run.services.store;
+  const { store } = run.services;
+  const { read } = store;
+  const isOver = (): Promise<boolean> =>
+    store.write(async (tx) => {
+      const isAtWork = (await busyWith(tx, [conversationId])).size > 0;
+      return (
+        !isAtWork &&
+        (!(await awaitsOthers(tx, conversationId)) || (await tx.requests.get(run.requestId)).halted !== null)
+      );
+    });
+  // Its own cards or team will wake it again, and only then has it finished.
+  if (await read.conversations.count({ parentId: conversationId }))
+    await run.presence.wait(until(store, ['run', 'task', 'request'], isOver, run.signal));
   const last = await read.runs.last({ conversationId, requestId: run.requestId });
-  if (!last || last.error?.code === 'budget-exceeded') {
+  if (!last || last.error?.code === 'budget-exceeded' || (await wasCutShort(read, conversationId))) {
     const { error } = await read.requests.get(run.requestId);
     if (error?.code === 'budget-exceeded') throw new CadreError('budget-exceeded', error.message);
   }
@@ -88,6 +105,7 @@ export const runSpecialist = defineTool({
   name: 'run_specialist',
   description: 'Give a specialist a task and wait for its result. Several calls in one reply run in parallel.',
   args: () => ({ agentId: agentId(), task: text(), context: z.string().optional() }),
+  blanks: { agentId: '' },
   run: (args, call) =>
     call.run.workbench.whileAway(async () => {
       const child = call.mark ?? (await call.begin((tx) => start(tx, call, args.agentId, args.task, args.context)));

@@ -19,6 +19,7 @@ const handoff = defineTool({
     reason: z.string(),
     summary: text().describe('The goal and all that they need to know'),
   }),
+  blanks: { agentId: '' },
   async run(args, { run }) {
     await requireApprovedPlan(run);
     const { conversation, requestId } = run;
@@ -27,7 +28,9 @@ const handoff = defineTool({
       throw new CadreError('invalid-input', 'That is you. Do the work, or pick another colleague.');
     return async (tx) => {
       const { id } = await homeThread(tx, conversation, colleague);
-      if ((await busyWith(tx, [id])).size > 0) {
+      const isProposing = (await tx.jobs.count({ conversationId: id, kind: 'propose', status: 'queued' })) > 0;
+      const isAsking = (await tx.approvals.count({ rootId: id, status: 'pending' })) > 0;
+      if (isProposing || isAsking || (await busyWith(tx, [id])).size > 0) {
         throw new CadreError(
           'conflict',
           `${colleague.id} is busy. Use assign_task to queue the work, or tell the user.`,

@@ -1,4 +1,4 @@
-import type { Agent, EffortFit, Entry, ModelInfo, Run } from '@cadre/protocol';
+import type { Agent, EffortFit, Entry, Message, ModelInfo, Run } from '@cadre/protocol';
 import type { ToolSpec } from '@cadre/providers';
 import type { Settings } from '@cadre/settings';
 import type { Records } from '@cadre/store';
@@ -33,6 +33,8 @@ export interface ActiveRun extends RunHandle {
   readonly prompt: Prompt;
   readonly transcript: Transcript;
   readonly workbench: Workbench;
+  /** The messages that it has read. Compaction takes them out of the transcript, but not out of here. */
+  readonly told: Message[];
   readonly notes: Set<string>;
 }
 
@@ -53,5 +55,8 @@ export async function record(run: ActiveRun, write: (tx: Records) => Promise<Ent
     for (const entry of await write(tx)) appended.push(await tx.journal.append('entry', scope, entry));
     return appended;
   });
-  for (const { seq, data } of events) run.transcript.add(seq, run.id, data);
+  for (const { seq, data } of events) {
+    run.transcript.add(seq, run.id, data);
+    if (data.kind === 'message') run.told.push(data);
+  }
 }

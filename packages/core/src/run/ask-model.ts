@@ -1,11 +1,12 @@
-import { CadreError, codeOf, type Reply } from '@cadre/protocol';
+import { codeOf, type Reply } from '@cadre/protocol';
 import type { ModelAnswer } from '@cadre/providers';
-import { permit } from '../safety/permission.ts';
 import { type ActiveRun, addressOf, record } from './active-run.ts';
 import { compact, isNearlyFull } from './compaction.ts';
-import { newContext } from './context.ts';
+import { describeMode } from './context.ts';
 import { historyOf } from './history.ts';
+import { readInbox } from './inbox.ts';
 import { checkProgress } from './progress.ts';
+import { Outdated, sending } from './sending.ts';
 
 const MAX_COMPACTIONS = 3;
 const GO_ON = 'Your reply was cut off before its end. Go on from exactly where it stopped.';
@@ -17,41 +18,30 @@ function prefixOf({ prompt, transcript }: ActiveRun): string {
 
 function call(run: ActiveRun): Promise<ModelAnswer> {
   const { services, conversation, prompt, signal } = run;
-  return services.modelsAt(conversation).complete({
-    model: run.model,
-    effort: run.effort.used,
-    system: prompt.system,
-    tools: prompt.tools,
-    history: historyOf(run.transcript.steps, prefixOf(run)),
-    conversationId: conversation.id,
-    cacheKey: prompt.fingerprint,
-    signal,
-    onDelta: (channel, text) => services.streams.add(conversation.id, channel, text),
-    onRetry: (reason, waitMs) => services.streams.retry(conversation.id, reason, waitMs),
-    beforeSend: () => services.ledger.check(run.requestId, run.settings.config.budget),
-    askPermission: (title, detail) => permitCliTool(run, title, detail),
-  });
-}
-
-async function permitCliTool(run: ActiveRun, title: string, detail: string): Promise<boolean> {
-  const risk = { subject: `${title}: ${detail}`, why: `${run.model.provider} wants to use a tool of its own.` };
-  const key = `${run.id}:${run.transcript.steps.length}`;
-  try {
-    await permit(run, 'cli_tool', key, risk);
-    return true;
-  } catch (error) {
-    if (error instanceof CadreError) return false;
-    throw error;
-  }
+  return sending(run, (callbacks) =>
+    services.modelsAt(conversation).complete({
+      ...callbacks,
+      model: run.model,
+      effort: run.effort.used,
+      system: prompt.system,
+      tools: prompt.tools,
+      history: historyOf(run.transcript.steps, prefixOf(run)),
+      conversationId: conversation.id,
+      cacheKey: prompt.fingerprint,
+      signal,
+    }),
+  );
 }
 
 async function callWithinWindow(run: ActiveRun): Promise<ModelAnswer> {
   if (isNearlyFull(run)) await compact(run);
-  for (let compactions = 0; ; compactions += 1) {
+  for (let compactions = 0; ; ) {
     try {
       return await call(run);
     } catch (error) {
-      if (codeOf(error) !== 'context-overflow' || compactions === MAX_COMPACTIONS || !(await compact(run))) throw error;
+      if (error instanceof Outdated) await readInbox(run);
+      else if (codeOf(error) !== 'context-overflow' || compactions++ === MAX_COMPACTIONS || !(await compact(run)))
+        throw error;
     }
   }
 }
@@ -61,8 +51,9 @@ async function bringUpToDate(run: ActiveRun): Promise<void> {
   const last = run.transcript.openReply(run.id)?.reply;
   if (!last) return;
   if (last.calls.length === 0) return record(run, async () => [{ kind: 'message', source: 'notice', text: GO_ON }]);
-  const { mode } = run.conversation.parentId ? {} : newContext(run, run.transcript.messages);
-  if (!mode) return;
+  const told = run.transcript.steps.findLast(({ message }) => message?.context?.mode)?.message?.context?.mode;
+  const mode = describeMode(run.conversation);
+  if (!told || told === mode) return;
   await record(run, async () => [
     { kind: 'message', source: 'notice', text: 'The mode has changed.', context: { mode } },
   ]);

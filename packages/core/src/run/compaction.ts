@@ -102,10 +102,11 @@ export async function compact(run: ActiveRun): Promise<boolean> {
   await record(run, async (tx): Promise<Message[]> => {
     const team = await describeTeamOf(tx, run.conversation.id);
     const context = {
-      ...newContext(
+      ...(await newContext(
+        tx,
         run,
         kept.flatMap(({ message }) => message ?? []),
-      ),
+      )),
       ...(team && { team }),
     };
     const text = clip(summary, charsIn(run.model.contextWindow, 0.15));

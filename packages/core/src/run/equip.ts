@@ -1,4 +1,4 @@
-import { AUTO_MODEL } from '@cadre/protocol';
+import { AUTO_MODEL, type Conversation } from '@cadre/protocol';
 import { catalogueAt, modelOf, noModelError } from '../binding/bind.ts';
 import { fitEffort, requestedEffort } from '../binding/effort.ts';
 import { referenceTo } from '../binding/model.ts';
@@ -12,6 +12,13 @@ import type { ActiveRun, RunHandle } from './active-run.ts';
 import { promptFor } from './prompt.ts';
 import { Transcript } from './transcript.ts';
 
+/** A member inherits its lead's current model, which the user may have changed since the team began. */
+async function followingLead({ services, conversation }: RunHandle): Promise<Conversation> {
+  if (conversation.kind !== 'member' || !conversation.parentId) return conversation;
+  const { pickedModel } = await services.store.read.conversations.get(conversation.parentId);
+  return pickedModel && pickedModel !== AUTO_MODEL ? { ...conversation, storedModel: pickedModel } : conversation;
+}
+
 /** Settles what a run works with: its settings, model, tools, prompt and place. */
 export async function equip(handle: RunHandle, workbench: Workbench): Promise<ActiveRun> {
   const { services, site, conversation, record, signal } = handle;
@@ -22,12 +29,13 @@ export async function equip(handle: RunHandle, workbench: Workbench): Promise<Ac
 
   const catalogue = catalogueAt(services, conversation);
   const routed = conversation.pickedModel === AUTO_MODEL ? await routeRequest(handle) : null;
-  const choice = await modelOf(catalogue, conversation, agent, routed);
+  const choice = await modelOf(catalogue, await followingLead(handle), agent, routed);
   if (!choice) throw await noModelError(catalogue);
   const { model } = choice;
   const effort = fitEffort(requestedEffort(conversation, agent), model.efforts);
 
   const notes = new Set([...record.notes, ...choice.notes]);
+  if (settings.mistake) notes.add(`settings-invalid, so the last good ones apply: ${settings.mistake}`);
   const tools = await offeredTools(handle, settings, agent, notes);
   await services.store.write(async (tx) => {
     await tx.runs.update(record.id, { provider: model.provider, model: model.id, effort, notes: [...notes] });
@@ -39,5 +47,6 @@ export async function equip(handle: RunHandle, workbench: Workbench): Promise<Ac
   await workbench.open(settings, canWrite([...tools.keys()]));
   const transcript = await Transcript.load(services.store.read, conversation.id);
   const prompt = promptFor(settings, agent, conversation, tools);
-  return Object.assign(handle, { settings, agent, model, effort, tools, prompt, transcript, workbench, notes });
+  const told = transcript.messagesOf(record.id);
+  return Object.assign(handle, { told, settings, agent, model, effort, tools, prompt, transcript, workbench, notes });
 }

@@ -1,5 +1,7 @@
 import { CadreError, type Message } from '@cadre/protocol';
+import { countAsRun } from '../safety/budget.ts';
 import { runHooks } from '../safety/hooks.ts';
+import { unblockOn } from '../team/blocking.ts';
 import { type ActiveRun, record } from './active-run.ts';
 import { newContext } from './context.ts';
 
@@ -21,6 +23,11 @@ async function recallFor(run: ActiveRun, messages: Message[]): Promise<Pick<Mess
   return block ? { context: { memory: block.text }, recalled: block.facts } : {};
 }
 
+/** Whether this is mail from a teammate that would have woken the agent, had it come a moment later. */
+function continuesLoop({ id, transcript }: ActiveRun, messages: Message[]): boolean {
+  return transcript.openReply(id)?.reply.calls.length === 0 && messages.every(({ source }) => source === 'mail');
+}
+
 /** Moves this request's mail, and any that is dormant, into the transcript. Other requests' mail waits for a run of its own. */
 export async function readInbox(run: ActiveRun): Promise<void> {
   run.hasMail = false;
@@ -32,12 +39,13 @@ export async function readInbox(run: ActiveRun): Promise<void> {
   if (!last) return;
 
   const recall = await recallFor(run, messages);
-  const context = { ...newContext(run, run.transcript.messages), ...recall.context, ...last.context };
   await record(run, async (tx) => {
+    if (continuesLoop(run, messages)) await countAsRun(tx, run);
     await tx.inbox.remove({ id: mail.map(({ id }) => id) });
+    const task = run.conversation.kind === 'member' && (await unblockOn(tx, run.conversation.id, messages));
+    const standing = await newContext(tx, run, run.transcript.messages);
+    const context = { ...standing, ...recall.context, ...(task && { task }), ...last.context };
     return [...messages.slice(0, -1), { ...last, ...recall, context }];
   });
-  if (run.transcript.messagesOf(run.id).every(({ from }) => from === 'UserPromptSubmit')) {
-    throw new CadreError('hook-blocked', last.text);
-  }
+  if (run.told.every(({ from }) => from === 'UserPromptSubmit')) throw new CadreError('hook-blocked', last.text);
 }

@@ -1,9 +1,9 @@
 import type { Conversation, Failure, Run } from '@cadre/protocol';
 import { newId, type Records } from '@cadre/store';
-import { haltForBudget, runsExceeded } from '../safety/budget.ts';
+import { admitRun, haltForBudget } from '../safety/budget.ts';
 import type { Services } from '../services.ts';
 import { advance } from '../team/advance.ts';
-import { reportOutcome, resumeTask } from '../team/outcome.ts';
+import { reportOutcome } from '../team/outcome.ts';
 import type { OPEN_RUN } from './states.ts';
 
 /** The conversation's unfinished run, or a new one for its oldest mail. */
@@ -19,7 +19,7 @@ export async function beginRun(
   if (!mail) return undefined;
   const { requestId } = mail;
   const before = await tx.conversations.get(conversationId);
-  const excess = await runsExceeded(tx, services, before, requestId);
+  const excess = await admitRun(tx, services, before, requestId);
   if (excess) {
     await haltForBudget(tx, requestId, excess);
     await advance(tx, before, requestId);
@@ -41,7 +41,6 @@ export async function beginRun(
     startedAt: Date.now(),
     endedAt: null,
   });
-  if (before.kind === 'member') await resumeTask(tx, conversationId);
   // Ids sort by age, and late mail of an older request does not make it the latest again.
   const isLatest = requestId > (before.requestId ?? '');
   const conversation = isLatest

@@ -24,6 +24,12 @@ async function work(run: ActiveRun): Promise<void> {
   }
 }
 
+/** The user has read a colleague's earlier answers. A delegator has not, so a later "noted" must not replace the result. */
+function resultOf({ id, transcript, conversation }: ActiveRun): string {
+  const answers = transcript.answers(id);
+  return conversation.parentId ? [...new Set(answers)].filter(Boolean).join('\n\n') : (answers.at(-1) ?? '');
+}
+
 /** A hook or the gate that is not satisfied says so by mail, like everyone else, and the run goes on. */
 async function conclude(run: ActiveRun): Promise<boolean> {
   if (await stopHooks(run)) return false;
@@ -35,7 +41,7 @@ async function conclude(run: ActiveRun): Promise<boolean> {
     run.hasMail = (await tx.inbox.count({ conversationId: conversation.id, requestId, dormant: false })) > 0;
     if (run.hasMail) return false;
     await queueCapture(tx, run);
-    const text = run.transcript.finalText(id);
+    const text = resultOf(run);
     await endRun(tx, conversation, id, { status: 'completed', text, notes: [...run.notes], error: null });
     return true;
   });
@@ -57,13 +63,13 @@ export function perform(handle: RunHandle): Promise<void> {
       await workbench.abandon(stopped ? undefined : failure.message);
       const ending: Ending = {
         ...(stopped ? { status: 'interrupted', error: null } : { status: 'failed', error: failure }),
-        text: run?.transcript.finalText(handle.id) ?? '',
+        text: run ? resultOf(run) : '',
         notes: [...(run?.notes ?? [])],
       };
       await services.store.write(async (tx) => {
         // Mail that it failed before reading would start the same run again, and again.
-        if (!run?.transcript.messagesOf(handle.id).length)
-          await tx.inbox.updateAll({ ...addressOf(handle) }, { dormant: true });
+        if (!run?.told.length) await tx.inbox.updateAll({ ...addressOf(handle) }, { dormant: true });
+        if (run && !stopped && failure.code !== 'budget-exceeded') await queueCapture(tx, run);
         await endRun(tx, conversation, handle.id, ending);
       });
     } finally {

@@ -16,12 +16,16 @@ export async function post(tx: Records, { conversationId, requestId }: Address, 
   await tx.addMail({ conversationId, requestId, dormant: halted !== null, message: { kind: 'message', ...letter } });
 }
 
-/** Tells a conversation something without waking it. */
+/** Mail that wakes nobody, for the conversation's next run. */
+export function leaveInInbox(tx: Records, { conversationId, requestId }: Address, letter: Letter): Promise<void> {
+  return tx.addMail({ conversationId, requestId, dormant: true, message: { kind: 'message', ...letter } });
+}
+
+/** Tells a conversation something without waking it. An idle one has it in its transcript at once. */
 export async function leaveNote(tx: Records, { conversationId, requestId }: Address, letter: Letter): Promise<void> {
-  const message: Message = { kind: 'message', ...letter };
-  const isRunning = await tx.runs.count({ conversationId, status: OPEN_RUN });
-  if (isRunning) await tx.addMail({ conversationId, requestId, dormant: true, message });
-  else await tx.journal.append('entry', { conversationId, requestId }, message);
+  if (await tx.runs.count({ conversationId, status: OPEN_RUN }))
+    await leaveInInbox(tx, { conversationId, requestId }, letter);
+  else await tx.journal.append('entry', { conversationId, requestId }, { kind: 'message', ...letter });
 }
 
 export async function queueJob(tx: Records, { conversationId, requestId }: Address, input: JobInput): Promise<string> {

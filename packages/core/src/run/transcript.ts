@@ -53,14 +53,18 @@ export class Transcript {
     return last?.reply && last.runId === runId ? last : undefined;
   }
 
-  /** The run's last reply, joined to those before it that the output limit cut short. */
-  finalText(runId: string): string {
-    const replies = this.#steps.flatMap((step) => (step.runId === runId && step.reply) || []);
-    const before = replies.slice(0, -1).findLastIndex(({ stop, calls }) => stop !== 'unfinished' || calls.length > 0);
-    return replies
-      .slice(before + 1)
-      .map(({ text }) => text)
-      .join('');
+  /** The replies with which the run has meant to end, each joined to those before it that the output limit cut short. */
+  answers(runId: string): string[] {
+    const answers: string[] = [];
+    let begun = '';
+    for (const { reply } of this.#steps.filter((step) => step.runId === runId)) {
+      if (!reply) continue;
+      begun = reply.calls.length > 0 ? '' : begun + reply.text;
+      if (reply.calls.length > 0 || reply.stop === 'unfinished') continue;
+      answers.push(begun);
+      begun = '';
+    }
+    return answers;
   }
 
   add(seq: number, runId: string | null, entry: Entry): void {

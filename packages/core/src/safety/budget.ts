@@ -1,6 +1,7 @@
-import { type BudgetConfig, codeOf, type Request } from '@cadre/protocol';
+import { type BudgetConfig, CadreError, codeOf, type Request } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Location, Services } from '../services.ts';
+import type { Actor } from '../site/actor.ts';
 import { budgetMessage, overspend, spentSoFar } from './ledger.ts';
 
 function runLimit(services: Services, location: Location): number | null {
@@ -13,18 +14,24 @@ function runLimit(services: Services, location: Location): number | null {
   }
 }
 
-/** Why the request may start no further run, if it may not. */
-export async function runsExceeded(
+/** Counts one more run against the request's budget, or says why it may have no more. */
+export async function admitRun(
   tx: Records,
   services: Services,
   location: Location,
   requestId: string,
 ): Promise<string | undefined> {
+  const { runs, raisedBudget } = await tx.requests.get(requestId);
   const configured = runLimit(services, location);
-  const runs = await tx.runs.count({ requestId });
-  if (configured === null || runs < configured) return undefined;
-  const limit = (await tx.requests.get(requestId)).raisedBudget.requestRuns ?? configured;
-  return runs < limit ? undefined : budgetMessage('requestRuns', runs, limit);
+  const limit = configured === null ? Infinity : Math.max(configured, raisedBudget.requestRuns ?? 0);
+  if (runs >= limit) return budgetMessage('requestRuns', runs, limit);
+  await tx.countRun(requestId);
+  return undefined;
+}
+
+export async function countAsRun(tx: Records, { services, conversation, requestId }: Actor): Promise<void> {
+  const excess = await admitRun(tx, services, conversation, requestId);
+  if (excess) throw new CadreError('budget-exceeded', excess);
 }
 
 /** Freezes a request as it is, so that it can be resumed. What is at work finishes its step. */
@@ -40,7 +47,7 @@ export async function renewedBudget(
   request: Request,
   budget: BudgetConfig,
 ): Promise<Request['raisedBudget']> {
-  const spent = { ...(await spentSoFar(tx, request.id)), requestRuns: await tx.runs.count({ requestId: request.id }) };
+  const spent = { ...(await spentSoFar(tx, request.id)), requestRuns: request.runs };
   const raised = { ...request.raisedBudget };
   for (const name of Object.keys(spent) as (keyof BudgetConfig)[]) {
     const limit = budget[name];
@@ -51,6 +58,5 @@ export async function renewedBudget(
 
 export async function isWithinBudget(tx: Records, request: Request, budget: BudgetConfig): Promise<boolean> {
   const limits = { ...budget, ...request.raisedBudget };
-  const runs = await tx.runs.count({ requestId: request.id });
-  return !overspend(await spentSoFar(tx, request.id), limits) && runs < (limits.requestRuns ?? Infinity);
+  return !overspend(await spentSoFar(tx, request.id), limits) && request.runs < (limits.requestRuns ?? Infinity);
 }

@@ -14,7 +14,7 @@ async function memberFields({ services, conversation }: ActiveRun): Promise<Reco
 }
 
 function timesBlocked(run: ActiveRun, event: HookEvent): number {
-  return run.transcript.messagesOf(run.id).filter(({ source, from }) => source === 'hook' && from === event).length;
+  return run.told.filter(({ source, from }) => source === 'hook' && from === event).length;
 }
 
 /** Sends a blocking hook's feedback to the agent, unless that hook has now blocked it too often. */
@@ -46,7 +46,7 @@ export async function stopHooks(run: ActiveRun): Promise<boolean> {
   const hooks = hooksFor(run, event).filter(({ matcher }) => event === 'Stop' || matches(matcher, [run.agent.id]));
   const fields = {
     stop_hook_active: timesBlocked(run, event) > 0,
-    last_assistant_message: run.transcript.finalText(run.id),
+    last_assistant_message: run.transcript.answers(run.id).at(-1),
   };
   return (await sendBack(run, event, await runHooks(run, event, fields, hooks))) || taskCompletedHooks(run);
 }

@@ -1,5 +1,6 @@
 import type { Conversation } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { post } from '../run/mail.ts';
 import { LIVE_TEAM, OPEN_RUN, OPEN_TASK } from '../run/states.ts';
 
 function withDescendants(ids: string[], family: Conversation[]): string[] {
@@ -19,7 +20,7 @@ async function stopSelected(tx: Records, selection: Selection): Promise<void> {
   await tx.inbox.updateAll(selection, { dormant: true });
   await tx.approvals.updateAll({ ...selection, status: 'pending' }, { status: 'withdrawn' });
   await tx.jobs.updateAll(
-    { ...selection, kind: ['propose', 'replan'], status: 'queued' },
+    { ...selection, kind: ['propose', 'replan', 'capture', 'change'], status: 'queued' },
     { status: 'failed', outcome: 'Stopped.' },
   );
 }
@@ -36,18 +37,21 @@ export async function stopConversation(tx: Records, { id, rootId }: Conversation
   const teams = await tx.teams.updateAll({ leadId: ids, status: LIVE_TEAM }, { status: 'ended' });
   await tx.tasks.updateAll({ teamId: teams.map((team) => team.id), status: OPEN_TASK }, CANCELLED);
   await tx.tasks.updateAll({ teamId: null, assignerId: ids, status: OPEN_TASK }, CANCELLED);
-  await tx.tasks.updateAll({ teamId: null, conversationId: ids, status: OPEN_TASK }, CANCELLED);
+  const cards = await tx.tasks.updateAll({ teamId: null, conversationId: id, status: OPEN_TASK }, CANCELLED);
+  for (const { assignerId, requestId, label, title } of cards) {
+    const text = `The user stopped task ${label} (${title}). Cards that depend on it will not run.`;
+    await post(tx, { conversationId: assignerId, requestId }, { source: 'result', conversationId: id, text });
+  }
 }
 
-/** Stops all that a request has set off, handoffs included. One whose work is done is left to finish remembering. */
+/** Stops all that a request has set off, handoffs included. One whose work was done keeps its outcome. */
 export async function stopRequest(tx: Records, requestId: string): Promise<void> {
   const atWork =
     (await tx.runs.count({ requestId, status: OPEN_RUN })) +
     (await tx.inbox.count({ requestId, dormant: false })) +
     (await tx.tasks.count({ requestId, status: OPEN_TASK })) +
     (await tx.jobs.count({ requestId, kind: ['propose', 'replan'], status: 'queued' }));
-  if (!atWork) return;
-  await tx.requests.update(requestId, { halted: 'stopped' });
+  if (atWork) await tx.requests.update(requestId, { halted: 'stopped' });
   await stopSelected(tx, { requestId });
   await tx.teams.updateAll({ requestId, status: LIVE_TEAM }, { status: 'ended' });
   await tx.tasks.updateAll({ requestId, status: OPEN_TASK }, CANCELLED);

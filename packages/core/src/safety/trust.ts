@@ -11,8 +11,18 @@ export async function isTrusted(records: Records, project: string, { trust }: Se
 }
 
 /** The settings that an actor works under. It waits until the user has trusted exactly what they would run. */
-export async function trustedSettings(actor: Actor): Promise<Settings> {
+export async function trustedSettings(actor: Actor): Promise<Settings & { mistake?: string }> {
   const { services, conversation } = actor;
+  // What it asked about before a restart may have changed since.
+  for (const { id, key, question } of await services.store.read.approvals.all({
+    conversationId: conversation.id,
+    status: 'pending',
+  })) {
+    const isOutdated =
+      question.kind === 'trust' && question.fingerprint !== services.settingsAt(conversation).trust.fingerprint;
+    if (isOutdated && key.startsWith(actor.id))
+      await services.store.write((tx) => tx.approvals.update(id, { status: 'withdrawn' }));
+  }
   for (;;) {
     const settings = services.settingsAt(conversation);
     if (await isTrusted(services.store.read, conversation.project, settings)) return settings;

@@ -18,7 +18,7 @@ export class Agents {
   }
 
   roster(cwd?: string): Agent[] {
-    return this.#services.settingsAt(locateIfGiven(this.#services, cwd)).agents;
+    return this.#services.checkedSettingsAt(locateIfGiven(this.#services, cwd)).agents;
   }
 
   templates(): Agent[] {

@@ -53,7 +53,7 @@ export class Board {
     dependsOn?: string[];
   }): Promise<Task> {
     const location = locate(this.#services, cwd);
-    const settings = this.#services.settingsAt(location);
+    const settings = this.#services.checkedSettingsAt(location);
     const agent = agentId === undefined ? undefined : requireAgent(settings, agentId);
     return this.#services.store.write(async (tx) => {
       const assigner = await homeThread(tx, location, requireColleague(settings, undefined));
@@ -61,7 +61,7 @@ export class Board {
       const card = newTask(assigner, request.id, {
         title,
         brief,
-        dependsOn: await resolveTasks(tx, location.project, undefined, dependsOn),
+        dependsOn: (await resolveTasks(tx, location.project, undefined, dependsOn)).map(({ id }) => id),
       });
       await tx.tasks.add({ ...card, ...(agent && (await addCardConversation(tx, assigner, card, agent.id))) });
       await advance(tx, assigner, request.id);
@@ -78,7 +78,7 @@ export class Board {
       if (agentId !== undefined) {
         if (task.teamId || task.status !== 'pending')
           throw new CadreError('conflict', 'Only a pending card can be assigned.');
-        const agent = requireAgent(this.#services.settingsAt(assigner), agentId);
+        const agent = requireAgent(this.#services.checkedSettingsAt(assigner), agentId);
         await tx.tasks.update(id, await addCardConversation(tx, assigner, task, agent.id));
       }
       await advance(tx, assigner, task.requestId);

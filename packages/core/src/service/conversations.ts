@@ -1,11 +1,12 @@
 import { type Attachment, AUTO_MODEL, CadreError, type Conversation, type ConversationOptions } from '@cadre/protocol';
+import type { Settings } from '@cadre/settings';
 import type { Records } from '@cadre/store';
 import { catalogueAt } from '../binding/bind.ts';
 import { findModel } from '../binding/model.ts';
 import { headline } from '../clip.ts';
 import { addConversation, addRequest, homeThread } from '../router/conversations.ts';
 import { requireAgent, requireColleague } from '../router/roster.ts';
-import { busyWith, leaveNote, post, queueJob } from '../run/mail.ts';
+import { busyWith, leaveInInbox, leaveNote, post, queueJob } from '../run/mail.ts';
 import { ACCEPTED_IN_ADVANCE } from '../safety/approvals.ts';
 import { stopConversation, stopRequest } from '../safety/stop.ts';
 import { updateProject } from '../safety/trust.ts';
@@ -23,10 +24,9 @@ export interface UserMessage {
   approveAll?: boolean;
 }
 
-/** The request that a user's message joins: that of the run under way, or of a member's team. */
-async function requestToJoin(tx: Records, { id, kind }: Conversation): Promise<string | undefined> {
-  const requestId =
-    (await busyWith(tx, [id])).get(id) ?? (kind === 'member' ? (await teamOf(tx, id))?.requestId : undefined);
+/** The request that a user's message joins: that of the run under way, or of its running team. */
+async function requestToJoin(tx: Records, { id }: Conversation): Promise<string | undefined> {
+  const requestId = (await busyWith(tx, [id])).get(id) ?? (await teamOf(tx, id))?.requestId;
   if (!requestId || (await tx.requests.get(requestId)).halted) return undefined;
   return requestId;
 }
@@ -34,8 +34,7 @@ async function requestToJoin(tx: Records, { id, kind }: Conversation): Promise<s
 async function clear(tx: Records, conversation: Conversation): Promise<null> {
   const { id, parentId } = conversation;
   if (parentId) throw new CadreError('invalid-input', 'Only a colleague’s conversation can be cleared.');
-  const team = await teamOf(tx, id);
-  if ((await busyWith(tx, [id])).size > 0 || (team && !(await tx.requests.get(team.requestId)).halted)) {
+  if ((await busyWith(tx, [id])).size > 0 || (await teamOf(tx, id))) {
     throw new CadreError('conflict', 'This conversation is at work. Stop it, or let it finish, before you clear it.');
   }
   await tx.inbox.remove({ conversationId: id });
@@ -50,10 +49,20 @@ async function accept(
   tx: Records,
   conversation: Conversation,
   { text, attachments, skipGate, approveAll }: UserMessage,
+  { config }: Settings,
 ): Promise<string> {
   const { id, project, title } = conversation;
   const goal = /^\s*\/team(?:\s+|$)(.*)/s.exec(text)?.[1]?.trim();
   if (goal === '') throw new CadreError('invalid-input', 'Say what the team is for: /team GOAL');
+  if (
+    goal &&
+    ((await teamOf(tx, id)) || (await tx.jobs.count({ conversationId: id, kind: 'propose', status: 'queued' })))
+  ) {
+    throw new CadreError(
+      'conflict',
+      'This conversation already has a team, or a proposal for one. Write to it instead.',
+    );
+  }
   const requestId = (await requestToJoin(tx, conversation)) ?? (await addRequest(tx, conversation, text)).id;
   if (skipGate) await tx.requests.update(requestId, { skipGate });
   if (approveAll) await acceptWaiting(tx, requestId, ACCEPTED_IN_ADVANCE);
@@ -62,7 +71,10 @@ async function accept(
 
   const address = { conversationId: id, requestId };
   const letter = { source: 'user', text, ...(attachments?.length && { attachments }) } as const;
-  await (goal ? leaveNote : post)(tx, address, letter);
+  if (!goal) await post(tx, address, letter);
+  // Only mail in the inbox passes the hook that may keep it from the model.
+  else if (config.hooks.some(({ event }) => event === 'UserPromptSubmit')) await leaveInInbox(tx, address, letter);
+  else await leaveNote(tx, address, letter);
   if (goal) await queueJob(tx, address, { kind: 'propose', goal });
   return requestId;
 }
@@ -83,7 +95,7 @@ export class Conversations {
     ...options
   }: ConversationOptions & { agentId?: string; cwd: string; home?: boolean }): Promise<Conversation> {
     const location = locate(this.#services, cwd);
-    const agent = requireColleague(this.#services.settingsAt(location), agentId);
+    const agent = requireColleague(this.#services.checkedSettingsAt(location), agentId);
     const patch = await this.#patchFor(location, options);
     return this.#services.store.write(async (tx) => {
       if (!home) return addConversation(tx, location, { kind: 'chat', agentId: agent.id, title: '', ...patch });
@@ -107,9 +119,10 @@ export class Conversations {
     const text = message.text.trim();
     if (!text && !message.attachments?.length) throw new CadreError('invalid-input', 'The message is empty.');
     const conversation = await store.read.conversations.get(id);
-    requireAgent(this.#services.settingsAt(conversation), conversation.agentId);
+    const settings = this.#services.checkedSettingsAt(conversation);
+    requireAgent(settings, conversation.agentId);
     return store.write<string | null>((tx) =>
-      text === '/clear' ? clear(tx, conversation) : accept(tx, conversation, message),
+      text === '/clear' ? clear(tx, conversation) : accept(tx, conversation, message, settings),
     );
   }
 
@@ -140,7 +153,13 @@ export class Conversations {
         `The model ${model} is not available. Write provider/model: ${[...known, AUTO_MODEL].join(', ')}.`,
       );
     }
-    const patch = { pickedModel: model === '' ? null : model, pickedEffort: effort, mode, delegate, title };
+    const patch = {
+      pickedModel: model === '' ? null : model,
+      pickedEffort: effort === undefined && mode === 'deep' ? null : effort,
+      mode,
+      delegate,
+      title,
+    };
     return Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
   }
 }

@@ -44,7 +44,7 @@ export class Projects {
     const services = this.#services;
     const location = locate(services, cwd);
     const { project: path } = location;
-    const settings = services.settingsAt(location);
+    const settings = services.checkedSettingsAt(location);
     return {
       path,
       name: basename(path),
@@ -62,7 +62,7 @@ export class Projects {
   /** Empty once the project has a gate, or the user has declined one. */
   async suggestedGate(cwd: string): Promise<string[]> {
     const location = locate(this.#services, cwd);
-    const hasGate = this.#services.settingsAt(location).config.agent.verifyCommands.length > 0;
+    const hasGate = this.#services.checkedSettingsAt(location).config.agent.verifyCommands.length > 0;
     if (hasGate || (await this.#services.store.read.projects.find(location.project))?.gateDeclined) return [];
     return suggestGate(location.project);
   }
@@ -72,11 +72,11 @@ export class Projects {
   }
 
   warnings(cwd?: string): string[] {
-    return this.#services.settingsAt(locateIfGiven(this.#services, cwd)).warnings;
+    return this.#services.checkedSettingsAt(locateIfGiven(this.#services, cwd)).warnings;
   }
 
   teammateMode(): Config['teammateMode'] {
-    return this.#services.settingsAt().config.teammateMode;
+    return this.#services.checkedSettingsAt().config.teammateMode;
   }
 
   findFiles(cwd: string, text: string, limit: number): Promise<string[]> {
@@ -86,7 +86,7 @@ export class Projects {
   /** The fingerprint is that of what the user was shown, so that nothing changed since is trusted with it. */
   async trust(cwd: string, fingerprint: string): Promise<Project> {
     const location = locate(this.#services, cwd);
-    if (this.#services.settingsAt(location).trust.fingerprint !== fingerprint) {
+    if (this.#services.checkedSettingsAt(location).trust.fingerprint !== fingerprint) {
       throw new CadreError('conflict', 'The project’s settings have changed since they were shown. Review them again.');
     }
     await this.#services.store.write((tx) => grantTrust(tx, location.project, fingerprint));

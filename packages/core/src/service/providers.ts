@@ -26,6 +26,7 @@ export class ProviderSetup {
   }
 
   async list(): Promise<Overview> {
+    this.#services.checkedSettingsAt();
     const catalogue = catalogueAt(this.#services);
     const { providers, routing } = catalogue.config;
     const summaries = await Promise.all(Object.entries(providers).map(([id, config]) => this.#summarise(id, config)));

@@ -44,21 +44,23 @@ function summarise(question: Question): string {
 
 interface Facts {
   request: Request;
-  /** The last run of the conversation that the report is about. */
-  own: Run | undefined;
+  /** Of each colleague, and of the conversation that the report is about. */
+  lastRuns: Run[];
   error: Failure | undefined;
   approvals: Approval[];
   changes: Change[];
   tasks: Task[];
 }
 
-function statusOf({ request, own, error, approvals, changes, tasks }: Facts): Status {
+function statusOf({ request, lastRuns, error, approvals, changes, tasks }: Facts): Status {
   if (!request.settled) return approvals.length > 0 ? 'needs_approval' : 'running';
-  if (request.halted === 'stopped' || own?.status === 'interrupted') return 'interrupted';
+  if (request.halted === 'stopped' || lastRuns.some(({ status }) => status === 'interrupted')) return 'interrupted';
   if (error) return 'failed';
   const isUnfinished = ({ status, conversationId, teamId }: Task): boolean =>
     status !== 'completed' && (teamId ?? conversationId) !== null;
-  return changes.some(({ status }) => status === 'held' || status === 'reopened') || tasks.some(isUnfinished)
+  return changes.some(
+    ({ status, unfinished }) => status === 'held' || status === 'reopened' || (unfinished && status === 'landed'),
+  ) || tasks.some(isUnfinished)
     ? 'partial'
     : 'completed';
 }
@@ -94,11 +96,11 @@ export async function reportOf(records: Records, conversationId: string, request
   const { unpricedTokens: _, ...usage } = await records.spending.ofRequest(requestId);
 
   const parents = new Map(conversations.map(({ id, parentId }) => [id, parentId]));
-  const lastRuns = new Map(runs.map((run) => [run.conversationId, run]));
-  const own = lastRuns.get(conversationId);
-  const failedColleague = [...lastRuns.values()].find((run) => run.error && !parents.get(run.conversationId));
-  const error = request.error ?? own?.error ?? failedColleague?.error ?? undefined;
-  const status = statusOf({ request, own, error, approvals, changes, tasks });
+  // A colleague that failed has not done its work, even if a late result woke it afterwards.
+  const leading = runs.filter((run) => run.conversationId === conversationId || !parents.get(run.conversationId));
+  const error = request.error ?? leading.findLast((run) => run.error)?.error ?? undefined;
+  const lastRuns = [...new Map(leading.map((run) => [run.conversationId, run])).values()];
+  const status = statusOf({ request, lastRuns, error, approvals, changes, tasks });
   return {
     status,
     conversationId,

@@ -1,5 +1,6 @@
 import { type BudgetConfig, CadreError, type Report, type Request } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { blankDraft } from '../landing/manuscript.ts';
 import { isWithinBudget, renewedBudget } from '../safety/budget.ts';
 import { stopRequest } from '../safety/stop.ts';
 import type { Services } from '../services.ts';
@@ -17,7 +18,7 @@ function isAlive(pid: number): boolean {
   }
 }
 
-/** Opens again the runs that a budget ended, with their held work, exactly where they were. */
+/** Opens again the runs that a budget ended, with their work, exactly where they were. */
 async function thaw(tx: Records, request: Request): Promise<void> {
   const requestId = request.id;
   await tx.requests.update(requestId, {
@@ -29,6 +30,17 @@ async function thaw(tx: Records, request: Request): Promise<void> {
   for (const { id, conversationId, error } of await tx.runs.all({ requestId, status: 'failed' })) {
     if (error?.code !== 'budget-exceeded' || (await tx.runs.last({ conversationId }))?.id !== id) continue;
     await tx.changes.updateAll({ conversationId, runId: id, status: 'held' }, { status: 'reopened' });
+    for (const change of await tx.changes.all({ conversationId, runId: id, status: 'landed', unfinished: true })) {
+      const { base = null, tree: seen = null, conflicts = {} } = change.work ?? {};
+      await tx.drafts.add({
+        ...blankDraft(conversationId, request.checkout, false),
+        changeId: change.id,
+        base,
+        seen,
+        conflicts,
+        touched: change.files,
+      });
+    }
     await tx.runs.update(id, { status: 'running', error: null, endedAt: null });
   }
   await tx.inbox.updateAll({ requestId }, { dormant: false });
@@ -117,15 +129,20 @@ export class Requests {
   }
 
   /**
-   * Takes up the requests that no live process runs, and those that a budget stopped if there now is room, or `raise` makes it.
+   * Takes up the requests that no live process runs or that wait for the user, and the latest that a budget stopped if there now is room, or `raise` makes it.
    * Gives their ids, to be seen through.
    */
   async takeUpLeft({ approveAll, raise }: { approveAll?: boolean; raise?: boolean }): Promise<string[]> {
     const { store } = this.#services;
-    const thawed = await store.write((tx) => this.#thawStopped(tx, raise ?? false));
+    // A mistake in the settings would fail every run that is taken up.
+    for (const { conversationId } of await store.read.requests.all({ settled: false })) {
+      this.#services.checkedSettingsAt(await store.read.conversations.get(conversationId));
+    }
+    const stopped = await store.write((tx) => this.#thawStopped(tx, raise ?? false));
     const open = await store.read.requests.all({ settled: false });
+    const asking = (await store.read.approvals.all({ status: 'pending' })).map(({ requestId }) => requestId);
     const left = open.filter(
-      ({ id, checkout, pid }) => thawed.includes(id) || !isAlive(pid) || this.#sites.claim(checkout),
+      ({ id, checkout, pid }) => id === stopped || asking.includes(id) || !isAlive(pid) || this.#sites.claim(checkout),
     );
     await store.write(async (tx) => {
       for (const { id } of left) {
@@ -134,18 +151,18 @@ export class Requests {
         if (approveAll) await acceptWaiting(tx, id, ['tool', 'team', 'landing', 'stalled-team']);
       }
     });
-    return left.map(({ id }) => id);
+    // With nothing else to do, the user learns why a request that is still stopped does not go on.
+    return left.length === 0 && stopped ? [stopped] : left.map(({ id }) => id);
   }
 
   /** `raise` is for the latest one alone, so that it cannot set off a row of forgotten requests. */
-  async #thawStopped(tx: Records, raise: boolean): Promise<string[]> {
+  async #thawStopped(tx: Records, raise: boolean): Promise<string | undefined> {
     const request = await tx.requests.last({ halted: 'budget', settled: true });
     const conversation = request && (await tx.conversations.get(request.conversationId));
-    if (!request || conversation?.requestId !== request.id) return [];
+    if (!request || conversation?.requestId !== request.id) return undefined;
     const { budget } = this.#services.settingsAt().config;
     const resumed = raise ? { ...request, raisedBudget: await renewedBudget(tx, request, budget) } : request;
-    if (!(await isWithinBudget(tx, resumed, budget))) return [];
-    await thaw(tx, resumed);
-    return [request.id];
+    if (await isWithinBudget(tx, resumed, budget)) await thaw(tx, resumed);
+    return request.id;
   }
 }

@@ -101,17 +101,15 @@ export class Site {
     });
   }
 
-  /** Short work of the site's own, which keeps the process from exiting and has no run to fail. */
-  async chore<Result>(what: string, job: () => Promise<Result>): Promise<Result | undefined> {
-    const idle = this.#markBusy();
-    try {
-      return await job();
-    } catch (error) {
-      this.services.logError(`${what} in ${this.checkout}`, error);
-      return undefined;
-    } finally {
-      idle();
-    }
+  /** Keeps the process from exiting until then: for a wait that will end without the user. */
+  busyUntil<Result>(end: Promise<Result>): Promise<Result> {
+    return end.finally(this.#markBusy());
+  }
+
+  /** Short work of the site's own, which has no run to fail. */
+  chore<Result>(what: string, job: () => Promise<Result>): Promise<Result | undefined> {
+    const logged = (error: unknown): undefined => void this.services.logError(`${what} in ${this.checkout}`, error);
+    return this.busyUntil(job().catch(logged));
   }
 
   #markBusy(): () => void {

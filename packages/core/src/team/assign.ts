@@ -8,7 +8,7 @@ import { type HookCaller, runHooks } from '../safety/hooks.ts';
 import type { Outcome } from '../tools/tool.ts';
 import { advance } from './advance.ts';
 import { memberNames, teamOf } from './describe.ts';
-import { newTask } from './tasks.ts';
+import { graphOf, newTask } from './tasks.ts';
 
 /** Why a TaskCreated hook will not have this task, if it will not. */
 export async function objectionTo(caller: HookCaller, task: Task): Promise<string | undefined> {
@@ -20,15 +20,15 @@ export async function objectionTo(caller: HookCaller, task: Task): Promise<strin
   return blocked && `A hook refused the task: ${blocked}`;
 }
 
-/** The ids of tasks of the project, given by id or by their label in the team. */
+/** Tasks of the project, given by id or by their label in the team. */
 export async function resolveTasks(
   records: Records,
   project: string,
   teamId: string | undefined,
   names: string[],
-): Promise<string[]> {
+): Promise<Task[]> {
   const inTeam = teamId && names.length > 0 ? await records.tasks.all({ teamId }) : [];
-  const ids: string[] = [];
+  const tasks: Task[] = [];
   for (const name of names) {
     const task =
       findNamed(inTeam, name, ({ label }) => label) ??
@@ -38,9 +38,9 @@ export async function resolveTasks(
         'invalid-input',
         `There is no task ${JSON.stringify(name)} to depend on. Use the taskId of an earlier one.`,
       );
-    ids.push(task.id);
+    tasks.push(task);
   }
-  return ids;
+  return tasks;
 }
 
 /** A card's conversation is made with the card, so that it inherits from the turn that assigned it. */
@@ -72,11 +72,16 @@ export async function assignTask(
     team && typeof agentId === 'string' ? findNamed(await memberNames(read, team.id), agentId, String) : undefined;
   const isForTeam = team && (member || agentId === undefined);
   const agent = isForTeam ? undefined : requireAgent(services.settingsAt(conversation), agentId ?? run.agent.id);
+  const dependencies = await resolveTasks(read, conversation.project, team?.id, dependsOn);
+  const phase = Math.max(
+    team?.phase ?? 0,
+    ...dependencies.filter(({ teamId }) => teamId === team?.id).map((other) => other.phase),
+  );
   const task = newTask(conversation, isForTeam ? team.requestId : run.requestId, {
     title,
     brief,
-    dependsOn: await resolveTasks(read, conversation.project, team?.id, dependsOn),
-    ...(isForTeam && { teamId: team.id, phase: team.phase, member: member ?? null }),
+    dependsOn: dependencies.map(({ id }) => id),
+    ...(isForTeam && { teamId: team.id, phase, member: member ?? null }),
   });
   const objection = await objectionTo(run, task);
   if (objection) throw new CadreError('invalid-input', objection);
@@ -85,6 +90,9 @@ export async function assignTask(
     const worker = agent && (await addCardConversation(tx, conversation, task, agent.id, inheritanceFrom(run)));
     await tx.tasks.add({ ...task, ...worker });
     await advance(tx, conversation, task.requestId);
-    return { text: JSON.stringify({ taskId: task.id }), conversationId: worker?.conversationId ?? undefined };
+    const warning = (await graphOf(tx, [task])).isDoomed(task)
+      ? 'It will not run, because a task that it depends on has failed.'
+      : undefined;
+    return { text: JSON.stringify({ taskId: task.id, warning }), conversationId: worker?.conversationId ?? undefined };
   };
 }

@@ -1,11 +1,16 @@
 import type { Task, Team } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { LIVE_TEAM } from '../run/states.ts';
+import { LIVE_TEAM, OPEN_RUN } from '../run/states.ts';
 
-/** The running team that a conversation leads or belongs to. */
+/** The team that a conversation leads or belongs to. One that a spent budget froze is there only for its own request. */
 export async function teamOf(records: Records, conversationId: string): Promise<Team | undefined> {
   const member = await records.members.find(conversationId);
-  return records.teams.last({ ...(member ? { id: member.teamId } : { leadId: conversationId }), status: LIVE_TEAM });
+  const team = await records.teams.last({
+    ...(member ? { id: member.teamId } : { leadId: conversationId }),
+    status: LIVE_TEAM,
+  });
+  if (!team || !(await records.requests.get(team.requestId)).halted) return team;
+  return (await records.runs.count({ conversationId, requestId: team.requestId, status: OPEN_RUN })) ? team : undefined;
 }
 
 export function describeTasks(tasks: Task[]): string {

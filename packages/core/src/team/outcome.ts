@@ -2,8 +2,10 @@ import type { Conversation, Run, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { describeChange } from '../landing/changes.ts';
 import { nameOf } from '../router/roster.ts';
-import { post } from '../run/mail.ts';
+import { busyWith, leaveNote, post } from '../run/mail.ts';
+import { LIVE_TEAM } from '../run/states.ts';
 import { STOPPED_WITH_PARENT } from '../safety/stop.ts';
+import { INTERRUPTED_BY_USER } from './blocking.ts';
 import { currentTask } from './tasks.ts';
 
 export interface RunOutcome {
@@ -12,9 +14,13 @@ export interface RunOutcome {
   succeeded: boolean;
 }
 
-/** What a run came to, as those who waited for it are told. Cadre states what landed; the agent's word is not taken for it. */
-export async function outcomeOf(records: Records, run: Run): Promise<RunOutcome> {
-  const changes = await records.changes.all({ conversationId: run.conversationId, runId: run.id });
+/**
+ * What a piece of delegated work came to, as those who waited for it are told, when `run` is its last.
+ * Cadre states what landed; the agent's word is not taken for it.
+ */
+export async function outcomeOf(records: Records, run: Run, task?: Task): Promise<RunOutcome> {
+  const { conversationId, requestId } = run;
+  const changes = await records.changes.all({ conversationId, requestId, taskId: task?.id ?? null });
   const ending =
     run.status === 'completed' ? run.text : run.error ? `It failed: ${run.error.message}` : 'It was interrupted.';
   return {
@@ -25,59 +31,64 @@ export async function outcomeOf(records: Records, run: Run): Promise<RunOutcome>
   };
 }
 
-/** A member that is woken goes on with its open task, and with the work that was held when it had to break off. */
-export async function resumeTask(tx: Records, conversationId: string): Promise<void> {
-  const task = await currentTask(tx, conversationId);
-  if (!task?.blocked) return;
-  await tx.tasks.update(task.id, { blocked: null });
-  await tx.changes.updateAll({ conversationId, taskId: task.id, status: 'held' }, { status: 'reopened' });
+/** Whether a conversation has set off work whose result will wake it. Until then, its own result is not in. */
+export async function awaitsOthers(records: Records, id: string): Promise<boolean> {
+  const children = await records.conversations.all({ parentId: id });
+  if (children.length === 0) return false;
+  const ids = children.map((child) => child.id);
+  return (
+    (await busyWith(records, ids)).size > 0 ||
+    (await records.tasks.count({ conversationId: ids, status: 'in_progress' })) > 0 ||
+    (await records.teams.count({ leadId: id, status: LIVE_TEAM })) > 0
+  );
 }
 
-async function memberOutcome(
-  tx: Records,
-  { id }: Conversation,
-  run: Run,
-  task: Task | undefined,
-): Promise<string | undefined> {
-  const { plan, stopped } = await tx.members.get(id);
-  if (plan === 'submitted') await tx.members.update(id, { plan: 'required' });
+async function memberOutcome(tx: Records, run: Run, task: Task | undefined): Promise<string | undefined> {
+  const { plan, stopped } = await tx.members.get(run.conversationId);
+  if (plan === 'submitted') await tx.members.update(run.conversationId, { plan: 'required' });
   if (stopped || task?.blocked) return undefined;
   if (run.status === 'interrupted') {
-    if (task) await tx.tasks.update(task.id, { blocked: 'The user interrupted its member.' });
+    if (task) await tx.tasks.update(task.id, { blocked: INTERRUPTED_BY_USER });
     return `The user interrupted me.${task ? ` Task ${task.label} stays open.` : ''}`;
   }
-  const outcome = await outcomeOf(tx, run);
-  const lacksPlan = task && run.status === 'completed' && (plan === 'required' || plan === 'submitted');
+  const outcome = await outcomeOf(tx, run, task);
+  if (!task) {
+    const hasNews =
+      run.error || (await tx.changes.count({ conversationId: run.conversationId, runId: run.id, status: 'held' }));
+    return hasNews ? outcome.text : undefined;
+  }
+  const lacksPlan = run.status === 'completed' && (plan === 'required' || plan === 'submitted');
   const result = lacksPlan ? `It ended without an approved plan.\n\n${outcome.text}` : outcome.text;
   const succeeded = outcome.succeeded && !lacksPlan;
-  if (task) await tx.tasks.update(task.id, { status: succeeded ? 'completed' : 'failed', result });
+  await tx.tasks.update(task.id, { status: succeeded ? 'completed' : 'failed', result });
   if (succeeded) return undefined;
-  return task
-    ? `Task ${task.label} (${task.title}) failed, and tasks that depend on it will not run.\n${result}`
-    : result;
+  await leaveNote(tx, run, { source: 'notice', text: `Task ${task.label} is closed as failed. Do not go on with it.` });
+  return `Task ${task.label} (${task.title}) failed, and tasks that depend on it will not run.\n${result}`;
 }
 
 async function cardOutcome(tx: Records, run: Run, task: Task): Promise<string> {
-  const { text, succeeded } = await outcomeOf(tx, run);
+  const { text, succeeded } = await outcomeOf(tx, run, task);
   await tx.tasks.update(task.id, { status: succeeded ? 'completed' : 'failed', result: text });
   const verdict = succeeded ? 'completed' : 'failed, and cards that depend on it will not run';
   return `Task ${task.label} (${task.title}) ${verdict}.\n${text}`;
 }
 
+async function newsFor(tx: Records, { id, kind, title }: Conversation, run: Run): Promise<string | undefined> {
+  const task = await currentTask(tx, id);
+  if (kind === 'member') return memberOutcome(tx, run, task);
+  if (task) return cardOutcome(tx, run, task);
+  // A sub-conversation that the user has written to answers the user.
+  if (kind !== 'sub' || (await tx.requests.get(run.requestId)).conversationId === id) return undefined;
+  return `The sub-conversation "${title}" has ended.\n${(await outcomeOf(tx, run)).text}`;
+}
+
 /** Completes or fails the run's task, and tells the conversation that set it going, if that is not waiting on a call. */
 export async function reportOutcome(tx: Records, conversation: Conversation, run: Run): Promise<void> {
-  const { id, kind, parentId, title } = conversation;
-  if (kind !== 'member' && kind !== 'card' && kind !== 'sub') return;
-  if (run.notes.includes(STOPPED_WITH_PARENT)) return;
-  const task = await currentTask(tx, id);
-  let text: string | undefined;
-  if (kind === 'member') text = await memberOutcome(tx, conversation, run, task);
-  else if (task) text = await cardOutcome(tx, run, task);
-  // A sub-conversation that the user has written to answers the user.
-  else if (kind === 'sub' && (await tx.requests.get(run.requestId)).conversationId !== id) {
-    text = `The sub-conversation "${title}" has ended.\n${(await outcomeOf(tx, run)).text}`;
-  }
-  if (!text || !parentId) return;
+  const { id, kind, parentId } = conversation;
+  if (!parentId || kind === 'specialist' || run.notes.includes(STOPPED_WITH_PARENT)) return;
+  if (run.status === 'completed' && (await awaitsOthers(tx, id))) return;
+  const text = await newsFor(tx, conversation, run);
+  if (!text) return;
   await post(
     tx,
     { conversationId: parentId, requestId: run.requestId },

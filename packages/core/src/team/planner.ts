@@ -1,4 +1,4 @@
-import { type Agent, messageOf, Phase, Plan, type Task, type Team } from '@cadre/protocol';
+import { type Agent, messageOf, Phase, Plan, type PlannedTask, type Task, type Team } from '@cadre/protocol';
 import * as z from 'zod';
 import { askForJson } from '../jobs/background.ts';
 import { describeRoster } from '../router/roster.ts';
@@ -22,6 +22,31 @@ A team has finished a phase. In the light of its results, give all the phases th
 Use the same members, and ids that no finished task has. An empty list ends the work. Answer with JSON only:
 {"reasoning": "", "phases": [{"name": "", "tasks": [${TASK_SHAPE}]}]}`;
 
+/** Models write ids as numbers, and levels in capitals. */
+function tidied(answer: unknown): unknown {
+  return JSON.parse(JSON.stringify(answer), (key, value) => {
+    if (key === 'effort' && typeof value === 'string') return value.trim().toLowerCase() || undefined;
+    return typeof value === 'number' ? String(value) : value;
+  });
+}
+
+/** A re-planner may repeat the tasks that have ended, which are dropped, or count from the start again. */
+function withNewIds(phases: Phase[], ended: Task[]): Phase[] {
+  const isRepeat = ({ id, title }: PlannedTask): boolean =>
+    ended.some((task) => task.label === id && task.title === title && task.status === 'completed');
+  const fresh = phases.map((phase) => ({ ...phase, tasks: phase.tasks.filter((task) => !isRepeat(task)) }));
+  const reused = fresh
+    .flatMap(({ tasks }) => tasks.map(({ id }) => id))
+    .filter((id) => ended.some(({ label }) => label === id));
+  const renamed = (id: string): string => (reused.includes(id) ? `${id}-${ended.length}` : id);
+  const rename = (task: PlannedTask): PlannedTask => ({
+    ...task,
+    id: renamed(task.id),
+    dependsOn: task.dependsOn?.map((id) => (id === task.id ? id : renamed(id))),
+  });
+  return fresh.map((phase) => ({ ...phase, tasks: phase.tasks.map(rename) }));
+}
+
 /** Never fails: without a valid plan, one agent gets the goal. */
 export async function planTeam(
   actor: Actor,
@@ -34,7 +59,7 @@ export async function planTeam(
     .join('\n\n');
   try {
     const answer = await askForJson(actor, { system: PLAN, input, jsonSchema: z.toJSONSchema(Plan, { io: 'input' }) });
-    const { data, error } = Plan.safeParse(answer);
+    const { data, error } = Plan.safeParse(tidied(answer));
     return data ? checkPlan(data, agents) : singleAgentPlan(goal, agents, z.prettifyError(error));
   } catch (error) {
     actor.signal.throwIfAborted();
@@ -59,10 +84,10 @@ export async function replanTeam(actor: Actor, team: Team, members: string[], ta
   const input = `Goal: ${team.goal}\n\nMembers: ${members.join(', ')}\n\nResults so far:\n${describeResults(ended)}\n\nPlanned next:\n${JSON.stringify(remaining)}`;
   const Answer = z.object({ reasoning: z.string().optional(), phases: z.array(Phase).max(100) });
   const { phases } = Answer.parse(
-    await askForJson(actor, { system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer) }),
+    tidied(await askForJson(actor, { system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer) })),
   );
   return checkPhases(
-    phases,
+    withNewIds(phases, ended),
     members,
     ended.map(({ label }) => label),
   ).filter((phase) => phase.tasks.length > 0);

@@ -14,22 +14,8 @@ export function tellLead(tx: Records, { leadId, requestId }: Team, letter: Param
   return post(tx, { conversationId: leadId, requestId }, letter);
 }
 
-async function briefing(tx: Records, team: Team, member: Member, members: Member[]): Promise<Record<string, string>> {
-  const others = members.filter((other) => other !== member && !other.stopped).map(({ name }) => name);
-  const isFirst = !(await tx.runs.count({ conversationId: member.conversationId }));
-  const about = `You are ${member.name}. You can write to: ${['lead', ...others].join(', ')}.\nThe team's goal: ${team.goal}`;
-  return { ...(isFirst && { team: about }), ...(member.plan === 'required' && { plan: PLAN_FIRST }) };
-}
-
 /** Gives each idle member a ready task, its own before anyone's. True if any began. */
-async function dispatch(
-  tx: Records,
-  team: Team,
-  ready: Task[],
-  graph: TaskGraph,
-  idle: Member[],
-  members: Member[],
-): Promise<boolean> {
+async function dispatch(tx: Records, ready: Task[], graph: TaskGraph, idle: Member[]): Promise<boolean> {
   const left = new Set(ready);
   for (const member of idle) {
     const { conversationId, name } = member;
@@ -43,7 +29,7 @@ async function dispatch(
       task,
       graph,
       { conversationId, agentId, member: name },
-      await briefing(tx, team, member, members),
+      member.plan === 'required' ? { plan: PLAN_FIRST } : {},
     );
   }
   return left.size < ready.length;
@@ -128,7 +114,7 @@ export async function advanceTeam(tx: Records, team: Team): Promise<void> {
   const idle = members.filter(
     ({ conversationId, stopped }) => !stopped && !busy.has(conversationId) && !occupied.has(conversationId),
   );
-  const hasProgressed = await dispatch(tx, team, graph.readyAmong(open), graph, idle, members);
+  const hasProgressed = await dispatch(tx, graph.readyAmong(open), graph, idle);
   if (hasProgressed || busy.has(team.leadId) || (await isAnythingMoving(tx, team, members)))
     await markMoving(tx, team, hasProgressed);
   else await reportStall(tx, team, open, members);

@@ -1,8 +1,18 @@
-import { AUTO_MODEL, CadreError, type Phase, type Plan, type Question, type Task, type Team } from '@cadre/protocol';
+import {
+  AUTO_MODEL,
+  CadreError,
+  type Conversation,
+  type Phase,
+  type Plan,
+  type Question,
+  type Task,
+  type Team,
+} from '@cadre/protocol';
 import { newId, type Records } from '@cadre/store';
 import { catalogueAt } from '../binding/bind.ts';
 import { chooseModel, modelForMembers, referenceTo } from '../binding/model.ts';
 import { type Inheritance, lineage, requireRoomBelow } from '../router/conversations.ts';
+import { LIVE_TEAM, OPEN_TASK } from '../run/states.ts';
 import { askUser, findApproval, withReason } from '../safety/approvals.ts';
 import type { HookCaller } from '../safety/hooks.ts';
 import { isAllowedInAdvance } from '../safety/permission.ts';
@@ -98,24 +108,22 @@ function createMissing({ services, conversation }: Actor, { missing }: Plan): vo
 }
 
 /** A team that a spent budget froze gives way; one that is running does not. */
-async function requireNoTeam(tx: Records, { conversation }: Actor): Promise<void> {
+async function requireNoTeam(tx: Records, conversation: Conversation): Promise<void> {
   requireRoomBelow(await lineage(tx, conversation));
-  const team = await teamOf(tx, conversation.id);
-  if (!team) return;
-  if (!(await tx.requests.get(team.requestId)).halted) {
+  if (await teamOf(tx, conversation.id)) {
     throw new CadreError(
       'conflict',
       'This conversation already has a running team. Add to it with assign_task or add_member.',
     );
   }
-  await tx.teams.update(team.id, { status: 'ended' });
-  await tx.tasks.updateAll({ teamId: team.id, status: ['pending', 'in_progress'] }, { status: 'cancelled' });
+  const frozen = await tx.teams.updateAll({ leadId: conversation.id, status: LIVE_TEAM }, { status: 'ended' });
+  await tx.tasks.updateAll({ teamId: frozen.map(({ id }) => id), status: OPEN_TASK }, { status: 'cancelled' });
 }
 
 /** Plans a team and waits for the user's verdict. What it returns starts the team, and says what became of the proposal. */
 export async function proposeTeam(lead: HookCaller, proposal: Proposal): Promise<(tx: Records) => Promise<string>> {
   const { conversation, requestId, services } = lead;
-  await services.store.write((tx) => requireNoTeam(tx, lead));
+  await services.store.write((tx) => requireNoTeam(tx, conversation));
   const inheritance = inheritanceForMembers(lead, proposal.inheritance);
   const card =
     ((await findApproval(lead, proposal.key))?.question as Card | undefined) ??
@@ -139,7 +147,7 @@ export async function proposeTeam(lead: HookCaller, proposal: Proposal): Promise
   };
   const tasks = await tasksFor(lead, team, plan.phases, 0);
   return async (tx) => {
-    await requireNoTeam(tx, lead);
+    await requireNoTeam(tx, conversation);
     await tx.teams.add(team);
     for (const member of plan.members) await addMember(tx, team, conversation, member, inheritance);
     for (const task of tasks) await tx.tasks.add(task);

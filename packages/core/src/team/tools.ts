@@ -7,6 +7,7 @@ import { post } from '../run/mail.ts';
 import { defineTool, text } from '../tools/tool.ts';
 import { advance } from './advance.ts';
 import { objectionTo } from './assign.ts';
+import { TO_EVERYONE } from './blocking.ts';
 import { describeTeamOf } from './describe.ts';
 import { addMember, requireLeadOf, requireMember, requireTeam, stopMember } from './members.ts';
 import { reviewPlan, submitPlan } from './plan-approval.ts';
@@ -35,7 +36,13 @@ const sendMessage = defineTool({
         await post(
           tx,
           { conversationId, requestId: team.requestId },
-          { source: 'mail', from, conversationId: conversation.id, text: message },
+          {
+            source: 'mail',
+            from,
+            conversationId: conversation.id,
+            text: message,
+            ...(to === '*' && { context: TO_EVERYONE }),
+          },
         );
       }
       return 'Sent.';

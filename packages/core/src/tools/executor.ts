@@ -1,8 +1,9 @@
 import { CadreError, codeOf, messageOf, type ToolCall, type ToolResult } from '@cadre/protocol';
 import * as z from 'zod';
 import { clip } from '../clip.ts';
-import { type ActiveRun, record, requireRunning } from '../run/active-run.ts';
+import { type ActiveRun, addressOf, record, requireRunning } from '../run/active-run.ts';
 import { charsIn } from '../run/compaction.ts';
+import { post } from '../run/mail.ts';
 import type { ReplyStep } from '../run/transcript.ts';
 import { permit } from '../safety/permission.ts';
 import { type HookedCall, toolHooks } from '../safety/tool-hooks.ts';
@@ -35,7 +36,7 @@ function parse(tool: Tool, args: ToolCall['args']): never {
   const given = tool.name.startsWith('mcp__')
     ? args
     : Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
-  const { data, error } = tool.schema.safeParse(given);
+  const { data, error } = tool.schema.safeParse({ ...tool.blanks, ...given });
   if (error) throw new CadreError('invalid-input', `Bad arguments for ${tool.name}:\n${z.prettifyError(error)}`);
   return data as never;
 }
@@ -77,19 +78,19 @@ function callFor(run: ActiveRun, step: ReplyStep, { id }: ToolCall): Call {
   };
 }
 
-function entryFor({ model, services }: ActiveRun, callId: string, result: Result, addition = ''): ToolResult {
+function entryFor({ model, services }: ActiveRun, callId: string, result: Result): ToolResult {
   const { text, isError = false, conversationId } = typeof result === 'string' ? { text: result } : result;
   const limit = Math.min(MAX_RESULT_CHARS, charsIn(model.contextWindow, 0.25));
   return {
     kind: 'result',
     callId,
-    text: clip(services.shell.mask(text + addition), limit) || '(no output)',
+    text: clip(services.shell.mask(text), limit) || '(no output)',
     isError,
     conversationId,
   };
 }
 
-async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
+async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<HookedCall | undefined> {
   const tool = toolFor(run, toolCall);
   const call = callFor(run, step, toolCall);
   // A call that has begun was cleared before it began.
@@ -97,23 +98,30 @@ async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Pro
   run.signal.throwIfAborted();
   const outcome: Outcome = await tool.run((cleared?.args as never) ?? parse(tool, toolCall.args), call);
 
-  const response = typeof outcome === 'function' ? '' : entryFor(run, call.id, outcome).text;
-  const hooks = cleared ? await toolHooks(run, 'PostToolUse', cleared, response) : {};
-  const feedback = hooks.blocked ?? hooks.context;
   await record(run, async (tx) => {
-    if (typeof outcome === 'function') await requireRunning(tx, run);
-    const result = typeof outcome === 'function' ? await outcome(tx) : outcome;
-    return [entryFor(run, call.id, result, feedback && `\n\nA hook says: ${feedback}`)];
+    if (typeof outcome !== 'function') return [entryFor(run, call.id, outcome)];
+    await requireRunning(tx, run);
+    return [entryFor(run, call.id, await outcome(tx))];
   });
+  return cleared;
+}
+
+async function afterUse(run: ActiveRun, step: ReplyStep, call: HookedCall): Promise<void> {
+  const { blocked, context } = await toolHooks(run, 'PostToolUse', call, step.results.get(call.id)?.text);
+  const text = blocked ?? context;
+  if (text)
+    await run.services.store.write((tx) => post(tx, addressOf(run), { source: 'hook', from: 'PostToolUse', text }));
 }
 
 /** A failure is the call's result, and the run goes on. A stop or a spent budget leaves the call open, to be resumed. */
 async function execute(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
   try {
-    await attempt(run, step, toolCall);
+    const made = await attempt(run, step, toolCall);
+    if (made) await afterUse(run, step, made);
   } catch (error) {
     if (run.signal.aborted || error instanceof Stopped || codeOf(error) === 'budget-exceeded') throw error;
-    await record(run, async () => [entryFor(run, toolCall.id, { text: messageOf(error), isError: true })]);
+    if (step.results.has(toolCall.id)) run.notes.add(`hook-failed: ${messageOf(error)}`);
+    else await record(run, async () => [entryFor(run, toolCall.id, { text: messageOf(error), isError: true })]);
   }
 }
 

@@ -16,7 +16,7 @@ async function assessWriting({ path }: { path: string }, { run }: Call): Promise
 async function changeFile(path: string, call: Call, plan: (files: Files) => Promise<FileChange>): Promise<string> {
   const { workbench } = call.run;
   const { relative } = (await workbench.files()).locate(path, 'write');
-  return workbench.change(relative, async () => {
+  return workbench.change({ path: relative }, async () => {
     const files = await workbench.files();
     if (call.mark && (await files.holds(path, call.mark))) return `Changed ${relative}.`;
     const change = await plan(files);

@@ -41,7 +41,7 @@ It may be sandboxed: no network, no writes elsewhere or to .git. \`unsandboxed\`
     if (call.mark) return { text: INTERRUPTED, isError: true };
     const { services, settings, workbench, site, requestId, signal } = call.run;
     const sandbox = unsandboxed ? undefined : await sandboxFor(services, settings);
-    return workbench.change(undefined, async () => {
+    return workbench.change({ outlasts: background }, async () => {
       const workspace = await workbench.readyForCommands();
       const command: Command = {
         command: line,

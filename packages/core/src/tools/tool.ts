@@ -25,6 +25,8 @@ interface Definition<Args> {
   description: string;
   /** Later calls of the same reply wait for it, and it is refused while an agent may only read. */
   writes?: boolean;
+  /** Stand-ins for required arguments that the tool refuses in better words than a schema can. */
+  blanks?: Record<string, string>;
   /** What rules are matched against, and whether the user is asked. */
   assess?(args: Args, call: Call): Promise<Risk>;
   run(args: Args, call: Call): Promise<Outcome>;

@@ -1,2 +1,3 @@
 export type { FileChange } from './change.ts';
+export { hasChangedSince } from './changed-since.ts';
 export { Files } from './files.ts';
