@@ -59,7 +59,7 @@ test('Stop ends a run, a message written meanwhile is shown as unread, and the c
 
 test('a reload in mid-stream misses and repeats nothing, and keeps the draft', async () => {
   const text = Array.from({ length: 300 }, (_, index) => `w${index}`).join(' ');
-  const { page } = await openChat({ script: { lead: { text, paceMs: 20 } } });
+  const { page } = await openChat({ script: { lead: { text, paceMs: 15 } } });
   await send(page, 'Count.');
   await see(page, 'w5 ');
   await messageBox(page).fill('Not sent yet');
@@ -116,6 +116,25 @@ test('the controls, a mentioned file and an image reach the model, and the reply
 
   await send(page, '/clear');
   await see(page, 'Started afresh');
+});
+
+test('earlier messages load above without moving what is being read', async () => {
+  const { server, page, id } = await openChat({ script: { lead: ({ step }) => say(`Answer ${step}.`) } });
+  for (let turn = 0; turn < 30; turn += 1) await server.send(id, 'Next.').then(() => server.settled(id));
+  await page.reload();
+  const oldest = page.getByText('Answer 10.');
+  await oldest.hover();
+  await page.mouse.wheel(0, -1000);
+  await eventually(() => page.getByRole('log').evaluate((log) => log.scrollTop === 0));
+  const before = await oldest.boundingBox();
+
+  await button(page, 'Show earlier messages').click();
+
+  await see(page, 'Answer 0.');
+  await expect.poll(async () => Math.abs((await oldest.boundingBox()).y - before.y)).toBeLessThan(2);
+  expect(await page.locator('.prose').allInnerTexts()).toEqual(
+    Array.from({ length: 30 }, (_, turn) => `Answer ${turn}.`),
+  );
 });
 
 test('a request that its budget stopped can be raised and resumed', async () => {

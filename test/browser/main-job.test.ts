@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { delegate, meeting, say, write } from '../support/script.ts';
+import { after, delegate, meeting, say, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
 import { button, field, link, openChat, region, see, send, signIn, test } from './browser.ts';
 
@@ -41,6 +41,44 @@ test("from the sign-in link to two writers' verified change in the checkout", as
   await button(page, 'Undo').click();
   await see(page.getByRole('main'), 'Undone');
   expect([world.file('api.js'), world.file('ui.js')]).toEqual(['export const answer = 42;\n', undefined]);
+});
+
+test('under review, green work lands only on a click, and a hidden tab announces it', async () => {
+  let isHidden = false;
+  const { world, page } = await openChat({
+    agents: { api: WRITER, ui: WRITER },
+    config: { agent: { landing: 'review' } },
+    script: { lead: [delegate('api', 'ui')], api: [after(() => isHidden, write('api.js', 'reviewed\n'))] },
+  });
+
+  await page.evaluate(() => {
+    window.Notification = Object.assign(
+      class {
+        constructor(title) {
+          window.announced = title;
+        }
+      },
+      { permission: 'granted', requestPermission: async () => 'granted' },
+    );
+  });
+  await send(page, 'Go.');
+  await link(page, 'Needs you').click();
+  await page.getByRole('switch', { name: 'Notify me' }).click();
+  isHidden = await page.evaluate(() => {
+    Object.defineProperties(document, { hidden: { value: true }, hasFocus: { value: () => false } });
+    return document.dispatchEvent(new Event('visibilitychange'));
+  });
+
+  await link(page, 'Review the diff').click();
+  await see(page, 'reviewed');
+  expect([await page.title(), await page.evaluate('announced'), world.file('api.js')]).toEqual([
+    '(1) Cadre',
+    'Cadre needs you',
+    undefined,
+  ]);
+  await button(page, 'Land').click();
+  await link(page, 'Needs you').waitFor();
+  await expect.poll(() => world.file('api.js'), { timeout: 20_000 }).toBe('reviewed\n');
 });
 
 test('held work waits under Needs you, and lands once it is retried with a comment', async () => {

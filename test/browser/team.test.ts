@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { eventually, hang, plan, say, task } from '../support/script.ts';
+import { eventually, hang, plan, say, sayJson, task } from '../support/script.ts';
 import { READER } from '../support/world.ts';
 import { button, field, link, openChat, region, see, send, test } from './browser.ts';
 
@@ -33,6 +33,25 @@ test('a proposal is edited and accepted, and each member has its own input and S
   await send(pane, 'Use green.');
   await see(pane, 'Green it is.');
   expect(world.calls('api').map(({ abandoned }) => abandoned)).toEqual([undefined]);
+});
+
+test('a missing specialist is created from the proposal, which can still be skipped', async () => {
+  const proposal = {
+    members: [{ name: 'db', agentId: 'dba' }],
+    missing: [{ agentId: 'dba', role: 'Designs schemas' }],
+    phases: [{ name: 'Build', tasks: [task('a', 'db')] }],
+  };
+  const { server, page, id } = await openChat({ script: { 'job:plan': sayJson(proposal) } });
+  await send(page, '/team Draw the schema');
+  await button(page, 'Create now').click();
+  await button(page, 'Create now').waitFor({ state: 'detached' });
+  await button(page, 'Skip').click();
+
+  await server.settled(id);
+  expect((await server.api('GET /agents')).agents).toContainEqual(
+    expect.objectContaining({ id: 'dba', role: 'Designs schemas' }),
+  );
+  expect((await server.overview(id)).teams).toEqual([]);
 });
 
 test('cards are created, dragged, assigned and cancelled on the board', async () => {

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished } from 'vitest';
-import { read, say } from '../support/script.ts';
+import { read, say, sh } from '../support/script.ts';
 import { openWorld } from '../support/world.ts';
-import { button, link, openChat, openPage, see, send, test } from './browser.ts';
+import { button, link, openChat, openPage, region, see, send, test } from './browser.ts';
 
 const HTML = '<script>window.marker=1</script><img src=x onerror="window.marker=1">';
 
@@ -54,6 +54,17 @@ test('a remote image is never fetched by itself', async () => {
   expect(await link(page, '[Image: chart]').getAttribute('href')).toBe(`${url}/a.png`);
   expect(await page.locator('main img').count()).toBe(0);
   expect(fetched).toEqual([]);
+});
+
+test("a project's commands are trusted by a click, and an approval spells out hidden characters", async () => {
+  const { page } = await openChat({
+    files: { '.cadre/config.yaml': 'agent:\n  verifyCommands: [echo checked]\n' },
+    script: { lead: [sh('echo \u202etxt.exe')] },
+  });
+  await send(page, 'Go.');
+  await see(region(page, 'trust this project'), 'echo checked');
+  await button(page, 'Trust').click();
+  await see(region(page, 'asks for approval'), 'echo \\u{202e}txt.exe');
 });
 
 test('without the sign-in link, the page says how to get in', async () => {

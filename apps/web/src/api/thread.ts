@@ -5,7 +5,7 @@ import { call } from './client.ts';
 import { LiveReply } from './live-reply.ts';
 
 const TRANSCRIPT = 'GET /conversations/:id/transcript';
-const PAGE = 60;
+const PAGE = 40;
 
 export interface ThreadState {
   conversation: Conversation | null;

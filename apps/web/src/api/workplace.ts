@@ -56,3 +56,8 @@ export function useWaiting(): { data: Waiting | undefined; error: Error | null }
     error: approvals.error ?? held.error,
   };
 }
+
+export function useWaitingCount(): number {
+  const { data } = useWaiting();
+  return data ? data.approvals.length + data.held.length : 0;
+}

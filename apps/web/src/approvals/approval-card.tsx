@@ -3,7 +3,7 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import { useNames } from '../api/workplace.ts';
 import { plural } from '../lib/format.ts';
 import { LinkButton } from '../ui/button.tsx';
-import { Verbatim } from '../ui/code.tsx';
+import { Exact } from '../ui/code.tsx';
 import { Loading } from '../ui/feedback.tsx';
 import { StateIcon } from '../ui/status.tsx';
 import { TrustItems } from './trust-items.tsx';
@@ -26,7 +26,7 @@ function Asked({ approval }: { approval: Approval }): ReactNode {
       return (
         <>
           <p>{question.why}</p>
-          <Verbatim>{question.detail}</Verbatim>
+          <Exact text={question.detail} />
           <p className="text-xs wrap-anywhere text-muted">
             “Always” allows <code>{question.rule}</code>
           </p>

@@ -1,6 +1,6 @@
 import type { TrustItem } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { Verbatim } from '../ui/code.tsx';
+import { Exact } from '../ui/code.tsx';
 
 export function TrustItems({ items }: { items: TrustItem[] }): ReactNode {
   return items.map(({ file, what, content }) => (
@@ -8,7 +8,7 @@ export function TrustItems({ items }: { items: TrustItem[] }): ReactNode {
       <p className="wrap-anywhere">
         {what} <span className="text-muted">in {file}</span>
       </p>
-      <Verbatim>{content}</Verbatim>
+      <Exact text={content} />
     </div>
   ));
 }

@@ -71,8 +71,7 @@ function Board({ tasks }: { tasks: Task[] }): ReactNode {
             )}
           >
             <h2 className="flex items-center gap-2 p-1 font-medium">
-              <StateIcon state={status} isSilent isStill /> {labelOf(status)}{' '}
-              <span className="text-muted">{cards.length}</span>
+              <StateIcon state={status} isSilent /> {labelOf(status)} <span className="text-muted">{cards.length}</span>
             </h2>
             {cards.map((task) => (
               <Card

@@ -25,7 +25,7 @@ export function ChangeActions({ change: { id, status, title, work } }: { change:
             isBusy={isPending && variables.action === 'land'}
             onClick={() => mutate({ action: 'land' })}
           >
-            Land
+            {status === 'held' ? 'Check and land' : 'Land'}
           </Button>
           <Button onClick={() => setAsking('retry')}>Retry…</Button>
           <Button disabled={isPending} onClick={() => mutate({ action: 'branch' })}>

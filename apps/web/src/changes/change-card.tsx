@@ -49,16 +49,18 @@ export function ChangeCard({ change, showsProject = false }: { change: Change; s
   );
 }
 
-export function FailedGate({ result, changes }: { result: GateResult | null; changes: Change[] }): ReactNode {
+export function FailedGate({ result, changes }: { result: GateResult; changes: Change[] }): ReactNode {
   const nameOf = useNames(changes[0]?.project);
-  if (!result) return null;
+
   const writers = new Intl.ListFormat('en').format(new Set(changes.map(({ agent }) => nameOf(agent))));
   const summary = (
     <>
       <StateIcon state={result.status} isSilent />
       <span className="truncate">
         <span className="font-medium">{labelOf(result.status)}</span>{' '}
-        <span className="ml-1 text-muted">on the work of {writers}</span>
+        <span className="ml-1 text-muted">
+          on the {changes.length > 1 && 'combined '}work of {writers}
+        </span>
       </span>
     </>
   );

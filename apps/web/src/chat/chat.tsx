@@ -1,6 +1,6 @@
 import type { Conversation } from '@cadre/protocol';
 import { ArrowDown } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { useStickToBottom } from 'use-stick-to-bottom';
 import { useApi } from '../api/queries.ts';
 import { useOverview } from '../api/workplace.ts';
@@ -12,7 +12,7 @@ import { familyOf, isRoot } from './work.ts';
 
 /** A transcript with its own input and Stop. A pane is one of several on the screen. */
 export function Chat({ conversation, isPane = false }: { conversation: Conversation; isPane?: boolean }): ReactNode {
-  const { scrollRef, contentRef, isAtBottom, scrollToBottom } = useStickToBottom({
+  const { scrollRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useStickToBottom({
     initial: 'instant',
     resize: 'instant',
   });
@@ -20,6 +20,10 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
   const report = useApi('GET /conversations/:id', isRoot(conversation) ? { id: conversation.id } : null).data;
   const isAtWork = !!overview && familyOf(overview, conversation.id).some(({ state }) => state !== 'idle');
   const isUnsettled = report?.status === 'running' || report?.status === 'needs_approval';
+  // What the user unfolds should be read from its top, not followed to its end.
+  const holdStill = ({ target }: MouseEvent): void => {
+    if ((target as Element).closest('[aria-expanded=false]')) stopScroll();
+  };
   const column = `mx-auto w-full max-w-3xl ${isPane ? 'px-3' : 'px-3 md:px-6'}`;
   return (
     <div className="@container flex min-h-0 min-w-0 flex-1 flex-col">
@@ -30,7 +34,7 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
         aria-label="Transcript"
         className="relative min-h-0 flex-1 overflow-y-auto"
       >
-        <div ref={contentRef} className={`${column} pt-2 pb-6`}>
+        <div ref={contentRef} onClickCapture={holdStill} className={`${column} pt-2 pb-6`}>
           <Transcript conversation={conversation} report={report} />
         </div>
       </div>

@@ -78,7 +78,7 @@ export function Composer({ conversation, canStop, isPane, onSent }: ComposerProp
       <Attached draft={draft} />
       <MessageInput conversation={conversation} takesFocus={!isPane} onSend={submit} onFiles={attach.mutate} />
       <div className="flex items-end gap-1.5 p-1.5">
-        <div className="flex min-w-0 flex-1 flex-wrap items-center">
+        <div className="flex min-w-0 flex-1 items-center">
           <IconButton label="Attach files" icon={Paperclip} onClick={() => picker.current?.click()} />
           {isRoot(conversation) && !isPane && (
             <Controls conversation={conversation} skipGate={skipGate} onSkipGate={setSkipGate} />
@@ -86,12 +86,13 @@ export function Composer({ conversation, canStop, isPane, onSent }: ComposerProp
         </div>
         {canStop && (
           <Button
+            title="Stop"
             icon={Square}
-            className="[&>svg]:size-3 [&>svg]:fill-current"
+            className="@max-md:w-8 @max-md:px-0 [&>svg]:size-3 [&>svg]:fill-current"
             isBusy={stop.isPending}
             onClick={() => stop.mutate({ id })}
           >
-            Stop
+            <span className="@max-md:sr-only">Stop</span>
           </Button>
         )}
         <IconButton label="Send" look="primary" icon={ArrowUp} disabled={!canSend} onClick={submit} />

@@ -5,6 +5,7 @@ import {
   type Effort,
   MODES,
   type Mode,
+  splitModel,
 } from '@cadre/protocol';
 import { ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -19,29 +20,41 @@ const MODE_HINTS: Record<Mode, string> = {
   deep: 'Splits the work among specialists, at full effort',
 };
 
-const PILL = 'h-8 rounded-md pr-6 pl-2 text-xs font-medium text-muted hover:bg-wash hover:text-ink';
-const CHEVRON = <ChevronDown className="pointer-events-none absolute top-2.5 right-1.5 size-3 text-muted" />;
+const PILL =
+  'relative flex h-8 min-w-0 items-center gap-1 rounded-md px-2 text-xs font-medium text-muted hover:bg-wash hover:text-ink';
+
+function Chosen({ text }: { text: string }): ReactNode {
+  return (
+    <>
+      <span className="truncate">{text}</span>
+      <ChevronDown className="size-3" />
+    </>
+  );
+}
 
 interface PickerProps {
   label: string;
   value: string | null;
+  /** The value in short. */
+  shown: string | null;
   onChange(value: string | null): void;
   children: ReactNode;
 }
 
-function Picker({ label, value, onChange, children }: PickerProps): ReactNode {
+/** The browser's own select, lying unseen over a short label. */
+function Picker({ label, value, shown, onChange, children }: PickerProps): ReactNode {
   return (
-    <span className="relative">
+    <span className={`${PILL} has-focus-visible:outline-2`}>
+      <Chosen text={shown ?? label} />
       <select
         aria-label={label}
-        className={`${PILL} field-sizing-content max-w-44 appearance-none truncate`}
+        className="absolute inset-0 w-full opacity-0"
         value={value ?? ''}
         onChange={(event) => onChange(event.target.value || null)}
       >
-        <option value="">Default {label.toLowerCase()}</option>
+        <option value="">Default</option>
         {children}
       </select>
-      {CHEVRON}
     </span>
   );
 }
@@ -57,18 +70,27 @@ export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps):
   const patch = useAction('PATCH /conversations/:id');
   const set = (body: ConversationOptions): void => patch.mutate({ id, body });
   const trigger = (
-    <button type="button" className={`${PILL} relative`}>
-      {dotted(`${sentence(mode)} mode`, delegate && 'Delegate', skipGate && 'No gate')}
-      {CHEVRON}
+    <button type="button" className={PILL}>
+      <Chosen text={dotted(`${sentence(mode)} mode`, delegate && 'Delegate', skipGate && 'No gate')} />
     </button>
   );
   return (
     <>
-      <Picker label="Model" value={pickedModel} onChange={(model) => set({ model })}>
+      <Picker
+        label="Model"
+        value={pickedModel}
+        shown={pickedModel === AUTO_MODEL ? 'Routed' : pickedModel && splitModel(pickedModel).model}
+        onChange={(model) => set({ model })}
+      >
         <option value={AUTO_MODEL}>Route each request</option>
         <ModelOptions current={pickedModel === AUTO_MODEL ? null : pickedModel} />
       </Picker>
-      <Picker label="Effort" value={pickedEffort} onChange={(effort) => set({ effort: effort as Effort | null })}>
+      <Picker
+        label="Effort"
+        value={pickedEffort}
+        shown={pickedEffort && `Effort: ${pickedEffort}`}
+        onChange={(effort) => set({ effort: effort as Effort | null })}
+      >
         <EffortOptions />
       </Picker>
       <Menu trigger={trigger}>

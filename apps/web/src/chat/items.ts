@@ -1,4 +1,14 @@
-import type { Change, Conversation, Message, Overview, Reply, Run, StoredEntry, ToolResult } from '@cadre/protocol';
+import type {
+  Change,
+  Conversation,
+  GateResult,
+  Message,
+  Overview,
+  Reply,
+  Run,
+  StoredEntry,
+  ToolResult,
+} from '@cadre/protocol';
 import { isRoot } from './work.ts';
 
 export interface ReplyItem {
@@ -17,7 +27,7 @@ export type Item = { key: string; at: number } & (
   | { kind: 'message'; message: Message }
   | { kind: 'cleared' }
   | { kind: 'ended'; run: Run }
-  | { kind: 'gate'; gate: Overview['gates'][number]; changes: Change[] }
+  | { kind: 'gate'; result: GateResult; changes: Change[] }
   | { kind: 'change'; change: Change }
 );
 
@@ -54,11 +64,17 @@ export function entryItems(entries: StoredEntry[], hasEarlier: boolean): Item[] 
 export function workItems(conversation: Conversation, { runs, changes, gates }: Overview): Item[] {
   const shown = changes.filter((change) => isRoot(conversation) || change.conversationId === conversation.id);
   const items: Item[] = shown.map((change) => ({ key: change.id, at: change.updatedAt, kind: 'change', change }));
-  for (const gate of gates) {
-    if (!gate.result || gate.result.status === 'green') continue;
-    const judged = shown.filter(({ id }) => gate.changeIds.includes(id));
-    if (judged.length > 0)
-      items.push({ key: gate.id, at: gate.endedAt ?? gate.startedAt, kind: 'gate', gate, changes: judged });
+  const failed = gates.flatMap(({ result, ...gate }) =>
+    result && result.status !== 'green' ? { ...gate, result } : [],
+  );
+  const failedAlone = new Set(failed.flatMap(({ changeIds }) => (changeIds.length === 1 ? changeIds : [])));
+  for (const gate of failed) {
+    // A batch's failure says nothing more once its culprit is known.
+    if (gate.changeIds.length > 1 && gate.changeIds.some((id) => failedAlone.has(id))) continue;
+    const judged = changes.filter(({ id }) => gate.changeIds.includes(id));
+    const at = gate.endedAt ?? gate.startedAt;
+    if (judged.some((change) => shown.includes(change)))
+      items.push({ key: gate.id, at, kind: 'gate', result: gate.result, changes: judged });
   }
   for (const run of runs) {
     const isCutShort = run.status === 'failed' || run.status === 'interrupted';

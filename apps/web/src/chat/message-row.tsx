@@ -1,6 +1,7 @@
 import type { Message } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { useAgents } from '../api/workplace.ts';
 import { Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Markdown } from '../ui/markdown.tsx';
@@ -19,7 +20,7 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   summary: ['Earlier messages were summarised', false],
 };
 
-function UserMessage({ message, isUnread }: { message: Message; isUnread?: boolean }): ReactNode {
+export function UserMessage({ message, isUnread }: { message: Message; isUnread?: boolean }): ReactNode {
   return (
     <article aria-label="You" className="mt-5 mb-1 flex flex-col items-end gap-1.5 pl-8">
       {message.text && (
@@ -36,9 +37,11 @@ function UserMessage({ message, isUnread }: { message: Message; isUnread?: boole
   );
 }
 
-export function MessageRow({ message, isUnread }: { message: Message; isUnread?: boolean }): ReactNode {
-  const { source, from, text, conversationId } = message;
-  if (source === 'user') return <UserMessage message={message} isUnread={isUnread} />;
+export function MessageRow({ message, cwd }: { message: Message; cwd: string }): ReactNode {
+  const { source, text, conversationId } = message;
+  const agents = useAgents(cwd);
+  if (source === 'user') return <UserMessage message={message} />;
+  const from = agents?.find(({ id }) => id === message.from)?.name ?? message.from;
   const [heading, startsOpen] = SOURCES[source];
   const link = conversationId && from && (
     <Link

@@ -1,11 +1,13 @@
 import type { Conversation, ToolCall, ToolResult } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
 import { Code, Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { type State, StateIcon } from '../ui/status.tsx';
 import { describeCall } from './tool-words.ts';
+import { stateOf } from './work.ts';
 
 function marked(mark: string, text: string): string {
   return text.replace(/^/gm, mark);
@@ -34,17 +36,22 @@ interface ToolRowProps {
 
 export function ToolRow({ conversation, call, result, isRunOver, footnote }: ToolRowProps): ReactNode {
   const nameOf = useNames(conversation.project);
-  const child = useOverview(conversation)?.conversations.find(
+  const overview = useOverview(conversation);
+  const child = overview?.conversations.find(
     ({ id, parentId, parentCallId }) =>
       id === result?.conversationId || (parentId === conversation.id && parentCallId === call.id),
   );
+  const childState = overview && child && stateOf(overview, child);
+  const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];
+  const isAsking = approvals.some(({ conversationId }) => conversationId === (child ?? conversation).id);
   const targetId = result?.conversationId ?? child?.id;
   const targetName = child ? nameOf(child) : nameOf(String(call.args.agentId ?? 'conversation'));
-  const unanswered: State = isRunOver ? 'interrupted' : child?.state === 'needs_approval' ? child.state : 'running';
+  const unanswered: State = isRunOver ? 'interrupted' : isAsking ? 'needs_approval' : 'running';
+  const answered: State = result?.isError ? 'failed' : childState === 'held' ? 'held' : 'completed';
   const { verb, subject } = describeCall(call, nameOf);
   const summary = (
     <>
-      <StateIcon state={result ? (result.isError ? 'failed' : 'completed') : unanswered} />
+      <StateIcon state={result ? answered : unanswered} />
       <span className="truncate">
         <span className="font-medium">{verb}</span> <span className="ml-1 text-muted">{subject}</span>
       </span>

@@ -1,5 +1,4 @@
 import type { Conversation, Report } from '@cadre/protocol';
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useMemo } from 'react';
 import { useApi } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
@@ -7,26 +6,26 @@ import { useAgents, useNames, useOverview } from '../api/workplace.ts';
 import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { ChangeCard, FailedGate } from '../changes/change-card.tsx';
 import { Avatar } from '../ui/avatar.tsx';
-import { Button } from '../ui/button.tsx';
 import { entryItems, type Item, workItems } from './items.ts';
 import { LiveRow } from './live-row.tsx';
-import { MessageRow } from './message-row.tsx';
+import { MessageRow, UserMessage } from './message-row.tsx';
 import { EndedRun, RequestFailure, Rule } from './outcome.tsx';
 import { ReplyRow } from './reply-row.tsx';
-import { latestRun, runningCall } from './work.ts';
+import { ShowEarlier } from './show-earlier.tsx';
+import { latestRun } from './work.ts';
 
 function Row({ conversation, item }: { conversation: Conversation; item: Item }): ReactNode {
   switch (item.kind) {
     case 'reply':
       return <ReplyRow conversation={conversation} item={item} />;
     case 'message':
-      return <MessageRow message={item.message} />;
+      return <MessageRow message={item.message} cwd={conversation.project} />;
     case 'cleared':
       return <Rule>Started afresh</Rule>;
     case 'ended':
       return <EndedRun run={item.run} />;
     case 'gate':
-      return <FailedGate result={item.gate.result} changes={item.changes} />;
+      return <FailedGate result={item.result} changes={item.changes} />;
     case 'change':
       return <ChangeCard change={item.change} />;
   }
@@ -66,7 +65,7 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
   const { entries, hasEarlier, inbox, live, thread } = useThread(conversation.id);
   const overview = useOverview(conversation);
   const name = useNames(conversation.project)(conversation);
-  const earlier = useMutation({ mutationFn: () => thread.loadEarlier() });
+
   const items = useMemo(() => {
     const since = hasEarlier ? (entries[0]?.at ?? 0) : 0;
     const work = overview ? workItems(conversation, overview).filter(({ at }) => at >= since) : [];
@@ -79,25 +78,12 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
   const unread = inbox.filter(({ message }) => message.source === 'user');
   return (
     <>
-      {hasEarlier && (
-        <Button
-          look="quiet"
-          className="w-full [overflow-anchor:none]"
-          isBusy={earlier.isPending}
-          onClick={() => earlier.mutate()}
-        >
-          Show earlier messages
-        </Button>
-      )}
+      {hasEarlier && <ShowEarlier thread={thread} />}
       {items.length === 0 && unread.length === 0 && <Greeting conversation={conversation} />}
       {items.map((item) => !repeats(report, item) && <Row key={item.key} conversation={conversation} item={item} />)}
-      <LiveRow
-        live={live}
-        author={opensTurn ? name : undefined}
-        waiting={isRunning && !runningCall(entries) ? waiting : undefined}
-      />
+      <LiveRow live={live} author={opensTurn ? name : undefined} waiting={isRunning ? waiting : undefined} />
       {unread.map(({ id, message }) => (
-        <MessageRow key={id} message={message} isUnread />
+        <UserMessage key={id} message={message} isUnread />
       ))}
       <Approvals conversation={conversation} />
       {report?.error && <RequestFailure conversationId={conversation.id} failure={report.error} />}

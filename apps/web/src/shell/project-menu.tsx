@@ -18,7 +18,7 @@ export function ProjectMenu(): ReactNode {
   const trigger = (
     <button type="button" className="row h-9 text-base font-semibold">
       <img src="/icon.svg" alt="Project:" className="size-5" />
-      <span className="flex-1 truncate">{cwd ? folderName(cwd) : 'None yet'}</span>
+      <span className="flex-1 truncate">{cwd ? folderName(cwd) : 'No project'}</span>
       <ChevronsUpDown className="size-3.5 text-muted" />
     </button>
   );

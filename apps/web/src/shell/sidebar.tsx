@@ -3,7 +3,7 @@ import { Plus, Search, Settings, SunMoon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { useApi } from '../api/queries.ts';
-import { useColleagues, useCwd, useNames, useWaiting } from '../api/workplace.ts';
+import { useColleagues, useCwd, useNames, useWaitingCount } from '../api/workplace.ts';
 import { sentence } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
 import { Avatar } from '../ui/avatar.tsx';
@@ -105,8 +105,7 @@ function ThemeMenu(): ReactNode {
 }
 
 export function Sidebar(): ReactNode {
-  const { data } = useWaiting();
-  const waiting = data ? data.approvals.length + data.held.length : 0;
+  const waiting = useWaitingCount();
   return (
     <nav aria-label="Cadre" className="flex h-full flex-col gap-1 border-r bg-panel p-2">
       <ProjectMenu />

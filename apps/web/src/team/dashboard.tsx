@@ -1,6 +1,6 @@
 import type { Overview } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
-import { useNames } from '../api/workplace.ts';
+import { useAgents, useNames } from '../api/workplace.ts';
 import { TaskDialog } from '../board/task-dialog.tsx';
 import { stateOfTask } from '../board/task-state.ts';
 import { ChangeCard } from '../changes/change-card.tsx';
@@ -65,12 +65,14 @@ function Feed({
 
 function Feeds({ overview: { conversations, notes, mail } }: { overview: Overview }): ReactNode {
   const nameOf = useNames(conversations[0]?.project);
+  const agents = useAgents(conversations[0]?.project);
   const noted = notes.map(({ category, key, value, author }) => ({
     key: `${category} ${key}`,
     text: value,
     head: (
       <>
-        <Badge tone={NOTE_TONES[category]}>{sentence(category)}</Badge> {dotted(key, author)}
+        <Badge tone={NOTE_TONES[category]}>{sentence(category)}</Badge>{' '}
+        {dotted(key, agents?.find(({ id }) => id === author)?.name ?? author)}
       </>
     ),
   }));

@@ -47,7 +47,11 @@ export function SplitView({ overview }: { overview: Overview }): ReactNode {
         {overview.conversations
           .filter(({ id }) => shown.includes(id))
           .map((worker) => (
-            <section key={worker.id} aria-label={nameOf(worker)} className="flex min-w-88 flex-1 snap-start flex-col">
+            <section
+              key={worker.id}
+              aria-label={nameOf(worker)}
+              className="flex min-w-88 flex-1 snap-start flex-col [content-visibility:auto]"
+            >
               <div className="flex h-10 shrink-0 items-center gap-2 border-b bg-panel px-3">
                 <Avatar name={nameOf(worker)} />
                 <Link href={`/c/${worker.id}`} className="flex-1 truncate font-medium hover:underline">

@@ -20,7 +20,11 @@ interface ButtonProps extends ComponentProps<'button'> {
 }
 
 export function Spinner(): ReactNode {
-  return <LoaderCircle className="motion-safe:animate-spin" />;
+  return (
+    <span className="inline-flex motion-safe:animate-spin">
+      <LoaderCircle />
+    </span>
+  );
 }
 
 export function Button({

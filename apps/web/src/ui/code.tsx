@@ -20,6 +20,16 @@ export function Verbatim({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+/** What the user is asked to approve: all of it in view, with characters that hide or reorder text spelled out. */
+export function Exact({ text }: { text: string }): ReactNode {
+  const spelled = text.replace(/(?![\t\n])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+  return (
+    <div className="*:max-h-none">
+      <Verbatim>{spelled}</Verbatim>
+    </div>
+  );
+}
+
 export function Output({ text }: { text: string }): ReactNode {
   return <Verbatim>{text.replace(COLOUR_CODE, '').trimEnd() || 'No output.'}</Verbatim>;
 }

@@ -15,7 +15,7 @@ export function Overlay({ className, onClose, children }: OverlayProps): ReactNo
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-50 bg-black/40" />
+        <Radix.Overlay className="fixed inset-0 z-50 bg-black/50" />
         <Radix.Content aria-describedby={undefined} className={className} onCloseAutoFocus={() => opener?.focus()}>
           {children}
         </Radix.Content>

@@ -13,7 +13,7 @@ export function Form({ onSubmit, children }: FormProps): ReactNode {
       className="space-y-4"
       onSubmit={(event) => {
         event.preventDefault();
-        event.stopPropagation();
+
         const data = new FormData(event.currentTarget);
         onSubmit((name) => String(data.get(name) ?? '').trim(), data);
       }}

@@ -1,6 +1,7 @@
 import { Menu } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
+import { useWaitingCount } from '../api/workplace.ts';
 import { createStore } from '../lib/store.ts';
 import { IconButton } from './button.tsx';
 
@@ -10,7 +11,10 @@ export const drawerOpen = createStore(false);
 export function Header({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
   return (
     <header className="flex min-h-12 shrink-0 items-center gap-2 border-b px-2 md:px-4">
-      <IconButton label="Open the sidebar" icon={Menu} className="md:hidden" onClick={() => drawerOpen.set(true)} />
+      <span className="relative md:hidden">
+        <IconButton label="Open the sidebar" icon={Menu} onClick={() => drawerOpen.set(true)} />
+        {useWaitingCount() > 0 && <span className="absolute top-1 right-1 size-2 rounded-full bg-warn" />}
+      </span>
       <h1 className="flex min-w-0 flex-1 items-center gap-2 text-base font-medium">{title}</h1>
       {children}
     </header>
@@ -48,18 +52,19 @@ export function Section({ title, hint, action, children }: SectionProps): ReactN
   );
 }
 
-export function NavLink({
-  href,
-  className = 'row',
-  children,
-}: {
+interface NavLinkProps {
   href: string;
+  /** Otherwise it is also current on the pages below it. */
+  isExact?: boolean;
   className?: string;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function NavLink({ href, isExact, className = 'row', children }: NavLinkProps): ReactNode {
   const [location] = useLocation();
+  const isCurrent = location === href || (!isExact && location.startsWith(`${href}/`));
   return (
-    <Link href={href} className={className} aria-current={location === href ? 'page' : undefined}>
+    <Link href={href} className={className} aria-current={isCurrent ? 'page' : undefined}>
       {children}
     </Link>
   );
@@ -71,7 +76,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: [name: string, href
   return (
     <nav aria-label={label} className="flex shrink-0 overflow-x-auto">
       {tabs.map(([name, href]) => (
-        <NavLink key={href} href={href} className={look}>
+        <NavLink key={href} href={href} isExact className={look}>
           {name}
         </NavLink>
       ))}

@@ -4,11 +4,11 @@ import {
   CircleAlert,
   CircleCheck,
   CircleDashed,
+  CircleDot,
   CirclePause,
   CircleX,
   Eye,
   GitMerge,
-  LoaderCircle,
   type LucideIcon,
   RotateCcw,
   Undo2,
@@ -28,17 +28,17 @@ export type Tone = keyof typeof TONES;
 /** How every state of a run, task, change, gate or check is worded and drawn. */
 const STATES = {
   idle: ['Idle', 'neutral', Circle],
-  running: ['Working', 'accent', LoaderCircle],
-  stopping: ['Stopping', 'neutral', LoaderCircle],
+  running: ['Working', 'accent', CircleDot],
+  stopping: ['Stopping', 'neutral', CircleDot],
   needs_approval: ['Needs you', 'warn', CircleAlert],
   completed: ['Done', 'good', CircleCheck],
   failed: ['Failed', 'bad', CircleX],
   interrupted: ['Stopped', 'neutral', CirclePause],
   pending: ['To do', 'neutral', CircleDashed],
-  in_progress: ['In progress', 'accent', LoaderCircle],
+  in_progress: ['In progress', 'accent', CircleDot],
   blocked: ['Blocked', 'warn', CircleAlert],
   cancelled: ['Cancelled', 'neutral', Ban],
-  verifying: ['Verifying', 'accent', LoaderCircle],
+  verifying: ['Verifying', 'accent', CircleDot],
   reopened: ['Back with its writer', 'warn', RotateCcw],
   review: ['Ready to land', 'warn', Eye],
   landed: ['Landed', 'good', GitMerge],
@@ -64,21 +64,10 @@ export function toneOf(state: State): Tone {
   return STATES[state][1];
 }
 
-interface StateIconProps {
-  state: State;
-  /** Left unspoken, because its label stands beside it. */
-  isSilent?: boolean;
-  isStill?: boolean;
-}
-
-export function StateIcon({ state, isSilent, isStill }: StateIconProps): ReactNode {
+/** A silent one is left unspoken, because its label stands beside it. None moves: dozens that did would slow typing. */
+export function StateIcon({ state, isSilent }: { state: State; isSilent?: boolean }): ReactNode {
   const [label, tone, Icon] = STATES[state];
-  const className = classes(
-    'size-3.5',
-    TONES[tone].text,
-    Icon === LoaderCircle && !isStill && 'motion-safe:animate-spin',
-  );
-  return <Icon className={className} {...(!isSilent && { role: 'img', 'aria-label': label })} />;
+  return <Icon className={`size-3.5 ${TONES[tone].text}`} {...(!isSilent && { role: 'img', 'aria-label': label })} />;
 }
 
 export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }): ReactNode {

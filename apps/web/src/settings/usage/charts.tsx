@@ -8,7 +8,7 @@ type Rows = ResponseOf<'GET /usage'>['rows'];
 const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', timeZone: 'UTC' });
 const DAY_MS = 86_400_000;
 
-export const costOf = (rows: Rows): number => sum(rows, ({ costUsd }) => costUsd);
+const costOf = (rows: Rows): number => sum(rows, ({ costUsd }) => costUsd);
 export const tokensOf = (rows: Rows): number =>
   sum(rows, ({ inputTokens, outputTokens }) => inputTokens + outputTokens);
 
