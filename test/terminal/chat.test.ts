@@ -100,11 +100,11 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     expect(world.calls('api')[0]?.text).toContain('Do edited_job.');
   });
 
-  test('attach answers what a run left waiting', async () => {
-    const world = await openWorld({ script: { lead: [sh('touch made'), say('Done.')] } });
+  test('attach answers what a run left waiting, and says when not all of it is in view', async () => {
+    const world = await openWorld({ script: { lead: [sh(`touch made${'\ntrue'.repeat(50)}`), say('Done.')] } });
     expect((await world.json('run', 'Go.')).code).toBe(3);
     const attached = inTerminal(world, ['attach']);
-    await attached.shows('[y]es');
+    await attached.shows(/scroll up to read all of it.\n\[y\]es/);
     attached.enter('yes');
     await attached.shows('Done.');
     expect(world.file('made')).toBe('');

@@ -84,4 +84,20 @@ describe.skipIf(!hasTmux)('a team in the terminal', () => {
     expect(await world.json('resume')).toMatchObject({ status: 'completed' });
     await member.shows('exit 0');
   });
+
+  test('members for whom the window has no room stay in the chat', async () => {
+    const names = ['a', 'b', 'c', 'd', 'e'];
+    const members = names.map((name) => ({ name, agentId: 'api' }));
+    const tasks = names.map((name) => task(name, name));
+    const world = await openWorld({ agents: { api: READER }, script: { 'job:plan': plan(members, tasks), api: hang } });
+    const chat = inTerminal(world, ['chat'], { rows: 8, columns: 200 });
+    await chat.shows('lead>');
+    chat.enter('/team Build it');
+    await chat.shows('[y]es');
+    chat.enter('y');
+    await chat.shows('A member has no pane');
+    await eventually(() => world.calls('api').length === 5);
+    chat.press('Escape');
+    await eventually(() => chat.panes().length === 1);
+  });
 });

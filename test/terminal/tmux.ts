@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { needsProgram } from '@cadre/testkit';
 import { onTestFinished } from 'vitest';
-import { CADRE_BIN } from '../support/process.ts';
+import { CADRE_BIN, isRunning } from '../support/process.ts';
 import { eventually } from '../support/script.ts';
 import type { World } from '../support/world.ts';
 
@@ -26,7 +26,13 @@ export function inTerminal(world: World, args: string[], { env = {}, columns = 1
   const shell = ['sh', '-c', 'trap : INT; env "$@"; echo "exit $?"; exec cat', 'sh'];
   const size = ['-x', String(columns), '-y', String(rows)];
   tmux('new-session', '-d', ...size, '--', ...shell, ...variables, process.execPath, CADRE_BIN, ...args);
-  onTestFinished(() => void tmux('kill-server'));
+  onTestFinished(async () => {
+    // Each pane is a process group, which must have ended before its home is removed.
+    const groups = tmux('list-panes', '-F', '#{pane_pid}').trim().replaceAll('\n', ',');
+    const members = spawnSync('pgrep', ['-g', groups], { encoding: 'utf8' }).stdout.match(/\d+/g) ?? [];
+    tmux('kill-server');
+    await eventually(() => !members.map(Number).some(isRunning));
+  });
 
   function pane(id: string) {
     const screen = (...flags: string[]) => tmux('capture-pane', '-p', '-t', id, ...flags);

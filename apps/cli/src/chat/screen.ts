@@ -27,8 +27,17 @@ function Rows({ rows, height = rows.length }: { rows: string[]; height?: number 
   return h(Box, { flexDirection: 'column', flexShrink: 0, height }, ...texts);
 }
 
+function choices({ session, controls, width }: Props): string[] {
+  const { question } = session.snapshot;
+  if (!question) return [];
+  const rows = question.text.split('\n').reduce((sum, line) => sum + Math.ceil((line.length + 1) / width), 0);
+  const warning = rows > controls.viewport.height ? 'This does not fit: scroll up to read all of it.\n' : '';
+  return wrapped([warning + choicesFor(question.approval.question), 'yellow'], width);
+}
+
 /** From the rule under the transcript to the foot of the screen. */
-function footer({ session, controls, width, height }: Props): string[] {
+function footer(props: Props): string[] {
+  const { session, controls, width, height } = props;
   const { snapshot, notice, picked } = session;
   const room = Math.max(2, Math.floor(height / 4));
   const rule = oneRow([(controls.viewport.isScrolled ? '── more below ' : '').padEnd(width, '─'), 'dim']);
@@ -36,7 +45,7 @@ function footer({ session, controls, width, height }: Props): string[] {
     ...(controls.showsTasks ? [rule, ...taskRows(snapshot, room).map(oneRow)] : []),
     rule,
     ...(notice ? wrapped([notice, 'red'], width).slice(0, room) : []),
-    ...(snapshot.question ? wrapped([choicesFor(snapshot.question.approval.question), 'yellow'], width) : []),
+    ...choices(props),
     ...controls.composer.rows(oneRow([`${nameOf(picked)}> `, 'cyan']), width),
     ...participantRows(session, room).map(oneRow),
     oneRow([keyHints(snapshot), 'dim']),

@@ -14,7 +14,7 @@ export class Viewport {
   #passages: Passage[] = [];
   /** Wrapping is slow, so each frame keeps the rows of the one before. */
   #wrapped = new Map<string, string[]>();
-  height = 0;
+  height = process.stdout.rows;
   isAtTop = false;
 
   get isScrolled(): boolean {

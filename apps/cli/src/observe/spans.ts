@@ -1,7 +1,5 @@
 import type { Entry, Run, StoredEvent } from '@cadre/protocol';
 
-export type Attributes = Record<string, string | number>;
-
 /** Something that began and has ended. It holds names, ids and amounts, and never what anyone wrote. */
 export interface Span {
   kind: 'request' | 'run' | 'model' | 'tool' | 'gate' | 'job';
@@ -13,7 +11,7 @@ export interface Span {
   endedAt: number;
   /** An error code, when it did not succeed. */
   failure: string | undefined;
-  attributes: Attributes;
+  attributes: Record<string, string | number>;
 }
 
 type Beginning = Omit<Span, 'requestId' | 'endedAt' | 'failure'>;
