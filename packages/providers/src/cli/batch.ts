@@ -48,9 +48,9 @@ export class Batch {
     return this.requests.flatMap(({ calls }) => calls);
   }
 
-  /** Whether the CLI has stopped waiting for any of them. */
-  get abandoned(): boolean {
-    return this.requests.some(({ request }) => request.signal.aborted);
+  /** Calls `then` if the CLI stops waiting for any of them. */
+  whenAbandoned(then: () => void): void {
+    for (const { request } of this.requests) request.signal.addEventListener('abort', then);
   }
 
   /** `results` are in the order of `calls`; `mail` goes with the last. */

@@ -3,7 +3,13 @@ import { once } from 'node:events';
 import { createServer, type Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { type CallToolResult, createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  createMcpHandler,
+  Server,
+  type ServerContext,
+  type Tool,
+} from '@modelcontextprotocol/server';
 import { toolSchema } from '../schemas.ts';
 import type { ToolSpec } from '../types.ts';
 import { type Bridge, MAX_RESULT_SIZE, SERVER_NAME } from './driver.ts';
@@ -32,27 +38,46 @@ function mcpTool({ name, description, parameters }: ToolSpec): Tool {
   };
 }
 
-function mcpServer(tools: ToolSpec[], onList: () => void, onCall: (call: BridgedCall) => void): Server {
+/** One serves each HTTP request, so the calls that are `open` are kept outside it, by JSON-RPC id. */
+function mcpServer(
+  tools: ToolSpec[],
+  open: Map<unknown, () => void>,
+  onList: () => void,
+  onCall: (call: BridgedCall) => void,
+): Server {
   const server = new Server({ name: SERVER_NAME, version: '1' }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => {
     onList();
     return { tools: tools.map(mcpTool) };
   });
-  server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
-    const progressToken = mcpReq._meta?.progressToken;
-    // Progress restarts a client's timeout, and a call can wait for hours on a specialist or on the user.
-    const beat = setInterval(() => {
-      if (progressToken === undefined) return;
-      const progress = { progressToken, progress: Date.now() };
-      mcpReq.notify({ method: 'notifications/progress', params: progress }).catch(() => clearInterval(beat));
-    }, PROGRESS_MS).unref();
-    const { name, arguments: args = {} } = params;
-    return new Promise<CallToolResult>((answer) => {
-      mcpReq.signal.addEventListener('abort', () => answer({ content: [], isError: true }));
-      onCall({ name, args, order: Number(mcpReq.id) || 0, signal: mcpReq.signal, answer });
-    }).finally(() => clearInterval(beat));
+  server.setNotificationHandler('notifications/cancelled', ({ params }) => open.get(params.requestId)?.());
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, { mcpReq }) => {
+    const waiting = new AbortController();
+    const abandon = (): void => waiting.abort();
+    open.set(mcpReq.id, abandon);
+    mcpReq.signal.addEventListener('abort', abandon);
+    const beat = reportProgress(mcpReq);
+    const result = await new Promise<CallToolResult>((answer) => {
+      waiting.signal.addEventListener('abort', () => answer({ content: [], isError: true }));
+      onCall({ name, args, order: Number(mcpReq.id) || 0, signal: waiting.signal, answer });
+    });
+    clearInterval(beat);
+    mcpReq.signal.removeEventListener('abort', abandon);
+    open.delete(mcpReq.id);
+    return result;
   });
   return server;
+}
+
+/** Progress restarts a client's timeout, and a call can wait for hours on a specialist or on the user. */
+function reportProgress({ _meta, notify }: ServerContext['mcpReq']): NodeJS.Timeout | undefined {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  const beat = setInterval(() => {
+    const params = { progressToken, progress: Date.now() };
+    notify({ method: 'notifications/progress', params }).catch(() => clearInterval(beat));
+  }, PROGRESS_MS);
+  return beat.unref();
 }
 
 /** Serves one run's tools over MCP on loopback, to whoever holds its secret. Both end with the run. */
@@ -63,7 +88,8 @@ export async function openBridge(tools: ToolSpec[], onCall: (call: BridgedCall) 
     onList = resolve;
   });
   const options = { responseMode: 'sse', maxRequestBodySize: MAX_BODY_BYTES } as const;
-  const handler = createMcpHandler(() => mcpServer(tools, onList, onCall), options);
+  const open = new Map<unknown, () => void>();
+  const handler = createMcpHandler(() => mcpServer(tools, open, onList, onCall), options);
   const serve = getRequestListener((request) => handler.fetch(request), { overrideGlobalObjects: false });
   const server: HttpServer = createServer((request, response) => {
     if (request.headers.authorization === authorization) void serve(request, response);

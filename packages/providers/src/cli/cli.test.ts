@@ -77,6 +77,13 @@ it('starts again from the history when the process has died, or the history or t
   expect(afterCrash.prompt).toContain('<your-turn>');
 });
 
+it('ends an agent that gives up on a call, so that the work is not done twice', async () => {
+  const chat = (await start()).tell(['callAndGiveUp', 'read_file']);
+  const { pid } = (await chat.step('cli')).calls[0].args;
+  await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'), { timeout: 20_000 });
+  expect(await chat.step('cli')).toMatchObject({ text: '[true]', calls: [] });
+});
+
 it('reports an agent that keeps crashing, or that stalls', async () => {
   await expect((await start()).tell(['exit']).step('cli')).rejects.toThrow(/"cli" failed: .* ended with 3.*update it/);
   await expect((await start({}, { stallMs: 100 })).tell(['hang']).step('cli')).rejects.toThrow(

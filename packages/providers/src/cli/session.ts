@@ -48,7 +48,7 @@ export class CliSession {
   /** Whether the request is the next step of what this process has seen. */
   continues(provider: Provider, request: ModelRequest): boolean {
     const { last } = this;
-    if (!last || provider !== this.provider || this.steps.failure || last.batch?.abandoned) return false;
+    if (!last || provider !== this.provider || this.steps.failure) return false;
     const [reply, ...news] = request.history.slice(last.history.length);
     return (
       isDeepStrictEqual(last.setup, setupOf(request)) &&
@@ -69,6 +69,8 @@ export class CliSession {
     else this.driver.prompt(promptOf(news, this.driver.media));
     const { draft, batch } = await unlessAborted(step, signal);
     this.last = { setup: setupOf(request), history: [...history], batch };
+    // A CLI that times a call out tells its model that it failed, and the model would then do the work again.
+    batch?.whenAbandoned(() => void this.close());
     return withEstimate(draft, request);
   }
 

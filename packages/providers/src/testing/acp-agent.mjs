@@ -24,6 +24,9 @@ async function answer({ params, client }) {
   const actions = {
     describe: () => ({ pid: process.pid, cwd: process.cwd(), env: process.env, server, prompt }),
     call: (call) => mcp.callTool(call),
+    callAndGiveUp: (name) =>
+      prompt.includes('<tool-result>') ||
+      mcp.callTool({ name, arguments: { pid: process.pid } }, { timeout: 2000 }).catch(() => mcp.callTool({ name })),
     permit: (toolCall) => client.request('session/request_permission', { sessionId: 's', toolCall, options }),
     exit: () => process.exit(3),
     hang: () => new Promise(() => setInterval(() => {}, 1000)),
