@@ -54,6 +54,16 @@ describe('held work', () => {
     expect([world.file('a.txt'), world.git('for-each-ref', 'refs/cadre/held')]).toEqual(['bad\n', '']);
   });
 
+  test('stays held when the user calls off its landing', async () => {
+    const { world } = await worldWithHeldWork();
+    world.configure(gate('touch $ROOT/began; sleep 600'));
+    const landing = world.start('changes', 'land');
+    await eventually(() => world.file('../began') === '');
+    await landing.kill('SIGINT');
+    world.configure();
+    expect([(await world.json('resume')).runs, world.file('a.txt')]).toEqual([[], undefined]);
+  });
+
   test('is retried by its writer, with the user’s comment, on the latest checkout', async () => {
     const { world, held } = await worldWithHeldWork();
     const report = await world.json('changes', 'retry', held.id, '--comment', 'Say good.');

@@ -49,7 +49,7 @@ test('the tour shows two writers, a red gate, the repair and the landing, and is
   const world = await openWorld({ config: { providers: undefined, routing: undefined } });
   const { code, stderr } = await world.cadre('tour');
   expect(code).toBe(0);
-  expect(stderr).toMatch(/scripted tour.*check\.mjs failed.*backend: sent back.*backend: landed split\.mjs/s);
+  expect(stderr).toMatch(/scripted tour.*add up to 999.*backend: sent back.*backend: landed split\.mjs/s);
   expect(stderr).toMatch(/frontend: landed receipt\.mjs/);
   expect(await world.run()).toMatchObject({
     code: 1,

@@ -1,7 +1,11 @@
 import { defineConfig, type Rolldown } from 'tsdown';
 
-/** These find native code or helper programs beside their own files. All else is bundled, which makes start-up much quicker. */
-const UNBUNDLED = ['better-sqlite3', 'sqlite-vec', '@vscode/ripgrep', '@anthropic-ai/sandbox-runtime'];
+/**
+ * These find native code or helper programs beside their own files, or in OpenTelemetry's case do not survive
+ * bundling. All else is bundled, which makes start-up much quicker.
+ */
+const UNBUNDLED =
+  /^(better-sqlite3|sqlite-vec|@vscode\/ripgrep|@anthropic-ai\/sandbox-runtime|@opentelemetry\/[\w-]+)$/;
 
 /** Zod's translations are half its size, and Cadre speaks English. */
 const englishOnly: Rolldown.Plugin = {
@@ -26,5 +30,5 @@ export default defineConfig({
   outputOptions: { comments: { legal: true, annotation: false, jsdoc: false } },
   // Optional dependencies of libraries, for features that Cadre does not use, are left unresolved.
   inputOptions: { checks: { unresolvedImport: false } },
-  deps: { alwaysBundle: (id) => !UNBUNDLED.includes(id), neverBundle: UNBUNDLED, onlyBundle: false },
+  deps: { alwaysBundle: (id) => !UNBUNDLED.test(id), neverBundle: [UNBUNDLED], onlyBundle: false },
 });

@@ -9,8 +9,6 @@ interface Input {
   body?: unknown;
 }
 
-export type Client = ReturnType<typeof clientOf>;
-
 export function clientOf(url: string, project: string) {
   function request(route: string, { id = '', query = {}, body }: Input = {}): Promise<Response> {
     const [method, path = ''] = route.split(' ');

@@ -5,7 +5,7 @@ import type * as z from 'zod';
 type Parsed<Name extends RouteName, Part extends string> =
   Routes[Name] extends Record<Part, infer Schema> ? z.output<Schema> : undefined;
 
-export interface Input<Name extends RouteName> {
+interface Input<Name extends RouteName> {
   id: string;
   query: Parsed<Name, 'query'>;
   body: Parsed<Name, 'body'>;

@@ -62,7 +62,16 @@ export async function changes(
     return json ? printJson(shown) : show(shown.change, shown.diff);
   }
 
-  const done = await cadre.changes.act(pick(all, action, id), { action, comment, name, skipGate });
+  const calledOff = new AbortController();
+  const callOff = (): void => calledOff.abort();
+  process.once('SIGINT', callOff);
+  const done = await cadre.changes
+    .act(pick(all, action, id), { action, comment, name, skipGate }, calledOff.signal)
+    .catch(async (error) => {
+      await cadre.requests.quiet();
+      throw error;
+    });
+  process.off('SIGINT', callOff);
   const { requestId } = done.change;
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (action === 'retry') return follow(cadre, [{ requestId }], json);

@@ -1,18 +1,10 @@
 import { createHash } from 'node:crypto';
-import { createRequire } from 'node:module';
 import { messageOf } from '@cadre/protocol';
-import type * as Api from '@opentelemetry/api';
-import type * as Exporter from '@opentelemetry/exporter-trace-otlp-proto';
-import type * as Resources from '@opentelemetry/resources';
-import type * as Sdk from '@opentelemetry/sdk-trace-base';
+import { ROOT_CONTEXT, SpanKind, SpanStatusCode, TraceFlags, type Tracer, trace } from '@opentelemetry/api';
+import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-proto';
+import { detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
+import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import type { Span } from './spans.ts';
-
-// Loaded as installed, because the bundler gives two variables of their CommonJS builds one name.
-const load = createRequire(import.meta.url);
-const { ROOT_CONTEXT, SpanKind, SpanStatusCode, TraceFlags, trace }: typeof Api = load('@opentelemetry/api');
-const { OTLPTraceExporter }: typeof Exporter = load('@opentelemetry/exporter-trace-otlp-proto');
-const { detectResources, envDetector, resourceFromAttributes }: typeof Resources = load('@opentelemetry/resources');
-const { BasicTracerProvider, BatchSpanProcessor }: typeof Sdk = load('@opentelemetry/sdk-trace-base');
 
 /** A collector that is down delays the exit by no more than this. */
 const EXPORT_TIMEOUT_MS = 3000;
@@ -24,8 +16,8 @@ function hexId(id: string, length: number): string {
 
 /** Sends spans to the collector that the standard OTEL_ variables name. */
 export class Traces {
-  readonly #provider: Sdk.BasicTracerProvider;
-  readonly #tracer: Api.Tracer;
+  readonly #provider: BasicTracerProvider;
+  readonly #tracer: Tracer;
   #nextIds = { traceId: '', spanId: '' };
 
   constructor(version: string) {

@@ -10,7 +10,7 @@ function gateLines(result: GateResult | null): ProgressLine[] {
   if (result.status === 'green') return [['gate: green', 'green']];
   const failed = result.checks.filter(({ status }) => status !== 'passed' && status !== 'skipped');
   return failed.map(({ name, status, output }) => [
-    `gate: ${name} ${status}: ${headline(output.trim().split('\n').at(-1) ?? '')}`,
+    `gate: ${name} ${status}: ${headline(output.trim().split('\n').slice(-2).join(' '))}`,
     'red',
   ]);
 }

@@ -69,7 +69,7 @@ export async function askInBackground(
 }
 
 /** The JSON object in an answer, which models like to put in a code fence or between sentences. */
-export function parseJsonAnswer(answer: string): unknown {
+function parseJsonAnswer(answer: string): unknown {
   const fenced = /^```(?:json)?\s*$(.*?)^```\s*$/ims.exec(answer)?.[1] ?? answer;
   try {
     return JSON.parse(fenced.slice(fenced.indexOf('{'), fenced.lastIndexOf('}') + 1));

@@ -63,7 +63,9 @@ export class JobRunner {
     const conversation = await services.store.read.conversations.get(job.conversationId);
     const end = (status: Job['status'], outcome: JobOutcome): Promise<void> =>
       services.store.write(async (tx) => {
-        if ((await tx.jobs.get(id)).status !== 'queued') return;
+        // A stop can come too late for files that were being written, and then the record must follow the files.
+        const isDeed = job.kind === 'change' && status === 'done';
+        if (!isDeed && (await tx.jobs.get(id)).status !== 'queued') return;
         await tx.jobs.update(id, { status, outcome: typeof outcome === 'string' ? outcome : await outcome(tx) });
         await advance(tx, conversation, requestId);
       });

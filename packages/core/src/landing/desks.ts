@@ -53,8 +53,9 @@ export class Desks {
     if (this.#reserved.has(conversationId)) return;
     const member = await read.members.find(conversationId);
     const isKept = member && LIVE_TEAM.includes((await read.teams.get(member.teamId)).status);
-    if (!isKept && !(await read.drafts.find(conversationId)))
-      await this.#site.repository?.worktrees.release(conversationId);
+    if (isKept || (await read.drafts.find(conversationId))) return;
+    // Removing a surplus worktree takes a while, and nobody need wait for it.
+    void this.#site.chore('releasing a worktree', async () => this.#site.repository?.worktrees.release(conversationId));
   }
 
   async clearTeam(teamId: string): Promise<void> {

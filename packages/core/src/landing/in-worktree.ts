@@ -204,6 +204,6 @@ export class InWorktree extends Manuscript {
   async #release(secured: Promise<void>): Promise<void> {
     await secured;
     const { site, conversation } = this.writer;
-    await site.chore('releasing a worktree', () => site.desks.release(conversation.id));
+    await site.desks.release(conversation.id);
   }
 }

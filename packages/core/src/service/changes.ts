@@ -5,6 +5,7 @@ import { queueJob } from '../run/mail.ts';
 import type { Services } from '../services.ts';
 import type { Sites } from '../site/sites.ts';
 import { until } from '../site/until.ts';
+import { advance } from '../team/advance.ts';
 import { answerApproval } from './approvals.ts';
 import { locateIfGiven } from './locate.ts';
 
@@ -37,7 +38,7 @@ export class Changes {
   }
 
   /** Resolves when it has been done; for `retry`, when the writer has been set going. */
-  async act(id: string, order: ChangeAction): Promise<{ change: Change; outcome: string }> {
+  async act(id: string, order: ChangeAction, signal?: AbortSignal): Promise<{ change: Change; outcome: string }> {
     const { store } = this.#services;
     const change = await store.read.changes.get(id);
     const answer = change.status === 'review' ? reviewAnswer(order) : undefined;
@@ -45,6 +46,15 @@ export class Changes {
 
     requireAllowed(change, order);
     const jobId = await store.write((tx) => queueJob(tx, change, { kind: 'change', changeId: id, order }));
+    // The order is stored, so unless it is called off here, the next process would still carry it out.
+    signal?.addEventListener(
+      'abort',
+      () =>
+        void store.write(async (tx) => {
+          await tx.jobs.updateAll({ id: jobId, status: 'queued' }, { status: 'failed', outcome: 'Stopped.' });
+          await advance(tx, await tx.conversations.get(change.conversationId), change.requestId);
+        }),
+    );
     await this.#sites.pursue(change.requestId);
     const job = await until(store, ['job'], () => store.read.jobs.last({ id: jobId, status: ['done', 'failed'] }));
     if (job.status === 'failed') throw new CadreError('conflict', job.outcome ?? 'It failed.');
