@@ -303,6 +303,16 @@ describe('a worktree', () => {
     expect(world.file('a.txt')).toBe('again');
   });
 
+  test('is not used for a project in a folder that git ignores', async () => {
+    const world = await openWorld({
+      agents,
+      files: { '.gitignore': 'scratch/\n', 'scratch/in.txt': 'in' },
+      script: { lead: [delegate('a', 'b')], a: [sh('cp in.txt out.txt')] },
+    });
+    await world.run('Go.', '--cwd', 'scratch');
+    expect(world.file('scratch/out.txt')).toBe('in');
+  });
+
   test('is there for a project in an empty folder', async () => {
     const world = await openWorld({ agents, script: { lead: [delegate('a', 'b')], a: [sh('echo a > a.txt')] } });
     mkdirSync(join(world.project, 'new'));

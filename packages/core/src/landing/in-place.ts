@@ -106,9 +106,11 @@ export class InPlace extends Manuscript {
   }
 
   async #wasRed(work: Work | null, gate: Gate, result: GateResult): Promise<boolean> {
-    const { requestId, signal } = this.writer;
+    const { requestId: group, signal, presence, site } = this.writer;
     if (!work) return false;
-    return this.target.queue.isRed(work.base, { id: this.draft.changeId, group: requestId, work, gate, signal });
+    return presence.wait(
+      site.busyUntil(this.target.queue.failedAlready({ id: this.draft.changeId, group, work, gate, signal }, result)),
+    );
   }
 
   /** Its edits stay whatever the gate said. If it said no, the request has left the checkout failing. */

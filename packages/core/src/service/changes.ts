@@ -34,7 +34,10 @@ export class Changes {
     const { store, places } = this.#services;
     const change = await store.read.changes.get(id);
     const { checkout } = await store.read.conversations.get(change.conversationId);
-    return { change, diff: change.work ? await new Repository(checkout, places.stateDir).diff(change.work) : '' };
+    return {
+      change,
+      diff: change.work ? await new Repository(checkout, places.stateDir, places.home).diff(change.work) : '',
+    };
   }
 
   /** Resolves when it has been done; for `retry`, when the writer has been set going. */

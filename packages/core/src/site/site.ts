@@ -29,7 +29,9 @@ export class Site {
     this.services = services;
     this.checkout = checkout;
     this.repository =
-      findCheckout(checkout) === checkout ? new Repository(checkout, services.places.stateDir) : undefined;
+      findCheckout(checkout) === checkout
+        ? new Repository(checkout, services.places.stateDir, services.places.home)
+        : undefined;
     this.#onQuiet = onQuiet;
     this.desks = new Desks(this);
     this.scheduler = new Scheduler(this);

@@ -1,7 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { CadreError } from '@cadre/protocol';
-import { git } from './plumbing/git.ts';
+import { git, gitEnvironment } from './plumbing/git.ts';
 
 const OPERATIONS = {
   MERGE_HEAD: 'merge',
@@ -12,12 +13,18 @@ const OPERATIONS = {
   REVERT_HEAD: 'revert',
 };
 
-/** The working tree that holds `folder`, or undefined outside git. */
+/** The working tree that holds `folder`. Undefined outside git, and in a folder that git ignores. */
 export function findCheckout(folder: string): string | undefined {
-  for (let at = resolve(folder); ; at = dirname(at)) {
-    if (findGitDir(at)) return at;
+  const start = resolve(folder);
+  for (let at = start; ; at = dirname(at)) {
+    if (findGitDir(at)) return at !== start && isIgnored(at, start) ? undefined : at;
     if (at === dirname(at)) return undefined;
   }
+}
+
+function isIgnored(root: string, folder: string): boolean {
+  const args = ['-c', 'core.fsmonitor=false', 'check-ignore', '--quiet', '--', `./${relative(root, folder)}`];
+  return spawnSync('git', args, { cwd: root, env: gitEnvironment(root) }).status === 0;
 }
 
 /** Where git keeps the HEAD and index of the working tree whose top is `directory`. */

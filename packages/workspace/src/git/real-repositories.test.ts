@@ -81,6 +81,20 @@ test('files go through line-end and smudge filters, by the attributes that land 
   expect(s.git('show', `${work.tree}:a.rot`)).toBe('cynva');
 });
 
+test("what a clean filter leaves out stays in the user's file, through a landing and its undo", async () => {
+  const s = new Scratch({ '.gitattributes': '*.nb filter=strip\n', 'a.nb': LINES });
+  s.git('config', 'filter.strip.clean', 'sed /^output/d');
+  s.put({ 'a.nb': `${LINES}output: 42\n` });
+  const work = await land(s, { 'a.nb': `first\n${LINES}` });
+  expect(s.read('a.nb')).toBe(`first\n${LINES}output: 42\n`);
+  await s.repository.undo(work);
+  const clash = await s.queue.submit(await s.work('clash', { 'a.nb': `${LINES}last\n` }));
+  expect([clash, s.read('a.nb')]).toEqual([
+    { kind: 'blocked', reason: expect.stringMatching(/a\.nb.*filter/) },
+    `${LINES}output: 42\n`,
+  ]);
+});
+
 test("a landing keeps the line ends that the user's copy has, whatever git would check out", async () => {
   const s = new Scratch({ '.gitattributes': '* text=auto\n', 'dos.txt': 'one\r\n' });
   await land(s, (directory) => put(directory, { 'dos.txt': `${read(directory, 'dos.txt')}two\n` }));

@@ -27,9 +27,13 @@ export class Repository {
   /** Exists once work has been kept, and says when old landings were last looked for. */
   readonly #expiryFile: string;
 
-  constructor(root: string, stateDir: string) {
+  /** Several `owner`s can share the state folder: none sees another's worktrees as its own. */
+  constructor(root: string, stateDir: string, owner = '') {
     this.root = resolve(root);
-    const hash = createHash('sha1').update(this.root).digest('hex').slice(0, 12);
+    const hash = createHash('sha1')
+      .update(this.root + owner)
+      .digest('hex')
+      .slice(0, 12);
     const name = `${basename(this.root)
       .replace(/[^\w-]/g, '_')
       .slice(0, 40)}-${hash}`;

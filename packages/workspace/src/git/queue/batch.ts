@@ -98,7 +98,9 @@ export class Batch {
       ...siblings.map((sibling): [Ticket[], Piece[]] => [[red], [sibling]]),
     ]);
     const before = this.#lander.landings;
-    for (const [some, along] of [[tickets, siblings] as const, ...pairs]) {
+    // On a checkout that was red already, every pair would most likely be red too.
+    const wasRed = [...this.#reds.values()].some(({ verdict }) => verdict.kind === 'red' && verdict.alreadyRed);
+    for (const [some, along] of [[tickets, siblings] as const, ...(wasRed ? [] : pairs)]) {
       const name = JSON.stringify([before, some.map(({ piece }) => piece.id), along.map(({ id }) => id)]);
       if (some.length + along.length < 2 || this.#tried.has(name) || this.#tried.size >= MAX_JOINT_TRIES) continue;
       this.#tried.add(name);

@@ -60,8 +60,12 @@ test('on a checkout that was red already nothing is bisected, but work that mend
   const s = new Scratch({ broken: '' });
   const gate = s.gate('test ! -f broken');
   const pieces = await ownFiles(s, 'ab', gate);
-  expect(await submitAll(s, pieces)).toMatchObject([{ alreadyRed: true }, { alreadyRed: true }]);
-  expect(await s.queue.isRed(pieces[0].work.base, pieces[0])).toBe(true);
+  const verdicts = await submitAll(s, pieces);
+  expect(verdicts).toMatchObject([{ alreadyRed: true }, { alreadyRed: true }]);
+  const otherwise = { status: 'red', checks: [{ ...verdicts[0].gate.checks[0], output: 'Another fault' }] };
+  expect(
+    await Promise.all([verdicts[0].gate, otherwise].map((result) => s.queue.failedAlready(pieces[0], result))),
+  ).toEqual([true, false]);
   expect(s.gates.map(({ pieceIds }) => pieceIds)).toEqual([['a', 'b'], []]);
   expect((await s.queue.submit(await s.work('fix', { broken: null }, gate))).kind).toBe('landed');
 });
@@ -166,7 +170,7 @@ test('a direct writer is gated in place, through the same cache', async () => {
   const piece = { id: 'a', group: 'request', work, gate: s.gate('pwd', command('false', { paths: ['web/**'] })) };
   const green = { status: 'green', checks: [{ output: `${s.root}\n` }, { status: 'skipped' }] };
   expect(await s.queue.verifyInPlace(piece)).toMatchObject(green);
-  expect(await s.queue.isRed(work.tree, piece)).toBe(false);
+  await s.queue.verifyInPlace(piece);
   expect(s.gates).toHaveLength(1);
   s.queue.forgetGroup('request');
   await s.queue.verifyInPlace(piece);

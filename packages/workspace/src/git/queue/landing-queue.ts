@@ -32,11 +32,15 @@ export class LandingQueue {
     return this.#verifier.verify({ group, gate, tree: work.tree, files, pieceIds: [id], signal, directory });
   }
 
-  /** Whether `tree` alone fails the commands that the piece calls for. */
-  async isRed(tree: string, { group, gate, work, signal }: Piece): Promise<boolean> {
+  /**
+   * Whether the piece's base alone fails as the piece did in place. The base is gated in a worktree, which may be red
+   * merely for lack of an ignored file, so being red is not enough.
+   */
+  async failedAlready({ group, gate, work, signal }: Piece, inPlace: GateResult): Promise<boolean> {
     if (!gate) return false;
     const files = await this.#options.repository.changedFiles(work);
-    return (await this.#verifier.baseline({ group, gate, tree, files, signal })).status === 'red';
+    const baseline = await this.#verifier.baseline({ group, gate, tree: work.base, files, signal });
+    return baseline.status === 'red' && gistOf(baseline) === gistOf(inPlace);
   }
 
   forgetGroup(group: string): void {
@@ -88,4 +92,12 @@ export class LandingQueue {
     const along = siblings.filter((sibling) => landed(sibling) && !batch.some(({ piece }) => piece.id === sibling.id));
     for (const ticket of repeats) ticket.settle({ kind: 'landed', along: ticket === repeats[0] ? along : [] });
   }
+}
+
+/** What failed and how, less the times, counts and paths that differ from run to run. */
+function gistOf({ checks }: GateResult): string {
+  const failed = checks.filter(({ status }) => status !== 'passed');
+  return JSON.stringify(
+    failed.map(({ name, output }) => [name, output.split(/\s+/).filter((word) => !/[\d/]/.test(word))]),
+  );
 }

@@ -6,6 +6,7 @@ import { git } from '../plumbing/git.ts';
 import { onDisk } from '../plumbing/names.ts';
 import { type Difference, setEntries } from '../plumbing/trees.ts';
 import { keepAppearance } from './appearance.ts';
+import { keepFilteredOut } from './filtered-out.ts';
 import { removeTemporary, replaceFile, sameFile } from './replace-file.ts';
 
 /** The old and new bytes of the files being landed, kept outside the directory until the landing is whole. */
@@ -27,6 +28,7 @@ export class Staging {
     await this.clear();
     await mkdir(this.#next, { recursive: true, mode: 0o700 });
     await this.#checkOut(tree, changes);
+    await keepFilteredOut(this.#directory, this.#next, join(this.#folder, 'known'), changes);
     for (const change of changes) {
       const { path, after } = change;
       if (after && !fileAt(this.#next, path)) throw new CadreError('workspace-error', `Git could not produce ${path}.`);
