@@ -22,7 +22,6 @@ export default defineConfig({
   platform: 'node',
   target: 'node20.19',
   dts: false,
-  clean: false,
   report: false,
   // Names are kept, so that a stack trace can be read.
   minify: { mangle: false, compress: false, codegen: { removeWhitespace: true } },

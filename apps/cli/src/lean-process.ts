@@ -2,9 +2,10 @@ import { setFlagsFromString } from 'node:v8';
 
 /**
  * A process that sees one request through mostly waits, and its garbage dies young. The optimising compiler
- * costs it more CPU than it saves, and a growing nursery only adds memory.
+ * costs it more CPU than it saves, and letting the heap grow ahead of need only adds memory.
  */
 export function keepProcessLean(): void {
   setFlagsFromString('--no-opt');
   setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=30');
 }
