@@ -65,6 +65,17 @@ test('PostToolUse sees the response, and its objection reaches the model', async
   expect(world.calls('lead')[1]?.latest).toMatch(/hello.*Too loud/s);
 });
 
+test('what a PostToolUse formatter changes is undone with the work', async () => {
+  const world = await openWorld({
+    config: hook('PostToolUse', 'echo FORMATTED > a.txt', { matcher: 'Write' }),
+    script: { lead: [write('a.txt', 'formatted\n')] },
+  });
+  await world.run();
+  const before = world.file('a.txt');
+  await world.cadre('changes', 'undo');
+  expect([before, world.file('a.txt')]).toEqual(['FORMATTED\n', undefined]);
+});
+
 test('UserPromptSubmit adds context, or keeps the message from the model', async () => {
   const world = await openWorld({
     config: hook(

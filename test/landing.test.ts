@@ -235,6 +235,15 @@ describe('a writer in the checkout', () => {
     });
   });
 
+  test('with a git that is too old changes nothing, and says why', async () => {
+    const world = await openWorld({ script: { lead: [write('a.txt', 'a')] } });
+    world.put('../bin/git', '#!/bin/sh\necho git version 2.30.1\n');
+    chmodSync(join(world.root, 'bin/git'), 0o755);
+    world.env.PATH = `${join(world.root, 'bin')}:${world.env.PATH}`;
+    expect(await world.run()).toMatchObject({ error: { message: expect.stringMatching(/2\.38/) }, changes: [] });
+    expect(world.file('a.txt')).toBeUndefined();
+  });
+
   test('that fails halfway makes the request partial', async () => {
     const world = await openWorld({
       agents,

@@ -20,9 +20,9 @@ export class InPlace extends Manuscript {
   }
 
   async change<Result>(deed: Deed, job: () => Promise<Result>): Promise<Result> {
-    this.draft = { ...this.draft, touched: this.touching(deed) };
-    await this.#measure(this.#leftByCrash());
-    const { touched, seen, unmeasuredFrom } = this.draft;
+    const touched = this.touching(deed);
+    await this.#measure(this.#leftByCrash(), touched);
+    const { seen, unmeasuredFrom } = this.draft;
     // Until a command is seen to end, it may be changing the target unmeasured.
     await this.save({
       touched,
@@ -69,10 +69,10 @@ export class InPlace extends Manuscript {
     return this.draft.writing ? [this.draft.writing] : [];
   }
 
-  async #measure(own: string[] | 'all'): Promise<void> {
+  async #measure(own: string[] | 'all', touched = this.draft.touched): Promise<void> {
     const { repository } = this.writer.site;
     if (repository)
-      await this.save({ ...(await measure(repository, this.draft, own)), touched: this.draft.touched, writing: null });
+      await this.save({ ...(await measure(repository, { ...this.draft, touched }, own)), touched, writing: null });
   }
 
   async #content(): Promise<Content> {
@@ -86,6 +86,8 @@ export class InPlace extends Manuscript {
   async #mayHaveChanged({ work, files }: Content): Promise<boolean> {
     const { unmeasuredFrom, startedAt } = this.draft;
     if (files.length > 0) return true;
+    // In git, nothing is changed before the first measure has succeeded.
+    if (this.writer.site.repository && !this.draft.seen) return false;
     return work ? (unmeasuredFrom ?? work.tree) !== work.tree : hasChangedSince(this.target.directory, startedAt);
   }
 

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { HookConfig, ToolCall } from '@cadre/protocol';
 import { isDenied } from '@cadre/workspace';
 import type { ActiveRun } from '../run/active-run.ts';
+import { canWrite } from '../tools/offer.ts';
 import { type HookVerdict, hooksFor, matches, runHooks } from './hooks.ts';
 
 /** Hooks are written for Claude Code, so they see its name for a tool, and for each argument. */
@@ -57,12 +58,12 @@ export async function toolHooks(
   const { name = call.name, fields = {} } = IN_CLAUDE_CODE[call.name] ?? {};
   const input = renamed(call.args, fields);
   if (typeof input.file_path === 'string') input.file_path = resolve(await run.workbench.folder(), input.file_path);
-  const verdict = await runHooks(
-    run,
-    event,
-    { tool_name: name, tool_input: input, tool_use_id: call.id, tool_response: response },
-    hooks,
-  );
+  const details = { tool_name: name, tool_input: input, tool_use_id: call.id, tool_response: response };
+  const runAll = (): Promise<HookVerdict> => runHooks(run, event, details, hooks);
+  // What a formatter does to the file just written is part of the agent's work, and is undone with it.
+  const verdict = await (event === 'PostToolUse' && canWrite([call.name])
+    ? run.workbench.change({}, runAll)
+    : runAll());
   const ours = Object.fromEntries(Object.entries(fields).map(([our, their]) => [their, our]));
   return { ...verdict, updatedInput: verdict.updatedInput && renamed(verdict.updatedInput, ours) };
 }
