@@ -1,7 +1,7 @@
 import type { ModelCall } from '@cadre/testkit';
 import { describe, expect, test } from 'vitest';
 import { delegate, plan, read, say, sayJson, task, use } from './support/script.ts';
-import { openWorld, READER, type WorldOptions } from './support/world.ts';
+import { KEY, openWorld, READER, type WorldOptions } from './support/world.ts';
 
 const OVERFLOW = { status: 400, error: { message: 'prompt is too long: 201000 tokens > 200000 maximum' } };
 
@@ -102,6 +102,13 @@ test('--model auto routes each request once; specialists inherit its model, and 
   expect(await models('Something hard.')).toEqual(['lead medium', 'a medium', 'member large']);
   expect(await models('Whatever.')).toEqual(['lead large']);
   expect(world.calls('job:triage')).toHaveLength(3);
+});
+
+test('a key in the environment is a provider, whose unlisted models still have their price and efforts', async () => {
+  const world = await openWorld({ config: { providers: undefined, routing: undefined } });
+  Object.assign(world.env, { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: `${world.model.url}/claude` });
+  const { runs, usage } = await world.run('Go.', '--model', 'anthropic/claude-sonnet-5-6', '--effort', 'minimal');
+  expect([runs[0]?.effort.used, usage.costUsd > 0]).toEqual(['low', true]);
 });
 
 test('an image in a message reaches the model', async () => {

@@ -4,7 +4,7 @@ import type { Adapter, ListedModel } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
 import type { CliAdapter } from './cli/cli-adapter.ts';
-import { costAt } from './models/catalogue.ts';
+import { costAt, describeModel } from './models/catalogue.ts';
 import { Findings } from './models/findings.ts';
 import { describeModels, type ModelList, rankModels } from './models/model-list.ts';
 import { type Provider, resolveProvider } from './provider.ts';
@@ -48,6 +48,10 @@ export class Providers implements Models {
     return (await this.modelsOf(this.entry(providerId))).infos;
   }
 
+  async describe(providerId: string, id: string): Promise<ModelInfo> {
+    return (await describeModels(this.entry(providerId).provider, [{ id }])).infos[0] as ModelInfo;
+  }
+
   async canIsolate(providerId: string): Promise<boolean> {
     const { provider } = this.entry(providerId);
     return (await this.adapterFor(provider)).canIsolate(provider);
@@ -57,7 +61,7 @@ export class Providers implements Models {
     const { model, history } = request;
     const entry = this.entry(model.provider);
     const list = entry.list ?? (entry.provider.config.models && (await this.modelsOf(entry)));
-    const facts = list?.facts.get(model.id) ?? {};
+    const facts = list?.facts.get(model.id) ?? (await describeModel(entry.provider.quirks.catalogue, model.id));
     const draft = await (await this.adapterFor(entry.provider)).complete(entry.provider, request, facts);
     const priced = facts.cost?.(draft.tokens) ?? (model.price ? costAt(model.price, draft.tokens) : 0);
     return toAnswer(draft, history, draft.costUsd ?? priced);

@@ -45,6 +45,8 @@ export type ModelAnswer = Pick<Reply, 'text' | 'reasoning' | 'calls' | 'stop' | 
 export interface Models {
   /** The stated models, or else the discovered ones with the best general model first. */
   list(providerId: string): Promise<ModelInfo[]>;
+  /** What is known of a model that the provider does not list, such as an alias. */
+  describe(providerId: string, id: string): Promise<ModelInfo>;
   /** Whether background jobs may use it. */
   canIsolate(providerId: string): Promise<boolean>;
   /** Retries inside. Throws `context-overflow`, `provider-error`, or the signal's reason. */

@@ -6,6 +6,7 @@ export function catalogueAt(services: Services, location?: Location): Catalogue 
   return {
     config: services.settingsAt(location).config,
     list: (provider) => services.modelsAt(location).list(provider),
+    describe: (provider, id) => services.modelsAt(location).describe(provider, id),
   };
 }
 

@@ -27,7 +27,11 @@ function catalogue(routing: Partial<Config['routing']> = {}, ids = Object.keys(M
       { type: 'anthropic' as const, enabled: id !== 'off', maxConcurrent: 1, models: modelsOf(id) },
     ]),
   );
-  return { config: { providers, routing: { tiers: {}, ...routing } }, list: async (provider) => modelsOf(provider) };
+  return {
+    config: { providers, routing: { tiers: {}, ...routing } },
+    list: async (provider) => modelsOf(provider),
+    describe: () => Promise.reject(new Error('Every model is stated.')),
+  };
 }
 
 const standard = catalogue({ tiers: { standard: 'api/big' } });

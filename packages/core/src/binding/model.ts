@@ -4,6 +4,7 @@ import { type Config, type ModelInfo, splitModel } from '@cadre/protocol';
 export interface Catalogue {
   config: Pick<Config, 'providers' | 'routing'>;
   list(provider: string): Promise<ModelInfo[]>;
+  describe(provider: string, id: string): Promise<ModelInfo>;
 }
 
 export interface Wishes {
@@ -41,7 +42,7 @@ export async function findModel(
   const listed = (await enabledModels(catalogue, provider)).find((model) => model.id === id);
   if (listed || config.models) return listed;
   // A server takes aliases that it does not list, and some list nothing: its answer to the call decides.
-  return { provider, id, enabled: true, efforts: [], contextWindow: null, price: null };
+  return catalogue.describe(provider, id);
 }
 
 /** The `standard` tier, then the default provider's models, then each other provider's, in the order configured. */

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { CadreError } from '@cadre/protocol';
 import { fetchPage, isHostAllowed } from '@cadre/workspace';
 import { findNamed } from '../router/roster.ts';
@@ -31,7 +32,9 @@ export const REACH_TOOLS = [
     async run({ name }, { run }) {
       const { skills } = run.settings;
       const skill = findNamed(skills, name, (candidate) => candidate.name);
-      if (skill) return `${skill.read()}\n\nIts files are in ${skill.folder}.`;
+      // A relative path also leads to them in a worktree.
+      if (skill)
+        return `${skill.read()}\n\nIts files are in ${skill.folder.replace(run.conversation.project + sep, '')}.`;
       throw new CadreError(
         'invalid-input',
         `There is no skill ${name}. Skills: ${skills.map((known) => known.name).join(', ') || 'none'}.`,

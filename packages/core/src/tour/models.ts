@@ -20,6 +20,10 @@ export class TourModels implements Models {
     return [TOUR_MODEL];
   }
 
+  async describe(): Promise<ModelInfo> {
+    return TOUR_MODEL;
+  }
+
   async canIsolate(): Promise<boolean> {
     return false;
   }
