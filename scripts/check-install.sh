@@ -15,11 +15,13 @@ get() { curl --silent --show-error --fail --noproxy '*' "$@"; }
 
 # The driver's install script takes a ready binary from this folder, so it is compiled at most once.
 share_sqlite_binary() {
-  local driver=$1/lib/node_modules/cadre/node_modules/better-sqlite3 name
+  local driver=$1/node_modules/better-sqlite3 name
+  # It may be missing, or built for another version of Node.
+  node -e 'new (require(process.argv[1]))(":memory:")' "$driver" 2>/dev/null || return 0
   name=$(cd "$driver" && node -p '
     const { versions, platform, arch } = process;
     `better-sqlite3-v${require("./package.json").version}-node-v${versions.modules}-${platform}-${arch}.tar.gz`')
-  mkdir prebuilds
+  mkdir -p prebuilds
   tar -czf "prebuilds/$name" -C "$driver" build/Release/better_sqlite3.node
   export npm_config_better_sqlite3_local_prebuilds=$scratch/prebuilds
 }
@@ -65,9 +67,10 @@ git clone --quiet --bare source source.git
 rm -rf source
 
 step 'installing the tarball'
+share_sqlite_binary "$checkout"
 npm install --global --loglevel=error --prefix "$scratch/packed" ./cadre-*.tgz
 rm cadre-*.tgz
-share_sqlite_binary "$scratch/packed"
+share_sqlite_binary "$scratch/packed/lib/node_modules/cadre"
 
 step 'installing from git'
 # Without --install-links, npm links to a clone that it then deletes.
