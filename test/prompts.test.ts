@@ -72,5 +72,5 @@ test('what each kind of agent and each background job is sent', async () => {
     (job) => [job, world.calls(`job:${job}`)[0]] as const,
   );
   for (const [name, call] of [...Object.entries(shown), ...jobs])
-    await expect(asRead(call as ModelCall)).toMatchFileSnapshot(`prompts/${name}.md`);
+    await expect(asRead(call as ModelCall)).toMatchFileSnapshot(`prompts/${name}.txt`);
 });
