@@ -64,7 +64,16 @@ const Overview = z.object({
   members: z.array(Member),
   tasks: z.array(Task),
   notes: z.array(TeamNote),
-  mail: z.array(z.object({ seq: z.number(), at: z.number(), from: z.string(), toId: z.string(), text: z.string() })),
+  mail: z.array(
+    z.object({
+      seq: z.number(),
+      at: z.number(),
+      from: z.string(),
+      toId: z.string(),
+      text: z.string(),
+      isRead: z.boolean(),
+    }),
+  ),
 });
 export type Overview = z.infer<typeof Overview>;
 

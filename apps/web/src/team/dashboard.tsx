@@ -79,9 +79,13 @@ function Feeds({ overview: { conversations, notes, mail } }: { overview: Overvie
   const mailed = mail
     .slice(-100)
     .reverse()
-    .map(({ seq, at, from, toId, text }) => {
+    .map(({ seq, at, from, toId, text, isRead }) => {
       const to = conversations.find(({ id }) => id === toId);
-      return { key: String(seq), text, head: dotted(`${from} → ${to ? nameOf(to) : 'a member'}`, moment(at)) };
+      return {
+        key: String(seq),
+        text,
+        head: dotted(`${from} → ${to ? nameOf(to) : 'a member'}`, moment(at), !isRead && 'Not read yet'),
+      };
     });
   return (
     <div className="grid gap-8 lg:grid-cols-2 lg:gap-3">

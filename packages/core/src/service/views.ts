@@ -37,6 +37,24 @@ async function gatesOf(records: Records, rootId: string): Promise<Overview['gate
   return [...gates.values()].slice(-MAX_IN_OVERVIEW);
 }
 
+/** What agents wrote to each other, dated by when it was read or, if it still waits, sent. */
+async function mailOf(records: Records, ids: string[]): Promise<Overview['mail']> {
+  const read = await records.journal.mail(ids);
+  const waiting = (await records.inbox.all({ conversationId: ids })).filter(({ message }) => message.source === 'mail');
+  const arrivals = await records.journal.of('mail', [...new Set(waiting.map(({ conversationId }) => conversationId))]);
+  const unread = waiting.flatMap(({ id, message }) => {
+    const arrival = arrivals.findLast(({ data }) => data.id === id);
+    return arrival ? { ...arrival, data: message } : [];
+  });
+  return [...read, ...unread]
+    .flatMap(({ seq, at, type, conversationId: toId, data }) =>
+      data.kind === 'message'
+        ? { seq, at, from: data.from ?? '', toId, text: data.text, isRead: type === 'entry' }
+        : [],
+    )
+    .sort((a, b) => a.seq - b.seq);
+}
+
 /** What a client is shown of conversations. */
 export class Views {
   readonly #services: Services;
@@ -90,7 +108,6 @@ export class Views {
       (await read.spending.byConversation(ids)).map(({ conversationId, ...usage }) => [conversationId, usage]),
     );
     const teams = await read.teams.all({ leadId: ids });
-    const mail = await read.journal.mail(teams.length > 0 ? ids : []);
     return {
       conversations: (await withStates(read, family)).map((summary) => ({
         ...summary,
@@ -103,9 +120,7 @@ export class Views {
       members: await read.members.all({ conversationId: ids }),
       tasks: await read.tasks.all({ assignerId: ids }),
       notes: await read.notes.all({ rootId }),
-      mail: mail.flatMap(({ seq, at, conversationId, data }) =>
-        data.kind === 'message' ? { seq, at, from: data.from ?? '', toId: conversationId, text: data.text } : [],
-      ),
+      mail: await mailOf(read, teams.length > 0 ? ids : []),
     };
   }
 }
