@@ -1,7 +1,6 @@
 import type { Cadre } from '@cadre/core';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono, type MiddlewareHandler } from 'hono';
-import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
 import { API_ROOT, createApi } from './api.ts';
 import { failureHandler } from './failures.ts';
@@ -38,6 +37,8 @@ export function createApp(
     )
     .get('/sign-in', signIn(token))
     .route(API_ROOT, createApi(cadre, options))
-    .get('/assets/*', cached('max-age=31536000, immutable'), compress(), serveStatic({ root }), (c) => c.notFound())
+    .get('/assets/*', cached('max-age=31536000, immutable'), serveStatic({ root, precompressed: true }), (c) =>
+      c.notFound(),
+    )
     .get('*', serveStatic({ root }), serveStatic({ root, path: 'index.html' }));
 }
