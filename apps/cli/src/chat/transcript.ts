@@ -1,6 +1,7 @@
 import { headline } from '@cadre/core';
 import type { Change, Entry, Message, Run } from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
+import { landingLine } from '../terminal/changes.ts';
 import type { Style } from '../terminal/output.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -39,8 +40,9 @@ function runPassages({ status, error, notes }: Run): Passage[] {
   return status === 'interrupted' ? [['Interrupted.', 'yellow']] : noted;
 }
 
-function changePassages({ id, agent, status, files, reason }: Change): Passage[] {
-  if (status === 'landed') return [[`${agent}: landed ${headline(files.join(', '))}`, 'green']];
+function changePassages(change: Change): Passage[] {
+  const { id, agent, status, reason } = change;
+  if (status === 'landed') return [landingLine(change)];
   if (status !== 'held') return [];
   return [[`held: the work of ${agent}. ${reason}\n  cadre changes show|land|retry|discard ${id}`, 'yellow']];
 }

@@ -1,6 +1,7 @@
 import { headline } from '@cadre/core';
 import { CadreError, type Change, type ChangeAction } from '@cadre/protocol';
 import type { Context } from '../installation.ts';
+import { stateOf } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
 
@@ -38,11 +39,16 @@ function pick(all: Change[], action: Action, id: string | undefined): string {
 
 function list(all: Change[]): void {
   if (all.length === 0) tell('No work has landed or been held in this project.');
-  printTable(all.map(({ id, status, agent, title, files }) => [id, status, agent, title, headline(files.join(', '))]));
+  printTable(
+    all.map((change) => [change.id, stateOf(change), change.agent, change.title, headline(change.files.join(', '))]),
+  );
 }
 
-function show({ id, title, agent, status, ref, reason, gate }: Change, diff: string): void {
-  print([`${title}\n${id}, by ${agent}: ${status}${ref ? ` at ${ref}` : ''}`, reason].filter(Boolean).join('\n'));
+function show(change: Change, diff: string): void {
+  const { id, title, agent, ref, reason, gate } = change;
+  print(
+    [`${title}\n${id}, by ${agent}: ${stateOf(change)}${ref ? ` at ${ref}` : ''}`, reason].filter(Boolean).join('\n'),
+  );
   for (const check of gate?.checks ?? [])
     print(`${check.name}: ${check.status}${check.status === 'passed' ? '' : `\n${check.output.trimEnd()}`}`);
   print(`\n${diff}`);
@@ -75,6 +81,8 @@ export async function changes(
   const { requestId } = done.change;
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (action === 'retry') return follow(cadre, [{ requestId }], json);
+  // With no id, the user has yet to learn which work this was.
+  if (!json && !id) tell(`${done.change.title} (${done.change.id}): ${headline(done.change.files.join(', '))}`);
   if (json) printJson(done);
   else print(done.outcome);
   // Landing can set its writer's request going again.

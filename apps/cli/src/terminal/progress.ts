@@ -1,6 +1,7 @@
 import { headline } from '@cadre/core';
 import type { CadreEvent, Change, GateResult, StoredEvent } from '@cadre/protocol';
 import { Activities, describeCall, nameOf } from './activities.ts';
+import { landingLine } from './changes.ts';
 import type { tell } from './output.ts';
 
 export type ProgressLine = Parameters<typeof tell>;
@@ -15,8 +16,9 @@ function gateLines(result: GateResult | null): ProgressLine[] {
   ]);
 }
 
-function changeLines({ agent, status, files, reason }: Change): ProgressLine[] {
-  if (status === 'landed') return [[`${agent}: landed ${headline(files.join(', '))}`, 'green']];
+function changeLines(change: Change): ProgressLine[] {
+  const { agent, status, reason } = change;
+  if (status === 'landed') return [landingLine(change)];
   return status === 'reopened' ? [[`${agent}: sent back to work. ${reason}`, 'yellow']] : [];
 }
 
@@ -25,6 +27,8 @@ export class Progress {
   readonly #requestIds: string[];
   readonly #names = new Map<string, string>();
   readonly #activities = new Activities();
+  /** The conversations that were handed the request. Their replies are not in its report. */
+  readonly #handedTo = new Set<string>();
   readonly #states = new Map<string, string>();
 
   constructor(requestIds: string[]) {
@@ -55,7 +59,8 @@ export class Progress {
     if (type === 'conversation') this.#names.set(data.id, nameOf(data));
     if (type === 'run' && !this.#names.has(conversationId)) this.#names.set(conversationId, data.agent);
     const name = this.#names.get(conversationId) ?? 'agent';
-    if (type === 'entry' && data.kind === 'reply' && data.calls.length > 0) {
+    if (type === 'entry' && data.kind === 'message' && data.source === 'handoff') this.#handedTo.add(conversationId);
+    if (type === 'entry' && data.kind === 'reply' && (data.calls.length > 0 || this.#handedTo.has(conversationId))) {
       const said: ProgressLine[] = data.text.trim() ? [[`${name}: ${data.text.trim()}`]] : [];
       return [...said, ...data.calls.map((call): ProgressLine => [`${name}: ${describeCall(call)}`, 'dim'])];
     }
