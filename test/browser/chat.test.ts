@@ -92,13 +92,23 @@ test('while the server is away a message is kept, and what happened meanwhile ap
   expect(await messageBox(page).inputValue()).toBe('Into the void.');
 });
 
-test('the controls, a mentioned file and an image reach the model, and the reply says what it ran on', async () => {
+test('the controls, a mentioned file and images reach the model, and the reply says what it ran on', async () => {
   const { world, page } = await openChat({ files: { 'src/invoice.ts': '' }, script: { lead: say('Seen.') } });
   await field(page, 'Model').selectOption('gpt/medium');
   await field(page, 'Effort').selectOption('max');
   await button(page, 'Auto mode').click();
   await page.getByRole('menuitemcheckbox', { name: 'Solo' }).click();
   await button(page, 'Solo mode').waitFor();
+  await button(page, 'Solo mode').click();
+  await page.getByRole('menuitemcheckbox', { name: 'Delegate Only' }).click();
+  await button(page, 'Solo mode · Delegate').waitFor();
+  await messageBox(page).evaluate((box, pixel) => {
+    const clipboardData = new DataTransfer();
+    const bytes = Uint8Array.from(atob(pixel), (letter) => letter.charCodeAt(0));
+    clipboardData.items.add(new File([bytes], 'pasted.png', { type: 'image/png' }));
+    box.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+  }, PIXEL);
+  await button(page, 'Remove pasted.png').waitFor();
   await page
     .locator('[type=file]')
     .setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: Buffer.from(PIXEL, 'base64') });
@@ -111,7 +121,9 @@ test('the controls, a mentioned file and an image reach the model, and the reply
   await see(page, 'medium · high effort (max requested)');
   const [call] = world.calls('lead');
   expect(call.text).toContain('Read @src/invoice.ts');
-  expect(JSON.stringify(call.body)).toContain(PIXEL);
+  expect(JSON.stringify(call.body).split(PIXEL)).toHaveLength(3);
+  expect(call.toolNames).toContain('read_file');
+  expect(call.toolNames).not.toContain('write_file');
   await page.getByRole('log').getByAltText('shot.png').waitFor();
 
   await send(page, '/clear');
@@ -137,14 +149,21 @@ test('earlier messages load above without moving what is being read', async () =
   );
 });
 
-test('a request that its budget stopped can be raised and resumed', async () => {
-  const { page } = await openChat({
-    config: { budget: { requestUsd: 0.5 } },
+test('a mistake in the settings shows until it is mended, and a budget that stops a request is raised', async () => {
+  const { world, page } = await openChat({
     script: {
       lead: [{ ...use('read_file', { path: 'README.md' }), usage: { output: 60_000 } }, say('Finished after all.')],
     },
   });
+  await messageBox(page).waitFor();
+  world.configure({ budget: { requestUsd: 'lots' } });
   await send(page, 'Go.');
+  const banner = page.getByRole('alert').filter({ hasText: /config\.yaml:\d+: budget\.requestUsd/ });
+  await banner.waitFor();
+  world.configure({ budget: { requestUsd: 0.5 } });
+  await banner.waitFor({ state: 'detached' });
+
+  await messageBox(page).press('Enter');
   await button(page, 'Raise the budget and resume').click();
   await see(page, 'Finished after all.');
 });

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { after, delegate, meeting, say, write } from '../support/script.ts';
+import { after, delegate, eventually, hang, meeting, say, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
 import { button, field, link, openChat, region, see, send, signIn, test } from './browser.ts';
 
@@ -81,12 +81,13 @@ test('under review, green work lands only on a click, and a hidden tab announces
   await expect.poll(() => world.file('api.js'), { timeout: 20_000 }).toBe('reviewed\n');
 });
 
-test('held work waits under Needs you, and lands once it is retried with a comment', async () => {
+test('held work waits under Needs you, where it is retried, branched, discarded, checked again or forced', async () => {
   const { world, page } = await openChat({
-    agents: { api: WRITER, ui: WRITER },
-    config: { agent: { verifyMaxRounds: 1, verifyCommands: ['! grep -s broken api.js'] } },
+    agents: { api: WRITER, ui: WRITER, db: WRITER, docs: WRITER },
+    config: { agent: { verifyMaxRounds: 1, verifyCommands: ['test -e waived || ! grep -s broken *.js'] } },
     script: {
-      lead: [delegate('api', 'ui'), say('One part is held.')],
+      lead: [delegate('api', 'ui', 'db', 'docs'), say('Every part is held.')],
+      ...Object.fromEntries(['ui', 'db', 'docs'].map((id) => [id, [write(`${id}.js`, 'broken\n')]])),
       api: ({ step, latest }) => {
         if (step === 0) return write('api.js', 'broken\n');
         return latest.includes('Write sound instead') ? write('api.js', 'sound\n') : undefined;
@@ -94,15 +95,67 @@ test('held work waits under Needs you, and lands once it is retried with a comme
     },
   });
   await send(page, 'Go.');
-  await see(page, 'One part is held.');
+  await see(page, 'Every part is held.');
+  await link(page, 'Needs you 4').click();
+  const review = (file) => button(page, new RegExp(`${file}.*Held`)).click();
+  const confirm = async (verb) => {
+    await button(page, `${verb}…`).click();
+    await button(page, verb).click();
+  };
 
-  await link(page, 'Needs you 1').click();
-  await button(page, /Held/).click();
+  await review('api.js');
   await see(page, 'refs/cadre/held/');
   await button(page, 'Retry…').click();
   await field(page, 'Comment').fill('Write sound instead.');
   await button(page, 'Retry').click();
 
-  await see(page, 'Nothing needs you');
   await expect.poll(() => world.file('api.js'), { timeout: 20_000 }).toBe('sound\n');
+  await link(page, 'Needs you 3').waitFor();
+
+  await review('ui.js');
+  await button(page, 'Make a branch').click();
+  const branch = await eventually(() => world.git('branch', '--no-merged').trim());
+  await confirm('Discard');
+  await link(page, 'Needs you 2').waitFor();
+  expect([world.git('show', `${branch}:ui.js`), world.file('ui.js')]).toEqual(['broken\n', undefined]);
+
+  await review('db.js');
+  await button(page, 'Check and land').click();
+  await see(page, 'or land it without the gate.');
+  await confirm('Land unchecked');
+  await link(page, 'Needs you 1').waitFor();
+
+  world.put('waived', '');
+  await review('docs.js');
+  await button(page, 'Check and land').click();
+  await see(page, 'Nothing needs you');
+  expect([world.file('db.js'), world.file('docs.js')]).toEqual(['broken\n', 'broken\n']);
+});
+
+test('edits left failing or unfinished do not look landed, and the gate is skipped for one message', async () => {
+  const { world, page } = await openChat({
+    config: { agent: { verifyMaxRounds: 1, verifyCommands: ['test ! -e red.txt'] } },
+    script: {
+      lead: [write('free.txt', ''), say('Unchecked.'), write('red.txt', ''), say('Red.'), write('half.txt', ''), hang],
+    },
+  });
+  await button(page, 'Auto mode').click();
+  await page.getByRole('menuitemcheckbox', { name: 'Skip the gate' }).click();
+  await send(page, 'One.');
+  await button(page, /free\.txt · Not gated.*Landed/).waitFor();
+
+  await send(page, 'Two.');
+  await button(page, /red\.txt.*Left failing/).waitFor();
+  await link(page, 'Review or undo').click();
+  await button(page, 'Undo…').click();
+  await button(page, 'Undo').click();
+  await see(page.getByRole('main'), 'Undone');
+  await page.goBack();
+  await see(page, 'The edits that failed the gate were undone');
+
+  await send(page, 'Three.');
+  await eventually(() => world.calls('lead')[5]);
+  await button(page, 'Stop').click();
+  await button(page, /half\.txt.*Left unfinished/).waitFor();
+  expect((await world.cadre('changes')).stdout).toMatch(/left unfinished .*half\.txt/);
 });

@@ -20,8 +20,11 @@ test('setup goes from no model to a first reply', async () => {
   await button(page, 'Another server').click();
   await field(page, 'API key').fill(KEY);
   await field(page, 'Address').fill(`${world.model.url}/local/v1`);
-  await field(page, 'Models').fill('tiny');
   await button(page, 'Add and test').click();
+  await see(page, 'state its models');
+  await button(page, 'Edit custom').click();
+  await field(page, 'Models').fill('tiny');
+  await button(page, 'Save').click();
   await see(page, 'custom/tiny answered.');
   expect(await page.content()).not.toContain(KEY);
   await proceed();

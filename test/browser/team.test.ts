@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { eventually, hang, plan, say, sayJson, task } from '../support/script.ts';
+import { after, eventually, hang, plan, say, sayJson, task, use } from '../support/script.ts';
 import { READER } from '../support/world.ts';
 import { button, field, link, openChat, region, see, send, test } from './browser.ts';
 
@@ -33,6 +33,41 @@ test('a proposal is edited and accepted, and each member has its own input and S
   await send(pane, 'Use green.');
   await see(pane, 'Green it is.');
   expect(world.calls('api').map(({ abandoned }) => abandoned)).toEqual([undefined]);
+});
+
+test('a stalled team is restarted or ended from its card, and mail shows before it is read', async () => {
+  let isMailSeen = false;
+  const blocked = use('report_blocked', { reason: 'Which port?' });
+  const { world, server, page, id } = await openChat({
+    agents: { api: READER, ui: READER },
+    script: {
+      'job:plan': plan(['api', 'ui'], [task('a', 'api'), task('b', 'ui')]),
+      api: [
+        after(() => world.calls('ui')[0], use('send_message', { to: 'ui', message: 'Mind the port.' })),
+        blocked,
+        say('Waiting.'),
+        blocked,
+      ],
+      ui: [after(() => isMailSeen, say('Drawn.'))],
+    },
+  });
+  await send(page, '/team Build the shop');
+  await button(page, 'Accept').click();
+  await link(page, 'Team').click();
+  await see(page, /api → ui.*Not read yet/);
+  isMailSeen = true;
+
+  await link(page, 'Chat').click();
+  const card = region(page, 'leads a team that cannot move');
+  await see(card, 'Which port?');
+  await button(card, 'Restart the open tasks').click();
+  await eventually(() => world.calls('api')[4]);
+  await button(card, 'End the team').click();
+
+  expect((await server.settled(id)).status).toBe('partial');
+  expect((await server.overview(id)).mail.filter(({ from }) => from === 'api')).toContainEqual(
+    expect.objectContaining({ text: 'Mind the port.', isRead: true }),
+  );
 });
 
 test('a missing specialist is created from the proposal, which can still be skipped', async () => {

@@ -3,10 +3,13 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { followEvents } from './api/events.ts';
 import { queryClient } from './api/queries.ts';
+import { refreshAll } from './api/refresh.ts';
 import { App } from './shell/app.tsx';
 import './styles.css';
 
 followEvents();
+// The user may be back from editing a settings file, of which no event tells.
+addEventListener('focus', refreshAll);
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>

@@ -1,4 +1,4 @@
-import type { ResponseOf, RouteName, Routes } from '@cadre/protocol';
+import type { Failure, ResponseOf, RouteName, Routes } from '@cadre/protocol';
 import type * as z from 'zod';
 import { createStore } from '../lib/store.ts';
 
@@ -25,6 +25,19 @@ function addressOf(path: string, { id = '', query = {} }: AnyInput): string {
   return `${API}${path.replace(':id', encodeURIComponent(id))}${search.size ? `?${search}` : ''}`;
 }
 
+class Refusal extends Error {
+  readonly code: Failure['code'];
+
+  constructor({ code, message }: Failure) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function isSettingsMistake(error: Error): boolean {
+  return error instanceof Refusal && error.code === 'invalid-config';
+}
+
 /** Rejects with an error whose message is fit to show. */
 export async function call<Name extends RouteName>(name: Name, input: InputOf<Name>): Promise<ResponseOf<Name>> {
   const [method, path = ''] = name.split(' ');
@@ -37,5 +50,5 @@ export async function call<Name extends RouteName>(name: Name, input: InputOf<Na
   signedOut.set(response.status === 401);
   if (response.ok) return response.json();
   const failure = await response.json().catch(() => undefined);
-  throw new Error(failure?.error?.message ?? `Cadre answered with status ${response.status}.`);
+  throw failure?.error ? new Refusal(failure.error) : new Error(`Cadre answered with status ${response.status}.`);
 }

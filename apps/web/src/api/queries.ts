@@ -2,6 +2,7 @@ import type { ResponseOf, RouteName } from '@cadre/protocol';
 import {
   keepPreviousData,
   MutationCache,
+  QueryCache,
   QueryClient,
   type UseMutationResult,
   type UseQueryResult,
@@ -9,9 +10,34 @@ import {
   useQuery,
 } from '@tanstack/react-query';
 import { toast } from 'sonner';
-import { call, type InputOf } from './client.ts';
+import { createStore } from '../lib/store.ts';
+import { call, type InputOf, isSettingsMistake } from './client.ts';
 
 export type ReadRoute = Extract<RouteName, `GET ${string}`>;
+
+const RECHECK_MS = 1500;
+
+/** What is wrong with a settings file, for as long as it is. */
+export const settingsMistake = createStore<string | null>(null);
+
+/** No event tells of a saved file, so the read that met the mistake is repeated until it succeeds. */
+function awaitMending(mistake: Error, read: () => Promise<unknown>): void {
+  settingsMistake.set(mistake.message);
+  const mended = (): void => {
+    settingsMistake.set(null);
+    void queryClient.invalidateQueries();
+  };
+  const refused = (error: Error): void => {
+    if (isSettingsMistake(error)) awaitMending(error, read);
+    else mended();
+  };
+  setTimeout(() => read().then(mended, refused), RECHECK_MS);
+}
+
+function noticeMistake(error: Error, { queryKey }: { queryKey: readonly unknown[] }): void {
+  if (!isSettingsMistake(error) || settingsMistake.get()) return;
+  awaitMending(error, () => call(...(queryKey as [ReadRoute, InputOf<ReadRoute>])));
+}
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -19,7 +45,14 @@ export const queryClient = new QueryClient({
     queries: { networkMode: 'always', retry: false, staleTime: 10_000 },
     mutations: { networkMode: 'always' },
   },
-  mutationCache: new MutationCache({ onError: (error) => void toast.error(error.message) }),
+  queryCache: new QueryCache({ onError: noticeMistake }),
+  mutationCache: new MutationCache({
+    onError: (error) => {
+      toast.error(error.message);
+      // A refusal often means that the page is out of date.
+      void queryClient.invalidateQueries();
+    },
+  }),
 });
 
 /** Reads a route and keeps it fresh; with no input it waits. */

@@ -7,11 +7,16 @@ import { Actions, Button } from '../ui/button.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Form, TextArea } from '../ui/form.tsx';
 
+/** A failed gate's output is left out, since the change itself shows it. */
+function rethrowInShort(cause: Error): never {
+  throw new Error(cause.message.split('\n\n')[0], { cause });
+}
+
 export function ChangeActions({ change: { id, status, title, work } }: { change: Change }): ReactNode {
   const [asking, setAsking] = useState<'retry' | 'discard' | 'force' | 'undo' | null>(null);
   const close = (): void => setAsking(null);
   const { mutate, isPending, variables } = useTask(async (body: ChangeAction) => {
-    toast((await call('POST /changes/:id', { id, body })).outcome);
+    toast((await call('POST /changes/:id', { id, body }).catch(rethrowInShort)).outcome);
     close();
   });
   const isWaiting = status === 'held' || status === 'review';
@@ -27,12 +32,18 @@ export function ChangeActions({ change: { id, status, title, work } }: { change:
           >
             {status === 'held' ? 'Check and land' : 'Land'}
           </Button>
-          <Button onClick={() => setAsking('retry')}>Retry…</Button>
+          <Button disabled={isPending} onClick={() => setAsking('retry')}>
+            Retry…
+          </Button>
           <Button disabled={isPending} onClick={() => mutate({ action: 'branch' })}>
             Make a branch
           </Button>
-          {status === 'held' && <Button onClick={() => setAsking('force')}>Land unchecked…</Button>}
-          <Button look="danger" onClick={() => setAsking('discard')}>
+          {status === 'held' && (
+            <Button disabled={isPending} onClick={() => setAsking('force')}>
+              Land unchecked…
+            </Button>
+          )}
+          <Button look="danger" disabled={isPending} onClick={() => setAsking('discard')}>
             Discard…
           </Button>
         </>

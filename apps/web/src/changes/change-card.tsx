@@ -4,14 +4,15 @@ import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
 import { dotted, folderName, plural } from '../lib/format.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
-import { Loading } from '../ui/feedback.tsx';
+import { Loading, Worded } from '../ui/feedback.tsx';
 import { labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
+import { stateOfChange } from './change-state.ts';
 import { GateChecks } from './gate-checks.tsx';
 
 const ChangeDetail = lazy(async () => ({ default: (await import('./change-detail.tsx')).ChangeDetail }));
 
 export function ChangeSummary({ change, detail }: { change: Change; detail?: string | false }): ReactNode {
-  const { agent, files, gate, status } = change;
+  const { agent, files, gate, status, reason } = change;
   const facts = dotted(
     useNames(change.project)(agent),
     files.length === 1 ? files[0] : plural(files.length, 'file'),
@@ -23,8 +24,13 @@ export function ChangeSummary({ change, detail }: { change: Change; detail?: str
       <span className="min-w-0 flex-1 py-2">
         <span className="block truncate font-medium">{change.title}</span>
         <span className="block text-xs wrap-anywhere text-muted">{facts}</span>
+        {status === 'held' && (
+          <span className="block truncate text-xs text-muted">
+            <Worded text={reason ?? ''} />
+          </span>
+        )}
       </span>
-      <StateBadge state={status} />
+      <StateBadge state={stateOfChange(change)} />
     </>
   );
 }

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
-import { Loaded, Notice } from '../ui/feedback.tsx';
+import { Loaded, Notice, Worded } from '../ui/feedback.tsx';
 import { labelOf, TONES, toneOf } from '../ui/status.tsx';
 import { ChangeActions } from './change-actions.tsx';
+import { stateOfChange } from './change-state.ts';
 import { DiffView } from './diff-view.tsx';
 import { GateChecks } from './gate-checks.tsx';
 
@@ -12,8 +13,10 @@ export function ChangeDetail({ id }: { id: string }): ReactNode {
       {({ change, diff }) => (
         <div className="space-y-4">
           {change.reason && (
-            <Notice tone={toneOf(change.status) === 'warn' ? 'warn' : 'neutral'}>
-              <span className="line-clamp-6">{change.reason}</span>
+            <Notice tone={toneOf(stateOfChange(change))}>
+              <span className="line-clamp-6">
+                <Worded text={change.reason} />
+              </span>
               {change.status === 'held' && change.ref && (
                 <span className="mt-1 block text-xs wrap-anywhere">
                   It is kept in git as <code>{change.ref}</code>

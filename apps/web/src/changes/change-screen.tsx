@@ -7,6 +7,7 @@ import { dotted, folderName, moment, plural } from '../lib/format.ts';
 import { Body, Header } from '../ui/page.tsx';
 import { StateBadge } from '../ui/status.tsx';
 import { ChangeDetail } from './change-detail.tsx';
+import { stateOfChange } from './change-state.ts';
 
 function Heading({ change }: { change: Change }): ReactNode {
   const writer = useNames(change.project)(change.agent);
@@ -14,7 +15,7 @@ function Heading({ change }: { change: Change }): ReactNode {
     <div className="space-y-2">
       <h2 className="text-xl font-semibold tracking-tight wrap-break-word">{change.title}</h2>
       <p className="flex flex-wrap items-center gap-2 text-muted">
-        <StateBadge state={change.status} />
+        <StateBadge state={stateOfChange(change)} />
         <Link href={`/c/${change.conversationId}`} className="link">
           {writer}
         </Link>

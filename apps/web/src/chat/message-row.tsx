@@ -16,7 +16,7 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   result: ['Result', false],
   gate: ['From the gate', false],
   hook: ['From a hook', false],
-  notice: ['Notice', false],
+  notice: ['Note to the agent', false],
   summary: ['Earlier messages were summarised', false],
 };
 

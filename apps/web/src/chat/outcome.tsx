@@ -1,6 +1,7 @@
-import type { Failure, Run } from '@cadre/protocol';
+import type { Change, Failure, Run } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
+import { stateOfChange } from '../changes/change-state.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Notice } from '../ui/feedback.tsx';
 
@@ -21,9 +22,32 @@ export function EndedRun({ run }: { run: Run }): ReactNode {
   );
 }
 
+function FailingCheckout({ change: { id, reason } }: { change: Change }): ReactNode {
+  return (
+    <div className="my-3">
+      <Notice tone="bad" actions={<LinkButton href={`/changes/${id}`}>Review or undo</LinkButton>}>
+        {`${reason} The edits are still in your checkout.`}
+      </Notice>
+    </div>
+  );
+}
+
+interface RequestFailureProps {
+  conversationId: string;
+  failure: Failure;
+  /** Those of the request. */
+  changes: Change[];
+}
+
 /** Why the latest request failed, with the way on. */
-export function RequestFailure({ conversationId, failure }: { conversationId: string; failure: Failure }): ReactNode {
+export function RequestFailure({ conversationId, failure, changes }: RequestFailureProps): ReactNode {
   const resume = useAction('POST /conversations/:id/resume');
+  if (failure.code === 'verify-failed') {
+    const failing = changes.findLast((change) => stateOfChange(change) === 'failing');
+    if (failing) return <FailingCheckout change={failing} />;
+    if (changes.some(({ status }) => status === 'undone'))
+      return <Rule>The edits that failed the gate were undone</Rule>;
+  }
   const providers = <LinkButton href="/settings/providers">Open providers</LinkButton>;
   const cures: Record<string, ReactNode> = {
     'no-model-configured': providers,

@@ -12,6 +12,10 @@ import { ToolRow } from './tool-row.tsx';
 
 const NOTES: Record<string, string> = {
   'agent-binding-unavailable': "The agent's own model was unavailable, so another answered.",
+  'picked-model-unavailable': 'The model that you picked was unavailable, so another answered.',
+  'stored-model-unavailable': "This conversation's model was unavailable, so another answered.",
+  'compacted-without-summary': 'No summary could be made, so the model no longer sees the earlier messages.',
+  'hook-still-blocking': 'A hook kept objecting, and was overruled.',
 };
 
 export function describeModel({ model, effort: { requested, used } }: Pick<Run, 'model' | 'effort'>): string {
@@ -58,7 +62,7 @@ function Footnote({ conversationId, reply, run, turn }: FootnoteProps): ReactNod
       </div>
       {run?.notes.map((note) => (
         <p key={note} className="mt-1 text-warn">
-          {dotted(note, NOTES[note])}
+          {dotted(NOTES[note], note)}
         </p>
       ))}
       <Facts verb="Was given" facts={turn.recalled} />

@@ -1,5 +1,5 @@
 import type { Conversation, Report } from '@cadre/protocol';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { useApi } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
 import { useAgents, useNames, useOverview } from '../api/workplace.ts';
@@ -13,6 +13,18 @@ import { EndedRun, RequestFailure, Rule } from './outcome.tsx';
 import { ReplyRow } from './reply-row.tsx';
 import { ShowEarlier } from './show-earlier.tsx';
 import { latestRun } from './work.ts';
+
+/** About a screenful. The rows above these are drawn once these are in view. */
+const FIRST_ROWS = 10;
+
+function useHasPainted(): boolean {
+  const [hasPainted, setPainted] = useState(false);
+  useEffect(() => {
+    const frame = requestAnimationFrame(() => setTimeout(() => setPainted(true)));
+    return () => cancelAnimationFrame(frame);
+  }, []);
+  return hasPainted;
+}
 
 function Row({ conversation, item }: { conversation: Conversation; item: Item }): ReactNode {
   switch (item.kind) {
@@ -71,6 +83,7 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
     const work = overview ? workItems(conversation, overview).filter(({ at }) => at >= since) : [];
     return [...entryItems(entries, hasEarlier), ...work].sort((a, b) => a.at - b.at);
   }, [conversation, entries, hasEarlier, overview]);
+  const drawn = useHasPainted() ? items : items.slice(-FIRST_ROWS);
   const isRunning = overview?.conversations.find(({ id }) => id === conversation.id)?.state === 'running';
   const waiting = overview && latestRun(overview, conversation.id)?.endedAt ? 'Others are still at work…' : 'Working…';
   const opensTurn =
@@ -80,13 +93,19 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
     <>
       {hasEarlier && <ShowEarlier thread={thread} />}
       {items.length === 0 && unread.length === 0 && <Greeting conversation={conversation} />}
-      {items.map((item) => !repeats(report, item) && <Row key={item.key} conversation={conversation} item={item} />)}
+      {drawn.map((item) => !repeats(report, item) && <Row key={item.key} conversation={conversation} item={item} />)}
       <LiveRow live={live} author={opensTurn ? name : undefined} waiting={isRunning ? waiting : undefined} />
       {unread.map(({ id, message }) => (
         <UserMessage key={id} message={message} isUnread />
       ))}
       <Approvals conversation={conversation} />
-      {report?.error && <RequestFailure conversationId={conversation.id} failure={report.error} />}
+      {report?.error && (
+        <RequestFailure
+          conversationId={conversation.id}
+          failure={report.error}
+          changes={overview?.changes.filter(({ requestId }) => requestId === report.requestId) ?? []}
+        />
+      )}
     </>
   );
 }

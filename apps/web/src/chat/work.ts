@@ -1,4 +1,5 @@
 import type { Conversation, Overview, Run, StoredEntry, ToolCall } from '@cadre/protocol';
+import { stateOfChange } from '../changes/change-state.ts';
 import type { State } from '../ui/status.tsx';
 
 export type Worker = Overview['conversations'][number];
@@ -16,12 +17,13 @@ export function latestRun(overview: Overview, id: string): Run | undefined {
   return overview.runs.findLast(({ conversationId }) => conversationId === id);
 }
 
-/** What it is doing, or else how its last run ended. Work that is held is not shown as done. */
+/** What it is doing, or else how its last run ended. Work that is held or fails the gate is not shown as done. */
 export function stateOf(overview: Overview, worker: Worker): State {
   if (worker.state !== 'idle') return worker.state;
   const run = latestRun(overview, worker.id);
-  const isHeld = overview.changes.some(({ runId, status }) => runId === run?.id && status === 'held');
-  return isHeld && run?.status === 'completed' ? 'held' : (run?.status ?? 'idle');
+  if (run?.status !== 'completed') return run?.status ?? 'idle';
+  const states = overview.changes.filter(({ runId }) => runId === run.id).map(stateOfChange);
+  return states.find((state) => state === 'held' || state === 'failing') ?? 'completed';
 }
 
 export function isRoot({ id, rootId }: Conversation): boolean {

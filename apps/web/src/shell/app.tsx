@@ -5,6 +5,7 @@ import { Toaster } from 'sonner';
 import { useLocation } from 'wouter';
 import { signedOut } from '../api/client.ts';
 import { disconnected } from '../api/events.ts';
+import { settingsMistake } from '../api/queries.ts';
 import { useStore } from '../lib/store.ts';
 import { Overlay } from '../ui/dialog.tsx';
 import { Empty, Loading } from '../ui/feedback.tsx';
@@ -37,6 +38,30 @@ function Drawer({ place }: { place: string }): ReactNode {
   );
 }
 
+function Banners(): ReactNode {
+  const mistake = useStore(settingsMistake);
+  return (
+    <>
+      {useStore(disconnected) && (
+        <p role="status" className="bg-warn/10 px-4 py-1.5 text-center text-warn">
+          The connection to Cadre was lost. Reconnecting…
+        </p>
+      )}
+      {mistake && (
+        <p
+          role="alert"
+          className="max-h-40 shrink-0 overflow-y-auto bg-bad/10 px-4 py-1.5 wrap-anywhere whitespace-pre-wrap"
+        >
+          <strong className="block font-semibold text-bad">
+            No new work starts until this file is mended and saved
+          </strong>
+          {mistake}
+        </p>
+      )}
+    </>
+  );
+}
+
 function Workplace(): ReactNode {
   const [place] = useLocation();
   useAttention();
@@ -50,11 +75,7 @@ function Workplace(): ReactNode {
         <Sidebar />
       </div>
       <main className="flex min-w-0 flex-1 flex-col">
-        {useStore(disconnected) && (
-          <p role="status" className="bg-warn/10 px-4 py-1.5 text-center text-warn">
-            The connection to Cadre was lost. Reconnecting…
-          </p>
-        )}
+        <Banners />
         <ErrorBoundary place={place}>
           <Suspense fallback={<Loading />}>
             <Screens />

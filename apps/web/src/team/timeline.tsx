@@ -1,6 +1,7 @@
-import type { Overview } from '@cadre/protocol';
+import type { Change, Overview } from '@cadre/protocol';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useNames } from '../api/workplace.ts';
+import { stateOfChange } from '../changes/change-state.ts';
 import { dotted, duration, moment } from '../lib/format.ts';
 import { labelOf, type State, StateIcon, TONES, toneOf } from '../ui/status.tsx';
 
@@ -15,7 +16,7 @@ interface Lane {
   id: string;
   name: string;
   spans: Span[];
-  landings: { id: string; title: string; updatedAt: number }[];
+  landings: Change[];
 }
 
 function useClock(isTicking: boolean): number {
@@ -75,14 +76,14 @@ export function Timeline({ overview }: { overview: Overview }): ReactNode {
                 />
               );
             })}
-            {landings.map(({ id, title, updatedAt }) => (
+            {landings.map((change) => (
               <span
-                key={id}
-                title={`Landed: ${title}`}
-                style={{ left: share(updatedAt - start) }}
+                key={change.id}
+                title={`${labelOf(stateOfChange(change))}: ${change.title}`}
+                style={{ left: share(change.updatedAt - start) }}
                 className="absolute -top-1 -ml-2.5 grid size-5 place-items-center rounded-full border bg-card"
               >
-                <StateIcon state="landed" />
+                <StateIcon state={stateOfChange(change)} />
               </span>
             ))}
           </div>

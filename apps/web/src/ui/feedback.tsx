@@ -1,9 +1,24 @@
 import { CircleAlert, Info, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isSettingsMistake } from '../api/client.ts';
 import { queryClient } from '../api/queries.ts';
 import { classes } from '../lib/format.ts';
 import { Actions, Button, Spinner } from './button.tsx';
 import { TONES, type Tone } from './status.tsx';
+
+/** A message of Cadre's, in which backticks mark commands and names. */
+export function Worded({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`\n]+)`/).map((part, position) =>
+    position % 2 ? (
+      // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no identity but their order
+      <code key={position} className="text-xs font-semibold">
+        {part}
+      </code>
+    ) : (
+      part
+    ),
+  );
+}
 
 export function Notice({
   tone,
@@ -22,7 +37,9 @@ export function Notice({
     >
       <div className="flex min-w-0 flex-[1_1_16rem] gap-2">
         <Icon className={classes('mt-px', TONES[tone].text)} />
-        <div className="min-w-0 wrap-break-word whitespace-pre-wrap">{children}</div>
+        <div className="min-w-0 wrap-break-word whitespace-pre-wrap">
+          {typeof children === 'string' ? <Worded text={children} /> : children}
+        </div>
       </div>
       {actions && <Actions>{actions}</Actions>}
     </div>
@@ -69,6 +86,7 @@ export function Loaded<Data>({
 }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
   if (!query.error) return <Loading />;
+  if (isSettingsMistake(query.error)) return <p className="text-muted">This appears once the settings are mended.</p>;
   return (
     <div className="p-4">
       <Notice tone="bad" actions={<Button onClick={onRetry}>Try again</Button>}>

@@ -42,6 +42,8 @@ const STATES = {
   reopened: ['Back with its writer', 'warn', RotateCcw],
   review: ['Ready to land', 'warn', Eye],
   landed: ['Landed', 'good', GitMerge],
+  unfinished: ['Left unfinished', 'warn', CircleAlert],
+  failing: ['Left failing', 'bad', CircleX],
   merged: ['Merged into its parent', 'neutral', GitMerge],
   held: ['Held', 'warn', CirclePause],
   discarded: ['Discarded', 'neutral', Ban],

@@ -11,15 +11,25 @@ type Preset = Known['presets'][number];
 
 const OTHER: Preset = { id: 'custom', name: 'Another server', type: 'openai-compatible', found: false };
 
+export function modelsIn(list: string): ProviderEdit['models'] {
+  const models = splitList(list, ',').map((id) => ({ id }));
+  return models.length > 0 ? models : undefined;
+}
+
+export function ModelsInput(): ReactNode {
+  return (
+    <Input label="Models" name="models" hint="Separated by commas. Leave it empty to ask the provider for its list." />
+  );
+}
+
 function editOf(preset: Preset, text: (name: string) => string): ProviderEdit {
-  const models = splitList(text('models'), ',').map((id) => ({ id }));
   const foundKey = preset.found && preset.keyVariable ? `\${${preset.keyVariable}}` : undefined;
   return {
     type: preset.type,
     preset: preset === OTHER ? undefined : preset.id,
     apiKey: text('apiKey') || foundKey,
     baseUrl: text('baseUrl') || undefined,
-    models: models.length > 0 ? models : undefined,
+    models: modelsIn(text('models')),
   };
 }
 
@@ -59,11 +69,7 @@ function Connection({ preset }: { preset: Preset }): ReactNode {
             : 'Leave it empty for the usual one.'
         }
       />
-      <Input
-        label="Models"
-        name="models"
-        hint="Separated by commas. Leave it empty to ask the provider for its list."
-      />
+      <ModelsInput />
     </>
   );
 }

@@ -8,6 +8,7 @@ import { Confirm, Dialog } from '../../ui/dialog.tsx';
 import { Disclosure } from '../../ui/disclosure.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { Form, Input, Switch } from '../../ui/form.tsx';
+import { ModelsInput, modelsIn } from './add-provider.tsx';
 
 function describe({ contextWindow, price }: ModelInfo): string {
   return dotted(
@@ -40,10 +41,12 @@ function Models({ provider: { id, models } }: { provider: ProviderSummary }): Re
 }
 
 function EditDialog({
-  provider: { id, baseUrl, hasKey },
+  provider: { id, baseUrl, hasKey, problem },
+  onSaved,
   onClose,
 }: {
   provider: ProviderSummary;
+  onSaved(): void;
   onClose(): void;
 }): ReactNode {
   const save = useAction('PUT /providers/:id');
@@ -52,8 +55,15 @@ function EditDialog({
       <Form
         onSubmit={(text) =>
           save.mutate(
-            { id, body: { apiKey: text('apiKey') || undefined, baseUrl: text('baseUrl') || null } },
-            { onSuccess: onClose },
+            {
+              id,
+              body: {
+                apiKey: text('apiKey') || undefined,
+                baseUrl: text('baseUrl') || null,
+                models: modelsIn(text('models')),
+              },
+            },
+            { onSuccess: onSaved },
           )
         }
       >
@@ -64,6 +74,7 @@ function EditDialog({
           hint={hasKey ? 'Leave it empty to keep the key. A new host needs it again.' : undefined}
         />
         <Input label="Address" name="baseUrl" type="url" defaultValue={baseUrl ?? ''} />
+        {problem && <ModelsInput />}
         <Button type="submit" look="primary" isBusy={save.isPending}>
           Save
         </Button>
@@ -82,6 +93,10 @@ export function ProviderCard({ provider, test, onTest }: ProviderCardProps): Rea
   const { id, type, baseUrl, hasKey, enabled, problem } = provider;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
+  const testAgain = (): void => {
+    close();
+    if (enabled) onTest();
+  };
   const save = useAction('PUT /providers/:id');
   const remove = useAction('DELETE /providers/:id');
   return (
@@ -109,8 +124,8 @@ export function ProviderCard({ provider, test, onTest }: ProviderCardProps): Rea
       ) : (
         problem && <Notice tone="warn">{problem}</Notice>
       )}
-      <Models provider={provider} />
-      {dialog === 'edit' && <EditDialog provider={provider} onClose={close} />}
+      {provider.models.length > 0 && <Models provider={provider} />}
+      {dialog === 'edit' && <EditDialog provider={provider} onSaved={testAgain} onClose={close} />}
       {dialog === 'remove' && (
         <Confirm title={`Remove ${id}?`} verb="Remove" onClose={close} onConfirm={() => remove.mutate({ id })}>
           Its stored key and the routing that names it are removed too.
