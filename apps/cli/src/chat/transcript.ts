@@ -1,5 +1,5 @@
 import { headline } from '@cadre/core';
-import type { Change, Entry, Message, Run } from '@cadre/protocol';
+import type { Change, Entry, Message, Overview, Run, ToolResult } from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
 import { landingLine } from '../terminal/changes.ts';
 import type { Style } from '../terminal/output.ts';
@@ -17,7 +17,13 @@ function message({ source, from, text }: Message): Passage {
   return [`${from ?? source}: ${text.length > MAX_TOLD ? `${text.slice(0, MAX_TOLD)}…` : text}`, 'dim'];
 }
 
-function entryPassages(entry: Entry): Passage[] {
+function resultPassages({ isError, text, conversationId }: ToolResult, { conversations }: Overview): Passage[] {
+  if (isError) return [[`  ${headline(text)}`, 'red']];
+  const isElsewhere = conversationId && !conversations.some(({ id }) => id === conversationId);
+  return isElsewhere ? [[`  It goes on in another thread: cadre attach ${conversationId}`, 'yellow']] : [];
+}
+
+function entryPassages(entry: Entry, overview: Overview): Passage[] {
   switch (entry.kind) {
     case 'message':
       return [GAP, message(entry)];
@@ -26,7 +32,7 @@ function entryPassages(entry: Entry): Passage[] {
       return [...said, ...entry.calls.map((call): Passage => [`· ${describeCall(call)}`, 'dim'])];
     }
     case 'result':
-      return entry.isError ? [[`  ${headline(entry.text)}`, 'red']] : [];
+      return resultPassages(entry, overview);
     case 'cleared':
       return [GAP, ['Cleared: nothing above is sent to the model again.', 'yellow']];
     case 'started':
@@ -53,7 +59,7 @@ export function passagesOf({ transcript, overview, question }: Snapshot): Passag
   const isOwn = ({ conversationId }: Run | Change): boolean => conversationId === conversation.id;
   const changes = overview.changes.filter((change) => isOwn(change) || !conversation.parentId);
   const timeline = [
-    ...entries.map(({ at, entry }) => ({ at, passages: entryPassages(entry) })),
+    ...entries.map(({ at, entry }) => ({ at, passages: entryPassages(entry, overview) })),
     ...changes.map((change) => ({ at: change.updatedAt, passages: changePassages(change) })),
     ...overview.runs.filter(isOwn).map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run) })),
   ].filter(({ at }) => !hasEarlier || at >= (entries[0]?.at ?? 0));
