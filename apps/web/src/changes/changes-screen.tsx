@@ -7,15 +7,12 @@ import { useCwd } from '../api/workplace.ts';
 import { moment } from '../lib/format.ts';
 import { Empty, Loaded } from '../ui/feedback.tsx';
 import { Body, Header, Section } from '../ui/page.tsx';
-import type { State } from '../ui/status.tsx';
 import { ChangeSummary } from './change-card.tsx';
-import { stateOfChange } from './change-state.ts';
 
-const GROUPS: [title: string, states: State[]][] = [
+const GROUPS: [title: string, statuses: Change['status'][]][] = [
   ['Waiting for you', ['held', 'review']],
-  ['Left in your checkout', ['failing', 'unfinished']],
   ['Under way', ['verifying', 'reopened']],
-  ['Finished', ['landed', 'merged', 'undone', 'discarded']],
+  ['Earlier', ['landed', 'merged', 'undone', 'discarded']],
 ];
 
 function Group({ title, changes }: { title: string; changes: Change[] }): ReactNode {
@@ -50,12 +47,8 @@ export function ChangesScreen(): ReactNode {
                 Each piece of work appears here with its diff and its gate result.
               </Empty>
             ) : (
-              GROUPS.map(([title, states]) => (
-                <Group
-                  key={title}
-                  title={title}
-                  changes={changes.filter((change) => states.includes(stateOfChange(change)))}
-                />
+              GROUPS.map(([title, statuses]) => (
+                <Group key={title} title={title} changes={changes.filter(({ status }) => statuses.includes(status))} />
               ))
             )
           }

@@ -1,6 +1,6 @@
 import type { Conversation } from '@cadre/protocol';
 import { ArrowDown } from 'lucide-react';
-import type { MouseEvent, ReactNode } from 'react';
+import { type MouseEvent, type ReactNode, useEffect } from 'react';
 import { useStickToBottom } from 'use-stick-to-bottom';
 import { useApi } from '../api/queries.ts';
 import { useOverview } from '../api/workplace.ts';
@@ -16,6 +16,12 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
     initial: 'instant',
     resize: 'instant',
   });
+  // The end stays in view when a banner or a long draft takes room from the transcript.
+  useEffect(() => {
+    const observer = new ResizeObserver(() => scrollToBottom({ animation: 'instant', preserveScrollPosition: true }));
+    if (scrollRef.current) observer.observe(scrollRef.current);
+    return () => observer.disconnect();
+  }, [scrollRef, scrollToBottom]);
   const overview = useOverview(conversation);
   const report = useApi('GET /conversations/:id', isRoot(conversation) ? { id: conversation.id } : null).data;
   const isAtWork = !!overview && familyOf(overview, conversation.id).some(({ state }) => state !== 'idle');
