@@ -73,7 +73,7 @@ async function withPage<Result>(path: string, use: (page: Page) => Promise<Resul
   return use(page).finally(() => page.close());
 }
 
-/** Has one real exchange, and stores copies of it until the thread is long. */
+/** Has one real exchange, and stores copies of it until the thread is long. Each is a request of its own, as in use. */
 async function longThread(): Promise<string> {
   const id = await server.begin('Where is the total computed?', { title: 'Long thread' });
   await until(async () => (await server.report(id)).status === 'completed');
@@ -82,7 +82,8 @@ async function longThread(): Promise<string> {
     const [run] = await tx.runs.all({ conversationId: id });
     const exchange = await tx.journal.entries(id, 2);
     for (let count = 4; run && count <= MESSAGES; count += 2) {
-      const copy = await tx.runs.add({ ...run, id: `${run.id}-${count}` });
+      const request = await tx.requests.add({ ...(await tx.requests.get(run.requestId)), id: `request-${count}` });
+      const copy = await tx.runs.add({ ...run, id: `${run.id}-${count}`, requestId: request.id });
       for (const { entry } of exchange) {
         const isLast = count === MESSAGES && entry.kind === 'reply';
         await tx.journal.append(
