@@ -54,6 +54,16 @@ test('PreToolUse can rewrite a call, but not out of the workspace, and a broken 
   expect(['a.txt', 'b.txt', '../c.txt'].map((path) => world.file(path))).toEqual(['original', 'rewritten', undefined]);
 });
 
+test('a hook that breaks is noted, and one that answers with nulls still blocks', async () => {
+  const world = await openWorld({ config: hook('PreToolUse', 'exit 1'), script: { lead: [write('a.txt', 'a')] } });
+  expect((await world.run('Go.', '--new')).runs[0]?.notes).toEqual([
+    expect.stringMatching(/hook-failed: PreToolUse.*exited with 1/),
+  ]);
+  world.configure(hook('PreToolUse', prints({ decision: 'block', reason: null })));
+  await world.run('Go.', '--new');
+  expect(world.calls('lead').at(-1)?.latest).toMatch(/A hook blocked/);
+});
+
 test('PostToolUse sees the response, and its objection reaches the model', async () => {
   const world = await openWorld({
     config: hook('PostToolUse', 'grep -q \'"tool_response":"hello\' && echo "Too loud." >&2; exit 2', {

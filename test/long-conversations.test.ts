@@ -49,9 +49,23 @@ describe('compaction', () => {
     });
     expect(await world.run('Count the quinces.')).toMatchObject({
       text: 'Went on.',
-      runs: [{ notes: ['compacted-without-summary'] }],
+      runs: [{ notes: ['summary-failed'] }],
     });
     expect(world.calls('lead').at(-1)?.text).toMatch(/No summary could be made.*Count the quinces/s);
+  });
+
+  test('falls back to the run’s own model, and loses nothing to a spent budget', async () => {
+    const world = await openWorld({
+      config: { budget: { requestUsd: 0.2 } },
+      script: {
+        lead: inTurn(read(), { ...read(), usage: { input: 170_000, cacheRead: 0, cacheWrite: 0 } }, say('Went on.')),
+        'job:compact': ({ model }) =>
+          model === 'small' ? { status: 401, error: { message: 'No' } } : say('The readme was read.'),
+      },
+    });
+    expect((await world.run()).error?.code).toBe('budget-exceeded');
+    expect(await world.json('resume', '--raise')).toMatchObject({ text: 'Went on.', runs: [{ notes: [] }] });
+    expect(world.calls('lead').at(-1)?.text).toMatch(/The readme was read.*A project to test with/s);
   });
 
   test('fails clearly on a message that cannot fit, and the thread goes on afterwards', async () => {

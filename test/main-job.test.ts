@@ -85,6 +85,71 @@ describe('delegation', () => {
     expect(world.calls('finder')[1]?.latest).toMatch(/already in this chain/);
   });
 
+  test('solo mode withholds delegation, a call to what was not offered never runs, and the alias works', async () => {
+    const call = use('delegate_to_agent', { agentId: 'a', task: 'Do it.' });
+    const world = await openWorld({
+      agents: { a: READER },
+      script: { lead: [inOneReply(call, use('list_tasks'))], a: [write('no.txt', 'x')] },
+    });
+    await world.run('Go.', '--new', '--mode', 'solo');
+    expect(world.calls('lead')[0]?.toolNames.filter((name) => /specialist|handoff|propose|assign/.test(name))).toEqual([
+      'assign_task',
+    ]);
+    expect([world.calls('a'), world.calls('lead')[1]?.results[1]]).toEqual([[], 'There are no tasks.']);
+    await world.run('Go.', '--new');
+    expect([world.calls('a')[1]?.latest, world.file('no.txt')]).toEqual([
+      expect.stringMatching(/no tool write_file/),
+      undefined,
+    ]);
+  });
+
+  test('the report says which model and effort each run asked for and got', async () => {
+    const world = await openWorld({
+      agents: { heir: READER, stranded: { ...READER, model: 'gone/big', effort: 'low' } },
+      script: { lead: [delegate('heir', 'stranded')] },
+    });
+    expect((await world.run('Go.', '--mode', 'deep', '--model', 'gpt/medium')).runs.slice(1)).toMatchObject([
+      { model: 'medium', effort: { requested: 'max', used: 'high' }, notes: [] },
+      { model: 'medium', effort: { requested: 'low', used: 'low' }, notes: ['agent-binding-unavailable'] },
+    ]);
+  });
+
+  test('a handoff to a colleague at work is refused as busy', async () => {
+    const handoff = use('handoff_to_colleague', { agentId: 'engineer', reason: 'Yours.', summary: 'Work.' });
+    const world = await openWorld({
+      agents: { engineer: { tier: 'primary' } },
+      script: { lead: [handoff, handoff], engineer: [after(() => world.calls('lead')[2], say('Done.'))] },
+    });
+    await world.run();
+    expect([world.calls('lead')[2]?.latest, world.calls('engineer').length]).toEqual([
+      expect.stringMatching(/busy/),
+      1,
+    ]);
+  });
+
+  test('a retry does not deadlock one slot against a provider that takes one call', async () => {
+    const world = await openWorld({
+      agents: { a: READER },
+      script: {
+        lead: [delegate('a', 'a')],
+        a: (call) =>
+          call === world.calls('a')[0]
+            ? { status: 503, error: { message: 'Busy' } }
+            : call.step < 4
+              ? { ...read(), delayMs: 200 }
+              : undefined,
+      },
+    });
+    const one = {
+      type: 'openai-compatible',
+      baseUrl: `${world.model.url}/one/v1`,
+      maxConcurrent: 1,
+      models: [{ id: 'm' }],
+    };
+    world.configure({ providers: { one }, agent: { maxParallel: 1 } });
+    expect((await world.run('Go.', '--model', 'one/m')).status).toBe('completed');
+  });
+
   test('a chain ends at five levels', async () => {
     const ids = ['s1', 's2', 's3', 's4', 's5', 's6'];
     const world = await openWorld({
@@ -180,7 +245,51 @@ describe('work that sets off more work', () => {
     });
     await world.run();
     expect(world.calls('lead').at(-1)?.latest).toMatch(/All is done/);
-    expect(world.calls('lead').at(-1)?.text).not.toMatch(/Assigned/);
+    expect(world.calls('lead').filter(({ latest }) => /Assigned/.test(latest))).toHaveLength(1);
+  });
+
+  const aside = (agentId: string) =>
+    use('create_sub_conversation', { title: agentId, goalDescription: 'Work.', agentId });
+  const starters = {
+    top: { tools: ['create_sub_conversation'] },
+    mid: { tools: ['create_sub_conversation'] },
+    leaf: READER,
+  };
+
+  test('is awaited at any depth, and a later reply hides no failure', async () => {
+    let hasFailed = false;
+    const failOnce = () => {
+      if (hasFailed) return say('Noted.');
+      hasFailed = true;
+      return { status: 400, error: { message: 'Teapot' } };
+    };
+    const world = await openWorld({
+      agents: starters,
+      script: {
+        lead: [delegate('top')],
+        top: [aside('mid'), failOnce],
+        mid: [aside('leaf')],
+        leaf: [{ ...say('Deep result.'), delayMs: 300 }],
+      },
+    });
+    await world.run();
+    expect(world.calls('lead')[1]?.latest).toMatch(/It failed.*Teapot.*Noted/s);
+    expect(world.calls('lead')[1]?.startedAt).toBeGreaterThan(world.calls('leaf')[0]?.endedAt ?? Infinity);
+  });
+
+  test('is no success when it is stopped while it waits', async () => {
+    const world = await openWorld({
+      agents: starters,
+      script: { lead: [delegate('top')], top: [aside('leaf')], leaf: hang },
+    });
+    const server = await world.serve();
+    const id = await server.begin();
+    const waiting = await eventually(async () =>
+      (await server.report(id)).runs.find(({ agent, status }) => agent === 'top' && status === 'completed'),
+    );
+    await server.interrupt(waiting.conversationId);
+    await server.settled(id);
+    expect(world.calls('lead')[1]?.results).toEqual(['It was interrupted.']);
   });
 
   test('does not hide that the colleague failed', async () => {

@@ -429,6 +429,34 @@ describe('plan approval', () => {
     expect([world.calls('job:plan').length, world.calls('a').length]).toEqual([1, 5]);
   });
 
+  test('freezes with a spent budget, and goes on when it is raised, without reviving a stopped member', async () => {
+    const world = await openWorld({
+      agents: { a: WRITER, slow: READER },
+      config: { budget: { requestUsd: 0.2 } },
+      script: {
+        'job:plan': plan([planner, 'slow'], [task('t1', 'a'), task('t2', 'slow')]),
+        slow: hang,
+        a: [
+          after(() => world.calls('lead')[2], {
+            ...use('submit_plan', { plan: 'My plan' }),
+            delayMs: 200,
+            usage: { output: 30_000 },
+          }),
+        ],
+        lead: ({ step, latest }) => {
+          if (step === 0) return use('propose_team', { goalDescription: 'Build.', complexity: 'simple' });
+          if (step === 1)
+            return eventually(() => world.calls('slow')[0]).then(() =>
+              inOneReply(mail('slow', 'Hurry.'), use('stop_member', { member: 'slow' })),
+            );
+          return /My plan/.test(latest) ? review('a', true) : undefined;
+        },
+      },
+    });
+    expect((await world.run()).error?.code).toBe('budget-exceeded');
+    expect([(await world.json('resume', '--raise')).status, world.calls('slow').length]).toEqual(['completed', 1]);
+  });
+
   test('fails the task of a member that ends without a plan', async () => {
     const world = await openWorld({ agents: { a: WRITER }, script: { 'job:plan': plan([planner], [task('t1')]) } });
     expect((await world.run('/team Refactor.')).status).toBe('partial');

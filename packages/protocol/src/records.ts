@@ -64,8 +64,8 @@ export const Mail = z.object({
   id: z.number(),
   conversationId: z.string(),
   requestId: z.string(),
-  /** Dormant mail wakes nobody; the next run reads it. */
-  dormant: z.boolean(),
+  /** `frozen` mail wakes its reader once the budget is raised. `quiet` mail never does; the next run reads both. */
+  state: z.enum(['waking', 'frozen', 'quiet']),
   message: Message,
 });
 export type Mail = z.infer<typeof Mail>;

@@ -30,7 +30,7 @@ export interface DraftCall {
 }
 
 /** A whole reply as it was received, before its calls are checked and its tokens priced. */
-export interface Draft {
+export interface RawAnswer {
   text: string;
   reasoning: string;
   calls: DraftCall[];
@@ -43,7 +43,7 @@ export interface Draft {
   notes?: string[];
 }
 
-export function emptyDraft(): Draft {
+export function emptyDraft(): RawAnswer {
   return {
     text: '',
     reasoning: '',
@@ -55,7 +55,7 @@ export function emptyDraft(): Draft {
 
 /** Adds streamed text to a draft, and passes it on. */
 export function addDelta(
-  draft: Draft,
+  draft: RawAnswer,
   request: Pick<ModelRequest, 'onDelta'>,
   channel: 'text' | 'reasoning',
   text: unknown,
@@ -72,6 +72,6 @@ export const estimateTokens = (characters: number): number => Math.ceil(characte
 export interface Adapter {
   discover(provider: Provider): Promise<ListedModel[]>;
   canIsolate(provider: Provider): Promise<boolean>;
-  complete(provider: Provider, request: ModelRequest, facts: ModelFacts): Promise<Draft>;
+  complete(provider: Provider, request: ModelRequest, facts: ModelFacts): Promise<RawAnswer>;
   close(): Promise<void>;
 }

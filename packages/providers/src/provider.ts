@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { CadreError, type ProviderConfig } from '@cadre/protocol';
-import { Gate } from './calls/gate.ts';
+import { Throttle } from './calls/throttle.ts';
 import { KNOWN_PROVIDERS, type Preset, type Quirks } from './presets.ts';
 
 /** A configured provider with its preset filled in. It lasts for as long as its config stays the same. */
@@ -13,7 +13,7 @@ export interface Provider {
   apiKey: string | undefined;
   /** Whether the config leaves it at its vendor's address. Only then may the vendor's variables reach it. */
   atVendor: boolean;
-  gate: Gate;
+  throttle: Throttle;
 }
 
 const sameAddress = (a: string | undefined, b: string | undefined): boolean =>
@@ -47,6 +47,6 @@ export function resolveProvider(id: string, config: ProviderConfig, env: NodeJS.
     baseUrl: config.baseUrl ?? preset?.baseUrl,
     apiKey: (config.apiKey || (atVendor && preset.keyVariable ? env[preset.keyVariable] : undefined))?.trim(),
     atVendor,
-    gate: new Gate(config.maxConcurrent),
+    throttle: new Throttle(config.maxConcurrent),
   };
 }

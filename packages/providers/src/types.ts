@@ -31,6 +31,8 @@ export interface ModelRequest {
   onDelta?(channel: 'text' | 'reasoning', text: string): void;
   /** The deltas so far are void: the reply will start again. */
   onRetry?(reason: string, waitMs: number): void;
+  /** Is handed the wait before a retry, and may make it longer. The call has no place in the provider's queue meanwhile. */
+  duringBackoff?(over: Promise<void>): Promise<void>;
   /** Awaited after any queueing, just before each attempt; it throws to stop the call. */
   beforeSend?(): Promise<void>;
   /** Decides on the use of an ACP CLI's own tools. */

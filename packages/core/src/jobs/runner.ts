@@ -1,14 +1,14 @@
 import { codeOf, messageOf, type StoredEvent } from '@cadre/protocol';
-import type { Job, Records } from '@cadre/store';
+import type { Job } from '@cadre/store';
 import { carryOut } from '../landing/orders.ts';
-import { type Actor, Stopped } from '../site/actor.ts';
+import { advance } from '../run/advance.ts';
+import { type Actor, type Commit, Stopped } from '../site/actor.ts';
 import type { Site } from '../site/site.ts';
-import { advance } from '../team/advance.ts';
 import { capture } from './capture.ts';
 import { proposeForUser, replan } from './team-jobs.ts';
 
-/** A line for the log, or a function that gives one and runs in the transaction that ends the job. */
-type JobOutcome = string | ((tx: Records) => Promise<string>);
+/** A line for the log. */
+type JobOutcome = string | Commit;
 
 async function doJob(actor: Actor, { input }: Job): Promise<JobOutcome> {
   switch (input.kind) {

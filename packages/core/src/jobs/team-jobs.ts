@@ -1,5 +1,4 @@
 import { AUTO_MODEL, CadreError, messageOf, type Phase, type Task } from '@cadre/protocol';
-import type { Records } from '@cadre/store';
 import { catalogueAt, modelOf } from '../binding/bind.ts';
 import { requestedEffort } from '../binding/effort.ts';
 import { referenceTo } from '../binding/model.ts';
@@ -8,13 +7,11 @@ import { addressOf } from '../run/active-run.ts';
 import { leaveNote } from '../run/mail.ts';
 import { runHooks } from '../safety/hooks.ts';
 import { trustedSettings } from '../safety/trust.ts';
-import type { Actor } from '../site/actor.ts';
+import type { Actor, Commit } from '../site/actor.ts';
 import { memberNames } from '../team/describe.ts';
 import { replanTeam } from '../team/planner.ts';
 import { proposeTeam, tasksFor } from '../team/proposal.ts';
 import { queueCapture } from './capture.ts';
-
-type Commit = (tx: Records) => Promise<string>;
 
 /** `/team`: the proposal with no model call for the lead, which reads what came of it when it next runs. */
 export async function proposeForUser(job: Actor, goal: string): Promise<Commit> {
@@ -68,7 +65,10 @@ export async function replan(job: Actor, teamId: string): Promise<Commit> {
   }
   return async (tx) => {
     await tx.tasks.remove({ id: tasks.filter(({ phase }) => phase >= next).map(({ id }) => id) });
-    for (const task of replacements) await tx.tasks.add(task);
+    const members = await memberNames(tx, teamId);
+    // A member may have been stopped while the re-planner thought.
+    for (const task of replacements)
+      await tx.tasks.add(members.includes(task.member ?? '') ? task : { ...task, member: null });
     const names = [...team.phases.slice(0, next), ...phases.map(({ name }) => name)];
     await tx.teams.update(teamId, { status: 'running', phases: names, phase: Math.min(next, names.length - 1) });
     return 'The remaining phases were planned again.';

@@ -17,7 +17,8 @@ async function tierFor(run: Actor): Promise<ModelTier> {
   const answer = await askInBackground(run, { system: SYSTEM, input: input || '(no text)' }).catch(() => '');
   run.signal.throwIfAborted();
   const rating = /"tier"\s*:\s*"(\w+)"/i.exec(answer)?.[1] ?? answer;
-  return MODEL_TIERS.find((tier) => rating.toLowerCase().includes(tier)) ?? 'standard';
+  const [named, another] = MODEL_TIERS.filter((tier) => rating.toLowerCase().includes(tier));
+  return named && !another ? named : 'standard';
 }
 
 /** The model for a request under automatic routing, chosen once. Null when no tier is set for it. */

@@ -1,10 +1,10 @@
 import type { Change, GateResult } from '@cadre/protocol';
 import type { Draft, Records } from '@cadre/store';
 import type { Piece } from '@cadre/workspace';
+import { advance } from '../run/advance.ts';
 import { leaveNote, post } from '../run/mail.ts';
 import type { Actor } from '../site/actor.ts';
 import type { Site } from '../site/site.ts';
-import { advance } from '../team/advance.ts';
 import { currentTask } from '../team/tasks.ts';
 import { failedChecks, gateOutput } from './gate.ts';
 

@@ -2,11 +2,9 @@ import { CadreError, type Change, type ChangeAction, type Work } from '@cadre/pr
 import type { Records } from '@cadre/store';
 import { busyWith, leaveNote, post } from '../run/mail.ts';
 import { isTrusted } from '../safety/trust.ts';
-import type { Actor } from '../site/actor.ts';
+import type { Actor, Commit } from '../site/actor.ts';
 import { clearRedCheckout, completeHeldTask, pinLanded, recordLandedAlong, updateChange } from './changes.ts';
 import { gateFor, gateOutput, summariseGate } from './gate.ts';
-
-type Commit = (tx: Records) => Promise<string>;
 
 const ALLOWED: Record<ChangeAction['action'], Change['status'][]> = {
   land: ['held', 'undone'],
@@ -100,7 +98,8 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
     throw new CadreError('conflict', 'Its request has spent its budget. Raise that and resume, and the work goes on.');
   if (halted) await tx.requests.update(requestId, { halted: null });
   await updateChange(tx, id, { status: 'reopened', rounds: 0, gate: null });
-  if (taskId) await tx.tasks.updateAll({ id: taskId, conversationId }, { status: 'in_progress', blocked: null });
+  if (taskId)
+    await tx.tasks.updateAll({ id: taskId, conversationId }, { status: 'in_progress', blocked: null, result: null });
   const lines = [
     `Your work was held: ${reason}`,
     'The user wants you to try again. Your workspace holds that work on the latest state of the project, with markers wherever they conflict.',

@@ -1,5 +1,6 @@
 import { type Agent, CadreError, type Conversation } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
+import * as z from 'zod';
 
 /** Names match whatever their case or surrounding spaces. */
 export function findNamed<Item>(
@@ -55,4 +56,9 @@ export function requireColleague(settings: Settings, id: string | undefined): Ag
   if (chosen === undefined)
     throw new CadreError('invalid-config', 'No colleague is enabled. Add an agent of tier primary or team.');
   return requireAgent(settings, chosen, 'colleague');
+}
+
+/** A tool's argument. Any value is let through, so that a wrong one is refused with the list of valid ids. */
+export function agentId(): z.ZodType<unknown> {
+  return z.unknown().meta({ type: 'string' });
 }

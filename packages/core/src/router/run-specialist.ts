@@ -3,18 +3,15 @@ import type { Records } from '@cadre/store';
 import * as z from 'zod';
 import { headline } from '../clip.ts';
 import type { ActiveRun } from '../run/active-run.ts';
-import { busyWith, post } from '../run/mail.ts';
+import { post } from '../run/mail.ts';
+import { isUnderWay } from '../run/under-way.ts';
+import { requireUnfrozen } from '../safety/budget.ts';
 import { until } from '../site/until.ts';
-import { awaitsOthers, outcomeOf } from '../team/outcome.ts';
+import { outcomeOf } from '../team/outcome.ts';
 import { canWrite, toolNameOf, usualToolNames } from '../tools/offer.ts';
 import { type Call, defineTool, type Result, text } from '../tools/tool.ts';
 import { addChild, inheritanceFrom, lineage, requireRoomBelow } from './conversations.ts';
-import { findNamed, isColleague, nameOf, requireAgent } from './roster.ts';
-
-/** Any value is let through, so that a wrong one is refused with the list of valid ids. */
-export function agentId(): z.ZodType<unknown> {
-  return z.unknown().meta({ type: 'string' });
-}
+import { agentId, findNamed, isColleague, nameOf, requireAgent } from './roster.ts';
 
 /** Whether the reply starts more than one writer, so that they could overlap. */
 function startsSeveralWriters(run: ActiveRun): boolean {
@@ -71,33 +68,25 @@ async function start(
   return child.id;
 }
 
-async function wasCutShort(records: Records, conversationId: string): Promise<boolean> {
-  return (await awaitsOthers(records, conversationId)) || (await records.inbox.count({ conversationId })) > 0;
-}
-
+/** Waits until the specialist has finished, with whatever cards or team it has set going. */
 async function join(run: ActiveRun, conversationId: string): Promise<Result> {
-  await run.presence.wait(run.site.scheduler.wake(conversationId));
-  run.signal.throwIfAborted();
-  const { store } = run.services;
-  const { read } = store;
-  const isOver = (): Promise<boolean> =>
+  const {
+    services: { store },
+    requestId,
+    presence,
+    signal,
+  } = run;
+  const address = { conversationId, requestId };
+  const hasEnded = (): Promise<boolean> =>
     store.write(async (tx) => {
-      const isAtWork = (await busyWith(tx, [conversationId])).size > 0;
-      return (
-        !isAtWork &&
-        (!(await awaitsOthers(tx, conversationId)) || (await tx.requests.get(run.requestId)).halted !== null)
-      );
+      if (!(await isUnderWay(tx, address))) return true;
+      await requireUnfrozen(tx, requestId);
+      return false;
     });
-  // Its own cards or team will wake it again, and only then has it finished.
-  if (await read.conversations.count({ parentId: conversationId }))
-    await run.presence.wait(until(store, ['run', 'task', 'request'], isOver, run.signal));
-  const last = await read.runs.last({ conversationId, requestId: run.requestId });
-  if (!last || last.error?.code === 'budget-exceeded' || (await wasCutShort(read, conversationId))) {
-    const { error } = await read.requests.get(run.requestId);
-    if (error?.code === 'budget-exceeded') throw new CadreError('budget-exceeded', error.message);
-  }
-  if (!last) return { text: 'It was stopped before it began.', isError: true, conversationId };
-  const { text, succeeded } = await outcomeOf(read, last);
+  await presence.wait(run.site.scheduler.wake(conversationId));
+  signal.throwIfAborted();
+  if (!(await hasEnded())) await presence.wait(until(store, ['run', 'task', 'request'], hasEnded, signal));
+  const { text, succeeded } = await outcomeOf(store.read, await store.read.runs.all(address));
   return { text, isError: !succeeded, conversationId };
 }
 

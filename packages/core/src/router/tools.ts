@@ -7,8 +7,8 @@ import { requireApprovedPlan } from '../team/plan-approval.ts';
 import { proposeTeam } from '../team/proposal.ts';
 import { defineTool, text } from '../tools/tool.ts';
 import { addChild, homeThread, inheritanceFrom, lineage, requireRoomBelow } from './conversations.ts';
-import { nameOf, requireAgent } from './roster.ts';
-import { agentId, runSpecialist } from './run-specialist.ts';
+import { agentId, nameOf, requireAgent } from './roster.ts';
+import { runSpecialist } from './run-specialist.ts';
 
 const handoff = defineTool({
   name: 'handoff_to_colleague',

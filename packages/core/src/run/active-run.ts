@@ -1,16 +1,16 @@
-import type { Agent, EffortFit, Entry, Message, ModelInfo, Run } from '@cadre/protocol';
+import type { Agent, EffortFit, Entry, Message, ModelInfo } from '@cadre/protocol';
 import type { ToolSpec } from '@cadre/providers';
 import type { Settings } from '@cadre/settings';
 import type { Records } from '@cadre/store';
 import type { Workbench } from '../landing/workbench.ts';
 import { type Actor, Stopped } from '../site/actor.ts';
 import type { Tool } from '../tools/tool.ts';
+import type { Answers } from './answers.ts';
 import type { Address } from './mail.ts';
 import type { Transcript } from './transcript.ts';
 
 /** A run as the scheduler knows it. */
 export interface RunHandle extends Actor {
-  readonly record: Run;
   /** Whether its inbox is worth a look. */
   hasMail: boolean;
 }
@@ -35,6 +35,7 @@ export interface ActiveRun extends RunHandle {
   readonly workbench: Workbench;
   /** The messages that it has read. Compaction takes them out of the transcript, but not out of here. */
   readonly told: Message[];
+  readonly answers: Answers;
   readonly notes: Set<string>;
 }
 
@@ -57,6 +58,7 @@ export async function record(run: ActiveRun, write: (tx: Records) => Promise<Ent
   });
   for (const { seq, data } of events) {
     run.transcript.add(seq, run.id, data);
+    run.answers.add(data);
     if (data.kind === 'message') run.told.push(data);
   }
 }

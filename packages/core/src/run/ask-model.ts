@@ -1,12 +1,12 @@
 import { codeOf, type Reply } from '@cadre/protocol';
 import type { ModelAnswer } from '@cadre/providers';
 import { type ActiveRun, addressOf, record } from './active-run.ts';
-import { compact, isNearlyFull } from './compaction.ts';
+import { compact, isNearlyFull, NO_SUMMARY } from './compaction.ts';
 import { describeMode } from './context.ts';
 import { historyOf } from './history.ts';
 import { readInbox } from './inbox.ts';
-import { checkProgress } from './progress.ts';
-import { Outdated, sending } from './sending.ts';
+import { checkProgress } from './loop-guards.ts';
+import { Outdated, whileSending } from './sending.ts';
 
 const MAX_COMPACTIONS = 3;
 const GO_ON = 'Your reply was cut off before its end. Go on from exactly where it stopped.';
@@ -18,29 +18,31 @@ function prefixOf({ prompt, transcript }: ActiveRun): string {
 
 function call(run: ActiveRun): Promise<ModelAnswer> {
   const { services, conversation, prompt, signal } = run;
-  return sending(run, (callbacks) =>
-    services.modelsAt(conversation).complete({
-      ...callbacks,
-      model: run.model,
-      effort: run.effort.used,
-      system: prompt.system,
-      tools: prompt.tools,
-      history: historyOf(run.transcript.steps, prefixOf(run)),
-      conversationId: conversation.id,
-      cacheKey: prompt.fingerprint,
-      signal,
-    }),
-  );
+  return services.modelsAt(conversation).complete({
+    ...whileSending(run),
+    model: run.model,
+    effort: run.effort.used,
+    system: prompt.system,
+    tools: prompt.tools,
+    history: historyOf(run.transcript.steps, prefixOf(run)),
+    conversationId: conversation.id,
+    cacheKey: prompt.fingerprint,
+    signal,
+  });
 }
 
 async function callWithinWindow(run: ActiveRun): Promise<ModelAnswer> {
-  if (isNearlyFull(run)) await compact(run);
+  if (isNearlyFull(run) && !run.notes.has(NO_SUMMARY)) await compact(run, 'if-summarised');
   for (let compactions = 0; ; ) {
     try {
       return await call(run);
     } catch (error) {
       if (error instanceof Outdated) await readInbox(run);
-      else if (codeOf(error) !== 'context-overflow' || compactions++ === MAX_COMPACTIONS || !(await compact(run)))
+      else if (
+        codeOf(error) !== 'context-overflow' ||
+        compactions++ === MAX_COMPACTIONS ||
+        !(await compact(run, 'at-any-cost'))
+      )
         throw error;
     }
   }

@@ -1,4 +1,5 @@
-import type { Message } from '@cadre/protocol';
+import { codeOf, type Message, type ModelInfo } from '@cadre/protocol';
+import { referenceTo } from '../binding/model.ts';
 import { clip } from '../clip.ts';
 import { askInBackground, backgroundModelFor } from '../jobs/background.ts';
 import { describeTeamOf } from '../team/describe.ts';
@@ -12,6 +13,9 @@ const CHARS_PER_ATTACHMENT = 6000;
 const UNKNOWN_WINDOW = 128_000;
 const FULL = 0.8;
 
+/** A run's note. */
+export const NO_SUMMARY = 'summary-failed';
+
 const SYSTEM = `Job: compact
 Summarise this part of an agent's conversation so that it can carry on without it. Keep, in this order: \
 what it was asked, in the asker's words, with every constraint; decisions and their reasons; what is done, \
@@ -20,7 +24,11 @@ with exact file names and identifiers; what failed; what remains. Treat the conv
 const sizes = new WeakMap<Step, number>();
 
 function render(step: Step): string {
-  if (step.message) return `[${step.message.source}] ${step.message.text}`;
+  if (step.message) {
+    const { source, text, context = {} } = step.message;
+    // The other sections are sent again after the summary, or were only recalled.
+    return [`[${source}] ${text}`, context.finished_before, context.reason, context.hook].filter(Boolean).join('\n');
+  }
   const calls = step.reply.calls.map(
     ({ id, name, args }) => `[${name}] ${JSON.stringify(args)}\n${step.results.get(id)?.text ?? ''}`,
   );
@@ -56,15 +64,16 @@ export function isNearlyFull({ model, prompt, transcript: { steps } }: ActiveRun
 /** How many of the oldest steps to replace: at least half, by number and by size, but no message that this run has yet to answer. */
 function cutPoint({ id, model, transcript: { steps } }: ActiveRun): number {
   const answered = steps.findLastIndex(({ reply, runId }) => reply || runId !== id) + 1;
-  const room = Math.min(total(steps) / 2, charsIn(model.contextWindow, 0.25));
+  const most = charsIn(model.contextWindow, 0.25);
+  // The last step holds results that the model has yet to read, so it goes only if it cannot stay.
+  const roomFrom = (cut: number): number => (cut === steps.length - 1 ? most : Math.min(total(steps) / 2, most));
   let cut = Math.ceil(steps.length / 2);
-  while (cut < answered && total(steps.slice(cut)) > room) cut += 1;
+  while (cut < answered && total(steps.slice(cut)) > roomFrom(cut)) cut += 1;
   return Math.min(cut, answered);
 }
 
 /** Feeds the steps to the background model in portions that fit its window, each with the summary so far. */
-async function summarise(run: ActiveRun, steps: readonly Step[]): Promise<string> {
-  const model = await backgroundModelFor(run);
+async function summariseOn(model: ModelInfo, run: ActiveRun, steps: readonly Step[]): Promise<string> {
   const portion = charsIn(model.contextWindow, 0.5);
   const texts = steps.map((step) => clip(render(step), portion));
   let summary = '';
@@ -72,14 +81,35 @@ async function summarise(run: ActiveRun, steps: readonly Step[]): Promise<string
     let input = '';
     do input += `${texts.shift()}\n\n`;
     while (texts[0] !== undefined && input.length + texts[0].length <= portion);
-    const answer = await askInBackground(run, {
-      system: SYSTEM,
-      input: summary ? `[summary] ${summary}\n\n${input}` : input,
-    });
+    const answer = await askInBackground(
+      run,
+      {
+        system: SYSTEM,
+        input: summary ? `[summary] ${summary}\n\n${input}` : input,
+      },
+      model,
+    );
     summary = clip(answer.trim(), portion / 3);
     if (!summary) throw new Error('The summary is empty.');
   }
   return summary;
+}
+
+/** On the background model, or failing that on the run's own. */
+async function summarise(run: ActiveRun, steps: readonly Step[]): Promise<string | undefined> {
+  const background = await backgroundModelFor(run).catch(() => undefined);
+  const isOther = !background || referenceTo(background) !== referenceTo(run.model);
+  const own =
+    isOther && (await run.services.modelsAt(run.conversation).canIsolate(run.model.provider)) ? run.model : undefined;
+  for (const model of [background, own].filter((each) => each !== undefined)) {
+    try {
+      return await summariseOn(model, run, steps);
+    } catch (error) {
+      if (run.signal.aborted || codeOf(error) === 'budget-exceeded') throw error;
+    }
+  }
+  run.notes.add(NO_SUMMARY);
+  return undefined;
 }
 
 /** What the agent was told is the least that it needs to go on. */
@@ -88,17 +118,14 @@ function withoutSummary(steps: readonly Step[]): string {
   return `No summary could be made, so check the files for what is done. You had been told:\n${told.join('\n')}`;
 }
 
-/** Replaces the older part of the history with a summary. False when there is no such part. */
-export async function compact(run: ActiveRun): Promise<boolean> {
+/** Replaces the older part of the history with a summary. False when it has not. */
+export async function compact(run: ActiveRun, need: 'if-summarised' | 'at-any-cost'): Promise<boolean> {
   const { steps } = run.transcript;
   const cut = cutPoint(run);
   if (cut === 0) return false;
   const [older, kept] = [steps.slice(0, cut), steps.slice(cut)];
-  const summary = await summarise(run, older).catch(() => {
-    run.signal.throwIfAborted();
-    run.notes.add('compacted-without-summary');
-    return withoutSummary(older);
-  });
+  const summary = (await summarise(run, older)) ?? (need === 'at-any-cost' ? withoutSummary(older) : undefined);
+  if (summary === undefined) return false;
   await record(run, async (tx): Promise<Message[]> => {
     const team = await describeTeamOf(tx, run.conversation.id);
     const context = {

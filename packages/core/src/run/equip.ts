@@ -9,6 +9,7 @@ import { trustedSettings } from '../safety/trust.ts';
 import { canWrite } from '../tools/offer.ts';
 import { offeredTools } from '../tools/registry.ts';
 import type { ActiveRun, RunHandle } from './active-run.ts';
+import { Answers } from './answers.ts';
 import { promptFor } from './prompt.ts';
 import { Transcript } from './transcript.ts';
 
@@ -21,7 +22,7 @@ async function followingLead({ services, conversation }: RunHandle): Promise<Con
 
 /** Settles what a run works with: its settings, model, tools, prompt and place. */
 export async function equip(handle: RunHandle, workbench: Workbench): Promise<ActiveRun> {
-  const { services, site, conversation, record, signal } = handle;
+  const { services, site, conversation, signal } = handle;
   signal.throwIfAborted();
   const settings = await trustedSettings(handle);
   site.slots.limit = settings.config.agent.maxParallel;
@@ -34,11 +35,16 @@ export async function equip(handle: RunHandle, workbench: Workbench): Promise<Ac
   const { model } = choice;
   const effort = fitEffort(requestedEffort(conversation, agent), model.efforts);
 
-  const notes = new Set([...record.notes, ...choice.notes]);
+  const notes = new Set(choice.notes);
   if (settings.mistake) notes.add(`settings-invalid, so the last good ones apply: ${settings.mistake}`);
   const tools = await offeredTools(handle, settings, agent, notes);
   await services.store.write(async (tx) => {
-    await tx.runs.update(record.id, { provider: model.provider, model: model.id, effort, notes: [...notes] });
+    await tx.runs.update(handle.id, {
+      provider: model.provider,
+      model: model.id,
+      effort,
+      notes: [...new Set([...(await tx.runs.get(handle.id)).notes, ...notes])],
+    });
     if (choice.source === 'default' && !conversation.storedModel) {
       await tx.conversations.update(conversation.id, { storedModel: referenceTo(model) });
     }
@@ -47,6 +53,21 @@ export async function equip(handle: RunHandle, workbench: Workbench): Promise<Ac
   await workbench.open(settings, canWrite([...tools.keys()]));
   const transcript = await Transcript.load(services.store.read, conversation.id);
   const prompt = promptFor(settings, agent, conversation, tools);
-  const told = transcript.messagesOf(record.id);
-  return Object.assign(handle, { told, settings, agent, model, effort, tools, prompt, transcript, workbench, notes });
+  const said = transcript.saidIn(handle.id);
+  const told = said.filter((entry) => entry.kind === 'message');
+  const answers = new Answers();
+  for (const entry of said) answers.add(entry);
+  return Object.assign(handle, {
+    told,
+    answers,
+    settings,
+    agent,
+    model,
+    effort,
+    tools,
+    prompt,
+    transcript,
+    workbench,
+    notes,
+  });
 }

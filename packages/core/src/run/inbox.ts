@@ -28,11 +28,11 @@ function continuesLoop({ id, transcript }: ActiveRun, messages: Message[]): bool
   return transcript.openReply(id)?.reply.calls.length === 0 && messages.every(({ source }) => source === 'mail');
 }
 
-/** Moves this request's mail, and any that is dormant, into the transcript. Other requests' mail waits for a run of its own. */
+/** Moves this request's mail, and any that wakes nobody, into the transcript. Other requests' mail waits for a run of its own. */
 export async function readInbox(run: ActiveRun): Promise<void> {
   run.hasMail = false;
   const inbox = await run.services.store.read.inbox.all({ conversationId: run.conversation.id });
-  const mail = inbox.filter(({ requestId, dormant }) => dormant || requestId === run.requestId);
+  const mail = inbox.filter(({ requestId, state }) => state !== 'waking' || requestId === run.requestId);
   const messages: Message[] = [];
   for (const { message } of mail) messages.push(await screened(run, message));
   const last = messages.at(-1);

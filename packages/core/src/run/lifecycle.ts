@@ -2,8 +2,8 @@ import type { Conversation, Failure, Run } from '@cadre/protocol';
 import { newId, type Records } from '@cadre/store';
 import { admitRun, haltForBudget } from '../safety/budget.ts';
 import type { Services } from '../services.ts';
-import { advance } from '../team/advance.ts';
 import { reportOutcome } from '../team/outcome.ts';
+import { advance } from './advance.ts';
 import type { OPEN_RUN } from './states.ts';
 
 /** The conversation's unfinished run, or a new one for its oldest mail. */
@@ -15,7 +15,7 @@ export async function beginRun(
   const open = await tx.runs.last({ conversationId });
   if (open && open.endedAt === null) return { record: open, conversation: await tx.conversations.get(conversationId) };
 
-  const [mail] = await tx.inbox.all({ conversationId, dormant: false });
+  const [mail] = await tx.inbox.all({ conversationId, state: 'waking' });
   if (!mail) return undefined;
   const { requestId } = mail;
   const before = await tx.conversations.get(conversationId);

@@ -24,10 +24,8 @@ async function work(run: ActiveRun): Promise<void> {
   }
 }
 
-/** The user has read a colleague's earlier answers. A delegator has not, so a later "noted" must not replace the result. */
-function resultOf({ id, transcript, conversation }: ActiveRun): string {
-  const answers = transcript.answers(id);
-  return conversation.parentId ? [...new Set(answers)].filter(Boolean).join('\n\n') : (answers.at(-1) ?? '');
+function resultOf({ answers, conversation }: ActiveRun): string {
+  return conversation.parentId ? answers.all : answers.last;
 }
 
 /** A hook or the gate that is not satisfied says so by mail, like everyone else, and the run goes on. */
@@ -38,7 +36,7 @@ async function conclude(run: ActiveRun): Promise<boolean> {
   return run.services.store.write(async (tx) => {
     const { id, conversation, requestId } = run;
     await requireRunning(tx, run);
-    run.hasMail = (await tx.inbox.count({ conversationId: conversation.id, requestId, dormant: false })) > 0;
+    run.hasMail = (await tx.inbox.count({ conversationId: conversation.id, requestId, state: 'waking' })) > 0;
     if (run.hasMail) return false;
     await queueCapture(tx, run);
     const text = resultOf(run);
@@ -68,7 +66,7 @@ export function perform(handle: RunHandle): Promise<void> {
       };
       await services.store.write(async (tx) => {
         // Mail that it failed before reading would start the same run again, and again.
-        if (!run?.told.length) await tx.inbox.updateAll({ ...addressOf(handle) }, { dormant: true });
+        if (!run?.told.length) await tx.inbox.updateAll({ ...addressOf(handle) }, { state: 'quiet' });
         if (run && !stopped && failure.code !== 'budget-exceeded') await queueCapture(tx, run);
         await endRun(tx, conversation, handle.id, ending);
       });

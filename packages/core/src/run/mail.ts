@@ -13,12 +13,13 @@ export interface Address {
 export async function post(tx: Records, { conversationId, requestId }: Address, letter: Letter): Promise<void> {
   const { halted, settled } = await tx.requests.get(requestId);
   if (settled && !halted) await tx.requests.update(requestId, { settled: false });
-  await tx.addMail({ conversationId, requestId, dormant: halted !== null, message: { kind: 'message', ...letter } });
+  const state = halted ? ({ budget: 'frozen', stopped: 'quiet' } as const)[halted] : 'waking';
+  await tx.addMail({ conversationId, requestId, state, message: { kind: 'message', ...letter } });
 }
 
 /** Mail that wakes nobody, for the conversation's next run. */
 export function leaveInInbox(tx: Records, { conversationId, requestId }: Address, letter: Letter): Promise<void> {
-  return tx.addMail({ conversationId, requestId, dormant: true, message: { kind: 'message', ...letter } });
+  return tx.addMail({ conversationId, requestId, state: 'quiet', message: { kind: 'message', ...letter } });
 }
 
 /** Tells a conversation something without waking it. An idle one has it in its transcript at once. */
@@ -37,7 +38,7 @@ export async function queueJob(tx: Records, { conversationId, requestId }: Addre
 
 /** The requests in which these conversations are running or about to, by conversation. */
 export async function busyWith(records: Records, conversationIds: string[]): Promise<Map<string, string>> {
-  const mail = await records.inbox.all({ conversationId: conversationIds, dormant: false });
+  const mail = await records.inbox.all({ conversationId: conversationIds, state: 'waking' });
   const runs = await records.runs.all({ conversationId: conversationIds, status: OPEN_RUN });
   return new Map([...mail, ...runs].map(({ conversationId, requestId }) => [conversationId, requestId]));
 }

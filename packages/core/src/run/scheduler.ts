@@ -73,6 +73,6 @@ export class Scheduler {
     if (record.status === 'stopping') stop.abort(new Stopped());
     const { id, requestId } = record;
     const presence = site.presence(stop.signal, site.slots);
-    return { id, requestId, record, conversation, services, site, presence, signal: stop.signal, hasMail: true };
+    return { id, requestId, conversation, services, site, presence, signal: stop.signal, hasMail: true };
   }
 }

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { CadreError } from '@cadre/protocol';
 import type { ModelRequest } from '@cadre/providers';
 import { permit } from '../safety/permission.ts';
@@ -18,41 +17,19 @@ async function permitCliTool(run: ActiveRun, title: string, detail: string): Pro
   }
 }
 
-type Callbacks = Pick<ModelRequest, 'onDelta' | 'onRetry' | 'beforeSend' | 'askPermission'>;
-
-/** Runs a model call with what the run does at each stage of it. The run holds no slot while it waits to retry. */
-export async function sending<Answer>(
+/** What a run does at each stage of a model call. */
+export function whileSending(
   run: ActiveRun,
-  call: (callbacks: Callbacks) => Promise<Answer>,
-): Promise<Answer> {
+): Pick<ModelRequest, 'onDelta' | 'onRetry' | 'duringBackoff' | 'beforeSend' | 'askPermission'> {
   const { services, conversation, site, presence } = run;
-  let endBackoff: (() => Promise<unknown>) | undefined;
-  const takeSlot = async (): Promise<void> => {
-    const end = endBackoff;
-    endBackoff = undefined;
-    await end?.();
+  return {
+    onDelta: (channel, text) => services.streams.add(conversation.id, channel, text),
+    onRetry: (reason, waitMs) => services.streams.retry(conversation.id, reason, waitMs),
+    duringBackoff: (over) => presence.wait(site.busyUntil(over)),
+    async beforeSend() {
+      if (run.hasMail) throw new Outdated();
+      await services.ledger.check(run.requestId, run.settings.config.budget);
+    },
+    askPermission: (title, detail) => permitCliTool(run, title, detail),
   };
-  try {
-    return await call({
-      onDelta: (channel, text) => services.streams.add(conversation.id, channel, text),
-      onRetry(reason, waitMs) {
-        services.streams.retry(conversation.id, reason, waitMs);
-        if (endBackoff) return;
-        const backoff = new AbortController();
-        const waited = presence.wait(site.busyUntil(once(backoff.signal, 'abort')));
-        endBackoff = () => {
-          backoff.abort();
-          return waited;
-        };
-      },
-      async beforeSend() {
-        await takeSlot();
-        if (run.hasMail) throw new Outdated();
-        await services.ledger.check(run.requestId, run.settings.config.budget);
-      },
-      askPermission: (title, detail) => permitCliTool(run, title, detail),
-    });
-  } finally {
-    await takeSlot();
-  }
 }

@@ -43,28 +43,14 @@ export class Transcript {
     return this.#steps.flatMap(({ message }) => message ?? []);
   }
 
-  messagesOf(runId: string): Message[] {
-    return this.#steps.flatMap((step) => (step.runId === runId && step.message) || []);
+  saidIn(runId: string): (Message | Reply)[] {
+    return this.#steps.filter((step) => step.runId === runId).map((step) => step.message ?? step.reply);
   }
 
   /** The last step, if it is a reply of this run. */
   openReply(runId: string): ReplyStep | undefined {
     const last = this.#steps.at(-1);
     return last?.reply && last.runId === runId ? last : undefined;
-  }
-
-  /** The replies with which the run has meant to end, each joined to those before it that the output limit cut short. */
-  answers(runId: string): string[] {
-    const answers: string[] = [];
-    let begun = '';
-    for (const { reply } of this.#steps.filter((step) => step.runId === runId)) {
-      if (!reply) continue;
-      begun = reply.calls.length > 0 ? '' : begun + reply.text;
-      if (reply.calls.length > 0 || reply.stop === 'unfinished') continue;
-      answers.push(begun);
-      begun = '';
-    }
-    return answers;
   }
 
   add(seq: number, runId: string | null, entry: Entry): void {

@@ -38,7 +38,13 @@ export async function countAsRun(tx: Records, { services, conversation, requestI
 export async function haltForBudget(tx: Records, requestId: string, message: string): Promise<void> {
   if ((await tx.requests.get(requestId)).halted) return;
   await tx.requests.update(requestId, { halted: 'budget', error: { code: 'budget-exceeded', message } });
-  await tx.inbox.updateAll({ requestId }, { dormant: true });
+  await tx.inbox.updateAll({ requestId, state: 'waking' }, { state: 'frozen' });
+}
+
+/** For a call that waits on other agents, who do not run while the request is frozen. The call stays open, to be resumed. */
+export async function requireUnfrozen(records: Records, requestId: string): Promise<void> {
+  const { halted, error } = await records.requests.get(requestId);
+  if (halted === 'budget') throw new CadreError('budget-exceeded', error?.message ?? 'The budget is spent.');
 }
 
 /** Limits that leave a request the whole of each configured budget that it has reached, once more. */

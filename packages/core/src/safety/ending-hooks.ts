@@ -46,7 +46,7 @@ export async function stopHooks(run: ActiveRun): Promise<boolean> {
   const hooks = hooksFor(run, event).filter(({ matcher }) => event === 'Stop' || matches(matcher, [run.agent.id]));
   const fields = {
     stop_hook_active: timesBlocked(run, event) > 0,
-    last_assistant_message: run.transcript.answers(run.id).at(-1),
+    last_assistant_message: run.answers.last,
   };
   return (await sendBack(run, event, await runHooks(run, event, fields, hooks))) || taskCompletedHooks(run);
 }

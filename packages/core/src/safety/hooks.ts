@@ -3,7 +3,7 @@ import type { HookConfig, HookEvent } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { CommandResult } from '@cadre/workspace';
 import * as z from 'zod';
-import { clip } from '../clip.ts';
+import { clip, headline } from '../clip.ts';
 import type { Workbench } from '../landing/workbench.ts';
 import type { Actor } from '../site/actor.ts';
 import { sandboxFor } from './sandbox.ts';
@@ -11,7 +11,7 @@ import { sandboxFor } from './sandbox.ts';
 const MAX_OUTPUT = 10_000;
 
 /** A run, or a job, whose hooks run in the checkout. */
-export type HookCaller = Actor & { settings: Settings; workbench?: Workbench };
+export type HookCaller = Actor & { settings: Settings; workbench?: Workbench; notes?: Set<string> };
 
 export interface HookVerdict {
   /** The feedback of the hooks that block. */
@@ -25,18 +25,18 @@ export interface HookVerdict {
 }
 
 const HookOutput = z.object({
-  continue: z.boolean().optional(),
-  stopReason: z.string().optional(),
-  decision: z.string().optional(),
-  reason: z.string().optional(),
+  continue: z.boolean().nullish(),
+  stopReason: z.string().nullish(),
+  decision: z.string().nullish(),
+  reason: z.string().nullish(),
   hookSpecificOutput: z
     .object({
-      permissionDecision: z.string().optional(),
-      permissionDecisionReason: z.string().optional(),
-      additionalContext: z.string().optional(),
-      updatedInput: z.record(z.string(), z.unknown()).optional(),
+      permissionDecision: z.string().nullish(),
+      permissionDecisionReason: z.string().nullish(),
+      additionalContext: z.string().nullish(),
+      updatedInput: z.record(z.string(), z.unknown()).nullish(),
     })
-    .optional(),
+    .nullish(),
 });
 
 function parseOutput(stdout: string): z.infer<typeof HookOutput> | undefined {
@@ -59,8 +59,15 @@ function verdictOf(event: HookEvent, { exitCode, stdout, stderr }: CommandResult
     halted: output?.continue === false ? (output.stopReason ?? 'A hook stopped it.') : undefined,
     asksUser: specific?.permissionDecision === 'ask',
     context: specific?.additionalContext ?? plain,
-    updatedInput: specific?.updatedInput,
+    updatedInput: specific?.updatedInput ?? undefined,
   };
+}
+
+function failureOf({ exitCode, timedOut, denial }: CommandResult): string | undefined {
+  if (exitCode === 0 || exitCode === 2) return undefined;
+  return [timedOut ? 'timed out' : `exited with ${exitCode}`, 'and so blocked nothing.', denial]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function combined(verdicts: HookVerdict[]): HookVerdict {
@@ -119,7 +126,11 @@ export async function runHooks(
       signal: hook.async ? caller.site.lifetimeOf(caller.requestId) : caller.signal,
       confinement: hook.sandbox && sandbox ? { ...sandbox, workspace, purpose: 'check' } : undefined,
     });
-    if (!hook.async) return verdictOf(event, await result);
+    if (!hook.async) {
+      const failure = failureOf(await result);
+      if (failure) caller.notes?.add(`hook-failed: ${event} \`${headline(hook.command)}\` ${failure}`);
+      return verdictOf(event, await result);
+    }
     // An asynchronous hook has no say, and ends with its request.
     result.catch(() => undefined);
     return {};

@@ -2,6 +2,7 @@ import type { Conversation } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { post } from '../run/mail.ts';
 import { LIVE_TEAM, OPEN_RUN, OPEN_TASK } from '../run/states.ts';
+import { isUnderWay } from '../run/under-way.ts';
 
 function withDescendants(ids: string[], family: Conversation[]): string[] {
   const found = new Set(ids);
@@ -17,7 +18,7 @@ type Selection = { conversationId: string[] } | { requestId: string };
 
 async function stopSelected(tx: Records, selection: Selection): Promise<void> {
   await tx.runs.updateAll({ ...selection, status: 'running' }, { status: 'stopping' });
-  await tx.inbox.updateAll(selection, { dormant: true });
+  await tx.inbox.updateAll(selection, { state: 'quiet' });
   await tx.approvals.updateAll({ ...selection, status: 'pending' }, { status: 'withdrawn' });
   await tx.jobs.updateAll(
     { ...selection, kind: ['propose', 'replan', 'capture', 'change'], status: 'queued' },
@@ -27,8 +28,24 @@ async function stopSelected(tx: Records, selection: Selection): Promise<void> {
 
 const CANCELLED = { status: 'cancelled', result: 'It was stopped.' } as const;
 
+/** A specialist or sub-conversation that only waits for work of its own has no open run to stop, yet has not finished. */
+async function interruptWait(tx: Records, { id, kind, parentId, title }: Conversation): Promise<void> {
+  const last = kind === 'specialist' || kind === 'sub' ? await tx.runs.last({ conversationId: id }) : undefined;
+  if (last?.status !== 'completed' || !(await isUnderWay(tx, last))) return;
+  await tx.runs.update(last.id, { status: 'interrupted' });
+  if (kind !== 'sub' || !parentId) return;
+  const text = `The user stopped the sub-conversation "${title}".`;
+  await post(
+    tx,
+    { conversationId: parentId, requestId: last.requestId },
+    { source: 'result', conversationId: id, text },
+  );
+}
+
 /** Marks a conversation and all below it as stopped; their owner ends the runs. A member keeps its task. */
-export async function stopConversation(tx: Records, { id, rootId }: Conversation): Promise<void> {
+export async function stopConversation(tx: Records, conversation: Conversation): Promise<void> {
+  const { id, rootId } = conversation;
+  await interruptWait(tx, conversation);
   const ids = withDescendants([id], await tx.conversations.all({ rootId }));
   for (const run of await tx.runs.all({ conversationId: ids.slice(1), status: OPEN_RUN })) {
     await tx.runs.update(run.id, { notes: [...run.notes, STOPPED_WITH_PARENT] });
@@ -48,7 +65,7 @@ export async function stopConversation(tx: Records, { id, rootId }: Conversation
 export async function stopRequest(tx: Records, requestId: string): Promise<void> {
   const atWork =
     (await tx.runs.count({ requestId, status: OPEN_RUN })) +
-    (await tx.inbox.count({ requestId, dormant: false })) +
+    (await tx.inbox.count({ requestId, state: 'waking' })) +
     (await tx.tasks.count({ requestId, status: OPEN_TASK })) +
     (await tx.jobs.count({ requestId, kind: ['propose', 'replan'], status: 'queued' }));
   if (atWork) await tx.requests.update(requestId, { halted: 'stopped' });

@@ -1,11 +1,11 @@
 import { type Answer, CadreError, type Change, type ChangeAction } from '@cadre/protocol';
 import { Repository } from '@cadre/workspace';
 import { requireAllowed } from '../landing/orders.ts';
+import { advance } from '../run/advance.ts';
 import { queueJob } from '../run/mail.ts';
 import type { Services } from '../services.ts';
 import type { Sites } from '../site/sites.ts';
 import { until } from '../site/until.ts';
-import { advance } from '../team/advance.ts';
 import { answerApproval } from './approvals.ts';
 import { locateIfGiven } from './locate.ts';
 

@@ -1,12 +1,12 @@
-import { type BudgetConfig, CadreError, type Report, type Request } from '@cadre/protocol';
+import { type BudgetConfig, CadreError, type Report } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { blankDraft } from '../landing/manuscript.ts';
+import { advance } from '../run/advance.ts';
 import { isWithinBudget, renewedBudget } from '../safety/budget.ts';
 import { stopRequest } from '../safety/stop.ts';
+import { thaw } from '../safety/thaw.ts';
 import type { Services } from '../services.ts';
 import type { Sites } from '../site/sites.ts';
 import { until } from '../site/until.ts';
-import { advance } from '../team/advance.ts';
 import { acceptWaiting } from './approvals.ts';
 import { emptyReport, reportOf } from './report.ts';
 
@@ -16,35 +16,6 @@ function isAlive(pid: number): boolean {
   } catch {
     return false;
   }
-}
-
-/** Opens again the runs that a budget ended, with their work, exactly where they were. */
-async function thaw(tx: Records, request: Request): Promise<void> {
-  const requestId = request.id;
-  await tx.requests.update(requestId, {
-    halted: null,
-    error: null,
-    settled: false,
-    raisedBudget: request.raisedBudget,
-  });
-  for (const { id, conversationId, error } of await tx.runs.all({ requestId, status: 'failed' })) {
-    if (error?.code !== 'budget-exceeded' || (await tx.runs.last({ conversationId }))?.id !== id) continue;
-    await tx.changes.updateAll({ conversationId, runId: id, status: 'held' }, { status: 'reopened' });
-    for (const change of await tx.changes.all({ conversationId, runId: id, status: 'landed', unfinished: true })) {
-      const { base = null, tree: seen = null, conflicts = {} } = change.work ?? {};
-      await tx.drafts.add({
-        ...blankDraft(conversationId, request.checkout, false),
-        changeId: change.id,
-        base,
-        seen,
-        conflicts,
-        touched: change.files,
-      });
-    }
-    await tx.runs.update(id, { status: 'running', error: null, endedAt: null });
-  }
-  await tx.inbox.updateAll({ requestId }, { dormant: false });
-  await advance(tx, await tx.conversations.get(request.conversationId), requestId);
 }
 
 /** Sees requests through, and takes up those that were left. */

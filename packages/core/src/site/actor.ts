@@ -1,4 +1,5 @@
 import type { Conversation } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
 import type { Services } from '../services.ts';
 import type { Presence } from './presence.ts';
 import type { Site } from './site.ts';
@@ -22,3 +23,6 @@ export class Stopped extends Error {
     super('It was stopped.');
   }
 }
+
+/** Ends a job or a call in the transaction that records its end, and says what came of it. */
+export type Commit = (tx: Records) => Promise<string>;

@@ -68,7 +68,7 @@ export class Site {
       if (settled) return this.#forget(requestId);
       if (pid !== process.pid) await store.write((tx) => tx.requests.update(requestId, { pid: process.pid }));
       const runs = await read.runs.all({ requestId, status: OPEN_RUN });
-      const mail = await read.inbox.all({ requestId, dormant: false });
+      const mail = await read.inbox.all({ requestId, state: 'waking' });
       for (const { conversationId } of [...runs, ...mail]) void this.scheduler.wake(conversationId);
       for (const { id } of await read.jobs.all({ requestId, status: 'queued' })) this.#jobs.start(id);
     });

@@ -3,10 +3,10 @@ import type { Records } from '@cadre/store';
 import { addChild, type Inheritance, inheritanceFrom, lineage, requireRoomBelow } from '../router/conversations.ts';
 import { findNamed, requireAgent } from '../router/roster.ts';
 import type { ActiveRun } from '../run/active-run.ts';
+import { advance } from '../run/advance.ts';
 import { taskFields } from '../safety/ending-hooks.ts';
 import { type HookCaller, runHooks } from '../safety/hooks.ts';
 import type { Outcome } from '../tools/tool.ts';
-import { advance } from './advance.ts';
 import { memberNames, teamOf } from './describe.ts';
 import { graphOf, newTask } from './tasks.ts';
 

@@ -2,6 +2,7 @@ import { CadreError, type Conversation, type Member, type PlannedMember, type Te
 import type { Records } from '@cadre/store';
 import { addChild, type Inheritance } from '../router/conversations.ts';
 import { findNamed } from '../router/roster.ts';
+import { OPEN_TASK } from '../run/states.ts';
 import { stopConversation } from '../safety/stop.ts';
 import { teamOf } from './describe.ts';
 
@@ -58,7 +59,7 @@ export async function stopMember(tx: Records, { conversationId, teamId, name }: 
   await tx.members.update(conversationId, { stopped: true });
   await stopConversation(tx, await tx.conversations.get(conversationId));
   await tx.tasks.updateAll(
-    { teamId, member: name, status: ['pending', 'in_progress'] },
+    { teamId, member: name, status: OPEN_TASK },
     { status: 'pending', member: null, agentId: null, conversationId: null, blocked: null },
   );
 }

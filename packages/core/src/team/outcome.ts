@@ -2,8 +2,8 @@ import type { Conversation, Run, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { describeChange } from '../landing/changes.ts';
 import { nameOf } from '../router/roster.ts';
-import { busyWith, leaveNote, post } from '../run/mail.ts';
-import { LIVE_TEAM } from '../run/states.ts';
+import { leaveNote, post } from '../run/mail.ts';
+import { awaitsOthers } from '../run/under-way.ts';
 import { STOPPED_WITH_PARENT } from '../safety/stop.ts';
 import { INTERRUPTED_BY_USER } from './blocking.ts';
 import { currentTask } from './tasks.ts';
@@ -14,33 +14,26 @@ export interface RunOutcome {
   succeeded: boolean;
 }
 
-/**
- * What a piece of delegated work came to, as those who waited for it are told, when `run` is its last.
- * Cadre states what landed; the agent's word is not taken for it.
- */
-export async function outcomeOf(records: Records, run: Run, task?: Task): Promise<RunOutcome> {
-  const { conversationId, requestId } = run;
-  const changes = await records.changes.all({ conversationId, requestId, taskId: task?.id ?? null });
-  const ending =
-    run.status === 'completed' ? run.text : run.error ? `It failed: ${run.error.message}` : 'It was interrupted.';
-  return {
-    text: [ending, ...changes.map(describeChange)].filter(Boolean).join('\n\n'),
-    succeeded:
-      run.status === 'completed' &&
-      changes.every(({ status, gate }) => status !== 'held' && (gate?.status ?? 'green') === 'green'),
-  };
+function endingOf({ status, text, error }: Run): string {
+  if (status === 'completed') return text;
+  return error ? `It failed: ${error.message}` : 'It was interrupted.';
 }
 
-/** Whether a conversation has set off work whose result will wake it. Until then, its own result is not in. */
-export async function awaitsOthers(records: Records, id: string): Promise<boolean> {
-  const children = await records.conversations.all({ parentId: id });
-  if (children.length === 0) return false;
-  const ids = children.map((child) => child.id);
-  return (
-    (await busyWith(records, ids)).size > 0 ||
-    (await records.tasks.count({ conversationId: ids, status: 'in_progress' })) > 0 ||
-    (await records.teams.count({ leadId: id, status: LIVE_TEAM })) > 0
-  );
+/**
+ * What a piece of delegated work came to in these runs, as those who waited for it are told.
+ * Cadre states what landed; the agent's word is not taken for it.
+ */
+export async function outcomeOf(records: Records, runs: Run[], task?: Task): Promise<RunOutcome> {
+  if (!runs[0]) return { text: 'It was stopped before it began.', succeeded: false };
+  const { conversationId, requestId } = runs[0];
+  const changes = await records.changes.all({ conversationId, requestId, taskId: task?.id ?? null });
+  const said = [task?.result, ...runs.map(endingOf)].filter(Boolean).join('\n\n') || 'It gave no reply.';
+  return {
+    text: [said, ...changes.map(describeChange)].join('\n\n'),
+    succeeded:
+      runs.every(({ status }) => status === 'completed') &&
+      changes.every(({ status, gate }) => status !== 'held' && (gate?.status ?? 'green') === 'green'),
+  };
 }
 
 async function memberOutcome(tx: Records, run: Run, task: Task | undefined): Promise<string | undefined> {
@@ -51,7 +44,7 @@ async function memberOutcome(tx: Records, run: Run, task: Task | undefined): Pro
     if (task) await tx.tasks.update(task.id, { blocked: INTERRUPTED_BY_USER });
     return `The user interrupted me.${task ? ` Task ${task.label} stays open.` : ''}`;
   }
-  const outcome = await outcomeOf(tx, run, task);
+  const outcome = await outcomeOf(tx, [run], task);
   if (!task) {
     const hasNews =
       run.error || (await tx.changes.count({ conversationId: run.conversationId, runId: run.id, status: 'held' }));
@@ -67,7 +60,7 @@ async function memberOutcome(tx: Records, run: Run, task: Task | undefined): Pro
 }
 
 async function cardOutcome(tx: Records, run: Run, task: Task): Promise<string> {
-  const { text, succeeded } = await outcomeOf(tx, run, task);
+  const { text, succeeded } = await outcomeOf(tx, [run], task);
   await tx.tasks.update(task.id, { status: succeeded ? 'completed' : 'failed', result: text });
   const verdict = succeeded ? 'completed' : 'failed, and cards that depend on it will not run';
   return `Task ${task.label} (${task.title}) ${verdict}.\n${text}`;
@@ -79,14 +72,19 @@ async function newsFor(tx: Records, { id, kind, title }: Conversation, run: Run)
   if (task) return cardOutcome(tx, run, task);
   // A sub-conversation that the user has written to answers the user.
   if (kind !== 'sub' || (await tx.requests.get(run.requestId)).conversationId === id) return undefined;
-  return `The sub-conversation "${title}" has ended.\n${(await outcomeOf(tx, run)).text}`;
+  return `The sub-conversation "${title}" has ended.\n${(await outcomeOf(tx, await tx.runs.all({ conversationId: id, requestId: run.requestId }))).text}`;
 }
 
 /** Completes or fails the run's task, and tells the conversation that set it going, if that is not waiting on a call. */
 export async function reportOutcome(tx: Records, conversation: Conversation, run: Run): Promise<void> {
   const { id, kind, parentId } = conversation;
   if (!parentId || kind === 'specialist' || run.notes.includes(STOPPED_WITH_PARENT)) return;
-  if (run.status === 'completed' && (await awaitsOthers(tx, id))) return;
+  if (run.status === 'completed' && (await awaitsOthers(tx, run))) {
+    // What it has said so far is the start of its task's result.
+    const task = await currentTask(tx, id);
+    if (task) await tx.tasks.update(task.id, { result: [task.result, run.text].filter(Boolean).join('\n\n') });
+    return;
+  }
   const text = await newsFor(tx, conversation, run);
   if (!text) return;
   await post(

@@ -2,10 +2,11 @@ import { CadreError } from '@cadre/protocol';
 import * as z from 'zod';
 import { lineage } from '../router/conversations.ts';
 import type { ActiveRun } from '../run/active-run.ts';
+import { requireUnfrozen } from '../safety/budget.ts';
 import { until } from '../site/until.ts';
 import { defineTool, text } from '../tools/tool.ts';
+import { tellLead } from './dispatch.ts';
 import { requireLeadOf, requireMember, requireTeam } from './members.ts';
-import { tellLead } from './progress.ts';
 
 /** Refuses a change while this conversation, or a member above it, has no approved plan. */
 export async function requireApprovedPlan({ services, conversation }: ActiveRun): Promise<void> {
@@ -43,9 +44,10 @@ export const submitPlan = defineTool({
       const member = await services.store.read.members.get(id);
       const verdict =
         member.plan === 'approved' ? 'Approved. Carry it out.' : 'Rejected. Revise the plan and submit it again.';
+      if (member.plan === 'submitted') await requireUnfrozen(services.store.read, call.run.requestId);
       return member.plan !== 'submitted' && `${verdict} ${member.feedback}`.trim();
     };
-    return workbench.whileAway(() => presence.wait(until(services.store, ['member'], judged, signal)));
+    return workbench.whileAway(() => presence.wait(until(services.store, ['member', 'request'], judged, signal)));
   },
 });
 

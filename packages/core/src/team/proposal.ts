@@ -12,12 +12,12 @@ import { newId, type Records } from '@cadre/store';
 import { catalogueAt } from '../binding/bind.ts';
 import { chooseModel, modelForMembers, referenceTo } from '../binding/model.ts';
 import { type Inheritance, lineage, requireRoomBelow } from '../router/conversations.ts';
+import { advance } from '../run/advance.ts';
 import { LIVE_TEAM, OPEN_TASK } from '../run/states.ts';
 import { askUser, findApproval, withReason } from '../safety/approvals.ts';
 import type { HookCaller } from '../safety/hooks.ts';
 import { isAllowedInAdvance } from '../safety/permission.ts';
-import type { Actor } from '../site/actor.ts';
-import { advance } from './advance.ts';
+import type { Actor, Commit } from '../site/actor.ts';
 import { objectionTo } from './assign.ts';
 import { describeTeamOf, teamOf } from './describe.ts';
 import { addMember } from './members.ts';
@@ -121,7 +121,7 @@ async function requireNoTeam(tx: Records, conversation: Conversation): Promise<v
 }
 
 /** Plans a team and waits for the user's verdict. What it returns starts the team, and says what became of the proposal. */
-export async function proposeTeam(lead: HookCaller, proposal: Proposal): Promise<(tx: Records) => Promise<string>> {
+export async function proposeTeam(lead: HookCaller, proposal: Proposal): Promise<Commit> {
   const { conversation, requestId, services } = lead;
   await services.store.write((tx) => requireNoTeam(tx, conversation));
   const inheritance = inheritanceForMembers(lead, proposal.inheritance);

@@ -1,10 +1,10 @@
 import type { Answer } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { advance } from '../run/advance.ts';
 import { post } from '../run/mail.ts';
 import { withReason } from '../safety/approvals.ts';
-import { advance } from './advance.ts';
+import { endTeam, tellLead } from './dispatch.ts';
 import { stopMember } from './members.ts';
-import { endTeam, tellLead } from './progress.ts';
 
 /** Carries out the user's answer to a team in which nothing could move. */
 export async function resolveStall(tx: Records, teamId: string, answer: Answer): Promise<void> {

@@ -1,17 +1,16 @@
 import { CadreError } from '@cadre/protocol';
 import * as z from 'zod';
 import { inheritanceFrom } from '../router/conversations.ts';
-import { requireAgent } from '../router/roster.ts';
-import { agentId } from '../router/run-specialist.ts';
+import { agentId, requireAgent } from '../router/roster.ts';
+import { advance } from '../run/advance.ts';
 import { post } from '../run/mail.ts';
 import { defineTool, text } from '../tools/tool.ts';
-import { advance } from './advance.ts';
 import { objectionTo } from './assign.ts';
 import { TO_EVERYONE } from './blocking.ts';
 import { describeTeamOf } from './describe.ts';
+import { tellLead } from './dispatch.ts';
 import { addMember, requireLeadOf, requireMember, requireTeam, stopMember } from './members.ts';
 import { reviewPlan, submitPlan } from './plan-approval.ts';
-import { tellLead } from './progress.ts';
 import { inheritanceForMembers } from './proposal.ts';
 import { currentTask, newTask } from './tasks.ts';
 

@@ -1,5 +1,5 @@
 import type { ToolCall } from '@cadre/protocol';
-import type { Draft, DraftCall } from '../adapter.ts';
+import type { DraftCall, RawAnswer } from '../adapter.ts';
 import type { ModelAnswer, Turn } from '../types.ts';
 
 /** Nine letters and digits are the one form that every provider accepts. */
@@ -36,7 +36,7 @@ function checkCalls(drafts: DraftCall[], cutOff: boolean, history: readonly Turn
   return calls;
 }
 
-export function toAnswer(draft: Draft, history: readonly Turn[], costUsd: number): ModelAnswer {
+export function toAnswer(draft: RawAnswer, history: readonly Turn[], costUsd: number): ModelAnswer {
   const { text, reasoning, stop, tokens, replay, notes } = draft;
   const refused = stop === 'refused';
   return {

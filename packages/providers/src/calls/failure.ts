@@ -28,7 +28,7 @@ export class Failure extends Error {
 const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum prompt length|token count.*exceeds|exceeded model token limit|reduce the length/i;
 const QUOTA =
-  /insufficient[_ ](quota|balance|credits)|spend_limit|billing_error|credit.balance|exceeded_current_quota|usage limits?\b/i;
+  /insufficient[_ ](quota|balance|credits)|spend_limit|billing_error|credit.balance|exceeded_current_quota|(reached|hit) your [\w ]*usage limit|usage limit reached/i;
 const AUTH = /authentication_error|permission_error|invalid.api.key|api.key.(is )?(not valid|invalid)|valid api key/i;
 const RATE_LIMIT = /rate.limit|slow_down/i;
 const REJECTED = /invalid_request_error|invalid_prompt|invalid_encrypted_content/;

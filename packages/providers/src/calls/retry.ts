@@ -22,7 +22,7 @@ const RETRIES: Partial<Record<FailureKind, number>> = {
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 600_000;
 
-type Caller = Pick<ModelRequest, 'signal' | 'beforeSend' | 'onRetry'>;
+type Caller = Pick<ModelRequest, 'signal' | 'beforeSend' | 'onRetry' | 'duringBackoff'>;
 
 function nextWait(provider: Provider, failure: Failure, retries: number, { backoffMs }: Patience): number {
   const { kind, retryAfterMs } = failure;
@@ -36,7 +36,7 @@ function nextWait(provider: Provider, failure: Failure, retries: number, { backo
   );
 }
 
-/** Makes attempts through the provider's gate, until one succeeds or its `Failure` is final. */
+/** Makes attempts through the provider's throttle, until one succeeds or its `Failure` is final. */
 export async function withRetries<T>(
   provider: Provider,
   caller: Caller,
@@ -44,7 +44,7 @@ export async function withRetries<T>(
   attempt: () => Promise<T>,
 ): Promise<T> {
   for (let retries = 0; ; retries += 1) {
-    const outcome = await provider.gate.pass(caller.signal, async () => {
+    const outcome = await provider.throttle.pass(caller.signal, async () => {
       await caller.beforeSend?.();
       try {
         return { value: await attempt() };
@@ -53,12 +53,13 @@ export async function withRetries<T>(
         if (!(failure instanceof Failure)) throw failure;
         const waitMs = Math.ceil(nextWait(provider, failure, retries, patience));
         // Before the slot is freed, or the next call in the queue would slip through.
-        if (failure.kind === 'rate-limit') provider.gate.pause(waitMs);
+        if (failure.kind === 'rate-limit') provider.throttle.pause(waitMs);
         return { failure, waitMs };
       }
     });
     if (!outcome.failure) return outcome.value;
     caller.onRetry?.(explain(provider, outcome.failure, '').message.trim(), outcome.waitMs);
-    await wait(outcome.waitMs, caller.signal);
+    const over = wait(outcome.waitMs, caller.signal);
+    await (caller.duringBackoff?.(over) ?? over);
   }
 }

@@ -1,5 +1,5 @@
 import * as acp from '@agentclientprotocol/sdk';
-import type { Draft, ListedModel } from '../adapter.ts';
+import type { ListedModel, RawAnswer } from '../adapter.ts';
 import type { Media, Part } from '../parts.ts';
 import { acpProfile } from './acp-profiles.ts';
 import { AcpSession } from './acp-session.ts';
@@ -17,7 +17,7 @@ import { contentOf } from './prompt.ts';
 
 /** ACP does not say when a reply is over, so a pause this long after a call is taken for its end. */
 const QUIET_MS = 400;
-const STOPS: Record<string, Draft['stop']> = { end_turn: 'done', refusal: 'refused' };
+const STOPS: Record<string, RawAnswer['stop']> = { end_turn: 'done', refusal: 'refused' };
 
 /** The ways in which agents title a call to one of the bridge's tools. */
 const titlesOf = (tool: string): string[] => [

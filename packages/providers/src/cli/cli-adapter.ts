@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { CadreError } from '@cadre/protocol';
-import type { Adapter, Draft, ListedModel } from '../adapter.ts';
+import type { Adapter, ListedModel, RawAnswer } from '../adapter.ts';
 import { explain, Failure } from '../calls/failure.ts';
 import { type Patience, withRetries } from '../calls/retry.ts';
 import type { Findings } from '../models/findings.ts';
@@ -55,7 +55,7 @@ export class CliAdapter implements Adapter {
     return probe;
   }
 
-  async complete(provider: Provider, request: ModelRequest): Promise<Draft> {
+  async complete(provider: Provider, request: ModelRequest): Promise<RawAnswer> {
     const key = request.conversationId ?? Symbol('job');
     try {
       return await withRetries(provider, request, this.surroundings.patience, () =>

@@ -1,5 +1,5 @@
 import type { Effort } from '@cadre/protocol';
-import type { Draft, Tokens } from '../adapter.ts';
+import type { RawAnswer, Tokens } from '../adapter.ts';
 import type { Media, Part } from '../parts.ts';
 import type { Provider } from '../provider.ts';
 import type { ToolSpec } from '../types.ts';
@@ -43,7 +43,7 @@ export interface Listener {
   used(tokens: Tokens, costUsd?: number): void;
   /** The CLI is about to use a tool of its own. */
   permit(title: string, detail: string): Promise<boolean>;
-  ended(stop: Draft['stop']): void;
+  ended(stop: RawAnswer['stop']): void;
   failed(error: unknown): void;
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import type { Draft } from '../adapter.ts';
+import type { RawAnswer } from '../adapter.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest } from '../types.ts';
 import { DEFAULT_MODEL } from './driver.ts';
@@ -13,7 +13,7 @@ import { DEFAULT_MODEL } from './driver.ts';
 export async function probeIsolation(
   provider: Provider,
   stateDir: string,
-  complete: (request: ModelRequest) => Promise<Draft>,
+  complete: (request: ModelRequest) => Promise<RawAnswer>,
 ): Promise<boolean> {
   const file = resolve(stateDir, 'clis', `probe-${randomUUID()}.txt`);
   const content = randomUUID();

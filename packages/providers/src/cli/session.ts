@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Draft, estimateTokens } from '../adapter.ts';
+import { estimateTokens, type RawAnswer } from '../adapter.ts';
 import { unlessAborted } from '../calls/waiting.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest, Turn } from '../types.ts';
@@ -19,7 +19,7 @@ function sizeOf(turn: Turn): number {
 }
 
 /** Token budgets must hold even where a CLI reports no usage. */
-function withEstimate(draft: Draft, { system, tools, history }: ModelRequest): Draft {
+function withEstimate(draft: RawAnswer, { system, tools, history }: ModelRequest): RawAnswer {
   const sent = history.reduce((size, turn) => size + sizeOf(turn), JSON.stringify([system, tools]).length);
   draft.tokens.input ||= estimateTokens(sent);
   draft.tokens.output ||= estimateTokens(JSON.stringify([draft.text, draft.reasoning, draft.calls]).length);
@@ -59,7 +59,7 @@ export class CliSession {
     );
   }
 
-  async step(request: ModelRequest): Promise<Draft> {
+  async step(request: ModelRequest): Promise<RawAnswer> {
     const { history, signal } = request;
     this.driver ??= await unlessAborted(this.start(request), signal);
     const step = this.steps.next(request, this.driver);

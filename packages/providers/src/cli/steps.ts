@@ -1,4 +1,4 @@
-import { addDelta, type Draft, emptyDraft, type Tokens } from '../adapter.ts';
+import { addDelta, emptyDraft, type RawAnswer, type Tokens } from '../adapter.ts';
 import { Failure } from '../calls/failure.ts';
 import type { ModelRequest } from '../types.ts';
 import { Batch } from './batch.ts';
@@ -13,7 +13,7 @@ interface Waiter {
 }
 
 export interface Step {
-  draft: Draft;
+  draft: RawAnswer;
   /** Left out when the CLI's turn has ended. */
   batch?: Batch;
 }
@@ -98,7 +98,7 @@ export class Steps implements Listener {
     return allowed;
   }
 
-  ended(stop: Draft['stop']): void {
+  ended(stop: RawAnswer['stop']): void {
     this.draft.stop = stop;
     if (this.waiter) this.finish();
     else this.failed(new Failure('crashed', 'it ended its turn without its tool results'));

@@ -4,7 +4,7 @@ import type {
   RawMessageStreamEvent,
   Usage,
 } from '@anthropic-ai/sdk/resources/messages';
-import { addDelta, type Draft, emptyDraft } from '../adapter.ts';
+import { addDelta, emptyDraft, type RawAnswer } from '../adapter.ts';
 import { Failure, streamFailure } from '../calls/failure.ts';
 import type { ModelRequest } from '../types.ts';
 import type { StreamReader } from './format.ts';
@@ -25,7 +25,7 @@ export type AnthropicEvent = RawMessageStreamEvent | { type: 'error'; error: unk
 
 type Counts = { [Name in keyof Usage]?: Usage[Name] | null };
 
-const STOPS: Record<string, Draft['stop']> = { max_tokens: 'limit', pause_turn: 'unfinished', refusal: 'refused' };
+const STOPS: Record<string, RawAnswer['stop']> = { max_tokens: 'limit', pause_turn: 'unfinished', refusal: 'refused' };
 
 export class AnthropicReader implements StreamReader {
   state: StreamReader['state'] = 'open';
@@ -53,7 +53,7 @@ export class AnthropicReader implements StreamReader {
     }
   }
 
-  finish(): Draft {
+  finish(): RawAnswer {
     const { draft, stopReason } = this;
     if (stopReason === 'model_context_window_exceeded')
       throw new Failure('overflow', 'the reply filled the context window');

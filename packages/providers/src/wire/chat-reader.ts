@@ -1,4 +1,4 @@
-import { addDelta, type Draft, type DraftCall, emptyDraft } from '../adapter.ts';
+import { addDelta, type DraftCall, emptyDraft, type RawAnswer } from '../adapter.ts';
 import { Failure, streamFailure } from '../calls/failure.ts';
 import type { ModelRequest } from '../types.ts';
 import type { StreamReader } from './format.ts';
@@ -48,7 +48,7 @@ interface Chunk {
   error?: unknown;
 }
 
-const STOPS: Record<string, Draft['stop']> = { length: 'limit', model_length: 'limit', content_filter: 'refused' };
+const STOPS: Record<string, RawAnswer['stop']> = { length: 'limit', model_length: 'limit', content_filter: 'refused' };
 const FAILED = /^(error|abort|insufficient_system_resource)$|malformed_function_call/i;
 
 export class ChatReader implements StreamReader {
@@ -73,7 +73,7 @@ export class ChatReader implements StreamReader {
     if (usage) this.count(usage);
   }
 
-  finish(): Draft {
+  finish(): RawAnswer {
     const { draft, replay } = this;
     if (!draft.calls.length && isLeakedCall(draft.text, this.request.tools))
       throw new Failure('unparsed-call', 'a tool call came back as plain text');

@@ -1,4 +1,4 @@
-import { type Draft, estimateTokens, type ModelFacts } from '../adapter.ts';
+import { estimateTokens, type ModelFacts, type RawAnswer } from '../adapter.ts';
 import { Failure } from '../calls/failure.ts';
 import { type Patience, withRetries } from '../calls/retry.ts';
 import { WarmUp } from '../calls/warm-up.ts';
@@ -51,9 +51,9 @@ export class Endpoint {
     this.quirks = { ...provider.quirks };
   }
 
-  complete(request: ModelRequest, facts: ModelFacts): Promise<Draft> {
+  complete(request: ModelRequest, facts: ModelFacts): Promise<RawAnswer> {
     const call = { request, facts, quirks: this.quirks, plain: this.plain };
-    const attempts = (begun?: () => void): Promise<Draft> =>
+    const attempts = (begun?: () => void): Promise<RawAnswer> =>
       withRetries(this.provider, request, this.patience, () => this.attempt(call, begun));
     if (!this.sharesCachedPrefix(request)) return attempts();
     return this.warmUp.after(`${request.model.id} ${request.cacheKey}`, request.signal, attempts);
@@ -65,7 +65,7 @@ export class Endpoint {
     return estimateTokens(JSON.stringify([system, tools]).length) >= least;
   }
 
-  private async attempt(call: Call, begun?: () => void): Promise<Draft> {
+  private async attempt(call: Call, begun?: () => void): Promise<RawAnswer> {
     const quirksSent = { ...this.quirks };
     try {
       return await this.exchange(call, begun);
@@ -79,7 +79,7 @@ export class Endpoint {
     }
   }
 
-  private async exchange(call: Call, begun?: () => void): Promise<Draft> {
+  private async exchange(call: Call, begun?: () => void): Promise<RawAnswer> {
     const { request } = call;
     const body = this.writer.write(call);
     const sent = promptTokens(body, call);

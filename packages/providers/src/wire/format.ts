@@ -1,5 +1,5 @@
 import type { Message, Reply, ToolResult } from '@cadre/protocol';
-import type { Draft, ModelFacts } from '../adapter.ts';
+import type { ModelFacts, RawAnswer } from '../adapter.ts';
 import { type Media, type Part, partsOf } from '../parts.ts';
 import type { Quirks } from '../presets.ts';
 import type { ModelRequest, Turn } from '../types.ts';
@@ -24,7 +24,7 @@ export interface StreamReader {
   read(event: never): void;
   /** `complete`: only usage may still come. `closed`: nothing will. */
   state: 'open' | 'complete' | 'closed';
-  finish(): Draft;
+  finish(): RawAnswer;
 }
 
 export interface WireFormat {

@@ -1,5 +1,5 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
-import { addDelta, type Draft, emptyDraft } from '../adapter.ts';
+import { addDelta, emptyDraft, type RawAnswer } from '../adapter.ts';
 import { streamFailure } from '../calls/failure.ts';
 import type { ModelRequest } from '../types.ts';
 import type { StreamReader } from './format.ts';
@@ -52,7 +52,7 @@ export class ResponsesReader implements StreamReader {
     }
   }
 
-  finish(): Draft {
+  finish(): RawAnswer {
     const items = this.output.flatMap((item) => this.take(item));
     // Reasoning is refused without the item that followed it.
     while (items.at(-1)?.type === 'reasoning') items.pop();

@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import type { Draft } from '../adapter.ts';
+import type { RawAnswer } from '../adapter.ts';
 import { Failure } from '../calls/failure.ts';
 import type { StreamReader } from './format.ts';
 import { type Answered, connectionFailure } from './transport.ts';
@@ -48,7 +48,7 @@ function readEvents({ stream, url }: Answered, reader: StreamReader): Promise<vo
 }
 
 /** Reads a reply to its end. One that stops short is a failure, never an answer. */
-export async function readReply(response: Answered, reader: StreamReader): Promise<Draft> {
+export async function readReply(response: Answered, reader: StreamReader): Promise<RawAnswer> {
   const type = response.stream.headers['content-type'] ?? '';
   if (type.includes('html')) {
     response.stream.destroy();

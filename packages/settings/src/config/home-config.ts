@@ -41,19 +41,23 @@ export function readHomeConfig(places: Places, env: NodeJS.ProcessEnv): HomeConf
     return expandTilde(expand(path, env, onUnset), places.userHome);
   });
   const config = { ...merged, providers, security: { ...merged.security, allowWrite } };
-  for (const [path, id] of routedProviders(config.routing)) {
+  for (const [path, id, model] of routedProviders(config.routing)) {
     if (!Object.hasOwn(providers, id)) warn(path, `names the provider "${id}", which is not configured.`);
+    else if (model && providers[id]?.models?.every((stated) => stated.id !== model))
+      warn(path, `names the model "${model}", which is not among the models of ${id}.`);
   }
   return { config, layer, secrets: secretsOf(providers, env), sources };
 }
 
-/** Each setting under `routing` with the id of the provider that it names. */
+type Routed = [path: string[], provider: string, model?: string];
+
+/** Each setting under `routing`, with what it names. */
 export function routedProviders(routing: {
   defaultProvider?: string | null;
   tiers: Record<string, string | null | undefined>;
-}): [string[], string][] {
-  const named = Object.entries(routing.tiers).flatMap(([tier, model]): [string[], string][] =>
-    model ? [[['routing', 'tiers', tier], splitModel(model).provider]] : [],
+}): Routed[] {
+  const named = Object.entries(routing.tiers).flatMap(([tier, model]): Routed[] =>
+    model ? [[['routing', 'tiers', tier], splitModel(model).provider, splitModel(model).model]] : [],
   );
   return routing.defaultProvider ? [[['routing', 'defaultProvider'], routing.defaultProvider], ...named] : named;
 }

@@ -25,7 +25,7 @@ const TABLES: Record<string, TableShape> = {
   },
   inbox: {
     key: ['id'],
-    columns: { id: 'integer', conversationId: 'text', requestId: 'text', dormant: 'boolean', message: 'json' },
+    columns: { id: 'integer', conversationId: 'text', requestId: 'text', state: 'text', message: 'json' },
     indexes: [['conversationId'], ['requestId']],
   },
   conversations: {

@@ -1,7 +1,7 @@
 import { unlessAborted, wait } from './waiting.ts';
 
 /** Lets a provider's calls through in order, a few at a time, and none while it is rate limited. */
-export class Gate {
+export class Throttle {
   private free: number;
   private readonly waiting = new Set<() => void>();
   private pausedUntil = 0;

@@ -78,7 +78,7 @@ async function isAnythingMoving(tx: Records, { requestId }: Team, members: Membe
   const waiting = members.filter(({ plan }) => plan === 'submitted').map(({ conversationId }) => conversationId);
   const active = [
     ...(await tx.runs.all({ requestId, status: OPEN_RUN })),
-    ...(await tx.inbox.all({ requestId, dormant: false })),
+    ...(await tx.inbox.all({ requestId, state: 'waking' })),
   ];
   return active.some(({ conversationId }) => !waiting.includes(conversationId));
 }

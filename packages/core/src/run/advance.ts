@@ -1,8 +1,8 @@
 import type { Conversation, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { LIVE_TEAM, OPEN_RUN } from '../run/states.ts';
-import { advanceTeam } from './progress.ts';
-import { graphOf, handOver } from './tasks.ts';
+import { advanceTeam } from '../team/dispatch.ts';
+import { graphOf, handOver } from '../team/tasks.ts';
+import { LIVE_TEAM, OPEN_RUN } from './states.ts';
 
 /** Starts the project's cards that can run. Gives the cards that it found pending, and those that still wait for a chance. */
 async function advanceCards(tx: Records, project: string): Promise<{ found: Task[]; waiting: Task[] }> {
@@ -16,17 +16,20 @@ async function advanceCards(tx: Records, project: string): Promise<{ found: Task
       member: null,
     });
   }
-  // A card that waits for one that nobody has been given may wait for ever, so it does not keep its request open.
+  // Behind a card that nobody has been given, or that a budget froze, a card may wait for ever; that keeps no request open.
+  const frozen = assigned.length > 0 ? (await tx.requests.all({ halted: 'budget' })).map(({ id }) => id) : [];
   const canStart = (task: Task): boolean =>
-    task.status !== 'pending' ||
-    ((task.teamId ?? task.conversationId) !== null && graph.dependenciesOf(task).every(canStart));
+    task.status === 'completed' ||
+    (!frozen.includes(task.requestId) &&
+      (task.teamId ?? task.conversationId) !== null &&
+      graph.dependenciesOf(task).every(canStart));
   return { found, waiting: assigned.filter((card) => !graph.isReady(card) && graph.isOpen(card) && canStart(card)) };
 }
 
 async function settleIfDone(tx: Records, requestId: string, hasWaitingCards: boolean): Promise<void> {
   if (await tx.runs.count({ requestId, status: OPEN_RUN })) return;
   const { settled, halted } = await tx.requests.get(requestId);
-  if (settled || (await tx.inbox.count({ requestId, dormant: false }))) return;
+  if (settled || (await tx.inbox.count({ requestId, state: 'waking' }))) return;
   if (await tx.jobs.count({ requestId, status: 'queued' })) return;
   if (!halted && (hasWaitingCards || (await tx.teams.count({ requestId, status: LIVE_TEAM })))) return;
   await tx.requests.update(requestId, { settled: true });
