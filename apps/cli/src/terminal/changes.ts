@@ -1,12 +1,10 @@
 import { headline } from '@cadre/core';
-import type { Change } from '@cadre/protocol';
+import { type Change, stateOfChange } from '@cadre/protocol';
 import type { Style } from './output.ts';
 
-/** Edits made in the checkout itself stay there however they end, so to have landed is not always a success. */
-export function stateOf({ status, gate, unfinished }: Change): Change['status'] | 'left failing' | 'left unfinished' {
-  if (status !== 'landed') return status;
-  if (gate && gate.status !== 'green') return 'left failing';
-  return unfinished ? 'left unfinished' : status;
+export function stateOf(change: Change): string {
+  const state = stateOfChange(change);
+  return state === change.status ? state : `left ${state}`;
 }
 
 export function landingLine(change: Change): [text: string, style: Style] {

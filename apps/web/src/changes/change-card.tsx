@@ -1,4 +1,5 @@
 import type { Change, GateResult } from '@cadre/protocol';
+import { stateOfChange } from '@cadre/protocol';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
@@ -6,7 +7,6 @@ import { dotted, folderName, plural } from '../lib/format.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Loading, Worded } from '../ui/feedback.tsx';
 import { labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
-import { stateOfChange } from './change-state.ts';
 import { GateChecks } from './gate-checks.tsx';
 
 const ChangeDetail = lazy(async () => ({ default: (await import('./change-detail.tsx')).ChangeDetail }));

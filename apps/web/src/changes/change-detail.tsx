@@ -1,9 +1,9 @@
+import { stateOfChange } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { Loaded, Notice, Worded } from '../ui/feedback.tsx';
 import { labelOf, TONES, toneOf } from '../ui/status.tsx';
 import { ChangeActions } from './change-actions.tsx';
-import { stateOfChange } from './change-state.ts';
 import { DiffView } from './diff-view.tsx';
 import { GateChecks } from './gate-checks.tsx';
 

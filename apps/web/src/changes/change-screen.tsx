@@ -1,4 +1,5 @@
 import type { Change } from '@cadre/protocol';
+import { stateOfChange } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
@@ -7,7 +8,6 @@ import { dotted, folderName, moment, plural } from '../lib/format.ts';
 import { Body, Header } from '../ui/page.tsx';
 import { StateBadge } from '../ui/status.tsx';
 import { ChangeDetail } from './change-detail.tsx';
-import { stateOfChange } from './change-state.ts';
 
 function Heading({ change }: { change: Change }): ReactNode {
   const writer = useNames(change.project)(change.agent);

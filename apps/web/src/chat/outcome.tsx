@@ -1,7 +1,7 @@
 import type { Change, Failure, Run } from '@cadre/protocol';
+import { stateOfChange } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
-import { stateOfChange } from '../changes/change-state.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Notice } from '../ui/feedback.tsx';
 

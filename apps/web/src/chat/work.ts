@@ -1,5 +1,5 @@
 import type { Conversation, Overview, Run, StoredEntry, ToolCall } from '@cadre/protocol';
-import { stateOfChange } from '../changes/change-state.ts';
+import { stateOfChange } from '@cadre/protocol';
 import type { State } from '../ui/status.tsx';
 
 export type Worker = Overview['conversations'][number];

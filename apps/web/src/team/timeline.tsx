@@ -1,7 +1,7 @@
 import type { Change, Overview } from '@cadre/protocol';
+import { stateOfChange } from '@cadre/protocol';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useNames } from '../api/workplace.ts';
-import { stateOfChange } from '../changes/change-state.ts';
 import { dotted, duration, moment } from '../lib/format.ts';
 import { labelOf, type State, StateIcon, TONES, toneOf } from '../ui/status.tsx';
 

@@ -11,7 +11,7 @@ export function localDay(date = new Date()): string {
 export function budgetMessage(name: keyof BudgetConfig, spent: number, limit: number): string {
   const amount = (value: number): string => (name.endsWith('Usd') ? `$${value.toFixed(2)}` : String(value));
   return `The budget is spent: ${amount(spent)} of ${amount(limit)} (budget.${name}). \
-Raise it and resume, in the web app or with \`cadre resume --raise\`.`;
+Raise it to go on from the same step (\`cadre resume --raise\`).`;
 }
 
 /** The first limit that has been reached, as an error. */
