@@ -2,6 +2,7 @@ import { codeOf, messageOf, type StoredEvent } from '@cadre/protocol';
 import type { Job } from '@cadre/store';
 import { carryOut } from '../landing/orders.ts';
 import { advance } from '../run/advance.ts';
+import { OPEN_RUN } from '../run/states.ts';
 import { type Actor, type Commit, Stopped } from '../site/actor.ts';
 import type { Site } from '../site/site.ts';
 import { capture } from './capture.ts';
@@ -67,7 +68,10 @@ export class JobRunner {
         const isDeed = job.kind === 'change' && status === 'done';
         if (!isDeed && (await tx.jobs.get(id)).status !== 'queued') return;
         await tx.jobs.update(id, { status, outcome: typeof outcome === 'string' ? outcome : await outcome(tx) });
-        await advance(tx, conversation, requestId);
+        // Remembering changes nothing that waits, and a run that is still open does the bookkeeping when it ends.
+        const isRemembering = job.kind === 'capture' || job.kind === 'remember-brief';
+        if (!isRemembering || !(await tx.runs.count({ requestId, status: OPEN_RUN })))
+          await advance(tx, conversation, requestId);
       });
     try {
       await end('done', await doJob({ ...state, id, requestId, services, site, conversation }, job));

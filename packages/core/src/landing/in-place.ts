@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Change, type GateResult, messageOf, type Work } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import { newId } from '@cadre/store';
@@ -8,6 +10,8 @@ import { ALREADY_RED, gateOutput, hasRoundsLeft, redFeedback, summariseGate } fr
 import { type Deed, Manuscript } from './manuscript.ts';
 import { measure } from './measure.ts';
 
+const AT_ONCE_MS = 10;
+
 type Content = Pick<Change, 'work' | 'files'>;
 
 /**
@@ -15,13 +19,15 @@ type Content = Pick<Change, 'work' | 'files'>;
  * the user or another writer does in between is never taken for this work, nor lost when it is undone.
  */
 export class InPlace extends Manuscript {
+  #measuredAt = 0;
+
   async desk(): Promise<Desk> {
     return this.target;
   }
 
   async change<Result>(deed: Deed, job: () => Promise<Result>): Promise<Result> {
     const touched = this.touching(deed);
-    await this.#measure(this.#leftByCrash(), touched);
+    if (!this.#isMeasuredFor(deed)) await this.#measure(this.#leftByCrash(), touched);
     const { seen, unmeasuredFrom } = this.draft;
     // Until a command is seen to end, it may be changing the target unmeasured.
     await this.save({
@@ -64,6 +70,12 @@ export class InPlace extends Manuscript {
     await this.#leave({ ...content, unfinished: true }, result, account.join(' '));
   }
 
+  /** Changes that follow each other at once share the measure between them, unless a file may be one that git ignores. */
+  #isMeasuredFor({ path }: Deed): boolean {
+    const isKnown = !path || this.draft.touched.includes(path) || !existsSync(join(this.target.directory, path));
+    return isKnown && Date.now() - this.#measuredAt < AT_ONCE_MS;
+  }
+
   /** After a crash, only the file that was being written is known to be the writer's. */
   #leftByCrash(): string[] {
     return this.draft.writing ? [this.draft.writing] : [];
@@ -73,6 +85,7 @@ export class InPlace extends Manuscript {
     const { repository } = this.writer.site;
     if (repository)
       await this.save({ ...(await measure(repository, { ...this.draft, touched }, own)), touched, writing: null });
+    this.#measuredAt = Date.now();
   }
 
   async #content(): Promise<Content> {

@@ -12,8 +12,9 @@ export async function measure(repository: Repository, draft: Draft, own: string[
   const { conflicts } = draft;
   const [base, before] = [draft.base ?? now, draft.seen ?? now];
   if (own === 'all' || now === before) return { base, seen: now, conflicts };
+  const changed = await repository.changedFiles({ base: before, tree: now });
+  if (changed.every((path) => own.includes(path))) return { base, seen: now, conflicts };
   const left = own.length > 0 ? await repository.overlay(before, now, own) : before;
-  if (left === now) return { base, seen: now, conflicts };
   if (left === base) return { base: now, seen: now, conflicts };
 
   const others = await repository.rebase({ base: left, tree: now }, base);
