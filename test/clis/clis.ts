@@ -46,7 +46,7 @@ const together = (prefix: string) => (calls: Call[]) =>
     calls.length > 1 ? [['run_together', { calls: calls.map(([tool, args]) => ({ tool, args })) }]] : calls,
   );
 
-const claudeCode: Cli = {
+export const claudeCode: Cli = {
   name: 'Claude Code',
   provider: { type: 'claude-code', command: installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`) },
   signIn: (url) => ({ baseUrl: `${url}/cli`, apiKey: 'dummy-key' }),
