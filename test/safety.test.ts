@@ -195,6 +195,14 @@ describe('budgets', () => {
     expect((await server.settled(id)).status).toBe('completed');
   });
 
+  test('count the replies that broke off, so that retries cannot spend unseen', async () => {
+    const brokenOff = { text: 'word '.repeat(2000), cut: 'close' } as const;
+    const world = await openWorld({ config: { budget: { requestUsd: 0.02 } }, script: { lead: brokenOff } });
+    const { error, usage } = await world.run();
+    expect([error?.code, world.calls('lead').length]).toEqual(['budget-exceeded', 2]);
+    expect(usage.outputTokens).toBeGreaterThan(2000);
+  });
+
   test('tokens bind a model whose price is unknown', async () => {
     const world = await openWorld({
       script: { lead: ({ step }) => costly(use('read_file', { path: 'README.md', limit: step + 1 })) },

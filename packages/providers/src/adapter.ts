@@ -18,6 +18,11 @@ export interface ModelFacts {
   price?: Price;
 }
 
+/** A model's facts, with what its tokens cost in US dollars. */
+export interface PricedModel extends ModelFacts {
+  cost(tokens: Tokens): number;
+}
+
 export interface ListedModel extends ModelFacts {
   id: string;
 }
@@ -72,6 +77,6 @@ export const estimateTokens = (characters: number): number => Math.ceil(characte
 export interface Adapter {
   discover(provider: Provider): Promise<ListedModel[]>;
   canIsolate(provider: Provider): Promise<boolean>;
-  complete(provider: Provider, request: ModelRequest, facts: ModelFacts): Promise<RawAnswer>;
+  complete(provider: Provider, request: ModelRequest, facts: PricedModel): Promise<RawAnswer>;
   close(): Promise<void>;
 }

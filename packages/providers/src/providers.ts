@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CadreError, type ModelInfo, type ProviderConfig, splitModel } from '@cadre/protocol';
-import type { Adapter, ListedModel } from './adapter.ts';
+import type { Adapter, ListedModel, Tokens } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
 import type { CliAdapter } from './cli/cli-adapter.ts';
@@ -62,9 +62,9 @@ export class Providers implements Models {
     const entry = this.entry(model.provider);
     const list = entry.list ?? (entry.provider.config.models && (await this.modelsOf(entry)));
     const facts = list?.facts.get(model.id) ?? (await describeModel(entry.provider.quirks.catalogue, model.id));
-    const draft = await (await this.adapterFor(entry.provider)).complete(entry.provider, request, facts);
-    const priced = facts.cost?.(draft.tokens) ?? (model.price ? costAt(model.price, draft.tokens) : 0);
-    return toAnswer(draft, history, draft.costUsd ?? priced);
+    const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
+    const draft = await (await this.adapterFor(entry.provider)).complete(entry.provider, request, { ...facts, cost });
+    return toAnswer(draft, history, draft.costUsd ?? cost(draft.tokens));
   }
 
   async embed(reference: string, texts: string[], signal = new AbortController().signal): Promise<Float32Array[]> {

@@ -1,4 +1,4 @@
-import { CadreError, type ModelInfo } from '@cadre/protocol';
+import { CadreError, type ModelInfo, type Usage } from '@cadre/protocol';
 import { catalogueAt, noModelError } from '../binding/bind.ts';
 import { backgroundModel } from '../binding/model.ts';
 import type { Location, Services } from '../services.ts';
@@ -47,6 +47,9 @@ export async function askInBackground(
   const giveUp = (reason: string): void =>
     patience.abort(new CadreError('provider-error', `${model.provider}: ${reason}`));
   const timer = setTimeout(giveUp, TIMEOUT_MS, 'no answer in time.');
+  const payer = { requestId, conversationId: conversation.id, agent: 'background' };
+  const charge = (usage: Usage): Promise<void> =>
+    services.store.write((tx) => services.ledger.charge(tx, payer, model, usage));
   let retries = 0;
   try {
     const { text, usage } = await services.modelsAt(location).complete({
@@ -57,11 +60,11 @@ export async function askInBackground(
       history: [{ kind: 'message', source: 'user', text: input }],
       jsonSchema,
       signal: AbortSignal.any([client.signal, patience.signal]),
+      onBrokenOff: charge,
       onRetry: (reason) => void (++retries > MAX_RETRIES && giveUp(reason)),
       beforeSend: () => services.ledger.check(requestId, services.settingsAt(location).config.budget),
     });
-    const payer = { requestId, conversationId: conversation.id, agent: 'background' };
-    await services.store.write((tx) => services.ledger.charge(tx, payer, model, usage));
+    await charge(usage);
     return text;
   } finally {
     clearTimeout(timer);

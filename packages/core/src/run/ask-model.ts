@@ -1,12 +1,12 @@
 import { codeOf, type Reply } from '@cadre/protocol';
 import type { ModelAnswer } from '@cadre/providers';
-import { type ActiveRun, addressOf, record } from './active-run.ts';
+import { type ActiveRun, record } from './active-run.ts';
 import { compact, isNearlyFull, NO_SUMMARY } from './compaction.ts';
 import { describeMode } from './context.ts';
 import { historyOf } from './history.ts';
 import { readInbox } from './inbox.ts';
 import { checkProgress } from './loop-guards.ts';
-import { Outdated, whileSending } from './sending.ts';
+import { charge, Outdated, whileSending } from './sending.ts';
 
 const MAX_COMPACTIONS = 3;
 const GO_ON = 'Your reply was cut off before its end. Go on from exactly where it stopped.';
@@ -77,7 +77,7 @@ export async function askModel(run: ActiveRun): Promise<void> {
     prefix: prefixOf(run),
   };
   await record(run, async (tx) => {
-    await services.ledger.charge(tx, { ...addressOf(run), agent: run.agent.id }, model, reply.usage);
+    await charge(tx, run, reply.usage);
     services.streams.end(run.conversation.id);
     return [reply];
   });

@@ -1,7 +1,8 @@
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Usage } from '@cadre/protocol';
 import type { ModelRequest } from '@cadre/providers';
+import type { Records } from '@cadre/store';
 import { permit } from '../safety/permission.ts';
-import type { ActiveRun } from './active-run.ts';
+import { type ActiveRun, addressOf } from './active-run.ts';
 
 /** Mail came while a call was queued or waited to be retried. The call is made again with that mail in it. */
 export class Outdated extends Error {}
@@ -17,13 +18,18 @@ async function permitCliTool(run: ActiveRun, title: string, detail: string): Pro
   }
 }
 
+export function charge(tx: Records, run: ActiveRun, usage: Usage): Promise<void> {
+  return run.services.ledger.charge(tx, { ...addressOf(run), agent: run.agent.id }, run.model, usage);
+}
+
 /** What a run does at each stage of a model call. */
 export function whileSending(
   run: ActiveRun,
-): Pick<ModelRequest, 'onDelta' | 'onRetry' | 'duringBackoff' | 'beforeSend' | 'askPermission'> {
+): Pick<ModelRequest, 'onDelta' | 'onBrokenOff' | 'onRetry' | 'duringBackoff' | 'beforeSend' | 'askPermission'> {
   const { services, conversation, site, presence } = run;
   return {
     onDelta: (channel, text) => services.streams.add(conversation.id, channel, text),
+    onBrokenOff: (usage) => services.store.write((tx) => charge(tx, run, usage)),
     onRetry: (reason, waitMs) => services.streams.retry(conversation.id, reason, waitMs),
     duringBackoff: (over) => presence.wait(site.busyUntil(over)),
     async beforeSend() {

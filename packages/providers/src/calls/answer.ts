@@ -1,5 +1,5 @@
-import type { ToolCall } from '@cadre/protocol';
-import type { DraftCall, RawAnswer } from '../adapter.ts';
+import type { ToolCall, Usage } from '@cadre/protocol';
+import type { DraftCall, RawAnswer, Tokens } from '../adapter.ts';
 import type { ModelAnswer, Turn } from '../types.ts';
 
 /** Nine letters and digits are the one form that every provider accepts. */
@@ -36,6 +36,10 @@ function checkCalls(drafts: DraftCall[], cutOff: boolean, history: readonly Turn
   return calls;
 }
 
+export function usageOf({ input, cacheRead, output }: Tokens, costUsd: number): Usage {
+  return { inputTokens: input, cachedInputTokens: cacheRead, outputTokens: output, costUsd };
+}
+
 export function toAnswer(draft: RawAnswer, history: readonly Turn[], costUsd: number): ModelAnswer {
   const { text, reasoning, stop, tokens, replay, notes } = draft;
   const refused = stop === 'refused';
@@ -44,7 +48,7 @@ export function toAnswer(draft: RawAnswer, history: readonly Turn[], costUsd: nu
     ...(reasoning && { reasoning }),
     calls: refused ? [] : checkCalls(draft.calls, stop === 'limit', history),
     stop: stop === 'limit' ? 'unfinished' : stop,
-    usage: { inputTokens: tokens.input, cachedInputTokens: tokens.cacheRead, outputTokens: tokens.output, costUsd },
+    usage: usageOf(tokens, costUsd),
     ...(replay !== undefined && !refused && { replay }),
     ...(notes?.length && { notes }),
   };

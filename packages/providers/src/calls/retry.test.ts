@@ -6,7 +6,7 @@ import { KEY, read, startHarness, WIRES } from '../testing/harness.ts';
 const failing = (status, error, headers) => ({ status, error: { message: 'No', ...error }, headers });
 
 describe.each(WIRES)('a call to %s', (wire) => {
-  it('is retried after a cut, a reset, an error event, a stall and an overload, keeping nothing of them', async () => {
+  it('is retried after a cut, a reset, an error event, a stall and an overload, keeping only their cost', async () => {
     const midText = { text: 'This reply stops somewhere in the middle of a long sentence', ...read('a') };
     const midArguments = { calls: [...read('a').calls, ...read('b').calls, ...read('c').calls] };
     const cuts = [
@@ -20,9 +20,17 @@ describe.each(WIRES)('a call to %s', (wire) => {
     });
     const reasons = [];
     const { signal } = new AbortController();
-    const answer = await talk().step(wire, { signal, onRetry: (reason) => reasons.push(reason) });
+    const billed = [];
+    const answer = await talk().step(wire, {
+      signal,
+      onRetry: (reason) => reasons.push(reason),
+      onBrokenOff: async (usage) => void billed.push(usage),
+    });
     expect(answer).toMatchObject({ text: 'Whole.', calls: [] });
     expect(reasons.join()).toMatch(/ended before.*connection.*stream failed.*sent nothing.*HTTP 529 Busy/);
+    expect(billed.map(({ inputTokens, outputTokens }) => inputTokens > 0 && outputTokens > 0)).toEqual(
+      cuts.map(() => true),
+    );
     await vi.waitUntil(() => getEventListeners(signal, 'abort').length === 0);
   });
 

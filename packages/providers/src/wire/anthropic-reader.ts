@@ -30,7 +30,7 @@ const STOPS: Record<string, RawAnswer['stop']> = { max_tokens: 'limit', pause_tu
 export class AnthropicReader implements StreamReader {
   state: StreamReader['state'] = 'open';
   private readonly request: Pick<ModelRequest, 'onDelta'>;
-  private readonly draft = emptyDraft();
+  readonly draft = emptyDraft();
   private readonly blocks: Block[] = [];
   /** The input with which each call's block opened, which stands if no more of it is streamed. */
   private readonly openingInputs: unknown[] = [];
@@ -44,7 +44,8 @@ export class AnthropicReader implements StreamReader {
   read(event: AnthropicEvent): void {
     if (event.type === 'content_block_delta') this.extend(event.delta);
     else if (event.type === 'content_block_start') this.open(event.content_block);
-    else if (event.type === 'message_start') this.count(event.message.usage);
+    // Its count of output is a placeholder.
+    else if (event.type === 'message_start') this.count({ ...event.message.usage, output_tokens: null });
     else if (event.type === 'message_stop') this.state = 'closed';
     else if (event.type === 'error') throw streamFailure(event.error);
     else if (event.type === 'message_delta') {

@@ -54,7 +54,7 @@ const FAILED = /^(error|abort|insufficient_system_resource)$|malformed_function_
 export class ChatReader implements StreamReader {
   state: StreamReader['state'] = 'open';
   private readonly request: ModelRequest;
-  private readonly draft = emptyDraft();
+  readonly draft = emptyDraft();
   private readonly replay: ChatReplay = { wire: 'chat' };
   private readonly byIndex = new Map<number | undefined, DraftCall>();
 

@@ -1,4 +1,5 @@
-import { estimateTokens, type ModelFacts, type RawAnswer } from '../adapter.ts';
+import { estimateTokens, type PricedModel, type RawAnswer, type Tokens } from '../adapter.ts';
+import { usageOf } from '../calls/answer.ts';
 import { Failure } from '../calls/failure.ts';
 import { type Patience, withRetries } from '../calls/retry.ts';
 import { WarmUp } from '../calls/warm-up.ts';
@@ -30,6 +31,16 @@ function promptTokens(body: Buffer[], { request, plain }: Call): number {
   return estimateTokens(Math.max(size, 0));
 }
 
+function charactersIn({ text, reasoning, calls }: RawAnswer): number {
+  return calls.reduce((size, { args }) => size + args.length, text.length + reasoning.length);
+}
+
+/** Budgets must hold even where a server reports no usage, or has not come to it. */
+function tokensOf(draft: RawAnswer, sent: number): Tokens {
+  const { input, output } = draft.tokens;
+  return { ...draft.tokens, input: input || sent, output: output || estimateTokens(charactersIn(draft)) };
+}
+
 /** Model calls to one provider over HTTP. */
 export class Endpoint {
   readonly client: SdkClient;
@@ -51,7 +62,7 @@ export class Endpoint {
     this.quirks = { ...provider.quirks };
   }
 
-  complete(request: ModelRequest, facts: ModelFacts): Promise<RawAnswer> {
+  complete(request: ModelRequest, facts: PricedModel): Promise<RawAnswer> {
     const call = { request, facts, quirks: this.quirks, plain: this.plain };
     const attempts = (begun?: () => void): Promise<RawAnswer> =>
       withRetries(this.provider, request, this.patience, () => this.attempt(call, begun));
@@ -90,12 +101,14 @@ export class Endpoint {
       throw new Failure('overflow', `a prompt of about ${sent} tokens does not fit the window of ${window}`);
     const response = await send(this.client, this.format.path, { body, signal: request.signal });
     begun?.();
-    const draft = await readReply(response, this.format.reader(request));
-    const { tokens } = draft;
-    // Token budgets must hold even where a server reports no usage.
-    tokens.input ||= sent;
-    tokens.output ||= estimateTokens(draft.calls.reduce((size, { args }) => size + args.length, draft.text.length));
-    const truncated = mayTruncate && sent > MIN_TRUNCATED_TOKENS && tokens.input < sent * TRUNCATED_SHARE;
+    const reader = this.format.reader(request);
+    const draft = await readReply(response, reader).catch(async (error: unknown) => {
+      const spent = tokensOf(reader.draft, sent);
+      if (charactersIn(reader.draft) > 0) await request.onBrokenOff?.(usageOf(spent, call.facts.cost(spent)));
+      throw error;
+    });
+    draft.tokens = tokensOf(draft, sent);
+    const truncated = mayTruncate && sent > MIN_TRUNCATED_TOKENS && draft.tokens.input < sent * TRUNCATED_SHARE;
     draft.notes = [
       ...(truncated ? ['prompt-truncated-by-server'] : []),
       ...(droppedMedia(call) ? ['attachment-refused'] : []),

@@ -1,5 +1,5 @@
 import type { Message, Reply, ToolResult } from '@cadre/protocol';
-import type { ModelFacts, RawAnswer } from '../adapter.ts';
+import type { PricedModel, RawAnswer } from '../adapter.ts';
 import { type Media, type Part, partsOf } from '../parts.ts';
 import type { Quirks } from '../presets.ts';
 import type { ModelRequest, Turn } from '../types.ts';
@@ -7,7 +7,7 @@ import type { ModelRequest, Turn } from '../types.ts';
 /** A request with all that decides its wire form. */
 export interface Call {
   request: ModelRequest;
-  facts: ModelFacts;
+  facts: PricedModel;
   quirks: Quirks;
   /** The turns that go without their reasoning or media, because the server has refused them. */
   plain: WeakSet<Turn>;
@@ -24,6 +24,8 @@ export interface StreamReader {
   read(event: never): void;
   /** `complete`: only usage may still come. `closed`: nothing will. */
   state: 'open' | 'complete' | 'closed';
+  /** What has come so far. */
+  readonly draft: RawAnswer;
   finish(): RawAnswer;
 }
 

@@ -1,4 +1,4 @@
-import type { Adapter, ListedModel, ModelFacts, RawAnswer } from '../adapter.ts';
+import type { Adapter, ListedModel, PricedModel, RawAnswer } from '../adapter.ts';
 import { explain, Failure } from '../calls/failure.ts';
 import { type Patience, withRetries } from '../calls/retry.ts';
 import type { Provider } from '../provider.ts';
@@ -61,7 +61,7 @@ export class HttpAdapter implements Adapter {
     return true;
   }
 
-  async complete(provider: Provider, request: ModelRequest, facts: ModelFacts): Promise<RawAnswer> {
+  async complete(provider: Provider, request: ModelRequest, facts: PricedModel): Promise<RawAnswer> {
     return (await this.endpoint(provider)).complete(request, facts);
   }
 

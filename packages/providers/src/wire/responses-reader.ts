@@ -18,7 +18,7 @@ export interface ResponsesReplay {
 export class ResponsesReader implements StreamReader {
   state: StreamReader['state'] = 'open';
   private readonly request: ModelRequest;
-  private readonly draft = emptyDraft();
+  readonly draft = emptyDraft();
   private output: ResponseOutputItem[] = [];
 
   constructor(request: ModelRequest) {
@@ -29,7 +29,11 @@ export class ResponsesReader implements StreamReader {
     switch (event.type) {
       case 'response.output_text.delta':
       case 'response.refusal.delta':
-        this.request.onDelta?.('text', event.delta);
+        addDelta(this.draft, this.request, 'text', event.delta);
+        break;
+      case 'response.function_call_arguments.delta':
+        this.draft.calls[0] ??= { id: '', name: '', args: '' };
+        this.draft.calls[0].args += event.delta;
         break;
       case 'response.reasoning_summary_text.delta':
       case 'response.reasoning_text.delta':
@@ -53,6 +57,9 @@ export class ResponsesReader implements StreamReader {
   }
 
   finish(): RawAnswer {
+    // The deltas only measure a reply that breaks off. The whole items take their place.
+    this.draft.text = '';
+    this.draft.calls = [];
     const items = this.output.flatMap((item) => this.take(item));
     // Reasoning is refused without the item that followed it.
     while (items.at(-1)?.type === 'reasoning') items.pop();
