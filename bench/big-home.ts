@@ -48,7 +48,7 @@ for (const conversations of [100, 10_000]) {
       'Open a thread',
       await medianMs(21, () => Promise.all([api('GET /conversations/:id/transcript', { id }), overview(id)])),
     );
-    note('First search, which indexes all that is new', await elapsedMs(search));
+    note('First search, with all of the home unindexed', await elapsedMs(search));
     note('Search', await medianMs(21, search));
   });
 }

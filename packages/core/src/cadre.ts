@@ -1,6 +1,7 @@
 import type { Memory } from '@cadre/memory';
 import type { CadreEvent, StoredEvent } from '@cadre/protocol';
 import type { Places } from '@cadre/settings';
+import { keepSearchCurrent } from './jobs/indexing.ts';
 import { type Options, openServices } from './open-services.ts';
 import { Agents } from './service/agents.ts';
 import { Approvals } from './service/approvals.ts';
@@ -85,6 +86,11 @@ export class Cadre {
 
   lastEventSeq(): Promise<number> {
     return this.#services.store.read.journal.lastSeq();
+  }
+
+  /** For a process that stays up. Gives the function that ends it. */
+  keepSearchCurrent(): () => void {
+    return keepSearchCurrent(this.#services);
   }
 
   startTour(): Promise<{ id: string; project: string; requestId: string }> {

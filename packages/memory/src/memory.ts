@@ -45,9 +45,13 @@ export class Memory {
     return (await import('./recall/tools.ts')).expand(this.#services, args);
   }
 
-  /** The ids of root conversations whose title or messages match, best first. */
+  /** The ids of root conversations whose title or messages match: titles first, then the latest. */
   async findConversations(args: { q: string; project?: string; limit: number }): Promise<string[]> {
     return (await import('./recall/transcripts.ts')).findConversations(this.#services, args);
+  }
+
+  async indexConversations(): Promise<void> {
+    return (await import('./recall/transcripts.ts')).catchUp(this.#services);
   }
 
   /** Safe to repeat. Returns one line for the log: what was kept, what was skipped and why. */

@@ -1,9 +1,10 @@
 import type { Approval, Change, Conversation, Mail, Member, Request, Run, Task, Team, TeamNote } from '@cadre/protocol';
+import type { SelectQueryBuilder } from 'kysely';
 import { Journal } from './journal.ts';
 import { Embeddings } from './memory/embeddings.ts';
 import { Facts } from './memory/facts.ts';
 import { Transcripts } from './memory/transcripts.ts';
-import type { Db, Draft, Job, ProjectRecord } from './schema.ts';
+import type { Db, Draft, Job, ProjectRecord, Schema } from './schema.ts';
 import { Spending } from './spending.ts';
 import { Table } from './table.ts';
 
@@ -117,8 +118,16 @@ export class Records {
 
   /** Conversations with no parent, most recently active first. */
   rootConversations(project: string | undefined, limit: number): Promise<Conversation[]> {
-    const roots = this.#db.selectFrom('conversations').selectAll().where('parentId', 'is', null);
+    return this.#latestRoots(project, limit).selectAll().execute();
+  }
+
+  rootTitles(project: string | undefined, limit: number): Promise<Pick<Conversation, 'id' | 'title'>[]> {
+    return this.#latestRoots(project, limit).select(['id', 'title']).execute();
+  }
+
+  #latestRoots(project: string | undefined, limit: number): SelectQueryBuilder<Schema, 'conversations', object> {
+    const roots = this.#db.selectFrom('conversations').where('parentId', 'is', null);
     const inProject = project === undefined ? roots : roots.where('project', '=', project);
-    return inProject.orderBy('updatedAt', 'desc').limit(limit).execute();
+    return inProject.orderBy('updatedAt', 'desc').limit(limit);
   }
 }

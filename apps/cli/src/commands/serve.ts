@@ -19,9 +19,11 @@ export async function serve(
     version,
   });
   await cadre.requests.serveAll();
+  const stopIndexing = cadre.keepSearchCurrent();
   print(`Cadre is running. Open this link to sign in:\n\n  ${server.signInLink}\n`);
 
   await askedToEnd();
+  stopIndexing();
   server.close();
   tell('Stopped. Unfinished work goes on when Cadre next starts.');
 }

@@ -82,3 +82,12 @@ test('conversations are found by title, and by any message below them', async ()
   expect(await memory.findConversations({ q: 'invoice twice', limit: 9 })).toEqual(['now']);
   expect(await memory.findConversations({ q: '"*', limit: 9 })).toEqual([]);
 });
+
+test('the start of a word finds conversations, latest first, however many words begin so', async () => {
+  const { memory, say } = await workplace();
+  await say('old', told(Array.from({ length: 40 }, (_, n) => `ticket${n}`).join(' ')), told('zebra'));
+  await say('now', told('ticket99 zebu'));
+  for (const q of ['tick', 'zeb']) expect(await memory.findConversations({ q, limit: 9 })).toEqual(['now', 'old']);
+  expect(await memory.findConversations({ q: 'zebr', limit: 9 })).toEqual(['old']);
+  expect(await memory.findConversations({ q: 'zed', limit: 9 })).toEqual([]);
+});

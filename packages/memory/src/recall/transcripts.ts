@@ -29,8 +29,8 @@ async function indexSlice(tx: Records, end: number, secrets: string[]): Promise<
   await tx.transcripts.add(entries, last);
 }
 
-/** Indexing waits until a search needs it, which keeps it out of every run. */
-async function catchUp({ store, secrets }: Services): Promise<void> {
+/** No run waits for this: a server does it between requests, and a search does what is left. */
+export async function catchUp({ store, secrets }: Services): Promise<void> {
   const end = await store.read.journal.lastSeq();
   while ((await store.read.transcripts.cursor()) < end) {
     await store.write((tx) => indexSlice(tx, end, secrets()));
@@ -53,7 +53,7 @@ export async function findPassages(
   const except = { conversationId, seq: await transcripts.firstInView(conversationId) };
   // A whole term matches twice, itself and by its root, and so ranks above its kin.
   const prefixes = terms.flatMap((term) => [term, rootOf(term)]);
-  const seqs = await transcripts.matches({ prefixes, needs: 'any', project, except }, limit);
+  const seqs = await transcripts.matches({ prefixes, project, except }, limit);
   return (await Promise.all(seqs.map((seq) => transcripts.between(SPOKEN, seq, seq)))).flat();
 }
 
@@ -70,9 +70,8 @@ export async function findConversations(
     const terms = termsOf(title);
     return prefixes.length > 0 && prefixes.every((prefix) => terms.some((term) => term.startsWith(prefix)));
   };
-  const titled = (await read.rootConversations(project, TITLES_SEARCHED)).filter(({ title }) => inTitle(title));
+  const titled = (await read.rootTitles(project, TITLES_SEARCHED)).filter(({ title }) => inTitle(title));
   await catchUp(services);
-  const said =
-    prefixes.length > 0 ? await read.transcripts.matchingRoots({ prefixes, needs: 'all', project }, limit) : [];
+  const said = prefixes.length > 0 ? await read.transcripts.matchingRoots({ prefixes, project }, limit) : [];
   return [...new Set([...titled.map(({ id }) => id), ...said])].slice(0, limit);
 }

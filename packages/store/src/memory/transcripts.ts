@@ -15,12 +15,12 @@ export interface Passage extends Pick<Conversation, 'project' | 'rootId' | 'titl
 export interface PassageQuery {
   /** Each matches the terms that begin with it. */
   prefixes: string[];
-  needs: 'any' | 'all';
   project: string | undefined;
   /** Leaves out a conversation's entries from `seq` on. */
   except?: { conversationId: string; seq: number };
 }
 
+const MAX_SPELLINGS = 32;
 const SOURCE = sql`coalesce(e.data ->> 'source', e.data ->> 'kind')`;
 
 function passages(sources: readonly Passage['source'][], condition: RawBuilder<unknown>): RawBuilder<Passage> {
@@ -78,20 +78,33 @@ export class Transcripts {
     return cut?.seq ?? 0;
   }
 
-  /** Best first. */
+  /** The passages that match any prefix, best first. */
   async matches(query: PassageQuery, limit: number): Promise<number[]> {
-    const rows = await this.#rows(sql<{ seq: number }>`select e.seq ${matching(query)} order by rank limit ${limit}`);
+    const from = matching(query, query.prefixes.map(asPrefix).join(' OR '));
+    const rows = await this.#rows(sql<{ seq: number }>`select e.seq ${from} order by rank limit ${limit}`);
     return rows.map(({ seq }) => seq);
   }
 
-  /** The roots of the conversations that hold a match, best first. */
+  /** The roots of the conversations where a passage matches every prefix. Latest first, which lets the search stop early. */
   async matchingRoots(query: PassageQuery, limit: number): Promise<string[]> {
-    const rows = await this.#rows(
-      sql<{
-        id: string;
-      }>`select c."rootId" as id ${matching(query)} group by c."rootId" order by min(rank) limit ${limit}`,
-    );
-    return rows.map(({ id }) => id);
+    const parts = await Promise.all(query.prefixes.map((prefix) => this.#spelledOut(prefix)));
+    const from = matching(query, parts.join(' AND '));
+    const roots = sql<{ id: string }>`select distinct c."rootId" as id ${from} order by i.rowid desc limit ${limit}`;
+    return (await this.#rows(roots)).map(({ id }) => id);
+  }
+
+  /** SQLite reads every match of a prefix before it gives the first, but skips through the matches of whole terms. */
+  async #spelledOut(prefix: string): Promise<string> {
+    const firstFrom = (start: RawBuilder<unknown>): RawBuilder<string> => sql`(
+      select term from "transcriptTerms" where term >= ${start} and term <= ${prefix} || char(1114111)
+      order by term limit 1)`;
+    const rows = await this.#rows(sql<{ word: string }>`
+      with recursive found(word) as (
+        select ${firstFrom(sql`${prefix}`)}
+        union all select ${firstFrom(sql`word || char(1)`)} from found where word is not null limit ${MAX_SPELLINGS + 1})
+      select word from found where word is not null`);
+    if (rows.length === 0 || rows.length > MAX_SPELLINGS) return asPrefix(prefix);
+    return `(${rows.map(({ word }) => quoted(word)).join(' OR ')})`;
   }
 
   async #rows<Row>(query: RawBuilder<Row>): Promise<Row[]> {
@@ -99,8 +112,11 @@ export class Transcripts {
   }
 }
 
-function matching({ prefixes, needs, project, except }: PassageQuery): RawBuilder<unknown> {
-  const match = prefixes.map((prefix) => `${quoted(prefix)}*`).join(needs === 'all' ? ' AND ' : ' OR ');
+function asPrefix(prefix: string): string {
+  return `${quoted(prefix)}*`;
+}
+
+function matching({ project, except }: PassageQuery, match: string): RawBuilder<unknown> {
   return sql`
     from "transcriptIndex" i
     cross join events e on e.seq = i.rowid

@@ -44,6 +44,7 @@ const STATEMENTS = [
   )`,
   'create index embeddings_by_model on embeddings (model, seq, shelf, signs)',
   `create virtual table "transcriptIndex" using fts5 (${TERMS_ONLY})`,
+  `create virtual table "transcriptTerms" using fts5vocab ('transcriptIndex', 'instance')`,
   'create table "transcriptCursor" (seq integer not null)',
   'insert into "transcriptCursor" values (0)',
 ];
