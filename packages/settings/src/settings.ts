@@ -1,5 +1,5 @@
 import type { Agent, Config, TrustItem } from '@cadre/protocol';
-import { readRoster } from './agents/roster.ts';
+import { readRoster, withoutDenied } from './agents/roster.ts';
 import { readInstructions } from './claude/instructions.ts';
 import { readSkills, type Skill } from './claude/skills.ts';
 import { type Reading, readConfig } from './config/project-config.ts';
@@ -25,7 +25,7 @@ export function readSettings(reading: Reading): Settings {
   const { places, home, sources, project } = reading;
   sources.findings.include(home.sources.findings);
   const config = readConfig(reading);
-  const agents = readRoster(places, sources, project);
+  const agents = withoutDenied(readRoster(places, sources, project), config.security.deny);
   sources.findings.throwMistakes('invalid-config');
   const instructions = project ? readInstructions(project, places, sources) : '';
   const skills = readSkills(places, sources, project);

@@ -47,6 +47,12 @@ export function readRoster(places: Places, sources: Sources, project: Project | 
   return byTier([...roster.values()]);
 }
 
+/** A specialist that a rule denies leaves the roster, so that no card or team can start it either. */
+export function withoutDenied(agents: Agent[], deny: string[]): Agent[] {
+  const denied = deny.flatMap((rule) => /^run_specialist\((.+)\)$/.exec(rule)?.[1] ?? []).map(foldId);
+  return agents.filter(({ id, tier }) => tier !== 'specialist' || !denied.includes(foldId(id)));
+}
+
 function readFolder(folder: string, origin: Agent['origin'], sources: Sources): Agent[] | undefined {
   const names = sources.names(folder, 'mistake');
   if (!names) return undefined;

@@ -18,6 +18,7 @@ export function translateRule(rule: string, anchors: Anchors): string[] {
   if (!pattern) return tools;
   if (tool === 'run_command') return [`${tool}(${pattern.replace(/:\*$/, '*')})`];
   if (tool === 'web_fetch') return [`${tool}(${pattern.replace(/^domain:\s*/, '')})`];
+  if (tool === 'run_specialist') return pattern.split(',').map((id) => `${tool}(${id.trim()})`);
   const glob = [...EDITING, ...READING].includes(tool) && projectGlob(pattern, anchors);
   if (!glob) return [];
   return (READING.includes(tool) ? ['read_file'] : tools).map((name) => `${name}(${glob})`);

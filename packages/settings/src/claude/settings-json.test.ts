@@ -77,6 +77,7 @@ it.each([
   ['Read(~/../project/private)', ['read_file(/private)']],
   ['Edit(/dist/**)', ['write_file(/dist/**)', 'edit_file(/dist/**)']],
   ['WebFetch(domain:example.com)', ['web_fetch(example.com)']],
+  ['Agent(a, b)', ['run_specialist(a)', 'run_specialist(b)']],
   ['mcp__db__*', ['mcp__db']],
   ['Read(~/.ssh/**)', []],
   ['WebSearch', []],
@@ -85,6 +86,12 @@ it.each([
     'project/.claude/settings.json': json({ permissions: { deny: [rule] } }),
   }).load();
   expect([config.security.deny, warnings.length]).toEqual([deny, deny.length === 0 ? 1 : 0]);
+});
+
+it('takes a denied specialist off the roster, and no colleague', () => {
+  const deny = ['Agent(Backend)', 'Task(assistant)', 'Agent(Explore)'];
+  const { agents } = scratch({ 'project/.claude/settings.json': json({ permissions: { deny } }) }).load();
+  expect(agents.map(({ id }) => id)).toEqual(['assistant', 'engineer', 'docs', 'frontend', 'research', 'tests']);
 });
 
 it('reads .mcp.json server by server', () => {
