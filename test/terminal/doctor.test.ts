@@ -66,7 +66,7 @@ test('fails on an old or missing git, and on a home that cannot be made', async 
   world.put('../bin/git', '#!/bin/sh\necho git version 2.9.5');
   chmodSync(join(world.root, 'bin/git'), 0o755);
   world.env.PATH = join(world.root, 'bin');
-  expect(await examine(world)).toMatchObject({ code: 1, git: like(/^failed: .*2.9.5 is too old/) });
+  expect(await examine(world)).toMatchObject({ code: 1, git: like(/^failed: .*2.38 or newer.*2.9.5/) });
   Object.assign(world.env, { PATH: world.root, CADRE_HOME: join(world.project, 'README.md/home') });
   expect(await examine(world)).toEqual({ code: 1, git: like(/^failed/), storage: like(/^failed: Cannot create/) });
 });

@@ -1,3 +1,4 @@
+export { checkGitVersion } from '@cadre/workspace';
 export { Cadre } from './cadre.ts';
 export { headline } from './clip.ts';
 export { usualToolNames } from './tools/offer.ts';

@@ -1,10 +1,5 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import type { Cadre } from '@cadre/core';
+import { type Cadre, checkGitVersion } from '@cadre/core';
 import { messageOf, type Project, type ProviderSummary, splitModel } from '@cadre/protocol';
-
-/** `merge-tree --write-tree`, on which landing rests, came with this version. */
-const OLDEST_GIT = '2.38';
 
 export interface Check {
   name: string;
@@ -18,16 +13,11 @@ const ok = (name: string, detail: string): Check => ({ name, status: 'ok', detai
 const warning = (name: string, detail: string, cure: string): Check => ({ name, status: 'warning', detail, cure });
 export const failed = (name: string, detail: string, cure: string): Check => ({ name, status: 'failed', detail, cure });
 
-export async function checkGit(): Promise<Check> {
-  const cure = `Install git ${OLDEST_GIT} or newer, and put it first on the PATH.`;
-  try {
-    const said = (await promisify(execFile)('git', ['version'], { timeout: 10_000 })).stdout.trim();
-    const version = /\d+\.\d+/.exec(said)?.[0] ?? '0';
-    const isTooOld = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
-    return isTooOld ? failed('git', `${said} is too old.`, cure) : ok('git', said);
-  } catch (error) {
-    return failed('git', `Git could not be started (${messageOf(error)}).`, cure);
-  }
+export function checkGit(): Promise<Check> {
+  return checkGitVersion().then(
+    (version) => ok('git', version),
+    (error) => failed('git', messageOf(error), 'Install a current git, and put it first on the PATH.'),
+  );
 }
 
 function checkSandbox({ sandboxProblem }: Project): Check {

@@ -36,9 +36,10 @@ export const SETTINGS = [
 
 /** These say where git and its settings are. Any other could point it at a different repository or index. */
 const KEPT_VARIABLE = /^GIT_(EXEC_PATH|SSL_\w+|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+))$/;
+/** `merge-tree --write-tree`, on which landing rests, came with this version. */
 const OLDEST_GIT = { major: 2, minor: 38 };
 
-let supported: { path: string | undefined; check: Promise<void> } | undefined;
+let supported: { path: string | undefined; check: Promise<string> } | undefined;
 
 /** The environment of a git call in `directory`, which must itself be the top of a working tree. */
 export function gitEnvironment(directory: string): NodeJS.ProcessEnv {
@@ -53,7 +54,8 @@ export function gitEnvironment(directory: string): NodeJS.ProcessEnv {
 
 /** Runs a plumbing command. These bypass simple-git, which waits 50 ms after any command that prints nothing. */
 export async function gitBytes(directory: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  if (!supported || supported.path !== process.env.PATH) supported = { path: process.env.PATH, check: checkVersion() };
+  if (!supported || supported.path !== process.env.PATH)
+    supported = { path: process.env.PATH, check: checkGitVersion() };
   await supported.check.catch((error: unknown) => {
     supported = undefined;
     throw error;
@@ -80,12 +82,13 @@ export async function asWorkspaceError<T>(job: Promise<T>): Promise<T> {
   }
 }
 
-async function checkVersion(): Promise<void> {
-  const version = (await start('/', ['version'], {})).toString().trim();
-  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor)) return;
+/** What git says of its version. Throws if it is missing or too old. */
+export async function checkGitVersion(): Promise<string> {
+  const said = (await start('/', ['version'], {})).toString().trim();
+  const [major = 0, minor = 0] = said.match(/\d+/g)?.map(Number) ?? [];
+  if (major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor)) return said;
   const needed = `${OLDEST_GIT.major}.${OLDEST_GIT.minor}`;
-  throw new CadreError('workspace-error', `Cadre needs git ${needed} or newer, but found "${version}". Upgrade git.`);
+  throw new CadreError('workspace-error', `Cadre needs git ${needed} or newer, but found "${said}". Upgrade git.`);
 }
 
 function start(directory: string, args: string[], options: GitOptions): Promise<Buffer> {
