@@ -460,6 +460,20 @@ describe('who holds the checkout', () => {
     expect(world.file('a.txt')).toBe('a');
   });
 
+  test('a request says so when it waits behind a colleague who waits for the user', async () => {
+    const world = await openWorld({
+      agents: { other: { tier: 'primary' } },
+      script: { lead: [write('lead.txt', 'x'), sh('ls')], other: [write('other.txt', 'x')] },
+    });
+    const server = await world.serve();
+    await server.begin();
+    const [approval] = await server.approvals();
+    const run = world.start('run', '--agent', 'other', 'Go.');
+    await eventually(() => /other: waits for another agent, who is editing/.test(run.output.stderr));
+    await server.answer(approval.id, 'once');
+    expect([(await run.ended).code, world.file('other.txt')]).toEqual([0, 'x']);
+  });
+
   test('a colleague lets go for its children, and its work stays one piece that leaves theirs alone', async () => {
     const world = await openWorld({
       agents,

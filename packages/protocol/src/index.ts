@@ -6,6 +6,7 @@ export * from './config.ts';
 export * from './errors.ts';
 export * from './events.ts';
 export * from './facts.ts';
+export * from './notes.ts';
 export * from './records.ts';
 export * from './setup.ts';
 export * from './teams.ts';

@@ -1,5 +1,6 @@
 import { headline } from '@cadre/core';
 import type { Change, Entry, Message, Overview, Run, ToolResult } from '@cadre/protocol';
+import { explainNote } from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
 import { landingLine } from '../terminal/changes.ts';
 import type { Style } from '../terminal/output.ts';
@@ -41,7 +42,7 @@ function entryPassages(entry: Entry, overview: Overview): Passage[] {
 }
 
 function runPassages({ status, error, notes }: Run): Passage[] {
-  const noted = notes.map((note): Passage => [`note: ${note}`, 'yellow']);
+  const noted = notes.map((note): Passage => [`note: ${explainNote(note)}`, 'yellow']);
   if (error) return [...noted, [error.message, 'red']];
   return status === 'interrupted' ? [['Interrupted.', 'yellow']] : noted;
 }

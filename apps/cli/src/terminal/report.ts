@@ -1,4 +1,4 @@
-import type { Report, Status, Usage } from '@cadre/protocol';
+import { explainNote, type Report, type Status, type Usage } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import { print, printJson, tell } from './output.ts';
 
@@ -24,8 +24,8 @@ export function combine(reports: Report[]): Report {
 
 function printOutcome({ status, text, error, runs, changes, approvals, usage }: Report): void {
   if (text) print(text);
-  for (const note of new Set(runs.flatMap(({ agent, notes }) => notes.map((text) => `note for ${agent}: ${text}`))))
-    tell(note, 'yellow');
+  const noted = runs.flatMap(({ agent, notes }) => notes.map((note) => `note for ${agent}: ${explainNote(note)}`));
+  for (const line of new Set(noted)) tell(line, 'yellow');
   for (const { id, agent, ref, reason } of changes.filter((change) => change.status === 'held')) {
     tell(
       `held: the work of ${agent}${ref ? `, at ${ref}` : ''}. ${reason}\n  cadre changes show|land|retry|discard ${id}`,

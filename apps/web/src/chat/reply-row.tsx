@@ -1,4 +1,4 @@
-import type { Conversation, Reply, Run } from '@cadre/protocol';
+import { type Conversation, explainNote, type Reply, type Run } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
@@ -9,14 +9,6 @@ import { Badge } from '../ui/status.tsx';
 import { Byline } from './byline.tsx';
 import type { ReplyItem } from './items.ts';
 import { ToolRow } from './tool-row.tsx';
-
-const NOTES: Record<string, string> = {
-  'agent-binding-unavailable': "The agent's own model was unavailable, so another answered.",
-  'picked-model-unavailable': 'The model that you picked was unavailable, so another answered.',
-  'stored-model-unavailable': "This conversation's model was unavailable, so another answered.",
-  'compacted-without-summary': 'No summary could be made, so the model no longer sees the earlier messages.',
-  'hook-still-blocking': 'A hook kept objecting, and was overruled.',
-};
 
 export function describeModel({ model, effort: { requested, used } }: Pick<Run, 'model' | 'effort'>): string {
   const asked = requested && requested !== used ? ` (${requested} requested)` : '';
@@ -62,7 +54,7 @@ function Footnote({ conversationId, reply, run, turn }: FootnoteProps): ReactNod
       </div>
       {run?.notes.map((note) => (
         <p key={note} className="mt-1 text-warn">
-          {dotted(NOTES[note], note)}
+          {explainNote(note)}
         </p>
       ))}
       <Facts verb="Was given" facts={turn.recalled} />

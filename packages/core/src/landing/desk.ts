@@ -40,6 +40,10 @@ export class Desk {
     return this.#queue;
   }
 
+  get isHeldByWriter(): boolean {
+    return this.#heldByWriter;
+  }
+
   /** Whether work is on its way in, as opposed to waiting for a writer to let go. */
   get isLanding(): boolean {
     return this.#submitted > 0 && !this.#heldByWriter;

@@ -1,6 +1,8 @@
 import type { Conversation, EventData } from '@cadre/protocol';
 import type { Piece } from '@cadre/workspace';
+import { addressOf } from '../run/active-run.ts';
 import { LIVE_TEAM, OPEN_RUN } from '../run/states.ts';
+import type { Actor } from '../site/actor.ts';
 import type { Site } from '../site/site.ts';
 import { Desk } from './desk.ts';
 
@@ -90,6 +92,12 @@ export class Desks {
         await tx.journal.append('gate', { conversationId, requestId: changes[0]?.requestId }, gate);
       }
     });
+  }
+
+  /** The holder may itself be waiting for the user, so a wait for it is never silent. */
+  async announceIfHeld({ directory, isHeldByWriter }: Desk, waiter: Actor): Promise<void> {
+    if (!isHeldByWriter) return;
+    await this.#site.services.store.write((tx) => tx.journal.append('blocked', addressOf(waiter), { directory }));
   }
 
   async #writtenIn(directory: string): Promise<string[]> {

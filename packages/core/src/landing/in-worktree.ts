@@ -136,6 +136,7 @@ export class InWorktree extends Manuscript {
   }
 
   async #submit(piece: Piece, settings: Settings, rounds: number): Promise<void> {
+    await this.writer.site.desks.announceIfHeld(this.target, this.writer);
     const verdict = await this.writer.presence.wait(this.target.submit(piece));
     switch (verdict.kind) {
       case 'landed':

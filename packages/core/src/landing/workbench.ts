@@ -162,7 +162,11 @@ export class Workbench {
   }
 
   async #hold(desk: Desk): Promise<void> {
-    this.#release ??= desk.tryHold() ?? (await this.#run.presence.wait(desk.hold(this.#run.signal)));
+    this.#release ??= desk.tryHold();
+    if (this.#release) return;
+    const { site, presence, signal } = this.#run;
+    await site.desks.announceIfHeld(desk, this.#run);
+    this.#release = await presence.wait(desk.hold(signal));
   }
 
   async #inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
