@@ -1,4 +1,4 @@
-import { type Config, type ModelInfo, splitModel } from '@cadre/protocol';
+import { type Config, type ModelInfo, type NoteCode, splitModel } from '@cadre/protocol';
 
 /** Where models are looked up. Listing may mean asking a provider, so it is done only for those that a choice reaches. */
 export interface Catalogue {
@@ -77,7 +77,7 @@ async function findInFamily(catalogue: Catalogue, name: string, stored: string |
   return models.find(({ id }) => id === name) ?? models.find(({ id }) => id.toLowerCase().includes(name.toLowerCase()));
 }
 
-const UNAVAILABLE: Record<keyof Wishes, string> = {
+const UNAVAILABLE: Record<keyof Wishes, NoteCode> = {
   picked: 'picked-model-unavailable',
   own: 'agent-binding-unavailable',
   stored: 'stored-model-unavailable',

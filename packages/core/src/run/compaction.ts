@@ -1,4 +1,4 @@
-import { codeOf, type Message, type ModelInfo } from '@cadre/protocol';
+import { codeOf, type Message, type ModelInfo, type NoteCode } from '@cadre/protocol';
 import { referenceTo } from '../binding/model.ts';
 import { clip } from '../clip.ts';
 import { askInBackground, backgroundModelFor } from '../jobs/background.ts';
@@ -13,8 +13,7 @@ const CHARS_PER_ATTACHMENT = 6000;
 const UNKNOWN_WINDOW = 128_000;
 const FULL = 0.8;
 
-/** A run's note. */
-export const NO_SUMMARY = 'summary-failed';
+export const NO_SUMMARY: NoteCode = 'summary-failed';
 
 const SYSTEM = `Job: compact
 Summarise this part of an agent's conversation so that it can carry on without it. Keep, in this order: \

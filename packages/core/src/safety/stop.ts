@@ -1,4 +1,4 @@
-import type { Conversation } from '@cadre/protocol';
+import type { Conversation, NoteCode } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { post } from '../run/mail.ts';
 import { LIVE_TEAM, OPEN_RUN, OPEN_TASK } from '../run/states.ts';
@@ -11,8 +11,8 @@ function withDescendants(ids: string[], family: Conversation[]): string[] {
   return [...found];
 }
 
-/** A run's note. It has nobody to report to: the news would wake a conversation that was stopped too. */
-export const STOPPED_WITH_PARENT = 'stopped-with-parent';
+/** Such a run has nobody to report to: the news would wake a conversation that was stopped too. */
+export const STOPPED_WITH_PARENT: NoteCode = 'stopped-with-parent';
 
 type Selection = { conversationId: string[] } | { requestId: string };
 
