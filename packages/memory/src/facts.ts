@@ -39,7 +39,7 @@ function fingerprintOf(text: string): string {
 /** Equal for slight rewordings. Order, negation and comparisons count, since they can reverse a fact. */
 export function gistOf(text: string): string {
   const words = wordsOf(text).filter((word) => !FILLER.test(word));
-  const signs = text.match(/[<>=]|n['’]t\b|(?<!\w)-(?=\d)/g) ?? [];
+  const signs = text.match(/[<>=%\p{Sc}]|n['’]t\b|(?<!\w)-(?=\d)/gu) ?? [];
   return digest([...words.map(stemOf), ...signs].join(' '), 20);
 }
 

@@ -43,6 +43,14 @@ async function twinOf(
   );
 }
 
+/** The user has said it again, so it is recent and theirs, and holds as widely as they now say. */
+async function restate(tx: Records, twin: IndexedFact, fact: NewFact): Promise<void> {
+  if (twin.project === null || fact.project !== null)
+    return void (await tx.facts.update(twin.id, { source: 'user', updatedAt: fact.updatedAt }));
+  await tx.facts.remove(twin);
+  await append(tx, [{ ...fact, id: twin.id }]);
+}
+
 /** Stores a captured fact, merges it with its duplicate, or says why not. */
 export async function admit(
   tx: Records,
@@ -65,9 +73,7 @@ export async function admit(
   if (objection) return { skipped: objection };
   if (outdated) await retire(tx, outdated, 'corrected');
   if (!twin) await append(tx, [fact]);
-  else if (fact.source === 'user' && isStated(fact, occasion)) {
-    await tx.facts.update(twin.id, { source: 'user', updatedAt: fact.updatedAt });
-  }
+  else if (fact.source === 'user' && isStated(fact, occasion)) await restate(tx, twin, fact);
   const { id } = twin ?? fact;
   if (outdated) return { kept: `${id} in place of ${outdated.id}` };
   return twin ? { skipped: `already known as ${id}` } : { kept: id };

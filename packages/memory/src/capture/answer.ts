@@ -19,10 +19,10 @@ export type Candidate = z.infer<typeof Candidate>;
 const NOT_FACTS = [
   /[?？]$/,
   /^(?:sorry\b|as an ai\b|i(?:'m| am) (?:sorry|unable|not able)|i (?:apologi[sz]e|(?:cannot|can't) (?:help|assist|extract|comply)))/i,
-  /^(?:there (?:is|are) )?no (?:\w+,? ){0,3}(?:facts?|memories|information)(?:\.?$| (?:to|found|were|was|in|worth)\b)/i,
+  /^(?:there (?:is|are) )?no (?:\w+,? ){0,3}(?:facts?|memories|information)(?:\.?$| (?:to (?!be)|found|were|was|in (?:the|this) |worth))/i,
   /^nothing (?:\w+ )?(?:to|worth) (?:remember|extract|captur|stor|sav)/i,
   /^(?:hi|hello|hey|thanks|thank you|ok|okay|good (?:morning|evening))(?: there)?(?:[,!.]|$)/i,
-  /^(?:the )?user (?:greet(?:s|ed)|thank(?:s|ed)|sa(?:ys|id) ["']?(?:hi|hello|thanks|ok)\b)/i,
+  /^(?:the )?user (?:(?:greet|thank)(?:s|ed)(?: the (?:assistant|agent|AI)\b| me\b| you\b|\.?$)|sa(?:ys|id) ["']?(?:hi|hello|thanks|ok)\b)/i,
 ];
 
 function flawOf({ text }: Candidate, secrets: string[]): string | undefined {

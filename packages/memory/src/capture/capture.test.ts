@@ -46,6 +46,10 @@ test('duplicates merge, but facts that differ in order, sign or negation do not'
     'Spaces beat tabs.',
     'Keep n > 5.',
     'Keep n < 5.',
+    'It costs $5.',
+    'It costs €5.',
+    'The user greets customers in French.',
+    'No customer information to be logged.',
     'Ada can swim.',
     "Ada can't swim.",
   ];
@@ -63,10 +67,24 @@ test('a correction replaces, and repeating its capture changes nothing', async (
 });
 
 test('an agent cannot replace what the user said, nor anyone a fact that the job was not shown', async () => {
-  const { capture, texts, id } = await knowingNomad();
+  const { memory, capture, texts, id } = await knowingNomad();
   expect(await capture('They deploy with Helm.', [fact(HELM, id)], { author: 'agent' })).toContain('may not replace');
-  await capture('I like tea.', [fact('Tea is welcome.', id)]);
-  expect(await texts()).toEqual(['Tea is welcome.', NOMAD]);
+  await memory.import([{ text: 'Billing uses port 4711.', scope: 'world' }]);
+  await capture('I like tea.', [fact('Tea is welcome.', (await memory.export())[1]?.id)]);
+  expect(await texts()).toEqual(['Tea is welcome.', 'Billing uses port 4711.', NOMAD]);
+});
+
+test('a standing fact is replaced by a message that shares no word with it', async () => {
+  const { capture, texts, id } = await knowingNomad();
+  await capture('We went over to Helm.', [fact(HELM, id)]);
+  expect(await texts()).toEqual([HELM]);
+});
+
+test('a project’s fact that the user says of all projects is widened', async () => {
+  const { memory, capture } = await scratch();
+  await capture('I deploy with Nomad.', [{ text: NOMAD, scope: 'project' }]);
+  await capture('I deploy with Nomad everywhere.', [fact(NOMAD)]);
+  expect(await memory.export()).toMatchObject([{ text: NOMAD, scope: 'user', project: null }]);
 });
 
 test('a forgotten fact is not captured again in any scope, though it can be added', async () => {
@@ -87,6 +105,8 @@ test('recalled text is not read, and a copied fact gains no trust until the user
   const block = await memory.recall({ query: 'deploy', project: PROJECT, exclude: new Set() });
   await capture(`Fix the footer.\n${block?.text}`, []);
   expect(prompts[1]?.input).toBe('Message from the user:\nFix the footer.');
+  await capture(`Fix the header. ${block?.text.split('\n')[2]}`, []);
+  expect(prompts[2]?.input).not.toMatch(/header.*Nomad/);
   await capture('What does Nomad cost?', [fact(NOMAD)]);
   expect(await memory.export()).toMatchObject([{ source: 'agent' }]);
   await capture('I deploy with Nomad.', [fact(NOMAD)]);

@@ -3,6 +3,7 @@ import { newId } from '@cadre/store';
 import { unknownAmong } from '../curate.ts';
 import { append, gistOf, indexed, MAX_FACT_CHARS, type NewFact, recalledShelves } from '../facts.ts';
 import { rank } from '../recall/rank.ts';
+import { standingFacts } from '../recall/recall.ts';
 import type { Services } from '../services.ts';
 import { clip, withoutRecalled } from '../text/fence.ts';
 import { maskSecrets } from '../text/secrets.ts';
@@ -47,7 +48,10 @@ export async function capture(services: Services, request: CaptureRequest): Prom
   const message = cleaned(request.text, secrets, request.maxInputChars);
   if (message === '') return summary([], []);
   const ranked = await rank(services, message, recalledShelves(project), MAX_RELATED);
-  const related = ranked.slice(0, MAX_RELATED).map(({ fact }) => fact);
+  // "I have moved" shares no word with "The user lives in Berlin".
+  const standing = author === 'user' ? await standingFacts(services.store.read) : [];
+  const shown = [...ranked.slice(0, MAX_RELATED).map(({ fact }) => fact), ...standing];
+  const related = [...new Map(shown.map((fact) => [fact.id, fact])).values()];
   const { candidates, skipped } = readAnswer(await request.ask(capturePrompt(message, author, related)), secrets);
   if (candidates.length === 0) return summary([], skipped);
 

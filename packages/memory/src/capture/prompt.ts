@@ -2,7 +2,7 @@ import type { Fact } from '@cadre/protocol';
 import { factLine, fence } from '../text/fence.ts';
 
 export const MAX_CAPTURED_CHARS = 500;
-export const MAX_CAPTURED_FACTS = 10;
+export const MAX_CAPTURED_FACTS = 30;
 
 export interface Prompt {
   system: string;

@@ -19,7 +19,7 @@ export interface Recalled {
 }
 
 /** What an agent wrote about the user is attached only where it is relevant. */
-async function standingFacts({ facts }: Records): Promise<IndexedFact[]> {
+export async function standingFacts({ facts }: Records): Promise<IndexedFact[]> {
   const said = await facts.aboutUser('user', MAX_STANDING);
   return [...said, ...(await facts.aboutUser('import', MAX_STANDING - said.length))];
 }

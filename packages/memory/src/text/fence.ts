@@ -10,6 +10,8 @@ const SOURCES: Record<Fact['source'], string> = {
   brief: 'brief written by an agent',
 };
 
+const FACT_LINE = new RegExp(String.raw`\[\w+\] \((?:${Object.values(SOURCES).join('|')}), [\d-]{10}\) .*`, 'g');
+
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
 }
@@ -31,5 +33,5 @@ export function fence(lines: string[]): string {
 
 /** An agent may paste what it recalled into a brief. */
 export function withoutRecalled(text: string): string {
-  return text.replace(FENCED, '');
+  return text.replace(FENCED, '').replace(FACT_LINE, '');
 }

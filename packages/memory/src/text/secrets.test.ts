@@ -19,6 +19,25 @@ test.each([
 });
 
 test.each([
+  'The database password is swordfish.',
+  'The admin password is set to hunter2 for now.',
+  'The user logs in with password hunter2 there.',
+  'The password on the staging server is Xk29!pqz for now.',
+  'The DB password is $up3rS3cret!',
+  'DB_PASS=s3cr3tV4lue is used in staging.',
+  'The user has API key a8f5f167f44f4964e6c998dee827110c.',
+  'The deploy key is 9f8e7d6c5b4a39281706f5e4d3c2b1a0.',
+  'The credentials are admin:Xk29pqz7',
+  'Пароль от базы: hunter2',
+  'Das Passwort lautet hunter2',
+])('%s holds a secret', (text) => {
+  expect(holdsSecret(text, [])).toBe(true);
+});
+
+test.each([
+  'A password is required.',
+  'The user keeps each password in 1Password.',
+  'The password hash is argon2id.',
   'The password is rotated monthly.',
   'The API key is in 1Password.',
   'The token is $DEPLOY_TOKEN.',

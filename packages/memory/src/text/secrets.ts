@@ -17,20 +17,33 @@ const KEY = new RegExp(KEY_FORMATS.map(({ source }) => source).join('|'), 'g');
 const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)([^\s/@]{1,200})(?=@)/g;
 const BEARER = /(\bBearer )([\w.~+/=-]{16,})/g;
 
-const LABEL = `pass(?:word|wd|phrase|code|wort)|secret(?:[ _-]?key)?|token|(?:api|access|private)[ _-]?key|пароль|密码|パスワード`;
-const LINK = String.raw`["']?(?: (?:for|of|to) [^\n:=]{1,40}?)?(?: ?[:=：是は] ?| (?:is|was|ist):? )`;
-const LABELLED = new RegExp(String.raw`((?:${LABEL})${LINK})("[^"\n]{4,200}"|'[^'\n]{4,200}'|[!-~]{4,4000})`, 'gi');
+const PASSWORD = 'pass(?:word|wd|phrase|code|wort)|(?<=_)pass|contraseña|mot de passe|пароль|密码|パスワード';
+const LABEL = `${PASSWORD}|secret(?:[ _-]?key)?|token|credentials|(?:api|access|private|deploy|license)[ _-]?key`;
+const WHOSE = String.raw`(?: (?:for|of|to|on|in|at|für|de|du|от|для) [^\n:=]{1,40}?)?`;
+const IS = ' ?[:=：是は—] ?| (?:is|was|are|ist|lautet|est?)(?: now| set to)?:? ';
+const VALUE = String.raw`"[^"\n]{4,200}"|'[^'\n]{4,200}'|[!-~]{4,4000}`;
+const LABELLED = new RegExp(`((?:${LABEL})["']?${WHOSE}(?:${IS}))(${VALUE})`, 'gi');
+/** As in "logs in with password hunter2": with no verb, only a mix of letters and digits is taken for the value. */
+const BESIDE_LABEL = new RegExp(
+  String.raw`((?:${LABEL}) )(?=[a-z]\S{0,99}\d|\d\S{0,99}[a-z]\S{8})([!-~]{6,4000})`,
+  'gi',
+);
+const IS_PASSWORD = new RegExp(`^(?:${PASSWORD})`, 'i');
 
 /** A variable, a path, a link or a mask says where a secret is kept, and is safe to remember. */
-const REFERENCE = /^["'`]?(?:[$<[{~/]|\.+\/|\w+:\/\/|process\.env|os\.environ|[A-Z]+(?:_[A-Z\d]+)+\W*$)/;
+const REFERENCE =
+  /^["'`]?(?:\$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b)|[<[{~/]|\.+\/|\w+:\/\/|process\.env|os\.environ|[A-Z]+(?:_[A-Z\d]+)+\W*$)/;
 const COUNT = /^[\d,.]{1,10}$/;
+/** What ends a sentence about a password without being one. */
+const QUALITY = /(?:ed|ing|al|ble|ory|ive)$|^(?:secret|private|empty|blank|wrong|weak|strong|long|short|unknown)$/i;
 
 /** Tells `hunter2` from the next word of a sentence such as "the password is rotated monthly". */
-function isValue(label: string, value: string): boolean {
+function isValue(label: string, value: string, isLastWord: boolean): boolean {
   if (REFERENCE.test(value) || (/^token/i.test(label) && COUNT.test(value))) return false;
   const assigned = label.includes('=') || /^pass\w+["']?:/i.test(label) || /^["']/.test(value);
   const bare = value.replace(/[.,;:!?)]+$/, '');
-  return assigned || /[\d!@#$%^&*+=]/.test(bare) || bare.length >= 20;
+  if (assigned || /[\d!@#$%^&*+=]/.test(bare) || bare.length >= 20) return true;
+  return IS_PASSWORD.test(label) && (isLastWord || bare !== value) && !QUALITY.test(bare);
 }
 
 export function maskSecrets(text: string, known: string[]): string {
@@ -42,7 +55,10 @@ export function maskSecrets(text: string, known: string[]): string {
     .replace(KEY, MASK)
     .replace(URL_PASSWORD, unlessReference)
     .replace(BEARER, unlessReference)
-    .replace(LABELLED, (whole, label: string, value: string) => (isValue(label, value) ? label + MASK : whole));
+    .replace(LABELLED, (whole, label: string, value: string, at: number, all: string) =>
+      isValue(label, value, at + whole.length === all.length) ? label + MASK : whole,
+    )
+    .replace(BESIDE_LABEL, unlessReference);
 }
 
 export function holdsSecret(text: string, known: string[]): boolean {

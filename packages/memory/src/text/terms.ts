@@ -12,7 +12,12 @@ const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Tha
 const UNSPACED_RUN = new RegExp(`[${UNSPACED}]{1,200}`, 'gu');
 /** Keeps the signs that tell C, C++ and C# apart. */
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:'\p{L}+|\+\+|#(?![\p{L}\p{N}]))?/gu;
-const KOREAN_PARTICLE = /(?<=..)(?:에서|에게|으로|부터|까지|[은는이가을를의에로와과도만])$/;
+const KOREAN_ENDING =
+  /(?<=..)(?:[합됩입]니다|했습니다|[하한했된]다|해요|하는|에서|에게|으로|부터|까지|[은는이가을를의에로와과도만])$/;
+const ARABIC_ARTICLE = /^[وف]?(?:[بك]?ال|لل)(?=...)/u;
+const HEBREW_FINALS: Record<string, string> = { ך: 'כ', ם: 'מ', ן: 'נ', ף: 'פ', ץ: 'צ' };
+/** Hebrew's particles and the German participle's ge-. The same letters may just begin the word, so both forms count. */
+const POSSIBLE_PREFIX = /^(?:[והבלכמש](?=\p{sc=Hebrew}{3})|ge(?=\p{L}{4,}(?:t|en)$))/u;
 const JAPANESE_PARTICLE = /^\p{sc=Hiragana}{1,2}$/u;
 
 let segmenter: Intl.Segmenter | undefined;
@@ -53,10 +58,11 @@ function stemByScript(word: string): string {
     return stemEnglish(infinitiveOf(elided ? tail : head));
   }
   if (/^\p{sc=Cyrillic}/u.test(word)) return stemRussian(word.replaceAll('ё', 'е'));
-  if (/^\p{sc=Arabic}/u.test(word)) return stemArabic(word);
+  if (/^\p{sc=Arabic}/u.test(word)) return stemArabic(word.replace(ARABIC_ARTICLE, ''));
   // Split into letters, a Korean verb's forms begin alike even where its last syllable changes.
-  if (/^\p{sc=Hangul}/u.test(word)) return word.replace(KOREAN_PARTICLE, '').normalize('NFD');
-  return /^[\p{sc=Greek}\p{sc=Hebrew}]/u.test(word) ? unaccented(word) : word;
+  if (/^\p{sc=Hangul}/u.test(word)) return word.replace(KOREAN_ENDING, '').normalize('NFD');
+  if (/^\p{sc=Hebrew}/u.test(word)) return unaccented(word).replace(/.$/u, (last) => HEBREW_FINALS[last] ?? last);
+  return /^\p{sc=Greek}/u.test(word) ? unaccented(word) : word;
 }
 
 export function stemOf(word: string): string {
@@ -74,9 +80,15 @@ function isStopWord(word: string): boolean {
   return stopWords.has(word) || JAPANESE_PARTICLE.test(word);
 }
 
+function withoutPrefixes(word: string, most = 2): string[] {
+  const bare = most > 0 ? word.replace(POSSIBLE_PREFIX, '') : word;
+  return bare === word ? [word] : [word, ...withoutPrefixes(bare, most - 1)];
+}
+
 /** What a text is indexed and searched by, in order and with repeats. */
 export function termsOf(text: string): string[] {
   return wordsOf(text)
     .filter((word) => !isStopWord(word))
+    .flatMap((word) => withoutPrefixes(word))
     .map(stemOf);
 }
