@@ -20,8 +20,8 @@ export class Frontmatter {
     const [whole, head = ''] = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s.exec(trimmed) ?? [];
     this.body = trimmed.slice(whole?.length).trim();
     this.isUnclosed = whole === undefined && /^---[ \t]*\n/.test(trimmed);
-    const strict = head ? parseYaml(head).value : {};
-    this.#entries = isMap(strict) ? Object.entries(strict) : splitLeniently(head);
+    const strict = head ? parseYaml(withProseQuoted(head)).value : {};
+    this.#entries = isMap(strict) ? Object.entries(strict) : splitLeniently(withProseQuoted(head));
   }
 
   /** Every value that is given for one of these keys, empty ones too. */
@@ -38,6 +38,14 @@ export class Frontmatter {
   keysBeyond(...keys: string[]): string[] {
     return this.#entries.map(([key]) => key).filter((key) => !keys.map(fold).includes(fold(key)));
   }
+}
+
+/** In a description, " #12" is meant as text, though YAML takes it for a comment. */
+function withProseQuoted(head: string): string {
+  return head.replace(
+    /^(description: +)([^\s"'|>#].* #.*)$(?!\n[ \t])/im,
+    (_, key, text) => key + JSON.stringify(text),
+  );
 }
 
 function fold(key: string): string {

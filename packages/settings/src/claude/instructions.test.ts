@@ -81,3 +81,12 @@ it('reads skills, with defaults for what they leave out', () => {
     expect.stringContaining('disable-model-invocation'),
   ]);
 });
+
+it('imports a file that is mentioned in quotes, in a list or in a table', () => {
+  const files = ['a', 'b', 'c', 'd'].map((name) => [`project/${name}.md`, `Text of ${name}.`]);
+  const { instructions } = scratch({
+    'project/CLAUDE.md': '"@a.md" and docs:@b.md,@c.md\n\n|Style|@d.md|',
+    ...Object.fromEntries(files),
+  }).load();
+  expect(instructions.match(/Text of/g)).toHaveLength(4);
+});

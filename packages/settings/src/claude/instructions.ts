@@ -90,7 +90,7 @@ function mentionsIn(text: string): string[] {
   const prose = text
     .replace(/^[ \t]*(`{3,}|~{3,})[^`\n]*$[\s\S]*?(^[ \t]*\1|(?![\s\S]))/gm, '')
     .replace(/``[^\n]*?``|`[^`\n]*`/g, '');
-  const found = [...prose.matchAll(/(?<![^\s(*_[])@((?:\\ |[^\s#]){1,500})/g)];
+  const found = [...prose.matchAll(/(?<![\p{L}\p{N}/.])@((?:\\ |[^\s#,|]){1,500})/gu)];
   const paths = found.map(([, path = '']) => path.replaceAll('\\ ', ' ').replace(/[.,;:!?)\]*_"'。、]+$/, ''));
   return [...new Set(paths)].filter(Boolean);
 }

@@ -96,7 +96,7 @@ it('takes a denied specialist off the roster, and no colleague', () => {
 
 it('reads .mcp.json server by server', () => {
   const mcpServers = {
-    a: { command: 'node', args: ['${SERVER:-s.js}'], env: { K: '${K}', U: '${UNSET}' } },
+    a: { command: 'node', args: ['${SERVER:-s.js}'], env: { K: '${K}', U: '${UNSET}', PORT: 80 }, headers: {} },
     b: { type: 'streamable-http', url: '${BASE:-http://127.0.0.1:9000}/mcp' },
     untyped: { url: 'http://127.0.0.1:9000' },
     socket: { type: 'ws', url: 'ws://127.0.0.1:9000' },
@@ -108,7 +108,7 @@ it('reads .mcp.json server by server', () => {
   };
   const { config, warnings } = scratch(files, { K: '$&' }).load();
   expect(config.mcpServers).toEqual({
-    a: { type: 'stdio', command: 'node', args: ['s.js'], env: { K: '$&', U: '${UNSET}' } },
+    a: { type: 'stdio', command: 'node', args: ['s.js'], env: { K: '$&', U: '${UNSET}', PORT: '80' } },
     b: { type: 'http', url: 'http://127.0.0.1:9000/mcp', headers: {} },
   });
   expect(warnings.join('\n')).toMatch(/untyped.*socket.*UNSET/s);

@@ -102,3 +102,7 @@ it("ranks the project's over the user's, Cadre's files over both, and keeps coll
   expect(agents.map(({ id, role }) => `${id} ${role}`)).toEqual(['lead home', 'a user', 'b project', 'c cadre']);
   expect(warnings).toEqual([expect.stringContaining('"lead" is a colleague')]);
 });
+
+it('keeps a number sign in a description', () => {
+  expect(withHead('description: Fixes bugs like #12 fast').agent?.role).toBe('Fixes bugs like #12 fast');
+});
