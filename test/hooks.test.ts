@@ -158,3 +158,52 @@ test('TeammateIdle fires only when no task is left, and Stop works while a hook 
   await server.interrupt(id);
   expect([(await server.settled(id)).status, world.calls('a').length]).toEqual(['interrupted', 2]);
 });
+
+test('mail sent in one reply keeps its order, however long each call’s hook takes', async () => {
+  const world = await openWorld({
+    agents: { a: READER, b: READER },
+    config: hook('PreToolUse', 'if grep -q first; then sleep 0.3; fi', { matcher: 'SendMessage' }),
+    script: {
+      'job:plan': plan(['a', 'b'], [task('t1', 'a')]),
+      a: [inOneReply(...['first', 'second'].map((message) => use('send_message', { to: 'b', message })))],
+    },
+  });
+  await world.run('/team Talk.');
+  expect(
+    world
+      .calls('b')
+      .at(-1)
+      ?.text.match(/(?<=from a\] )\w+/g),
+  ).toEqual(['first', 'second']);
+});
+
+test.each(['UserPromptSubmit', 'PreToolUse', 'PostToolUse'])('a %s hook can stop the agent', async (event) => {
+  const world = await openWorld({
+    config: hook(event, prints({ continue: false, stopReason: 'Enough.' })),
+    script: { lead: [write('first.txt', 'x'), write('second.txt', 'x')] },
+  });
+  expect((await world.run()).error).toEqual({ code: 'hook-blocked', message: expect.stringContaining('Enough.') });
+  expect([world.file('first.txt'), world.file('second.txt')]).toEqual([
+    event === 'PostToolUse' ? 'x' : undefined,
+    undefined,
+  ]);
+});
+
+test('a TeammateIdle hook can stop the member, and a PreToolUse hook can add context', async () => {
+  const context = { hookSpecificOutput: { additionalContext: 'Mind the gap.' } };
+  const world = await openWorld({
+    agents: { a: READER, b: READER },
+    config: {
+      hooks: {
+        ...hook('TeammateIdle', prints({ continue: false })).hooks,
+        ...hook('PreToolUse', prints(context)).hooks,
+      },
+    },
+    script: {
+      'job:plan': plan(['a', 'b'], [task('t1', 'a'), task('t2', 'b', 't1')]),
+      b: [use('send_message', { to: 'a', message: 'Are you there?' })],
+    },
+  });
+  expect((await world.run('/team Talk.')).status).toBe('completed');
+  expect(world.calls('b')[1]?.latest).toMatch(/Nobody in the team is called "a".*Mind the gap/s);
+});

@@ -40,11 +40,28 @@ describe('compaction', () => {
     expect(world.calls('lead').at(-1)?.text).not.toMatch(/first turn/);
   });
 
-  test('keeps what the agent was told when no summary can be made', async () => {
+  test('drops a result that overflows a window smaller than the stated one, and says so', async () => {
+    const withinWindow = (reply: object) => (call: ModelCall) => (call.text.length > 30_000 ? OVERFLOW : reply);
+    const replies = [read('big.txt')];
+    const world = await openWorld({
+      files: { 'big.txt': 'A line of filler text.\n'.repeat(3000) },
+      script: {
+        lead: (call) => withinWindow(replies.shift() ?? say('Went on.'))(call),
+        'job:compact': withinWindow(say('It is to count the lines.')),
+      },
+    });
+    expect(await world.run('Count the lines.')).toMatchObject({ text: 'Went on.', runs: [{ notes: [] }] });
+    expect(world.calls('lead').at(-1)?.text).toMatch(/Ask for less at a time.*It is to count the lines/s);
+  });
+
+  test.each([
+    { status: 401, error: { message: 'No' } },
+    { text: 'The user', truncated: true },
+  ])('keeps what the agent was told when no summary can be made: %j', async (failure) => {
     const world = await openWorld({
       script: {
         lead: inTurn(read(), read(), OVERFLOW, say('Went on.')),
-        'job:compact': { status: 401, error: { message: 'No' } },
+        'job:compact': failure,
       },
     });
     expect(await world.run('Count the quinces.')).toMatchObject({

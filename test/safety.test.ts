@@ -237,6 +237,11 @@ describe('budgets', () => {
     expect(runs[1]?.error?.message).toMatch(/read_file.*missing\.txt/s);
     expect([world.calls('lead').length, world.calls('stuck').length]).toEqual([3, 5]);
   });
+
+  test('a failing call whose result changes is given longer', async () => {
+    const world = await openWorld({ script: { lead: sh('echo >> $HOME/tries; wc -l < $HOME/tries; exit 1') } });
+    expect([(await world.run()).error?.code, world.calls('lead').length]).toEqual(['repeated-failure', 12]);
+  });
 });
 
 describe('processes', () => {
@@ -335,4 +340,31 @@ describe('processes', () => {
       2,
     ]);
   });
+});
+
+test('a masked key is not written back over the real one', async () => {
+  const world = await openWorld({
+    files: { 'client.js': `const key = '${KEY}';\n` },
+    script: { lead: [read('client.js'), ({ results }) => write('client.js', `${results[0]}// More.\n`)] },
+  });
+  await world.run();
+  expect([world.calls('lead')[2]?.results[0], world.file('client.js')]).toEqual([
+    expect.stringMatching(/edit_file/),
+    `const key = '${KEY}';\n`,
+  ]);
+});
+
+test('a lead in delegate mode cannot write through a copy of itself', async () => {
+  const world = await openWorld({
+    script: {
+      lead: [
+        ({ latest }) =>
+          /Write it/.test(latest)
+            ? write('a.txt', 'x')
+            : use('create_sub_conversation', { title: 'Copy', goalDescription: 'Write it.' }),
+      ],
+    },
+  });
+  const { runs, changes } = await world.run('Go.', '--delegate');
+  expect([runs.filter(({ parentConversationId }) => parentConversationId).length, changes]).toEqual([1, []]);
 });

@@ -171,6 +171,55 @@ describe('the proposal', () => {
     await world.run('/team Mend the house.');
     expect(world.calls('a').map(jobOf)).toEqual(['look', 'fresh']);
   });
+
+  test('keeps what the lead added when it is planned again, and says what it dropped', async () => {
+    const add = (job: string, dependency: string, agentId?: string) =>
+      use('assign_task', { title: job, goalDescription: `Do job_${job}.`, dependsOn: [dependency], agentId });
+    const world = await openWorld({
+      agents: { a: READER, c: READER },
+      script: {
+        lead: [
+          use('propose_team', { goalDescription: 'Mend.', complexity: 'simple' }),
+          inOneReply(add('card', 'kept', 'c'), add('added', 'kept'), add('orphan', 'dropped', 'c')),
+        ],
+        'job:plan': plan(['a'], [task('look')], [], [task('kept'), task('dropped')]),
+        'job:replan': sayJson({ phases: [{ tasks: [task('kept')] }] }),
+        a: [after(() => world.calls('lead')[2], say('Looked.'))],
+      },
+    });
+    expect((await world.run()).status).toBe('partial');
+    expect([world.calls('a').length, world.calls('c').length]).toEqual([3, 1]);
+    expect(world.calls('lead').at(-1)?.text).toMatch(/dropped \(cancelled\)\nThe re-planner dropped it/);
+  });
+
+  test('is usable with nulls, blanks and a member named lead', async () => {
+    const answer = {
+      reasoning: null,
+      members: [
+        { name: 'lead', agentId: 'a' },
+        { name: 'dba', agentId: 'dba' },
+      ],
+      missing: [{ agentId: 'dba', role: '' }],
+      phases: [{ tasks: [task('t1', 'lead'), task('t2', '', 't1')] }],
+    };
+    const world = await openWorld({
+      agents: { a: READER },
+      script: { 'job:plan': say(`A {plan}: \`\`\`json\n${JSON.stringify(answer)}\n\`\`\` {Done}`) },
+    });
+    expect((await world.run('/team Mend the house.')).status).toBe('completed');
+    expect(world.calls('a').map(jobOf)).toEqual(['t1', 't2']);
+  });
+
+  test('gives a colleague that cannot delegate the tools and the recall of a lead', async () => {
+    const world = await openWorld({
+      agents: { lead: READER, a: READER },
+      script: { 'job:plan': plan(['a'], [task('t1')]), lead: [use('list_tasks')] },
+    });
+    await world.cadre('memory', 'add', '--scope', 'world', 'Billing uses port 4711.');
+    await world.run('/team Mend the billing.');
+    expect(world.calls('lead')[0]?.text).toMatch(/4711/);
+    expect(world.calls('lead')[1]?.results).toEqual(['There are no tasks.']);
+  });
 });
 
 describe('members', () => {
@@ -286,6 +335,33 @@ describe('members', () => {
     });
     expect(await world.run('/team Build.')).toMatchObject({ code: 3, changes: [{ status: 'held' }] });
     expect(world.calls('a').at(-1)?.latest).toMatch(/For your information/);
+  });
+
+  test.each([
+    { steps: [say('Still blocked.')], status: 'needs_approval' },
+    { steps: [write('a.txt', 'whole')], status: 'completed' },
+  ])('that are blocked go on after a teammate’s mail only by working: $status', async ({ steps, status }) => {
+    const world = await openWorld({
+      agents: { a: WRITER, b: READER },
+      script: {
+        'job:plan': plan(['a', 'b'], [task('t1', 'a'), task('t2', 'b')]),
+        a: [use('report_blocked', { reason: 'No key.' }), say('Waiting.'), ...steps],
+        b: [after(() => world.calls('a')[1]?.endedAt, mail('a', 'Lunch?'))],
+      },
+    });
+    expect((await world.run('/team Build.')).status).toBe(status);
+  });
+
+  test('that fail while blocked still tell the lead the error', async () => {
+    const world = await openWorld({
+      agents: { a: READER },
+      script: {
+        'job:plan': plan(['a'], [task('t1')]),
+        a: [use('report_blocked', { reason: 'No key.' }), { status: 400, error: { message: 'Out of order' } }],
+      },
+    });
+    await world.run('/team Build.');
+    expect(world.calls('lead').at(-1)?.text).toMatch(/Out of order/);
   });
 
   test('keep their result when mail arrives during their last reply, and know their team before their first task', async () => {
@@ -455,6 +531,18 @@ describe('plan approval', () => {
     });
     expect((await world.run()).error?.code).toBe('budget-exceeded');
     expect([(await world.json('resume', '--raise')).status, world.calls('slow').length]).toEqual(['completed', 1]);
+  });
+
+  test('keeps a member from having a teammate write for it', async () => {
+    const world = await openWorld({
+      agents: { a: { tools: ['assign_task'] }, b: WRITER },
+      script: {
+        'job:plan': plan([{ name: 'a', agentId: 'a', requirePlan: true }, 'b'], [task('t1', 'a')]),
+        a: [use('assign_task', { title: 'Write', goalDescription: 'Write it.', agentId: 'b' })],
+      },
+    });
+    await world.run('/team Build.');
+    expect([world.calls('a')[1]?.results[0], world.calls('b')]).toEqual([expect.stringMatching(/submit_plan/), []]);
   });
 
   test('fails the task of a member that ends without a plan', async () => {

@@ -32,12 +32,13 @@ class Follower {
     this.#sent = sent;
   }
 
-  async follow(): Promise<void> {
+  /** A client that has no id yet is told where it begins, so that it can resume even if no event comes. */
+  async follow(hasId: boolean): Promise<void> {
     const unsubscribe = this.#cadre.subscribe((event) => this.#queue(event));
     const heartbeat = setInterval(() => this.#wake(), HEARTBEAT_MS);
     this.#output.onAbort(() => this.#wake());
     try {
-      await this.#output.write(`retry: 1000\nid: ${this.#sent}\nevent: ready\ndata: {}\n\n`);
+      await this.#output.write(`retry: 1000\n${hasId ? '' : `id: ${this.#sent}\n`}event: ready\ndata: {}\n\n`);
       while (!this.#output.aborted) await this.#send(await this.#next());
     } finally {
       unsubscribe();
@@ -85,7 +86,7 @@ export async function eventStream(cadre: Cadre, c: Context): Promise<Response> {
   c.header('x-accel-buffering', 'no');
   return stream(
     c,
-    (output) => new Follower(cadre, output, sent).follow(),
+    (output) => new Follower(cadre, output, sent).follow(resumed === String(sent)),
     async (error) => cadre.logError('streaming events', error),
   );
 }

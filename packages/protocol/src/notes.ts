@@ -4,6 +4,7 @@ const MEANINGS = {
   'stored-model-unavailable': "This conversation's model was unavailable, so another answered.",
   'summary-failed': 'No summary of the earlier messages could be made, so the model may lose sight of them.',
   'hook-still-blocking': 'A hook kept objecting, and was overruled.',
+  'stopped-by-hook': 'A hook told the agent to stop.',
   'stopped-with-parent': 'It was stopped with the conversation that started it.',
   'prompt-truncated-by-server':
     "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's contextWindow.",

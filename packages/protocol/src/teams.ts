@@ -6,13 +6,13 @@ const name = z.string().trim().min(1).max(200);
 export const PlannedTask = z.object({
   id: name,
   title: z.string().min(1),
-  brief: z.string(),
+  brief: z.string().default(''),
   member: name.nullish(),
   dependsOn: z.array(name).nullish(),
 });
 export type PlannedTask = z.infer<typeof PlannedTask>;
 
-export const Phase = z.object({ name: z.string(), tasks: z.array(PlannedTask).max(1000) });
+export const Phase = z.object({ name: z.string().default('Work'), tasks: z.array(PlannedTask).max(1000) });
 export type Phase = z.infer<typeof Phase>;
 
 export const PlannedMember = z.object({
@@ -27,7 +27,7 @@ export type PlannedMember = z.infer<typeof PlannedMember>;
 export const Plan = z.object({
   reasoning: z.string().default(''),
   members: z.array(PlannedMember).min(1).max(64),
-  missing: z.array(z.object({ agentId: name, role: z.string() })).nullish(),
+  missing: z.array(z.object({ agentId: name, role: z.string().default('') })).nullish(),
   phases: z.array(Phase).min(1).max(100),
 });
 export type Plan = z.infer<typeof Plan>;

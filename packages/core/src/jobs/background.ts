@@ -52,7 +52,7 @@ export async function askInBackground(
     services.store.write((tx) => services.ledger.charge(tx, payer, model, usage));
   let retries = 0;
   try {
-    const { text, usage } = await services.modelsAt(location).complete({
+    const { text, usage, stop } = await services.modelsAt(location).complete({
       model,
       effort: null,
       system: [system],
@@ -65,7 +65,8 @@ export async function askInBackground(
       beforeSend: () => services.ledger.check(requestId, services.settingsAt(location).config.budget),
     });
     await charge(usage);
-    return text;
+    if (stop === 'done') return text;
+    throw new CadreError('provider-error', `The model ${stop === 'refused' ? 'declined' : 'was cut off'}.`);
   } finally {
     clearTimeout(timer);
   }
@@ -73,12 +74,13 @@ export async function askInBackground(
 
 /** The JSON object in an answer, which models like to put in a code fence or between sentences. */
 function parseJsonAnswer(answer: string): unknown {
-  const fenced = /^```(?:json)?\s*$(.*?)^```\s*$/ims.exec(answer)?.[1] ?? answer;
-  try {
-    return JSON.parse(fenced.slice(fenced.indexOf('{'), fenced.lastIndexOf('}') + 1));
-  } catch {
-    throw new CadreError('provider-error', 'The model did not answer with JSON.');
+  const fenced = [...answer.matchAll(/```(?:json)?\s*(\{.*?\})\s*```/gis)].map(([, json = '']) => json);
+  for (const candidate of [answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1), ...fenced]) {
+    try {
+      return JSON.parse(candidate);
+    } catch {}
   }
+  throw new CadreError('provider-error', 'The model did not answer with JSON.');
 }
 
 export async function askForJson(client: Client, prompt: BackgroundPrompt): Promise<unknown> {

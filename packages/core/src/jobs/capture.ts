@@ -23,7 +23,7 @@ export async function queueCapture(tx: Records, run: Actor & Pick<ActiveRun, 'se
       { ...address, runId: run.id },
       { id: run.id, kind: 'capture', status: 'done', outcome: `Skipped: ${why}.` },
     ));
-  if (text.length < minUserChars) return skip('the instruction is shorter than memory.capture.minUserChars');
+  if (text.trim().length < minUserChars) return skip('the instruction is shorter than memory.capture.minUserChars');
   if ((await tx.jobs.count({ conversationId: address.conversationId, kind: 'capture' })) >= maxPerConversation) {
     return skip('this conversation has reached memory.capture.maxPerConversation');
   }

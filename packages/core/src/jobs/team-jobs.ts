@@ -5,12 +5,13 @@ import { referenceTo } from '../binding/model.ts';
 import { requireAgent } from '../router/roster.ts';
 import { addressOf } from '../run/active-run.ts';
 import { leaveNote } from '../run/mail.ts';
-import { runHooks } from '../safety/hooks.ts';
+import { screenPrompt } from '../safety/hooks.ts';
 import { trustedSettings } from '../safety/trust.ts';
 import type { Actor, Commit } from '../site/actor.ts';
 import { memberNames } from '../team/describe.ts';
 import { replanTeam } from '../team/planner.ts';
 import { proposeTeam, tasksFor } from '../team/proposal.ts';
+import { replacePlannedTasks } from '../team/replace-tasks.ts';
 import { queueCapture } from './capture.ts';
 
 /** `/team`: the proposal with no model call for the lead, which reads what came of it when it next runs. */
@@ -27,8 +28,8 @@ export async function proposeForUser(job: Actor, goal: string): Promise<Commit> 
     inheritedEffort: requestedEffort(conversation, agent),
   };
   const lead = { ...job, settings };
-  const { blocked } = await runHooks(lead, 'UserPromptSubmit', { prompt: `/team ${goal}` });
-  if (blocked) throw new CadreError('hook-blocked', `A message was blocked: ${blocked}`);
+  const { objection } = await screenPrompt(lead, `/team ${goal}`);
+  if (objection) throw new CadreError('hook-blocked', objection);
   const start = await proposeTeam(lead, { key: job.id, goal, inheritance });
   return async (tx) => {
     const text = await start(tx);
@@ -64,11 +65,10 @@ export async function replan(job: Actor, teamId: string): Promise<Commit> {
     };
   }
   return async (tx) => {
-    await tx.tasks.remove({ id: tasks.filter(({ phase }) => phase >= next).map(({ id }) => id) });
     const members = await memberNames(tx, teamId);
     // A member may have been stopped while the re-planner thought.
-    for (const task of replacements)
-      await tx.tasks.add(members.includes(task.member ?? '') ? task : { ...task, member: null });
+    const placed = replacements.map((task) => (members.includes(task.member ?? '') ? task : { ...task, member: null }));
+    await replacePlannedTasks(tx, team, job.conversation.project, placed);
     const names = [...team.phases.slice(0, next), ...phases.map(({ name }) => name)];
     await tx.teams.update(teamId, { status: 'running', phases: names, phase: Math.min(next, names.length - 1) });
     return 'The remaining phases were planned again.';

@@ -50,6 +50,8 @@ export function addChild(
     rootId: parent.rootId,
     requestId,
     mode,
+    // Or a lead could get round delegate mode by starting a copy of itself.
+    delegate: parent.delegate && fields.agentId === parent.agentId && fields.kind !== 'member',
     isolated: true,
     ...fields,
   });

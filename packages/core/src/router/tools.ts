@@ -60,6 +60,7 @@ In a team, leave out \`agentId\` for the first idle member.`,
     agentId: agentId().optional(),
     dependsOn: z.array(z.string()).max(1000).optional(),
   }),
+  keepsOrder: true,
   run: (args, { run }) => assignTask(run, { ...args, brief: args.goalDescription }),
 });
 

@@ -41,7 +41,7 @@ async function callWithinWindow(run: ActiveRun): Promise<ModelAnswer> {
       else if (
         codeOf(error) !== 'context-overflow' ||
         compactions++ === MAX_COMPACTIONS ||
-        !(await compact(run, 'at-any-cost'))
+        !(await compact(run, compactions < MAX_COMPACTIONS ? 'at-any-cost' : 'all'))
       )
         throw error;
     }

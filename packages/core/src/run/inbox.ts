@@ -1,6 +1,6 @@
 import { CadreError, type Message } from '@cadre/protocol';
 import { countAsRun } from '../safety/budget.ts';
-import { runHooks } from '../safety/hooks.ts';
+import { screenPrompt } from '../safety/hooks.ts';
 import { unblockOn } from '../team/blocking.ts';
 import { type ActiveRun, record } from './active-run.ts';
 import { newContext } from './context.ts';
@@ -9,14 +9,18 @@ const RECALLING: Message['source'][] = ['user', 'brief', 'handoff', 'task', 'mai
 
 async function screened(run: ActiveRun, message: Message): Promise<Message> {
   if (message.source !== 'user') return message;
-  const { blocked, context } = await runHooks(run, 'UserPromptSubmit', { prompt: message.text });
-  if (blocked)
-    return { kind: 'message', source: 'hook', from: 'UserPromptSubmit', text: `A message was blocked: ${blocked}` };
+  const { objection, context } = await screenPrompt(run, message.text);
+  if (objection) return { kind: 'message', source: 'hook', from: 'UserPromptSubmit', text: objection };
   return context ? { ...message, context: { ...message.context, hook: context } } : message;
 }
 
 async function recallFor(run: ActiveRun, messages: Message[]): Promise<Pick<Message, 'context' | 'recalled'>> {
-  const query = messages.flatMap(({ source, text }) => (RECALLING.includes(source) ? text : [])).join('\n');
+  const { steps } = run.transcript;
+  // A `/team` message is in the transcript before any run has answered it.
+  const unanswered = steps.slice(steps.findLastIndex(({ reply }) => reply) + 1).flatMap(({ message }) => message ?? []);
+  const query = [...unanswered, ...messages]
+    .flatMap(({ source, text }) => (RECALLING.includes(source) ? text : []))
+    .join('\n');
   if (!query) return {};
   const exclude = new Set(run.transcript.messages.flatMap(({ recalled = [] }) => recalled.map(({ id }) => id)));
   const block = await run.services.memory.recall({ query, project: run.conversation.project, exclude });

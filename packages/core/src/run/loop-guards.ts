@@ -3,6 +3,8 @@ import type { ActiveRun } from './active-run.ts';
 import type { Step } from './transcript.ts';
 
 const MAX_IDENTICAL_FAILURES = 5;
+/** Results that differ may show progress, as when it waits for a server to come up. */
+const MAX_REPEATED_CALLS = 12;
 
 /** Compaction takes replies out of the transcript, so they are counted here. */
 const turnsTaken = new WeakMap<ActiveRun, number>();
@@ -11,6 +13,10 @@ const turnsTaken = new WeakMap<ActiveRun, number>();
 function failedCalls(step: Step): string | undefined {
   if (!step.reply?.calls.length || step.reply.calls.some(({ id }) => !step.results.get(id)?.isError)) return undefined;
   return JSON.stringify(step.reply.calls.map(({ name, args }) => [name, args]));
+}
+
+function resultsOf(step: Step): string {
+  return JSON.stringify(step.reply?.calls.map(({ id }) => step.results.get(id)?.text));
 }
 
 /** Before each model call: ends a run that has used up its turns or is going round in circles. */
@@ -27,13 +33,14 @@ export function checkProgress(run: ActiveRun): void {
 
   const last = transcript.openReply(run.id);
   const failure = last && failedCalls(last);
-  const recent = transcript.steps.slice(-MAX_IDENTICAL_FAILURES);
-  if (!failure || recent.length < MAX_IDENTICAL_FAILURES || recent.some((step) => failedCalls(step) !== failure))
-    return;
+  if (!failure) return;
+  const repeats = transcript.steps.slice(transcript.steps.findLastIndex((step) => failedCalls(step) !== failure) + 1);
+  const isUnchanging = new Set(repeats.slice(-MAX_IDENTICAL_FAILURES).map(resultsOf)).size === 1;
+  if (repeats.length < (isUnchanging ? MAX_IDENTICAL_FAILURES : MAX_REPEATED_CALLS)) return;
   const [result] = last.results.values();
   throw new CadreError(
     'repeated-failure',
-    `${agent.name} was stopped: it repeated the same failing ${last.reply.calls[0]?.name} call ${MAX_IDENTICAL_FAILURES} times. \
+    `${agent.name} was stopped: it repeated the same failing ${last.reply.calls[0]?.name} call ${repeats.length} times. \
 The last result: ${result?.text.slice(0, 500)}`,
   );
 }

@@ -3,6 +3,7 @@ import { queueCapture } from '../jobs/capture.ts';
 import { Workbench } from '../landing/workbench.ts';
 import { stopHooks, teammateIdleHooks } from '../safety/ending-hooks.ts';
 import { Stopped } from '../site/actor.ts';
+import { unblockIfBackAtWork } from '../team/blocking.ts';
 import { executeCalls } from '../tools/executor.ts';
 import { type ActiveRun, addressOf, type RunHandle, requireRunning } from './active-run.ts';
 import { askModel } from './ask-model.ts';
@@ -30,6 +31,7 @@ function resultOf({ answers, conversation }: ActiveRun): string {
 
 /** A hook or the gate that is not satisfied says so by mail, like everyone else, and the run goes on. */
 async function conclude(run: ActiveRun): Promise<boolean> {
+  await unblockIfBackAtWork(run);
   if (await stopHooks(run)) return false;
   await run.workbench.deliver();
   if (!run.hasMail && (await teammateIdleHooks(run))) return false;

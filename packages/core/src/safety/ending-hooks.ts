@@ -2,7 +2,7 @@ import { CadreError, type HookEvent, type Task } from '@cadre/protocol';
 import { type ActiveRun, addressOf } from '../run/active-run.ts';
 import { post } from '../run/mail.ts';
 import { currentTask, hasNextTask } from '../team/tasks.ts';
-import { type HookVerdict, hooksFor, matches, runHooks } from './hooks.ts';
+import { type HookVerdict, hooksFor, matches, runHooks, STOPPED_BY_HOOK } from './hooks.ts';
 
 export function taskFields(task: Pick<Task, 'label' | 'title' | 'brief'>): Record<string, string> {
   return { task_id: task.label, task_subject: task.title, task_description: task.brief };
@@ -19,6 +19,8 @@ function timesBlocked(run: ActiveRun, event: HookEvent): number {
 
 /** Sends a blocking hook's feedback to the agent, unless that hook has now blocked it too often. */
 async function sendBack(run: ActiveRun, event: HookEvent, { blocked, halted }: HookVerdict): Promise<boolean> {
+  // At any other ending the agent stops anyway. A member would go on to its next task.
+  if (halted && (event === 'TeammateIdle' || event === 'TaskCompleted')) run.notes.add(STOPPED_BY_HOOK);
   if (!blocked || halted) return false;
   if (timesBlocked(run, event) + 1 >= run.settings.config.agent.verifyMaxRounds) {
     run.notes.add('hook-still-blocking');

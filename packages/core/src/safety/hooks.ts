@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import type { HookConfig, HookEvent } from '@cadre/protocol';
+import type { HookConfig, HookEvent, NoteCode } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { CommandResult } from '@cadre/workspace';
 import * as z from 'zod';
@@ -9,6 +9,8 @@ import type { Actor } from '../site/actor.ts';
 import { sandboxFor } from './sandbox.ts';
 
 const MAX_OUTPUT = 10_000;
+
+export const STOPPED_BY_HOOK: NoteCode = 'stopped-by-hook';
 
 /** A run, or a job, whose hooks run in the checkout. */
 export type HookCaller = Actor & { settings: Settings; workbench?: Workbench; notes?: Set<string> };
@@ -136,4 +138,14 @@ export async function runHooks(
     return {};
   });
   return combined(await Promise.all(verdicts));
+}
+
+/** What the UserPromptSubmit hooks make of a user's message. */
+export async function screenPrompt(
+  caller: HookCaller,
+  prompt: string,
+): Promise<{ objection?: string; context?: string }> {
+  const { blocked, halted, context } = await runHooks(caller, 'UserPromptSubmit', { prompt });
+  const reason = blocked ?? halted;
+  return { objection: reason && `A message was blocked: ${reason}`, context };
 }

@@ -8,6 +8,8 @@ import { taskFields } from '../safety/ending-hooks.ts';
 import { type HookCaller, runHooks } from '../safety/hooks.ts';
 import type { Outcome } from '../tools/tool.ts';
 import { memberNames, teamOf } from './describe.ts';
+import { requireApprovedPlan } from './plan-approval.ts';
+import { phaseAfter } from './replace-tasks.ts';
 import { graphOf, newTask } from './tasks.ts';
 
 /** Why a TaskCreated hook will not have this task, if it will not. */
@@ -73,15 +75,13 @@ export async function assignTask(
   const isForTeam = team && (member || agentId === undefined);
   const agent = isForTeam ? undefined : requireAgent(services.settingsAt(conversation), agentId ?? run.agent.id);
   const dependencies = await resolveTasks(read, conversation.project, team?.id, dependsOn);
-  const phase = Math.max(
-    team?.phase ?? 0,
-    ...dependencies.filter(({ teamId }) => teamId === team?.id).map((other) => other.phase),
-  );
+  // A card's writes are refused one by one, but a teammate is not below this member.
+  if (isForTeam) await requireApprovedPlan(run);
   const task = newTask(conversation, isForTeam ? team.requestId : run.requestId, {
     title,
     brief,
     dependsOn: dependencies.map(({ id }) => id),
-    ...(isForTeam && { teamId: team.id, phase, member: member ?? null }),
+    ...(isForTeam && { teamId: team.id, phase: phaseAfter(team, dependencies), member: member ?? null }),
   });
   const objection = await objectionTo(run, task);
   if (objection) throw new CadreError('invalid-input', objection);

@@ -4,8 +4,10 @@ import { describeChange } from '../landing/changes.ts';
 import { nameOf } from '../router/roster.ts';
 import { leaveNote, post } from '../run/mail.ts';
 import { awaitsOthers } from '../run/under-way.ts';
+import { STOPPED_BY_HOOK } from '../safety/hooks.ts';
 import { STOPPED_WITH_PARENT } from '../safety/stop.ts';
 import { INTERRUPTED_BY_USER } from './blocking.ts';
+import { stopMember } from './members.ts';
 import { currentTask } from './tasks.ts';
 
 export interface RunOutcome {
@@ -39,7 +41,8 @@ export async function outcomeOf(records: Records, runs: Run[], task?: Task): Pro
 async function memberOutcome(tx: Records, run: Run, task: Task | undefined): Promise<string | undefined> {
   const { plan, stopped } = await tx.members.get(run.conversationId);
   if (plan === 'submitted') await tx.members.update(run.conversationId, { plan: 'required' });
-  if (stopped || task?.blocked) return undefined;
+  if (stopped) return undefined;
+  if (task?.blocked) return run.error ? `${endingOf(run)} Task ${task.label} stays blocked.` : undefined;
   if (run.status === 'interrupted') {
     if (task) await tx.tasks.update(task.id, { blocked: INTERRUPTED_BY_USER });
     return `The user interrupted me.${task ? ` Task ${task.label} stays open.` : ''}`;
@@ -86,6 +89,7 @@ export async function reportOutcome(tx: Records, conversation: Conversation, run
     return;
   }
   const text = await newsFor(tx, conversation, run);
+  if (kind === 'member' && run.notes.includes(STOPPED_BY_HOOK)) await stopMember(tx, await tx.members.get(id));
   if (!text) return;
   await post(
     tx,

@@ -1,4 +1,4 @@
-import { type Agent, CadreError, type Phase, type Plan } from '@cadre/protocol';
+import { type Agent, CadreError, type Phase, type Plan, type PlannedTask } from '@cadre/protocol';
 import { headline } from '../clip.ts';
 import { findNamed, isColleague } from '../router/roster.ts';
 import { RESERVED_NAMES } from './members.ts';
@@ -47,7 +47,9 @@ export function checkPhases(phases: Phase[], members: string[], earlier: string[
 
 /** The plan with its names resolved, or an error that says what is wrong with it. */
 export function checkPlan(plan: Plan, agents: Agent[]): Plan {
-  const missing = (plan.missing ?? []).filter(({ agentId }) => !findNamed(agents, agentId, ({ id }) => id));
+  const missing = (plan.missing ?? [])
+    .filter(({ agentId }) => !findNamed(agents, agentId, ({ id }) => id))
+    .map(({ agentId, role }) => ({ agentId, role: role.trim() || agentId }));
   for (const { agentId } of missing)
     if (!AGENT_ID.test(agentId)) invalid(`${JSON.stringify(agentId)} cannot be an agent's id`);
   const agentIds = [
@@ -64,7 +66,14 @@ export function checkPlan(plan: Plan, agents: Agent[]): Plan {
     names.push(name);
     return { ...member, name, agentId: named(agentIds, member.agentId, 'enabled agent') };
   });
-  const phases = checkPhases(plan.phases, names).filter(({ tasks }) => tasks.length > 0);
+  const renamed = (task: PlannedTask): PlannedTask => {
+    const planned = findNamed(plan.members, task.member ?? '', ({ name }) => name);
+    return planned ? { ...task, member: names[plan.members.indexOf(planned)] } : task;
+  };
+  const phases = checkPhases(
+    plan.phases.flatMap((phase) => (phase.tasks.length > 0 ? { ...phase, tasks: phase.tasks.map(renamed) } : [])),
+    names,
+  );
   if (phases.length === 0) invalid('it has no task');
   return { reasoning: plan.reasoning, members, missing, phases };
 }

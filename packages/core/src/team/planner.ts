@@ -4,6 +4,7 @@ import { askForJson } from '../jobs/background.ts';
 import { describeRoster } from '../router/roster.ts';
 import type { Actor } from '../site/actor.ts';
 import { checkPhases, checkPlan, singleAgentPlan } from './plan.ts';
+import { isPlanned } from './replace-tasks.ts';
 import { describeResults } from './tasks.ts';
 
 const TASK_SHAPE = '{"id": "t1", "title": "", "brief": "", "member": "name", "dependsOn": []}';
@@ -22,18 +23,21 @@ A team has finished a phase. In the light of its results, give all the phases th
 Use the same members, and ids that no finished task has. An empty list ends the work. Answer with JSON only:
 {"reasoning": "", "phases": [{"name": "", "tasks": [${TASK_SHAPE}]}]}`;
 
-/** Models write ids as numbers, and levels in capitals. */
+/** Models write ids as numbers, levels in capitals, and null or nothing for what they mean to leave out. */
 function tidied(answer: unknown): unknown {
   return JSON.parse(JSON.stringify(answer), (key, value) => {
     if (key === 'effort' && typeof value === 'string') return value.trim().toLowerCase() || undefined;
+    if (value === null || (key === 'member' && value === '')) return undefined;
     return typeof value === 'number' ? String(value) : value;
   });
 }
 
 /** A re-planner may repeat the tasks that have ended, which are dropped, or count from the start again. */
 function withNewIds(phases: Phase[], ended: Task[]): Phase[] {
-  const isRepeat = ({ id, title }: PlannedTask): boolean =>
-    ended.some((task) => task.label === id && task.title === title && task.status === 'completed');
+  const isRepeat = ({ id, title, brief }: PlannedTask): boolean =>
+    ended.some(
+      (task) => task.label === id && task.title === title && task.brief === brief && task.status === 'completed',
+    );
   const fresh = phases.map((phase) => ({ ...phase, tasks: phase.tasks.filter((task) => !isRepeat(task)) }));
   const reused = fresh
     .flatMap(({ tasks }) => tasks.map(({ id }) => id))
@@ -79,7 +83,10 @@ export async function replanTeam(actor: Actor, team: Team, members: string[], ta
     dependsOn: dependsOn.map((id) => labels.get(id)),
   });
   const remaining = team.phases
-    .map((name, index) => ({ name, tasks: tasks.filter(({ phase }) => phase === index).map(planned) }))
+    .map((name, index) => ({
+      name,
+      tasks: tasks.filter((task) => task.phase === index && isPlanned(task)).map(planned),
+    }))
     .slice(team.phase + 1);
   const input = `Goal: ${team.goal}\n\nMembers: ${members.join(', ')}\n\nResults so far:\n${describeResults(ended)}\n\nPlanned next:\n${JSON.stringify(remaining)}`;
   const Answer = z.object({ reasoning: z.string().optional(), phases: z.array(Phase).max(100) });

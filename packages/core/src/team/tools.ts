@@ -18,6 +18,7 @@ const sendMessage = defineTool({
   name: 'send_message',
   description: 'Write to a team member by name, to `lead`, or to everyone with `*`.',
   args: () => ({ to: text(), message: text() }),
+  keepsOrder: true,
   run:
     async ({ to, message }, { run: { conversation } }) =>
     async (tx) => {
@@ -77,6 +78,7 @@ const add = defineTool({
   name: 'add_member',
   description: 'Add a member to your running team, with `brief` as its first task.',
   args: () => ({ name: text().max(200), agentId: agentId(), brief: text(), requirePlan: z.boolean().optional() }),
+  keepsOrder: true,
   async run({ name, brief, requirePlan, ...args }, { run }) {
     const { conversation, services } = run;
     const team = await requireLeadOf(services.store.read, conversation.id);
@@ -110,6 +112,7 @@ const stop = defineTool({
   name: 'stop_member',
   description: 'Stop a member for good. Its tasks go back to the list.',
   args: () => ({ member: text() }),
+  keepsOrder: true,
   run:
     async ({ member: name }, { run: { conversation } }) =>
     async (tx) => {

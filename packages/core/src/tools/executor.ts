@@ -1,15 +1,16 @@
-import { CadreError, codeOf, messageOf, type ToolCall, type ToolResult } from '@cadre/protocol';
+import { CadreError, codeOf, type HookEvent, messageOf, type ToolCall, type ToolResult } from '@cadre/protocol';
 import * as z from 'zod';
 import { clip } from '../clip.ts';
 import { type ActiveRun, addressOf, record, requireRunning } from '../run/active-run.ts';
 import { charsIn } from '../run/compaction.ts';
 import { post } from '../run/mail.ts';
 import type { ReplyStep } from '../run/transcript.ts';
+import type { HookVerdict } from '../safety/hooks.ts';
 import { permit } from '../safety/permission.ts';
 import { type HookedCall, toolHooks } from '../safety/tool-hooks.ts';
 import { Stopped } from '../site/actor.ts';
 import { requireApprovedPlan } from '../team/plan-approval.ts';
-import { isWithheld, toolNameOf } from './offer.ts';
+import { canWrite, isWithheld, toolNameOf } from './offer.ts';
 import type { Call, Outcome, Result, Tool } from './tool.ts';
 
 const MAX_RESULT_CHARS = 100_000;
@@ -41,6 +42,13 @@ function parse(tool: Tool, args: ToolCall['args']): never {
   return data as never;
 }
 
+/** Ends the run if a hook says so, and otherwise passes on what it has to tell the model. */
+async function heed(run: ActiveRun, event: HookEvent, { halted, blocked, context }: HookVerdict): Promise<void> {
+  if (halted) throw new CadreError('hook-blocked', `A ${event} hook stopped the agent: ${halted}`);
+  const text = blocked ?? context;
+  if (text) await run.services.store.write((tx) => post(tx, addressOf(run), { source: 'hook', from: event, text }));
+}
+
 /** Everything that stands between a call and its running: the mode, the plan, hooks, rules and the user. */
 async function clear(tool: Tool, toolCall: ToolCall, call: Call): Promise<HookedCall> {
   const { run } = call;
@@ -51,8 +59,9 @@ async function clear(tool: Tool, toolCall: ToolCall, call: Call): Promise<Hooked
   let args = parse(tool, toolCall.args);
   let risk = (await tool.assess?.(args, call)) ?? {};
   const hooks = await toolHooks(run, 'PreToolUse', { id: call.id, name: tool.name, args, subject: risk.subject });
-  const objection = hooks.blocked ?? hooks.halted;
-  if (objection) throw new CadreError('invalid-input', `A hook blocked this call: ${objection}`);
+  if (hooks.blocked && !hooks.halted)
+    throw new CadreError('invalid-input', `A hook blocked this call: ${hooks.blocked}`);
+  await heed(run, 'PreToolUse', hooks);
   if (hooks.updatedInput) {
     args = parse(tool, hooks.updatedInput);
     risk = (await tool.assess?.(args, call)) ?? {};
@@ -80,7 +89,7 @@ function callFor(run: ActiveRun, step: ReplyStep, { id }: ToolCall): Call {
 
 function entryFor({ model, services }: ActiveRun, callId: string, result: Result): ToolResult {
   const { text, isError = false, conversationId } = typeof result === 'string' ? { text: result } : result;
-  const limit = Math.min(MAX_RESULT_CHARS, charsIn(model.contextWindow, 0.25));
+  const limit = Math.min(MAX_RESULT_CHARS, charsIn(model.contextWindow, 0.2));
   return {
     kind: 'result',
     callId,
@@ -106,34 +115,38 @@ async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Pro
   return cleared;
 }
 
-async function afterUse(run: ActiveRun, step: ReplyStep, call: HookedCall): Promise<void> {
-  const { blocked, context } = await toolHooks(run, 'PostToolUse', call, step.results.get(call.id)?.text);
-  const text = blocked ?? context;
-  if (text)
-    await run.services.store.write((tx) => post(tx, addressOf(run), { source: 'hook', from: 'PostToolUse', text }));
-}
-
 /** A failure is the call's result, and the run goes on. A stop or a spent budget leaves the call open, to be resumed. */
 async function execute(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
   try {
     const made = await attempt(run, step, toolCall);
-    if (made) await afterUse(run, step, made);
+    if (made)
+      await heed(run, 'PostToolUse', await toolHooks(run, 'PostToolUse', made, step.results.get(made.id)?.text));
   } catch (error) {
     if (run.signal.aborted || error instanceof Stopped || codeOf(error) === 'budget-exceeded') throw error;
-    if (step.results.has(toolCall.id)) run.notes.add(`hook-failed: ${messageOf(error)}`);
-    else await record(run, async () => [entryFor(run, toolCall.id, { text: messageOf(error), isError: true })]);
+    const isAnswered = step.results.has(toolCall.id);
+    if (!isAnswered)
+      await record(run, async () => [entryFor(run, toolCall.id, { text: messageOf(error), isError: true })]);
+    if (codeOf(error) === 'hook-blocked') throw error;
+    if (isAnswered) run.notes.add(`hook-failed: ${messageOf(error)}`);
   }
 }
 
-/** Runs the last reply's unanswered calls side by side, except that each waits for the writing calls before it. */
+/**
+ * Runs the last reply's unanswered calls side by side, except that each waits for the writing calls before it,
+ * and those whose order shows keep it among themselves.
+ */
 export async function executeCalls(run: ActiveRun): Promise<void> {
   const step = run.transcript.openReply(run.id);
   const calls = step?.reply.calls.filter(({ id }) => !step.results.has(id)) ?? [];
   if (!step || calls.length === 0) return;
   let earlierWrites: Promise<unknown> = Promise.resolve();
+  let earlierInOrder: Promise<unknown> = earlierWrites;
   const executions = calls.map((toolCall) => {
-    const execution = earlierWrites.then(() => run.presence.work(() => execute(run, step, toolCall)));
-    if (run.tools.get(toolCall.name)?.writes) earlierWrites = execution;
+    const keepsOrder = run.tools.get(toolCall.name)?.keepsOrder;
+    const turn = keepsOrder ? Promise.all([earlierWrites, earlierInOrder]) : earlierWrites;
+    const execution = turn.then(() => run.presence.work(() => execute(run, step, toolCall)));
+    if (canWrite([toolCall.name])) earlierWrites = execution;
+    if (keepsOrder) earlierInOrder = execution;
     return execution;
   });
   const failure = (await run.presence.wait(Promise.allSettled(executions))).find(

@@ -1,4 +1,5 @@
-import type { FileChange, Files } from '@cadre/workspace';
+import { CadreError } from '@cadre/protocol';
+import { type FileChange, type Files, SECRET_MASK } from '@cadre/workspace';
 import * as z from 'zod';
 import type { Risk } from '../safety/permission.ts';
 import { type Call, defineTool } from './tool.ts';
@@ -24,6 +25,20 @@ async function changeFile(path: string, call: Call, plan: (files: Files) => Prom
     await change.apply();
     return change.summary;
   });
+}
+
+/** A key is masked in what the model reads, so writing that text back would replace the key with its mask. */
+async function requireNoMaskCopied(
+  { path, content }: { path: string; content: string },
+  files: Files,
+  { run }: Call,
+): Promise<void> {
+  const before = content.includes(SECRET_MASK) ? await files.read({ path }).catch(() => '') : '';
+  if (run.services.shell.mask(before) === before) return;
+  throw new CadreError(
+    'invalid-input',
+    `${SECRET_MASK} hides a value in ${path} that this would overwrite. Change the rest with edit_file.`,
+  );
 }
 
 export const FILE_TOOLS = [
@@ -71,7 +86,11 @@ export const FILE_TOOLS = [
     args: () => ({ path: z.string().min(1), content: z.string() }),
     writes: true,
     assess: assessWriting,
-    run: (args, call) => changeFile(args.path, call, (files) => files.planWrite(args)),
+    run: (args, call) =>
+      changeFile(args.path, call, async (files) => {
+        await requireNoMaskCopied(args, files, call);
+        return files.planWrite(args);
+      }),
   }),
   defineTool({
     name: 'edit_file',

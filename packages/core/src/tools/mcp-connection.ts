@@ -82,18 +82,10 @@ async function callTool(
 function toolOf({ name: server, current }: Options, served: ServedTool): Tool {
   const name = offeredName(server, served.name);
   const description = served.description ?? served.name;
-  // No provider takes a choice of schemas at the top; the server still checks the arguments.
-  const {
-    $schema: _,
-    oneOf: _one,
-    anyOf: _any,
-    allOf: _all,
-    ...parameters
-  } = served.inputSchema as Record<string, unknown>;
   return {
     name,
     description,
-    spec: { name, description, parameters: { properties: {}, ...parameters, type: 'object' } },
+    spec: { name, description, parameters: served.inputSchema },
     schema: z.record(z.string(), z.unknown()),
     writes: served.annotations?.readOnlyHint !== true,
     assess: async () => ({ why: `It is a tool of the MCP server ${server}.` }),

@@ -37,7 +37,7 @@ export function isWithheld(name: string, { kind, mode, delegate }: Situation): b
 export function toolNamesFor(
   agent: Agent,
   situation: Situation,
-  extras: { mcp: string[]; hasSkills: boolean },
+  extras: { mcp: string[]; hasSkills: boolean; leadsTeam?: boolean },
 ): string[] {
   const isColleague = agent.tier !== 'specialist';
   const isMember = situation.kind === 'member';
@@ -47,8 +47,8 @@ export function toolNamesFor(
   const delegates = canDelegate(own);
   const given = [
     ...(extras.hasSkills ? ['load_skill'] : []),
-    ...(isMember ? member : isColleague && delegates ? lead : []),
-    ...(delegates || !isColleague || isMember ? teamMemory : []),
+    ...(isMember ? member : (isColleague && delegates) || extras.leadsTeam ? lead : []),
+    ...(delegates || !isColleague || isMember || extras.leadsTeam ? teamMemory : []),
     ...memory,
   ];
   return [...new Set([...own, ...given])].filter(

@@ -28,6 +28,8 @@ export async function offeredTools(
   const names = toolNamesFor(agent, conversation, {
     mcp: served.map(({ name }) => name),
     hasSkills: settings.skills.length > 0,
+    // With `/team`, the user can make a lead of a colleague that cannot delegate.
+    leadsTeam: !conversation.parentId && (await services.store.read.teams.count({ leadId: conversation.id })) > 0,
   });
   return new Map(names.flatMap((name) => (all.has(name) ? [[name, all.get(name) as Tool]] : [])));
 }

@@ -23,8 +23,10 @@ export interface Call {
 interface Definition<Args> {
   name: string;
   description: string;
-  /** Later calls of the same reply wait for it, and it is refused while an agent may only read. */
+  /** It is refused while an agent may only read. */
   writes?: boolean;
+  /** It takes effect after the earlier such calls of its reply, however long their hooks take. */
+  keepsOrder?: boolean;
   /** Stand-ins for required arguments that the tool refuses in better words than a schema can. */
   blanks?: Record<string, string>;
   /** What rules are matched against, and whether the user is asked. */

@@ -4,7 +4,7 @@ import type { ToolSpec } from '../types.ts';
 const OPENS_WITH_CALL =
   /^(```\w*\s*)?(<tool_call>|<function[=_ ]|<invoke |\[TOOL_(CALLS|REQUEST)\]|<[|｜](python_tag|tool.call)|\[?\s*\{\s*"(name|type|tool|function)"\s*:[\s\S]*"(arguments|parameters)"\s*:)/;
 const CLOSES_AS_CALL = /([}\]>]|```)$/;
-const ENDS_WITH_CALL = /\n<tool_call>[\s\S]*<\/tool_call>$/;
+const ENDS_WITH_CALL = /\n<(tool_call|function|function_calls|invoke)[>= ][\s\S]*<\/\1>$/;
 
 /** Whether a reply is a tool call that the server failed to parse, and not prose that quotes one. */
 export function isLeakedCall(reply: string, tools: ToolSpec[]): boolean {

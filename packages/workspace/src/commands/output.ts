@@ -21,7 +21,7 @@ class Excerpt {
   toString(): string {
     const omitted = this.#length - HEAD_CHARS - TAIL_CHARS;
     if (omitted <= 0) return this.#head + this.#tail;
-    return `${this.#head}\n[${omitted} characters left out]\n${this.#tail.slice(-TAIL_CHARS)}`.toWellFormed();
+    return `${this.#head}\n[cut: ${omitted} characters left out]\n${this.#tail.slice(-TAIL_CHARS)}`.toWellFormed();
   }
 }
 

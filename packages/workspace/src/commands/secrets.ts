@@ -9,6 +9,8 @@ const KEY_VARIABLE = new RegExp(
 /** Local servers take stand-in keys such as `ollama` or `lm-studio`, which also occur in paths and ordinary text. */
 const SHORTEST_REAL_SECRET = 10;
 
+export const SECRET_MASK = '[secret]';
+
 const isReal = (secret: string): boolean => secret.length >= SHORTEST_REAL_SECRET;
 
 export function scrubEnvironment(env: NodeJS.ProcessEnv, secrets: string[]): Record<string, string> {
@@ -33,7 +35,7 @@ export class SecretMask {
 
   /** Holds back an ending that the next chunk could turn into a secret. */
   push(chunk: string): string {
-    const text = this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, '[secret]'), this.#held + chunk);
+    const text = this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, SECRET_MASK), this.#held + chunk);
     let safe = Math.max(0, text.length - (this.#secrets[0]?.length ?? 0));
     while (safe < text.length && !this.#secrets.some((secret) => secret.startsWith(text.slice(safe)))) safe += 1;
     this.#held = text.slice(safe);

@@ -78,7 +78,7 @@ describe('running', () => {
 
   test('keeps the start and the end of a flood', async () => {
     const { output } = await setUp().run('echo first; yes é | head -n 3000000; echo last');
-    expect(output).toMatch(/^first\n[é\n]+\[\d+ characters left out\][é\n]+last\n$/);
+    expect(output).toMatch(/^first\n[é\n]+\[cut: \d+ characters left out\][é\n]+last\n$/);
     expect(output.length).toBeLessThan(61_000);
   });
 

@@ -25,7 +25,7 @@ export async function readLines({ absolute, relative }: Location, offset: number
   const text = new TextDecoder().decode(window.subarray(0, end || window.length)).replaceAll('\r\n', '\n');
   if (lines === 0) return `${text}\n[Line ${offset} is too long and was cut. The next is offset ${offset + 1}.]`;
   if (start + end >= stats.size) return text;
-  return `${text}[Lines ${offset}-${offset + lines - 1}. Use offset ${offset + lines} for more.]`;
+  return `${text}[Lines ${offset}-${offset + lines - 1}${lines < limit ? ', cut to fit' : ''}. Use offset ${offset + lines} for more.]`;
 }
 
 function readWindow(path: string, position: number, size: number): Buffer {
