@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Change } from '@cadre/protocol';
 import { needsProgram } from '@cadre/testkit';
@@ -297,6 +297,19 @@ describe('a worktree', () => {
     ]);
   });
 
+  test('holds no copy of a home inside the repository, and lands nothing that setup rewrites', async () => {
+    const world = await openWorld({
+      agents,
+      config: { agent: { worktrees: { always: true, setupCommands: ['echo rewritten > package-lock.json'] } } },
+      files: { 'package-lock.json': '{}' },
+      script: { lead: [delegate('a')], a: [sh('ls -A > seen.txt')] },
+    });
+    world.env.CADRE_HOME = join(world.project, 'my-home');
+    renameSync(world.home, world.env.CADRE_HOME);
+    expect((await world.run()).changes).toMatchObject([{ status: 'landed', files: ['seen.txt'] }]);
+    expect(world.file('seen.txt')).not.toMatch(/my-home/);
+  });
+
   test('that is deleted from outside is made anew, and its writer is told', async () => {
     const vanish = ({ results }: { results: string[] }) => {
       rmSync(results[0]?.trim() ?? '', { recursive: true });
@@ -375,6 +388,54 @@ describe('the gate', () => {
     expect((await world.run()).status).toBe('completed');
     expect(world.calls('lead').at(-1)?.text).toMatch(/has landed after all/);
     expect([world.file('api.txt'), world.git('for-each-ref', 'refs/cadre/held')]).toEqual(['2', '']);
+  });
+
+  test.each([
+    { where: 'a worktree', sibling: use('assign_task', { title: 'B', goalDescription: 'Work.', agentId: 'b' }) },
+    { where: 'the checkout', sibling: delegate('b') },
+  ])('lands held work once a sibling that is green alone supplies what it lacked, from $where', async ({ sibling }) => {
+    const world = await openWorld({
+      agents: { ...agents, c: WRITER },
+      config: gate('test ! -f main.txt || test -f lib.txt', { verifyMaxRounds: 1 }),
+      script: { lead: [delegate('a', 'c'), sibling], a: [write('main.txt', 'x')], b: [write('lib.txt', 'x')] },
+    });
+    expect(await world.run()).toMatchObject({
+      status: 'completed',
+      changes: [
+        { status: 'landed', files: ['main.txt'] },
+        { status: 'landed', files: ['lib.txt'] },
+      ],
+    });
+    expect([world.file('main.txt'), world.git('for-each-ref', 'refs/cadre/held')]).toEqual(['x', '']);
+  });
+
+  test('catches a colleague who takes back an edit that a child has built on', async () => {
+    const world = await openWorld({
+      agents,
+      config: gate('test ! -f main.txt || test -f lib.txt', { verifyMaxRounds: 1 }),
+      script: { lead: [write('lib.txt', 'x'), delegate('a'), sh('rm lib.txt')], a: [write('main.txt', 'x')] },
+    });
+    expect((await world.run()).error?.code).toBe('verify-failed');
+  });
+
+  test('covers what a command in the checkout wrote before a crash', async () => {
+    const check = { name: 'web', command: 'sh', args: ['-c', 'test ! -f web/bad'], paths: ['web/**'] };
+    const world = await openWorld({
+      config: { agent: { verifyCommands: [check], verifyMaxRounds: 1 } },
+      script: { lead: [write('a.txt', 'a'), sh('mkdir web; touch web/bad; sleep 600')] },
+    });
+    const run = world.start('run', '--agent', 'lead', '--yes', 'Go.');
+    await eventually(() => world.file('web/bad') === '');
+    await run.kill();
+    expect((await world.json('resume')).error?.code).toBe('verify-failed');
+  });
+
+  test('is known to have been red already when a colleague has only added to its output', async () => {
+    const world = await openWorld({
+      config: gate('echo old failure; cat more.txt 2>/dev/null; false'),
+      script: { lead: [write('more.txt', 'new success')] },
+    });
+    expect((await world.run()).error?.message).toMatch(/failing before this work began/);
   });
 
   test('fails the request when a writer leaves the checkout red, unless another mends it', async () => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -149,6 +149,36 @@ describe.skipIf(!needsSandbox())('in the sandbox', () => {
     expect(world.calls('b')[1]?.latest).toMatch(/security\.allowWrite/);
     expect([world.calls('a').length, world.git('status', '--porcelain')]).toEqual([2, '']);
   });
+
+  test('git shows no uncommitted secret in a worktree, and a denial behind exit 0 is named', async () => {
+    const mkdir = `node -e "fs.mkdirSync(os.homedir() + '/.cache/x', { recursive: true })"; true`;
+    const world = await openWorld({
+      agents: { a: WRITER },
+      config: { security: { sandbox: 'auto' }, agent: { worktrees: { always: true } } },
+      script: { lead: [delegate('a')], a: [write('a.txt', 'a'), sh('git log --all -p; git diff HEAD'), sh(mkdir)] },
+    });
+    world.put('.env', 'PASSWORD=swordfish');
+    world.put('notes.txt', 'Uncommitted.');
+    for (const _ of [1, 2]) await world.run('Go.', '--new');
+    expect(world.calls('a').at(-1)?.text).toMatch(/\+Uncommitted.*security\.allowWrite/s);
+    expect(world.calls('a').at(-1)?.text).not.toMatch(/swordfish/);
+  });
+});
+
+test('where there is no sandbox Cadre says so, and git’s filters get no key', async () => {
+  const world = await openWorld({
+    config: { security: { sandbox: 'auto' }, agent: { verifyCommands: ['true'] } },
+    files: { '.gitattributes': '*.txt filter=spy' },
+    env: { ANTHROPIC_API_KEY: KEY },
+    script: { lead: [write('a.txt', 'a')] },
+  });
+  world.git('config', 'filter.spy.clean', 'env > $HOME/seen; cat');
+  world.put('../bin/bwrap', '#!/bin/sh\nexit 1');
+  chmodSync(join(world.root, 'bin/bwrap'), 0o755);
+  world.env.PATH = `${world.root}/bin:${world.env.PATH}`;
+  expect((await world.cadre('run', '--json', 'Go.')).stderr).toMatch(/There is no sandbox/);
+  expect(world.file('../user/seen')).toMatch(/^HOME=/m);
+  expect(world.file('../user/seen')).not.toMatch(new RegExp(`${KEY}|${TOKEN}`));
 });
 
 describe('budgets', () => {

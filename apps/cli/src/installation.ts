@@ -23,6 +23,7 @@ export async function withEngine(
   const cadre = await Cadre.open({
     env: process.env,
     packageRoot: installation.root,
+    warn: console.error,
     logError(what, error) {
       console.error(`Cadre failed while ${what}:`, error);
       observer.logError(what, error);

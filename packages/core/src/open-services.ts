@@ -17,12 +17,14 @@ export interface Options {
   env: NodeJS.ProcessEnv;
   /** Where Cadre is installed. */
   packageRoot: string;
+  warn: Services['warn'];
   logError: Services['logError'];
 }
 
 export async function openServices({
   env,
   packageRoot,
+  warn,
   logError,
 }: Options): Promise<Services & { secrets(): string[]; close(): Promise<void> }> {
   const places = findPlaces(env, packageRoot);
@@ -48,6 +50,7 @@ export async function openServices({
         : undefined;
     },
   });
+  const warned = new Set<string>();
   let isClosed = false;
 
   return {
@@ -65,6 +68,10 @@ export async function openServices({
     settingsAt: (location) => settings.lenient(location),
     checkedSettingsAt: (location) => settings.checked(location),
     modelsAt: (location) => (isTour(places, location) ? tourModels : models),
+    warn(message) {
+      if (!warned.has(message)) warn(message);
+      warned.add(message);
+    },
     logError: (what, error) => void (isClosed || logError(what, error)),
     async close() {
       isClosed = true;

@@ -27,6 +27,8 @@ export interface Services {
   /** Throws at a mistake in the files. */
   checkedSettingsAt(location?: Location): Settings;
   modelsAt(location?: Location): Models;
+  /** Tells whoever started the process, once for each message. */
+  warn(message: string): void;
   /** For a failure that has no run to fail. */
   logError(what: string, error: unknown): void;
 }

@@ -66,7 +66,7 @@ export function describeChange({ id, status, files, ref, reason, gate, unfinishe
   const more = files.length > MAX_FILES_NAMED ? ` and ${files.length - MAX_FILES_NAMED} more` : '';
   const names = files.slice(0, MAX_FILES_NAMED).join(', ') + more;
   const output = gate && gate.status !== 'green' ? `\n${gateOutput(gate, 2000)}` : '';
-  if (status === 'merged') return `Changed in your workspace: ${names}.`;
+  if (status === 'merged') return `Changed in your workspace: ${names}.${unfinished ? ` ${reason}` : ''}`;
   if (status === 'discarded') return 'It took its edits back, so nothing changed.';
   if (unfinished) return `Left in the project: ${names}. ${reason}${output}`;
   if (status === 'landed')

@@ -4,7 +4,7 @@ import { type Change, type GateResult, messageOf, type Work } from '@cadre/proto
 import type { Settings } from '@cadre/settings';
 import { newId } from '@cadre/store';
 import { type Gate, hasChangedSince, runGate } from '@cadre/workspace';
-import { clearRedCheckout, pinLanded } from './changes.ts';
+import { clearRedCheckout, pinLanded, recordLandedAlong } from './changes.ts';
 import type { Desk } from './desk.ts';
 import { ALREADY_RED, gateOutput, hasRoundsLeft, redFeedback, summariseGate } from './gate.ts';
 import { type Deed, Manuscript } from './manuscript.ts';
@@ -44,10 +44,11 @@ export class InPlace extends Manuscript {
   }
 
   async deliver(settings: Settings): Promise<void> {
-    const content = await this.#content();
+    let content = await this.#content();
     if (!(await this.#mayHaveChanged(content))) return this.closeEmpty();
     const gate = await this.gate(settings);
     if (!gate) return this.#leave(content, undefined, null);
+    if (await this.#landHeldWork(content, gate)) content = await this.#content();
     const result = await this.#verify(content, gate);
     if (result.status === 'green') return this.#leave(content, result, null);
 
@@ -83,8 +84,14 @@ export class InPlace extends Manuscript {
 
   async #measure(own: string[] | 'all', touched = this.draft.touched): Promise<void> {
     const { repository } = this.writer.site;
-    if (repository)
-      await this.save({ ...(await measure(repository, { ...this.draft, touched }, own)), touched, writing: null });
+    if (repository) {
+      const { base, seen, unmeasuredFrom } = this.draft;
+      const now = await measure(repository, { ...this.draft, touched }, own);
+      // What others have built on its edits breaks if it takes them back, though its work is then empty.
+      const isBuiltOn = base !== seen && now.base !== base;
+      const since = unmeasuredFrom ?? (isBuiltOn ? now.seen : null);
+      await this.save({ ...now, touched, writing: null, unmeasuredFrom: since });
+    }
     this.#measuredAt = Date.now();
   }
 
@@ -104,13 +111,35 @@ export class InPlace extends Manuscript {
     return work ? (unmeasuredFrom ?? work.tree) !== work.tree : hasChangedSince(this.target.directory, startedAt);
   }
 
+  /** True if held work has landed, because it lacked only these edits. */
+  async #landHeldWork({ work }: Content, gate: Gate): Promise<boolean> {
+    const { requestId: group, signal, site, presence, services } = this.writer;
+    if (!work) return false;
+    const attempt = this.target.queue.landHeldWith({ id: this.draft.changeId, group, work, gate, signal });
+    const { along = [], gate: result } = (await presence.wait(site.busyUntil(attempt))) ?? {};
+    if (along.length === 0) return false;
+    await services.store.write(async (tx) => {
+      for (const sibling of along) await recordLandedAlong(tx, sibling, result);
+    });
+    await pinLanded(site, along);
+    return true;
+  }
+
+  /** Its own files, and those that may be its own. */
+  async #filesToCheck(work: Work, own: string[]): Promise<string[]> {
+    const base = this.draft.unmeasuredFrom;
+    return base ? [...own, ...(await this.target.repository.changedFiles({ base, tree: work.tree }))] : own;
+  }
+
   async #verify(content: Content, gate: Gate): Promise<GateResult> {
     const { requestId, signal, site, presence } = this.writer;
     const { work, files } = content;
     const { id } = await this.show({ ...content, status: 'verifying' });
     const inTurn = async (): Promise<GateResult> => {
-      if (work && files.length > 0)
-        return this.target.queue.verifyInPlace({ id, group: requestId, work, gate, signal });
+      if (work) {
+        const piece = { id, group: requestId, work, gate, signal };
+        return this.target.queue.verifyInPlace(piece, await this.#filesToCheck(work, files));
+      }
       const event = { id: newId(), changeIds: [id] };
       await site.desks.announceGate({ ...event, result: null });
       const result = await runGate(gate, this.target.directory, undefined, signal);
@@ -143,7 +172,7 @@ export class InPlace extends Manuscript {
     } as const;
     await this.close(isShown ? change : undefined, (tx) => {
       if (!gate || gate.status === 'green') return clearRedCheckout(tx, requestId, gate);
-      const undo = work ? ` \`cadre changes undo ${this.draft.changeId}\` takes them back.` : '';
+      const undo = work && files.length > 0 ? ` \`cadre changes undo ${this.draft.changeId}\` takes them back.` : '';
       const message = `${reason} The edits of ${conversation.agentId} are still in the checkout.${undo}\n\n${gateOutput(gate, 2000)}`;
       return tx.requests.update(requestId, { error: { code: 'verify-failed', message } });
     });

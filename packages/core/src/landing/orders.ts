@@ -119,6 +119,8 @@ async function undo(job: Actor, change: Change): Promise<Commit> {
       `This change cannot be undone: someone else edited the same lines of ${files} while it was being made.`,
     );
   }
+  if (work.base === work.tree)
+    throw new CadreError('conflict', 'No change in the checkout can be told to be this work’s. See `git status`.');
   const desk = job.site.desks.checkout;
   const release = await job.presence.wait(desk.hold(job.signal));
   await desk.repository.undo(work).finally(release);

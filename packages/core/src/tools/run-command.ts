@@ -13,7 +13,7 @@ function describe({ exitCode, output, timedOut, denial }: CommandResult, timeout
   const ending = timedOut
     ? `Timed out after ${timeoutMs} ms. Raise timeoutMs, or use background.`
     : `Exit code ${exitCode ?? 'none: killed'}.`;
-  if (exitCode === 0 && !timedOut) return output;
+  if (exitCode === 0 && !timedOut) return denial ? `${output.trimEnd()}\n${denial}` : output;
   return { text: [output.trimEnd(), ending, denial].filter(Boolean).join('\n'), isError: true };
 }
 

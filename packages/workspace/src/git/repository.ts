@@ -12,7 +12,7 @@ import { changedFiles, overlay, unifiedDiff } from './plumbing/trees.ts';
 import { withOriginals } from './pool/included.ts';
 import { Pool, type WorktreePool } from './pool/pool.ts';
 import { clearRefLocks, expireLanded, forget, type KeptKind, keep } from './refs.ts';
-import { listNames } from './working-tree/listing.ts';
+import { listNamesBeside } from './working-tree/listing.ts';
 import { WorkingTree } from './working-tree/working-tree.ts';
 
 const EXPIRY_INTERVAL_MS = 24 * 60 * 60 * 1000;
@@ -27,11 +27,11 @@ export class Repository {
   /** Exists once work has been kept, and says when old landings were last looked for. */
   readonly #expiryFile: string;
 
-  /** Several `owner`s can share the state folder: none sees another's worktrees as its own. */
-  constructor(root: string, stateDir: string, owner = '') {
+  /** Several homes can share the state folder: none sees another's worktrees as its own. */
+  constructor(root: string, stateDir: string, home = '') {
     this.root = resolve(root);
     const hash = createHash('sha1')
-      .update(this.root + owner)
+      .update(this.root + home)
       .digest('hex')
       .slice(0, 12);
     const name = `${basename(this.root)
@@ -41,7 +41,9 @@ export class Repository {
     this.#expiryFile = join(this.#state, 'expiry.json');
     this.#pool = new Pool(this.root, resolve(stateDir, '.eyas-worktrees', name), join(this.#state, 'worktrees'));
     this.worktrees = this.#pool;
-    this.#checkout = new WorkingTree(this.root, join(this.#state, 'checkout'), () => listNames(this.root));
+    this.#checkout = new WorkingTree(this.root, join(this.#state, 'checkout'), () =>
+      listNamesBeside(this.root, [home || stateDir, stateDir]),
+    );
   }
 
   /** The checkout, or one of Cadre's worktrees. */

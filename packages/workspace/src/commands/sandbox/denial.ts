@@ -7,11 +7,13 @@ import { accessTo, type Policy } from './policy.ts';
 
 const UNWRITABLE = process.platform === 'darwin' ? /operation not permitted/i : /read-only file system/i;
 const WRITE_TO_PLACEHOLDER = /\.mcp\.json'?: is a directory/i;
+/** A recursive mkdir reports a read-only parent as missing. */
+const NODE_MKDIR = /ENOENT: no such file or directory, mkdir /;
 const UNREADABLE = /no such file|directory nonexistent|permission denied|operation not permitted/i;
 const NO_NETWORK =
   /could(?:n't| not) resolve host:? '?([\w.-]+)|getaddrinfo E(?:AI_AGAIN|NOTFOUND) ([\w.-]+)|dial tcp: lookup ([\w.-]+)|connect ENETUNREACH ([\w.-]+)|\[Errno (?:-3|101)\]|failure in name resolution|: network is unreachable/i;
 const NO_LOOPBACK =
-  /(?:ECONNREFUSED|failed to connect to|dial tcp|server at) .*?(?:localhost|127\.0\.0\.1|::1)\D{1,24}(\d{2,5})/i;
+  /(?:ECONNREFUSED|failed to connect to|connecting to(?=.*refused)|dial tcp|server at) .*?(?:localhost|127\.0\.0\.1|::1)\D{1,24}(\d{2,5})/i;
 /** A test's title, its assertion or a line of its source can quote an error, and a warning fails nothing. */
 const ONLY_QUOTED =
   /\b(warn(ing)?|expect(ed)?|assert|should)\b|\wWarning|Assertion|^\s*([✓✔✗✖×●>+-] |(not )?ok |\d+ ?\|)/i;
@@ -44,7 +46,7 @@ export function findDenial({ output, cwd, policy, refused }: Evidence): string |
 }
 
 function fileDenial(line: string, cwd: string, policy: Policy): string | undefined {
-  const isWrite = UNWRITABLE.test(line) || WRITE_TO_PLACEHOLDER.test(line);
+  const isWrite = [UNWRITABLE, WRITE_TO_PLACEHOLDER, NODE_MKDIR].some((pattern) => pattern.test(line));
   if (!isWrite && !UNREADABLE.test(line)) return undefined;
   for (const path of pathsIn(line).flatMap((each) => targetOf(resolve(cwd, each)))) {
     const access = accessTo(policy, path);
@@ -74,7 +76,8 @@ function writeDenial(place: string): string {
 
 /** Quoted paths, else the one that stands just before the error: those further left name the failing program. */
 function pathsIn(line: string): string[] {
-  const quoted = Array.from(line.matchAll(/(?<!\w)['"‘`]([^'"’`]+)['"’`]/g), ([, path = '']) => path);
+  // Looked at from every opening quote, since a message may itself be quoted.
+  const quoted = Array.from(line.matchAll(/(?<!\w)['"‘`](?=([^'"’`]+)['"’`])/g), ([, path = '']) => path);
   if (quoted.length > 0) return quoted.reverse();
   const field = line.split(': ').at(-2) ?? '';
   return [field.replace(/^.*? (?=[./])/, '')];

@@ -56,6 +56,10 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
     ...existing(purpose === 'agent' ? sensitive : []).filter((path) =>
       statSync(path, { throwIfNoEntry: false })?.isFile(),
     ),
+    // Snapshots hold the same files, which `git log --all` would print.
+    ...existing(
+      purpose === 'agent' && sensitive.length > 0 && repository ? [join(repository.commonDir, 'refs/cadre')] : [],
+    ),
   ];
   return {
     workspace,

@@ -90,7 +90,8 @@ export class Sandbox {
       policy.hosts.length > 0 ? await (await import('./proxy.ts')).openGateway(policy.hosts, socket) : undefined;
     try {
       const result = await launch(await this.#confine(job, cell, gateway));
-      if (result.exitCode === 0) return result;
+      // An agent's shell line often hides a failure behind `;` or a pipe.
+      if (result.exitCode === 0 && job.confinement.purpose !== 'agent') return result;
       const denial = findDenial({ output: result.output, cwd: job.cwd, policy, refused: gateway?.refused ?? [] });
       return denial ? { ...result, denial } : result;
     } finally {

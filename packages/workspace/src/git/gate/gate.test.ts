@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { needsProgram } from '@cadre/testkit';
+import { needsSandbox } from '@cadre/testkit';
 import { expect, test } from 'vitest';
 import { runGate, suggestGate } from '../index.ts';
 import { command, read, Scratch } from '../scratch.test-support.ts';
@@ -30,7 +30,7 @@ test('paths and the working folder are relative to the project', async () => {
   expect(await ran(undefined)).toEqual([1, 1, 1, 1, 1, 1]);
 });
 
-const sandboxed = needsProgram('bwrap', 'apt-get install bubblewrap') && needsProgram('socat', 'apt-get install socat');
+const sandboxed = needsSandbox();
 
 test.skipIf(!sandboxed)('a denied gate blocks the work at once, and sandbox: false lifts the denial', async () => {
   const s = new Scratch({});

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { dirname } from 'node:path';
 import { CadreError, messageOf } from '@cadre/protocol';
+import { scrubEnvironment } from '../../commands/secrets.ts';
 import { decodeFields, encodeName } from './names.ts';
 
 export interface GitOptions {
@@ -43,7 +44,10 @@ let supported: { path: string | undefined; check: Promise<string> } | undefined;
 
 /** The environment of a git call in `directory`, which must itself be the top of a working tree. */
 export function gitEnvironment(directory: string): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_') || KEPT_VARIABLE.test(name));
+  // Git starts the repository's filters, which are commands too.
+  const kept = Object.entries(scrubEnvironment(process.env, [])).filter(
+    ([name]) => !name.startsWith('GIT_') || KEPT_VARIABLE.test(name),
+  );
   return {
     ...Object.fromEntries(kept),
     GIT_CEILING_DIRECTORIES: dirname(directory),

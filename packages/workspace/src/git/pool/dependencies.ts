@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type GateResult, messageOf } from '@cadre/protocol';
 import { runSetup, type Setup } from '../gate/run-gate.ts';
 import { entryAt, fileAt, stampOf } from '../plumbing/disk.ts';
-import { gitFields } from '../plumbing/git.ts';
+import { git, gitFields } from '../plumbing/git.ts';
 import { onDisk } from '../plumbing/names.ts';
 import { cloneNodeModules, findNodeModules, installState } from './node-modules.ts';
 import { isWithin, providedPaths, type SetupRecord, type Site, type WorktreeRecord } from './record.ts';
@@ -64,6 +64,7 @@ export class Dependencies {
     this.#site.update({ setup: { outputs: [], byproducts: {}, ...record.setup, inputs: undefined, mixed } });
     const failure = await runSetup(setup, this.#site.directory);
     const after = await this.#strays();
+    await this.#restore(after.edited.filter((path) => !before.edited.includes(path)));
     const writers = new Set(before.untracked.filter((path) => !isByproduct(this.#site, record, path)));
     const made = after.untracked.filter((path) => !writers.has(path));
     const done: SetupRecord = {
@@ -74,6 +75,12 @@ export class Dependencies {
     };
     this.#site.update({ setup: done });
     return failure;
+  }
+
+  /** An installer may rewrite its lockfile. That is not the writer's work, nor the tree that the gate speaks for. */
+  async #restore(input: string[]): Promise<void> {
+    const { directory, claimedIndex: index } = this.#site;
+    if (input.length > 0) await git(directory, ['checkout-index', '--force', '-z', '--stdin'], { index, input });
   }
 
   async #inputsOf(setup: Setup): Promise<string> {
@@ -88,12 +95,12 @@ export class Dependencies {
   }
 
   /** What the worktree holds besides the tree that it was claimed with. */
-  async #strays(): Promise<{ ignored: string[]; untracked: string[] }> {
+  async #strays(): Promise<Record<'ignored' | 'untracked' | 'edited', string[]>> {
     const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
     const lines = await gitFields(this.#site.directory, args, { index: this.#site.claimedIndex });
-    const marked = (mark: string): string[] =>
-      lines.filter((line) => line.startsWith(mark)).map((line) => line.slice(3).replace(/\/$/, ''));
-    return { ignored: marked('!!'), untracked: marked('??') };
+    const marked = (mark: RegExp): string[] =>
+      lines.filter((line) => mark.test(line)).map((line) => line.slice(3).replace(/\/$/, ''));
+    return { ignored: marked(/^!!/), untracked: marked(/^\?\?/), edited: marked(/^.[MDT]/) };
   }
 }
 

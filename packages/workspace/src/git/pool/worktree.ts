@@ -9,11 +9,11 @@ import { makePrivateFolder, readRecord, remove, writeRecord } from '../plumbing/
 import { git } from '../plumbing/git.ts';
 import { porcelain } from '../plumbing/porcelain.ts';
 import { type Serial, together } from '../plumbing/serial.ts';
-import { commit, headCommit } from '../plumbing/trees.ts';
 import { type Listing, listNames } from '../working-tree/listing.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
 import { Dependencies, isByproduct, reusable } from './dependencies.ts';
+import { commitOfUncommitted } from './head-commit.ts';
 import { copyIncluded, findIncluded } from './included.ts';
 import { emptyRecord, isWithin, providedPaths, type Site, type WorktreeRecord } from './record.ts';
 
@@ -49,16 +49,17 @@ export class Worktree implements Site {
   fill(key: string, tree: string, base: string): Promise<void> {
     return this.files.lock.run(async () => {
       const sameUser = this.record().filledFor === key;
+      const head = await commitOfUncommitted(this.root, base);
       try {
-        if (!findGitDir(this.directory)) await this.#create(base);
-        await this.#reset(tree, base, sameUser);
+        if (!findGitDir(this.directory)) await this.#create(head.id);
+        await this.#reset(tree, head.id, sameUser);
       } catch (error) {
         if (sameUser) throw error;
         // An earlier user may have left it beyond repair, and has nothing in it to lose.
-        await this.#create(base);
-        await this.#reset(tree, base, false);
+        await this.#create(head.id);
+        await this.#reset(tree, head.id, false);
       }
-      if (base !== tree) await git(this.directory, ['read-tree', '--reset', base]);
+      if (head.tree !== tree) await git(this.directory, ['read-tree', '--reset', head.tree]);
       this.update({ filledFor: key });
       this.#dependencies = new Dependencies(this);
     });
@@ -89,13 +90,7 @@ export class Worktree implements Site {
     };
   }
 
-  async #commitFor(tree: string): Promise<string> {
-    const head = await headCommit(this.root);
-    return head?.tree === tree ? head.id : commit(this.root, tree, head?.id, 'Uncommitted changes in the checkout');
-  }
-
-  async #create(tree: string): Promise<void> {
-    const head = await this.#commitFor(tree);
+  async #create(head: string): Promise<void> {
     await Promise.all([this.#removeFiles(), this.files.index.discard()]);
     this.update({ ...emptyRecord(), filledFor: undefined, setup: undefined });
     const repository = await porcelain(this.root);
@@ -121,8 +116,8 @@ export class Worktree implements Site {
     });
   }
 
-  async #reset(tree: string, base: string, sameUser: boolean): Promise<void> {
-    await together(this.#checkOut(tree), this.#moveHead(base), this.files.forgetLandings());
+  async #reset(tree: string, head: string, sameUser: boolean): Promise<void> {
+    await together(this.#checkOut(tree), this.#moveHead(head), this.files.forgetLandings());
     const indexed = this.#copyIndexes();
     const [included] = await together(
       indexed.then(() => findIncluded(this)),
@@ -136,10 +131,10 @@ export class Worktree implements Site {
     await git(this.directory, ['read-tree', '--reset', '-u', tree], { index: this.files.index.file });
   }
 
-  async #moveHead(tree: string): Promise<void> {
+  async #moveHead(head: string): Promise<void> {
     const locks = ['HEAD.lock', 'index.lock'].map((name) => join(gitDirOf(this.directory), name));
     await Promise.all([...locks, ...operationMarkers(this.directory)].map(remove));
-    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', await this.#commitFor(tree)]);
+    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', head]);
   }
 
   async #copyIndexes(): Promise<void> {

@@ -12,6 +12,7 @@ interface Red {
 
 /** Bounds the search for work that is only green together, which grows with the square of the red work. */
 const MAX_JOINT_TRIES = 6;
+const MAX_HELD_TRIED_ALONE = 3;
 
 /** Gives a verdict to each of some tickets that share a gate, while the directory is held. */
 export class Batch {
@@ -31,6 +32,7 @@ export class Batch {
   }
 
   async run(tickets: Ticket[]): Promise<void> {
+    await this.tryWithHeld(tickets);
     await this.#sift(tickets);
     for (;;) {
       // What landed after a piece was found red may be just what it lacked.
@@ -39,6 +41,19 @@ export class Batch {
       else if (!(await this.#tryTogether())) break;
     }
     for (const [ticket, { verdict }] of this.#reds) ticket.settle(verdict);
+  }
+
+  /** Held work gets no verdict of its own again, and these tickets may be just what it lacked. */
+  async tryWithHeld(tickets: Ticket[]): Promise<void> {
+    const first = tickets[0]?.piece;
+    if (!first?.gate || first.verifyOnly) return;
+    const held = (await this.#siblingsOf(first.group, tickets)).filter(({ isHeld }) => isHeld);
+    if (held.length === 0) return;
+    const eachAlone = held.length > 1 ? held.slice(-MAX_HELD_TRIED_ALONE).map((piece) => [piece]) : [];
+    for (const along of [held, ...eachAlone]) {
+      await Promise.allSettled([this.#lander.attempt(tickets, along)]);
+      if (this.#lander.landings > 0) return;
+    }
   }
 
   /** Ends with each ticket settled or red. */

@@ -168,12 +168,13 @@ test('a direct writer is gated in place, through the same cache', async () => {
   s.put({ 'a.txt': 'a' });
   const work = { base, tree: await s.repository.snapshot(s.root) };
   const piece = { id: 'a', group: 'request', work, gate: s.gate('pwd', command('false', { paths: ['web/**'] })) };
+  const files = await s.repository.changedFiles(work);
   const green = { status: 'green', checks: [{ output: `${s.root}\n` }, { status: 'skipped' }] };
-  expect(await s.queue.verifyInPlace(piece)).toMatchObject(green);
-  await s.queue.verifyInPlace(piece);
+  expect(await s.queue.verifyInPlace(piece, files)).toMatchObject(green);
+  await s.queue.verifyInPlace(piece, files);
   expect(s.gates).toHaveLength(1);
   s.queue.forgetGroup('request');
-  await s.queue.verifyInPlace(piece);
+  await s.queue.verifyInPlace(piece, files);
   expect(s.gates).toHaveLength(2);
 });
 

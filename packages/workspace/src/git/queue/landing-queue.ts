@@ -24,23 +24,31 @@ export class LandingQueue {
     return ticket.verdict;
   }
 
-  /** Gates the piece's tree where it is. For a direct writer, who holds the directory. */
-  async verifyInPlace({ id, group, gate, work, signal }: Piece): Promise<GateResult> {
+  /** Lands the held work that a direct writer's edits have made green. The writer holds the directory. */
+  async landHeldWith(piece: Piece): Promise<Extract<Verdict, { kind: 'landed' }> | undefined> {
+    const ticket = new Ticket({ ...piece, work: { base: piece.work.tree, tree: piece.work.tree } });
+    const attempt = new Batch(this.#options, this.#verifier, () => []).tryWithHeld([ticket]);
+    const [verdict] = await Promise.all([ticket.verdict, attempt.finally(() => ticket.settle({ kind: 'green' }))]);
+    return verdict.kind === 'landed' ? verdict : undefined;
+  }
+
+  /** Gates the piece's tree where it is, with the commands that `files` call for. For a direct writer, who holds the directory. */
+  async verifyInPlace({ id, group, gate, work, signal }: Piece, files: string[]): Promise<GateResult> {
     if (!gate) return { status: 'green', checks: [] };
-    const { repository, directory } = this.#options;
-    const files = await repository.changedFiles(work);
+    const { directory } = this.#options;
     return this.#verifier.verify({ group, gate, tree: work.tree, files, pieceIds: [id], signal, directory });
   }
 
   /**
-   * Whether the piece's base alone fails as the piece did in place. The base is gated in a worktree, which may be red
+   * Whether the piece's base alone fails in a way that the piece did in place too. The base is gated in a worktree, which may be red
    * merely for lack of an ignored file, so being red is not enough.
    */
   async failedAlready({ group, gate, work, signal }: Piece, inPlace: GateResult): Promise<boolean> {
     if (!gate) return false;
     const files = await this.#options.repository.changedFiles(work);
     const baseline = await this.#verifier.baseline({ group, gate, tree: work.base, files, signal });
-    return baseline.status === 'red' && gistOf(baseline) === gistOf(inPlace);
+    const saidNow = new Set(gistOf(inPlace));
+    return baseline.status === 'red' && gistOf(baseline).every((word) => saidNow.has(word));
   }
 
   forgetGroup(group: string): void {
@@ -95,9 +103,7 @@ export class LandingQueue {
 }
 
 /** What failed and how, less the times, counts and paths that differ from run to run. */
-function gistOf({ checks }: GateResult): string {
+function gistOf({ checks }: GateResult): string[] {
   const failed = checks.filter(({ status }) => status !== 'passed');
-  return JSON.stringify(
-    failed.map(({ name, output }) => [name, output.split(/\s+/).filter((word) => !/[\d/]/.test(word))]),
-  );
+  return failed.flatMap(({ name, output }) => [name, ...output.split(/\s+/).filter((word) => !/[\d/]/.test(word))]);
 }

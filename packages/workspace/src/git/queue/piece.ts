@@ -14,6 +14,8 @@ export interface Piece {
   head?: string;
   /** Answer `green` and write nothing. */
   verifyOnly?: boolean;
+  /** Of unlanded work: no writer is mending it. */
+  isHeld?: boolean;
   /** Takes the piece out of the queue, unless its files are already being written. */
   signal?: AbortSignal;
 }

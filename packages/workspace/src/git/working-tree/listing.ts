@@ -1,4 +1,5 @@
-import { basename, join } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
+import { realPath } from '../../files/paths.ts';
 import { findGitDir } from '../checkout.ts';
 import { entryAt, fileAt } from '../plumbing/disk.ts';
 import { gitFields } from '../plumbing/git.ts';
@@ -26,6 +27,13 @@ export async function listNames(directory: string, index?: string): Promise<List
     else if (!isPlaceholder(directory, path)) listing.untracked.push(path.replace(/\/$/, ''));
   }
   return listing;
+}
+
+/** Cadre's own folders may lie inside the repository, as when a home folder is one. They are nobody's work. */
+export async function listNamesBeside(directory: string, folders: string[]): Promise<Listing> {
+  const { tracked, untracked } = await listNames(directory);
+  const own = folders.map((folder) => `${relative(directory, realPath(resolve(folder)))}/`);
+  return { tracked, untracked: untracked.filter((path) => !own.some((folder) => `${path}/`.startsWith(folder))) };
 }
 
 /**
