@@ -415,7 +415,7 @@ describe('the gate', () => {
       config: gate('test ! -f main.txt || test -f lib.txt', { verifyMaxRounds: 1 }),
       script: { lead: [write('lib.txt', 'x'), delegate('a'), sh('rm lib.txt')], a: [write('main.txt', 'x')] },
     });
-    expect((await world.run()).error?.code).toBe('verify-failed');
+    expect((await world.run()).error).toEqual({ code: 'verify-failed', message: expect.not.stringMatching(/before/) });
   });
 
   test('covers what a command in the checkout wrote before a crash', async () => {

@@ -152,9 +152,12 @@ export class InPlace extends Manuscript {
   async #wasRed(work: Work | null, gate: Gate, result: GateResult): Promise<boolean> {
     const { requestId: group, signal, presence, site } = this.writer;
     if (!work) return false;
-    return presence.wait(
-      site.busyUntil(this.target.queue.failedAlready({ id: this.draft.changeId, group, work, gate, signal }, result)),
-    );
+    // The work's base may hold what the writer is to blame for, though it is not credited with it.
+    for (const base of new Set([this.draft.unmeasuredFrom ?? work.base, work.base])) {
+      const piece = { id: this.draft.changeId, group, work: { base, tree: work.tree }, gate, signal };
+      if (!(await presence.wait(site.busyUntil(this.target.queue.failedAlready(piece, result))))) return false;
+    }
+    return true;
   }
 
   /** Its edits stay whatever the gate said. If it said no, the request has left the checkout failing. */

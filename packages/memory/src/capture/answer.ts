@@ -17,8 +17,9 @@ export type Candidate = z.infer<typeof Candidate>;
 
 /** What a model writes when it has found nothing, refuses, or talks about the message itself. */
 const NOT_FACTS = [
-  /[?？]$/,
-  /^(?:sorry\b|as an ai\b|i(?:'m| am) (?:sorry|unable|not able)|i (?:apologi[sz]e|(?:cannot|can't) (?:help|assist|extract|comply)))/i,
+  /\S[?？]$/,
+  /^(?:none|null|nothing|unknown|n\/a|yes|no)\.?$/i,
+  /^(?:sorry[,.!]|as an ai\b|i(?:'m| am) (?:sorry|unable|not able)|i (?:apologi[sz]e|(?:cannot|can't) (?:help|assist|extract|comply)))/i,
   /^(?:there (?:is|are) )?no (?:\w+,? ){0,3}(?:facts?|memories|information)(?:\.?$| (?:to (?!be)|found|were|was|in (?:the|this) |worth))/i,
   /^nothing (?:\w+ )?(?:to|worth) (?:remember|extract|captur|stor|sav)/i,
   /^(?:hi|hello|hey|thanks|thank you|ok|okay|good (?:morning|evening))(?: there)?(?:[,!.]|$)/i,
@@ -29,7 +30,7 @@ function flawOf({ text }: Candidate, secrets: string[]): string | undefined {
   if (text.length > MAX_CAPTURED_CHARS) return 'too long';
   if (isMasked(text) || holdsSecret(text, secrets)) return 'holds a secret';
   const plain = text.replaceAll('’', "'");
-  return wordsOf(text).length < 2 || NOT_FACTS.some((pattern) => pattern.test(plain)) ? 'not a fact' : undefined;
+  return wordsOf(text).length === 0 || NOT_FACTS.some((pattern) => pattern.test(plain)) ? 'not a fact' : undefined;
 }
 
 /** One bad entry does not cost the others. `skipped` has a reason for each that is left out. */

@@ -46,6 +46,7 @@ test('duplicates merge, but facts that differ in order, sign or negation do not'
     'Spaces beat tabs.',
     'Keep n > 5.',
     'Keep n < 5.',
+    'Vegetarian',
     'It costs $5.',
     'It costs €5.',
     'The user greets customers in French.',

@@ -29,6 +29,7 @@ test.each([
   'The deploy key is 9f8e7d6c5b4a39281706f5e4d3c2b1a0.',
   'The credentials are admin:Xk29pqz7',
   'Пароль от базы: hunter2',
+  'The card is 4111 1111 1111 1111.',
   'Das Passwort lautet hunter2',
 ])('%s holds a secret', (text) => {
   expect(holdsSecret(text, [])).toBe(true);

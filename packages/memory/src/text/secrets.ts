@@ -11,6 +11,7 @@ const KEY_FORMATS = [
   /\bAIza[\w-]{30,}/,
   /\bSG\.[\w-]{16,}\.[\w-]{16,}/,
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/,
+  /\b[3-6]\d{3}(?: \d{4}){3}\b/,
   /\bhooks\.slack\.com\/services\/[\w/]+/,
 ];
 const KEY = new RegExp(KEY_FORMATS.map(({ source }) => source).join('|'), 'g');
