@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Cadre } from '@cadre/core';
 import type { Observer } from './observe/observe.ts';
 
@@ -11,7 +9,9 @@ export interface Installation {
 export type Context = Installation & { cadre: Cadre };
 
 export function installationAt(root: string): Installation {
-  return { root, version: JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).version };
+  // Importing it would load all of its lazy parts, which shows in `cadre --help`.
+  const { readFileSync } = process.getBuiltinModule('fs');
+  return { root, version: JSON.parse(readFileSync(`${root}/package.json`, 'utf8')).version };
 }
 
 /** Opens the engine for one command. */
