@@ -101,10 +101,7 @@ export class Worktree implements Site {
 
   /** Unregisters only this one: `git worktree prune` would also drop the user's worktree on an unplugged disk. */
   async #removeFiles(): Promise<void> {
-    // Tests and Go's module cache leave read-only folders behind.
-    if (existsSync(this.directory)) await promisify(execFile)('chmod', ['-R', 'u+rwX', this.directory]);
-    await remove(join(this.directory, '.git'));
-    await remove(this.directory);
+    if (existsSync(this.directory)) await removeLargeFolder(this.directory);
     makePrivateFolder(dirname(this.directory));
     const dotGit = join(realpathSync(dirname(this.directory)), basename(this.directory), '.git');
     const registered = join(commonDirOf(this.root), 'worktrees');
@@ -158,4 +155,11 @@ export class Worktree implements Site {
 
 function exclusion(path: string): string {
   return `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
+}
+
+/** In a process of its own, since Node's `rm` would queue every other file operation behind it. */
+async function removeLargeFolder(directory: string): Promise<void> {
+  // Tests and Go's module cache leave read-only folders behind. Without `.git`, a half-removed one is made anew.
+  const script = 'chmod -R u+rwX "$1" && rm -rf -- "$1/.git" && rm -rf -- "$1"';
+  await promisify(execFile)('sh', ['-c', script, 'sh', directory]);
 }
