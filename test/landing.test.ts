@@ -297,6 +297,21 @@ describe('a worktree', () => {
     ]);
   });
 
+  test('can be reset and cleaned without harm to the user’s uncommitted secrets', async () => {
+    const world = await openWorld({
+      agents,
+      config: { agent: { worktrees: { always: true }, verifyCommands: ['git diff --exit-code'] } },
+      files: { '.env.development': 'A=1\n' },
+      script: {
+        lead: [delegate('a')],
+        a: [sh('git reset --hard; git clean -fd; git checkout -- .'), write('a.txt', 'a')],
+      },
+    });
+    world.put('.env', 'B=2\n');
+    world.put('.env.development', 'A=3\n');
+    expect((await world.run()).changes).toMatchObject([{ status: 'landed', files: ['a.txt'] }]);
+  });
+
   test('holds no copy of a home inside the repository, and lands nothing that setup rewrites', async () => {
     const world = await openWorld({
       agents,
@@ -407,6 +422,23 @@ describe('the gate', () => {
       ],
     });
     expect([world.file('main.txt'), world.git('for-each-ref', 'refs/cadre/held')]).toEqual(['x', '']);
+  });
+
+  test.each([
+    { why: 'the lead has redone it', step: edit('main.txt', 'line 19;', 'uses lib') },
+    { why: 'the branch has been switched', step: sh('git switch -c other') },
+  ])('leaves held work held when $why', async ({ step }) => {
+    const world = await openWorld({
+      agents,
+      files: { 'main.txt': LINES },
+      config: gate('! grep -q uses main.txt || test -f lib.txt', { verifyMaxRounds: 1 }),
+      script: {
+        lead: [delegate('a', 'b'), step, write('lib.txt', 'x')],
+        a: [edit('main.txt', 'line 1;', 'uses lib')],
+      },
+    });
+    expect((await world.run()).changes.map(({ status }) => status)).toEqual(['held', 'landed']);
+    expect(world.file('main.txt')).toContain('line 1;');
   });
 
   test('catches a colleague who takes back an edit that a child has built on', async () => {

@@ -338,9 +338,9 @@ describe('members', () => {
   });
 
   test.each([
-    { steps: [say('Still blocked.')], status: 'needs_approval' },
+    { steps: [read(), say('Still blocked.')], status: 'needs_approval' },
     { steps: [write('a.txt', 'whole')], status: 'completed' },
-  ])('that are blocked go on after a teammate’s mail only by working: $status', async ({ steps, status }) => {
+  ])('that are blocked go on after a teammate’s mail only by editing: $status', async ({ steps, status }) => {
     const world = await openWorld({
       agents: { a: WRITER, b: READER },
       script: {

@@ -43,6 +43,8 @@ export const Change = z.object({
   files: z.array(z.string()),
   /** Null outside git, where there is no diff and no undo. */
   work: Work.nullable(),
+  /** The branch or commit that was checked out when work in a worktree began. */
+  head: z.string().nullable(),
   ref: z.string().nullable(),
   reason: z.string().nullable(),
   gate: GateResult.nullable(),

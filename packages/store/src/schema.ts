@@ -40,11 +40,10 @@ export interface Draft {
   seen: string | null;
   /** The file that is being written, which `seen` does not hold yet. */
   writing: string | null;
-  /**
-   * Whatever differs from this tree is gated with the work. It is the target before a command whose end was not seen
-   * (one in the background, or cut off by a crash), or after others built on the writer's edits.
-   */
+  /** The target as it was before a command whose end was not seen: one in the background, or one cut off by a crash. */
   unmeasuredFrom: string | null;
+  /** The files that it had changed when others changed the target. They may have built on those edits. */
+  reliedOn: string[];
   startedAt: number;
 }
 

@@ -18,10 +18,10 @@ export function updateChange(tx: Records, id: string, patch: Partial<Change>): P
 export async function saveChange(
   tx: Records,
   writer: Actor,
-  { changeId: id }: Draft,
+  { changeId: id, head }: Draft,
   patch: Partial<Change>,
 ): Promise<Change> {
-  if (await tx.changes.find(id)) return updateChange(tx, id, { ...patch, runId: writer.id });
+  if (await tx.changes.find(id)) return updateChange(tx, id, { ...patch, head, runId: writer.id });
   const { conversation } = writer;
   const task = await currentTask(tx, conversation.id);
   const now = Date.now();
@@ -37,6 +37,7 @@ export async function saveChange(
     status: 'verifying',
     files: [],
     work: null,
+    head,
     ref: null,
     reason: null,
     gate: null,

@@ -112,14 +112,14 @@ export class Desks {
     const { services, checkout } = this.#site;
     const { read } = services.store;
     const pieces: Piece[] = [];
-    for (const { id, work, gate, project, status } of await read.changes.all({
+    for (const { id, work, head, gate, project, status } of await read.changes.all({
       requestId,
       status: ['reopened', 'held'],
     })) {
       if (!work || work.conflicts || gate?.status !== 'red') continue;
       if (services.settingsAt({ project, checkout }).config.agent.landing === 'review') continue;
       if (!(await read.drafts.count({ changeId: id, isolated: false })))
-        pieces.push({ id, group: requestId, work, isHeld: status === 'held' });
+        pieces.push({ id, group: requestId, work, head: head ?? undefined, isHeld: status === 'held' });
     }
     return pieces;
   }

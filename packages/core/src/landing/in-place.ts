@@ -54,7 +54,7 @@ export class InPlace extends Manuscript {
 
     const rounds = ((await this.stored())?.rounds ?? 0) + 1;
     if (result.status !== 'red') return this.#leave(content, result, summariseGate(result));
-    const alreadyRed = await this.#wasRed(content.work, gate, result);
+    const alreadyRed = await this.#wasRed(content, gate, result);
     const reason = `${summariseGate(result)}${alreadyRed ? ` ${ALREADY_RED}` : ''}`;
     if (!hasRoundsLeft(settings, rounds, alreadyRed)) return this.#leave({ ...content, rounds }, result, reason);
     await this.reopen(redFeedback(result, alreadyRed, false), { gate: result, rounds, reason });
@@ -85,12 +85,11 @@ export class InPlace extends Manuscript {
   async #measure(own: string[] | 'all', touched = this.draft.touched): Promise<void> {
     const { repository } = this.writer.site;
     if (repository) {
-      const { base, seen, unmeasuredFrom } = this.draft;
+      const { base, seen: tree } = this.draft;
       const now = await measure(repository, { ...this.draft, touched }, own);
-      // What others have built on its edits breaks if it takes them back, though its work is then empty.
-      const isBuiltOn = base !== seen && now.base !== base;
-      const since = unmeasuredFrom ?? (isBuiltOn ? now.seen : null);
-      await this.save({ ...now, touched, writing: null, unmeasuredFrom: since });
+      const seenByOthers = base && tree && now.base !== base ? await repository.changedFiles({ base, tree }) : [];
+      const reliedOn = [...new Set([...this.draft.reliedOn, ...seenByOthers])];
+      await this.save({ ...now, touched, writing: null, reliedOn });
     }
     this.#measuredAt = Date.now();
   }
@@ -104,8 +103,8 @@ export class InPlace extends Manuscript {
   }
 
   async #mayHaveChanged({ work, files }: Content): Promise<boolean> {
-    const { unmeasuredFrom, startedAt } = this.draft;
-    if (files.length > 0) return true;
+    const { unmeasuredFrom, reliedOn, startedAt } = this.draft;
+    if (files.length + reliedOn.length > 0) return true;
     // In git, nothing is changed before the first measure has succeeded.
     if (this.writer.site.repository && !this.draft.seen) return false;
     return work ? (unmeasuredFrom ?? work.tree) !== work.tree : hasChangedSince(this.target.directory, startedAt);
@@ -125,10 +124,10 @@ export class InPlace extends Manuscript {
     return true;
   }
 
-  /** Its own files, and those that may be its own. */
-  async #filesToCheck(work: Work, own: string[]): Promise<string[]> {
-    const base = this.draft.unmeasuredFrom;
-    return base ? [...own, ...(await this.target.repository.changedFiles({ base, tree: work.tree }))] : own;
+  /** Its own files, those that it has taken back, and those that may be its own. */
+  async #filesToCheck({ tree }: Work, own: string[]): Promise<string[]> {
+    const { unmeasuredFrom: base, reliedOn } = this.draft;
+    return [...own, ...reliedOn, ...(base ? await this.target.repository.changedFiles({ base, tree }) : [])];
   }
 
   async #verify(content: Content, gate: Gate): Promise<GateResult> {
@@ -149,13 +148,19 @@ export class InPlace extends Manuscript {
     return presence.wait(site.busyUntil(inTurn()));
   }
 
-  async #wasRed(work: Work | null, gate: Gate, result: GateResult): Promise<boolean> {
+  async #wasRed({ work, files }: Content, gate: Gate, result: GateResult): Promise<boolean> {
     const { requestId: group, signal, presence, site } = this.writer;
-    if (!work) return false;
-    // The work's base may hold what the writer is to blame for, though it is not credited with it.
-    for (const base of new Set([this.draft.unmeasuredFrom ?? work.base, work.base])) {
-      const piece = { id: this.draft.changeId, group, work: { base, tree: work.tree }, gate, signal };
-      if (!(await presence.wait(site.busyUntil(this.target.queue.failedAlready(piece, result))))) return false;
+    const { changeId: id, unmeasuredFrom, reliedOn } = this.draft;
+    // The work's base may hold what the writer is to blame for: an edit taken back, or one that went unmeasured.
+    if (!work || reliedOn.some((path) => !files.includes(path))) return false;
+    const checked = await this.#filesToCheck(work, files);
+    for (const base of new Set([unmeasuredFrom ?? work.base, work.base])) {
+      const asked = this.target.queue.failedAlready(
+        { id, group, work: { ...work, base }, gate, signal },
+        checked,
+        result,
+      );
+      if (!(await presence.wait(site.busyUntil(asked)))) return false;
     }
     return true;
   }

@@ -31,6 +31,7 @@ export function blankDraft(conversationId: string, target: string, isolated: boo
     seen: null,
     writing: null,
     unmeasuredFrom: null,
+    reliedOn: [],
     startedAt: Date.now(),
   };
 }

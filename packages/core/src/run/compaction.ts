@@ -149,7 +149,8 @@ export async function compact(run: ActiveRun, need: Need): Promise<boolean> {
         kept.flatMap(({ message }) => message ?? []),
       )),
       ...(team && { team }),
-      ...(older.at(-1)?.reply?.calls.length && kept.length === 0 && { dropped: RESULTS_DROPPED }),
+      ...(older.findLast(({ reply }) => reply)?.reply?.calls.length &&
+        !kept.some(({ reply }) => reply) && { dropped: RESULTS_DROPPED }),
     };
     const text = clip(summary, charsIn(run.model.contextWindow, 0.15));
     const keepsFrom = kept[0]?.seq ?? (await tx.journal.lastSeq()) + 1;

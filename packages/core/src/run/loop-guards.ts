@@ -31,10 +31,11 @@ export function checkProgress(run: ActiveRun): void {
     );
   }
 
-  const last = transcript.openReply(run.id);
-  const failure = last && failedCalls(last);
-  if (!failure) return;
-  const repeats = transcript.steps.slice(transcript.steps.findLastIndex((step) => failedCalls(step) !== failure) + 1);
+  const last = transcript.steps.findLast(({ message }) => message?.source !== 'hook');
+  const failure = last?.runId === run.id && failedCalls(last);
+  if (!failure || !last.reply) return;
+  const steps = transcript.steps.filter(({ message }) => message?.source !== 'hook');
+  const repeats = steps.slice(steps.findLastIndex((step) => failedCalls(step) !== failure) + 1);
   const isUnchanging = new Set(repeats.slice(-MAX_IDENTICAL_FAILURES).map(resultsOf)).size === 1;
   if (repeats.length < (isUnchanging ? MAX_IDENTICAL_FAILURES : MAX_REPEATED_CALLS)) return;
   const [result] = last.results.values();

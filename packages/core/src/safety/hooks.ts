@@ -58,7 +58,7 @@ function verdictOf(event: HookEvent, { exitCode, stdout, stderr }: CommandResult
   const plain = event === 'UserPromptSubmit' && exitCode === 0 && !output ? stdout.trim() : undefined;
   return {
     blocked: exitCode === 2 || denies ? feedback || 'The hook gave no reason.' : undefined,
-    halted: output?.continue === false ? (output.stopReason ?? 'A hook stopped it.') : undefined,
+    halted: output?.continue === false ? output.stopReason || 'A hook stopped it.' : undefined,
     asksUser: specific?.permissionDecision === 'ask',
     context: specific?.additionalContext ?? plain,
     updatedInput: specific?.updatedInput ?? undefined,

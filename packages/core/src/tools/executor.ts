@@ -140,11 +140,17 @@ export async function executeCalls(run: ActiveRun): Promise<void> {
   const calls = step?.reply.calls.filter(({ id }) => !step.results.has(id)) ?? [];
   if (!step || calls.length === 0) return;
   let earlierWrites: Promise<unknown> = Promise.resolve();
+  let isHalted = false;
   let earlierInOrder: Promise<unknown> = earlierWrites;
   const executions = calls.map((toolCall) => {
     const keepsOrder = run.tools.get(toolCall.name)?.keepsOrder;
     const turn = keepsOrder ? Promise.all([earlierWrites, earlierInOrder]) : earlierWrites;
-    const execution = turn.then(() => run.presence.work(() => execute(run, step, toolCall)));
+    const execution = turn.then(() =>
+      run.presence.work(() => (isHalted ? Promise.resolve() : execute(run, step, toolCall))),
+    );
+    execution.catch((error) => {
+      isHalted ||= codeOf(error) === 'hook-blocked';
+    });
     if (canWrite([toolCall.name])) earlierWrites = execution;
     if (keepsOrder) earlierInOrder = execution;
     return execution;

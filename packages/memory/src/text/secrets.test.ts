@@ -37,6 +37,8 @@ test.each([
 
 test.each([
   'A password is required.',
+  'The Kubernetes secret s3-credentials holds the design token gray-500.',
+  'The hash used for the password is bcrypt.',
   'The user keeps each password in 1Password.',
   'The password hash is argon2id.',
   'The password is rotated monthly.',

@@ -24,9 +24,9 @@ const WHOSE = String.raw`(?: (?:for|of|to|on|in|at|für|de|du|от|для) [^\n:
 const IS = ' ?[:=：是は—] ?| (?:is|was|are|ist|lautet|est?)(?: now| set to)?:? ';
 const VALUE = String.raw`"[^"\n]{4,200}"|'[^'\n]{4,200}'|[!-~]{4,4000}`;
 const LABELLED = new RegExp(`((?:${LABEL})["']?${WHOSE}(?:${IS}))(${VALUE})`, 'gi');
-/** As in "logs in with password hunter2": with no verb, only a mix of letters and digits is taken for the value. */
+/** With no verb, as in "logs in with password hunter2". Other labels often stand before a name: "token gray-500". */
 const BESIDE_LABEL = new RegExp(
-  String.raw`((?:${LABEL}) )(?=[a-z]\S{0,99}\d|\d\S{0,99}[a-z]\S{8})([!-~]{6,4000})`,
+  String.raw`((?:${PASSWORD}) (?=[a-z]\S{0,99}\d)|(?:${LABEL}) (?=[a-z\d]{20})(?=\S{0,99}\d))([!-~]{6,4000})`,
   'gi',
 );
 const IS_PASSWORD = new RegExp(`^(?:${PASSWORD})`, 'i');
@@ -36,13 +36,14 @@ const REFERENCE =
   /^["'`]?(?:\$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_]+\b)|[<[{~/]|\.+\/|\w+:\/\/|process\.env|os\.environ|[A-Z]+(?:_[A-Z\d]+)+\W*$)/;
 const COUNT = /^[\d,.]{1,10}$/;
 /** What ends a sentence about a password without being one. */
-const QUALITY = /(?:ed|ing|al|ble|ory|ive)$|^(?:secret|private|empty|blank|wrong|weak|strong|long|short|unknown)$/i;
+const QUALITY =
+  /(?:ed|ing|al|ble|ory|ive|ent|crypt)$|^(?:secret|private|empty|blank|wrong|weak|strong|long|short|unknown|same)$/i;
 
 /** Tells `hunter2` from the next word of a sentence such as "the password is rotated monthly". */
 function isValue(label: string, value: string, isLastWord: boolean): boolean {
   if (REFERENCE.test(value) || (/^token/i.test(label) && COUNT.test(value))) return false;
   const assigned = label.includes('=') || /^pass\w+["']?:/i.test(label) || /^["']/.test(value);
-  const bare = value.replace(/[.,;:!?)]+$/, '');
+  const bare = value.replace(/[.,;:!?)]{1,5}$/, '');
   if (assigned || /[\d!@#$%^&*+=]/.test(bare) || bare.length >= 20) return true;
   return IS_PASSWORD.test(label) && (isLastWord || bare !== value) && !QUALITY.test(bare);
 }

@@ -60,6 +60,9 @@ export class Worktree implements Site {
         await this.#reset(tree, head.id, false);
       }
       if (head.tree !== tree) await git(this.directory, ['read-tree', '--reset', head.tree]);
+      // Or git would take them for the writer's own edits, and `git reset --hard` would wipe the user's.
+      if (head.secrets.length > 0)
+        await git(this.directory, ['update-index', '--skip-worktree', '-z', '--stdin'], { input: head.secrets });
       this.update({ filledFor: key });
       this.#dependencies = new Dependencies(this);
     });

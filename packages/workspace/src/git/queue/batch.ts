@@ -1,4 +1,4 @@
-import { type GateResult, messageOf } from '@cadre/protocol';
+import { type GateResult, messageOf, type Work } from '@cadre/protocol';
 import { type Failure, Lander } from './lander.ts';
 import { type Piece, type QueueOptions, receiptOf, type Verdict } from './piece.ts';
 import { type Ticket, whileWanted } from './ticket.ts';
@@ -12,7 +12,6 @@ interface Red {
 
 /** Bounds the search for work that is only green together, which grows with the square of the red work. */
 const MAX_JOINT_TRIES = 6;
-const MAX_HELD_TRIED_ALONE = 3;
 
 /** Gives a verdict to each of some tickets that share a gate, while the directory is held. */
 export class Batch {
@@ -44,16 +43,29 @@ export class Batch {
   }
 
   /** Held work gets no verdict of its own again, and these tickets may be just what it lacked. */
-  async tryWithHeld(tickets: Ticket[]): Promise<void> {
+  async tryWithHeld(tickets: Ticket[], works = tickets.map(({ piece }) => piece.work)): Promise<void> {
     const first = tickets[0]?.piece;
     if (!first?.gate || first.verifyOnly) return;
-    const held = (await this.#siblingsOf(first.group, tickets)).filter(({ isHeld }) => isHeld);
-    if (held.length === 0) return;
-    const eachAlone = held.length > 1 ? held.slice(-MAX_HELD_TRIED_ALONE).map((piece) => [piece]) : [];
-    for (const along of [held, ...eachAlone]) {
-      await Promise.allSettled([this.#lander.attempt(tickets, along)]);
+    const held = await this.#heldBeside(works, await this.#siblingsOf(first.group, tickets));
+    for (const some of held.length > 1 ? [held, ...held.map((piece) => [piece])] : [held]) {
+      const along = some.filter((piece) => this.#verifier.mayTryAgain(piece));
+      if (along.length > 0) await Promise.allSettled([this.#lander.attempt(tickets, along)]);
       if (this.#lander.landings > 0) return;
     }
+  }
+
+  /** New work on a held piece's files may be its replacement, and then both must not land. */
+  async #heldBeside(works: Work[], siblings: Piece[]): Promise<Piece[]> {
+    const { repository } = this.#options;
+    const beside: Piece[] = [];
+    for (const piece of siblings.filter(({ isHeld }) => isHeld)) {
+      const [own = [], ...others] = await Promise.all(
+        [piece.work, ...works].map((work) => repository.changedFiles(work)),
+      );
+      const taken = new Set(others.flat());
+      if (!own.some((path) => taken.has(path))) beside.push(piece);
+    }
+    return beside;
   }
 
   /** Ends with each ticket settled or red. */

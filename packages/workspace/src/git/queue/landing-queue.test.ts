@@ -64,7 +64,7 @@ test('on a checkout that was red already nothing is bisected, but work that mend
   expect(verdicts).toMatchObject([{ alreadyRed: true }, { alreadyRed: true }]);
   const otherwise = { status: 'red', checks: [{ ...verdicts[0].gate.checks[0], output: 'Another fault' }] };
   expect(
-    await Promise.all([verdicts[0].gate, otherwise].map((result) => s.queue.failedAlready(pieces[0], result))),
+    await Promise.all([verdicts[0].gate, otherwise].map((result) => s.queue.failedAlready(pieces[0], [], result))),
   ).toEqual([true, false]);
   expect(s.gates.map(({ pieceIds }) => pieceIds)).toEqual([['a', 'b'], []]);
   expect((await s.queue.submit(await s.work('fix', { broken: null }, gate))).kind).toBe('landed');

@@ -1,6 +1,7 @@
 import { type GateResult, messageOf } from '@cadre/protocol';
 import { Batch } from './batch.ts';
 import { canShareGate, type Piece, type QueueOptions, receiptOf, type Verdict } from './piece.ts';
+import { stillFails } from './same-failure.ts';
 import { Ticket } from './ticket.ts';
 import { Verifier } from './verifier.ts';
 
@@ -26,8 +27,10 @@ export class LandingQueue {
 
   /** Lands the held work that a direct writer's edits have made green. The writer holds the directory. */
   async landHeldWith(piece: Piece): Promise<Extract<Verdict, { kind: 'landed' }> | undefined> {
+    const along = await this.#landedUnheard(piece.group);
+    if (along.length > 0) return { kind: 'landed', along };
     const ticket = new Ticket({ ...piece, work: { base: piece.work.tree, tree: piece.work.tree } });
-    const attempt = new Batch(this.#options, this.#verifier, () => []).tryWithHeld([ticket]);
+    const attempt = new Batch(this.#options, this.#verifier, () => []).tryWithHeld([ticket], [piece.work]);
     const [verdict] = await Promise.all([ticket.verdict, attempt.finally(() => ticket.settle({ kind: 'green' }))]);
     return verdict.kind === 'landed' ? verdict : undefined;
   }
@@ -43,12 +46,10 @@ export class LandingQueue {
    * Whether the piece's base alone fails in a way that the piece did in place too. The base is gated in a worktree, which may be red
    * merely for lack of an ignored file, so being red is not enough.
    */
-  async failedAlready({ group, gate, work, signal }: Piece, inPlace: GateResult): Promise<boolean> {
+  async failedAlready({ group, gate, work, signal }: Piece, files: string[], inPlace: GateResult): Promise<boolean> {
     if (!gate) return false;
-    const files = await this.#options.repository.changedFiles(work);
     const baseline = await this.#verifier.baseline({ group, gate, tree: work.base, files, signal });
-    const saidNow = new Set(gistOf(inPlace));
-    return baseline.status === 'red' && gistOf(baseline).every((word) => saidNow.has(word));
+    return baseline.status === 'red' && stillFails(baseline, inPlace);
   }
 
   forgetGroup(group: string): void {
@@ -92,18 +93,18 @@ export class LandingQueue {
 
   /** Work that landed just before a crash is submitted again, and must not be merged a second time. */
   async #answerRepeats(batch: Ticket[]): Promise<void> {
-    const { repository, directory, unlanded } = this.#options;
-    const landed = (piece: Piece): boolean => repository.workingTree(directory).hasLanded(receiptOf(piece));
-    const repeats = batch.filter(({ piece }) => landed(piece));
+    const repeats = batch.filter(({ piece }) => this.#hasLanded(piece));
     if (!repeats[0]) return;
-    const siblings = await unlanded(repeats[0].piece.group);
-    const along = siblings.filter((sibling) => landed(sibling) && !batch.some(({ piece }) => piece.id === sibling.id));
+    const siblings = await this.#landedUnheard(repeats[0].piece.group);
+    const along = siblings.filter((sibling) => !batch.some(({ piece }) => piece.id === sibling.id));
     for (const ticket of repeats) ticket.settle({ kind: 'landed', along: ticket === repeats[0] ? along : [] });
   }
-}
 
-/** What failed and how, less the times, counts and paths that differ from run to run. */
-function gistOf({ checks }: GateResult): string[] {
-  const failed = checks.filter(({ status }) => status !== 'passed');
-  return failed.flatMap(({ name, output }) => [name, ...output.split(/\s+/).filter((word) => !/[\d/]/.test(word))]);
+  async #landedUnheard(group: string): Promise<Piece[]> {
+    return (await this.#options.unlanded(group)).filter((piece) => this.#hasLanded(piece));
+  }
+
+  #hasLanded(piece: Piece): boolean {
+    return this.#options.repository.workingTree(this.#options.directory).hasLanded(receiptOf(piece));
+  }
 }

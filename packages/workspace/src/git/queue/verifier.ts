@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type GateResult, messageOf } from '@cadre/protocol';
 import { commandsFor, type Gate, runGate } from '../gate/run-gate.ts';
-import type { QueueOptions } from './piece.ts';
+import { type Piece, type QueueOptions, receiptOf } from './piece.ts';
 
 export interface Verification {
   group: string;
@@ -21,7 +21,12 @@ interface GroupResults {
   green: Map<string, GateResult>;
   /** Of trees without anybody's work. */
   baselineFailures: Map<string, GateResult>;
+  /** How often each held piece has been tried with later work. */
+  heldTries: Map<string, number>;
 }
+
+/** Each try is a run of the gate that later work waits for. */
+const MAX_HELD_TRIES = 4;
 
 /** Gates trees, and never twice in a group one that was green. */
 export class Verifier {
@@ -48,12 +53,20 @@ export class Verifier {
     return this.verify({ ...job, pieceIds: [], failures: this.#resultsOf(job.group).baselineFailures });
   }
 
+  /** Counts one more try of a held piece, and says whether it is due one. */
+  mayTryAgain(piece: Piece): boolean {
+    const { heldTries } = this.#resultsOf(piece.group);
+    const tries = (heldTries.get(receiptOf(piece)) ?? 0) + 1;
+    heldTries.set(receiptOf(piece), tries);
+    return tries <= MAX_HELD_TRIES;
+  }
+
   forget(group: string): void {
     this.#groups.delete(group);
   }
 
   #resultsOf(group: string): GroupResults {
-    const results = this.#groups.get(group) ?? { green: new Map(), baselineFailures: new Map() };
+    const results = this.#groups.get(group) ?? { green: new Map(), baselineFailures: new Map(), heldTries: new Map() };
     this.#groups.set(group, results);
     return results;
   }
