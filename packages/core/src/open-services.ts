@@ -31,7 +31,7 @@ export async function openServices({
   const { home, stateDir } = places;
   const settingsFiles = new SettingsFiles(places, env);
   const settings = new SettingsInForce(settingsFiles, places);
-  const homeSettings = (): Settings => settings.lenient();
+  const homeSettings = (): Settings => settings.recent();
   const store = await Store.open(home);
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
   const secrets = (): string[] => [...homeSettings().secrets, ...variables.flatMap((name) => env[name] || [])];

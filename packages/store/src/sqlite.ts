@@ -52,6 +52,7 @@ export function sqliteDialect(file: string): Dialect {
   const sqlite = new Database(file, { timeout: BUSY_TIMEOUT_MS });
   sqlite.pragma('journal_mode = wal');
   sqlite.pragma('synchronous = normal');
+  sqlite.pragma('temp_store = memory');
   const prepared = new Map<string, SqliteStatement>();
   const compile = vectorsOnDemand<Row>(sqlite);
   const database = {

@@ -45,6 +45,30 @@ test('a failed transaction stores and publishes nothing', async () => {
   expect([seen.mock.calls, await store.read.journal.lastSeq()]).toEqual([[], 0]);
 });
 
+test('writes that share a commit fail alone, and are committed before anyone hears of them', async () => {
+  const [store, other] = [await open(), await open()];
+  const heard: Promise<number>[] = [];
+  store.subscribe(() => heard.push(other.read.journal.lastSeq()));
+  const failing = () =>
+    store.write(async (tx) => {
+      await tx.journal.append('entry', { conversationId: 'c' }, { kind: 'cleared' });
+      throw new Error('no');
+    });
+  const outcomes = await Promise.allSettled([say(store, 'first'), failing(), say(store, 'second')]);
+  expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  expect(await other.read.journal.entries('c', 9)).toMatchObject([
+    { entry: { text: 'first' } },
+    { entry: { text: 'second' } },
+  ]);
+  expect(await Promise.all(heard)).toEqual([2, 2]);
+});
+
+test('a read sees a write that nobody has waited for', async () => {
+  const store = await open();
+  void say(store, 'first');
+  expect(await store.read.journal.lastSeq()).toBe(1);
+});
+
 test("each handle sees its own and the other's events once and in order", async () => {
   const [one, other] = [await open(), await open()];
   const seen: number[] = [];

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { StoredEvent } from '@cadre/protocol';
 import { Kysely } from 'kysely';
+import { GroupCommit } from './group-commit.ts';
 import { migrate } from './migrate.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import { Records } from './records.ts';
@@ -17,6 +18,7 @@ export class Store {
   readonly #db: Db;
   readonly #listeners = new Set<Listener>();
   readonly #follower: NodeJS.Timeout;
+  readonly #commits: GroupCommit;
   #published: number;
   /** For reading only, and never inside `write`, which holds the one connection. */
   readonly read: Records;
@@ -31,22 +33,18 @@ export class Store {
   private constructor(db: Db, published: number) {
     this.#db = db;
     this.#published = published;
-    this.read = new Records(db);
+    this.#commits = new GroupCommit(db, (events) => this.#committed(events));
+    this.read = new Records(db.withPlugin(this.#commits.beforeReads()));
     // SQLite cannot notify one process of another's commit, so the journal's end is looked at.
     this.#follower = setInterval(() => void this.#catchUp(), FOLLOW_INTERVAL_MS);
   }
 
-  /** Runs `change` in one transaction, then publishes its events. It must wait for nothing but its own queries. */
-  async write<Result>(change: (tx: Records) => Promise<Result>): Promise<Result> {
-    let events: StoredEvent[] = [];
-    const result = await this.#db.transaction().execute((transaction) => {
-      const records = new Records(transaction);
-      events = records.journal.appended;
-      return change(records);
-    });
-    if (events[0] && events[0].seq > this.#published + 1) await this.#catchUp();
-    else this.#publish(events, false);
-    return result;
+  /**
+   * Runs `change` all or nothing, and resolves once it is committed and its events are published. It must wait for
+   * nothing but its own queries.
+   */
+  write<Result>(change: (tx: Records) => Promise<Result>): Promise<Result> {
+    return this.#commits.add(change);
   }
 
   /** Every event from now on, of every process on this home, once and in order. */
@@ -57,7 +55,13 @@ export class Store {
 
   async close(): Promise<void> {
     clearInterval(this.#follower);
+    await this.#commits.flush();
     await this.#db.destroy();
+  }
+
+  async #committed(events: StoredEvent[]): Promise<void> {
+    if (events[0] && events[0].seq > this.#published + 1) await this.#catchUp();
+    else this.#publish(events, false);
   }
 
   async #catchUp(): Promise<void> {

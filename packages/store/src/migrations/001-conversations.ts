@@ -248,7 +248,7 @@ const TABLES: Record<string, TableShape> = {
       unpricedTokens: 'bigint',
       costUsd: 'double precision',
     },
-    indexes: [['day', 'costUsd'], ['conversationId']],
+    indexes: [['day'], ['conversationId']],
   },
 };
 

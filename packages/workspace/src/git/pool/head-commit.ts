@@ -3,7 +3,7 @@ import { isSensitiveName } from '../../files/names.ts';
 import { git } from '../plumbing/git.ts';
 import { commit, differences, editTree, headCommit, setEntries } from '../plumbing/trees.ts';
 
-interface Head {
+export interface Head {
   id: string;
   tree: string;
   /** The files whose content the commit withholds. */

@@ -13,7 +13,7 @@ import { type Listing, listNames } from '../working-tree/listing.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
 import { Dependencies, isByproduct, reusable } from './dependencies.ts';
-import { commitOfUncommitted } from './head-commit.ts';
+import { commitOfUncommitted, type Head } from './head-commit.ts';
 import { copyIncluded, findIncluded } from './included.ts';
 import { emptyRecord, isWithin, providedPaths, type Site, type WorktreeRecord } from './record.ts';
 
@@ -49,20 +49,15 @@ export class Worktree implements Site {
   fill(key: string, tree: string, base: string): Promise<void> {
     return this.files.lock.run(async () => {
       const sameUser = this.record().filledFor === key;
-      const head = await commitOfUncommitted(this.root, base);
       try {
-        if (!findGitDir(this.directory)) await this.#create(head.id);
-        await this.#reset(tree, head.id, sameUser);
+        if (!findGitDir(this.directory)) await this.#create(base);
+        await this.#reset(tree, base, sameUser);
       } catch (error) {
         if (sameUser) throw error;
         // An earlier user may have left it beyond repair, and has nothing in it to lose.
-        await this.#create(head.id);
-        await this.#reset(tree, head.id, false);
+        await this.#create(base);
+        await this.#reset(tree, base, false);
       }
-      if (head.tree !== tree) await git(this.directory, ['read-tree', '--reset', head.tree]);
-      // Or git would take them for the writer's own edits, and `git reset --hard` would wipe the user's.
-      if (head.secrets.length > 0)
-        await git(this.directory, ['update-index', '--skip-worktree', '-z', '--stdin'], { input: head.secrets });
       this.update({ filledFor: key });
       this.#dependencies = new Dependencies(this);
     });
@@ -93,12 +88,13 @@ export class Worktree implements Site {
     };
   }
 
-  async #create(head: string): Promise<void> {
+  async #create(base: string): Promise<void> {
+    const head = await commitOfUncommitted(this.root, base);
     await Promise.all([this.#removeFiles(), this.files.index.discard()]);
     this.update({ ...emptyRecord(), filledFor: undefined, setup: undefined });
     const repository = await porcelain(this.root);
     await this.#registry.run(() =>
-      repository.raw(['worktree', 'add', '--detach', '--no-checkout', this.directory, head]),
+      repository.raw(['worktree', 'add', '--detach', '--no-checkout', this.directory, head.id]),
     );
   }
 
@@ -116,14 +112,18 @@ export class Worktree implements Site {
     });
   }
 
-  async #reset(tree: string, head: string, sameUser: boolean): Promise<void> {
-    await together(this.#checkOut(tree), this.#moveHead(head), this.files.forgetLandings());
+  async #reset(tree: string, base: string, sameUser: boolean): Promise<void> {
+    const [head] = await together(this.#moveHead(base), this.#checkOut(tree), this.files.forgetLandings());
     const indexed = this.#copyIndexes();
     const [included] = await together(
       indexed.then(() => findIncluded(this)),
       this.#sweep(sameUser),
     );
     await copyIncluded(this, included);
+    if (head.tree !== tree) await git(this.directory, ['read-tree', '--reset', head.tree]);
+    // Or git would take them for the writer's own edits, and `git reset --hard` would wipe the user's.
+    if (head.secrets.length > 0)
+      await git(this.directory, ['update-index', '--skip-worktree', '-z', '--stdin'], { input: head.secrets });
   }
 
   async #checkOut(tree: string): Promise<void> {
@@ -131,10 +131,12 @@ export class Worktree implements Site {
     await git(this.directory, ['read-tree', '--reset', '-u', tree], { index: this.files.index.file });
   }
 
-  async #moveHead(head: string): Promise<void> {
+  async #moveHead(base: string): Promise<Head> {
     const locks = ['HEAD.lock', 'index.lock'].map((name) => join(gitDirOf(this.directory), name));
     await Promise.all([...locks, ...operationMarkers(this.directory)].map(remove));
-    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', head]);
+    const head = await commitOfUncommitted(this.root, base);
+    await git(this.directory, ['update-ref', '--no-deref', 'HEAD', head.id]);
+    return head;
   }
 
   async #copyIndexes(): Promise<void> {

@@ -1,0 +1,70 @@
+import type { StoredEvent } from '@cadre/protocol';
+import { CompiledQuery, type KyselyPlugin } from 'kysely';
+import { Records } from './records.ts';
+import type { Db } from './schema.ts';
+
+const [SAVE, UNDO] = [CompiledQuery.raw('savepoint change'), CompiledQuery.raw('rollback to change')];
+const RELEASE = CompiledQuery.raw('release change');
+
+interface Write {
+  change(tx: Records): Promise<unknown>;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** A commit costs more than most writes, so those that come in one turn of the event loop share one. */
+export class GroupCommit {
+  readonly #db: Db;
+  readonly #publish: (events: StoredEvent[]) => Promise<void>;
+  #waiting: Write[] = [];
+
+  constructor(db: Db, publish: (events: StoredEvent[]) => Promise<void>) {
+    this.#db = db;
+    this.#publish = publish;
+  }
+
+  add<Result>(change: (tx: Records) => Promise<Result>): Promise<Result> {
+    if (this.#waiting.length === 0) setImmediate(() => void this.flush());
+    return new Promise((resolve, reject) => this.#waiting.push({ change, resolve, reject } as Write));
+  }
+
+  /** A read sees every write that was asked for before it, so it ends their wait. */
+  beforeReads(): KyselyPlugin {
+    return {
+      transformQuery: ({ node }) => {
+        void this.flush();
+        return node;
+      },
+      transformResult: async ({ result }) => result,
+    };
+  }
+
+  async flush(): Promise<void> {
+    const writes = this.#waiting.splice(0);
+    if (writes.length === 0) return;
+    const events: StoredEvent[] = [];
+    const answers: (() => void)[] = [];
+    try {
+      await this.#db.transaction().execute(async (transaction) => {
+        for (const { change, resolve, reject } of writes) {
+          const records = new Records(transaction);
+          await transaction.executeQuery(SAVE);
+          try {
+            const result = await change(records);
+            events.push(...records.journal.appended);
+            answers.push(() => resolve(result));
+          } catch (error) {
+            // On a full disk SQLite has already rolled everything back, and the first error names the cause.
+            await transaction.executeQuery(UNDO).catch(() => Promise.reject(error));
+            answers.push(() => reject(error));
+          }
+          await transaction.executeQuery(RELEASE);
+        }
+      });
+      await this.#publish(events);
+      for (const answer of answers) answer();
+    } catch (error) {
+      for (const { reject } of writes) reject(error);
+    }
+  }
+}
