@@ -26,13 +26,16 @@ export const CADRE: Identity = { name: 'Cadre', email: 'cadre@localhost' };
 const NO_FILE = '000000';
 const MAX_DIFF_BYTES = 2_000_000;
 
-/** One landing asks for the same difference several times in a row. */
-let latest: { key: string; found: Difference[] } | undefined;
+const DIFFERENCES_KEPT = 4;
+
+/** One landing asks for the same few differences several times. */
+let latest: { key: string; found: Difference[] }[] = [];
 
 export async function differences(root: string, work: Work): Promise<readonly Difference[]> {
   if (work.base === work.tree) return [];
   const key = `${work.base} ${work.tree}`;
-  if (latest?.key === key) return latest.found;
+  const known = latest.find((each) => each.key === key);
+  if (known) return known.found;
   const fields = await gitFields(root, ['diff-tree', '-r', '-z', '--no-renames', work.base, work.tree]);
   const entry = (mode = NO_FILE, id = ''): Entry | undefined => (mode === NO_FILE ? undefined : { mode, id });
   const found: Difference[] = [];
@@ -40,7 +43,7 @@ export async function differences(root: string, work: Work): Promise<readonly Di
     const [oldMode, newMode, oldId, newId] = (fields[at] ?? '').slice(1).split(' ');
     found.push({ path: fields[at + 1] ?? '', before: entry(oldMode, oldId), after: entry(newMode, newId) });
   }
-  latest = { key, found };
+  latest = [{ key, found }, ...latest].slice(0, DIFFERENCES_KEPT);
   return found;
 }
 

@@ -6,7 +6,7 @@ import { runSetup, type Setup } from '../gate/run-gate.ts';
 import { entryAt, fileAt, stampOf } from '../plumbing/disk.ts';
 import { git, gitFields } from '../plumbing/git.ts';
 import { onDisk } from '../plumbing/names.ts';
-import { cloneNodeModules, findNodeModules, installState } from './node-modules.ts';
+import { cloneNodeModules, findNodeModules, foldersAtHead, installState } from './node-modules.ts';
 import { isWithin, providedPaths, type SetupRecord, type Site, type WorktreeRecord } from './record.ts';
 
 const LOCKFILES = [
@@ -24,11 +24,14 @@ const LOCKFILES = [
 /** Provides a worktree's dependencies for the length of one claim. */
 export class Dependencies {
   readonly #site: Site;
+  readonly #folders: string[] | undefined;
   #cloned = false;
   #lockfiles: string[] | undefined;
 
-  constructor(site: Site) {
+  /** The worktree's folders are listed here, unless they were while it was filled. */
+  constructor(site: Site, folders?: string[]) {
     this.#site = site;
+    this.#folders = folders;
   }
 
   async provide(setup: Setup): Promise<GateResult | undefined> {
@@ -45,7 +48,7 @@ export class Dependencies {
 
   async #clone(): Promise<void> {
     const { root, directory, state } = this.#site;
-    for (const path of await findNodeModules(root, directory)) {
+    for (const path of await findNodeModules(root, this.#folders ?? (await foldersAtHead(directory)))) {
       const { clones } = this.#site.record();
       if (clones[path]?.clone) continue;
       const source = installState(join(root, path));

@@ -10,9 +10,12 @@ import { together } from '../plumbing/serial.ts';
 /** Package managers rewrite one of these at each install. The other dot names are tools' caches. */
 const INSTALL_STATE = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 
-/** The checkout's ignored `node_modules` folders that lie in a folder of the worktree `directory`. */
-export async function findNodeModules(root: string, directory: string): Promise<string[]> {
-  const folders = await gitFields(directory, ['ls-tree', '-r', '-d', '-z', '--name-only', 'HEAD']);
+export function foldersAtHead(directory: string): Promise<string[]> {
+  return gitFields(directory, ['ls-tree', '-r', '-d', '-z', '--name-only', 'HEAD']);
+}
+
+/** The checkout's ignored `node_modules` folders that lie in one of `folders`. */
+export function findNodeModules(root: string, folders: string[]): Promise<string[]> {
   const found = ['', ...folders]
     .filter((folder) => !folder.split('/').includes('node_modules'))
     .map((folder) => join(folder, 'node_modules'))

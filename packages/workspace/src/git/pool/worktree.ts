@@ -15,6 +15,7 @@ import { WorkingTree } from '../working-tree/working-tree.ts';
 import { Dependencies, isByproduct, reusable } from './dependencies.ts';
 import { commitOfUncommitted, type Head } from './head-commit.ts';
 import { copyIncluded, findIncluded } from './included.ts';
+import { foldersAtHead } from './node-modules.ts';
 import { emptyRecord, isWithin, providedPaths, type Site, type WorktreeRecord } from './record.ts';
 
 /** One linked worktree of the pool. */
@@ -59,7 +60,6 @@ export class Worktree implements Site {
         await this.#reset(tree, base, false);
       }
       this.update({ filledFor: key });
-      this.#dependencies = new Dependencies(this);
     });
   }
 
@@ -113,7 +113,10 @@ export class Worktree implements Site {
   }
 
   async #reset(tree: string, base: string, sameUser: boolean): Promise<void> {
-    const [head] = await together(this.#moveHead(base), this.#checkOut(tree), this.files.forgetLandings());
+    const moved = this.#moveHead(base);
+    const listed = moved.then(() => foldersAtHead(this.directory));
+    const [head, folders] = await together(moved, listed, this.#checkOut(tree), this.files.forgetLandings());
+    this.#dependencies = new Dependencies(this, folders);
     const indexed = this.#copyIndexes();
     const [included] = await together(
       indexed.then(() => findIncluded(this)),
