@@ -33,7 +33,7 @@ let latest: { key: string; found: Difference[] }[] = [];
 
 export async function differences(root: string, work: Work): Promise<readonly Difference[]> {
   if (work.base === work.tree) return [];
-  const key = `${work.base} ${work.tree}`;
+  const key = `${work.base} ${work.tree} ${root}`;
   const known = latest.find((each) => each.key === key);
   if (known) return known.found;
   const fields = await gitFields(root, ['diff-tree', '-r', '-z', '--no-renames', work.base, work.tree]);
