@@ -65,9 +65,10 @@ export class FullScreen implements Terminal {
   }
 
   #open(): void {
+    // Before the prompt shows, or the terminal would turn a quick Enter into a line break.
+    process.stdin.setRawMode(true).resume();
     process.stdout.write(TAKE);
     this.#mount();
-    process.stdin.setRawMode(true).resume();
   }
 
   #mount(): void {
