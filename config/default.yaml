@@ -28,8 +28,7 @@ agent:
   landing: auto # review: green work waits for your click
   maxParallel: 16 # runs at work at once
   worktrees:
-    always: false # true: a lone writer gets a worktree too
-    setupCommands: [] # with none, node_modules is cloned from the checkout
+    setupCommands: [] # with none, a changed manifest is installed by the tool that its lockfile implies
 
 memory:
   capture:
@@ -46,5 +45,6 @@ security:
   deny: [] # refused outright, in the same syntax
   allowHosts: [] # what sandboxed commands may reach
   allowWrite: [] # and write, beyond the workspace and a temp folder
+  passEnv: [] # variables that look like credentials, and that they get all the same
 
 teammateMode: auto # how the terminal chat shows a team: tmux or in-process

@@ -80,7 +80,7 @@ export interface Config {
     verifyMaxRounds: number;
     landing: 'auto' | 'review';
     maxParallel: number;
-    worktrees: { always: boolean; setupCommands: CommandConfig[] };
+    worktrees: { setupCommands: CommandConfig[] };
   };
   memory: {
     capture: { enabled: boolean; minUserChars: number; maxPerConversation: number; maxInputChars: number };
@@ -95,6 +95,8 @@ export interface Config {
     deny: string[];
     allowHosts: string[];
     allowWrite: string[];
+    /** Variables that look like credentials, and that agents' sandboxed commands get all the same. */
+    passEnv: string[];
   };
   teammateMode: 'auto' | 'tmux' | 'in-process';
 }

@@ -3,6 +3,7 @@ import type { Agent, CommandConfig, HookConfig, McpServerConfig, TrustItem } fro
 import { stringify } from 'yaml';
 import { DEFAULT_TIMEOUT_MS } from './config/commands.ts';
 import type { ProjectConfigFile } from './config/schema.ts';
+import { leavesProject, type Weakening } from './config/weakenings.ts';
 import { isMap } from './files/fields.ts';
 
 const USUAL = new Map<string, unknown>([
@@ -21,9 +22,14 @@ export class Trust {
     const { verifyCommands = [], verifyCwd = '.', worktrees } = agent ?? {};
     const add = (what: string, { name, ...command }: CommandConfig): void => this.#add(file, what, command);
     for (const command of verifyCommands) add('Gate command', command);
-    const movesCommands = verifyCommands.length > 0 ? verifyCwd !== '.' : verifyCwd.split('/').includes('..');
+    const movesCommands = verifyCommands.length > 0 ? verifyCwd !== '.' : leavesProject(verifyCwd);
     if (movesCommands) this.#add(file, 'Folder in which the gate runs', verifyCwd);
     for (const command of worktrees?.setupCommands ?? []) add('Setup command', command);
+  }
+
+  addWeakening(file: string, { what, detail, setting }: Weakening): void {
+    if (setting) this.#facts.push(['Weakens', setting]);
+    this.#items.push({ file, what, content: reveal(detail) });
   }
 
   addHook(file: string, { event, ...hook }: HookConfig): void {

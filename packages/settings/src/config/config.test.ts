@@ -19,24 +19,35 @@ describe('layers', () => {
         verifyMaxRounds: 3,
         landing: 'auto',
         maxParallel: 16,
-        worktrees: { always: false, setupCommands: [] },
+        worktrees: { setupCommands: [] },
       },
       memory: { capture: { enabled: true, minUserChars: 40, maxPerConversation: 20, maxInputChars: 4000 } },
       hooks: [],
       mcpServers: {},
-      security: { sandbox: 'auto', allow: [], deny: [], allowHosts: [], allowWrite: [] },
+      security: { sandbox: 'auto', allow: [], deny: [], allowHosts: [], allowWrite: [], passEnv: [] },
       teammateMode: 'auto',
     });
     expect([warnings, trust.items]).toEqual([[], []]);
   });
 
+  it('takes the names in security.passEnv from the home alone', () => {
+    const passEnv = (names) => `security: { passEnv: [${names}] }`;
+    expect(scratch({ 'home/config.yaml': passEnv('NPM_TOKEN') }).load().config.security.passEnv).toEqual(['NPM_TOKEN']);
+    expect(scratch({ 'project/.cadre/config.yaml': passEnv('NPM_TOKEN') }).mistakes()).toEqual([
+      expect.stringContaining("security belongs in the config.yaml of Cadre's home"),
+    ]);
+    expect(scratch({ 'home/config.yaml': passEnv('$NPM_TOKEN, A=b, AWS_*') }).mistakes()).toEqual(
+      Array(3).fill(expect.stringContaining('must be the name of one variable')),
+    );
+  });
+
   it('lays the project over the home, key by key', () => {
     const { agent } = scratch({
-      'home/config.yaml': 'agent: { verifyCommands: [make], maxParallel: 4, worktrees: { always: true } }',
+      'home/config.yaml': 'agent: { verifyCommands: [make], maxParallel: 4, landing: review }',
       'project/.cadre/config.yml':
         'agent:\n  verifyCommands:\n    - echo ${CI}\n    - { command: npx, args: [tsc, 3.10], sandbox: no }\n',
     }).load().config;
-    expect(agent).toMatchObject({ maxParallel: 4, verifyMaxRounds: 3, worktrees: { always: true } });
+    expect(agent).toMatchObject({ maxParallel: 4, verifyMaxRounds: 3, landing: 'review' });
     expect(agent.verifyCommands).toEqual([
       { name: 'echo ${CI}', command: 'echo ${CI}', timeoutMs: 600_000, retries: 0, sandbox: true },
       { name: 'npx tsc 3.10', command: 'npx', args: ['tsc', '3.10'], timeoutMs: 600_000, retries: 0, sandbox: false },
@@ -129,15 +140,16 @@ describe('providers', () => {
 
 describe('files as people save them', () => {
   const clean =
-    'providers:\n  私: { type: openai }\nagent:\n  landing: review\n  maxParallel: 4\n  worktrees:\n    always: true\n';
+    'providers:\n  私: { type: openai }\nagent:\n  landing: review\n  maxParallel: 4\nmemory:\n  capture:\n    enabled: false\n';
   const json = {
     providers: { 私: { type: 'openai', baseUrl: null } },
-    agent: { landing: 'review', maxParallel: 4, worktrees: { always: true } },
+    agent: { landing: 'review', maxParallel: 4 },
+    memory: { capture: { enabled: false } },
   };
 
   it.each([
     ['a BOM and CRLF', `\uFEFF${clean.replaceAll('\n', '\r\n')}`],
-    ['other letter case', clean.replace('review', 'REVIEW').replace('openai', 'OpenAI').replace('true', 'Yes')],
+    ['other letter case', clean.replace('review', 'REVIEW').replace('openai', 'OpenAI').replace('false', 'No')],
     ['empty sections', `---\n${clean}hooks:\nbudget:\nsecurity:\n  allow:\n`],
     ['tabs after colons and a quoted number', clean.replace(': 4', ':\t"4"\t# four')],
     ['JSON indented with tabs', JSON.stringify(json, null, '\t')],

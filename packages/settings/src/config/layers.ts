@@ -3,6 +3,7 @@ import { isMap } from '../files/fields.ts';
 import type { Sources } from '../files/sources.ts';
 import type { Path } from '../files/validate.ts';
 import { parseYaml, readYaml } from '../files/yaml.ts';
+import { warnOfRetiredKeys } from './retired-keys.ts';
 
 export interface Layer<Content> {
   file: string;
@@ -17,6 +18,7 @@ export function readLayer<Content>(file: string, schema: () => z.ZodType<Content
   if (text === undefined) return { file, content: {}, placeOf: () => file };
   const yaml = parseYaml(text);
   const content = readYaml(file, yaml, schema(), sources.findings) ?? {};
+  warnOfRetiredKeys(file, yaml, sources.findings);
   return { file, content, placeOf: (path) => `${file}:${yaml.lineOf(path)}` };
 }
 

@@ -12,6 +12,7 @@ import { type Layer, overlay, readLayer } from './layers.ts';
 import { expandServer } from './mcp-servers.ts';
 import { type ProjectConfigFile, projectConfigSchema } from './schema.ts';
 import { expand, mapValues } from './variables.ts';
+import { weakeningsOf } from './weakenings.ts';
 
 export interface Reading {
   places: Places;
@@ -38,12 +39,16 @@ export function readConfig(reading: Reading): Config {
 
 function readProjectFiles(
   project: Project,
-  { places, sources }: Reading,
+  { places, sources, home }: Reading,
 ): { agent?: ProjectConfigFile['agent']; contributions: Contribution[]; deny: string[] } {
   const own = readProjectLayer(project, sources);
   const claude = readClaudeSettings(project, places, sources);
   const contributions = own ? [...claude.contributions, own] : claude.contributions;
-  if (own) project.trust.addCommands(own.file, own.content.agent);
+  if (own) {
+    project.trust.addCommands(own.file, own.content.agent);
+    for (const weakening of weakeningsOf(home.config, own.content.agent))
+      project.trust.addWeakening(own.file, weakening);
+  }
   for (const { file, content } of contributions) {
     for (const hook of content.hooks ?? []) project.trust.addHook(file, hook);
     for (const [name, server] of Object.entries(content.mcpServers ?? {})) project.trust.addServer(file, name, server);

@@ -5,6 +5,7 @@ import { commandSchema } from './commands.ts';
 import { hooksSchema } from './hooks.ts';
 import { serverShape, toServer } from './mcp-servers.ts';
 import { providersSchema } from './provider-schema.ts';
+import { withoutAlways } from './retired-keys.ts';
 import { rulesSchema } from './rules.ts';
 
 /** What a project may set. The parts that few files have are built only when one does. */
@@ -21,7 +22,7 @@ const projectShape = once(() => {
         .describe('How often one piece of work may fail the gate, a merge or a hook.'),
       landing: choice(['auto', 'review']).optional(),
       maxParallel: count(1).optional().describe('Runs at work at once.'),
-      worktrees: section({ always: flag().optional(), setupCommands: commands }).optional(),
+      worktrees: z.preprocess(withoutAlways, section({ setupCommands: commands })).optional(),
     }).optional(),
     hooks: z.lazy(hooksSchema).optional(),
     mcpServers: z.lazy(() => z.record(z.string(), section(serverShape()).transform(toServer))).optional(),
@@ -59,6 +60,10 @@ const homeShape = once(() => {
       deny: rules.describe('Refused outright.'),
       allowHosts: texts,
       allowWrite: texts,
+      passEnv: z
+        .array(words().regex(/^[^\s=$*]+$/, 'must be the name of one variable, such as NPM_TOKEN.'))
+        .optional()
+        .describe("Variables that look like credentials, and that agents' sandboxed commands get all the same."),
     }).optional(),
     teammateMode: choice(['auto', 'tmux', 'in-process']).optional(),
   };
