@@ -1,10 +1,17 @@
-// Keeps what this version stores, and what its API says of that: `npx tsx test/releases/record.ts 0.2.0`.
+// Keeps what this build stores, what its API says of that, and each scene:
+// `npx tsx test/releases/record.ts 0.2.0`.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { delegate, plan, sayJson, task, use, write } from '../support/script.ts';
 import { createWorld, WRITER } from '../support/world.ts';
 import { readEverything } from './read-everything.ts';
+import { recordScene } from './record-scene.ts';
+import { SCENES } from './scenes.ts';
+
+// What is recorded holds absolute paths, which should say nothing of the machine.
+process.env.TMPDIR = '/tmp/cadre-fixture';
+mkdirSync(process.env.TMPDIR, { recursive: true });
 
 const world = await createWorld({
   agents: { green: WRITER, red: WRITER, member: WRITER },
@@ -31,3 +38,5 @@ mkdirSync(folder);
 writeFileSync(join(folder, 'cadre.db.gz'), gzipSync(readFileSync(join(world.home, 'cadre.db'))));
 writeFileSync(join(folder, 'api.json.gz'), gzipSync(JSON.stringify(said)));
 await world.close();
+
+for (const [name, scene] of Object.entries(SCENES)) await recordScene(scene, join(folder, `${name}.tar.gz`));
