@@ -1,0 +1,31 @@
+/** The name of the test that correct work adds, which each gate prints. */
+export const NEW_TEST = 'shouts_loudly';
+
+/** What a writer does, in this order. */
+export interface Work {
+  /** Run with access to the registries. */
+  command?: string;
+  edits?: [path: string, oldText: string, newText: string][];
+  newFiles?: Record<string, string>;
+}
+
+/** A small library that says Hello. */
+export interface Row {
+  name: string;
+  files: Record<string, string>;
+  /** How its user installs it. */
+  setUp: string;
+  /** The venv that the user has activated, relative to the project. */
+  activated?: string;
+  gate: string;
+  /** Says Goodbye instead. */
+  broken: Work;
+  /** Adds a function, and `NEW_TEST` for it. */
+  correct: Work;
+  dependencyByEdit: Work;
+  dependencyByCommand?: Work;
+  /** The paths that the install in the checkout may change. */
+  installsInto?: RegExp;
+  /** What a gate prints when it has started from nothing. */
+  coldStart?: RegExp;
+}

@@ -1,0 +1,3 @@
+import { describeProjects } from './scenario.ts';
+
+describeProjects('off');
