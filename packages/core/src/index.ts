@@ -1,4 +1,5 @@
 export { checkGitVersion } from '@cadre/workspace';
-export { Cadre } from './cadre.ts';
-export { headline } from './clip.ts';
+export { Cadre } from './api/cadre.ts';
+export { headline } from './base/text.ts';
+export { gateOutput, summariseGate } from './changes/wording.ts';
 export { usualToolNames } from './tools/offer.ts';

@@ -16,7 +16,15 @@ export const Question = z.discriminatedUnion('kind', [
     rule: z.string(),
   }),
   z.object({ kind: z.literal('trust'), fingerprint: z.string(), items: z.array(TrustItem) }),
-  z.object({ kind: z.literal('landing'), changeId: z.string(), files: z.array(z.string()) }),
+  z.object({
+    kind: z.literal('landing'),
+    changeId: z.string(),
+    files: z.array(z.string()),
+    /** The files whose uncommitted edits it throws away. */
+    discards: z.array(z.string()).optional(),
+  }),
+  /** Landed work has changed the project's dependencies. These would run in the checkout, unconfined. */
+  z.object({ kind: z.literal('install'), commands: z.array(z.string()) }),
   z.object({
     kind: z.literal('team'),
     goal: z.string(),

@@ -2,16 +2,21 @@ import * as z from 'zod';
 
 export const CheckResult = z.object({
   name: z.string(),
+  /** Only release 0.1.0 stored `denied`. */
   status: z.enum(['passed', 'failed', 'timed-out', 'denied', 'skipped']),
   output: z.string(),
+  /** What the output suggests that the sandbox denied. */
+  hint: z.string().optional(),
   durationMs: z.number(),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 
 export const GateResult = z.object({
-  /** `denied`: the sandbox stopped a command. `setup-failed`: the gate could not be prepared. */
-  status: z.enum(['green', 'red', 'denied', 'setup-failed']),
+  /** `setup-failed`: its dependencies could not be installed. `stopped`: it did not finish. */
+  status: z.enum(['green', 'red', 'denied', 'setup-failed', 'stopped']),
   checks: z.array(CheckResult),
+  /** The files in which the work changes the gate's definition, when the checks are those of the former one. */
+  redefined: z.array(z.string()).optional(),
 });
 export type GateResult = z.infer<typeof GateResult>;
 
@@ -23,6 +28,22 @@ export const Work = z.object({
   conflicts: z.record(z.string(), z.string()).optional(),
 });
 export type Work = z.infer<typeof Work>;
+
+/** What a writer's worktree holds of a change that is under way. */
+export const Progress = z.object({
+  /** The tree that its edits are measured against. */
+  base: z.string(),
+  conflicts: z.record(z.string(), z.string()),
+  /** The tree that the worktree must be set to before the writer goes on. */
+  resetTo: z.string().nullable(),
+  /** The paths that file tools wrote, which count even where git ignores them. */
+  written: z.array(z.string()),
+  /** It is held work that its writer has only looked at so far. */
+  isOnlyRead: z.boolean().optional(),
+  /** The files that a command put back to HEAD before a file tool changed them again. */
+  reverted: z.array(z.string()).optional(),
+});
+export type Progress = z.infer<typeof Progress>;
 
 /** One writer's piece of work. */
 export const Change = z.object({
@@ -36,22 +57,26 @@ export const Change = z.object({
   title: z.string(),
   project: z.string(),
   /**
-   * `reopened`: back with its writer. `review`: green, and waiting for the user.
+   * `open`: being written. `reopened`: back with its writer. `review`: green, and waiting for the user.
    * `merged`: part of its parent's work, whose fate it shares.
    */
-  status: z.enum(['verifying', 'reopened', 'review', 'landed', 'merged', 'held', 'discarded', 'undone']),
+  status: z.enum(['open', 'verifying', 'reopened', 'review', 'landed', 'merged', 'held', 'discarded', 'undone']),
   files: z.array(z.string()),
-  /** Null outside git, where there is no diff and no undo. */
+  /** Null until its writer has first finished. Of landed work, exactly what the landing changed. */
   work: Work.nullable(),
-  /** The branch or commit that was checked out when work in a worktree began. */
+  /** Null unless it is in a worktree. */
+  progress: Progress.nullable(),
+  /** The branch or commit that was checked out when it began or landed, and the merge or rebase under way there. */
   head: z.string().nullable(),
   ref: z.string().nullable(),
   reason: z.string().nullable(),
   gate: GateResult.nullable(),
   /** How often it has failed the gate or a merge. */
   rounds: z.number(),
-  /** Its writer failed or was stopped while it edited the checkout itself, where the edits stay. */
-  unfinished: z.boolean(),
+  /** What the user should know beside the diff: tests that it deletes or skips, and files that stay behind. */
+  notes: z.array(z.string()),
+  /** What the user is having done to it. Nothing else can be until that has ended. */
+  order: z.enum(['land', 'retry', 'discard', 'branch', 'undo']).nullable(),
   createdAt: z.number(),
   updatedAt: z.number(),
 });

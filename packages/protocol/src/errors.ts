@@ -7,7 +7,6 @@ export type ErrorCode =
   | 'budget-exceeded'
   | 'max-turns'
   | 'repeated-failure'
-  | 'verify-failed'
   | 'provider-error'
   | 'context-overflow'
   | 'workspace-error'

@@ -16,8 +16,7 @@ export interface EventData {
   change: Change;
   /** A run of the gate began (no result yet) or ended. */
   gate: { id: string; changeIds: string[]; result: GateResult | null };
-  /** The conversation's work waits, since another agent is editing where it would go. */
-  blocked: { directory: string };
+
   task: Task;
   team: Team;
   member: Member;

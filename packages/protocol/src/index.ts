@@ -1,6 +1,5 @@
 export * from './api.ts';
 export * from './approvals.ts';
-export * from './change-state.ts';
 export * from './changes.ts';
 export * from './config.ts';
 export * from './errors.ts';

@@ -18,8 +18,7 @@ export const Conversation = z.object({
   /** The parent's tool call that started it. */
   parentCallId: z.string().nullable(),
   rootId: z.string(),
-  /** Whether it writes in a worktree because it could overlap with another writer. */
-  isolated: z.boolean(),
+
   mode: z.enum(MODES),
   delegate: z.boolean(),
   /** Chosen for this conversation; beats the agent's own. */
@@ -80,6 +79,8 @@ export const Run = z.object({
   model: z.string().nullable(),
   effort: EffortFit,
   notes: z.array(z.string()),
+  /** What else than the user has stopped it: the stop of a conversation above it, or a hook. */
+  stoppedBy: z.enum(['parent', 'hook']).nullable(),
   /** Its final reply. */
   text: z.string(),
   error: Failure.nullable(),
@@ -112,6 +113,7 @@ export const Report = z.object({
       files: z.array(z.string()),
       ref: z.string().optional(),
       reason: z.string().optional(),
+      notes: z.array(z.string()).optional(),
     }),
   ),
   approvals: z.array(z.object({ id: z.string(), agent: z.string(), summary: z.string() })),

@@ -78,6 +78,8 @@ export const Task = z.object({
   status: z.enum(['pending', 'in_progress', 'completed', 'failed', 'cancelled']),
   /** Why a task in progress is not moving. */
   blocked: z.string().nullable(),
+  /** It is blocked because the user interrupted its member, and not by that member's own account. */
+  isInterrupted: z.boolean(),
   /** The conversation that works on it. */
   conversationId: z.string().nullable(),
   result: z.string().nullable(),

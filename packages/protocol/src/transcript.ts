@@ -25,6 +25,8 @@ export const Message = z.object({
   from: z.string().optional(),
   /** The conversation that it came from. */
   conversationId: z.string().optional(),
+  /** It was written to a whole team. */
+  isBroadcast: z.boolean().optional(),
   attachments: z.array(Attachment).optional(),
   /** What the model is given beside the text, by section: the date, the roster, the mode, recall. */
   context: z.record(z.string(), z.string()).optional(),
@@ -69,6 +71,8 @@ export const ToolResult = z.object({
   callId: z.string(),
   text: z.string(),
   isError: z.boolean(),
+  /** The file that the call showed or wrote, as the model now knows it. */
+  seen: z.object({ path: z.string(), fingerprint: z.string() }).optional(),
   /** The conversation that the call started or wrote to. */
   conversationId: z.string().optional(),
 });

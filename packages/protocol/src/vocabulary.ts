@@ -39,6 +39,26 @@ export const TOOL_GROUPS = {
 } as const;
 export type ToolName = (typeof TOOL_GROUPS)[keyof typeof TOOL_GROUPS][number];
 
+/** Claude Code's tools, and Cadre's that are like them. Of two names for one, today's comes first. */
+export const CLAUDE_TOOLS: Readonly<Record<string, ToolName>> = {
+  Read: 'read_file',
+  Grep: 'grep',
+  Glob: 'glob',
+  LS: 'glob',
+  Write: 'write_file',
+  Edit: 'edit_file',
+  MultiEdit: 'edit_file',
+  Bash: 'run_command',
+  WebFetch: 'web_fetch',
+  Skill: 'load_skill',
+  Agent: 'run_specialist',
+  Task: 'run_specialist',
+  SendMessage: 'send_message',
+};
+
+/** What rules call a `run_command` with `inCheckout`, and each of a command's `hosts`. */
+export const COMMAND_RULES = ['run_in_checkout', 'reach_host'];
+
 export const TOOL_ALIASES: ReadonlyMap<string, ToolName> = new Map([['delegate_to_agent', 'run_specialist']]);
 
 /** The picked model that asks for a tier to be chosen for each request. */
@@ -49,3 +69,6 @@ export function splitModel(reference: string): { provider: string; model: string
   const [provider = '', ...rest] = reference.split('/');
   return { provider, model: rest.join('/') };
 }
+
+/** Stands for a secret in whatever a model is sent, or Cadre writes down. */
+export const SECRET_MASK = '[secret]';

@@ -12,13 +12,17 @@ interface Write {
   reject(error: unknown): void;
 }
 
+export type Bookkeeping = (tx: Records, events: StoredEvent[]) => Promise<void>;
+
 /** A commit costs more than most writes, so those that come in one turn of the event loop share one. */
 export class GroupCommit {
   readonly #db: Db;
   readonly #publish: (events: StoredEvent[]) => Promise<void>;
+  readonly #bookkeeping: Bookkeeping | undefined;
   #waiting: Write[] = [];
 
-  constructor(db: Db, publish: (events: StoredEvent[]) => Promise<void>) {
+  constructor(db: Db, publish: (events: StoredEvent[]) => Promise<void>, bookkeeping?: Bookkeeping) {
+    this.#bookkeeping = bookkeeping;
     this.#db = db;
     this.#publish = publish;
   }
@@ -51,6 +55,7 @@ export class GroupCommit {
           await transaction.executeQuery(SAVE);
           try {
             const result = await change(records);
+            await this.#bookkeeping?.(records, [...records.journal.appended]);
             events.push(...records.journal.appended);
             answers.push(() => resolve(result));
           } catch (error) {

@@ -1,5 +1,6 @@
 import type { Entry, EventData, EventScope, StoredEntry, StoredEvent } from '@cadre/protocol';
 import type { Insertable } from 'kysely';
+import { steadyNow } from './ids.ts';
 import { preparedInsert } from './prepared.ts';
 import type { Db, Schema } from './schema.ts';
 
@@ -22,7 +23,7 @@ export class Journal {
 
   async append<Type extends keyof EventData>(type: Type, scope: Scope, data: EventData[Type]): Promise<EventOf<Type>> {
     const { conversationId, requestId = null, runId = null } = scope;
-    const row = { at: Date.now(), type, conversationId, requestId, runId, data };
+    const row = { at: steadyNow(), type, conversationId, requestId, runId, data };
     const [inserted] = await insertEvent(this.#db, row);
     const event = { ...inserted, ...row } as unknown as EventOf<Type>;
     this.appended.push(event);

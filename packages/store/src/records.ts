@@ -4,7 +4,7 @@ import { Journal } from './journal.ts';
 import { Embeddings } from './memory/embeddings.ts';
 import { Facts } from './memory/facts.ts';
 import { Transcripts } from './memory/transcripts.ts';
-import type { Db, Draft, Job, ProjectRecord, Schema } from './schema.ts';
+import type { Db, Job, ProjectRecord, Schema } from './schema.ts';
 import { Spending } from './spending.ts';
 import { Table } from './table.ts';
 
@@ -68,10 +68,6 @@ export class Records {
     return new Table(this.#db, 'inbox', 'id');
   }
 
-  get drafts(): Table<Draft> {
-    return new Table(this.#db, 'drafts', 'conversationId');
-  }
-
   get projects(): Table<ProjectRecord> {
     return new Table(this.#db, 'projects', 'path');
   }
@@ -108,6 +104,19 @@ export class Records {
       .set((eb) => ({ runs: eb('runs', '+', 1) }))
       .where('id', '=', requestId)
       .execute();
+  }
+
+  /** For a project whose folder has been renamed. No events: nothing has happened to its work. */
+  async moveProject(from: Pick<Conversation, 'project' | 'checkout'>, to: typeof from): Promise<void> {
+    const db = this.#db;
+    const { project, checkout } = to;
+    await db.updateTable('conversations').set(to).where('project', '=', from.project).execute();
+    await db.updateTable('requests').set({ checkout }).where('checkout', '=', from.checkout).execute();
+    for (const table of ['changes', 'tasks', 'approvals'] as const) {
+      await db.updateTable(table).set({ project }).where('project', '=', from.project).execute();
+    }
+    await this.projects.remove({ path: project });
+    await this.projects.updateAll({ path: from.project }, { path: project });
   }
 
   async putNote(note: TeamNote): Promise<void> {

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { StoredEvent } from '@cadre/protocol';
 import { Kysely } from 'kysely';
-import { GroupCommit } from './group-commit.ts';
+import { type Bookkeeping, GroupCommit } from './group-commit.ts';
+import { keepIdsAfter } from './ids.ts';
 import { migrate } from './migrate.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import { Records } from './records.ts';
@@ -23,17 +24,21 @@ export class Store {
   /** For reading only, and never inside `write`, which holds the one connection. */
   readonly read: Records;
 
-  static async open(home: string): Promise<Store> {
+  /** `bookkeeping` follows every write, in its transaction, and is given that write's events. */
+  static async open(home: string, bookkeeping?: Bookkeeping): Promise<Store> {
     const file = join(home, 'cadre.db');
     const db = new Kysely<Schema>({ dialect: sqliteDialect(file) });
     await migrate(db, file, MIGRATIONS);
-    return new Store(db, await new Records(db).journal.lastSeq());
+    const { journal } = new Records(db);
+    const published = await journal.lastSeq();
+    for (const { at } of await journal.after(published - 1, 1)) keepIdsAfter(at);
+    return new Store(db, published, bookkeeping);
   }
 
-  private constructor(db: Db, published: number) {
+  private constructor(db: Db, published: number, bookkeeping: Bookkeeping | undefined) {
     this.#db = db;
     this.#published = published;
-    this.#commits = new GroupCommit(db, (events) => this.#committed(events));
+    this.#commits = new GroupCommit(db, (events) => this.#committed(events), bookkeeping);
     this.read = new Records(db.withPlugin(this.#commits.beforeReads()));
     // SQLite cannot notify one process of another's commit, so the journal's end is looked at.
     this.#follower = setInterval(() => void this.#catchUp(), FOLLOW_INTERVAL_MS);
@@ -74,6 +79,7 @@ export class Store {
     for (const event of events) {
       if (event.seq <= this.#published) continue;
       this.#published = event.seq;
+      if (foreign) keepIdsAfter(event.at);
       for (const listener of this.#listeners) listener(event, foreign);
     }
   }

@@ -1,7 +1,6 @@
 import { headline } from '@cadre/core';
 import { CadreError, type Change, type ChangeAction } from '@cadre/protocol';
 import type { Context } from '../installation.ts';
-import { stateOf } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
 
@@ -40,17 +39,21 @@ function pick(all: Change[], action: Action, id: string | undefined): string {
 function list(all: Change[]): void {
   if (all.length === 0) tell('No work has landed or been held in this project.');
   printTable(
-    all.map((change) => [change.id, stateOf(change), change.agent, change.title, headline(change.files.join(', '))]),
+    all.map((change) => [change.id, change.status, change.agent, change.title, headline(change.files.join(', '))]),
   );
 }
 
 function show(change: Change, diff: string): void {
-  const { id, title, agent, ref, reason, gate } = change;
+  const { id, title, agent, ref, reason, gate, notes } = change;
   print(
-    [`${title}\n${id}, by ${agent}: ${stateOf(change)}${ref ? ` at ${ref}` : ''}`, reason].filter(Boolean).join('\n'),
+    [`${title}\n${id}, by ${agent}: ${change.status}${ref ? ` at ${ref}` : ''}`, reason, ...notes]
+      .filter(Boolean)
+      .join('\n'),
   );
   for (const check of gate?.checks ?? [])
-    print(`${check.name}: ${check.status}${check.status === 'passed' ? '' : `\n${check.output.trimEnd()}`}`);
+    print(
+      `${check.name}: ${check.status}${check.status === 'passed' ? '' : `\n${[check.output.trimEnd(), check.hint].filter(Boolean).join('\n')}`}`,
+    );
   print(`\n${diff}`);
 }
 
@@ -85,6 +88,8 @@ export async function changes(
   if (!json && !id) tell(`${done.change.title} (${done.change.id}): ${headline(done.change.files.join(', '))}`);
   if (json) printJson(done);
   else print(done.outcome);
-  // Landing can set its writer's request going again.
+  // Landing can set its writer's request going again, and can call for an install.
   await cadre.requests.quiet();
+  const asked = await cadre.approvals.waiting(requestId);
+  if (!json && asked.some(({ question }) => question.kind === 'install')) await follow(cadre, [{ requestId }], json);
 }

@@ -1,16 +1,23 @@
 import { codeOf, messageOf } from '@cadre/protocol';
-import { type Check, checkGit, checkProject, checkProviders, failed } from '../doctor/checks.ts';
+import { type Check, checkGit, checkProject, checkProviders, failed, tryGate } from '../doctor/checks.ts';
 import { type Installation, withEngine } from '../installation.ts';
 import { plain, printJson, type Style, styled } from '../terminal/output.ts';
 
 const COLOURS: Record<Check['status'], Style> = { ok: 'green', warning: 'yellow', failed: 'red' };
 
+interface Options {
+  cwd: string;
+  gate?: boolean;
+  json?: boolean;
+}
+
 /** It opens the engine itself, since an engine that does not open is one of its findings. */
-async function checkEngine(installation: Installation, cwd: string): Promise<Check[]> {
+async function checkEngine(installation: Installation, { cwd, gate }: Options): Promise<Check[]> {
   const checks: Check[] = [];
   try {
     await withEngine(installation, async ({ cadre }) => {
       checks.push(...(await checkProject(cadre, cadre.projects.pathOf(cwd))));
+      if (gate && checks.every(({ status }) => status !== 'failed')) checks.push(await tryGate(cadre, cwd));
       checks.push(...(await checkProviders(cadre)));
     });
   } catch (error) {
@@ -28,11 +35,9 @@ function printCheck({ name, status, detail, cure }: Check): void {
   process.stdout.write(`${styled(COLOURS[status], status.padEnd(8), process.stdout)} ${text}\n`);
 }
 
-export async function doctor(
-  installation: Installation,
-  { cwd, json }: { cwd: string; json?: boolean },
-): Promise<void> {
-  const checks = [await checkGit(), ...(await checkEngine(installation, cwd))];
+export async function doctor(installation: Installation, options: Options): Promise<void> {
+  const { json } = options;
+  const checks = [await checkGit(), ...(await checkEngine(installation, options))];
   const ok = checks.every(({ status }) => status !== 'failed');
   if (json) printJson({ ok, checks });
   else for (const check of checks) printCheck(check);

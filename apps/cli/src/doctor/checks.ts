@@ -1,4 +1,4 @@
-import { type Cadre, checkGitVersion } from '@cadre/core';
+import { type Cadre, checkGitVersion, gateOutput, summariseGate } from '@cadre/core';
 import { messageOf, type Project, type ProviderSummary, splitModel } from '@cadre/protocol';
 
 export interface Check {
@@ -20,8 +20,13 @@ export function checkGit(): Promise<Check> {
   );
 }
 
-function checkSandbox({ sandboxProblem }: Project): Check {
-  if (!sandboxProblem) return ok('sandbox', 'Commands are confined.');
+async function checkSandbox(projects: Cadre['projects'], { sandboxProblem }: Project): Promise<Check> {
+  if (!sandboxProblem) {
+    const problem = await projects.trySandbox();
+    return problem
+      ? failed('sandbox', problem, 'Every check would fail in it.')
+      : ok('sandbox', 'Commands are confined.');
+  }
   const cure = 'With the sandbox working and security.sandbox at auto, commands are confined and need not ask.';
   return warning('sandbox', sandboxProblem, cure);
 }
@@ -34,14 +39,27 @@ function checkTrust({ trust: { items, trusted } }: Project): Check {
     : warning('trust', `Requests wait until you trust what ${listed} would run.`, 'Review it with `cadre trust`.');
 }
 
-function checkGate({ gate, isRepository, path }: Project): Check {
-  if (!isRepository) {
-    const detail = `${path} is not in a git repository, so writers take turns and nothing can be undone.`;
-    return warning('project', detail, 'Run `git init` there, or name another folder with --cwd.');
-  }
+function checkGate({ gate }: Project): Check {
   if (gate.length > 0) return ok('gate', gate.join(', '));
   const cure = 'List your checks under agent.verifyCommands in .cadre/config.yaml.';
   return warning('gate', 'There is none, so work lands unchecked.', cure);
+}
+
+export async function tryGate({ projects }: Cadre, cwd: string): Promise<Check> {
+  const name = 'gate in a worktree';
+  try {
+    const { inWorktree, inCheckout } = (await projects.tryGate(cwd)) ?? {};
+    if (!inWorktree) return failed(name, 'There is no gate to run.', 'List your checks under agent.verifyCommands.');
+    if (inWorktree.status === 'green') return ok(name, 'It works: every check passes in a fresh worktree.');
+    const detail = `${summariseGate(inWorktree)}\n${gateOutput(inWorktree, 4000)}`;
+    if (!inCheckout) return failed(name, detail, 'Mend agent.worktrees.setupCommands.');
+    if (inCheckout.status !== 'green') return failed(name, detail, 'It fails when Cadre runs it in the checkout, too.');
+    const cure =
+      'It passes in the checkout, so it needs something that a worktree lacks. Add that to .worktreeinclude or agent.worktrees.setupCommands.';
+    return failed(name, detail, cure);
+  } catch (error) {
+    return failed(name, messageOf(error), 'Then run this again.');
+  }
 }
 
 export async function checkProject({ projects, places }: Cadre, path: string): Promise<Check[]> {
@@ -52,7 +70,7 @@ export async function checkProject({ projects, places }: Cadre, path: string): P
       ...project.warnings.map((text) =>
         warning('settings', text, 'Cadre works without it. Mend or remove that setting.'),
       ),
-      checkSandbox(project),
+      await checkSandbox(projects, project),
       checkTrust(project),
       checkGate(project),
     ];

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import type { CadreEvent } from '@cadre/protocol';
+import { SECRET_MASK } from '@cadre/protocol';
 import type { Logger } from 'pino';
 // The build without transports and worker threads, which loads in a third of the time.
 import pino from 'pino/browser.js';
@@ -51,7 +52,7 @@ export class Log {
   /** Only the stack is kept: an error's other properties may hold a request's body or headers. */
   error(what: string, error: unknown, secrets: string[]): void {
     const stack = error instanceof Error ? (error.stack ?? error.message) : inspect(error);
-    const masked = secrets.reduce((text, secret) => text.replaceAll(secret, '[secret]'), stack);
+    const masked = secrets.reduce((text, secret) => text.replaceAll(secret, SECRET_MASK), stack);
     this.#logger.error({ error: masked }, `failed while ${what}`);
     this.flush();
   }

@@ -65,8 +65,7 @@ export class Progress {
       return [...said, ...data.calls.map((call): ProgressLine => [`${name}: ${describeCall(call)}`, 'dim'])];
     }
     if (type === 'run' && data.error) return [[`${name}: failed. ${headline(data.error.message)}`, 'red']];
-    if (type === 'blocked')
-      return [[`${name}: waits for another agent, who is editing ${data.directory} and may need you.`, 'yellow']];
+
     if (type === 'gate') return gateLines(data.result);
     if (type === 'change' && this.#hasChanged(data)) return changeLines(data);
     if (type === 'task' && this.#hasChanged(data) && data.status !== 'pending')

@@ -41,8 +41,13 @@ export async function describeApproval({ changes }: Cadre, { agent, question }: 
       return `This project’s settings would run:\n${describeTrust(question.items)}`;
     case 'landing': {
       const diff = await changes.show(question.changeId).then((shown) => shown.diff, messageOf);
-      return `${diff}\nThe work of ${agent} is ready to land: ${question.files.join(', ')}`;
+      const loss = question.discards
+        ? `\nIt throws away your uncommitted edits to: ${question.discards.join(', ')}`
+        : '';
+      return `${diff}\nThe work of ${agent} is ready to land: ${question.files.join(', ')}${loss}`;
     }
+    case 'install':
+      return `Landed work has new dependencies. Install them in your checkout, with no sandbox?\n${question.commands.join('\n').replace(/^/gm, '    ')}`;
     case 'team':
       return describeTeam(question);
     case 'stalled-team':

@@ -16,7 +16,6 @@ const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   approval: [OVERVIEW, REPORT, LIST, 'GET /approvals'],
   change: [OVERVIEW, 'GET /changes', 'GET /changes/:id'],
   gate: [OVERVIEW],
-  blocked: [],
   task: [OVERVIEW, 'GET /tasks'],
   team: [OVERVIEW],
   member: [OVERVIEW],

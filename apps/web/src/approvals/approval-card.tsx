@@ -15,6 +15,7 @@ const HEADINGS: Record<Question['kind'], string> = {
   tool: 'asks for approval',
   trust: 'waits for you to trust this project',
   landing: 'has work ready to land',
+  install: 'has landed work with new dependencies',
   team: 'proposes a team',
   'stalled-team': 'leads a team that cannot move',
 };
@@ -50,6 +51,14 @@ function Asked({ approval }: { approval: Approval }): ReactNode {
           <Verdict approval={approval} yes="Land" no="Do not land">
             <LinkButton href={`/changes/${question.changeId}`}>Review the diff</LinkButton>
           </Verdict>
+        </>
+      );
+    case 'install':
+      return (
+        <>
+          <p>This brings your checkout’s dependencies up to date. It runs there with no sandbox.</p>
+          <Exact text={question.commands.join('\n')} />
+          <Verdict approval={approval} yes="Install" no="Skip" />
         </>
       );
     case 'stalled-team':

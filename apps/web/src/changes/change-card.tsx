@@ -1,5 +1,4 @@
 import type { Change, GateResult } from '@cadre/protocol';
-import { stateOfChange } from '@cadre/protocol';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
@@ -30,7 +29,7 @@ export function ChangeSummary({ change, detail }: { change: Change; detail?: str
           </span>
         )}
       </span>
-      <StateBadge state={stateOfChange(change)} />
+      <StateBadge state={change.status} />
     </>
   );
 }

@@ -1,4 +1,3 @@
-import { stateOfChange } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { Loaded, Notice, Worded } from '../ui/feedback.tsx';
@@ -13,7 +12,7 @@ export function ChangeDetail({ id }: { id: string }): ReactNode {
       {({ change, diff }) => (
         <div className="space-y-4">
           {change.reason && (
-            <Notice tone={toneOf(stateOfChange(change))}>
+            <Notice tone={toneOf(change.status)}>
               <span className="line-clamp-6">
                 <Worded text={change.reason} />
               </span>

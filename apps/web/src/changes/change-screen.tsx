@@ -1,5 +1,4 @@
 import type { Change } from '@cadre/protocol';
-import { stateOfChange } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
@@ -15,7 +14,7 @@ function Heading({ change }: { change: Change }): ReactNode {
     <div className="space-y-2">
       <h2 className="text-xl font-semibold tracking-tight wrap-break-word">{change.title}</h2>
       <p className="flex flex-wrap items-center gap-2 text-muted">
-        <StateBadge state={stateOfChange(change)} />
+        <StateBadge state={change.status} />
         <Link href={`/c/${change.conversationId}`} className="link">
           {writer}
         </Link>

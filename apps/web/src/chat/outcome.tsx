@@ -1,5 +1,4 @@
-import type { Change, Failure, Run } from '@cadre/protocol';
-import { stateOfChange } from '@cadre/protocol';
+import type { Failure, Run } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
@@ -22,32 +21,15 @@ export function EndedRun({ run }: { run: Run }): ReactNode {
   );
 }
 
-function FailingCheckout({ change: { id, reason } }: { change: Change }): ReactNode {
-  return (
-    <div className="my-3">
-      <Notice tone="bad" actions={<LinkButton href={`/changes/${id}`}>Review or undo</LinkButton>}>
-        {`${reason} The edits are still in your checkout.`}
-      </Notice>
-    </div>
-  );
-}
-
 interface RequestFailureProps {
   conversationId: string;
   failure: Failure;
-  /** Those of the request. */
-  changes: Change[];
 }
 
 /** Why the latest request failed, with the way on. */
-export function RequestFailure({ conversationId, failure, changes }: RequestFailureProps): ReactNode {
+export function RequestFailure({ conversationId, failure }: RequestFailureProps): ReactNode {
   const resume = useAction('POST /conversations/:id/resume');
-  if (failure.code === 'verify-failed') {
-    const failing = changes.findLast((change) => stateOfChange(change) === 'failing');
-    if (failing) return <FailingCheckout change={failing} />;
-    if (changes.some(({ status }) => status === 'undone'))
-      return <Rule>The edits that failed the gate were undone</Rule>;
-  }
+
   const providers = <LinkButton href="/settings/providers">Open providers</LinkButton>;
   const cures: Record<string, ReactNode> = {
     'no-model-configured': providers,

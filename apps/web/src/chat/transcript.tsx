@@ -99,13 +99,7 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
         <UserMessage key={id} message={message} isUnread />
       ))}
       <Approvals conversation={conversation} />
-      {report?.error && (
-        <RequestFailure
-          conversationId={conversation.id}
-          failure={report.error}
-          changes={overview?.changes.filter(({ requestId }) => requestId === report.requestId) ?? []}
-        />
-      )}
+      {report?.error && <RequestFailure conversationId={conversation.id} failure={report.error} />}
     </>
   );
 }

@@ -1,5 +1,4 @@
 import type { Conversation, Overview, Run, StoredEntry, ToolCall } from '@cadre/protocol';
-import { stateOfChange } from '@cadre/protocol';
 import type { State } from '../ui/status.tsx';
 
 export type Worker = Overview['conversations'][number];
@@ -22,7 +21,7 @@ export function stateOf(overview: Overview, worker: Worker): State {
   if (worker.state !== 'idle') return worker.state;
   const run = latestRun(overview, worker.id);
   if (run?.status !== 'completed') return run?.status ?? 'idle';
-  const states = overview.changes.filter(({ runId }) => runId === run.id).map(stateOfChange);
+  const states = overview.changes.filter(({ runId }) => runId === run.id).map(({ status }) => status);
   return states.find((state) => state === 'held' || state === 'failing') ?? 'completed';
 }
 

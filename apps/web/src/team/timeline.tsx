@@ -1,5 +1,4 @@
 import type { Change, Overview } from '@cadre/protocol';
-import { stateOfChange } from '@cadre/protocol';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useNames } from '../api/workplace.ts';
 import { dotted, duration, moment } from '../lib/format.ts';
@@ -79,11 +78,11 @@ export function Timeline({ overview }: { overview: Overview }): ReactNode {
             {landings.map((change) => (
               <span
                 key={change.id}
-                title={`${labelOf(stateOfChange(change))}: ${change.title}`}
+                title={`${labelOf(change.status)}: ${change.title}`}
                 style={{ left: share(change.updatedAt - start) }}
                 className="absolute -top-1 -ml-2.5 grid size-5 place-items-center rounded-full border bg-card"
               >
-                <StateIcon state={stateOfChange(change)} />
+                <StateIcon state={change.status} />
               </span>
             ))}
           </div>

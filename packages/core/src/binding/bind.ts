@@ -1,12 +1,13 @@
+import type { Config } from '@cadre/protocol';
 import { type Agent, AUTO_MODEL, CadreError, type Conversation, messageOf } from '@cadre/protocol';
-import type { Location, Services } from '../services.ts';
+import type { Models } from '@cadre/providers';
 import { type Catalogue, chooseModel, type ModelChoice } from './model.ts';
 
-export function catalogueAt(services: Services, location?: Location): Catalogue {
+export function catalogueOf(config: Config, models: Models): Catalogue {
   return {
-    config: services.settingsAt(location).config,
-    list: (provider) => services.modelsAt(location).list(provider),
-    describe: (provider, id) => services.modelsAt(location).describe(provider, id),
+    config,
+    list: (provider) => models.list(provider),
+    describe: (provider, id) => models.describe(provider, id),
   };
 }
 

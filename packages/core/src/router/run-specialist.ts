@@ -1,46 +1,33 @@
-import { CadreError, type ToolCall } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import * as z from 'zod';
-import { headline } from '../clip.ts';
-import type { ActiveRun } from '../run/active-run.ts';
-import { post } from '../run/mail.ts';
-import { isUnderWay } from '../run/under-way.ts';
-import { requireUnfrozen } from '../safety/budget.ts';
-import { until } from '../site/until.ts';
-import { outcomeOf } from '../team/outcome.ts';
-import { canWrite, toolNameOf, usualToolNames } from '../tools/offer.ts';
-import { type Call, defineTool, type Result, text } from '../tools/tool.ts';
-import { addChild, inheritanceFrom, lineage, requireRoomBelow } from './conversations.ts';
-import { agentId, findNamed, isColleague, nameOf, requireAgent } from './roster.ts';
+import type { Result } from '../agent/parts.ts';
+import { headline } from '../base/text.ts';
+import { requireUnfrozen } from '../requests/budget.ts';
+import { addChild, lineage, requireRoomBelow } from '../requests/conversations.ts';
+import { post } from '../requests/mail.ts';
+import { agentId, nameOf, requireAgent } from '../requests/roster.ts';
+import { isUnderWay } from '../requests/under-way.ts';
+import { until } from '../requests/until.ts';
+import type { Kit } from '../tools/tool.ts';
+import { defineTool, text } from '../tools/tool.ts';
+import { outcomeOf } from './outcome.ts';
 
-/** Whether the reply starts more than one writer, so that they could overlap. */
-function startsSeveralWriters(run: ActiveRun): boolean {
-  const { agents } = run.services.settingsAt(run.conversation);
-  const startsWriter = (call: ToolCall): boolean => {
-    const agent = findNamed(agents, String(call.args.agentId), ({ id }) => id);
-    return (
-      toolNameOf(call) === 'run_specialist' &&
-      !!agent?.enabled &&
-      !isColleague(agent) &&
-      canWrite(usualToolNames(agent))
-    );
-  };
-  const calls = run.transcript.openReply(run.id)?.reply.calls ?? [];
-  const first = calls.findIndex(startsWriter);
-  return first >= 0 && calls.findLastIndex(startsWriter) > first;
+interface Brief {
+  agentId: unknown;
+  task: string;
+  context?: string;
 }
-
-const overlaps = new WeakMap<object, boolean>();
 
 async function start(
   tx: Records,
-  { run, id: callId }: Call,
-  id: unknown,
-  task: string,
-  context: string | undefined,
+  { actor, inheritance }: Pick<Kit, 'actor' | 'inheritance'>,
+  parentCallId: string,
+  brief: Brief,
 ): Promise<string> {
-  const agent = requireAgent(run.services.settingsAt(run.conversation), id, 'specialist');
-  const chain = await lineage(tx, run.conversation);
+  const { conversation, requestId } = actor;
+  const agent = requireAgent(actor.settings(), brief.agentId, 'specialist');
+  const chain = await lineage(tx, conversation);
   requireRoomBelow(chain);
   if (chain.some((link) => link.agentId === agent.id)) {
     throw new CadreError(
@@ -48,34 +35,16 @@ async function start(
       `${agent.id} is already in this chain of delegation. Pick another specialist, or do it yourself.`,
     );
   }
-  const step = run.transcript.openReply(run.id) ?? {};
-  const isolated = overlaps.get(step) ?? startsSeveralWriters(run);
-  overlaps.set(step, isolated);
-  const fields = {
-    kind: 'specialist',
-    agentId: agent.id,
-    title: headline(task),
-    parentCallId: callId,
-    isolated,
-  } as const;
-  const child = await addChild(tx, run.conversation, run.requestId, { ...fields, ...inheritanceFrom(run) });
-  const brief = context ? `${task}\n\n${context}` : task;
-  await post(
-    tx,
-    { conversationId: child.id, requestId: run.requestId },
-    { source: 'brief', from: nameOf(run), text: brief },
-  );
+  const fields = { kind: 'specialist', agentId: agent.id, title: headline(brief.task), parentCallId } as const;
+  const child = await addChild(tx, conversation, requestId, { ...fields, ...inheritance });
+  const text = brief.context ? `${brief.task}\n\n${brief.context}` : brief.task;
+  await post(tx, { conversationId: child.id, requestId }, { source: 'brief', from: nameOf(actor), text });
   return child.id;
 }
 
 /** Waits until the specialist has finished, with whatever cards or team it has set going. */
-async function join(run: ActiveRun, conversationId: string): Promise<Result> {
-  const {
-    services: { store },
-    requestId,
-    presence,
-    signal,
-  } = run;
+async function waitFor({ actor, wake }: Pick<Kit, 'actor' | 'wake'>, conversationId: string): Promise<Result> {
+  const { store, requestId, seat, signal } = actor;
   const address = { conversationId, requestId };
   const hasEnded = (): Promise<boolean> =>
     store.write(async (tx) => {
@@ -83,9 +52,9 @@ async function join(run: ActiveRun, conversationId: string): Promise<Result> {
       await requireUnfrozen(tx, requestId);
       return false;
     });
-  await presence.wait(run.site.scheduler.wake(conversationId));
+  await seat.wait(wake(conversationId));
   signal.throwIfAborted();
-  if (!(await hasEnded())) await presence.wait(until(store, ['run', 'task', 'request'], hasEnded, signal));
+  if (!(await hasEnded())) await seat.wait(until(store, ['run', 'task', 'request'], hasEnded, signal));
   const { text, succeeded } = await outcomeOf(store.read, await store.read.runs.all(address));
   return { text, isError: !succeeded, conversationId };
 }
@@ -94,10 +63,11 @@ export const runSpecialist = defineTool({
   name: 'run_specialist',
   description: 'Give a specialist a task and wait for its result. Several calls in one reply run in parallel.',
   args: () => ({ agentId: agentId(), task: text(), context: z.string().optional() }),
+  needs: ['actor', 'workspace', 'inheritance', 'wake'],
   blanks: { agentId: '' },
-  run: (args, call) =>
-    call.run.workbench.whileAway(async () => {
-      const child = call.mark ?? (await call.begin((tx) => start(tx, call, args.agentId, args.task, args.context)));
-      return join(call.run, child);
-    }),
+  async run(args, kit, call) {
+    if (call.mark) return waitFor(kit, call.mark);
+    await kit.workspace.beforeDelegating();
+    return waitFor(kit, await call.begin((tx) => start(tx, kit, call.id, args)));
+  },
 });

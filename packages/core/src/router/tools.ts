@@ -1,13 +1,11 @@
 import { CadreError } from '@cadre/protocol';
 import * as z from 'zod';
-import { headline } from '../clip.ts';
-import { busyWith, post } from '../run/mail.ts';
-import { assignTask } from '../team/assign.ts';
-import { requireApprovedPlan } from '../team/plan-approval.ts';
-import { proposeTeam } from '../team/proposal.ts';
+import { headline } from '../base/text.ts';
+import { requireApprovedPlan } from '../requests/approvals.ts';
+import { addChild, homeThread, lineage, requireRoomBelow } from '../requests/conversations.ts';
+import { busyWith, post } from '../requests/mail.ts';
+import { agentId, nameOf, requireAgent } from '../requests/roster.ts';
 import { defineTool, text } from '../tools/tool.ts';
-import { addChild, homeThread, inheritanceFrom, lineage, requireRoomBelow } from './conversations.ts';
-import { agentId, nameOf, requireAgent } from './roster.ts';
 import { runSpecialist } from './run-specialist.ts';
 
 const handoff = defineTool({
@@ -20,11 +18,12 @@ const handoff = defineTool({
     summary: text().describe('The goal and all that they need to know'),
   }),
   blanks: { agentId: '' },
-  async run(args, { run }) {
-    await requireApprovedPlan(run);
-    const { conversation, requestId } = run;
-    const colleague = requireAgent(run.services.settingsAt(conversation), args.agentId, 'colleague');
-    if (colleague.id === run.agent.id)
+  needs: ['actor'],
+  async run(args, { actor }) {
+    await requireApprovedPlan(actor);
+    const { conversation, requestId } = actor;
+    const colleague = requireAgent(actor.settings(), args.agentId, 'colleague');
+    if (colleague.id === conversation.agentId)
       throw new CadreError('invalid-input', 'That is you. Do the work, or pick another colleague.');
     return async (tx) => {
       const { id } = await homeThread(tx, conversation, colleague);
@@ -36,7 +35,7 @@ const handoff = defineTool({
           `${colleague.id} is busy. Use assign_task to queue the work, or tell the user.`,
         );
       }
-      const letter = { source: 'handoff', from: nameOf(run), conversationId: conversation.id } as const;
+      const letter = { source: 'handoff', from: nameOf(actor), conversationId: conversation.id } as const;
       await post(
         tx,
         { conversationId: id, requestId },
@@ -50,52 +49,27 @@ const handoff = defineTool({
   },
 });
 
-const assign = defineTool({
-  name: 'assign_task',
-  description: `Put a card on the board and go on. It runs once the tasks in \`dependsOn\` have completed, and its result comes as a message. \
-In a team, leave out \`agentId\` for the first idle member.`,
-  args: () => ({
-    title: text(),
-    goalDescription: text(),
-    agentId: agentId().optional(),
-    dependsOn: z.array(z.string()).max(1000).optional(),
-  }),
-  keepsOrder: true,
-  run: (args, { run }) => assignTask(run, { ...args, brief: args.goalDescription }),
-});
-
 const createSubConversation = defineTool({
   name: 'create_sub_conversation',
   description:
     'Start a side conversation, by default with a copy of yourself, and go on. Its result comes as a message.',
   args: () => ({ title: text(), goalDescription: text(), agentId: agentId().optional() }),
-  async run(args, { run, id: parentCallId }) {
-    const { conversation, requestId } = run;
-    const agent = requireAgent(run.services.settingsAt(conversation), args.agentId ?? run.agent.id);
+  needs: ['actor', 'inheritance'],
+  async run(args, { actor, inheritance }, { id: parentCallId }) {
+    const { conversation, requestId } = actor;
+    const agent = requireAgent(actor.settings(), args.agentId ?? conversation.agentId);
     return async (tx) => {
       requireRoomBelow(await lineage(tx, conversation));
       const fields = { kind: 'sub', agentId: agent.id, title: headline(args.title), parentCallId } as const;
-      const { id } = await addChild(tx, conversation, requestId, { ...fields, ...inheritanceFrom(run) });
+      const { id } = await addChild(tx, conversation, requestId, { ...fields, ...inheritance });
       await post(
         tx,
         { conversationId: id, requestId },
-        { source: 'brief', from: nameOf(run), text: args.goalDescription },
+        { source: 'brief', from: nameOf(actor), text: args.goalDescription },
       );
       return { text: JSON.stringify({ conversationId: id }), conversationId: id };
     };
   },
 });
 
-const propose = defineTool({
-  name: 'propose_team',
-  description:
-    'Have a planner draw up a team and its tasks for the user to accept. You lead it, and hear from it by message.',
-  args: () => ({
-    goalDescription: text().describe('All that the planner needs; it sees nothing else'),
-    complexity: z.enum(['simple', 'moderate', 'complex', 'epic']),
-  }),
-  run: ({ goalDescription, complexity }, { run, key }) =>
-    proposeTeam(run, { key, goal: goalDescription, complexity, inheritance: inheritanceFrom(run) }),
-});
-
-export const ROUTER_TOOLS = [runSpecialist, handoff, assign, createSubConversation, propose];
+export const ROUTER_TOOLS = [runSpecialist, handoff, createSubConversation];

@@ -1,6 +1,6 @@
 import type { Task, Team } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { LIVE_TEAM, OPEN_RUN } from '../run/states.ts';
+import { LIVE_TEAM, OPEN_RUN } from '../requests/states.ts';
 
 /** The team that a conversation leads or belongs to. One that a spent budget froze is there only for its own request. */
 export async function teamOf(records: Records, conversationId: string): Promise<Team | undefined> {

@@ -1,8 +1,8 @@
 import type { Member, Task, Team } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { busyWith, post, queueJob } from '../run/mail.ts';
-import { OPEN_RUN, OPEN_TASK } from '../run/states.ts';
-import { raise } from '../safety/approvals.ts';
+import { raise } from '../requests/approvals.ts';
+import { busyWith, post, queueJob } from '../requests/mail.ts';
+import { OPEN_RUN, OPEN_TASK } from '../requests/states.ts';
 import { describeTasks } from './describe.ts';
 import type { TaskGraph } from './graph.ts';
 import { describeResults, graphOf, handOver } from './tasks.ts';

@@ -1,9 +1,10 @@
 import { CadreError, type Conversation, type Member, type PlannedMember, type Team } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { addChild, type Inheritance } from '../router/conversations.ts';
-import { findNamed } from '../router/roster.ts';
-import { OPEN_TASK } from '../run/states.ts';
-import { stopConversation } from '../safety/stop.ts';
+import type { Inheritance } from '../requests/conversations.ts';
+import { addChild } from '../requests/conversations.ts';
+import { findNamed } from '../requests/roster.ts';
+import { OPEN_TASK } from '../requests/states.ts';
+import { stopConversation } from '../requests/stop.ts';
 import { teamOf } from './describe.ts';
 
 /** They address the lead and everyone. */

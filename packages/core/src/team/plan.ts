@@ -1,6 +1,6 @@
 import { type Agent, CadreError, type Phase, type Plan, type PlannedTask } from '@cadre/protocol';
-import { headline } from '../clip.ts';
-import { findNamed, isColleague } from '../router/roster.ts';
+import { headline } from '../base/text.ts';
+import { findNamed, isColleague } from '../requests/roster.ts';
 import { RESERVED_NAMES } from './members.ts';
 
 const AGENT_ID = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;

@@ -1,8 +1,8 @@
 import { type Agent, messageOf, Phase, Plan, type PlannedTask, type Task, type Team } from '@cadre/protocol';
 import * as z from 'zod';
-import { askForJson } from '../jobs/background.ts';
-import { describeRoster } from '../router/roster.ts';
-import type { Actor } from '../site/actor.ts';
+import type { Background } from '../requests/background.ts';
+import { describeRoster } from '../requests/roster.ts';
+import type { Kit } from '../tools/tool.ts';
 import { checkPhases, checkPlan, singleAgentPlan } from './plan.ts';
 import { isPlanned } from './replace-tasks.ts';
 import { describeResults } from './tasks.ts';
@@ -53,7 +53,7 @@ function withNewIds(phases: Phase[], ended: Task[]): Phase[] {
 
 /** Never fails: without a valid plan, one agent gets the goal. */
 export async function planTeam(
-  actor: Actor,
+  { actor, background }: Pick<Kit, 'actor' | 'background'>,
   agents: Agent[],
   goal: string,
   complexity: string | undefined,
@@ -62,7 +62,11 @@ export async function planTeam(
     .filter(Boolean)
     .join('\n\n');
   try {
-    const answer = await askForJson(actor, { system: PLAN, input, jsonSchema: z.toJSONSchema(Plan, { io: 'input' }) });
+    const answer = await background.askForJson({
+      system: PLAN,
+      input,
+      jsonSchema: z.toJSONSchema(Plan, { io: 'input' }),
+    });
     const { data, error } = Plan.safeParse(tidied(answer));
     return data ? checkPlan(data, agents) : singleAgentPlan(goal, agents, z.prettifyError(error));
   } catch (error) {
@@ -72,7 +76,12 @@ export async function planTeam(
 }
 
 /** The phases that replace those not yet begun. Throws when there is no valid answer. */
-export async function replanTeam(actor: Actor, team: Team, members: string[], tasks: Task[]): Promise<Phase[]> {
+export async function replanTeam(
+  background: Background,
+  team: Team,
+  members: string[],
+  tasks: Task[],
+): Promise<Phase[]> {
   const labels = new Map(tasks.map(({ id, label }) => [id, label]));
   const ended = tasks.filter(({ phase }) => phase <= team.phase);
   const planned = ({ label, title, brief, member, dependsOn }: Task): object => ({
@@ -91,7 +100,7 @@ export async function replanTeam(actor: Actor, team: Team, members: string[], ta
   const input = `Goal: ${team.goal}\n\nMembers: ${members.join(', ')}\n\nResults so far:\n${describeResults(ended)}\n\nPlanned next:\n${JSON.stringify(remaining)}`;
   const Answer = z.object({ reasoning: z.string().optional(), phases: z.array(Phase).max(100) });
   const { phases } = Answer.parse(
-    tidied(await askForJson(actor, { system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer) })),
+    tidied(await background.askForJson({ system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer) })),
   );
   return checkPhases(
     withNewIds(phases, ended),

@@ -9,19 +9,19 @@ import {
   type Team,
 } from '@cadre/protocol';
 import { newId, type Records } from '@cadre/store';
-import { catalogueAt } from '../binding/bind.ts';
+import { catalogueOf } from '../binding/bind.ts';
 import { chooseModel, modelForMembers, referenceTo } from '../binding/model.ts';
-import { type Inheritance, lineage, requireRoomBelow } from '../router/conversations.ts';
-import { advance } from '../run/advance.ts';
-import { LIVE_TEAM, OPEN_TASK } from '../run/states.ts';
-import { askUser, findApproval, withReason } from '../safety/approvals.ts';
-import type { HookCaller } from '../safety/hooks.ts';
-import { isAllowedInAdvance } from '../safety/permission.ts';
-import type { Actor, Commit } from '../site/actor.ts';
-import { objectionTo } from './assign.ts';
+import type { Actor, Commit } from '../requests/actor.ts';
+import { askUser, findApproval, withReason } from '../requests/approvals.ts';
+import type { Inheritance } from '../requests/conversations.ts';
+import { lineage, requireRoomBelow } from '../requests/conversations.ts';
+import { LIVE_TEAM, OPEN_TASK } from '../requests/states.ts';
+import { isAllowedInAdvance } from '../tools/permission.ts';
+import type { Kit } from '../tools/tool.ts';
 import { describeTeamOf, teamOf } from './describe.ts';
 import { addMember } from './members.ts';
 import { planTeam } from './planner.ts';
+import { objectionTo } from './task-hooks.ts';
 import { newTask } from './tasks.ts';
 
 /** What the estimate takes one task to use, with cache reads counted at their lower price. */
@@ -33,19 +33,28 @@ interface Proposal {
   key: string;
   goal: string;
   complexity?: string;
-  /** The lead's own model and effort. */
-  inheritance: Inheritance;
 }
 
-export function inheritanceForMembers({ services, conversation }: Actor, lead: Inheritance): Inheritance {
-  const { routing } = services.settingsAt(conversation).config;
+export const TO_PROPOSE = [
+  'actor',
+  'settings',
+  'hooks',
+  'background',
+  'models',
+  'settingsFiles',
+  'inheritance',
+] as const;
+type Lead = Pick<Kit, (typeof TO_PROPOSE)[number]>;
+
+export function inheritanceForMembers({ settings, conversation }: Actor, lead: Inheritance): Inheritance {
+  const { routing } = settings().config;
   return { ...lead, storedModel: modelForMembers(lead.storedModel, conversation.pickedModel === AUTO_MODEL, routing) };
 }
 
-async function drawCard(lead: HookCaller, { goal, complexity }: Proposal, inheritance: Inheritance): Promise<Card> {
-  const { agents } = lead.services.settingsAt(lead.conversation);
+async function drawCard(lead: Lead, { goal, complexity }: Proposal, inheritance: Inheritance): Promise<Card> {
+  const { agents, config } = lead.actor.settings();
   const plan = await planTeam(lead, agents, goal, complexity);
-  const catalogue = catalogueAt(lead.services, lead.conversation);
+  const catalogue = catalogueOf(config, lead.models);
   const bindings: Card['bindings'] = {};
   const usdPerTask = new Map<string, number>();
   for (const { name, agentId, model, effort } of plan.members) {
@@ -71,7 +80,7 @@ async function drawCard(lead: HookCaller, { goal, complexity }: Proposal, inheri
 
 /** Turns phases, from the team's `firstPhase` on, into tasks. One that a hook refuses is cancelled from the start. */
 export async function tasksFor(
-  lead: HookCaller,
+  { actor, hooks }: Pick<Kit, 'actor' | 'hooks'>,
   team: Team,
   phases: Phase[],
   firstPhase: number,
@@ -79,7 +88,7 @@ export async function tasksFor(
 ): Promise<Task[]> {
   const tasks = phases.flatMap((phase, index) =>
     phase.tasks.map(({ id, title, brief, member, dependsOn }) =>
-      newTask(lead.conversation, team.requestId, {
+      newTask(actor.conversation, team.requestId, {
         label: id,
         title,
         brief,
@@ -93,17 +102,16 @@ export async function tasksFor(
   const ids = new Map([...earlier, ...tasks].map(({ label, id }) => [label, id]));
   for (const task of tasks) {
     task.dependsOn = task.dependsOn.flatMap((label) => ids.get(label) ?? []);
-    const objection = await objectionTo(lead, task);
+    const objection = await objectionTo(hooks, task);
     if (objection) Object.assign(task, { status: 'cancelled', result: objection });
   }
   return tasks;
 }
 
-function createMissing({ services, conversation }: Actor, { missing }: Plan): void {
-  const known = services.settingsAt(conversation).agents.map(({ id }) => id);
+function createMissing({ actor, settingsFiles }: Lead, { missing }: Plan): void {
+  const known = actor.settings().agents.map(({ id }) => id);
   for (const { agentId, role } of missing ?? []) {
-    if (!known.includes(agentId))
-      services.settingsFiles.saveAgent(agentId, { name: agentId, tier: 'specialist', role });
+    if (!known.includes(agentId)) settingsFiles.saveAgent(agentId, { name: agentId, tier: 'specialist', role });
   }
 }
 
@@ -121,14 +129,15 @@ async function requireNoTeam(tx: Records, conversation: Conversation): Promise<v
 }
 
 /** Plans a team and waits for the user's verdict. What it returns starts the team, and says what became of the proposal. */
-export async function proposeTeam(lead: HookCaller, proposal: Proposal): Promise<Commit> {
-  const { conversation, requestId, services } = lead;
-  await services.store.write((tx) => requireNoTeam(tx, conversation));
-  const inheritance = inheritanceForMembers(lead, proposal.inheritance);
+export async function proposeTeam(lead: Lead, proposal: Proposal): Promise<Commit> {
+  const { actor } = lead;
+  const { conversation, requestId, store } = actor;
+  await store.write((tx) => requireNoTeam(tx, conversation));
+  const inheritance = inheritanceForMembers(actor, lead.inheritance);
   const card =
-    ((await findApproval(lead, proposal.key))?.question as Card | undefined) ??
+    ((await findApproval(actor, proposal.key))?.question as Card | undefined) ??
     (await drawCard(lead, proposal, inheritance));
-  const answer = await askUser(lead, proposal.key, card, await isAllowedInAdvance(lead, lead.settings, 'propose_team'));
+  const answer = await askUser(actor, proposal.key, card, await isAllowedInAdvance(lead, 'propose_team'));
   if (answer.decision === 'deny')
     return async () => withReason('The user skipped the team, so none was started.', answer);
 
@@ -152,7 +161,7 @@ export async function proposeTeam(lead: HookCaller, proposal: Proposal): Promise
     for (const member of plan.members) await addMember(tx, team, conversation, member, inheritance);
     for (const task of tasks) await tx.tasks.add(task);
     const description = await describeTeamOf(tx, conversation.id);
-    await advance(tx, conversation, requestId);
+
     return `The team has started, and works without you. You will get a message when it needs you and when it ends.\n${description}`;
   };
 }

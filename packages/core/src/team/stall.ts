@@ -1,8 +1,7 @@
 import type { Answer } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { advance } from '../run/advance.ts';
-import { post } from '../run/mail.ts';
-import { withReason } from '../safety/approvals.ts';
+import { withReason } from '../requests/approvals.ts';
+import { post } from '../requests/mail.ts';
 import { endTeam, tellLead } from './dispatch.ts';
 import { stopMember } from './members.ts';
 
@@ -25,5 +24,4 @@ export async function resolveStall(tx: Records, teamId: string, answer: Answer):
     }
     if (planners.length + blocked.length === 0) await tellLead(tx, team, { source: 'notice', text });
   }
-  await advance(tx, await tx.conversations.get(team.leadId), team.requestId);
 }

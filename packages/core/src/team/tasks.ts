@@ -1,7 +1,7 @@
 import type { Conversation, Task } from '@cadre/protocol';
 import { newId, type Records } from '@cadre/store';
-import { clip, headline } from '../clip.ts';
-import { post } from '../run/mail.ts';
+import { clip, headline } from '../base/text.ts';
+import { post } from '../requests/mail.ts';
 import { TaskGraph } from './graph.ts';
 
 const MAX_RESULTS_CHARS = 60_000;
@@ -23,16 +23,13 @@ export function newTask(assigner: Conversation, requestId: string, fields: NewTa
     dependsOn: [],
     status: 'pending',
     blocked: null,
+    isInterrupted: false,
     conversationId: null,
     result: null,
     createdAt: Date.now(),
     ...fields,
     title: headline(fields.title),
   };
-}
-
-export function currentTask(records: Records, conversationId: string): Promise<Task | undefined> {
-  return records.tasks.last({ conversationId, status: 'in_progress' });
 }
 
 /** These tasks, with the ones outside them on which they depend. */

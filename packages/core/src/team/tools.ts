@@ -1,26 +1,26 @@
 import { CadreError } from '@cadre/protocol';
 import * as z from 'zod';
-import { inheritanceFrom } from '../router/conversations.ts';
-import { agentId, requireAgent } from '../router/roster.ts';
-import { advance } from '../run/advance.ts';
-import { post } from '../run/mail.ts';
+import { post } from '../requests/mail.ts';
+import { agentId, requireAgent } from '../requests/roster.ts';
+import { currentTask } from '../requests/states.ts';
 import { defineTool, text } from '../tools/tool.ts';
-import { objectionTo } from './assign.ts';
-import { TO_EVERYONE } from './blocking.ts';
+import { assignTask } from './assign.ts';
 import { describeTeamOf } from './describe.ts';
 import { tellLead } from './dispatch.ts';
 import { addMember, requireLeadOf, requireMember, requireTeam, stopMember } from './members.ts';
 import { reviewPlan, submitPlan } from './plan-approval.ts';
-import { inheritanceForMembers } from './proposal.ts';
-import { currentTask, newTask } from './tasks.ts';
+import { inheritanceForMembers, proposeTeam, TO_PROPOSE } from './proposal.ts';
+import { objectionTo } from './task-hooks.ts';
+import { newTask } from './tasks.ts';
 
 const sendMessage = defineTool({
   name: 'send_message',
   description: 'Write to a team member by name, to `lead`, or to everyone with `*`.',
   args: () => ({ to: text(), message: text() }),
   keepsOrder: true,
+  needs: ['actor'],
   run:
-    async ({ to, message }, { run: { conversation } }) =>
+    async ({ to, message }, { actor: { conversation } }) =>
     async (tx) => {
       const team = await requireTeam(tx, conversation.id);
       const everyone = async (): Promise<string[]> =>
@@ -41,7 +41,7 @@ const sendMessage = defineTool({
             from,
             conversationId: conversation.id,
             text: message,
-            ...(to === '*' && { context: TO_EVERYONE }),
+            ...(to === '*' && { isBroadcast: true, context: { to: 'everyone in the team' } }),
           },
         );
       }
@@ -53,21 +53,22 @@ const listTasks = defineTool({
   name: 'list_tasks',
   description: 'List the team’s members and tasks, and your cards.',
   args: () => ({}),
-  run: async (_, { run }) =>
-    (await describeTeamOf(run.services.store.read, run.conversation.id)) || 'There are no tasks.',
+  needs: ['actor'],
+  run: async (_, { actor }) => (await describeTeamOf(actor.store.read, actor.conversation.id)) || 'There are no tasks.',
 });
 
 const reportBlocked = defineTool({
   name: 'report_blocked',
   description: 'Tell the lead that you cannot finish your task, which stays open. Then end your reply.',
   args: () => ({ reason: text() }),
+  needs: ['actor'],
   run:
-    async ({ reason }, { run: { conversation } }) =>
+    async ({ reason }, { actor: { conversation } }) =>
     async (tx) => {
       const team = await requireTeam(tx, conversation.id);
       const task = await currentTask(tx, conversation.id);
       if (!task) throw new CadreError('invalid-input', 'You have no task. Use send_message.');
-      await tx.tasks.update(task.id, { blocked: reason });
+      await tx.tasks.update(task.id, { blocked: reason, isInterrupted: false });
       const letter = { source: 'mail', from: conversation.title, conversationId: conversation.id } as const;
       await tellLead(tx, team, { ...letter, text: `I am blocked on task ${task.label} (${task.title}): ${reason}` });
       return 'The lead is told. End your reply; a message will wake you.';
@@ -79,10 +80,11 @@ const add = defineTool({
   description: 'Add a member to your running team, with `brief` as its first task.',
   args: () => ({ name: text().max(200), agentId: agentId(), brief: text(), requirePlan: z.boolean().optional() }),
   keepsOrder: true,
-  async run({ name, brief, requirePlan, ...args }, { run }) {
-    const { conversation, services } = run;
-    const team = await requireLeadOf(services.store.read, conversation.id);
-    const agent = requireAgent(services.settingsAt(conversation), args.agentId);
+  needs: ['actor', 'hooks', 'inheritance'],
+  async run({ name, brief, requirePlan, ...args }, { actor, hooks, inheritance: own }) {
+    const { conversation, store } = actor;
+    const team = await requireLeadOf(store.read, conversation.id);
+    const agent = requireAgent(actor.settings(), args.agentId);
     const task = newTask(conversation, team.requestId, {
       title: brief,
       brief,
@@ -90,9 +92,9 @@ const add = defineTool({
       phase: team.phase,
       member: name,
     });
-    const objection = await objectionTo(run, task);
+    const objection = await objectionTo(hooks, task);
     if (objection) throw new CadreError('invalid-input', objection);
-    const inheritance = inheritanceForMembers(run, inheritanceFrom(run));
+    const inheritance = inheritanceForMembers(actor, own);
     return async (tx) => {
       const { conversationId } = await addMember(
         tx,
@@ -102,7 +104,7 @@ const add = defineTool({
         inheritance,
       );
       await tx.tasks.add(task);
-      await advance(tx, conversation, team.requestId);
+
       return { text: JSON.stringify({ member: name, taskId: task.id }), conversationId };
     };
   },
@@ -113,15 +115,43 @@ const stop = defineTool({
   description: 'Stop a member for good. Its tasks go back to the list.',
   args: () => ({ member: text() }),
   keepsOrder: true,
+  needs: ['actor'],
   run:
-    async ({ member: name }, { run: { conversation } }) =>
+    async ({ member: name }, { actor: { conversation } }) =>
     async (tx) => {
       const team = await requireLeadOf(tx, conversation.id);
       const member = await requireMember(tx, team, name);
       await stopMember(tx, member);
-      await advance(tx, conversation, team.requestId);
+
       return `${member.name} is stopped.`;
     },
 });
 
-export const TEAM_TOOLS = [sendMessage, listTasks, reportBlocked, add, stop, submitPlan, reviewPlan];
+const assign = defineTool({
+  name: 'assign_task',
+  description: `Put a card on the board and go on. It runs once the tasks in \`dependsOn\` have completed, and its result comes as a message. \
+In a team, leave out \`agentId\` for the first idle member.`,
+  args: () => ({
+    title: text(),
+    goalDescription: text(),
+    agentId: agentId().optional(),
+    dependsOn: z.array(z.string()).max(1000).optional(),
+  }),
+  needs: ['actor', 'hooks', 'inheritance'],
+  keepsOrder: true,
+  run: (args, kit) => assignTask(kit, { ...args, brief: args.goalDescription }),
+});
+
+const propose = defineTool({
+  name: 'propose_team',
+  description:
+    'Have a planner draw up a team and its tasks for the user to accept. You lead it, and hear from it by message.',
+  args: () => ({
+    goalDescription: text().describe('All that the planner needs; it sees nothing else'),
+    complexity: z.enum(['simple', 'moderate', 'complex', 'epic']),
+  }),
+  needs: [...TO_PROPOSE],
+  run: ({ goalDescription, complexity }, kit, { key }) => proposeTeam(kit, { key, goal: goalDescription, complexity }),
+});
+
+export const TEAM_TOOLS = [assign, propose, sendMessage, listTasks, reportBlocked, add, stop, submitPlan, reviewPlan];

@@ -12,8 +12,9 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as z from 'zod';
-import { clip } from '../clip.ts';
-import type { Result, Tool } from './tool.ts';
+import type { Result } from '../agent/parts.ts';
+import { clip } from '../base/text.ts';
+import type { ToolDefinition } from './tool.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const CALL_TIMEOUT_MS = 600_000;
@@ -23,7 +24,7 @@ const MAX_REASON = 500;
 const SESSION_GONE = [400, 404];
 
 export interface McpConnection {
-  tools: Tool[];
+  tools: ToolDefinition[];
   client: Client;
 }
 
@@ -79,7 +80,7 @@ async function callTool(
   }
 }
 
-function toolOf({ name: server, current }: Options, served: ServedTool): Tool {
+function toolOf({ name: server, current }: Options, served: ServedTool): ToolDefinition {
   const name = offeredName(server, served.name);
   const description = served.description ?? served.name;
   return {
@@ -89,12 +90,13 @@ function toolOf({ name: server, current }: Options, served: ServedTool): Tool {
     schema: z.record(z.string(), z.unknown()),
     writes: served.annotations?.readOnlyHint !== true,
     assess: async () => ({ why: `It is a tool of the MCP server ${server}.` }),
-    async run(args, call) {
+    needs: ['actor'],
+    async run(args, { actor }, call) {
       if (call.mark)
         return { text: 'Interrupted: Cadre was restarted during this call, and has not made it again.', isError: true };
       const { client } = await current();
       await call.begin('started');
-      return callTool(client, served.name, args, call.run.signal);
+      return callTool(client, served.name, args, actor.signal);
     },
   };
 }

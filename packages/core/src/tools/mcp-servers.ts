@@ -1,6 +1,6 @@
 import { type McpServerConfig, messageOf } from '@cadre/protocol';
 import type { McpConnection } from './mcp-connection.ts';
-import type { Tool } from './tool.ts';
+import type { ToolDefinition } from './tool.ts';
 
 const RETRY_AFTER_MS = 60_000;
 
@@ -17,7 +17,7 @@ export class McpServers {
     servers: [string, McpServerConfig][],
     project: string,
     note: (problem: string) => void,
-  ): Promise<Tool[]> {
+  ): Promise<ToolDefinition[]> {
     const lists = servers.map(async ([name, config]) => {
       try {
         return (await this.#connect(name, config, project)).tools;

@@ -1,6 +1,6 @@
 import { NOTE_CATEGORIES } from '@cadre/protocol';
 import * as z from 'zod';
-import { nameOf } from '../router/roster.ts';
+import { nameOf } from '../requests/roster.ts';
 import { defineTool, text } from './tool.ts';
 
 export const MEMORY_TOOLS = [
@@ -9,10 +9,11 @@ export const MEMORY_TOOLS = [
     description: 'Save a note for the other agents on this job.',
     args: () => ({ category: z.enum(NOTE_CATEGORIES), key: text().max(200), value: text().max(20_000) }),
     keepsOrder: true,
+    needs: ['actor'],
     run:
-      async (note, { run }) =>
+      async (note, { actor }) =>
       async (tx) => {
-        await tx.putNote({ ...note, rootId: run.conversation.rootId, author: nameOf(run), updatedAt: Date.now() });
+        await tx.putNote({ ...note, rootId: actor.conversation.rootId, author: nameOf(actor), updatedAt: Date.now() });
         return 'Saved.';
       },
   }),
@@ -20,9 +21,10 @@ export const MEMORY_TOOLS = [
     name: 'read_team_memory',
     description: 'Read the notes of the agents on this job.',
     args: () => ({ category: z.enum(NOTE_CATEGORIES).optional(), key: z.string().trim().optional() }),
-    async run({ category, key }, { run }) {
-      const notes = await run.services.store.read.notes.all({
-        rootId: run.conversation.rootId,
+    needs: ['actor'],
+    async run({ category, key }, { actor }) {
+      const notes = await actor.store.read.notes.all({
+        rootId: actor.conversation.rootId,
         category,
         key: key || undefined,
       });
@@ -35,13 +37,15 @@ export const MEMORY_TOOLS = [
     name: 'memory_search',
     description: 'Search remembered facts and earlier conversations.',
     args: () => ({ query: text(), limit: z.int().positive().optional() }),
-    run: (args, { run: { services, conversation } }) =>
-      services.memory.search({ ...args, project: conversation.project, conversationId: conversation.id }),
+    needs: ['actor', 'memory'],
+    run: (args, { actor: { conversation }, memory }) =>
+      memory.search({ ...args, project: conversation.project, conversationId: conversation.id }),
   }),
   defineTool({
     name: 'memory_expand',
     description: 'Read a memory in full.',
     args: () => ({ id: z.coerce.string().trim() }),
-    run: ({ id }, { run }) => run.services.memory.expand({ id, project: run.conversation.project }),
+    needs: ['actor', 'memory'],
+    run: ({ id }, { actor, memory }) => memory.expand({ id, project: actor.conversation.project }),
   }),
 ];

@@ -6,10 +6,6 @@ const WITHHELD_FROM_MEMBERS = ['propose_team', 'handoff_to_colleague'];
 
 export type Situation = Pick<Conversation, 'kind' | 'mode' | 'delegate'>;
 
-export function toolNameOf({ name }: { name: string }): string {
-  return TOOL_ALIASES.get(name) ?? name;
-}
-
 export function canWrite(names: string[]): boolean {
   return write.some((name) => names.includes(name));
 }
@@ -21,7 +17,7 @@ export function canDelegate(names: string[]): boolean {
 /** `mcp__server` and `mcp__server__*` stand for all of a server's tools. */
 export function covers(entry: string, name: string): boolean {
   const stem = entry.replace(/(__)?\*$/, '');
-  return toolNameOf({ name: entry }) === name || (entry.startsWith('mcp') && name.startsWith(`${stem}__`));
+  return (TOOL_ALIASES.get(entry) ?? entry) === name || (entry.startsWith('mcp') && name.startsWith(`${stem}__`));
 }
 
 /** Whether the conversation's mode, which can change while it runs, rules a tool out. */

@@ -1,8 +1,8 @@
 import { sep } from 'node:path';
 import { CadreError } from '@cadre/protocol';
 import { fetchPage, isHostAllowed } from '@cadre/workspace';
-import { findNamed } from '../router/roster.ts';
-import { permit } from '../safety/permission.ts';
+import { findNamed } from '../requests/roster.ts';
+import { permit } from './permission.ts';
 import { defineTool, text } from './tool.ts';
 
 export const REACH_TOOLS = [
@@ -10,14 +10,15 @@ export const REACH_TOOLS = [
     name: 'web_fetch',
     description: 'Fetch a web page as text.',
     args: () => ({ url: text() }),
-    run({ url }, { run }) {
-      const { allowHosts } = run.settings.config.security;
+    needs: ['actor', 'settings'],
+    run({ url }, kit) {
+      const { allowHosts } = kit.settings.config.security;
       return fetchPage(url, {
         allowHosts,
-        signal: run.signal,
+        signal: kit.actor.signal,
         // The key is the run's, so that one answer covers a host for the rest of it.
         permit: (host) =>
-          permit(run, 'web_fetch', run.id, {
+          permit(kit, 'web_fetch', kit.actor.id, {
             subject: host,
             detail: url,
             why: isHostAllowed(allowHosts, host) ? undefined : `It reaches a new host, ${host}.`,
@@ -29,12 +30,12 @@ export const REACH_TOOLS = [
     name: 'load_skill',
     description: 'Read the instructions of a listed skill.',
     args: () => ({ name: text() }),
-    async run({ name }, { run }) {
-      const { skills } = run.settings;
+    needs: ['actor', 'settings'],
+    async run({ name }, { actor, settings: { skills } }) {
       const skill = findNamed(skills, name, (candidate) => candidate.name);
       // A relative path also leads to them in a worktree.
       if (skill)
-        return `${skill.read()}\n\nIts files are in ${skill.folder.replace(run.conversation.project + sep, '')}.`;
+        return `${skill.read()}\n\nIts files are in ${skill.folder.replace(actor.conversation.project + sep, '')}.`;
       throw new CadreError(
         'invalid-input',
         `There is no skill ${name}. Skills: ${skills.map((known) => known.name).join(', ') || 'none'}.`,

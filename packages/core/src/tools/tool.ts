@@ -1,28 +1,41 @@
-import type { ToolSpec } from '@cadre/providers';
-import type { Records } from '@cadre/store';
+import type { Memory } from '@cadre/memory';
+import type { Models, ToolSpec } from '@cadre/providers';
+import type { Settings, SettingsFiles } from '@cadre/settings';
 import * as z from 'zod';
-import type { ActiveRun } from '../run/active-run.ts';
-import type { Risk } from '../safety/permission.ts';
+import type { Call, Outcome } from '../agent/parts.ts';
+import type { Machine } from '../changes/sandbox.ts';
+import type { Workspace } from '../changes/workspace.ts';
+import type { Actor } from '../requests/actor.ts';
+import type { Background } from '../requests/background.ts';
+import type { Inheritance } from '../requests/conversations.ts';
+import type { Hooks } from './hooks/hooks.ts';
+import type { Risk } from './permission.ts';
 
-export type Result = string | { text: string; isError?: boolean; conversationId?: string };
-
-/** A function is run in the transaction that stores its result, so that what it does happens exactly once. */
-export type Outcome = Result | ((tx: Records) => Promise<Result>);
-
-export interface Call {
-  run: ActiveRun;
-  id: string;
-  /** Names this call for good, which its id alone may not. */
-  key: string;
-  /** What `begin` stored, if the call was under way when a process died. */
-  mark: string | undefined;
-  /** Stores that the call is under way, in one transaction with whatever `start` does. */
-  begin(start: string | ((tx: Records) => Promise<string>)): Promise<string>;
+/** All that a tool may ask for. */
+export interface Kit {
+  actor: Actor;
+  /** Those that the user had trusted when the run began. */
+  settings: Settings;
+  workspace: Workspace;
+  machine: Machine;
+  memory: Memory;
+  hooks: Hooks;
+  background: Background;
+  models: Models;
+  settingsFiles: SettingsFiles;
+  /** What a child gets of this run's model and effort. */
+  inheritance: Inheritance;
+  /** Aborts when the request has settled. */
+  lifetime: AbortSignal;
+  /** Runs a conversation that has mail, and resolves when it has nothing more to do. */
+  wake(conversationId: string): Promise<void>;
 }
 
-interface Definition<Args> {
+interface Definition<Args, Needs extends keyof Kit> {
   name: string;
   description: string;
+  /** It is given these, and nothing else. */
+  needs: Needs[];
   /** It is refused while an agent may only read. */
   writes?: boolean;
   /** It takes effect after the earlier such calls of its reply, however long their hooks take. */
@@ -30,11 +43,11 @@ interface Definition<Args> {
   /** Stand-ins for required arguments that the tool refuses in better words than a schema can. */
   blanks?: Record<string, string>;
   /** What rules are matched against, and whether the user is asked. */
-  assess?(args: Args, call: Call): Promise<Risk>;
-  run(args: Args, call: Call): Promise<Outcome>;
+  assess?(args: Args, kit: Pick<Kit, Needs>): Promise<Risk>;
+  run(args: Args, kit: Pick<Kit, Needs>, call: Call): Promise<Outcome>;
 }
 
-export interface Tool extends Definition<never> {
+export interface ToolDefinition extends Definition<never, keyof Kit> {
   readonly spec: ToolSpec;
   readonly schema: z.ZodType;
 }
@@ -48,9 +61,9 @@ function parametersOf(schema: z.ZodType): ToolSpec['parameters'] {
 }
 
 /** The schema is built on first use, since most runs are offered few of the tools. */
-export function defineTool<Shape extends z.ZodRawShape>(
-  definition: Definition<z.output<z.ZodObject<Shape>>> & { args(): Shape },
-): Tool {
+export function defineTool<Shape extends z.ZodRawShape, Needs extends keyof Kit>(
+  definition: Definition<z.output<z.ZodObject<Shape>>, Needs> & { args(): Shape },
+): ToolDefinition {
   let schema: z.ZodType | undefined;
   let spec: ToolSpec | undefined;
   return {

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Places, Settings, SettingsFiles } from '@cadre/settings';
-import type { Location } from '../services.ts';
+import type { Location } from '../base/location.ts';
 import { TOUR_MODEL } from './models.ts';
 import { SCRIPT } from './script.ts';
 
@@ -44,7 +44,7 @@ export function tourSettings(files: SettingsFiles): Settings {
         verifyMaxRounds: 3,
         landing: 'auto',
         maxParallel: 8,
-        worktrees: { always: false, setupCommands: [] },
+        worktrees: { setupCommands: [] },
       },
       budget: { ...config.budget, requestRuns: null },
       memory: { capture: { ...config.memory.capture, enabled: false } },

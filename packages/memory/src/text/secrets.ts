@@ -1,4 +1,4 @@
-const MASK = '[secret]';
+import { SECRET_MASK } from '@cadre/protocol';
 
 /** Local servers take stand-in keys such as `ollama`, which are also ordinary words. */
 const SHORTEST_KNOWN_SECRET = 10;
@@ -51,14 +51,14 @@ function isValue(label: string, value: string, isLastWord: boolean): boolean {
 export function maskSecrets(text: string, known: string[]): string {
   const real = known.filter((secret) => secret.length >= SHORTEST_KNOWN_SECRET).sort((a, b) => b.length - a.length);
   const unlessReference = (whole: string, label: string, value: string): string =>
-    REFERENCE.test(value) ? whole : label + MASK;
+    REFERENCE.test(value) ? whole : label + SECRET_MASK;
   return real
-    .reduce((masked, secret) => masked.replaceAll(secret, MASK), text)
-    .replace(KEY, MASK)
+    .reduce((masked, secret) => masked.replaceAll(secret, SECRET_MASK), text)
+    .replace(KEY, SECRET_MASK)
     .replace(URL_PASSWORD, unlessReference)
     .replace(BEARER, unlessReference)
     .replace(LABELLED, (whole, label: string, value: string, at: number, all: string) =>
-      isValue(label, value, at + whole.length === all.length) ? label + MASK : whole,
+      isValue(label, value, at + whole.length === all.length) ? label + SECRET_MASK : whole,
     )
     .replace(BESIDE_LABEL, unlessReference);
 }
@@ -68,5 +68,5 @@ export function holdsSecret(text: string, known: string[]): boolean {
 }
 
 export function isMasked(text: string): boolean {
-  return text.includes(MASK);
+  return text.includes(SECRET_MASK);
 }

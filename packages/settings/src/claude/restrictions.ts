@@ -1,9 +1,9 @@
-import { type Agent, TOOL_GROUPS } from '@cadre/protocol';
+import { type Agent, CLAUDE_TOOLS, TOOL_GROUPS } from '@cadre/protocol';
 import { regExpOf } from '../config/hooks.ts';
 import { booleanOf, isMap } from '../files/fields.ts';
 import { quote } from '../files/nearest.ts';
 import type { Frontmatter } from './frontmatter.ts';
-import { CLAUDE_TOOLS, parseEntry, splitEntries } from './tools.ts';
+import { parseEntry, splitEntries } from './tools.ts';
 
 type Warn = (message: string) => void;
 

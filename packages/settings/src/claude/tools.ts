@@ -1,19 +1,5 @@
+import { CLAUDE_TOOLS } from '@cadre/protocol';
 import { canonicalTool, isMcpName, toolNames } from '../agents/tool-names.ts';
-
-export const CLAUDE_TOOLS: Readonly<Record<string, string>> = {
-  Read: 'read_file',
-  Grep: 'grep',
-  Glob: 'glob',
-  LS: 'glob',
-  Write: 'write_file',
-  Edit: 'edit_file',
-  MultiEdit: 'edit_file',
-  Bash: 'run_command',
-  WebFetch: 'web_fetch',
-  Skill: 'load_skill',
-  Agent: 'run_specialist',
-  Task: 'run_specialist',
-};
 
 export interface ToolEntry {
   /** Cadre's name for the tool, if it has one like it. */

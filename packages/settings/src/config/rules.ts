@@ -1,3 +1,4 @@
+import { COMMAND_RULES } from '@cadre/protocol';
 import * as z from 'zod';
 import { canonicalTool, toolProblem } from '../agents/tool-names.ts';
 import { words } from '../files/fields.ts';
@@ -8,7 +9,8 @@ const FORM = "must be a tool's name, or a name and a pattern, such as run_comman
 export function rulesSchema(): z.ZodType<string[]> {
   const rule = words().transform((text, context) => {
     const [, tool, pattern = ''] = /^([^\s()]+)\s*(\(.*\))?$/s.exec(text) ?? [];
-    const problem = tool === undefined ? FORM : !tool.includes('*') && toolProblem(tool);
+    const problem =
+      tool === undefined ? FORM : !tool.includes('*') && !COMMAND_RULES.includes(tool) && toolProblem(tool);
     if (problem) context.addIssue(problem);
     return `${canonicalTool(tool ?? '')}${pattern}`;
   });

@@ -1,6 +1,7 @@
 import type { Migration } from 'kysely';
 import * as conversations from './001-conversations.ts';
 import * as memory from './002-memory.ts';
+import * as oneLandingPath from './003-one-landing-path.ts';
 
 /** In order. A released migration never changes. */
-export const MIGRATIONS: Migration[] = [conversations, memory];
+export const MIGRATIONS: Migration[] = [conversations, memory, oneLandingPath];

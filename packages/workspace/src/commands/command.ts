@@ -1,20 +1,50 @@
-/** What the OS sandbox lets a command do. */
-export interface Confinement {
-  /** The one folder that it may write, less `.git`, `.cadre`, `.claude` and `.mcp.json`. */
-  workspace: string;
-  /** `agent` cannot read `.env` and key files; `setup` may reach package registries and caches. */
-  purpose: 'agent' | 'check' | 'setup';
+import { join } from 'node:path';
+
+/** A worktree shown at its checkout's own path, so that whatever names the checkout leads to the worktree. */
+export interface View {
+  /** The checkout. */
+  at: string;
+  /** The checkout's folders that show through, copy-on-write: what a command writes there goes to the worktree. */
+  layers: string[];
+  /** The checkout's files that show through, read-only. */
+  lent: string[];
+}
+
+/** What the user allows sandboxed commands. */
+export interface Grants {
+  /** `registries` stands for the package registries and the user's mirrors. */
   allowHosts: string[];
   allowWrite: string[];
+  passEnv: string[];
+}
+
+/** What the OS sandbox lets a command do. */
+export interface Confinement extends Grants {
+  /** The one folder that it may write, less the `.git`, `.cadre`, `.claude` and `.mcp.json` that are in it. */
+  workspace: string;
+  /** `agent` gets no credentials, and cannot read `.env` and key files. */
+  purpose: 'agent' | 'check';
+  /** The checkout that the workspace is a worktree of. */
+  checkout?: string;
+  /** The worktree's own git folder, and the link in it that leads to the checkout's objects. */
+  git?: { folder: string; objects: string };
+  view?: View;
+  /** What it writes to the workspace is gone when it ends. */
+  leavesNoTrace?: boolean;
+  /** More folders that it may write. */
+  own?: string[];
 }
 
 export interface Command {
   /** A shell line, or with `args` a program that is started with no shell. */
   command: string;
   args?: string[];
+  /** As the command sees it. */
   cwd: string;
-  /** Added to the scrubbed environment. */
+  /** Added to the environment. */
   env?: Record<string, string>;
+  /** Changes the environment that it inherits. */
+  adapt?(inherited: Record<string, string>): Record<string, string>;
   stdin?: string;
   timeoutMs: number;
   signal?: AbortSignal;
@@ -30,9 +60,37 @@ export interface CommandResult {
   stdout: string;
   stderr: string;
   timedOut: boolean;
-  /** When it failed because of the sandbox: what was denied, and the setting that lifts it. */
-  denial?: string;
+  /** What its output suggests that the sandbox denied, and how to lift that. It decides nothing. */
+  hint?: string;
 }
 
 /** Rejects only with the signal's reason, once the command's whole process tree has ended. */
 export type RunCommand = (command: Command) => Promise<CommandResult>;
+
+/** How a command is confined, wherever it runs. */
+export type Terms = Grants & Pick<Confinement, 'purpose'>;
+
+export type Placement = Pick<Command, 'cwd' | 'adapt' | 'confinement'>;
+
+/** The checkout or a worktree, as a place to run commands in. */
+export interface Place {
+  /** `folder` is relative to its top. With no terms the command runs unconfined. */
+  placement(folder: string, terms: Terms | undefined): Promise<Placement>;
+  /** A configured command that begins with the checkout's path, as it must be run here. */
+  reword(command: string): string;
+  /** A command's output with the checkout's path for this place's, which means nothing to others. */
+  asInCheckout(output: string): string;
+}
+
+export const REGISTRIES = 'registries';
+
+export function inFolder(directory: string, more?: Pick<Confinement, 'leavesNoTrace'>): Place {
+  return {
+    placement: async (folder, terms) => ({
+      cwd: join(directory, folder),
+      confinement: terms && { ...terms, ...more, workspace: directory },
+    }),
+    reword: (command) => command,
+    asInCheckout: (output) => output,
+  };
+}

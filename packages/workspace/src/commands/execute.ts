@@ -52,12 +52,17 @@ export async function execute(command: Command, launch: Launch): Promise<Ending>
   }
 }
 
-async function start({ cwd, signal }: Command, { id, argv, env }: Launch, streams: Streams): Promise<ChildProcess> {
+async function start(
+  { cwd, signal, confinement }: Command,
+  { id, argv, env }: Launch,
+  streams: Streams,
+): Promise<ChildProcess> {
   const [program = '', ...args] = argv;
   try {
     signal?.throwIfAborted();
     const child = spawn(program, args, {
-      cwd,
+      // In a view, the folder may exist only inside the sandbox.
+      cwd: confinement?.view ? '/' : cwd,
       env: { ...env, PWD: cwd, [markerOf(id)]: '1' },
       detached: true,
       stdio: streams.stdio,

@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { SecretMask } from './secrets.ts';
+import { SecretMask } from '../secrets/mask.ts';
 
 const HEAD_CHARS = 20_000;
 const TAIL_CHARS = 40_000;

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { readIfPresent } from './disk.ts';
+import { readIfPresent } from '../disk/system.ts';
 
 export interface ProcessInfo {
   pid: number;

@@ -1,4 +1,8 @@
-import { denyMatcher, escapeGlob, globMatcher } from '../files/globs.ts';
+import { denyMatcher, escapeGlob, globMatcher } from '../disk/globs.ts';
+
+const SHELL_TOOLS = ['run_command', 'run_in_checkout'];
+const HOST_TOOLS = ['web_fetch', 'reach_host'];
+const SHOWING_TOOLS = ['read_file', 'grep', 'glob', 'git_diff'];
 
 /**
  * Whether rules (`tool` or `tool(pattern)`) approve a call. The subject is the shell line of `run_command`,
@@ -9,8 +13,8 @@ export async function isAllowed(rules: string[], tool: string, subject?: string)
   if (patterns === 'all') return true;
   if (patterns.length === 0 || subject === undefined) return false;
   if (patterns.includes(escapeSubject(tool, subject))) return true;
-  if (tool === 'web_fetch') return matchesHost(patterns, subject);
-  if (tool !== 'run_command') return (await globMatcher(patterns))(subject);
+  if (HOST_TOOLS.includes(tool)) return matchesHost(patterns, subject);
+  if (!SHELL_TOOLS.includes(tool)) return (await globMatcher(patterns))(subject);
   const commands = (await import('./shell-line.ts')).plainCommands(subject) ?? [];
   return commands.length > 0 && commands.every((command) => matchesCommand(patterns, command));
 }
@@ -20,10 +24,18 @@ export async function isDenied(rules: string[], tool: string, subject?: string):
   const patterns = patternsFor(rules, tool);
   if (patterns === 'all') return true;
   if (patterns.length === 0 || subject === undefined) return false;
-  if (tool === 'web_fetch') return matchesHost(patterns, subject);
-  if (tool !== 'run_command') return (await denyMatcher(patterns))(subject);
+  if (HOST_TOOLS.includes(tool)) return matchesHost(patterns, subject);
+  if (!SHELL_TOOLS.includes(tool)) return (await denyMatcher(patterns))(subject);
   const commands = (await import('./shell-line.ts')).possibleCommands(subject);
   return [subject, ...commands].some((command) => matchesCommand(patterns, command));
+}
+
+/** The paths that these rules keep from being read, whichever tool would show them. */
+export function deniedPaths(rules: string[]): string[] {
+  return rules.flatMap((rule) => {
+    const patterns = SHOWING_TOOLS.map((tool) => patternsFor([rule], tool));
+    return patterns.flatMap((each) => (each === 'all' ? [] : each));
+  });
 }
 
 /** The rule that approves this subject and no other. */
@@ -32,7 +44,9 @@ export function exactRule(tool: string, subject?: string): string {
 }
 
 function escapeSubject(tool: string, subject: string): string {
-  return tool === 'run_command' || tool === 'web_fetch' ? subject.replace(/[\\*]/g, '\\$&') : escapeGlob(subject);
+  return SHELL_TOOLS.includes(tool) || HOST_TOOLS.includes(tool)
+    ? subject.replace(/[\\*]/g, '\\$&')
+    : escapeGlob(subject);
 }
 
 function patternsFor(rules: string[], tool: string): string[] | 'all' {

@@ -38,7 +38,7 @@ export function scratch(files: Record<string, string | Buffer> = {}): Scratch {
   };
   const openShell = (extra?: Record<string, string>): Shell => {
     const places = { cadreHome: join(root, 'home'), stateDir: join(root, 'state') };
-    const shell = new Shell({ env: { ...env, ...extra }, ...places, secrets: () => [SECRET, 'ollama'] });
+    const shell = new Shell({ env: { ...env, ...extra }, ...places, keys: () => [SECRET, 'ollama'] });
     shells.push(shell);
     return shell;
   };

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CadreError } from '@cadre/protocol';
+import { findProgram } from '../disk/system.ts';
+import { withoutKeys } from '../secrets/credentials.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import type { Command, CommandResult, RunCommand } from './command.ts';
-import { findProgram } from './disk.ts';
 import { execute, type Program } from './execute.ts';
-import { Ledger } from './ledger.ts';
 import { Output } from './output.ts';
-import type { Sandbox } from './sandbox/sandbox.ts';
-import { SecretMask, scrubEnvironment } from './secrets.ts';
+import { RunningCommands } from './running.ts';
+import type { Sandbox, SandboxSupport } from './sandbox/sandbox.ts';
 
 const SETTLE_MS = 750;
 const FIRST_OUTPUT_ROUNDS = 4;
@@ -17,29 +18,31 @@ export interface ShellOptions {
   cadreHome: string;
   stateDir: string;
   /** The configured providers' keys and Cadre's token. */
-  secrets: () => string[];
+  keys: () => string[];
 }
 
 /** Starts every command of a Cadre process, and sees to it that none outlives its purpose. */
 export class Shell {
+  readonly secrets: Secrets;
   readonly #options: ShellOptions;
-  readonly #ledger: Ledger;
+  readonly #underWay: RunningCommands;
   readonly #running = new Map<AbortController, Promise<CommandResult>>();
   #sandbox: Promise<Sandbox> | undefined;
-  #problem: Promise<string | undefined> | undefined;
+  #support: Promise<SandboxSupport> | undefined;
   #bash: string | undefined;
   #closed: CadreError | undefined;
 
   constructor(options: ShellOptions) {
     this.#options = options;
-    this.#ledger = new Ledger(join(options.stateDir, 'commands'));
+    this.secrets = new Secrets(options.env, options.keys);
+    this.#underWay = new RunningCommands(join(options.stateDir, 'commands'));
   }
 
-  readonly run: RunCommand = async (command) => this.#track(command, new Output(this.#options.secrets()));
+  readonly run: RunCommand = async (command) => this.#track(command, new Output(this.secrets.values()));
 
   /** Starts a server, which runs until `signal` aborts, and gives what it prints in its first moments. */
   async start(command: Command): Promise<{ running: boolean; output: string }> {
-    const output = new Output(this.#options.secrets());
+    const output = new Output(this.secrets.values());
     const ended = this.#track({ ...command, timeoutMs: Number.POSITIVE_INFINITY }, output);
     for (let round = 0; round < FIRST_OUTPUT_ROUNDS; round += 1) {
       const result = await Promise.race([ended, sleep(SETTLE_MS, undefined, { ref: false })]);
@@ -49,27 +52,24 @@ export class Shell {
     return { running: true, output: output.texts().output };
   }
 
-  /** Undefined when the OS sandbox works here; else why not, and how to get it. */
-  sandboxProblem(): Promise<string | undefined> {
-    this.#problem ??= this.#loadSandbox().then((sandbox) => sandbox.findProblem(this.run));
-    return this.#problem;
+  /** What the OS sandbox can do here. */
+  sandboxSupport(): Promise<SandboxSupport> {
+    this.#support ??= this.#loadSandbox().then((sandbox) => sandbox.findSupport(this.run));
+    return this.#support;
+  }
+
+  /** Tries what ordinary commands do, which takes longer than finding out that the sandbox starts. */
+  async trySandbox(): Promise<string | undefined> {
+    return (await this.#loadSandbox()).tryNode(this.run);
   }
 
   /** Ends the commands that dead Cadre processes left behind. */
   endOrphans(): Promise<void> {
-    return this.#ledger.endOrphans();
+    return this.#underWay.endOrphans();
   }
 
   /** Cadre's environment, less provider keys and its token. */
-  environment(): Record<string, string> {
-    return scrubEnvironment(this.#options.env, this.#options.secrets());
-  }
-
-  /** The text with provider keys and Cadre's token hidden. */
-  mask(text: string): string {
-    const mask = new SecretMask(this.#options.secrets());
-    return mask.push(text) + mask.end();
-  }
+  readonly environment = (): Record<string, string> => withoutKeys(this.#options.env, this.#options.keys());
 
   /** Stops every command, and starts no more. */
   async close(): Promise<void> {
@@ -96,27 +96,28 @@ export class Shell {
   }
 
   async #run(command: Command, output: Output): Promise<CommandResult> {
-    const id = this.#ledger.open();
+    const id = this.#underWay.open();
+    const folder = join(this.#options.stateDir, `command-${id}`);
     const launch = async ({ argv, env }: Program): Promise<CommandResult> => {
-      const folder = join(this.#options.stateDir, `streams-${id}`);
-      this.#ledger.makeScratch(id, folder);
-      const onStart = (pid: number): void => this.#ledger.started(id, pid);
+      const onStart = (pid: number): void => this.#underWay.started(id, pid);
       const ending = await execute(command, { id, argv, env, folder, output, onStart });
       command.signal?.throwIfAborted();
       return { ...ending, ...output.texts() };
     };
     try {
-      const program = { argv: this.#argvOf(command), env: { ...this.environment(), ...command.env } };
-      const { confinement, cwd } = command;
+      this.#underWay.makeScratch(id, folder);
+      const { confinement, cwd, adapt } = command;
+      const inherited = adapt?.(this.environment()) ?? this.environment();
+      const program = { argv: this.#argvOf(command), env: { ...inherited, ...command.env } };
       if (!confinement) return await launch(program);
-      return await (await this.#loadSandbox()).run({ id, cwd, program, confinement }, launch);
+      return await (await this.#loadSandbox()).run({ id, cwd, spare: folder, program, confinement }, launch);
     } finally {
-      await this.#ledger.close(id);
+      await this.#underWay.close(id);
     }
   }
 
   #loadSandbox(): Promise<Sandbox> {
-    this.#sandbox ??= import('./sandbox/sandbox.ts').then(({ Sandbox }) => new Sandbox(this.#options, this.#ledger));
+    this.#sandbox ??= import('./sandbox/sandbox.ts').then(({ Sandbox }) => new Sandbox(this.#options, this.#underWay));
     return this.#sandbox;
   }
 
@@ -128,7 +129,7 @@ export class Shell {
   }
 }
 
-function describeEnd({ exitCode, output, denial }: CommandResult): string {
+function describeEnd({ exitCode, output, hint }: CommandResult): string {
   const end = exitCode === null ? 'It was killed.' : `Exit code ${exitCode}.`;
-  return [output.trimEnd(), end, denial].filter(Boolean).join('\n');
+  return [output.trimEnd(), end, hint].filter(Boolean).join('\n');
 }

@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import { findProgram } from './disk.ts';
+import { findProgram } from '../disk/system.ts';
 
 /** A command's standard streams. */
 export interface Streams {

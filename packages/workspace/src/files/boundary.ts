@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { denyMatcher } from './globs.ts';
-import { isSensitiveName, PROTECTED_NAMES } from './names.ts';
-import { isWithin, realPath } from './paths.ts';
+import { denyMatcher } from '../disk/globs.ts';
+import { isSensitiveName, PROTECTED_NAMES } from '../disk/names.ts';
+import { isWithin, moved, realPath } from '../disk/paths.ts';
+import { statIfReachable } from '../disk/walk.ts';
+import type { Environment } from '../git/git.ts';
 import { explained, refusal } from './refusal.ts';
 
 export interface FilesOptions {
@@ -11,10 +14,16 @@ export interface FilesOptions {
   hidden: string[];
   /** Left out of searches and diffs. */
   deniedGlobs?: string[];
+  /** What git, and the filters that it starts, may inherit. */
+  environment: Environment;
+  /** For a worktree: the same folder in the checkout, and the paths in it that the worktree holds only in part. */
+  original?: { root: string; shared(): string[] };
 }
 
 export interface Location {
   absolute: string;
+  /** Where its content is: in the checkout, for what a worktree shares with that. */
+  source: string;
   /** Of the real target; `.` for the workspace itself. */
   relative: string;
   /** A `.env` or key file, by the given or the real name. */
@@ -23,22 +32,23 @@ export interface Location {
 
 /** Decides which paths belong to a workspace. */
 export class Boundary {
-  readonly #options: FilesOptions;
+  readonly options: FilesOptions;
   #root: string | undefined;
   #hidden: string[] | undefined;
 
   constructor(options: FilesOptions) {
-    this.#options = options;
+    this.options = options;
   }
 
   get root(): string {
-    this.#root ??= realPath(resolve(this.#options.root));
+    this.#root ??= realPath(resolve(this.options.root));
     return this.#root;
   }
 
   locate(path: string, access: 'read' | 'write'): Location {
-    const given = resolve(this.root, path);
-    const absolute = explained(path, () => realPath(given));
+    const given = this.#own(resolve(this.root, path));
+    // A link may lead to the checkout, or lie in a folder that only the checkout has.
+    const absolute = explained(path, () => realPath(this.#own(realPath(this.#sourceOf(this.#own(realPath(given)))))));
     if (!isWithin(this.root, absolute) || /^~($|\/)/.test(path)) {
       throw refusal(`${path} is outside the workspace. Use a path relative to the workspace, and inside it.`);
     }
@@ -46,17 +56,31 @@ export class Boundary {
     const inside = relative(this.root, absolute) || '.';
     refuseProtected(path, isWithin(this.root, given) ? `${inside}/${given.slice(this.root.length)}` : inside, access);
     const sensitive = isSensitiveName(basename(given)) || isSensitiveName(basename(absolute));
-    return { absolute, relative: inside, sensitive };
+    return { absolute, source: this.#sourceOf(absolute), relative: inside, sensitive };
   }
 
   /** A test of whether a relative path may be listed. */
   async visibility(): Promise<(path: string) => boolean> {
-    const isDenied = await denyMatcher(this.#options.deniedGlobs ?? []);
+    const isDenied = await denyMatcher(this.options.deniedGlobs ?? []);
     return (path) => !isDenied(path) && !this.#isHidden(join(this.root, path));
   }
 
+  /** Commands see a worktree at the checkout's path, so that is how their output names its files. */
+  #own(path: string): string {
+    const { original } = this.options;
+    return original && !isWithin(this.root, path) ? moved(path, original.root, this.root) : path;
+  }
+
+  #sourceOf(absolute: string): string {
+    const { original } = this.options;
+    const source = original && moved(absolute, this.root, original.root);
+    if (!source || !original.shared().some((folder) => isWithin(folder, source))) return absolute;
+    const own = statIfReachable(absolute);
+    return existsSync(source) && (!own || own.isDirectory()) ? source : absolute;
+  }
+
   #isHidden(absolute: string): boolean {
-    this.#hidden ??= this.#options.hidden.map((folder) => realPath(resolve(folder)));
+    this.#hidden ??= this.options.hidden.map((folder) => realPath(resolve(folder)));
     return this.#hidden.some((folder) => isWithin(folder, absolute));
   }
 }

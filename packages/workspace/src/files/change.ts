@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, chownSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { statIfReachable } from '../disk/walk.ts';
 import type { Boundary, Location } from './boundary.ts';
 import { type Edit, replace, rewrite } from './edit.ts';
 import { isBinary } from './read.ts';
@@ -13,6 +14,8 @@ export interface FileChange {
   relative: string;
   /** Of the new content. Stored before `apply`, it tells after a crash whether the change was made. */
   fingerprint: string;
+  /** The file's version before, if it exists, and after. */
+  versions: { before: string | undefined; after: string };
   /** The tool's result. */
   summary: string;
   apply(): Promise<void>;
@@ -38,8 +41,24 @@ export function planEdit(boundary: Boundary, path: string, edit: Edit): FileChan
 /** Whether a change was made. Also clears the draft of one that a crash cut short. */
 export function holds(location: Location, fingerprint: string): boolean {
   rmSync(draftOf(location.absolute, fingerprint), { force: true });
-  const stats = statSync(location.absolute, { throwIfNoEntry: false });
-  return stats?.isFile() === true && fingerprintOf(readFileSync(location.absolute)) === fingerprint;
+  const content = smallContentOf(location);
+  return content !== undefined && fingerprintOf(content) === fingerprint;
+}
+
+/** Undefined for what is no file, or too large to be written by a tool. */
+export function versionAt(location: Location): string | undefined {
+  const content = smallContentOf(location);
+  return content && versionOf(content);
+}
+
+function smallContentOf({ source }: Location): Buffer | undefined {
+  const stats = statIfReachable(source);
+  return stats?.isFile() && stats.size <= LARGEST_MB << 20 ? readFileSync(source) : undefined;
+}
+
+/** Line ends are left out, since git may give a worktree other ones than the checkout has. */
+function versionOf(content: Buffer): string {
+  return createHash('sha1').update(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1').digest('base64url');
 }
 
 function plan(
@@ -53,29 +72,37 @@ function plan(
   const { after, summary } = change(before, relative);
   const fingerprint = fingerprintOf(after);
   const apply = async (): Promise<void> => {
-    const now = contentOf(location);
+    const now = contentOf(boundary.locate(path, 'write'));
     const isUnchanged = now && before ? now.equals(before) : now === before;
     if (!isUnchanged || boundary.locate(path, 'write').absolute !== absolute) {
       throw refusal(`${relative} has just been changed by someone else. Read it and try again.`);
     }
-    explained(relative, () => swapIn(absolute, draftOf(absolute, fingerprint), after));
+    explained(relative, () => swapIn(location, draftOf(absolute, fingerprint), after));
   };
-  return { relative, fingerprint, summary, apply };
+  return {
+    relative,
+    fingerprint,
+    versions: { before: before && versionOf(before), after: versionOf(after) },
+    summary,
+    apply,
+  };
 }
 
-function contentOf({ absolute, relative }: Location): Buffer | undefined {
+function contentOf({ source, relative }: Location): Buffer | undefined {
   return explained(relative, () => {
-    const stats = statSync(absolute, { throwIfNoEntry: false });
-    if (!stats) return undefined;
+    const stats = statSync(source, { throwIfNoEntry: false });
+    // A character device is how a layer says that the checkout's file was deleted.
+    if (!stats || stats.isCharacterDevice()) return undefined;
     if (!stats.isFile()) throw refusal(`${relative} is a folder or a special file. Name a regular file.`);
     if (stats.size > LARGEST_MB << 20) throw refusal(`${relative} is over ${LARGEST_MB} MB. Change it with a command.`);
-    return readFileSync(absolute);
+    return readFileSync(source);
   });
 }
 
 /** Synchronous, so that the draft exists for as short a time as it can. */
-function swapIn(path: string, draft: string, content: Buffer): void {
-  const old = statSync(path, { throwIfNoEntry: false });
+function swapIn({ absolute: path, source }: Location, draft: string, content: Buffer): void {
+  const stats = statSync(source, { throwIfNoEntry: false });
+  const old = stats?.isFile() ? stats : undefined;
   mkdirSync(dirname(path), { recursive: true });
   rmSync(draft, { force: true });
   try {

@@ -1,8 +1,10 @@
 import { Boundary, type FilesOptions, type Location } from './boundary.ts';
-import { type FileChange, holds, planEdit, planWrite } from './change.ts';
+import type { FileChange } from './change.ts';
+import { holds, planEdit, planWrite, versionAt } from './change.ts';
 import type { Edit } from './edit.ts';
 import { History } from './history.ts';
 import { readLines } from './read.ts';
+import { explained } from './refusal.ts';
 import { find, type GrepArgs, glob, grep } from './search.ts';
 
 /** The file tools of one workspace. Results are worded for a model, and refusals are `invalid-input` errors. */
@@ -22,6 +24,11 @@ export class Files {
   async read({ path, offset, limit }: { path: string; offset?: number; limit?: number }): Promise<string> {
     const first = Math.max(1, Math.floor(offset ?? 1));
     return readLines(this.locate(path, 'read'), first, limit && limit > 0 ? limit : Number.POSITIVE_INFINITY);
+  }
+
+  /** Changes whenever the file's content does. */
+  version(path: string): string | undefined {
+    return explained(path, () => versionAt(this.locate(path, 'read')));
   }
 
   async planWrite({ path, content }: { path: string; content: string }): Promise<FileChange> {

@@ -1,13 +1,20 @@
 import { basename } from 'node:path';
+import { isSensitiveName } from '../disk/names.ts';
+import { gitCall } from '../git/git.ts';
 import type { Boundary } from './boundary.ts';
-import { gitCall } from './git-call.ts';
 import { listing, MOST_LISTED } from './listing.ts';
-import { isSensitiveName } from './names.ts';
 import { records } from './records.ts';
 import { refusal } from './refusal.ts';
 
 const LONGEST_DIFF = 80_000;
 const MOST_COMMITS = 50;
+/** Git refreshes no index, and takes no folder that an agent has made for a bare repository. */
+const SETTINGS = [
+  'color.status=false',
+  'diff.autoRefreshIndex=false',
+  'safe.bareRepository=explicit',
+  'status.relativePaths=true',
+];
 const DIFF = ['diff', '--relative', '--no-color', '--no-ext-diff', '--no-textconv', '--submodule=short'];
 
 /** Git's view of a workspace, for a model. */
@@ -21,7 +28,7 @@ export class History {
   }
 
   async status(): Promise<string> {
-    const status = ['status', '--short', '--branch', '--untracked-files=normal', '--', '.'];
+    const status = ['status', '--short', '--branch', '--untracked-files=normal', ...this.#submodules, '--', '.'];
     const lines = await this.#list(status, '\n', MOST_LISTED + 1);
     return lines.length > 1 ? listing(lines, 'Use git_diff with a path.') : `${lines[0]}\nNo changes.`;
   }
@@ -30,10 +37,13 @@ export class History {
     const scope = this.#pathspec(path);
     const revision = base ? await this.#checked(base) : ((await this.#commit('HEAD')) ?? (await this.#emptyTree()));
     const isVisible = await this.#boundary.visibility();
-    const changed = await this.#list([...DIFF, '--name-only', '--no-renames', '-z', revision, '--', scope], '\0');
+    const changed = await this.#list(
+      [...DIFF, ...this.#submodules, '--name-only', '--no-renames', '-z', revision, '--', scope],
+      '\0',
+    );
     const withheld = changed.filter((name) => !isVisible(name) || isSensitiveName(basename(name)));
     const exclusions = withheld.map((name) => `:(exclude,literal)${name}`);
-    const patch = await this.#patch([...DIFF, revision, '--', scope, ...exclusions]);
+    const patch = await this.#patch([...DIFF, ...this.#submodules, revision, '--', scope, ...exclusions]);
     const others = ['ls-files', '--others', '--exclude-standard', '-z', '--', scope];
     const untracked = revision.includes('..') ? [] : (await this.#list(others, '\0')).filter(isVisible);
     const notes = [
@@ -52,6 +62,11 @@ export class History {
     const lines = revision ? await this.#list(['log', ...format, revision, '--', ...(isWhole ? [] : [scope])]) : [];
     if (lines.length === MOST_COMMITS) lines.push(`[The latest ${MOST_COMMITS}. Give a range for older ones.]`);
     return lines.map((line) => line.slice(0, 300)).join('\n') || 'No commits.';
+  }
+
+  /** To look into a repository that an agent has made, git would start that repository's filters. */
+  get #submodules(): string[] {
+    return this.#boundary.options.original ? ['--ignore-submodules=dirty'] : [];
   }
 
   #pathspec(path = '.'): string {
@@ -94,7 +109,7 @@ export class History {
   }
 
   #git(args: string[], separator: '\n' | '\0'): AsyncGenerator<string> {
-    const call = gitCall(args);
+    const call = gitCall(this.#boundary.options.environment(), SETTINGS, args);
     return records('git', call.args, { cwd: this.#boundary.root, env: call.env, separator, signal: this.#signal });
   }
 }

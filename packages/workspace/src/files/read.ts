@@ -11,7 +11,11 @@ export function isBinary(bytes: Buffer): boolean {
 }
 
 /** Up to `limit` lines from the 1-based line `offset`. Only one window of the file is ever in memory. */
-export async function readLines({ absolute, relative }: Location, offset: number, limit: number): Promise<string> {
+export async function readLines(
+  { source: absolute, relative }: Location,
+  offset: number,
+  limit: number,
+): Promise<string> {
   const stats = explained(relative, () => statSync(absolute));
   if (stats.isDirectory()) return explained(relative, () => listFolder(absolute, relative));
   if (!stats.isFile()) throw refusal(`${relative} is a pipe, socket or device. Only files can be read.`);
@@ -51,7 +55,10 @@ function wholeLines(window: Buffer, limit: number, reachesEnd: boolean): { end: 
 }
 
 /** The byte at which a line begins. */
-async function findLine({ absolute, relative }: Omit<Location, 'sensitive'>, wanted: number): Promise<number> {
+async function findLine(
+  { absolute, relative }: Pick<Location, 'absolute' | 'relative'>,
+  wanted: number,
+): Promise<number> {
   let position = 0;
   let lines = 0;
   let atLineStart = true;

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { globMatcher } from '../disk/globs.ts';
+import { isSensitiveName } from '../disk/names.ts';
 import type { Boundary, Location } from './boundary.ts';
-import { globMatcher } from './globs.ts';
 import { listing, MOST_LISTED } from './listing.ts';
-import { isSensitiveName } from './names.ts';
 import { records } from './records.ts';
 import { explained, refusal } from './refusal.ts';
 
@@ -18,13 +18,15 @@ export interface GrepArgs {
 }
 
 export async function grep(boundary: Boundary, args: GrepArgs, signal: AbortSignal): Promise<string> {
-  const { absolute, relative } = boundary.locate(args.path ?? '.', 'read');
-  const stats = explained(relative, () => statSync(absolute));
+  const location = boundary.locate(args.path ?? '.', 'read');
+  const { source, relative } = location;
+  const cwd = topOf(boundary, location);
+  const stats = explained(relative, () => statSync(source));
   if (!stats.isFile() && !stats.isDirectory()) throw refusal(`${relative} is not a file or a folder. Name one.`);
   const isVisible = await boundary.visibility();
   const filter = args.glob ? [`--glob=${args.glob.replace(/^\.\//, '')}`] : [];
   const options = [
-    ...walkOptions(boundary.root),
+    ...walkOptions(cwd),
     ...MATCH,
     ...filter,
     NOT_GIT,
@@ -33,7 +35,7 @@ export async function grep(boundary: Boundary, args: GrepArgs, signal: AbortSign
     `./${relative}`,
   ];
   const matches: { path: string; line: string }[] = [];
-  for await (const record of records(await ripgrep(), options, { cwd: boundary.root, separator: '\n', signal })) {
+  for await (const record of records(await ripgrep(), options, { cwd, separator: '\n', signal })) {
     const [name = '', line] = record.split('\0');
     const path = join(name);
     if (line === undefined || !isVisible(path) || (stats.isDirectory() && isSensitiveName(basename(path)))) continue;
@@ -73,15 +75,21 @@ async function listFiles(
   isWanted: (path: string) => boolean,
   signal?: AbortSignal,
 ): Promise<string[]> {
-  if (!existsSync(base.absolute)) return [];
+  if (!existsSync(base.source)) return [];
+  const cwd = topOf(boundary, base);
   const isVisible = await boundary.visibility();
-  const options = [...walkOptions(boundary.root), NOT_GIT, '--files', '--', `./${base.relative}`];
+  const options = [...walkOptions(cwd), NOT_GIT, '--files', '--', `./${base.relative}`];
   const paths: string[] = [];
-  for await (const name of records(await ripgrep(), options, { cwd: boundary.root, separator: '\0', signal })) {
+  for await (const name of records(await ripgrep(), options, { cwd, separator: '\0', signal })) {
     const path = join(name);
     if (isWanted(path) && isVisible(path)) paths.push(path);
   }
   return paths;
+}
+
+/** The workspace, or the checkout for a folder that the two share. */
+function topOf({ root, options }: Boundary, { absolute, source }: Location): string {
+  return source === absolute ? root : (options.original?.root ?? root);
 }
 
 /** Outside a repository `.gitignore` counts too, but not one that lies above the workspace. */
@@ -90,6 +98,6 @@ function walkOptions(folder: string): string[] {
   return folder === '/' ? [...WALK, '--no-require-git', '--no-ignore-parent'] : walkOptions(dirname(folder));
 }
 
-async function ripgrep(): Promise<string> {
+export async function ripgrep(): Promise<string> {
   return (await import('@vscode/ripgrep')).rgPath;
 }

@@ -1,17 +1,18 @@
-import { CadreError, type Work } from '@cadre/protocol';
-import type { SimpleGit } from 'simple-git';
+import type { Work } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
 import { headOf } from './checkout.ts';
+import type { Git } from './git.ts';
 import { conflictedFiles, rebase } from './merge.ts';
-import { git } from './plumbing/git.ts';
-import { porcelain } from './plumbing/porcelain.ts';
-import { CADRE, commit, headCommit, type Identity } from './plumbing/trees.ts';
+import type { Identity, Objects } from './objects.ts';
+import { CADRE } from './objects.ts';
+import { committedTree, differences, headCommit } from './trees.ts';
 
 /** Makes a branch whose one new commit is `work` on top of HEAD. */
-export async function createBranch(root: string, name: string, work: Work, message: string): Promise<void> {
-  const repository = await porcelain(root);
-  await checkName(root, name);
-  const head = await headCommit(root);
-  const merged = await rebase(root, work, head?.tree ?? (await git(root, ['mktree'])));
+export async function createBranch(objects: Objects, name: string, work: Work, message: string): Promise<void> {
+  const { git } = objects;
+  const ref = await freeRef(git, name);
+  const head = await headCommit(git);
+  const merged = await rebase(git, work, head?.tree ?? (await committedTree(git)));
   if (merged.conflicts) {
     const files = conflictedFiles(merged).join(', ');
     throw new CadreError(
@@ -19,22 +20,24 @@ export async function createBranch(root: string, name: string, work: Work, messa
       `This work does not apply to the last commit in: ${files}. Commit what it builds on first, or land it.`,
     );
   }
-  const tip = await commit(root, merged.tree, head?.id, message, await identityOf(repository));
-  await repository.branch(['--no-track', name, tip]);
+  const commit = { message, author: await identityOf(git), changes: await differences(git, merged) };
+  await objects.publish(ref, head?.id, [commit]);
 }
 
-async function checkName(root: string, name: string): Promise<void> {
+async function freeRef(git: Git, name: string): Promise<string> {
   const ref = `refs/heads/${name}`;
   const valid =
     !/^-|^HEAD$|\0/.test(name) &&
-    ref === (await git(root, ['check-ref-format', '--normalize', ref], { mayAnswerNo: true }));
+    ref === (await git.text(['check-ref-format', '--normalize', ref], { mayAnswerNo: true }));
   if (!valid) throw new CadreError('invalid-input', `"${name}" is not a valid branch name. Choose another.`);
-  if (ref === (await headOf(root)) || (await git(root, ['for-each-ref', '--count=1', ref]))) {
+  if (ref === (await headOf(git)) || (await git.text(['for-each-ref', '--count=1', ref]))) {
     throw new CadreError('conflict', `The branch name "${name}" is already taken. Choose another.`);
   }
+  return ref;
 }
 
-async function identityOf(repository: SimpleGit): Promise<Identity> {
-  const [name, email] = await Promise.all([repository.getConfig('user.name'), repository.getConfig('user.email')]);
-  return { name: name.value || CADRE.name, email: email.value || CADRE.email };
+async function identityOf(git: Git): Promise<Identity> {
+  const setting = (key: string): Promise<string> => git.text(['config', '--get', key], { mayAnswerNo: true });
+  const [name, email] = await Promise.all([setting('user.name'), setting('user.email')]);
+  return { name: name || CADRE.name, email: email || CADRE.email };
 }

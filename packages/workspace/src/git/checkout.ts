@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { CadreError } from '@cadre/protocol';
-import { git, gitEnvironment } from './plumbing/git.ts';
+import { readIfPresent } from '../disk/system.ts';
+import type { Git } from './git.ts';
+import { gitCall } from './git.ts';
 
-const OPERATIONS = {
+/** The files by which git remembers an unfinished operation. */
+export const OPERATIONS = {
   MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
@@ -23,51 +25,49 @@ export function findCheckout(folder: string): string | undefined {
 }
 
 function isIgnored(root: string, folder: string): boolean {
-  const args = ['-c', 'core.fsmonitor=false', 'check-ignore', '--quiet', '--', `./${relative(root, folder)}`];
-  return spawnSync('git', args, { cwd: root, env: gitEnvironment(root) }).status === 0;
+  const { args, env } = gitCall(process.env, [], ['check-ignore', '--quiet', '--', `./${relative(root, folder)}`]);
+  return spawnSync('git', args, { cwd: root, env }).status === 0;
 }
 
 /** Where git keeps the HEAD and index of the working tree whose top is `directory`. */
 export function findGitDir(directory: string): string | undefined {
   const dotGit = join(directory, '.git');
-  if (!existsSync(dotGit)) return undefined;
-  const target = statSync(dotGit).isFile() ? readFileSync(dotGit, 'utf8').replace('gitdir:', '').trim() : dotGit;
-  const gitDir = resolve(directory, target);
-  return target && existsSync(join(gitDir, 'HEAD')) ? gitDir : undefined;
-}
-
-export function gitDirOf(directory: string): string {
-  const gitDir = findGitDir(directory);
-  if (gitDir) return gitDir;
-  throw new CadreError('workspace-error', `${directory} is no longer a git working tree. Was it moved or deleted?`);
+  const gitDir = resolve(directory, /^gitdir: (.+)/.exec(readIfPresent(dotGit))?.[1]?.trim() ?? dotGit);
+  return existsSync(join(gitDir, 'HEAD')) ? gitDir : undefined;
 }
 
 /** Where the objects and refs are, which linked worktrees share. */
-export function commonDirOf(directory: string): string {
-  const gitDir = gitDirOf(directory);
-  const pointer = join(gitDir, 'commondir');
-  return existsSync(pointer) ? resolve(gitDir, readFileSync(pointer, 'utf8').trim()) : gitDir;
+export function commonDirOf(gitDir: string): string {
+  return resolve(gitDir, readIfPresent(join(gitDir, 'commondir')).trim());
 }
 
-/** The branch's full name, or the commit when HEAD is detached. */
-export async function headOf(directory: string): Promise<string> {
-  const head = readFileSync(join(gitDirOf(directory), 'HEAD'), 'utf8')
-    .replace('ref:', '')
-    .trim();
+/** The branch's full name, or the commit when HEAD is detached. Empty outside git. */
+export async function headOf(git: Git): Promise<string> {
+  const gitDir = findGitDir(git.directory);
+  const head = gitDir ? readIfPresent(join(gitDir, 'HEAD')).replace('ref:', '').trim() : '';
   // With reftable storage the file is only a stub.
   if (head !== 'refs/heads/.invalid') return head;
-  const branch = await git(directory, ['symbolic-ref', '-q', 'HEAD'], { mayAnswerNo: true });
-  return branch || git(directory, ['rev-parse', 'HEAD']);
+  return (await git.text(['symbolic-ref', '-q', 'HEAD'], { mayAnswerNo: true })) || git.text(['rev-parse', 'HEAD']);
 }
 
-/** Why nothing may be written into `directory` now, if git is in the middle of something there. */
-export function operationUnderWay(directory: string): string | undefined {
-  const gitDir = gitDirOf(directory);
-  const operation = Object.entries(OPERATIONS).find(([marker]) => existsSync(join(gitDir, marker)))?.[1];
-  return operation && `A ${operation} is under way in the checkout. Finish or abort it first.`;
+/** Where the checkout stands: its head and, after a space, the operation that is under way in it. */
+export async function positionOf(git: Git): Promise<string> {
+  const gitDir = findGitDir(git.directory);
+  const operation = Object.entries(OPERATIONS).find(([marker]) => gitDir && existsSync(join(gitDir, marker)))?.[1];
+  return [await headOf(git), operation].filter(Boolean).join(' ');
 }
 
-/** The files by which git remembers an unfinished operation. */
-export function operationMarkers(directory: string): string[] {
-  return Object.keys(OPERATIONS).map((marker) => join(gitDirOf(directory), marker));
+/** The position as it counts for work that the user lands by hand, on whichever branch. */
+export function onAnyBranch(position: string | null): string {
+  return (position ?? '').replace(/^\S*/, '');
+}
+
+/** Why work that began at one position may not be written at another. */
+export function obstacleBetween(began: string, now: string): string | undefined {
+  const [[from, earlier], [to, operation]] = [began.split(' '), now.split(' ')];
+  if (operation && operation !== earlier)
+    return `A ${operation} is under way in the checkout. Finish or abort it first.`;
+  if (!from || from === to) return undefined;
+  const [old, present] = [from, to].map((name) => name?.replace('refs/heads/', ''));
+  return `The checkout was switched from branch ${old} to ${present} after this work began. Land it when you are ready.`;
 }

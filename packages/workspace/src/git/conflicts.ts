@@ -1,6 +1,7 @@
 import type { Work } from '@cadre/protocol';
-import { gitBytes, gitFields } from './plumbing/git.ts';
-import { type Entry, filesOf } from './plumbing/trees.ts';
+import type { Git } from './git.ts';
+import type { Entry } from './trees.ts';
+import { filesOf } from './trees.ts';
 
 /** The state in which a merge handed a conflict to its writer. */
 interface Fingerprint {
@@ -13,7 +14,9 @@ interface Fingerprint {
 type Side = 'checkout' | 'work';
 const LABEL = '(checkout|work)-0-g[0-9a-f]{40,}';
 const OWN_MARKER = `^[<>]{7,} ${LABEL}`;
-const ANY_MARKER = /^(?:[<>]{7,}(?: .*)?|={7})$/gm;
+const ANY_MARKER = /^(?:[<>]{7,}(?: .*)?|={7})\r?$/gm;
+const OPENING_MARKER = '^<{7} ';
+const CLOSING_MARKER = '^>{7} ';
 
 /** A name for a commit that git resolves as it would `git describe` output, and prints on its markers. */
 export function labelled(side: Side, commit: string): string {
@@ -27,14 +30,14 @@ export function withoutLabel(path: string): string {
 
 /** Fingerprints the conflicts of `tree`. `involved` gives, for each, all the paths that take part in it. */
 export async function fingerprint(
-  root: string,
+  git: Git,
   tree: string,
   involved: Map<string, string[]>,
 ): Promise<Record<string, string>> {
-  const files = await filesOf(root, tree);
+  const files = await filesOf(git, tree);
   const prints: [string, string][] = [];
   for (const [path, paths] of involved) {
-    const markers = await markersIn(root, path, files.get(path));
+    const markers = await markersIn(git, path, files.get(path));
     const states = Object.fromEntries(paths.map((each) => [each, stateOf(files.get(each))]));
     const print: Fingerprint = { states, quoted: markers.all - (markers.own / 2) * 3 };
     prints.push([path, JSON.stringify(print)]);
@@ -42,21 +45,36 @@ export async function fingerprint(
   return Object.fromEntries(prints);
 }
 
-/** The conflicts that the writer left as they were or with markers, even under another name. */
-export async function unresolved(root: string, work: Work): Promise<Record<string, string>> {
+/** The conflicts that the writer left as they were or with markers, even under another name, and those it brought. */
+export async function unresolved(git: Git, work: Work): Promise<Record<string, string>> {
   const handed = new Map(Object.entries(work.conflicts ?? {}));
   if (handed.size === 0) return {};
   const search = ['diff-tree', '-r', '-z', '--name-only', '--text', `-G${OWN_MARKER}`, work.base, work.tree];
-  const [files, marked] = await Promise.all([filesOf(root, work.tree), gitFields(root, search)]);
+  const [files, marked] = await Promise.all([filesOf(git, work.tree), git.fields(search)]);
   const left: [string, string][] = [];
   for (const path of new Set([...handed.keys(), ...marked])) {
     const text = handed.get(path);
     const print = text ? (JSON.parse(text) as Fingerprint) : undefined;
-    const markers = await markersIn(root, path, files.get(path));
+    const markers = await markersIn(git, path, files.get(path));
     const untouched = print && Object.entries(print.states).every(([each, was]) => stateOf(files.get(each)) === was);
     if (untouched || markers.own > 0 || (print && markers.all > print.quoted)) left.push([path, text ?? '']);
   }
   return Object.fromEntries(left);
+}
+
+/** The work, with the files to which it adds conflict markers of any origin among its conflicts. */
+export async function withBroughtMarkers(git: Git, work: Work): Promise<Work> {
+  const search = ['diff-tree', '-r', '-z', '-M', '--diff-filter=d', '--pickaxe-regex', `-S${OPENING_MARKER}`];
+  const fields = work.base === work.tree ? [] : await git.fields([...search, work.base, work.tree]);
+  const brought: [string, string][] = [];
+  while (fields.length > 0) {
+    const [, , before = '', after = '', status = ''] = fields.shift()?.split(' ') ?? [];
+    const path = fields.splice(0, status.startsWith('R') ? 2 : 1).at(-1) ?? '';
+    const quoted = status === 'A' ? { all: 0, blocks: 0 } : await markersIn(git, path, { id: before });
+    const print: Fingerprint = { states: { [path]: '' }, quoted: quoted.all };
+    if ((await markersIn(git, path, { id: after })).blocks > quoted.blocks) brought.push([path, JSON.stringify(print)]);
+  }
+  return brought.length > 0 ? { ...work, conflicts: { ...Object.fromEntries(brought), ...work.conflicts } } : work;
 }
 
 function stateOf(entry: Entry | undefined): string {
@@ -64,8 +82,16 @@ function stateOf(entry: Entry | undefined): string {
 }
 
 /** Reads through the filters, because LFS would hide markers behind a pointer. */
-async function markersIn(root: string, path: string, entry: Entry | undefined): Promise<{ own: number; all: number }> {
-  if (!entry) return { own: 0, all: 0 };
-  const text = (await gitBytes(root, ['cat-file', '--filters', `--path=${path}`, entry.id])).toString('latin1');
-  return { own: text.match(new RegExp(OWN_MARKER, 'gm'))?.length ?? 0, all: text.match(ANY_MARKER)?.length ?? 0 };
+async function markersIn(
+  git: Git,
+  path: string,
+  entry: Pick<Entry, 'id'> | undefined,
+): Promise<Record<'own' | 'all' | 'blocks', number>> {
+  const text = entry ? (await git.bytes(['cat-file', '--filters', `--path=${path}`, entry.id])).toString('latin1') : '';
+  const count = (marker: string | RegExp): number => text.match(new RegExp(marker, 'gm'))?.length ?? 0;
+  return {
+    own: count(OWN_MARKER),
+    all: count(ANY_MARKER),
+    blocks: Math.min(count(OPENING_MARKER), count(CLOSING_MARKER)),
+  };
 }

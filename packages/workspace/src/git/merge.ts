@@ -1,11 +1,11 @@
 import { CadreError, type Work } from '@cadre/protocol';
 import { fingerprint, labelled, unresolved, withoutLabel } from './conflicts.ts';
-import { gitFields } from './plumbing/git.ts';
-import { commit } from './plumbing/trees.ts';
+import type { Git } from './git.ts';
+import { CADRE } from './objects.ts';
 
 /** Brings `work` onto `onto`. Conflicts that its writer left unresolved stay conflicts. */
-export async function rebase(root: string, work: Work, onto: string): Promise<Work> {
-  const [left, merged] = await Promise.all([unresolved(root, work), merge(root, work, onto)]);
+export async function rebase(git: Git, work: Work, onto: string): Promise<Work> {
+  const [left, merged] = await Promise.all([unresolved(git, work), merge(git, work, onto)]);
   const conflicts = { ...left, ...merged.conflicts };
   return { base: onto, tree: merged.tree, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
 }
@@ -15,15 +15,12 @@ export function conflictedFiles(work: Work): string[] {
   return [...new Set(Object.keys(work.conflicts ?? {}).map(withoutLabel))];
 }
 
-async function merge(root: string, work: Work, onto: string): Promise<Omit<Work, 'base'>> {
+async function merge(git: Git, work: Work, onto: string): Promise<Omit<Work, 'base'>> {
   if (work.base === onto || work.tree === onto) return { tree: work.tree };
   if (work.base === work.tree) return { tree: onto };
   // Before 2.40, merge-tree finds the base only as the common parent of two commits.
-  const base = await commit(root, work.base, undefined, 'Base');
-  const [ours, theirs] = await Promise.all([
-    commit(root, onto, base, 'Checkout'),
-    commit(root, work.tree, base, 'Work'),
-  ]);
+  const base = await commit(git, work.base, []);
+  const [ours, theirs] = await Promise.all([commit(git, onto, ['-p', base]), commit(git, work.tree, ['-p', base])]);
   const args = [
     'merge-tree',
     '--write-tree',
@@ -32,10 +29,22 @@ async function merge(root: string, work: Work, onto: string): Promise<Omit<Work,
     labelled('checkout', ours),
     labelled('work', theirs),
   ];
-  const [tree, ...report] = await gitFields(root, args, { mayAnswerNo: true });
-  if (!tree) throw new CadreError('workspace-error', `git merge-tree failed in ${root}. Check it with git fsck.`);
+  const [tree, ...report] = await git.fields(args, { mayAnswerNo: true });
+  if (!tree)
+    throw new CadreError('workspace-error', `git merge-tree failed in ${git.directory}. Check it with git fsck.`);
   if (report.length === 0) return { tree };
-  return { tree, conflicts: await fingerprint(root, tree, involvedPaths(report)) };
+  return { tree, conflicts: await fingerprint(git, tree, involvedPaths(report)) };
+}
+
+function commit(git: Git, tree: string, parents: string[]): Promise<string> {
+  const { name, email } = CADRE;
+  const identity = {
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: name,
+    GIT_COMMITTER_EMAIL: email,
+  };
+  return git.with(identity).text(['commit-tree', '--no-gpg-sign', ...parents, '-m', 'Merge', tree]);
 }
 
 /** The report lists the conflicted files, an empty field, then messages: a count, that many paths, a type, a text. */

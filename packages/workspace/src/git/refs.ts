@@ -1,59 +1,67 @@
-import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Work } from '@cadre/protocol';
-import { commonDirOf } from './checkout.ts';
-import { remove } from './plumbing/disk.ts';
-import { git } from './plumbing/git.ts';
-import { commit } from './plumbing/trees.ts';
+import { CadreError } from '@cadre/protocol';
+import { parentsOf } from '../disk/encoding.ts';
+import { remove } from '../disk/entries.ts';
+import { findGitDir } from './checkout.ts';
+import type { Git } from './git.ts';
+import type { Objects } from './objects.ts';
+import { differences, headCommit, reversed } from './trees.ts';
 
+/** Release 0.1.0 also pinned work that was on its way in, as a draft. */
 const KINDS = ['held', 'landed', 'draft'] as const;
-export type KeptKind = (typeof KINDS)[number];
+export type PinKind = 'held' | 'landed';
+
+export interface Pinned {
+  ref: string;
+  /** The same change, between trees that the user's repository holds. */
+  work: Work;
+}
 
 const LANDED_LIFE_SECONDS = 30 * 24 * 60 * 60;
 
-export async function keep(root: string, kind: KeptKind, id: string, work: Work): Promise<string> {
+/** Keeps work as two commits on HEAD: the files that it touches as they were, and as it leaves them. */
+export async function pin(objects: Objects, kind: PinKind, id: string, work: Work): Promise<Pinned> {
+  const { git } = objects;
   const ref = `refs/cadre/${kind}/${id}`;
-  const [base, earlier] = await Promise.all([
-    commit(root, work.base, undefined, `Before change ${id}`),
-    refsOf(root, id),
-  ]);
-  await git(root, ['update-ref', ref, await commit(root, work.tree, base, `Change ${id}`)]);
+  const [changes, head, earlier] = await Promise.all([differences(git, work), headCommit(git), refsOf(git, [id])]);
+  // Snapshots hold a submodule as plain files, so its link must make way for those that the work touches.
+  const folders = [...new Set(changes.flatMap(({ path }) => parentsOf(path)))];
+  const links = folders.filter((folder) => findGitDir(join(git.directory, folder))).map((path) => ({ path }));
+  const commits = [
+    { message: `Before change ${id}`, changes: [...links, ...reversed(changes)] },
+    { message: `Change ${id}`, changes },
+  ];
   const outdated = earlier.filter((each) => each !== ref);
-  await deleteRefs(root, outdated);
-  return ref;
+  const [base, tree] = await objects.publish(ref, head?.id, commits, outdated);
+  if (!base || !tree) throw new CadreError('workspace-error', `Git did not store ${ref}. Check it with git fsck.`);
+  return { ref, work: { ...work, base, tree } };
 }
 
-export async function forget(root: string, id: string): Promise<void> {
-  await deleteRefs(root, await refsOf(root, id));
-}
-
-export async function expireLanded(root: string): Promise<void> {
-  const listed = await git(root, ['for-each-ref', '--format=%(committerdate:unix) %(refname)', 'refs/cadre/landed/']);
-  const oldest = Date.now() / 1000 - LANDED_LIFE_SECONDS;
-  const expired = [...listed.matchAll(/^(\d+) (.+)$/gm)].filter(([, time]) => Number(time) < oldest);
-  await deleteRefs(
-    root,
-    expired.map(([, , ref = '']) => ref),
-  );
-}
-
-/** Only a dead process of ours leaves a lock under `refs/cadre`. */
-export async function clearRefLocks(root: string): Promise<void> {
-  for (const kind of KINDS) {
-    const folder = join(commonDirOf(root), 'refs', 'cadre', kind);
-    const names = existsSync(folder) ? await readdir(folder) : [];
-    await Promise.all(names.filter((name) => name.endsWith('.lock')).map((name) => remove(join(folder, name))));
-  }
-}
-
-async function refsOf(root: string, id: string): Promise<string[]> {
-  const refs = KINDS.map((kind) => `refs/cadre/${kind}/${id}`);
-  const found = (await git(root, ['for-each-ref', '--format=%(refname)', ...refs])).split('\n');
+export async function refsOf(git: Git, ids: string[]): Promise<string[]> {
+  const refs = ids.flatMap((id) => KINDS.map((kind) => `refs/cadre/${kind}/${id}`));
+  const found = (await git.text(['for-each-ref', '--format=%(refname)', ...refs])).split('\n');
   return refs.filter((ref) => found.includes(ref));
 }
 
-async function deleteRefs(root: string, refs: string[]): Promise<void> {
-  if (refs.length === 0) return;
-  await git(root, ['update-ref', '-z', '--stdin'], { input: refs.flatMap((ref) => [`delete ${ref}`, '']) });
+/** Landed work is kept for a time, for its diff and for undo. */
+export function isExpired(seconds: number): boolean {
+  return seconds < Date.now() / 1000 - LANDED_LIFE_SECONDS;
+}
+
+export async function expireLanded(objects: Objects): Promise<void> {
+  const format = '--format=%(committerdate:unix) %(refname)';
+  const listed = await objects.published.text(['for-each-ref', format, 'refs/cadre/landed/']);
+  const expired = [...listed.matchAll(/^(\d+) (.+)$/gm)].filter(([, time]) => isExpired(Number(time)));
+  await objects.deleteRefs(expired.map(([, , ref = '']) => ref));
+}
+
+/** Only a dead process of ours leaves a lock under `refs/cadre`. */
+export async function clearRefLocks(commonDir: string): Promise<void> {
+  for (const kind of KINDS) {
+    const folder = join(commonDir, 'refs', 'cadre', kind);
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    await Promise.all(names.filter((name) => name.endsWith('.lock')).map((name) => remove(join(folder, name))));
+  }
 }

@@ -13,21 +13,18 @@ export interface Bubble extends Sources {
   policy: Policy;
   /** The socket of the command's gateway, if it may reach any host. */
   gateway?: string;
-  /** Files to show in place of others, by the path at which they appear. */
-  standIns: Record<string, string>;
 }
 
 /** The program, inside namespaces of its own: it sees no other process, and has a loopback and no other network. */
 export function inBubblewrap({ argv, env }: Program, bubble: Bubble): Program {
-  const { bwrap, cwd, policy, gateway, standIns } = bubble;
-  const binds = Object.entries({ ...standIns, ...(gateway && { [GATEWAY_SOCKET]: gateway }) });
+  const { bwrap, cwd, policy, gateway } = bubble;
   // Through a shell, so that a missing program gives 127 here too.
   const script = [...(gateway ? relays(policy.hosts) : []), 'exec "$@"'].join('\n');
   return {
     argv: [
       ...[bwrap, '--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--die-with-parent'],
       ...mountArguments(policy, bubble),
-      ...binds.flatMap(([path, source]) => ['--ro-bind', source, path]),
+      ...(gateway ? ['--ro-bind', gateway, GATEWAY_SOCKET] : []),
       ...['--chdir', cwd, '--', '/bin/sh', '-c', script, 'sandbox', ...argv],
     ],
     env: { ...env, TMPDIR: '/tmp', TMP: '/tmp', TEMP: '/tmp', ...(gateway && proxyVariables(bubble.socat)) },

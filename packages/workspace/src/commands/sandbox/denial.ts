@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { realPath } from '../../files/paths.ts';
-import { readIfPresent } from '../disk.ts';
+import { realPath } from '../../disk/paths.ts';
+import { readIfPresent } from '../../disk/system.ts';
 import { accessTo, type Policy } from './policy.ts';
 
 const UNWRITABLE = process.platform === 'darwin' ? /operation not permitted/i : /read-only file system/i;
-const WRITE_TO_PLACEHOLDER = /\.mcp\.json'?: is a directory/i;
+
 /** A recursive mkdir reports a read-only parent as missing. */
 const NODE_MKDIR = /ENOENT: no such file or directory, mkdir /;
 const UNREADABLE = /no such file|directory nonexistent|permission denied|operation not permitted/i;
@@ -29,8 +29,8 @@ export interface Evidence {
 }
 
 /**
- * Why the sandbox made a command fail, if it did. The OS tells only the command, so this reads the output, and
- * believes an error only when the policy accounts for it.
+ * What the sandbox may have denied a command. The OS tells only the command, so this reads the output, and passes
+ * an error on only when the policy accounts for it. It is a hint, and no more.
  */
 export function findDenial({ output, cwd, policy, refused }: Evidence): string | undefined {
   if (output.startsWith('bwrap: ')) return `The sandbox could not start (${output.trim()}). ${TURN_OFF}`;
@@ -46,7 +46,9 @@ export function findDenial({ output, cwd, policy, refused }: Evidence): string |
 }
 
 function fileDenial(line: string, cwd: string, policy: Policy): string | undefined {
-  const isWrite = [UNWRITABLE, WRITE_TO_PLACEHOLDER, NODE_MKDIR].some((pattern) => pattern.test(line));
+  if (/device or resource busy|EBUSY/i.test(line))
+    return 'A large ignored folder can be emptied here, but not removed or renamed.';
+  const isWrite = [UNWRITABLE, NODE_MKDIR].some((pattern) => pattern.test(line));
   if (!isWrite && !UNREADABLE.test(line)) return undefined;
   for (const path of pathsIn(line).flatMap((each) => targetOf(resolve(cwd, each)))) {
     const access = accessTo(policy, path);
@@ -92,7 +94,7 @@ function networkDenial(line: string, refused: Iterable<string>): string | undefi
     (port && isListening(Number(port)) && `localhost:${port}`) ||
     (isRefusal && ([...refused].find((name) => line.includes(name)) ?? [...refused].at(-1)));
   if (!host) return undefined;
-  return `The sandbox denied a connection. The user can add ${host} to security.allowHosts, ${OR_UNSANDBOXED}`;
+  return `The sandbox allows no connection to ${host}. If one is needed, a command can ask with \`hosts\`, and the user can add it to security.allowHosts.`;
 }
 
 /** Whether a server outside the sandbox would have answered. */

@@ -1,10 +1,12 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { isWithin } from '../../files/paths.ts';
-import { readIfPresent } from '../disk.ts';
+import { mkdirSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isWithin } from '../../disk/paths.ts';
+import { readIfPresent } from '../../disk/system.ts';
+import type { Confinement } from '../command.ts';
 import type { Policy } from './policy.ts';
 
 /** When two name one path, the later wins. */
-const KINDS = ['private', 'visible', 'writable', 'readOnly', 'hidden'] as const;
+const KINDS = ['private', 'visible', 'writable', 'layer', 'readOnly', 'hidden'] as const;
 type Kind = (typeof KINDS)[number];
 interface Mount {
   kind: Kind;
@@ -16,8 +18,9 @@ const MOUNTED_OVER: Record<Kind, Kind[]> = {
   private: ['visible', 'writable'],
   visible: ['private', 'hidden'],
   writable: ['private', 'hidden', 'visible', 'readOnly'],
-  readOnly: ['writable'],
-  hidden: ['visible', 'writable', 'readOnly'],
+  layer: ['writable'],
+  readOnly: ['writable', 'layer'],
+  hidden: ['visible', 'writable', 'layer', 'readOnly'],
 };
 
 export interface Sources {
@@ -25,6 +28,8 @@ export interface Sources {
   temp: string;
   /** Takes the place of each hidden file. */
   notice: string;
+  /** Bubblewrap's arguments for each copy-on-write folder, by its path. */
+  layers: Record<string, string[]>;
 }
 
 /** Bubblewrap's arguments for a read-only view of the machine with the policy laid over it. */
@@ -34,13 +39,13 @@ export function mountArguments(policy: Policy, sources: Sources): string[] {
     const beneath = mounts.findLast(({ path }) => isWithin(path, mount.path));
     if (beneath && MOUNTED_OVER[mount.kind].includes(beneath.kind)) mounts.push(mount);
   }
-  const args = mounts.map((mount) => argumentsOf(mount, sources));
+  const args = mounts.map((mount) => argumentsOf(mount, policy, sources));
   // A hidden folder is sealed last, once what shows through it has been mounted.
   const seals = args.flatMap(([option, path = '']) => (option === '--tmpfs' ? ['--remount-ro', path] : []));
   return [...args.flat(), '--dev', '/dev', '--proc', '/proc', ...seals];
 }
 
-function wantedMounts(policy: Policy, { temp }: Sources): Mount[] {
+function wantedMounts(policy: Policy, { temp, layers }: Sources): Mount[] {
   const writable = policy.writable.filter((path) => path !== temp);
   // A workspace under /tmp keeps its surroundings, read-only as they would be anywhere else.
   const surroundings = [...policy.visible, ...writable].flatMap((path) => /^\/tmp\/[^/]+/.exec(path)?.[0] ?? []);
@@ -48,7 +53,8 @@ function wantedMounts(policy: Policy, { temp }: Sources): Mount[] {
     private: ['/tmp'],
     visible: [...surroundings, ...policy.visible.filter((path) => path !== '/tmp')],
     writable,
-    readOnly: policy.readOnly.filter(existsSync).map((path) => realpathSync.native(path)),
+    layer: Object.keys(layers),
+    readOnly: policy.readOnly,
     hidden: [...policy.hidden, '/run', ...listeningSockets().filter((path) => !isWithin(policy.workspace, path))],
   };
   return KINDS.flatMap((kind) => paths[kind].map((path) => ({ kind, path }))).sort(
@@ -56,12 +62,24 @@ function wantedMounts(policy: Policy, { temp }: Sources): Mount[] {
   );
 }
 
-function argumentsOf({ kind, path }: Mount, { temp, notice }: Sources): string[] {
+function argumentsOf({ kind, path }: Mount, { sourceOf }: Policy, { temp, notice, layers }: Sources): string[] {
   if (kind === 'private') return ['--bind', temp, path];
-  if (kind !== 'hidden') return [kind === 'writable' ? '--bind' : '--ro-bind', path, path];
-  const stats = statSync(path, { throwIfNoEntry: false });
+  if (kind === 'layer') return layers[path] ?? [];
+  if (kind !== 'hidden') return [kind === 'writable' ? '--bind' : '--ro-bind', sourceOf(path), path];
+  const stats = statSync(sourceOf(path), { throwIfNoEntry: false });
   if (!stats) return [];
   return stats.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', notice, path];
+}
+
+/** `spare` is an empty folder on the worktree's file system, where the kernel prepares its copies. */
+export function layersOf({ workspace, view, leavesNoTrace }: Confinement, spare: string): Sources['layers'] {
+  if (leavesNoTrace) return { [workspace]: ['--overlay-src', workspace, '--tmp-overlay', workspace] };
+  const layers = view?.layers.map((path, index): [string, string[]] => {
+    const [lower, work] = [join(view.at, path), join(spare, `layer-${index}`)];
+    mkdirSync(work);
+    return [lower, ['--overlay-src', lower, '--overlay', join(workspace, path), work, lower]];
+  });
+  return Object.fromEntries(layers ?? []);
 }
 
 /** A read-only mount does not stop a connection to a socket, and behind one may be Docker or a key agent. */

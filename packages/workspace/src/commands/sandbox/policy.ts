@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { PROTECTED_NAMES } from '../../files/names.ts';
-import { isWithin } from '../../files/paths.ts';
+import { moved } from '../../disk/paths.ts';
+import { isInstalled, survey } from '../../disk/survey.ts';
+import { isWithin } from '../../gate/definition/reach.ts';
+import { commonDirOf, findGitDir } from '../../git/checkout.ts';
 import type { Confinement } from '../command.ts';
-import { type Repository, survey } from './survey.ts';
+import { REGISTRIES } from '../command.ts';
 import { packageCaches, registryHosts } from './toolchains.ts';
 
 const CREDENTIALS = [
@@ -16,21 +18,24 @@ const CREDENTIALS = [
   ...['.bashrc', '.bash_profile', '.profile', '.zshrc', '.zshenv', '.zprofile', '.bash_history', '.zsh_history'],
 ];
 const REGISTRY_CREDENTIALS = ['.npmrc', '.cargo/credentials', '.cargo/credentials.toml'];
+/** Git runs what these name, also when it is started outside the sandbox. */
+const GIT_SETTINGS = ['config', 'config.worktree', 'commondir', 'info'];
 
-/** What one command may touch. Paths are real, and the longest that covers a file decides. */
+/** What one command may touch. Paths are real, as the command sees them, and the longest that covers a file decides. */
 export interface Policy {
   workspace: string;
   writable: string[];
-  /** Read-only though inside a writable folder. Those of `guardedPaths` need not exist. */
+  /** Read-only though inside a writable folder. */
   readOnly: string[];
   hidden: string[];
   /** Needed by the command, even inside a hidden or a private folder. */
   visible: string[];
   hosts: string[];
+  /** Where what the command sees at a path really is. */
+  sourceOf(path: string): string;
 }
 
 export interface Surroundings {
-  cwd: string;
   home: string;
   cadreHome: string;
   stateDir: string;
@@ -39,52 +44,50 @@ export interface Surroundings {
   /** This command's temp folder and build cache. */
   own: string[];
   env: Record<string, string>;
-  repository: Repository | undefined;
 }
 
 export async function policyFor(confinement: Confinement, around: Surroundings): Promise<Policy> {
-  const { workspace, purpose, allowHosts } = confinement;
-  const { home, env, repository } = around;
-  const trees = repository ? [repository.top, repository.checkout] : [];
-  const { protectedPaths, sensitive } = await survey([workspace, ...(purpose === 'agent' ? trees : [])]);
-  const gitDirs = repository ? [repository.gitDir, repository.commonDir] : [];
+  const { workspace, purpose, allowHosts, view, git } = confinement;
+  const { home, env } = around;
+  const shown = (path: string): string => moved(path, workspace, view?.at ?? workspace);
+  const { protectedPaths, sensitive } = await survey([workspace, ...(purpose === 'agent' ? inSight(confinement) : [])]);
   const cadreHome = existing([around.cadreHome]);
   const granted = created(grantsOf(confinement, home)).filter((path) => !cadreHome.some((it) => isWithin(it, path)));
-  const credentials = [...CREDENTIALS, ...(purpose === 'setup' ? [] : REGISTRY_CREDENTIALS)];
-  const secrets = [
-    ...existing(credentials.map((path) => join(home, path))),
-    ...existing(purpose === 'agent' ? sensitive : []).filter((path) =>
-      statSync(path, { throwIfNoEntry: false })?.isFile(),
-    ),
-    // Snapshots hold the same files, which `git log --all` would print.
-    ...existing(
-      purpose === 'agent' && sensitive.length > 0 && repository ? [join(repository.commonDir, 'refs/cadre')] : [],
-    ),
-  ];
+  const fetches = allowHosts.includes(REGISTRIES);
+  const credentials = [...CREDENTIALS, ...(fetches ? [] : REGISTRY_CREDENTIALS)].map((path) => join(home, path));
+  const secretFiles = existing(purpose === 'agent' ? sensitive : []).filter((path) => statSync(path).isFile());
+  const repository = repositoryFolders(confinement);
+  const settings = git ? GIT_SETTINGS.map((name) => join(git.folder, name)) : repository;
+  const own = [...around.own, ...(confinement.own ?? []), ...(git ? [git.folder] : [])];
+  const layers = view?.layers.map((path) => join(view.at, path)) ?? [];
+  const lent = view?.lent.map((path) => join(view.at, path)) ?? [];
   return {
-    workspace,
-    writable: [
-      workspace,
-      ...granted,
-      ...created([...around.own, ...(purpose === 'setup' ? packageCaches(home, env) : [])]),
+    workspace: shown(workspace),
+    writable: [shown(workspace), ...granted, ...created([...own, ...(fetches ? packageCaches(home, env) : [])])],
+    readOnly: [
+      ...lent,
+      ...existing([...protectedPaths, ...settings])
+        .map(shown)
+        .filter((path) => !layers.includes(path)),
     ],
-    readOnly: [...guardedPaths(workspace, around.cwd), ...existing([...protectedPaths, ...gitDirs])],
     hidden: [
       ...cadreHome,
       ...existing([around.stateDir, around.scratch]),
-      ...secrets.filter((it) => !granted.includes(it)),
+      ...[...existing(credentials), ...secretFiles.map(shown)].filter((it) => !granted.includes(it)),
     ],
-    visible: [...existing([...trees, ...gitDirs, home]), ...programFolders(env.PATH)],
-    hosts: purpose === 'setup' ? [...allowHosts, ...registryHosts(home, env)] : allowHosts,
+    visible: [
+      ...existing([home]),
+      ...(view ? [] : existing([confinement.checkout ?? workspace, ...repository])),
+      ...(git ? [git.objects] : []),
+      ...programFolders(env.PATH),
+    ],
+    hosts: allowHosts.flatMap((host) => (host === REGISTRIES ? registryHosts(home, env) : host)),
+    sourceOf(path) {
+      const own = view ? moved(path, view.at, workspace) : path;
+      const showsThrough = lent.includes(path) || (layers.some((layer) => isWithin(layer, path)) && !existsSync(own));
+      return showsThrough ? path : own;
+    },
   };
-}
-
-/** What may not even be created: at the workspace's top, and down to `cwd`, since the project may be a subfolder. */
-export function guardedPaths(workspace: string, cwd: string): string[] {
-  if (cwd === workspace || !isWithin(workspace, cwd)) return PROTECTED_NAMES.map((name) => join(workspace, name));
-  // A stand-in for `.git` would make tools take the subfolder for the repository's top.
-  const names = existsSync(cwd) ? PROTECTED_NAMES.filter((name) => name !== '.git') : [];
-  return [...guardedPaths(workspace, dirname(cwd)), ...names.map((name) => join(cwd, name))];
 }
 
 export function accessTo(policy: Policy, path: string): 'hidden' | 'readOnly' | 'writable' | 'visible' {
@@ -97,12 +100,22 @@ export function accessTo(policy: Policy, path: string): 'hidden' | 'readOnly' | 
   return depthIn(policy.readOnly) >= writable ? 'readOnly' : 'writable';
 }
 
+/** What a command sees of the checkout, where secrets may lie too. */
+function inSight({ view, checkout }: Confinement): string[] {
+  if (!view) return checkout ? [checkout] : [];
+  return view.layers.map((path) => join(view.at, path)).filter((folder) => !isInstalled(folder));
+}
+
+function repositoryFolders({ workspace, checkout = workspace }: Confinement): string[] {
+  const gitDirs = [workspace, checkout].flatMap((top) => findGitDir(top) ?? []);
+  return [...gitDirs, ...gitDirs.map(commonDirOf)];
+}
+
 /** An entry inside the workspace adds nothing, and a command could have replaced it with a link. */
-function grantsOf({ allowWrite, workspace }: Confinement, home: string): string[] {
-  const paths = allowWrite.map((entry) =>
-    resolve(workspace, entry.replace(/^~(?=$|\/)/, () => home).replace(/\/\*+$/, '')),
-  );
-  return paths.filter((path) => !isWithin(workspace, path));
+function grantsOf({ allowWrite, workspace, view }: Confinement, home: string): string[] {
+  const top = view?.at ?? workspace;
+  const paths = allowWrite.map((entry) => resolve(top, entry.replace(/^~(?=$|\/)/, () => home).replace(/\/\*+$/, '')));
+  return paths.filter((path) => !isWithin(top, path));
 }
 
 /** Version managers keep toolchains, or links to them, under /tmp and /run. A `bin` needs the `lib` beside it. */

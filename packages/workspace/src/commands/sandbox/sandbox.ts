@@ -3,23 +3,32 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf } from '@cadre/protocol';
-import { isWithin, realPath } from '../../files/paths.ts';
-import type { CommandResult, Confinement, RunCommand } from '../command.ts';
-import { findProgram } from '../disk.ts';
+import { realPath } from '../../disk/paths.ts';
+import { findProgram } from '../../disk/system.ts';
+import { isWithin } from '../../gate/definition/reach.ts';
+import type { Command, CommandResult, Confinement, RunCommand } from '../command.ts';
 import type { Program } from '../execute.ts';
-import type { Ledger } from '../ledger.ts';
+import type { RunningCommands } from '../running.ts';
 import { inBubblewrap } from './bubblewrap.ts';
 import { findDenial, TURN_OFF } from './denial.ts';
-import { maskedIndex } from './masked-index.ts';
-import { guardedPaths, type Policy, policyFor } from './policy.ts';
+import { layersOf } from './mounts.ts';
+import type { Policy } from './policy.ts';
+import { policyFor } from './policy.ts';
 import type { Gateway } from './proxy.ts';
-import { findRepository, type Repository } from './survey.ts';
 import { innerEnvironment } from './toolchains.ts';
 
 const INSTALL = 'Install bubblewrap and socat, for example with `sudo apt-get install bubblewrap socat`.';
 const ALLOW_NAMESPACES =
   'It needs unprivileged user namespaces: on Ubuntu, an AppArmor profile for bwrap; in a container, a seccomp profile that allows them.';
 const NOTICE = "# Cadre's sandbox hides this file from commands.\n";
+const AS_TEST_RUNNERS_DO = "fs.mkdtempSync(path.join(os.tmpdir(), 'trial-')); console.log('started')";
+
+export interface SandboxSupport {
+  /** Why there is no sandbox here, and how to get one. */
+  problem?: string;
+  /** Whether it can lay one folder over another, which needs bubblewrap 0.10 and Linux 5.11. */
+  canLayer: boolean;
+}
 
 interface Host {
   env: NodeJS.ProcessEnv;
@@ -28,18 +37,17 @@ interface Host {
 }
 
 interface Job {
-  /** The command's entry in the ledger. */
+  /** The command's entry among those that are running. */
   id: string;
   cwd: string;
+  /** A folder in the state folder that lasts as long as the command. */
+  spare: string;
   program: Program;
   confinement: Confinement;
 }
 
 interface Cell {
-  /** With links resolved. */
-  cwd: string;
   policy: Policy;
-  repository: Repository | undefined;
   /** Holds what lasts for one command. */
   folder: string;
   temp: string;
@@ -51,39 +59,36 @@ interface Cell {
 /** Confines commands with bubblewrap on Linux and Seatbelt on macOS. */
 export class Sandbox {
   readonly #host: Host;
-  readonly #ledger: Ledger;
+  readonly #running: RunningCommands;
   readonly #tools: { bwrap: string; socat: string };
   #scratch: { id: string; path: string } | undefined;
 
-  constructor(host: Host, ledger: Ledger) {
+  constructor(host: Host, running: RunningCommands) {
     this.#host = host;
-    this.#ledger = ledger;
+    this.#running = running;
     const find = (name: string): string => findProgram(name, host.env.PATH) ?? '';
     this.#tools = { bwrap: find('bwrap'), socat: find('socat') };
   }
 
   /** Tries a command, since the programs can be installed and still be refused by the kernel. */
-  async findProblem(run: RunCommand): Promise<string | undefined> {
-    const missing = this.#missing();
-    if (missing) return missing;
-    try {
-      const workspace = join(this.#scratchPath(), 'trial');
-      mkdirSync(workspace, { recursive: true });
-      const confinement: Confinement = { workspace, purpose: 'check', allowHosts: [], allowWrite: [] };
-      const { exitCode, output } = await run({ command: 'exit 0', cwd: workspace, timeoutMs: 30_000, confinement });
-      if (exitCode === 0) return undefined;
-      const cure = process.platform === 'linux' ? ALLOW_NAMESPACES : TURN_OFF;
-      return `The sandbox does not start here (${output.trim() || `exit code ${exitCode}`}). ${cure}`;
-    } catch (error) {
-      return `The sandbox could not be set up: ${messageOf(error)}`;
-    }
+  async findSupport(run: RunCommand): Promise<SandboxSupport> {
+    const problem = this.#missing();
+    if (problem) return { problem, canLayer: false };
+    const nothing = { command: '/bin/sh', args: ['-c', ''] };
+    if (process.platform === 'linux' && !(await this.#try(run, nothing, true))) return { canLayer: true };
+    return { problem: await this.#try(run, nothing, false), canLayer: false };
   }
 
-  /** Never runs a command unconfined: where there is no sandbox, the result is a denial. */
-  async run(job: Job, launch: (program: Program) => Promise<CommandResult>): Promise<CommandResult> {
+  tryNode(run: RunCommand): Promise<string | undefined> {
+    return this.#try(run, { command: process.execPath, args: ['-e', AS_TEST_RUNNERS_DO] }, false);
+  }
+
+  /** Never runs a command unconfined: where there is no sandbox, it fails. */
+  async run(given: Job, launch: (program: Program) => Promise<CommandResult>): Promise<CommandResult> {
     const missing = this.#missing();
-    if (missing)
-      return { exitCode: 126, output: missing, stdout: '', stderr: missing, timedOut: false, denial: missing };
+    if (missing) return { exitCode: 126, output: missing, stdout: '', stderr: missing, timedOut: false };
+    const confinement = { ...given.confinement, workspace: realPath(resolve(given.confinement.workspace)) };
+    const job = { ...given, confinement, cwd: confinement.view ? given.cwd : realPath(resolve(given.cwd)) };
     const cell = await this.#prepare(job);
     const { policy, socket } = cell;
     const gateway =
@@ -91,16 +96,16 @@ export class Sandbox {
     try {
       const result = await launch(await this.#confine(job, cell, gateway));
       // An agent's shell line often hides a failure behind `;` or a pipe.
-      if (result.exitCode === 0 && job.confinement.purpose !== 'agent') return result;
-      const denial = findDenial({ output: result.output, cwd: job.cwd, policy, refused: gateway?.refused ?? [] });
-      return denial ? { ...result, denial } : result;
+      if (result.exitCode === 0 && confinement.purpose !== 'agent') return result;
+      const hint = findDenial({ output: result.output, cwd: job.cwd, policy, refused: gateway?.refused ?? [] });
+      return hint ? { ...result, hint } : result;
     } finally {
       gateway?.close();
     }
   }
 
   async close(): Promise<void> {
-    if (this.#scratch) await this.#ledger.close(this.#scratch.id);
+    if (this.#scratch) await this.#running.close(this.#scratch.id);
   }
 
   #missing(): string | undefined {
@@ -110,46 +115,80 @@ export class Sandbox {
     return missing.length > 0 ? `The sandbox needs ${missing.join(' and ')}. ${INSTALL}` : undefined;
   }
 
-  async #prepare({ id, cwd: given, program: { env }, confinement }: Job): Promise<Cell> {
-    const { cadreHome, stateDir } = this.#host;
-    const workspace = realPath(resolve(confinement.workspace));
-    const cwd = realPath(resolve(given));
-    const repository = findRepository(workspace);
-    const scratch = this.#scratchPath();
-    const folder = join(scratch, id);
-    this.#ledger.makeScratch(id, folder);
-    // An agent comes back for what it left in /tmp; a check must not depend on what an earlier one left.
-    const temp = confinement.purpose === 'agent' ? join(scratch, keyOf(workspace)) : join(folder, 'tmp');
-    const cacheRoot = isWithin(scratch, workspace) ? scratch : realPath(resolve(stateDir));
-    const cache = join(cacheRoot, 'caches', keyOf(repository?.commonDir ?? workspace));
-    const home = this.#host.env.HOME ?? homedir();
-    const around = { cwd, home, cadreHome, stateDir, scratch, own: [temp, cache], env, repository };
-    const policy = await policyFor({ ...confinement, workspace }, around);
-    const socket = process.platform === 'linux' ? join(folder, 'gateway') : undefined;
-    return { cwd, policy, repository, folder, temp, socket, env: innerEnvironment(env, confinement, cache) };
+  /** Why the program does not run in the sandbox. The trial's folders lie where worktrees do. */
+  async #try(
+    run: RunCommand,
+    program: Pick<Command, 'command' | 'args'>,
+    isLayered: boolean,
+  ): Promise<string | undefined> {
+    const id = this.#running.open();
+    try {
+      const folder = join(realPath(resolve(this.#host.stateDir)), `trial-${id}`);
+      const [workspace, at] = [join(folder, 'worktree'), join(folder, 'checkout')];
+      this.#running.makeScratch(id, folder);
+      for (const top of [workspace, at]) mkdirSync(join(top, 'layer'), { recursive: true });
+      const view = isLayered ? { at, layers: ['layer'], lent: [] } : undefined;
+      const confinement: Confinement = {
+        workspace,
+        view,
+        purpose: 'check',
+        allowHosts: [],
+        allowWrite: [],
+        passEnv: [],
+      };
+      const { exitCode, output } = await run({
+        ...program,
+        cwd: view?.at ?? workspace,
+        timeoutMs: 30_000,
+        confinement,
+      });
+      if (exitCode === 0) return undefined;
+      const cure = process.platform === 'linux' ? ALLOW_NAMESPACES : TURN_OFF;
+      return `The sandbox does not start here (${output.trim() || `exit code ${exitCode}`}). ${cure}`;
+    } catch (error) {
+      return `The sandbox could not be set up: ${messageOf(error)}`;
+    } finally {
+      await this.#running.close(id);
+    }
   }
 
-  async #confine({ id, program: { argv } }: Job, cell: Cell, gateway?: Gateway): Promise<Program> {
-    const { cwd, policy, repository, folder, temp, socket, env } = cell;
+  async #prepare({ id, program: { env }, confinement }: Job): Promise<Cell> {
+    const { cadreHome, stateDir } = this.#host;
+    const { workspace, checkout = workspace, purpose } = confinement;
+    const scratch = this.#scratchPath();
+    const folder = join(scratch, id);
+    this.#running.makeScratch(id, folder);
+    // An agent comes back for what it left in /tmp; a check must not depend on what an earlier one left.
+    const temp = purpose === 'agent' ? join(scratch, keyOf(workspace)) : join(folder, 'tmp');
+    const state = realPath(resolve(stateDir));
+    const cache = join(isWithin(state, checkout) ? scratch : state, 'caches', keyOf(checkout));
+    const home = this.#host.env.HOME ?? homedir();
+    const policy = await policyFor(confinement, { home, cadreHome, stateDir, scratch, own: [temp, cache], env });
+    const socket = process.platform === 'linux' ? join(folder, 'gateway') : undefined;
+    return { policy, folder, temp, socket, env: innerEnvironment(env, confinement, cache) };
+  }
+
+  async #confine({ cwd, spare, confinement, program: { argv } }: Job, cell: Cell, gateway?: Gateway): Promise<Program> {
+    const { policy, folder, temp, socket, env } = cell;
     if (process.platform === 'darwin') {
       return (await import('./seatbelt.ts')).inSeatbelt({ argv, env }, { policy, temp, gateway });
     }
-    const standIns = repository ? await maskedIndex(repository, policy.hidden, join(folder, 'index')) : {};
     const notice = join(folder, 'notice');
     writeFileSync(notice, NOTICE);
-    // Only what exists can be mounted read-only. Git does not list an empty folder, so that is what stands in.
-    this.#ledger.holdPlaceholders(id, guardedPaths(policy.workspace, cwd));
-    const bubble = { ...this.#tools, cwd, policy, temp, notice, standIns, gateway: gateway && socket };
-    return inBubblewrap({ argv, env }, bubble);
+    const layers = layersOf(confinement, spare);
+    return inBubblewrap(
+      { argv, env },
+      { ...this.#tools, cwd, policy, temp, notice, layers, gateway: gateway && socket },
+    );
   }
 
   /** Under /tmp whatever TMPDIR says: a socket's path must be short, and no sandbox sees the real /tmp. */
   #scratchPath(): string {
     // Systems clear /tmp of what has lain idle for days.
     if (!this.#scratch || !existsSync(this.#scratch.path)) {
-      const id = this.#scratch?.id ?? this.#ledger.open();
+      const id = this.#scratch?.id ?? this.#running.open();
       const path = join(realPath('/tmp'), `cadre-${randomBytes(6).toString('hex')}`);
-      this.#ledger.makeScratch(id, path);
+      this.#running.makeScratch(id, path);
       this.#scratch = { id, path };
     }
     return this.#scratch.path;

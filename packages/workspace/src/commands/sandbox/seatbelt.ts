@@ -1,6 +1,6 @@
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
-import { isWithin } from '../../files/paths.ts';
+import { isWithin } from '../../disk/paths.ts';
 import type { Program } from '../execute.ts';
 import type { Policy } from './policy.ts';
 import type { Gateway } from './proxy.ts';

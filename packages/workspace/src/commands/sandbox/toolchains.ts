@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { readIfPresent } from '../../disk/system.ts';
+import { withoutCredentials } from '../../secrets/credentials.ts';
 import type { Confinement } from '../command.ts';
-import { readIfPresent } from '../disk.ts';
+import { REGISTRIES } from '../command.ts';
 
 type Environment = Record<string, string>;
 
-const REGISTRIES = [
+const PUBLIC_REGISTRIES = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'nodejs.org', 'jsr.io', 'npm.jsr.io'],
   ...['pypi.org', 'files.pythonhosted.org', 'crates.io', '*.crates.io', 'proxy.golang.org', 'sum.golang.org'],
   ...['rubygems.org', 'index.rubygems.org', 'repo.maven.apache.org', 'repo1.maven.org', '*.gradle.org'],
@@ -15,9 +17,10 @@ const MIRROR_FILES = ['.npmrc', '.config/pip/pip.conf', '.pip/pip.conf', '.cargo
 
 /** Caches that tools write on every run. */
 const BUILD_CACHES = ['GOCACHE', 'GOLANGCI_LINT_CACHE', 'CCACHE_DIR'];
-/** Caches of downloads. Only setup may write the user's own. */
+/** Caches of downloads. Only a command that may reach the registries writes the user's own. */
 const DOWNLOAD_CACHES = ['npm_config_cache', 'PIP_CACHE_DIR', 'UV_CACHE_DIR'];
-const NO_RETRIES = { npm_config_fetch_retries: '0', CARGO_NET_RETRY: '0', PIP_RETRIES: '0' };
+/** `uv run` would rebuild the project, for which it fetches the build backend. */
+const OFFLINE = { npm_config_fetch_retries: '0', CARGO_NET_OFFLINE: 'true', PIP_RETRIES: '0', UV_NO_SYNC: '1' };
 /** Variables that name what the sandbox cannot reach. */
 const OUT_OF_REACH = /^((npm_config_)?(https?_|all_|no_?)?proxy|SSH_AUTH_SOCK|XDG_RUNTIME_DIR)$/i;
 
@@ -26,7 +29,7 @@ export function registryHosts(home: string, env: Environment): string[] {
   const variables = Object.entries(env).flatMap(([name, value]) => (MIRROR_VARIABLE.test(name) ? value : []));
   const files = MIRROR_FILES.map((file) => readIfPresent(join(home, file)).replace(/^\s*[#;].*/gm, ''));
   const mirrors = [...variables, ...files].join('\n').matchAll(/https?:\/\/(?:[^\s/]*@)?([\w.-]+(?::\d+)?)/g);
-  return [...REGISTRIES, ...Array.from(mirrors, ([, host = '']) => host)];
+  return [...PUBLIC_REGISTRIES, ...Array.from(mirrors, ([, host = '']) => host)];
 }
 
 /** Where package managers keep downloads. A tool's settings and programs are never among them. */
@@ -52,13 +55,15 @@ export function packageCaches(home: string, env: Environment): string[] {
 }
 
 /** Points tools at a cache of the project's own, so that nothing an agent builds is picked up outside the sandbox. */
-export function innerEnvironment(env: Environment, { purpose, allowHosts }: Confinement, cache: string): Environment {
-  const caches = purpose === 'setup' ? BUILD_CACHES : [...BUILD_CACHES, ...DOWNLOAD_CACHES];
-  const isOffline = purpose !== 'setup' && allowHosts.length === 0;
+export function innerEnvironment(env: Environment, confinement: Confinement, cache: string): Environment {
+  const { purpose, allowHosts, passEnv } = confinement;
+  const fetches = allowHosts.includes(REGISTRIES);
+  const caches = fetches ? BUILD_CACHES : [...BUILD_CACHES, ...DOWNLOAD_CACHES];
+  const given = purpose === 'agent' ? withoutCredentials(env, passEnv) : env;
   return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !OUT_OF_REACH.test(name))),
+    ...Object.fromEntries(Object.entries(given).filter(([name]) => !OUT_OF_REACH.test(name))),
     ...Object.fromEntries(caches.map((name) => [name, join(cache, name.toLowerCase())])),
-    ...(isOffline && NO_RETRIES),
+    ...(allowHosts.length === 0 && OFFLINE),
     npm_config_update_notifier: 'false',
   };
 }

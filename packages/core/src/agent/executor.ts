@@ -1,0 +1,96 @@
+import type { ToolCall, ToolResult } from '@cadre/protocol';
+import { CadreError, codeOf, messageOf, TOOL_ALIASES } from '@cadre/protocol';
+import { clip } from '../base/text.ts';
+import { Stopped } from '../requests/actor.ts';
+import { requireRunning } from '../requests/runs.ts';
+import { charsIn } from './compaction.ts';
+import type { Call, Result, Tool } from './parts.ts';
+import type { ActiveRun } from './run.ts';
+import { record } from './run.ts';
+import type { ReplyStep } from './transcript.ts';
+
+const MAX_RESULT_CHARS = 100_000;
+
+const BROKEN: Record<NonNullable<ToolCall['broken']>, string> = {
+  truncated: 'This call was cut off by the output limit and did not run. Make it again, in smaller parts.',
+  malformed: 'The arguments were not a valid JSON object, so the call did not run. Make it again.',
+};
+
+function toolFor({ tools }: ActiveRun, { name, broken }: ToolCall): Tool {
+  const tool = tools.get(TOOL_ALIASES.get(name) ?? name);
+  if (!tool)
+    throw new CadreError('invalid-input', `You have no tool ${name}. Use one of: ${[...tools.keys()].join(', ')}.`);
+  if (broken) throw new CadreError('invalid-input', BROKEN[broken]);
+  return tool;
+}
+
+function entryFor({ model, mask }: ActiveRun, callId: string, result: Result): ToolResult {
+  const { text, isError = false, ...rest } = typeof result === 'string' ? { text: result } : result;
+  const limit = Math.min(MAX_RESULT_CHARS, charsIn(model.window, 0.2));
+  return { kind: 'result', callId, text: clip(mask(text), limit) || '(no output)', isError, ...rest };
+}
+
+async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
+  const { id, args } = toolCall;
+  const followUps: Parameters<Call['afterwards']>[0][] = [];
+  const outcome = await toolFor(run, toolCall).run(args, {
+    id,
+    key: `${step.seq}:${id}`,
+    mark: step.marks.get(id),
+    async begin(start) {
+      await record(run, async (tx) => {
+        await requireRunning(tx, run.actor.id);
+        return [{ kind: 'started', callId: id, mark: typeof start === 'string' ? start : await start(tx) }];
+      });
+      return step.marks.get(id) as string;
+    },
+    lastSeen: (path) => run.transcript.lastSeen(path),
+    afterwards: (job) => void followUps.push(job),
+  });
+  await record(run, async (tx) => {
+    if (typeof outcome !== 'function') return [entryFor(run, id, outcome)];
+    await requireRunning(tx, run.actor.id);
+    return [entryFor(run, id, await outcome(tx))];
+  });
+  for (const job of followUps) await job(step.results.get(id)?.text ?? '');
+}
+
+/** A failure is the call's result, and the run goes on. A stop or a spent budget leaves the call open, to be resumed. */
+async function execute(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
+  try {
+    await attempt(run, step, toolCall);
+  } catch (error) {
+    if (run.actor.signal.aborted || error instanceof Stopped || codeOf(error) === 'budget-exceeded') throw error;
+    const isAnswered = step.results.has(toolCall.id);
+    if (!isAnswered)
+      await record(run, async () => [entryFor(run, toolCall.id, { text: messageOf(error), isError: true })]);
+    if (codeOf(error) === 'hook-blocked') throw error;
+    if (isAnswered) run.notes.add(`hook-failed: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * Runs the last reply's unanswered calls side by side, except that each waits for the writing calls before it,
+ * and those whose order shows keep it among themselves.
+ */
+export async function executeCalls(run: ActiveRun): Promise<void> {
+  const { seat, id: runId } = run.actor;
+  const step = run.transcript.openReply(runId);
+  const calls = step?.reply.calls.filter(({ id }) => !step.results.has(id)) ?? [];
+  if (!step || calls.length === 0) return;
+  const earlier = { writing: Promise.resolve(), ordered: Promise.resolve() };
+  let isHalted = false;
+  const executions = calls.map((toolCall) => {
+    const order = run.tools.get(toolCall.name)?.order;
+    const turn: Promise<unknown> =
+      order === 'ordered' ? Promise.all([earlier.writing, earlier.ordered]) : earlier.writing;
+    const execution = turn.then(() => seat.work(async () => (isHalted ? undefined : execute(run, step, toolCall))));
+    execution.catch((error) => {
+      isHalted ||= codeOf(error) === 'hook-blocked';
+    });
+    if (order) earlier[order] = execution;
+    return execution;
+  });
+  const failure = (await seat.wait(Promise.allSettled(executions))).find((outcome) => outcome.status === 'rejected');
+  if (failure) throw failure.reason;
+}

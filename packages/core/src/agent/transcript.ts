@@ -1,0 +1,82 @@
+import type { Entry, Message, Reply, StoredEntry, ToolResult } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+
+const PAGE = 200;
+
+/** A message, or a reply with what has become of its calls. Compaction cuts only between steps. */
+export type Step = { seq: number; runId: string | null } & (
+  | { message: Message; reply?: never }
+  | { message?: never; reply: Reply; results: Map<string, ToolResult>; marks: Map<string, string> }
+);
+export type ReplyStep = Extract<Step, { reply: Reply }>;
+
+/** Where the part of a transcript that is still sent to the model begins, if these entries show it. */
+function startOfWindow(entries: StoredEntry[]): number | undefined {
+  for (const { seq, entry } of entries.toReversed()) {
+    if (entry.kind === 'cleared') return seq;
+    if (entry.kind === 'message' && entry.keepsFrom !== undefined) return Math.min(entry.keepsFrom, seq);
+  }
+  return undefined;
+}
+
+/** What a conversation has said and been told since it was last cleared or compacted. It is the run's checkpoint. */
+export class Transcript {
+  #steps: Step[] = [];
+
+  static async load(records: Records, conversationId: string): Promise<Transcript> {
+    let entries: StoredEntry[] = [];
+    for (;;) {
+      const page = await records.journal.entries(conversationId, PAGE, entries[0]?.seq);
+      entries = [...page, ...entries];
+      if (page.length < PAGE || (page[0]?.seq ?? 0) <= (startOfWindow(entries) ?? 0)) break;
+    }
+    const transcript = new Transcript();
+    for (const { seq, runId, entry } of entries) transcript.add(seq, runId, entry);
+    return transcript;
+  }
+
+  get steps(): readonly Step[] {
+    return this.#steps;
+  }
+
+  get messages(): Message[] {
+    return this.#steps.flatMap(({ message }) => message ?? []);
+  }
+
+  saidIn(runId: string): (Message | Reply)[] {
+    return this.#steps.filter((step) => step.runId === runId).map((step) => step.message ?? step.reply);
+  }
+
+  /** The version of a file that the model was last shown, if that is still in its view. */
+  lastSeen(path: string): string | undefined {
+    const results = this.#steps.flatMap((step) => (step.reply ? [...step.results.values()] : []));
+    return results.findLast(({ seen }) => seen?.path === path)?.seen?.fingerprint;
+  }
+
+  /** The last step, if it is a reply of this run. */
+  openReply(runId: string): ReplyStep | undefined {
+    const last = this.#steps.at(-1);
+    return last?.reply && last.runId === runId ? last : undefined;
+  }
+
+  add(seq: number, runId: string | null, entry: Entry): void {
+    if (entry.kind === 'cleared') this.#steps = [];
+    else if (entry.kind === 'reply')
+      this.#steps.push({ seq, runId, reply: entry, results: new Map(), marks: new Map() });
+    else if (entry.kind === 'message') this.#addMessage({ seq, runId, message: entry }, entry.keepsFrom);
+    else {
+      const step = this.#steps.findLast((earlier): earlier is ReplyStep => earlier.reply !== undefined);
+      if (entry.kind === 'result') step?.results.set(entry.callId, entry);
+      else step?.marks.set(entry.callId, entry.mark);
+    }
+  }
+
+  #addMessage(step: Step, keepsFrom: number | undefined): void {
+    if (keepsFrom === undefined) this.#steps.push(step);
+    else
+      this.#steps = [
+        step,
+        ...this.#steps.filter(({ seq, message }) => seq >= keepsFrom && message?.source !== 'summary'),
+      ];
+  }
+}

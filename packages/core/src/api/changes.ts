@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { type Answer, CadreError, type Change, type ChangeAction } from '@cadre/protocol';
+import { Repository } from '@cadre/workspace';
+import { reserve } from '../changes/change.ts';
+import { repositoryOptions } from '../changes/targets.ts';
+import type { Ownership } from '../host/ownership.ts';
+import type { Services } from '../host/services.ts';
+import { queueJob } from '../requests/mail.ts';
+import { until } from '../requests/until.ts';
+import { answerApproval } from './approvals.ts';
+import { locateAndFollow } from './locate.ts';
+
+function reviewAnswer(order: ChangeAction): Answer | undefined {
+  if (order.action === 'land') return { decision: 'once' };
+  if (order.action === 'retry') return { decision: 'deny', reason: order.comment?.trim() || 'Look at it again.' };
+  return order.action === 'discard' ? { decision: 'deny' } : undefined;
+}
+
+/** Landed and held work, and what the user can do with it. */
+export class Changes {
+  readonly #services: Services;
+  readonly #ownership: Ownership;
+
+  constructor(services: Services, ownership: Ownership) {
+    this.#services = services;
+    this.#ownership = ownership;
+  }
+
+  async list({ cwd, status, limit }: { cwd?: string; status?: Change['status']; limit: number }): Promise<Change[]> {
+    const project = cwd === undefined ? undefined : (await locateAndFollow(this.#services, cwd)).project;
+    return this.#services.store.read.changes.latest({ project, status }, limit);
+  }
+
+  /** Work that is being written is shown as far as it has come. */
+  async show(id: string): Promise<{ change: Change; diff: string }> {
+    const change = await this.#services.store.read.changes.get(id);
+    const repository = new Repository(await this.#checkoutOf(change), repositoryOptions(this.#services));
+    const { progress, status, conversationId } = change;
+    const isWritten = progress && status !== 'verifying' && status !== 'review';
+    const tree =
+      isWritten && (progress.resetTo ?? (await repository.worktrees.find(conversationId)?.peek(progress.written)));
+    const work = tree ? { base: progress.base, tree } : change.work;
+    const files = tree && work ? await repository.changedFiles(work) : change.files;
+    return { change: { ...change, files }, diff: work ? await repository.diff(work) : '' };
+  }
+
+  /** Resolves when it has been done; for `retry`, when the writer has been set going. */
+  async act(id: string, order: ChangeAction, signal?: AbortSignal): Promise<{ change: Change; outcome: string }> {
+    const { store } = this.#services;
+    const change = await store.read.changes.get(id);
+    const answer = change.status === 'review' ? reviewAnswer(order) : undefined;
+    if (answer) return this.#review(change, order, answer);
+
+    await this.#checkoutOf(change);
+    const jobId = await store.write(async (tx) =>
+      queueJob(tx, await reserve(tx, id, order), { kind: 'change', changeId: id, order }),
+    );
+    // The order is stored, so unless it is called off here, the next process would still carry it out.
+    const callOff = (): Promise<unknown> =>
+      store.write((tx) =>
+        tx.jobs.updateAll({ id: jobId, status: 'queued' }, { status: 'failed', outcome: 'Stopped.' }),
+      );
+    signal?.addEventListener('abort', callOff);
+    await this.#ownership.pursue(change.requestId);
+    const job = await until(store, ['job'], () => store.read.jobs.last({ id: jobId, status: ['done', 'failed'] }));
+    if (job.status === 'failed') throw new CadreError('conflict', job.outcome ?? 'It failed.');
+    return { change: await store.read.changes.get(id), outcome: job.outcome ?? '' };
+  }
+
+  async #checkoutOf({ conversationId }: Change): Promise<string> {
+    const { checkout } = await this.#services.store.read.conversations.get(conversationId);
+    if (existsSync(checkout)) return checkout;
+    throw new CadreError(
+      'conflict',
+      `${checkout} is gone. If you have moved it, open it where it is now, and its work follows.`,
+    );
+  }
+
+  /** Work in review is still its writer's, who waits for this answer. */
+  async #review(
+    { id, conversationId, requestId }: Change,
+    order: ChangeAction,
+    answer: Answer,
+  ): Promise<{ change: Change; outcome: string }> {
+    const { store } = this.#services;
+    await store.write(async (tx) => {
+      const waiting = await tx.approvals.all({ conversationId, status: 'pending' });
+      const approval = waiting.find(({ question }) => question.kind === 'landing');
+      if (!approval) throw new CadreError('conflict', 'This work is already being dealt with.');
+      await answerApproval(tx, approval.id, answer);
+    });
+    await this.#ownership.pursue(requestId);
+    const change = await until(store, ['change', 'run'], async () => {
+      const now = await store.read.changes.get(id);
+      const isClosing =
+        now.status === 'held' && now.ref === null && (await store.read.runs.get(now.runId)).endedAt === null;
+      return now.status !== 'review' && now.status !== 'verifying' && !isClosing && now;
+    });
+    if (order.action === 'discard') return this.act(id, order);
+    if (order.action === 'land' && change.status !== 'landed')
+      throw new CadreError('conflict', `It has not landed. ${change.reason}`);
+    return { change, outcome: order.action === 'land' ? 'Landed.' : 'Its writer is trying again.' };
+  }
+}

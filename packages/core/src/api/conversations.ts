@@ -1,0 +1,172 @@
+import { type Attachment, AUTO_MODEL, CadreError, type Conversation, type ConversationOptions } from '@cadre/protocol';
+import type { Settings } from '@cadre/settings';
+import type { Records } from '@cadre/store';
+import type { Location } from '../base/location.ts';
+import { headline } from '../base/text.ts';
+import { findModel } from '../binding/model.ts';
+import type { Services } from '../host/services.ts';
+import { catalogueAt } from '../host/services.ts';
+import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
+import { addConversation, addRequest, homeThread } from '../requests/conversations.ts';
+import { busyWith, leaveInInbox, leaveNote, post, queueJob } from '../requests/mail.ts';
+import { requireAgent, requireColleague } from '../requests/roster.ts';
+import { stopConversation, stopRequest } from '../requests/stop.ts';
+import { updateProject } from '../requests/trust.ts';
+import { teamOf } from '../team/describe.ts';
+import { acceptWaiting, answerApproval } from './approvals.ts';
+import { locateAndFollow } from './locate.ts';
+
+export interface UserMessage {
+  text: string;
+  attachments?: Attachment[];
+  skipGate?: boolean;
+  /** `--yes`. */
+  approveAll?: boolean;
+}
+
+/** The request that a user's message joins: that of the run under way, or of its running team. */
+async function requestToJoin(tx: Records, { id }: Conversation): Promise<string | undefined> {
+  const requestId = (await busyWith(tx, [id])).get(id) ?? (await teamOf(tx, id))?.requestId;
+  if (!requestId || (await tx.requests.get(requestId)).halted) return undefined;
+  return requestId;
+}
+
+async function clear(tx: Records, conversation: Conversation): Promise<null> {
+  const { id, parentId } = conversation;
+  if (parentId) throw new CadreError('invalid-input', 'Only a colleague’s conversation can be cleared.');
+  if ((await busyWith(tx, [id])).size > 0 || (await teamOf(tx, id))) {
+    throw new CadreError('conflict', 'This conversation is at work. Stop it, or let it finish, before you clear it.');
+  }
+  await tx.inbox.remove({ conversationId: id });
+  await tx.notes.remove({ rootId: id });
+  await tx.jobs.remove({ conversationId: id, kind: 'capture', status: ['done', 'failed'] });
+  await tx.journal.append('entry', { conversationId: id }, { kind: 'cleared' });
+  await tx.conversations.update(id, { storedModel: null, requestId: null, updatedAt: Date.now() });
+  return null;
+}
+
+/** A message to a writer whose work waits for review is a request for changes. */
+async function sendWorkBack(tx: Records, conversationId: string): Promise<void> {
+  for (const { id, question } of await tx.approvals.all({ conversationId, status: 'pending' })) {
+    if (question.kind === 'landing') await answerApproval(tx, id, { decision: 'deny', reason: 'See their message.' });
+  }
+}
+
+async function accept(
+  tx: Records,
+  conversation: Conversation,
+  { text, attachments, skipGate, approveAll }: UserMessage,
+  { config }: Settings,
+): Promise<string> {
+  const { id, project, title } = conversation;
+  const goal = /^\s*\/team(?:\s+|$)(.*)/s.exec(text)?.[1]?.trim();
+  if (goal === '') throw new CadreError('invalid-input', 'Say what the team is for: /team GOAL');
+  if (
+    goal &&
+    ((await teamOf(tx, id)) || (await tx.jobs.count({ conversationId: id, kind: 'propose', status: 'queued' })))
+  ) {
+    throw new CadreError(
+      'conflict',
+      'This conversation already has a team, or a proposal for one. Write to it instead.',
+    );
+  }
+  const requestId = (await requestToJoin(tx, conversation)) ?? (await addRequest(tx, conversation, text)).id;
+  if (skipGate) await tx.requests.update(requestId, { skipGate });
+  if (approveAll) await acceptWaiting(tx, requestId, ACCEPTED_IN_ADVANCE);
+  await tx.conversations.update(id, { requestId, updatedAt: Date.now(), title: title || headline(text) });
+  await updateProject(tx, project, () => ({ usedAt: Date.now() }));
+
+  const address = { conversationId: id, requestId };
+  const letter = { source: 'user', text, ...(attachments?.length && { attachments }) } as const;
+  if (!goal) await sendWorkBack(tx, id);
+  if (!goal) await post(tx, address, letter);
+  // Only mail in the inbox passes the hook that may keep it from the model.
+  else if (config.hooks.some(({ event }) => event === 'UserPromptSubmit')) await leaveInInbox(tx, address, letter);
+  else await leaveNote(tx, address, letter);
+  if (goal) await queueJob(tx, address, { kind: 'propose', goal });
+  return requestId;
+}
+
+/** What a user does to conversations. Each is only stored; whoever owns the project acts on it. */
+export class Conversations {
+  readonly #services: Services;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  /** With no agent, the first enabled colleague. */
+  async create({
+    agentId,
+    cwd,
+    home,
+    ...options
+  }: ConversationOptions & { agentId?: string; cwd: string; home?: boolean }): Promise<Conversation> {
+    const location = await locateAndFollow(this.#services, cwd);
+    const agent = requireColleague(this.#services.checkedSettingsAt(location), agentId);
+    const patch = await this.#patchFor(location, options);
+    return this.#services.store.write(async (tx) => {
+      if (!home) return addConversation(tx, location, { kind: 'chat', agentId: agent.id, title: '', ...patch });
+      const thread = await homeThread(tx, location, agent);
+      return Object.keys(patch).length > 0 ? tx.conversations.update(thread.id, patch) : thread;
+    });
+  }
+
+  async update(id: string, options: ConversationOptions): Promise<Conversation> {
+    const { store } = this.#services;
+    const conversation = await store.read.conversations.get(id);
+    if (conversation.kind === 'member' && options.title)
+      throw new CadreError('invalid-input', 'A member keeps its name.');
+    const patch = await this.#patchFor(conversation, options);
+    return store.write((tx) => tx.conversations.update(id, { ...patch, updatedAt: Date.now() }));
+  }
+
+  /** Resolves once the message is stored, with its request; `/clear` has none. */
+  async send(id: string, message: UserMessage): Promise<string | null> {
+    const { store } = this.#services;
+    const text = message.text.trim();
+    if (!text && !message.attachments?.length) throw new CadreError('invalid-input', 'The message is empty.');
+    const conversation = await store.read.conversations.get(id);
+    const settings = this.#services.checkedSettingsAt(conversation);
+    requireAgent(settings, conversation.agentId);
+    return store.write<string | null>((tx) =>
+      text === '/clear' ? clear(tx, conversation) : accept(tx, conversation, message, settings),
+    );
+  }
+
+  /** Stops the conversation, all below it, and everything else that its user's messages set off. */
+  async interrupt(id: string): Promise<void> {
+    await this.#services.store.write(async (tx) => {
+      const conversation = await tx.conversations.get(id);
+      const open = await tx.requests.all({ checkout: conversation.checkout, settled: false });
+      for (const request of open) if (request.conversationId === id) await stopRequest(tx, request.id);
+      await stopConversation(tx, conversation);
+    });
+  }
+
+  async #patchFor(
+    location: Location,
+    { model, effort, mode, delegate, title }: ConversationOptions,
+  ): Promise<Partial<Conversation>> {
+    const catalogue = catalogueAt(this.#services, location);
+    if (model && model !== AUTO_MODEL && !(await findModel(catalogue, model))) {
+      const known = Object.entries(catalogue.config.providers).flatMap(([provider, { enabled, models }]) =>
+        enabled
+          ? (models?.filter((entry) => entry.enabled).map(({ id }) => `${provider}/${id}`) ?? `${provider}/…`)
+          : [],
+      );
+      throw new CadreError(
+        'invalid-input',
+        `The model ${model} is not available. Write provider/model: ${[...known, AUTO_MODEL].join(', ')}.`,
+      );
+    }
+    const patch = {
+      pickedModel: model === '' ? null : model,
+      pickedEffort: effort === undefined && mode === 'deep' ? null : effort,
+      mode,
+      delegate,
+      title,
+    };
+    return Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
+  }
+}

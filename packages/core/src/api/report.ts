@@ -1,0 +1,127 @@
+import type {
+  Approval,
+  Change,
+  Conversation,
+  Failure,
+  Question,
+  Report,
+  Request,
+  Run,
+  Status,
+  Task,
+} from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import { listed } from '../base/text.ts';
+
+const NO_USAGE = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
+
+export function emptyReport(conversationId: string): Report {
+  return {
+    status: 'completed',
+    conversationId,
+    requestId: null,
+    text: '',
+    runs: [],
+    changes: [],
+    approvals: [],
+    usage: NO_USAGE,
+  };
+}
+
+function summarise(question: Question): string {
+  switch (question.kind) {
+    case 'tool':
+      return `${question.tool}: ${question.detail}`;
+    case 'trust':
+      return 'Trust what this project’s settings would run (cadre trust)';
+    case 'landing':
+      return `${question.discards ? `Throw away your uncommitted edits to ${listed(question.discards)}, and` : 'Review and'} land \
+${listed(question.files)} (cadre changes show ${question.changeId})`;
+    case 'install':
+      return `Install the new dependencies in the checkout: ${question.commands.join(', ')}`;
+    case 'team':
+      return `Start a team: ${question.plan.members.map(({ name }) => name).join(', ')}`;
+    case 'stalled-team':
+      return `Nothing in the team can move:\n${question.detail}`;
+  }
+}
+
+interface Facts {
+  request: Request;
+  /** Of each colleague, and of the conversation that the report is about. */
+  lastRuns: Run[];
+  error: Failure | undefined;
+  approvals: Approval[];
+  changes: Change[];
+  tasks: Task[];
+}
+
+function statusOf({ request, lastRuns, error, approvals, changes, tasks }: Facts): Status {
+  if (!request.settled) return approvals.length > 0 ? 'needs_approval' : 'running';
+  if (request.halted === 'stopped' || lastRuns.some(({ status }) => status === 'interrupted')) return 'interrupted';
+  if (error) return 'failed';
+  const isUnfinished = ({ status, conversationId, teamId }: Task): boolean =>
+    status !== 'completed' && (teamId ?? conversationId) !== null;
+  return changes.some(({ status }) => status === 'held' || status === 'reopened') || tasks.some(isUnfinished)
+    ? 'partial'
+    : 'completed';
+}
+
+function runLine(run: Run, parentConversationId: string | null, approvals: Approval[]): Report['runs'][number] {
+  const { conversationId, agent, provider, model, effort, notes, error } = run;
+  const isAsking = approvals.some((approval) => approval.conversationId === conversationId);
+  const status =
+    run.status === 'running' || run.status === 'stopping' ? (isAsking ? 'needs_approval' : 'running') : run.status;
+  return {
+    conversationId,
+    parentConversationId,
+    agent,
+    status,
+    provider,
+    model,
+    effort,
+    notes,
+    ...(error && { error }),
+  };
+}
+
+/** Derived from what is stored, each time: work that lands later changes the report of the request that made it. */
+export async function reportOf(records: Records, conversationId: string, requestId: string): Promise<Report> {
+  const request = await records.requests.get(requestId);
+  const runs = await records.runs.all({ requestId });
+  const approvals = await records.approvals.all({ requestId, status: 'pending' });
+  const changes = (await records.changes.all({ requestId })).filter(
+    ({ status }) => status !== 'merged' && status !== 'open',
+  );
+  const tasks = await records.tasks.all({ requestId });
+  const conversations: Conversation[] = await records.conversations.all({
+    id: [...new Set(runs.map((run) => run.conversationId))],
+  });
+  const { unpricedTokens: _, ...usage } = await records.spending.ofRequest(requestId);
+
+  const parents = new Map(conversations.map(({ id, parentId }) => [id, parentId]));
+  // A colleague that failed has not done its work, even if a late result woke it afterwards.
+  const leading = runs.filter((run) => run.conversationId === conversationId || !parents.get(run.conversationId));
+  const error = request.error ?? leading.findLast((run) => run.error)?.error ?? undefined;
+  const lastRuns = [...new Map(leading.map((run) => [run.conversationId, run])).values()];
+  const status = statusOf({ request, lastRuns, error, approvals, changes, tasks });
+  return {
+    status,
+    conversationId,
+    requestId,
+    text: runs.findLast((run) => run.conversationId === conversationId && run.text)?.text ?? '',
+    ...(status === 'failed' && { error }),
+    runs: runs.map((run) => runLine(run, parents.get(run.conversationId) ?? null, approvals)),
+    changes: changes.map(({ id, agent, status, files, ref, reason, notes }) => ({
+      id,
+      agent,
+      status,
+      files,
+      ...(ref && { ref }),
+      ...(reason && { reason }),
+      ...(notes.length > 0 && { notes }),
+    })),
+    approvals: approvals.map(({ id, agent, question }) => ({ id, agent, summary: summarise(question) })),
+    usage,
+  };
+}

@@ -1,0 +1,112 @@
+import type { Change, ChangeAction, Progress, Work } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import { newId } from '@cadre/store';
+
+type Status = Change['status'];
+
+/** With its writer, or on its way in from there. */
+export const UNDER_WAY = ['open', 'reopened', 'verifying', 'review'] as const;
+
+/** All that can happen to a change. */
+const MOVES = {
+  submit: { from: UNDER_WAY, to: 'verifying' },
+  offer: { from: ['verifying'], to: 'review' },
+  reopen: { from: ['verifying', 'review', 'held', 'reopened'], to: 'reopened' },
+  hold: { from: [...UNDER_WAY, 'held'], to: 'held' },
+  land: { from: [...UNDER_WAY, 'held', 'undone'], to: 'landed' },
+  merge: { from: ['verifying'], to: 'merged' },
+  discard: { from: [...UNDER_WAY, 'held'], to: 'discarded' },
+  undo: { from: ['landed'], to: 'undone' },
+} as const satisfies Record<string, { from: readonly Status[]; to: Status }>;
+
+/** What the user may have done to it. */
+const ORDERS: Record<ChangeAction['action'], readonly Status[]> = {
+  land: ['held', 'undone'],
+  retry: ['held'],
+  discard: ['held'],
+  branch: ['held', 'landed', 'review', 'undone', 'discarded'],
+  undo: ['landed'],
+};
+
+export type Move = keyof typeof MOVES;
+export type Details = Partial<Omit<Change, 'id' | 'status'>>;
+
+export function canMove({ status }: Change, name: Move): boolean {
+  return MOVES[name].from.some((from) => from === status);
+}
+
+/** The only way in which a change's status changes. */
+export async function move(tx: Records, id: string, name: Move, details: Details = {}): Promise<Change> {
+  const change = await tx.changes.get(id);
+  if (!canMove(change, name)) throw new CadreError('conflict', `This work is ${change.status} by now.`);
+  return tx.changes.update(id, { ...details, status: MOVES[name].to, updatedAt: Date.now() });
+}
+
+export function amend(tx: Records, id: string, details: Details): Promise<Change> {
+  return tx.changes.update(id, { ...details, updatedAt: Date.now() });
+}
+
+/** Reserves it for one of the user's orders, which exclude each other and its writer. */
+export async function reserve(tx: Records, id: string, { action }: ChangeAction): Promise<Change> {
+  const { status, order } = await tx.changes.get(id);
+  if (order)
+    throw new CadreError(
+      'conflict',
+      `This work is being dealt with: ${order} is under way. Wait for that, or stop it.`,
+    );
+  if (!ORDERS[action].includes(status)) {
+    throw new CadreError(
+      'conflict',
+      `This work is ${status}; ${action} is for work that is ${ORDERS[action].join(' or ')}.`,
+    );
+  }
+  return tx.changes.update(id, { order: action });
+}
+
+type Origin = Pick<
+  Change,
+  'requestId' | 'conversationId' | 'runId' | 'taskId' | 'agent' | 'title' | 'project' | 'head'
+>;
+
+export function openChange(tx: Records, origin: Origin, progress: Progress): Promise<Change> {
+  const { requestId, conversationId, runId, taskId, agent, title, project, head } = origin;
+  const now = Date.now();
+  return tx.changes.add({
+    ...{ id: newId(), requestId, conversationId, runId, taskId, agent, title, project, head, progress },
+    ...{
+      status: 'open',
+      files: [],
+      work: null,
+      ref: null,
+      reason: null,
+      gate: null,
+      rounds: 0,
+      notes: [],
+      order: null,
+    },
+    createdAt: now,
+    updatedAt: now,
+  });
+}
+
+/** The progress of a writer whose worktree is to be set to this work. */
+export function progressFrom({ base, tree, conflicts = {} }: Work, written: string[]): Progress {
+  return { base, resetTo: tree, conflicts, written };
+}
+
+export type InWorktree = Change & { progress: Progress };
+
+export function isInWorktree(change: Change | undefined): change is InWorktree {
+  return Boolean(change?.progress);
+}
+
+/** The changes that have neither landed nor been given up. */
+export function unsettled(records: Records, conversationId?: string): Promise<Change[]> {
+  return records.changes.all({ conversationId, status: [...UNDER_WAY, 'held'] });
+}
+
+/** What a conversation has in its worktree. */
+export async function changeInWorktree(records: Records, conversationId: string): Promise<InWorktree | undefined> {
+  return (await unsettled(records, conversationId)).findLast(isInWorktree);
+}

@@ -1,0 +1,38 @@
+import { relative } from 'node:path';
+import type { Settings } from '@cadre/settings';
+import type { Records } from '@cadre/store';
+import type { Gate, Setup } from '@cadre/workspace';
+import type { Location } from '../base/location.ts';
+import { isTrusted, notTrusted } from '../requests/trust.ts';
+import { pendingInstalls } from './install.ts';
+import type { Machine } from './sandbox.ts';
+import { sandboxFor } from './sandbox.ts';
+
+export async function setupFor(
+  machine: Machine,
+  records: Records,
+  { checkout, project }: Location,
+  settings: Settings,
+): Promise<Setup> {
+  return {
+    commands: settings.config.agent.worktrees.setupCommands,
+    project: relative(checkout, project),
+    owed: (await pendingInstalls(records, checkout)).flatMap(({ installs }) => installs),
+    run: machine.shell.run,
+    sandbox: await sandboxFor(machine, settings),
+  };
+}
+
+/** The gate by these settings, which must be trusted: an untrusted project could also have switched it off. */
+export async function gateFor(
+  machine: Machine,
+  records: Records,
+  location: Location,
+  settings: Settings,
+): Promise<Gate | undefined> {
+  if (!(await isTrusted(records, location.project, settings))) throw notTrusted();
+  const { verifyCommands: commands, verifyCwd: cwd } = settings.config.agent;
+  return commands.length > 0
+    ? { commands, cwd, setup: await setupFor(machine, records, location, settings) }
+    : undefined;
+}

@@ -1,0 +1,142 @@
+import type { Change, ChangeAction, StoredEvent, Work } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import type { Piece } from '@cadre/workspace';
+import { onAnyBranch } from '@cadre/workspace';
+import { listed } from '../base/text.ts';
+import type { Actor, Commit } from '../requests/actor.ts';
+import { busyWith, leaveNote, post } from '../requests/mail.ts';
+import { amend, move } from './change.ts';
+import { gateFor } from './gate.ts';
+import type { Targets } from './targets.ts';
+import { gateOutput, redReason, retryFeedback } from './wording.ts';
+
+function workOf({ work, progress, status, reason }: Change): Work {
+  if (progress && status === 'held')
+    throw new CadreError('conflict', `This work is still in its worktree. Retry it. ${reason ?? ''}`);
+  if (!work)
+    throw new CadreError('conflict', 'No snapshot of this work exists: an earlier Cadre kept none outside git.');
+  return work;
+}
+
+/** Its writer and the lead learn what the user did with it, when they next run. */
+async function tellOthers(
+  tx: Records,
+  { conversationId: writerId, requestId, title, files }: Change,
+  deed: string,
+): Promise<void> {
+  const { rootId } = await tx.conversations.get(writerId);
+  const text = `The user ${deed} the work on "${title}" (${listed(files, 10)}).`;
+  for (const conversationId of new Set([rootId, writerId]))
+    await leaveNote(tx, { conversationId, requestId }, { source: 'notice', text });
+}
+
+async function land(job: Actor, targets: Targets, change: Change, skipGate: boolean): Promise<Commit> {
+  const { store, conversation, seat, signal, settings } = job;
+  const work = workOf(change);
+  const piece: Piece = {
+    id: change.id,
+    group: change.requestId,
+    work,
+    signal,
+    position: onAnyBranch(change.head),
+    isUsers: true,
+    mayRedefine: change.status === 'undone' || change.gate?.redefined !== undefined,
+    gate: skipGate ? undefined : () => gateFor(targets.around, store.read, conversation, settings()),
+  };
+  const verdict = await seat.wait(targets.checkout.queue.submit(piece, await targets.repository.changedFiles(work)));
+  if (verdict.kind === 'conflict') {
+    throw new CadreError(
+      'conflict',
+      `It conflicts with the checkout in ${listed(verdict.files)}. Retry it, and its writer resolves that.`,
+    );
+  }
+  if (verdict.kind === 'blocked' || verdict.kind === 'red') {
+    const { gate } = verdict;
+    const reason = verdict.kind === 'red' ? redReason(verdict.gate, verdict.baseline) : verdict.reason;
+    if (!gate) throw new CadreError('conflict', reason);
+    await store.write((tx) => amend(tx, change.id, { gate, reason }));
+    throw new CadreError('conflict', `${reason} Retry it, or land it without the gate.\n\n${gateOutput(gate, 2000)}`);
+  }
+  return async (tx) => {
+    await tellOthers(tx, change, 'landed');
+    return 'Landed.';
+  };
+}
+
+async function retry(tx: Records, change: Change, comment: string | undefined): Promise<string> {
+  const { id, conversationId, requestId, taskId } = change;
+  if ((await busyWith(tx, [conversationId])).size > 0)
+    throw new CadreError('conflict', 'Its writer is busy. Retry when it has finished.');
+  const { halted } = await tx.requests.get(requestId);
+  if (halted === 'budget')
+    throw new CadreError('conflict', 'Its request has spent its budget. Raise that and resume, and the work goes on.');
+  if (halted) await tx.requests.update(requestId, { halted: null });
+  await move(tx, id, 'reopen', { rounds: 0, gate: null });
+  if (taskId)
+    await tx.tasks.updateAll({ id: taskId, conversationId }, { status: 'in_progress', blocked: null, result: null });
+  await post(tx, { conversationId, requestId }, { source: 'gate', text: retryFeedback(change, comment) });
+  return 'Its writer is trying again.';
+}
+
+async function undo({ repository }: Targets, change: Change): Promise<Commit> {
+  const work = workOf(change);
+  if (work.conflicts) {
+    const files = listed(Object.keys(work.conflicts));
+    throw new CadreError(
+      'conflict',
+      `This change cannot be undone: someone else edited the same lines of ${files} while it was being made.`,
+    );
+  }
+  await repository.undo(work, change.head ?? '');
+  return async (tx) => {
+    await move(tx, change.id, 'undo');
+    await tellOthers(tx, change, 'undid');
+    return 'Undone.';
+  };
+}
+
+/** Discarded work stays pinned for as long as landed work does, in case that was a mistake. */
+async function discard({ repository }: Targets, change: Change): Promise<Commit> {
+  const { work } = await repository.pin('landed', change.id, workOf(change));
+  return async (tx) => {
+    await move(tx, change.id, 'discard', { work, ref: null });
+    await tellOthers(tx, change, 'discarded');
+    return 'Discarded.';
+  };
+}
+
+/** Does what the user asked for with a piece of work. It runs with the checkout's owner, whichever process was asked. */
+export async function carryOut(
+  job: Actor,
+  targets: Targets,
+  changeId: string,
+  order: ChangeAction,
+): Promise<string | Commit> {
+  const change = await job.store.read.changes.get(changeId);
+  switch (order.action) {
+    case 'land':
+      // A process may have died between the landing and the end of this job.
+      return change.status === 'landed' ? 'Landed.' : land(job, targets, change, order.skipGate ?? false);
+    case 'retry':
+      return (tx) => retry(tx, change, order.comment);
+    case 'discard':
+      return discard(targets, change);
+    case 'undo':
+      return undo(targets, change);
+    case 'branch': {
+      const name = order.name ?? `cadre/${change.id}`;
+      await targets.repository.branch(name, workOf(change), change.title);
+      return `It is on the branch ${name}.`;
+    }
+  }
+}
+
+/** Frees the changes whose orders have ended, however they did. */
+export async function endOrders(tx: Records, events: StoredEvent[]): Promise<void> {
+  for (const { type, data } of events) {
+    if (type !== 'job' || data.kind !== 'change' || data.status === 'queued') continue;
+    const { input } = await tx.jobs.get(data.id);
+    if (input.kind === 'change') await tx.changes.update(input.changeId, { order: null });
+  }
+}

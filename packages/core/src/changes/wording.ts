@@ -1,0 +1,76 @@
+import type { Change, CheckResult, GateResult } from '@cadre/protocol';
+import { isFailure } from '@cadre/workspace';
+import { clip, listed } from '../base/text.ts';
+
+const MAX_OUTPUT = 12_000;
+const MERGED = 'Your work has not landed. Your workspace now holds it merged with the latest state of the project.';
+
+export function summariseGate({ status, checks }: GateResult): string {
+  const failures = checks
+    .filter(isFailure)
+    .map(({ name, status }) => `\`${name}\` ${status === 'timed-out' ? 'timed out' : 'failed'}`);
+  return `${status === 'setup-failed' ? 'Installing dependencies with' : 'The check'} ${failures.join(', and ')}.`;
+}
+
+export function gateOutput({ checks }: Pick<GateResult, 'checks'>, limit = MAX_OUTPUT): string {
+  const failed = checks.filter(isFailure);
+  const section = ({ name, output, hint }: CheckResult): string =>
+    [`$ ${name}`, clip(output.trim(), limit / failed.length), hint].filter(Boolean).join('\n');
+  return failed.map(section).join('\n\n');
+}
+
+/** The checkout is gated in the sandbox too, so a failure there may be the sandbox's doing. */
+function withoutTheWork(baseline: GateResult | undefined): string {
+  if (!baseline) return '';
+  const hint = baseline.checks.find((check) => check.hint)?.hint;
+  return hint
+    ? `In the sandbox it fails without this work too. ${hint}`
+    : 'The checks were failing before this work began.';
+}
+
+export function redReason(gate: GateResult, baseline: GateResult | undefined): string {
+  return `${summariseGate(gate)} ${withoutTheWork(baseline)}`.trim();
+}
+
+export function redFeedback(gate: GateResult, baseline: GateResult | undefined): string {
+  const advice = baseline
+    ? 'Fix what your work is to blame for, and report the rest.'
+    : 'Fix the cause, then end your reply.';
+  return `${redReason(gate, baseline)} ${MERGED} ${advice}\n\n${gateOutput(gate)}`;
+}
+
+export function conflictFeedback(files: string[]): string {
+  return `Your work has not landed: it has conflicts in ${listed(files)}. Your workspace now holds it merged with the latest \
+state of the project, with conflict markers. Read each of these files, edit it so that it keeps the intent of both sides and no \
+marker is left, then end your reply.`;
+}
+
+export function retryFeedback({ reason, gate }: Change, comment: string | undefined): string {
+  const lines = [
+    `Your work was held: ${reason}`,
+    'The user wants you to try again. Your workspace holds that work on the latest state of the project, with markers wherever they conflict.',
+    comment && `They say: ${comment}`,
+    gate && gateOutput(gate),
+  ];
+  return lines.filter(Boolean).join('\n\n');
+}
+
+/** For a writer whose held work is there for it to go on with. */
+export function describeHeld({ files, reason }: Change): string {
+  return `Your earlier work on ${listed(files)} has not landed. ${reason} It is still in your workspace. If you change anything \
+or run a command, all of it is checked again when you finish, so take back what is no longer wanted.`;
+}
+
+/** Cadre's own account of a change, for whoever waited for it. */
+export function describeChange({ id, status, files, ref, reason, gate, notes }: Change): string {
+  const names = listed(files);
+  const output = gate && gate.status !== 'green' ? `\n${gateOutput(gate, 2000)}` : '';
+  const accounts: Partial<Record<Change['status'], string>> = {
+    merged: `Changed in your workspace: ${names}.`,
+    discarded: 'It took its edits back, so nothing changed.',
+    landed: `Landed in the project, uncommitted: ${names}. ${reason ?? (gate ? 'The checks passed.' : 'No checks ran.')}`,
+  };
+  const held = `NOT landed: its work on ${names} is held${ref ? ` at ${ref}` : ''}. ${reason} \
+The user can land, retry or discard it (cadre changes show ${id}).`;
+  return [accounts[status] ?? held, ...notes].join(' ') + output;
+}

@@ -1,0 +1,57 @@
+import type { Message } from '@cadre/protocol';
+import type { Settings } from '@cadre/settings';
+import type { JobInput, Records } from '@cadre/store';
+import type { Actor } from '../requests/actor.ts';
+import { addressOf } from '../requests/actor.ts';
+import { queueJob } from '../requests/mail.ts';
+import { backgroundFor } from './kit.ts';
+import type { Host } from './services.ts';
+
+const INSTRUCTIONS: Message['source'][] = ['user', 'brief', 'handoff', 'task'];
+
+/** Queues what is to be remembered of a run. Only its instruction is looked at: never replies, tool output or recall. */
+export async function queueCapture(
+  tx: Records,
+  run: Actor,
+  settings: Settings,
+  told: readonly Message[],
+): Promise<void> {
+  const { enabled, minUserChars, maxPerConversation } = settings.config.memory.capture;
+  const instructions = told.filter(({ source }) => INSTRUCTIONS.includes(source));
+  const text = instructions.map((message) => message.text).join('\n\n');
+  if (!enabled || !text) return;
+  const address = addressOf(run);
+  if (run.conversation.kind === 'member' && instructions.some(({ source }) => source === 'task')) {
+    await queueJob(tx, address, { kind: 'remember-brief', text });
+  }
+  const skip = async (why: string): Promise<void> =>
+    void (await tx.journal.append(
+      'job',
+      { ...address, runId: run.id },
+      { id: run.id, kind: 'capture', status: 'done', outcome: `Skipped: ${why}.` },
+    ));
+  if (text.trim().length < minUserChars) return skip('the instruction is shorter than memory.capture.minUserChars');
+  if ((await tx.jobs.count({ conversationId: address.conversationId, kind: 'capture' })) >= maxPerConversation) {
+    return skip('this conversation has reached memory.capture.maxPerConversation');
+  }
+  const author = instructions.every(({ source }) => source === 'user') ? 'user' : 'agent';
+  await queueJob(tx, address, { kind: 'capture', runId: run.id, text, author });
+}
+
+export function capture(
+  host: Host,
+  job: Actor,
+  { runId, text, author }: Extract<JobInput, { kind: 'capture' }>,
+): Promise<string> {
+  const { maxInputChars } = job.settings().config.memory.capture;
+  const { project, id: conversationId } = job.conversation;
+  return host.services.memory.capture({
+    text,
+    author,
+    project,
+    conversationId,
+    runId,
+    maxInputChars,
+    ask: (prompt) => backgroundFor(host, job).askForJson(prompt),
+  });
+}

@@ -1,0 +1,16 @@
+import type { Conversation, Mode } from '@cadre/protocol';
+
+const MODES: Record<Mode, string> = {
+  solo: 'Solo: do the work yourself.',
+  auto: `Auto: do small things yourself and delegate what is another role's work. \
+Propose a team only for a missing role, for epic work, or when the user asks for one in any words.`,
+  deep: `Deep: split non-trivial work into one specialist per independent part, each with a self-contained brief. \
+Hand off what another colleague owns. Propose a team only for a missing role. \
+Check important results, and write the synthesis yourself.`,
+};
+
+const DELEGATE_ONLY = ' Delegate mode is on: you only coordinate and read, and others make every change.';
+
+export function describeMode({ mode, delegate }: Conversation): string {
+  return MODES[mode] + (delegate ? DELEGATE_ONLY : '');
+}

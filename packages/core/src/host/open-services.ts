@@ -1,0 +1,83 @@
+import { Memory } from '@cadre/memory';
+import { PRESETS, Providers } from '@cadre/providers';
+import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
+import { Store } from '@cadre/store';
+import { Shell } from '@cadre/workspace';
+import { Meter } from '../requests/meter.ts';
+import { McpServers } from '../tools/mcp-servers.ts';
+import { TourModels } from '../tour/models.ts';
+import { isTour } from '../tour/settings.ts';
+import { keepBooks } from './advance.ts';
+import type { Services } from './services.ts';
+import { SettingsInForce } from './settings-in-force.ts';
+import { Streams } from './streams.ts';
+
+const EMBEDDING_TIMEOUT_MS = 60_000;
+
+export interface Options {
+  env: NodeJS.ProcessEnv;
+  /** Where Cadre is installed. */
+  packageRoot: string;
+  warn: Services['warn'];
+  logError: Services['logError'];
+}
+
+export async function openServices({
+  env,
+  packageRoot,
+  warn,
+  logError,
+}: Options): Promise<Services & { close(): Promise<void> }> {
+  const places = findPlaces(env, packageRoot);
+  const { home, stateDir } = places;
+  const settingsFiles = new SettingsFiles(places, env);
+  const settings = new SettingsInForce(settingsFiles, places);
+  const homeSettings = (): Settings => settings.recent();
+  const store = await Store.open(home, keepBooks);
+  const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
+  const secrets = (): string[] => [...homeSettings().secrets, ...variables.flatMap((name) => env[name] || [])];
+  const shell = new Shell({ env, cadreHome: home, stateDir, keys: secrets });
+  const models = new Providers({ config: () => homeSettings().config.providers, env, stateDir });
+  const tourModels = new TourModels();
+  const mcp = new McpServers(() => shell.environment());
+  const memory = new Memory({
+    store,
+    secrets: () => shell.secrets.values(),
+    warn: (message) => logError('using the embedding model', message),
+    embedder() {
+      const model = homeSettings().config.memory.embedding;
+      return model
+        ? { model, embed: (texts) => models.embed(model, texts, AbortSignal.timeout(EMBEDDING_TIMEOUT_MS)) }
+        : undefined;
+    },
+  });
+  const warned = new Set<string>();
+  let isClosed = false;
+
+  return {
+    env,
+    places,
+    store,
+    settingsFiles,
+    models,
+    shell,
+    memory,
+    mcp,
+    meter: new Meter(store),
+    streams: new Streams(),
+    settingsAt: (location) => settings.lenient(location),
+    checkedSettingsAt: (location) => settings.checked(location),
+    modelsAt: (location) => (isTour(places, location) ? tourModels : models),
+    warn(message) {
+      if (!warned.has(message)) warn(message);
+      warned.add(message);
+    },
+    logError: (what, error) => void (isClosed || logError(what, error)),
+    async close() {
+      isClosed = true;
+      // The store goes first, so that what is cut short below is left to be resumed, and not recorded as failed.
+      await store.close();
+      await Promise.all([shell.close(), models.close(), mcp.close()]);
+    },
+  };
+}

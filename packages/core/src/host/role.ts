@@ -1,0 +1,151 @@
+import type { Agent, Conversation, Message } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import type { Conclusion, Context, Role, Story } from '../agent/parts.ts';
+import type { RunActor } from '../agent/run.ts';
+import type { Transcript } from '../agent/transcript.ts';
+import type { Actor } from '../requests/actor.ts';
+import { localDay } from '../requests/budget.ts';
+import { post } from '../requests/mail.ts';
+import { describeRoster, nameOf } from '../requests/roster.ts';
+import type { Ending } from '../requests/runs.ts';
+import { endRun } from '../requests/runs.ts';
+import type { Duties } from '../router/duties.ts';
+import { COLLEAGUE, SPECIALIST, SUB_CONVERSATION } from '../router/duties.ts';
+import { describeTeamOf } from '../team/describe.ts';
+import { CARD, MEMBER } from '../team/duties.ts';
+import { stopHooks } from '../tools/hooks/ending-hooks.ts';
+import type { Kit } from '../tools/tool.ts';
+import { queueCapture } from './capture.ts';
+import { describeMode } from './modes.ts';
+
+export const DUTIES: Record<Conversation['kind'], Duties> = {
+  home: COLLEAGUE,
+  chat: COLLEAGUE,
+  specialist: SPECIALIST,
+  sub: SUB_CONVERSATION,
+  card: CARD,
+  member: MEMBER,
+};
+
+const RECALLING: Message['source'][] = ['user', 'brief', 'handoff', 'task', 'mail'];
+
+/** A delegator has seen none of the run's replies, and the user has seen each. */
+export function resultOf({ parentId }: Conversation, { answers }: Story): string {
+  return parentId ? answers.all : answers.last;
+}
+
+/** Ends a run, and passes its outcome on to the conversation that set it going. */
+export async function finish(tx: Records, { id, conversation }: Actor, ending: Ending): Promise<void> {
+  const run = await endRun(tx, id, ending);
+  const text = run && (await DUTIES[conversation.kind].report?.(tx, conversation, run));
+  if (!text || !conversation.parentId) return;
+  const letter = { source: 'result', from: nameOf({ conversation }), conversationId: conversation.id, text } as const;
+  await post(tx, { conversationId: conversation.parentId, requestId: run.requestId }, letter);
+}
+
+/** What every run does, with the duties of its kind of conversation: hooks, recall, landing and remembering. */
+export class ConversationRole implements Role {
+  readonly #kit: Kit & { actor: RunActor };
+  readonly #duties: Duties;
+  readonly #delegates: boolean;
+  readonly #notes: Set<string>;
+
+  constructor(kit: Kit & { actor: RunActor }, delegates: boolean, notes: Set<string>) {
+    this.#kit = kit;
+    this.#duties = DUTIES[kit.actor.conversation.kind];
+    this.#delegates = delegates;
+    this.#notes = notes;
+  }
+
+  async receive(mail: Message[], { transcript }: Story): Promise<(tx: Records) => Promise<Message[]>> {
+    const messages: Message[] = [];
+    for (const message of mail) messages.push(await this.#screened(message));
+    const recall = await this.#recall(messages, transcript);
+    return async (tx) => {
+      const last = messages.at(-1) as Message;
+      const effects = await this.#duties.onMail?.(tx, this.#kit.actor.conversation, messages);
+      const context = {
+        ...(await this.#untold(tx, transcript.messages)),
+        ...recall.context,
+        ...effects,
+        ...last.context,
+      };
+      return [...messages.slice(0, -1), { ...last, ...recall, context }];
+    };
+  }
+
+  news({ transcript }: Story): Message | undefined {
+    const told = transcript.steps.findLast(({ message }) => message?.context?.mode)?.message?.context?.mode;
+    const mode = describeMode(this.#kit.actor.conversation);
+    return told && told !== mode
+      ? { kind: 'message', source: 'notice', text: 'The mode has changed.', context: { mode } }
+      : undefined;
+  }
+
+  async reminders(records: Records, kept: Message[]): Promise<Context> {
+    const team = await describeTeamOf(records, this.#kit.actor.conversation.id);
+    return { ...(await this.#untold(records, kept)), ...(team && { team }) };
+  }
+
+  /** A hook or the gate that is not satisfied says so by mail, like everyone else. */
+  async conclude(story: Story): Promise<Conclusion> {
+    const run = { ...this.#kit, notes: this.#notes, story };
+    await this.#duties.onReplyEnd?.(run);
+    if ((await stopHooks(run)) || (await this.#duties.beforeLanding?.(run))) return 'go-on';
+    const delivered = await this.#kit.workspace.deliver((note) => this.#notes.add(note));
+    if (delivered === 'sent-back') return 'go-on';
+    return (await this.#duties.afterLanding?.(run, delivered)) ?? 'may-end';
+  }
+
+  async complete(tx: Records, story: Story): Promise<void> {
+    const { actor, settings } = this.#kit;
+    await queueCapture(tx, actor, settings, story.told);
+    await finish(tx, actor, {
+      status: 'completed',
+      text: resultOf(actor.conversation, story),
+      notes: [...this.#notes],
+      error: null,
+    });
+  }
+
+  /**
+   * What changes over a conversation's life goes in its messages, which keeps the prompt's prefix stable.
+   * Gives the sections that `earlier` messages have not already told the model.
+   */
+  async #untold(records: Records, earlier: Message[]): Promise<Context> {
+    const { actor, workspace } = this.#kit;
+    const { conversation } = actor;
+    const others = (): Agent[] => actor.settings().agents.filter(({ id }) => id !== conversation.agentId);
+    const current: Context = {
+      date: localDay(),
+      ...(this.#delegates && { roster: describeRoster(others()), mode: describeMode(conversation) }),
+      ...(await this.#duties.context?.(records, conversation)),
+      ...(workspace.heldWork && { held_work: workspace.heldWork }),
+    };
+    const told: Context = Object.assign({}, ...earlier.map(({ context }) => context));
+    return Object.fromEntries(Object.entries(current).filter(([name, text]) => told[name] !== text));
+  }
+
+  async #screened(message: Message): Promise<Message> {
+    if (message.source !== 'user') return message;
+    const { objection, context } = await this.#kit.hooks.screen(message.text);
+    if (objection) return { kind: 'message', source: 'hook', from: 'UserPromptSubmit', text: objection };
+    return context ? { ...message, context: { ...message.context, hook: context } } : message;
+  }
+
+  async #recall(messages: Message[], transcript: Transcript): Promise<Pick<Message, 'context' | 'recalled'>> {
+    const { memory, actor } = this.#kit;
+    const { steps } = transcript;
+    // A `/team` message is in the transcript before any run has answered it.
+    const unanswered = steps
+      .slice(steps.findLastIndex(({ reply }) => reply) + 1)
+      .flatMap(({ message }) => message ?? []);
+    const query = [...unanswered, ...messages]
+      .flatMap(({ source, text }) => (RECALLING.includes(source) ? text : []))
+      .join('\n');
+    if (!query) return {};
+    const exclude = new Set(transcript.messages.flatMap(({ recalled = [] }) => recalled.map(({ id }) => id)));
+    const block = await memory.recall({ query, project: actor.conversation.project, exclude });
+    return block ? { context: { memory: block.text }, recalled: block.facts } : {};
+  }
+}

@@ -1,0 +1,93 @@
+import type { ModelInfo, Usage } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
+import type { Models } from '@cadre/providers';
+import type { Settings } from '@cadre/settings';
+import type { Store } from '@cadre/store';
+import { catalogueOf, noModelError } from '../binding/bind.ts';
+import { backgroundModel } from '../binding/model.ts';
+import type { Address } from './mail.ts';
+import type { Meter } from './meter.ts';
+
+const TIMEOUT_MS = 180_000;
+/** Its failure costs little, so it is not worth a long wait. */
+const MAX_RETRIES = 2;
+
+export interface BackgroundPrompt {
+  /** Begins `Job: <name>`. */
+  system: string;
+  input: string;
+  jsonSchema?: Record<string, unknown>;
+}
+
+/** Whoever background calls are made for, and charged to. */
+export interface Client extends Address {
+  store: Store;
+  meter: Meter;
+  models: Models;
+  signal: AbortSignal;
+  settings(): Settings;
+  mask(text: string): string;
+}
+
+/** Single model calls with no tools and no history, within a request's budget. */
+export class Background {
+  readonly #client: Client;
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  async model(): Promise<ModelInfo> {
+    const { models, settings } = this.#client;
+    const catalogue = catalogueOf(settings().config, models);
+    const model = await backgroundModel(catalogue, (provider) => models.canIsolate(provider));
+    if (!model) throw await noModelError(catalogue);
+    return model;
+  }
+
+  async ask({ system, input, jsonSchema }: BackgroundPrompt, chosen?: ModelInfo): Promise<string> {
+    const { store, meter, models, signal, settings, mask, requestId, conversationId } = this.#client;
+    const model = chosen ?? (await this.model());
+    const patience = new AbortController();
+    const giveUp = (reason: string): void =>
+      patience.abort(new CadreError('provider-error', `${model.provider}: ${reason}`));
+    const timer = setTimeout(giveUp, TIMEOUT_MS, 'no answer in time.');
+    const payer = { requestId, conversationId, agent: 'background' };
+    const charge = (usage: Usage): Promise<void> => store.write((tx) => meter.charge(tx, payer, model, usage));
+    let retries = 0;
+    try {
+      const { text, usage, stop } = await models.complete({
+        model,
+        effort: null,
+        system: [system],
+        tools: [],
+        history: [{ kind: 'message', source: 'user', text: mask(input) }],
+        jsonSchema,
+        signal: AbortSignal.any([signal, patience.signal]),
+        onBrokenOff: charge,
+        onRetry: (reason) => void (++retries > MAX_RETRIES && giveUp(reason)),
+        beforeSend: () => meter.check(requestId, settings().config.budget),
+      });
+      await charge(usage);
+      if (stop === 'done') return text;
+      throw new CadreError('provider-error', `The model ${stop === 'refused' ? 'declined' : 'was cut off'}.`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async askForJson(prompt: BackgroundPrompt): Promise<unknown> {
+    return parseJsonAnswer(await this.ask(prompt));
+  }
+}
+
+/** The JSON object in an answer, which models like to put in a code fence or between sentences. */
+function parseJsonAnswer(answer: string): unknown {
+  const fenced = [...answer.matchAll(/```(?:json)?\s*(\{.*?\})\s*```/gis)].map(([, json = '']) => json);
+  for (const candidate of [answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1), ...fenced]) {
+    try {
+      return JSON.parse(candidate);
+    } catch {}
+  }
+  throw new CadreError('provider-error', 'The model did not answer with JSON.');
+}

@@ -1,0 +1,63 @@
+import type { HookConfig, ToolCall } from '@cadre/protocol';
+import { CLAUDE_TOOLS } from '@cadre/protocol';
+import { isDenied } from '@cadre/workspace';
+import type { Hooks, HookVerdict } from './hooks.ts';
+import { matches } from './hooks.ts';
+
+/** Hooks are written for Claude Code, so they see its name for a tool, and for each argument. */
+const FIELDS_IN_CLAUDE_CODE: Record<string, Record<string, string>> = {
+  read_file: { path: 'file_path' },
+  write_file: { path: 'file_path' },
+  edit_file: { path: 'file_path', oldString: 'old_string', newString: 'new_string', replaceAll: 'replace_all' },
+  run_command: { timeoutMs: 'timeout', background: 'run_in_background', unsandboxed: 'dangerouslyDisableSandbox' },
+  load_skill: { name: 'skill' },
+  run_specialist: { agentId: 'subagent_type', task: 'prompt' },
+};
+
+/** The one that Claude Code uses today comes first. */
+function namesInClaudeCode(tool: string): string[] {
+  return Object.keys(CLAUDE_TOOLS).filter((name) => CLAUDE_TOOLS[name] === tool);
+}
+
+type Args = ToolCall['args'];
+
+function renamed(args: Args, names: Record<string, string>): Args {
+  return Object.fromEntries(Object.entries(args).map(([field, value]) => [names[field] ?? field, value]));
+}
+
+export interface HookedCall {
+  id: string;
+  name: string;
+  args: Args;
+  subject: string | undefined;
+}
+
+async function applying(hooks: HookConfig[], { name, subject }: HookedCall): Promise<HookConfig[]> {
+  const names = [name, ...namesInClaudeCode(name)];
+  const applies = await Promise.all(
+    hooks.map((hook) => matches(hook.matcher, names) && (!hook.if || isDenied([hook.if], name, subject))),
+  );
+  return hooks.filter((_, index) => applies[index]);
+}
+
+/** `updatedInput` comes back under Cadre's own argument names. */
+export async function toolHooks(
+  { hooks }: { hooks: Hooks },
+  event: 'PreToolUse' | 'PostToolUse',
+  call: HookedCall,
+  response?: string,
+): Promise<HookVerdict> {
+  const due = await applying(hooks.for(event), call);
+  if (due.length === 0) return {};
+  const fields = FIELDS_IN_CLAUDE_CODE[call.name] ?? {};
+  const input = renamed(call.args, fields);
+  if (typeof input.file_path === 'string') input.file_path = await hooks.pathFor(due, input.file_path);
+  const [name = call.name] = namesInClaudeCode(call.name);
+  const verdict = await hooks.run(
+    event,
+    { tool_name: name, tool_input: input, tool_use_id: call.id, tool_response: response },
+    due,
+  );
+  const ours = Object.fromEntries(Object.entries(fields).map(([our, their]) => [their, our]));
+  return { ...verdict, updatedInput: verdict.updatedInput && renamed(verdict.updatedInput, ours) };
+}

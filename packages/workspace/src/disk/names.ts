@@ -1,0 +1,21 @@
+/** Names, at any depth, of what decides which commands run. Agents write none of them. */
+export const PROTECTED_NAMES = ['.git', '.cadre', '.claude', '.mcp.json'];
+
+export function isProtected(path: string): boolean {
+  // Some file systems take these spellings for the same name.
+  return path
+    .normalize('NFKC')
+    .toLowerCase()
+    .split('/')
+    .some((name) => PROTECTED_NAMES.includes(name));
+}
+
+const ENV_FILE = /^\.env(rc)?($|[.-])|\.env$/i;
+const TEMPLATE = /(^|[.-])(example|sample|template|dist|defaults)($|\.)/i;
+const KEY_FILE =
+  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$|^id_(rsa|dsa|ecdsa|ed25519)(_\w+)?$|^\.(netrc|pgpass|pypirc|git-credentials)$/i;
+
+/** Whether a file of this name usually holds secrets. */
+export function isSensitiveName(name: string): boolean {
+  return (ENV_FILE.test(name) && !TEMPLATE.test(name)) || KEY_FILE.test(name);
+}

@@ -1,3 +1,0 @@
-export type { FileChange } from './change.ts';
-export { hasChangedSince } from './changed-since.ts';
-export { Files } from './files.ts';

@@ -1,0 +1,81 @@
+import { posix } from 'node:path';
+import type { CommandConfig, Work } from '@cadre/protocol';
+import { isManifest } from '../dependencies/installs.ts';
+import type { Install } from '../dependencies/manifests.ts';
+import type { Difference } from '../git/trees.ts';
+import { differences, reversed, withEntries } from '../git/trees.ts';
+import type { Checkout } from '../working-tree/checkout.ts';
+import type { Setup } from '../worktrees/installer.ts';
+import { installsIn, isLockfile, textsIn } from '../worktrees/installer.ts';
+import type { Gate } from './run-gate.ts';
+import type { Versions } from './versions.ts';
+
+/** A file that the work leaves alone is read from the checkout, which saves a process. */
+export async function versionsOf({ git, root }: Checkout, work: Work): Promise<Versions> {
+  const changes = await differences(git, work);
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const reader =
+    (side: 'before' | 'after') =>
+    async (path: string): Promise<string | undefined> => {
+      const entry = byPath.get(path)?.[side];
+      if (!byPath.has(path)) return textsIn(root)(path);
+      return entry && (await git.bytes(['cat-file', 'blob', entry.id], { maxBytes: LARGEST_READ })).toString();
+    };
+  return {
+    changed: changes.map(({ path, before, after }) => ({ path, isNew: !before, isDeleted: !after })),
+    before: reader('before'),
+    after: reader('after'),
+  };
+}
+
+const LARGEST_READ = 16 << 20;
+
+/** The work's tree with the gate defined as it was, and the files in which the two differ. */
+export async function withFormerDefinition(
+  checkout: Checkout,
+  gate: Gate,
+  due: CommandConfig[],
+  work: Work,
+): Promise<{ tree: string; files: string[] }> {
+  const { git } = checkout;
+  const cwd = posix.join(gate.setup.project, gate.cwd).replace(/^\.\/?$|\/$/, '');
+  const versions = await versionsOf(checkout, work);
+  const former = await (await import('./definition.ts')).formerDefinition(due, cwd, versions);
+  const restored: Difference[] = [];
+  for (const change of reversed(await differences(git, work)).filter(({ path }) => former.has(path))) {
+    const text = former.get(change.path);
+    const isWhole = text === (await versions.before(change.path));
+    const id =
+      !isWhole &&
+      text !== undefined &&
+      (await git.text(['hash-object', '-w', '--stdin'], { input: Buffer.from(text) }));
+    restored.push(
+      isWhole ? change : { ...change, after: id ? { mode: change.after?.mode ?? '100644', id } : undefined },
+    );
+  }
+  return { tree: await withEntries(git, work.tree, restored), files: restored.map(({ path }) => path) };
+}
+
+/** The installs that would bring the checkout up to work that has just landed there. */
+export async function installsAfter(
+  checkout: Checkout,
+  work: Work,
+  { commands, project }: Pick<Setup, 'commands' | 'project'>,
+): Promise<Install[]> {
+  const versions = await versionsOf(checkout, work);
+  const paths = versions.changed.map(({ path }) => path);
+  const changed = paths.filter(isManifest);
+  const earlier = new Map(await Promise.all(changed.map(async (path) => [path, await versions.before(path)] as const)));
+  const after = textsIn(checkout.root);
+  const before = (path: string): string | undefined => (earlier.has(path) ? earlier.get(path) : after(path));
+  const installs = await installsIn(checkout.root, { changed, before, after });
+  if (commands.length === 0) return installs.filter(({ inCheckout }) => inCheckout);
+  if (installs.length === 0 && !paths.some(isLockfile)) return [];
+  return commands.map(shellLineOf).map((line) => ({ folder: project, command: line, inCheckout: line }));
+}
+
+function shellLineOf({ command, args }: CommandConfig): string {
+  const quoted = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return args ? [command, ...args].map(quoted).join(' ') : command;
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { join, posix } from 'node:path';
+import type { CheckResult, CommandConfig, GateResult } from '@cadre/protocol';
+import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
+import type { Place } from '../commands/command.ts';
+import { inFolder } from '../commands/command.ts';
+import type { Setup } from '../worktrees/installer.ts';
+import type { Pool } from '../worktrees/pool.ts';
+
+export interface Gate {
+  commands: CommandConfig[];
+  /** Relative to the project. */
+  cwd: string;
+  setup: Setup;
+}
+
+/** What decides a gate's verdict on a tree. */
+export function termsOf(gate: Gate | undefined): string {
+  return JSON.stringify([gate?.commands, gate?.cwd, gate?.setup.project, gate?.setup.commands, gate?.setup.sandbox]);
+}
+
+/** Runs the commands that are `due`, in order. */
+export async function runGate(gate: Gate, due: CommandConfig[], place: Place): Promise<GateResult> {
+  const checks: CheckResult[] = [];
+  for (const command of gate.commands) {
+    const skipped: CheckResult = { name: command.name, status: 'skipped', output: '', durationMs: 0 };
+    checks.push(
+      due.includes(command) ? await runCheck(command, gate.setup, place, join(gate.setup.project, gate.cwd)) : skipped,
+    );
+  }
+  return { status: checks.some(isFailure) ? 'red' : 'green', checks };
+}
+
+/** Runs the gate on a tree, in a worktree that holds nothing of earlier work. */
+export async function gateTree(pool: Pool, gate: Gate, due: CommandConfig[], tree: string): Promise<GateResult> {
+  const key = `gate ${randomUUID()}`;
+  const isConfined = due.every(({ sandbox }) => sandbox);
+  try {
+    const isLayered = Promise.resolve(isConfined && gate.setup.sandbox?.canLayer === true);
+    const worktree = await pool.claim({ key, work: key, tree, isLayered });
+    const { failure, fetchesLate } = await worktree.prepare(gate.setup, isConfined);
+    if (failure) return { status: 'setup-failed', checks: failure };
+    return await runGate(fetchesLate ? { ...gate, setup: withRegistries(gate.setup) } : gate, due, worktree);
+  } finally {
+    await pool.release(key);
+  }
+}
+
+/** Runs the gate where the user would. Where the sandbox can see to that, nothing that it writes there lasts. */
+export function gateCheckout(root: string, gate: Gate, due: CommandConfig[]): Promise<GateResult> {
+  return runGate(gate, due, inFolder(root, { leavesNoTrace: gate.setup.sandbox?.canLayer }));
+}
+
+/** The commands whose `paths` match one of `files`, which are relative to the repository's root. */
+export async function commandsFor(gate: Gate, files: string[]): Promise<CommandConfig[]> {
+  if (gate.commands.every(({ paths }) => !paths?.length)) return gate.commands;
+  const { default: picomatch } = await import('picomatch');
+  const inProject = files.map((file) => posix.relative(`/${gate.setup.project}`, `/${file}`));
+  return gate.commands.filter(({ paths }) => {
+    if (!paths?.length) return true;
+    const ignore = paths.filter((glob) => glob.startsWith('!')).flatMap((glob) => withContents(glob.slice(1)));
+    const globs = paths.filter((glob) => !glob.startsWith('!')).flatMap(withContents);
+    const matches = picomatch(globs.length > 0 ? globs : ['**', '../**'], { dot: true, ignore });
+    return inProject.some((file) => matches(file));
+  });
+}
+
+/** `web` and `web/` mean what is in that folder; otherwise the command would silently never run. */
+function withContents(glob: string): string[] {
+  const bare = glob.replace(/^\/|\/$/g, '');
+  return bare.endsWith('*') ? [bare] : [bare, `${bare}/**`];
+}

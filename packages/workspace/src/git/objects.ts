@@ -1,0 +1,100 @@
+import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { encodeName } from '../disk/encoding.ts';
+import type { Git } from './git.ts';
+import type { Difference } from './trees.ts';
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+export interface NewCommit {
+  message: string;
+  author?: Identity;
+  /** What differs from the commit before. */
+  changes: readonly Difference[];
+}
+
+export const CADRE: Identity = { name: 'Cadre', email: 'cadre@localhost' };
+
+/**
+ * Snapshots hold all of the user's untracked files, so their objects go to a store of Cadre's own. Only what is
+ * published here enters the user's repository.
+ */
+export class Objects {
+  /** Sees both stores, and writes to Cadre's. */
+  readonly git: Git;
+  /** Sees and writes the user's repository alone. */
+  readonly published: Git;
+  readonly #own: string;
+  readonly #theirs: string;
+
+  constructor(published: Git, theirs: string, own: string) {
+    this.published = published;
+    this.git = published.with({ GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted(theirs) });
+    this.#own = own;
+    this.#theirs = theirs;
+  }
+
+  /**
+   * Points `ref` at a row of new commits on `parent`, deletes the `outdated` refs, and returns the commits' trees.
+   * No file enters the repository but those that the commits change.
+   */
+  async publish(
+    ref: string,
+    parent: string | undefined,
+    commits: NewCommit[],
+    outdated: string[] = [],
+  ): Promise<string[]> {
+    for (const { after } of commits.flatMap(({ changes }) => changes)) if (after) this.#copy(after.id);
+    const script = [
+      `reset ${ref}`,
+      ...(parent ? [`from ${parent}`] : []),
+      ...commits.flatMap((commit) => commitLines(ref, commit)),
+    ];
+    const input = Buffer.from(`${script.join('\n')}\n`);
+    const listed = await this.published.text(['fast-import', '--quiet', '--force'], { input });
+    await this.deleteRefs(outdated);
+    return Array.from(listed.matchAll(/^040000 tree (\w+)/gm), ([, tree = '']) => tree);
+  }
+
+  async deleteRefs(refs: string[]): Promise<void> {
+    if (refs.length === 0) return;
+    await this.published.text(['update-ref', '-z', '--stdin'], { input: refs.flatMap((ref) => [`delete ${ref}`, '']) });
+  }
+
+  /** An object that Cadre's store lacks is in the user's already. */
+  #copy(id: string): void {
+    const name = join(id.slice(0, 2), id.slice(2));
+    const [from, to] = [join(this.#own, name), join(this.#theirs, name)];
+    if (!existsSync(from) || existsSync(to)) return;
+    const draft = join(this.#theirs, `tmp_obj_${id}`);
+    mkdirSync(dirname(to), { recursive: true });
+    rmSync(draft, { force: true });
+    copyFileSync(from, draft, constants.COPYFILE_FICLONE);
+    renameSync(draft, to);
+  }
+}
+
+function commitLines(ref: string, { message, author = CADRE, changes }: NewCommit): string[] {
+  const person = `${author.name.replace(/[<>\n]/g, '')} <${author.email.replace(/[<>\n]/g, '')}>`;
+  return [
+    `commit ${ref}`,
+    `committer ${person} ${Math.floor(Date.now() / 1000)} +0000`,
+    `data ${Buffer.byteLength(message)}\n${message}`,
+    // Deletions go first, because a deleted file may stand where a folder is needed.
+    ...changes.flatMap(({ path, after }) => (after ? [] : `D ${quoted(path)}`)),
+    ...changes.flatMap(({ path, after }) => (after ? `M ${after.mode} ${after.id} ${quoted(path)}` : [])),
+    'ls ""',
+    '',
+  ];
+}
+
+/** As git quotes a path, which carries any byte. */
+function quoted(path: string): string {
+  const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  return `"${encodeName(path)
+    .toString('latin1')
+    .replace(/[^\w ./-]/g, octal)}"`;
+}

@@ -1,0 +1,202 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { GateResult, Work } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
+import type { Install } from './dependencies/manifests.ts';
+import { readRecord, writeRecord } from './disk/entries.ts';
+import { realPath } from './disk/paths.ts';
+import { readIfPresent, removeLarge } from './disk/system.ts';
+import { together } from './disk/together.ts';
+import { installsAfter, versionsOf } from './gate/inspect.ts';
+import type { Gate } from './gate/run-gate.ts';
+import { gateCheckout, gateTree } from './gate/run-gate.ts';
+import { createBranch } from './git/branch.ts';
+import { findGitDir, positionOf } from './git/checkout.ts';
+import type { Environment } from './git/git.ts';
+import { asWorkspaceError, Git } from './git/git.ts';
+import { rebase } from './git/merge.ts';
+import type { PinKind, Pinned } from './git/refs.ts';
+import { clearRefLocks, expireLanded, pin, refsOf } from './git/refs.ts';
+import { thrownAway } from './git/thrown-away.ts';
+import { changedFiles, unifiedDiff } from './git/trees.ts';
+import { Checkout } from './working-tree/checkout.ts';
+import { identityOfFolder } from './working-tree/plain-folder.ts';
+import { undo } from './working-tree/undo.ts';
+import type { Setup } from './worktrees/installer.ts';
+import { Pool } from './worktrees/pool.ts';
+
+export interface RepositoryOptions {
+  stateDir: string;
+  /** Several homes can share the state folder: none sees another's worktrees as its own. */
+  home: string;
+  environment: Environment;
+  /** Is told of the files that may hold secrets, once worktrees have a copy of them. */
+  onFiles?(files: string[]): void;
+}
+
+const TIDY_INTERVAL_MS = 24 * 60 * 60 * 1000;
+
+/** Where Cadre keeps a checkout's state, and its worktrees. */
+function foldersOf(root: string, { stateDir, home }: RepositoryOptions): [state: string, worktrees: string] {
+  const hash = createHash('sha1')
+    .update(root + home)
+    .digest('hex')
+    .slice(0, 12);
+  const name = `${basename(root)
+    .replace(/[^\w-]/g, '_')
+    .slice(0, 40)}-${hash}`;
+  const top = realPath(resolve(stateDir));
+  return [join(top, 'repositories', name), join(top, '.eyas-worktrees', name)];
+}
+
+/** A checkout and Cadre's worktrees of it. Trees are of the whole repository, and paths relative to its root. */
+export class Repository {
+  readonly root: string;
+  readonly checkout: Checkout;
+  readonly worktrees: Pool;
+  readonly #git: Git;
+  readonly #options: RepositoryOptions;
+  /** Says when old landings were last looked for. */
+  readonly #tidyFile: string;
+
+  /** Whether Cadre has ever worked in this checkout. */
+  static isKnown(root: string, options: RepositoryOptions): boolean {
+    return existsSync(foldersOf(root, options)[0]);
+  }
+
+  /** Takes over what Cadre kept for a checkout that is gone, if `root` is that checkout: it has these changes' refs. */
+  static async followMove(
+    from: string,
+    root: string,
+    changeIds: string[],
+    options: RepositoryOptions,
+  ): Promise<boolean> {
+    const [old, present] = [foldersOf(from, options), foldersOf(root, options)];
+    const wasSameFolder = readIfPresent(join(old[0], 'identity')) === identityOfFolder(root);
+    const isSame =
+      wasSameFolder ||
+      (changeIds.length > 0 &&
+        findGitDir(root) &&
+        (await refsOf(new Git(root, options.environment), changeIds)).length > 0);
+    if (!isSame) return false;
+    if (!existsSync(old[0]) || existsSync(join(present[0], 'worktrees'))) return true;
+    await removeLarge(...present);
+    for (const at of [1, 0] as const) if (existsSync(old[at])) renameSync(old[at], present[at]);
+    return true;
+  }
+
+  constructor(root: string, options: RepositoryOptions) {
+    const { stateDir, home, environment, onFiles } = options;
+    const [state, folder] = foldersOf(root, options);
+    this.root = root;
+    this.checkout = new Checkout({ root, state, ownFolders: [home, stateDir], environment });
+    this.worktrees = new Pool({
+      checkout: this.checkout,
+      folder,
+      state: join(state, 'worktrees'),
+      onFiles: (paths) => onFiles?.(paths.map((path) => join(root, path))),
+    });
+    this.#git = this.checkout.git;
+    this.#options = options;
+    this.#tidyFile = join(state, 'expiry.json');
+    if (existsSync(root) && !existsSync(join(state, 'identity')))
+      writeFileSync(join(state, 'identity'), identityOfFolder(root));
+  }
+
+  /** The folder has become a git repository since, or has stopped being one. */
+  get isOutdated(): boolean {
+    return existsSync(this.root) && findGitDir(this.root) !== this.checkout.gitDir;
+  }
+
+  /** The checkout's tree as it is, with the `include` paths even if they are ignored. */
+  async snapshot(include?: string[]): Promise<string> {
+    const { checkout } = this;
+    // Git's version is looked at meanwhile, but a plain folder has no repository until it has been opened.
+    if (!checkout.gitDir) await checkout.open();
+    return (await together(checkout.open(), checkout.files.snapshot(include)))[1];
+  }
+
+  /** Identifies the checked-out branch and any merge under way, to notice a switch. */
+  position(): Promise<string> {
+    return asWorkspaceError(positionOf(this.#git));
+  }
+
+  changedFiles(work: Work): Promise<string[]> {
+    return changedFiles(this.#git, work);
+  }
+
+  diff(work: Work): Promise<string> {
+    return unifiedDiff(this.#git, work);
+  }
+
+  /** Brings `work` onto `onto`, with markers in the files that conflict. */
+  rebase(work: Work, onto: string): Promise<Work> {
+    return rebase(this.#git, work, onto);
+  }
+
+  /** What the work deletes or newly skips of the project's tests, in sentences. */
+  async lostTests(work: Work): Promise<string[]> {
+    return (await import('./gate/lost-tests.ts')).lostTests(await versionsOf(this.checkout, work));
+  }
+
+  installsAfter(work: Work, setup: Pick<Setup, 'commands' | 'project'>): Promise<Install[]> {
+    return installsAfter(this.checkout, work, setup);
+  }
+
+  /** The files whose uncommitted state the work throws away, unless that state is all the making of `earlier` work. */
+  thrownAway(work: Work, earlier: (path: string) => Work[]): Promise<string[]> {
+    return thrownAway(this.#git, work, earlier);
+  }
+
+  /** Keeps the work under `refs/cadre/<kind>/<id>`, in place of that id's other refs. */
+  pin(kind: PinKind, id: string, work: Work): Promise<Pinned> {
+    return asWorkspaceError(pin(this.checkout.objects, kind, id, work));
+  }
+
+  /** Makes a branch on HEAD that holds only this work. */
+  branch(name: string, work: Work, message: string): Promise<void> {
+    if (!this.checkout.gitDir)
+      throw new CadreError('conflict', `${this.root} is no git repository, so it has no branches.`);
+    return asWorkspaceError(createBranch(this.checkout.objects, name, work, message));
+  }
+
+  /** Reverses one landing and keeps what came after, or changes nothing. `position` is where it landed. */
+  undo(work: Work, position: string): Promise<void> {
+    return asWorkspaceError(this.checkout.files.turns.add(() => undo(this.checkout, work, position)));
+  }
+
+  /** Runs the whole gate on the checkout's files in a new worktree and, if it fails there, in the checkout. */
+  async tryGate(gate: Gate): Promise<{ inWorktree: GateResult; inCheckout?: GateResult }> {
+    const options = { ...this.#options, home: `${this.#options.home}/trial-${randomUUID()}` };
+    const trial = new Repository(this.root, options);
+    try {
+      const inWorktree = await gateTree(trial.worktrees, gate, gate.commands, await trial.snapshot());
+      return {
+        inWorktree,
+        inCheckout: inWorktree.status === 'red' ? await gateCheckout(this.root, gate, gate.commands) : undefined,
+      };
+    } finally {
+      await removeLarge(...foldersOf(this.root, options));
+    }
+  }
+
+  /** Cleans up after a process that died. `keepers` have work in their worktrees. */
+  async recover(keepers: string[]): Promise<void> {
+    const { files, commonDir } = this.checkout;
+    await asWorkspaceError(files.lock.add(() => files.rollBack()));
+    await clearRefLocks(commonDir);
+    await this.worktrees.releaseAllBut(keepers);
+    const tidiedAt = readRecord<{ checkedAt: number }>(this.#tidyFile)?.checkedAt;
+    if (tidiedAt && Date.now() - tidiedAt < TIDY_INTERVAL_MS) return;
+    if (tidiedAt) await asWorkspaceError(this.#tidy(keepers.length === 0));
+    writeRecord(this.#tidyFile, { checkedAt: Date.now() });
+  }
+
+  async #tidy(isIdle: boolean): Promise<void> {
+    const { checkout } = this;
+    if (existsSync(join(checkout.commonDir, 'refs'))) await expireLanded(checkout.objects);
+    await checkout.originals.expire();
+    if (isIdle) await checkout.prune();
+  }
+}

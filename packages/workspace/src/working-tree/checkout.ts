@@ -1,0 +1,128 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, relative, resolve } from 'node:path';
+import { CadreError } from '@cadre/protocol';
+import { isAmong, parentsOf } from '../disk/encoding.ts';
+import { makePrivateFolder } from '../disk/entries.ts';
+import { realPath } from '../disk/paths.ts';
+import { removeLarge } from '../disk/system.ts';
+import { together } from '../disk/together.ts';
+import { isWithin } from '../gate/definition/reach.ts';
+import { commonDirOf, findGitDir } from '../git/checkout.ts';
+import type { Environment } from '../git/git.ts';
+import { checkGitVersion, Git } from '../git/git.ts';
+import { listIgnored } from '../git/ignored.ts';
+import { Objects } from '../git/objects.ts';
+import { listNames } from './listing.ts';
+import { Originals } from './originals.ts';
+import { createPrivateRepository, requireModestSize } from './plain-folder.ts';
+import { WorkingTree } from './working-tree.ts';
+
+export interface CheckoutOptions {
+  root: string;
+  /** A folder for what Cadre keeps about it. */
+  state: string;
+  /** Cadre's own folders, which may lie inside it, as when a home folder is a repository. */
+  ownFolders: string[];
+  environment: Environment;
+}
+
+/** The user's working tree. A folder that is no git repository gets a private one, in the state folder. */
+export class Checkout {
+  readonly root: string;
+  /** Undefined outside git. */
+  readonly gitDir: string | undefined;
+  /** Where its refs and published objects are. */
+  readonly commonDir: string;
+  readonly objects: Objects;
+  readonly git: Git;
+  readonly files: WorkingTree;
+  readonly originals: Originals;
+  /** Cadre's own folders inside it. They are nobody's work. */
+  readonly ownFolders: ReadonlySet<string>;
+  /** Holds the objects of snapshots and, outside git, the refs too. */
+  readonly #store: string;
+  readonly #isHome: boolean;
+  readonly #environment: Environment;
+  #opened: Promise<void> | undefined;
+  #ignored: Promise<string[]> | undefined;
+
+  constructor({ root, state, ownFolders, environment }: CheckoutOptions) {
+    this.root = root;
+    this.#store = join(state, 'git');
+    this.#environment = environment;
+    this.gitDir = findGitDir(root);
+    this.commonDir = this.gitDir ? commonDirOf(this.gitDir) : this.#store;
+    const published = new Git(root, environment, { GIT_DIR: this.gitDir ?? this.#store, GIT_WORK_TREE: root });
+    this.objects = new Objects(published, join(this.commonDir, 'objects'), join(this.#store, 'objects'));
+    this.git = this.objects.git;
+    this.originals = new Originals(join(state, 'originals'));
+    const inside = ownFolders.map((folder) => realPath(resolve(folder))).filter((folder) => isWithin(root, folder));
+    this.ownFolders = new Set(inside.map((folder) => relative(root, folder)));
+    this.#isHome = isWithin(root, realPath(environment().HOME ?? homedir()));
+    this.files = new WorkingTree({
+      git: this.git,
+      state: join(state, 'checkout'),
+      seed: this.gitDir && join(this.gitDir, 'index'),
+      originals: this.originals,
+      list: () => this.#list(),
+    });
+    makePrivateFolder(join(this.#store, 'objects'));
+  }
+
+  /** Throws unless Cadre can work here. */
+  open(): Promise<void> {
+    this.#opened ??= together(checkGitVersion(this.#environment), this.#adoptPlainFolder()).then(
+      () => undefined,
+      (error: unknown) => {
+        this.#opened = undefined;
+        throw error;
+      },
+    );
+    return this.#opened;
+  }
+
+  /** What git ignores in it and in its submodules. Callers who ask at the same time share one look. */
+  ignored(): Promise<string[]> {
+    this.#ignored ??= this.#listIgnored().finally(() => {
+      this.#ignored = undefined;
+    });
+    return this.#ignored;
+  }
+
+  /** Drops the objects of old snapshots. No work may be under way. */
+  async prune(): Promise<void> {
+    await this.files.index.discard();
+    if (existsSync(join(this.#store, 'HEAD'))) await this.objects.git.with({ GIT_DIR: this.#store }).text(['prune']);
+    else
+      await removeLarge(...readdirSync(join(this.#store, 'objects')).map((name) => join(this.#store, 'objects', name)));
+  }
+
+  async #adoptPlainFolder(): Promise<void> {
+    if (this.gitDir) return;
+    if (!existsSync(join(this.#store, 'HEAD'))) await createPrivateRepository(new Git(this.#store, this.#environment));
+    await requireModestSize(this.objects.published);
+  }
+
+  async #list(): Promise<string[]> {
+    if (findGitDir(this.root) !== this.gitDir || !existsSync(this.root)) {
+      throw new CadreError(
+        'workspace-error',
+        `${this.root} is no longer the working tree that it was. Was it moved or deleted?`,
+      );
+    }
+    const { tracked, untracked } = await listNames(this.git);
+    return tracked.concat(untracked.filter((path) => !isAmong(path, this.ownFolders)));
+  }
+
+  async #listIgnored(): Promise<string[]> {
+    // What a repository of dotfiles ignores is the user's whole home.
+    if (this.#isHome) return [];
+    const inside = this.files.nested.map(async (top) =>
+      (await listIgnored(this.git.nested(top))).map((path) => `${top}/${path}`),
+    );
+    const paths = (await Promise.all([listIgnored(this.git), ...inside])).flat();
+    const above = new Set([...this.ownFolders].flatMap(parentsOf));
+    return paths.filter((path) => !isAmong(path, this.ownFolders) && !above.has(path));
+  }
+}

@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import { existsSync, lstatSync, readdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { encodeName, onDisk } from '../disk/encoding.ts';
+import { makePrivateFolder, remove, statOf } from '../disk/entries.ts';
+import { isExpired } from '../git/refs.ts';
+import type { Entry } from '../git/trees.ts';
+
+/**
+ * The files that landings replaced or deleted, byte for byte and with their modes. Git knows neither line ends that
+ * it normalises nor more of a mode than one bit, so undo takes them from here.
+ */
+export class Originals {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** Takes over the file that held this path as this blob. */
+  keep(path: string, entry: Entry, file: Buffer): void {
+    makePrivateFolder(this.#folder);
+    renameSync(file, this.#fileOf(path, entry));
+  }
+
+  find(path: string, entry: Entry): Buffer | undefined {
+    const file = this.#fileOf(path, entry);
+    return statOf(file) && file;
+  }
+
+  async expire(): Promise<void> {
+    const files = existsSync(this.#folder) ? readdirSync(this.#folder).map((name) => join(this.#folder, name)) : [];
+    await Promise.all(files.filter((file) => isExpired(lstatSync(file).ctimeMs / 1000)).map(remove));
+  }
+
+  #fileOf(path: string, { mode, id }: Entry): Buffer {
+    return onDisk(this.#folder, createHash('sha1').update(`${mode} ${id}`).update(encodeName(path)).digest('hex'));
+  }
+}

@@ -1,0 +1,184 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Work } from '@cadre/protocol';
+import PQueue from 'p-queue';
+import { entryAt, fileAt, readRecord, stampOf, writeRecord } from '../disk/entries.ts';
+import { together } from '../disk/together.ts';
+import { headOf } from '../git/checkout.ts';
+import type { Git } from '../git/git.ts';
+import { asWorkspaceError } from '../git/git.ts';
+import type { Difference } from '../git/trees.ts';
+import { changedFiles, differences } from '../git/trees.ts';
+import { filesAmong } from './listing.ts';
+import type { Originals } from './originals.ts';
+import { PrivateIndex } from './private-index.ts';
+import { Staging } from './staging.ts';
+
+interface Journal {
+  /** A landing that has begun to write. The record that drops it is what makes the landing count. */
+  writing?: { head: string; paths: string[] };
+  /** What the latest landings changed, by receipt, for a caller who died before hearing so. */
+  landed?: [receipt: string, work: Work][];
+}
+
+export interface WorkingTreeOptions {
+  git: Git;
+  /** A folder for its index and journal. */
+  state: string;
+  /** The names of the files that belong to it. */
+  list(): Promise<string[]>;
+  /** An index to start from. */
+  seed?: string;
+  /** Where the files that a landing replaces are kept. */
+  originals?: Originals;
+}
+
+const MAX_RECEIPTS = 100;
+const SNAPSHOT_TRIES = 4;
+
+/** The checkout or one of Cadre's worktrees: read as a tree, and changed all or nothing. */
+export class WorkingTree {
+  readonly directory: string;
+  readonly index: PrivateIndex;
+  /** Held while its files are read or written. */
+  readonly lock = new PQueue({ concurrency: 1 });
+  /** Held through a job of several steps that no landing may come between. */
+  readonly turns = new PQueue({ concurrency: 1 });
+  /** The submodules and nested repositories that the last snapshot found. */
+  nested: string[] = [];
+  readonly #options: WorkingTreeOptions;
+  readonly #journalFile: string;
+  readonly #staging: Staging;
+  readonly #waitingSnapshots = new Map<string, Promise<string>>();
+
+  constructor(options: WorkingTreeOptions) {
+    const { git, state, seed } = options;
+    this.#options = options;
+    this.directory = git.directory;
+    this.index = new PrivateIndex(git, join(state, 'index'), seed);
+    this.#journalFile = join(state, 'ledger.json');
+    this.#staging = new Staging(git, join(state, 'landing'));
+  }
+
+  /** Its tree, with the `include` paths even if they are ignored. Callers who ask before it has begun share it. */
+  snapshot(include: string[] = []): Promise<string> {
+    const key = include.join('\0');
+    const snapshot =
+      this.#waitingSnapshots.get(key) ??
+      this.lock.add(async () => {
+        this.#waitingSnapshots.delete(key);
+        await this.rollBack();
+        return this.read(include);
+      });
+    this.#waitingSnapshots.set(key, snapshot);
+    return asWorkspaceError(snapshot);
+  }
+
+  /** As `snapshot`, for a caller who holds the lock. */
+  read(include: string[] = []): Promise<string> {
+    return this.#persistently(async () => {
+      const { git, list } = this.#options;
+      const [seen, indexed, touched] = await together(list(), this.index.paths(), this.index.touched());
+      const [known, changed] = [new Set(indexed), new Set(touched)];
+      // What is left of `known` at the end is no longer wanted.
+      const isUnchanged = (path: string): boolean => !changed.has(path) && known.delete(path);
+      const { files, nested } = await filesAmong(git, seen.concat(include), isUnchanged);
+      this.nested = [...new Set(nested)];
+      for (const path of files) known.delete(path);
+      return this.index.update(files, [...known]);
+    });
+  }
+
+  /**
+   * Turns the files of `work.base` into those of `work.tree`. If any has been saved since that snapshot, nothing
+   * changes and their names are returned.
+   */
+  land(work: Work, receipts: [string, Work][]): Promise<string[]> {
+    return this.#write(work, (earlier) => [...earlier, ...receipts].slice(-MAX_RECEIPTS));
+  }
+
+  /** As `land`, but a file that goes back to what it was gets its very bytes and mode. */
+  restore(work: Work): Promise<string[]> {
+    return this.#write(work, () => [], this.#options.originals);
+  }
+
+  /** What landed under this receipt. */
+  landedAs(receipt: string): Work | undefined {
+    return this.#journal().landed?.find(([each]) => each === receipt)?.[1];
+  }
+
+  /** Takes back a landing that was cut short. The caller holds the lock. */
+  async rollBack(): Promise<void> {
+    const { writing, landed } = this.#journal();
+    if (!writing) return;
+    if (writing.head === (await headOf(this.#options.git))) await this.#staging.restore(writing.paths);
+    else await this.#staging.removeTemporaries(writing.paths);
+    writeRecord(this.#journalFile, { landed });
+    await this.#staging.clear();
+  }
+
+  /** Makes it hold the tree, whatever its files were. The caller holds the lock. */
+  async reset(tree: string): Promise<void> {
+    rmSync(this.#journalFile, { force: true });
+    await this.index.open();
+    await this.index.git.text(['read-tree', '--reset', '-u', tree]);
+  }
+
+  #write(work: Work, receipts: (earlier: [string, Work][]) => [string, Work][], source?: Originals): Promise<string[]> {
+    const { git, originals } = this.#options;
+    return this.lock.add(async () => {
+      await this.rollBack();
+      const changes = await differences(git, work);
+      try {
+        const saved = changes.length > 0 ? await this.#writeFiles(work, changes, source) : [];
+        if (saved.length > 0) return saved;
+        writeRecord(this.#journalFile, { landed: receipts(this.#journal().landed ?? []) });
+        if (originals) this.#staging.handOver(changes, originals);
+        return [];
+      } finally {
+        await this.rollBack();
+        await this.#staging.clear();
+      }
+    });
+  }
+
+  /** Git fails on a file that is saved while it reads, and on an index whose objects have been pruned. */
+  async #persistently(read: () => Promise<string>): Promise<string> {
+    for (let left = SNAPSHOT_TRIES - 1; ; left--) {
+      await this.index.open();
+      try {
+        return await read();
+      } catch (error) {
+        if (left === 0) throw error;
+        if (left === 1) await this.index.discard();
+      }
+    }
+  }
+
+  async #writeFiles(work: Work, changes: readonly Difference[], source?: Originals): Promise<string[]> {
+    // Deletions go first, because a deleted file may stand where a folder is needed.
+    const paths = changes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after)).map(({ path }) => path);
+    const stamps = new Map(paths.map((path) => [path, stampOf(fileAt(this.directory, path))]));
+    const [saved, filled] = [this.#savedSince(work.base, changes), this.#staging.fill(work.tree, changes, source)];
+    await Promise.allSettled([saved, filled]);
+    const moved = paths.filter((path) => stamps.get(path) !== stampOf(fileAt(this.directory, path)));
+    if (moved.length > 0) return moved;
+    if ((await saved).length > 0) return saved;
+    await filled;
+    writeRecord(this.#journalFile, { ...this.#journal(), writing: { head: await headOf(this.#options.git), paths } });
+    const late = await this.#staging.apply(stamps);
+    return late ? [late] : [];
+  }
+
+  async #savedSince(snapshot: string, changes: readonly Difference[]): Promise<string[]> {
+    if (changes.every(({ path, before }) => !before && !entryAt(this.directory, path))) return [];
+    const paths = changes.map(({ path }) => path);
+    const tree = await this.#persistently(() => this.index.update(paths));
+    const changed = new Set(await changedFiles(this.#options.git, { base: snapshot, tree }));
+    return paths.filter((path) => changed.has(path));
+  }
+
+  #journal(): Journal {
+    return readRecord<Journal>(this.#journalFile) ?? {};
+  }
+}

@@ -1,0 +1,123 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { remove } from '../disk/entries.ts';
+import { readIfPresent, unlessOutOfReach } from '../disk/system.ts';
+import { together } from '../disk/together.ts';
+import { findGitDir, headOf, OPERATIONS } from '../git/checkout.ts';
+import type { Slot } from './record.ts';
+
+/** What makes git answer for one working tree as it does: an unfinished merge, say, or a sparse checkout. */
+const OF_WORKING_TREE = [
+  ...Object.keys(OPERATIONS),
+  ...[
+    'MERGE_MSG',
+    'MERGE_MODE',
+    'ORIG_HEAD',
+    'FETCH_HEAD',
+    'REBASE_HEAD',
+    'BISECT_START',
+    'sequencer',
+    'info/sparse-checkout',
+  ],
+];
+const OF_REPOSITORY = ['shallow', 'info/exclude', 'info/attributes', 'logs/refs/stash'];
+/** These would send git back to the checkout, or look for refs in another form. */
+const NOT_CARRIED = /^\s*(worktree|refstorage)\s*=.*$/gim;
+const NEW_COMMIT = /\t(commit|merge|cherry-pick|revert|rebase|am|pull)\b/;
+
+/**
+ * A worktree's own git folder: a copy of the checkout's HEAD, refs, index and settings, on its objects. Git answers
+ * there as it does in the checkout, and nothing that a command does with git reaches the user's repository.
+ */
+export class GitView {
+  readonly folder: string;
+  /** A link to the checkout's objects, since their own path leads into the worktree for a sandboxed command. */
+  readonly objects: string;
+  readonly #slot: Slot;
+
+  constructor(slot: Slot) {
+    this.#slot = slot;
+    this.folder = join(slot.state, 'git');
+    this.objects = join(slot.state, 'objects');
+  }
+
+  /** Changes whenever a commit is made in it. */
+  get commits(): number {
+    return readIfPresent(join(this.folder, 'logs/HEAD')).split(NEW_COMMIT).length;
+  }
+
+  /** Outside git, the worktree gets no `.git` either. */
+  async renew(): Promise<void> {
+    const { checkout, directory } = this.#slot;
+    const { gitDir, commonDir, git } = checkout;
+    await this.remove();
+    if (!gitDir) return;
+    const [refs, head] = await together(
+      git.text(['for-each-ref', '--format=%(objectname) %(refname) %(symref)']),
+      headOf(git),
+    );
+    for (const name of ['refs/heads', 'objects/info', 'info']) mkdirSync(join(this.folder, name), { recursive: true });
+    symlinkSync(join(commonDir, 'objects'), this.objects);
+    this.#write('objects/info/alternates', this.objects);
+    this.#write('HEAD', head.startsWith('refs/') ? `ref: ${head}` : head);
+    this.#write('commondir', '.');
+    this.#write('config.worktree', readIfPresent(join(gitDir, 'config.worktree')).replace(NOT_CARRIED, ''));
+    this.#write('config', settingsOf(commonDir));
+    this.#writeRefs(refs.split('\n').filter((line) => line && !line.includes(' refs/cadre/')));
+    this.#copy(commonDir, OF_REPOSITORY);
+    this.#copy(gitDir, [
+      ...OF_WORKING_TREE,
+      'index',
+      ...readdirSync(gitDir).filter((name) => name.startsWith('sharedindex.')),
+    ]);
+    writeFileSync(join(directory, '.git'), `gitdir: ${this.folder}\n`);
+  }
+
+  /** The sandbox hides these files. Git would take that for an edit, and `git reset --hard` would undo the user's own. */
+  async passOver(secretFiles: string[]): Promise<void> {
+    if (!this.#slot.checkout.gitDir || secretFiles.length === 0) return;
+    const git = this.#slot.checkout.git.nested('.').in(this.#slot.directory);
+    const input = await git.fields(['--literal-pathspecs', 'ls-files', '-z', '--', ...secretFiles]);
+    // A file in conflict cannot be marked, and is hidden all the same.
+    if (input.length > 0)
+      await git.text(['update-index', '--skip-worktree', '-z', '--stdin'], { input }).catch(() => '');
+  }
+
+  async remove(): Promise<void> {
+    const { checkout, directory } = this.#slot;
+    // Release 0.1.0 registered its worktrees in the user's repository.
+    const registered = findGitDir(directory) ?? '';
+    const isOurs = readIfPresent(join(registered, 'gitdir')).trim() === join(directory, '.git');
+    if (isOurs && dirname(registered) === join(checkout.commonDir, 'worktrees')) await remove(registered);
+    for (const path of [join(directory, '.git'), this.folder, this.objects])
+      rmSync(path, { recursive: true, force: true });
+  }
+
+  #writeRefs(lines: string[]): void {
+    const refs = lines.map((line) => line.split(' '));
+    this.#write('packed-refs', refs.flatMap(([id, name, target]) => (target ? [] : `${id} ${name}`)).join('\n'));
+    for (const [, name, target] of refs) if (name && target) this.#write(name, `ref: ${target}`);
+  }
+
+  #write(name: string, text: string): void {
+    mkdirSync(dirname(join(this.folder, name)), { recursive: true });
+    writeFileSync(join(this.folder, name), text && `${text}\n`);
+  }
+
+  #copy(from: string, names: string[]): void {
+    for (const name of names.filter((each) => existsSync(join(from, each)))) {
+      unlessOutOfReach(() => cpSync(join(from, name), join(this.folder, name), { recursive: true, dereference: true }));
+    }
+  }
+}
+
+/** The checkout's settings. Hooks stay where an agent cannot write them, and nothing is cleaned up behind a command. */
+function settingsOf(commonDir: string): string {
+  const own = readIfPresent(join(commonDir, 'config')).replace(NOT_CARRIED, '');
+  const hooks = `[core]\nhooksPath = ${JSON.stringify(join(commonDir, 'hooks'))}`;
+  return [
+    hooks,
+    own,
+    '[core]\nbare = false\nfsmonitor = false\nlogAllRefUpdates = true\n[gc]\nauto = 0\n[maintenance]\nauto = false',
+  ].join('\n');
+}

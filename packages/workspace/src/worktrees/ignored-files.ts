@@ -1,0 +1,139 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import type { View } from '../commands/command.ts';
+import { isAmong, parentsOf } from '../disk/encoding.ts';
+import { entryAt, fileAt, obstacleTo } from '../disk/entries.ts';
+import { removeLarge } from '../disk/system.ts';
+import { statIfReachable, walk } from '../disk/walk.ts';
+import type { Git } from '../git/git.ts';
+import { listIgnored } from '../git/ignored.ts';
+import { copyFolder, mirror } from './copies.ts';
+import { isBulky, isCacheName, isDisposable, treatmentOf } from './kinds.ts';
+import type { Slot } from './record.ts';
+import { repoint } from './relocation.ts';
+
+/** More would not fit on git's command line; the rest are copied again. */
+const MOST_SPARED = 1000;
+
+export interface Provision {
+  /** The worktree's index, which holds its tree. */
+  git: Git;
+  /** The files of that tree. */
+  own: ReadonlySet<string>;
+  /** What the checkout ignores. */
+  ignored: string[];
+}
+
+/** Removes all that earlier work left in the worktree, and gives it the checkout's ignored files as they are now. */
+export async function renewIgnored(slot: Slot, { git, own, ignored }: Provision, isNew: boolean): Promise<void> {
+  const { checkout, directory, record } = slot;
+  const installed = new Set(record.installed?.outputs);
+  const earlier = new Set(record.copied);
+  const wanted: Record<'copied' | 'layers' | 'lent', string[]> = { copied: [], layers: [], lent: [] };
+  for (const path of ignored.filter((each) => !own.has(each) && !parentsOf(each).some((parent) => own.has(parent)))) {
+    const treatment = await treatmentOf(checkout.root, path);
+    if (treatment) wanted[treatment === 'layers' && earlier.has(path) ? 'copied' : treatment].push(path);
+  }
+  const kept = wanted.copied.filter((path) => earlier.has(path)).slice(0, MOST_SPARED);
+  if (!isNew) await sweep(git, ['-x'], [...installed, ...kept]);
+
+  slot.update({ ...wanted, isUsed: false });
+  const copied: string[] = [];
+  const job = { from: checkout.root, to: directory, since: record.copiedAt, own };
+  for (const path of wanted.copied) {
+    if (!isAmong(path, installed) && !obstacleTo(directory, path)) await mirror(job, path, copied);
+  }
+  if (record.isRelocated) await repoint(slot, copied);
+  slot.update({ copiedAt: Date.now() + 1 });
+  usableLayers(slot);
+}
+
+/** Removes what is not in the worktree's tree, but for the `spared` paths. */
+export async function sweep(git: Git, flags: string[], spared: string[]): Promise<void> {
+  const exclusions = spared.slice(0, 2 * MOST_SPARED).map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+  await git.text(['clean', '-ffdq', ...flags, ...exclusions]);
+}
+
+/** The layers that can be mounted now, each with its folder in the worktree. No link may lead that folder elsewhere. */
+export function usableLayers({ checkout, directory, record }: Slot): string[] {
+  return record.layers.filter((path) => {
+    const isFree = !obstacleTo(directory, path) && entryAt(directory, path)?.isDirectory() !== false;
+    if (isFree) mkdirSync(join(directory, path), { recursive: true });
+    return isFree && entryAt(checkout.root, path)?.isDirectory();
+  });
+}
+
+export function viewOf(slot: Slot): View {
+  const { checkout, directory, record } = slot;
+  const lent = record.lent.filter((path) => fileAt(checkout.root, path)?.isFile() && !obstacleTo(directory, path));
+  return { at: checkout.root, layers: usableLayers(slot), lent };
+}
+
+/** The kernel copies up no file whose owner or group is another than the sandbox's own. */
+export function canBeLayered({ checkout, record }: Slot): boolean {
+  const isOwn = (path: string): boolean => {
+    const { uid, gid } = statIfReachable(join(checkout.root, path)) ?? {
+      uid: process.getuid?.(),
+      gid: process.getgid?.(),
+    };
+    return uid === process.getuid?.() && gid === process.getgid?.();
+  };
+  return checkout.ownFolders.size === 0 && record.layers.every(isOwn);
+}
+
+/**
+ * For commands that run at the worktree's own path: turns its layers into copies. `flatten` copies a layer as
+ * sandboxed commands have seen it, once any has run.
+ */
+export async function copyLayers(slot: Slot, flatten?: (path: string, to: string) => Promise<void>): Promise<void> {
+  const { checkout, directory, state } = slot;
+  const [incoming, outgoing] = [join(state, 'incoming'), join(state, 'outgoing')];
+  for (const path of usableLayers(slot)) {
+    if (await isBulky(checkout.root, path)) continue;
+    await removeLarge(incoming, outgoing);
+    mkdirSync(incoming);
+    if (flatten) await flatten(path, incoming);
+    else for (const top of [checkout.root, directory]) await copyFolder(join(top, path), incoming);
+    renameSync(join(directory, path), outgoing);
+    renameSync(incoming, join(directory, path));
+    await repoint(slot, [path]);
+    const { copied, layers } = slot.record;
+    slot.update({ copied: [...copied, path], layers: layers.filter((each) => each !== path) });
+    if (!slot.record.isUsed) slot.update({ copiedAt: Date.now() + 1 });
+  }
+  await copyIncluded(slot);
+}
+
+/** What `.worktreeinclude` names is copied however large it is. */
+async function copyIncluded({ checkout, directory, record }: Slot): Promise<void> {
+  const leftOut = [...record.layers, ...record.lent].map((path) => `:(literal)${path}`);
+  if (leftOut.length === 0) return;
+  const search = [
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-per-directory=.worktreeinclude',
+    '--',
+    ...leftOut,
+  ];
+  const job = { from: checkout.root, to: directory, since: 0, own: new Set<string>() };
+  for (const path of await checkout.git.fields(search)) {
+    if (!obstacleTo(directory, path) && !fileAt(directory, path)?.size) await mirror(job, path);
+  }
+}
+
+/** The ignored files that commands have made in the worktree, less caches and dependencies. They do not land. */
+export async function leftBehind(slot: Slot, git: Git, written: string[], most: number): Promise<string[]> {
+  const { checkout, directory, record } = slot;
+  const excused = new Set([...written, ...(record.installed?.outputs ?? [])]);
+  const ignored = (await listIgnored(git)).filter(
+    (path) => !isDisposable(directory, path) && !isDisposable(checkout.root, path),
+  );
+  const found: string[] = [];
+  for await (const [path, stats] of walk(directory, ignored, isCacheName)) {
+    if (stats.isFile() && !isAmong(path, excused) && !statIfReachable(join(checkout.root, path))) found.push(path);
+    if (found.length > most) break;
+  }
+  return found.sort();
+}

@@ -1,0 +1,174 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { CheckResult, CommandConfig } from '@cadre/protocol';
+import type { Runner } from '../commands/checks.ts';
+import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
+import type { Place } from '../commands/command.ts';
+import { installsFor } from '../dependencies/installs.ts';
+import type { Install, Manifests } from '../dependencies/manifests.ts';
+import { isAmong } from '../disk/encoding.ts';
+import { entryAt, fileAt, remove, stampOf } from '../disk/entries.ts';
+import { readIfPresent } from '../disk/system.ts';
+import { walk } from '../disk/walk.ts';
+import { listIgnored } from '../git/ignored.ts';
+import { differences, reversed, withEntries } from '../git/trees.ts';
+import type { WorkingTree } from '../working-tree/working-tree.ts';
+import { isCacheName } from './kinds.ts';
+import type { Slot } from './record.ts';
+import { pythonFolder } from './relocation.ts';
+
+export interface Setup extends Runner {
+  /** With none, a changed manifest is installed by the tool that its lockfile implies. */
+  commands: CommandConfig[];
+  /** The project's folder relative to the repository's root; empty for the root. */
+  project: string;
+  /** The installs that landed work calls for, and that have yet to run in the checkout. */
+  owed: Install[];
+}
+
+export interface Readiness {
+  /** The commands that ran, if the last of them failed. */
+  failure?: CheckResult[];
+  /** The checks will fetch more, since their tool does so only when it needs it. */
+  fetchesLate: boolean;
+}
+
+const INSTALL_TIMEOUT_MS = 600_000;
+
+export function isLockfile(path: string): boolean {
+  return /[.-]lock(b|file|\.json|\.ya?ml)?$|(^|\/)(go\.sum|npm-shrinkwrap\.json)$/.test(path);
+}
+
+/** Keeps a worktree's dependencies in step with its manifests, and what that does out of the work. */
+export class Installer {
+  readonly #slot: Slot;
+  readonly #files: WorkingTree;
+  readonly #place: Place;
+  /** An install that failed is not tried again until something about it has changed. */
+  #failed: string | undefined;
+
+  constructor(slot: Slot, files: WorkingTree, place: Place) {
+    this.#slot = slot;
+    this.#files = files;
+    this.#place = place;
+  }
+
+  /**
+   * `manifests` are the paths that may be ones. A writer names the files that it has `written`, and keeps what an
+   * install adds to a lockfile; the tree that the gate speaks for stays as it is.
+   */
+  async provide(setup: Setup, manifests: string[], written?: string[]): Promise<Readiness> {
+    const installs = setup.commands.length > 0 ? [] : [...setup.owed, ...(await this.#installsFor(manifests))];
+    const steps = [
+      ...setup.commands.map((config) => ({ config, folder: setup.project })),
+      ...installs.map(({ command, folder }) => ({ config: lineToRun(command), folder })),
+    ];
+    const fetchesLate = installs.some((install) => install.fetchesLate);
+    if (steps.length === 0) return { fetchesLate };
+    const commands = JSON.stringify(steps);
+    const { installed, isUsed } = this.#slot.record;
+    const inputs = this.#digestOf(manifests);
+    const isDone = installed?.commands === commands && installed.manifests === inputs;
+    if (isDone || this.#failed === commands + inputs) return { fetchesLate };
+
+    const began = Date.now();
+    this.#slot.update({
+      installed: { outputs: installed?.outputs ?? [], before: await this.#files.snapshot(written) },
+    });
+    const checks: CheckResult[] = [];
+    try {
+      for (const { config, folder } of steps) {
+        if (!checks.some(isFailure)) checks.push(await runCheck(config, withRegistries(setup), this.#place, folder));
+      }
+    } finally {
+      await this.takeBack(written, written && installs.length > 0 && !checks.some(isFailure) ? isLockfile : undefined);
+    }
+    if (checks.some(isFailure)) {
+      this.#failed = commands + inputs;
+      return { failure: checks, fetchesLate };
+    }
+    const outputs = [
+      ...new Set([...(this.#slot.record.installed?.outputs ?? []), ...(await this.#changedSince(began))]),
+    ];
+    const isPure = !isUsed && !written?.some((path) => isAmong(path, new Set(outputs)));
+    const fingerprint = isPure ? await this.#fingerprintOf(outputs) : undefined;
+    this.#slot.update({ installed: { commands, manifests: this.#digestOf(manifests), outputs, fingerprint } });
+    return { fetchesLate };
+  }
+
+  /** Puts back the files that an install changed, and sets aside those that it made. Also after a crash during one. */
+  async takeBack(written?: string[], isKept?: (path: string) => boolean): Promise<void> {
+    const { before, outputs = [] } = this.#slot.record.installed ?? {};
+    if (!before) return;
+    const { git } = this.#slot.checkout;
+    const now = await this.#files.snapshot(written);
+    const changes = await differences(git, { base: before, tree: now });
+    const edits = changes.filter((change) => change.before && !isKept?.(change.path));
+    await this.#files.restore({ base: now, tree: await withEntries(git, now, reversed(edits)) });
+    const made = changes.filter((change) => !change.before).map(({ path }) => path);
+    this.#slot.update({ installed: { outputs: [...outputs, ...made] } });
+  }
+
+  /** Before other work gets the worktree: what was installed stays only if that work would install the very same. */
+  async handOver(manifests: string[]): Promise<void> {
+    const { installed } = this.#slot.record;
+    this.#failed = undefined;
+    const isSame = installed?.fingerprint && installed.manifests === this.#digestOf(manifests);
+    if (isSame && installed.fingerprint === (await this.#fingerprintOf(installed.outputs))) return;
+    if (installed) this.#slot.update({ installed: undefined });
+    await remove(pythonFolder(this.#slot.state));
+  }
+
+  #installsFor(manifests: string[]): Promise<Install[]> {
+    const { checkout, directory } = this.#slot;
+    const [before, after] = [textsIn(checkout.root), textsIn(directory)];
+    const changed = manifests.filter((path) => before(path) !== after(path));
+    return installsIn(checkout.root, { changed, before, after });
+  }
+
+  #digestOf(manifests: string[]): string {
+    const read = textsIn(this.#slot.directory);
+    const outputs = new Set(this.#slot.record.installed?.outputs);
+    const texts = manifests.toSorted().flatMap((path) => (outputs.has(path) || !read(path) ? [] : [path, read(path)]));
+    return createHash('sha1').update(texts.join('\0')).digest('hex');
+  }
+
+  /** The ignored files and folders in which something has changed. */
+  async #changedSince(time: number): Promise<string[]> {
+    const changed: string[] = [];
+    for (const path of await listIgnored(this.#files.index.git)) {
+      for await (const [, { ctimeMs }] of walk(this.#slot.directory, [path])) {
+        if (ctimeMs >= time && changed.push(path)) break;
+      }
+    }
+    return changed;
+  }
+
+  /** Tests write caches into `node_modules` and the like, which is no change of what is installed. */
+  async #fingerprintOf(outputs: string[]): Promise<string> {
+    const { checkout, directory, state } = this.#slot;
+    const hash = createHash('sha1');
+    for (const path of outputs) hash.update(stampOf(entryAt(checkout.root, path)));
+    for (const entries of [
+      walk(directory, outputs, isCacheName),
+      walk(pythonFolder(state), ['packages'], isCacheName),
+    ]) {
+      for await (const [path, stats] of entries) if (!stats.isDirectory()) hash.update(`${path} ${stats.ctimeMs}\0`);
+    }
+    return hash.digest('hex');
+  }
+}
+
+function lineToRun(command: string): CommandConfig {
+  return { name: command, command, timeoutMs: INSTALL_TIMEOUT_MS, retries: 0, sandbox: true };
+}
+
+/** Reads a folder's files, but nothing through a link that an agent may have made. */
+export function textsIn(directory: string): (path: string) => string | undefined {
+  return (path) => (fileAt(directory, path)?.isFile() ? readIfPresent(join(directory, path)) : undefined);
+}
+
+export function installsIn(root: string, manifests: Omit<Manifests, 'isInCheckout'>): Promise<Install[]> {
+  return installsFor({ ...manifests, isInCheckout: (path) => existsSync(join(root, path)) });
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { isProtected, isSensitiveName } from '../disk/names.ts';
+import { isInstalled } from '../disk/survey.ts';
+import { statIfReachable, walk } from '../disk/walk.ts';
+
+/** How much of a folder is worth copying. */
+export interface Limit {
+  entries: number;
+  bytes: number;
+}
+
+const MB = 2 ** 20;
+const SMALL: Limit = { entries: 500, bytes: 8 * MB };
+/** A layer cannot be removed as a whole, which is what builds do to their output. */
+const OUTPUT: Limit = { entries: 20_000, bytes: 256 * MB };
+/** Where there are no layers, anything larger is taken for data that no test needs. */
+const BULKY: Limit = { entries: 100_000, bytes: 1024 * MB };
+
+const OUTPUT_NAME =
+  /^(dist|build|out|output|target|lib|bin|obj|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
+const CACHE_NAME =
+  /^(__pycache__|\.\w*[_-]?cache|\.vite(-temp|st)?|\.turbo|\.gradle|\.tox|\.nox|\.hypothesis|\.nyc_output|\.coverage|\.DS_Store)$|\.(pyc|tsbuildinfo|egg-info)$/;
+
+export function isCacheName(name: string): boolean {
+  return CACHE_NAME.test(name);
+}
+
+/** Whether tools make it again by themselves, so that nobody misses it. */
+export function isDisposable(top: string, path: string): boolean {
+  const name = basename(path);
+  return isCacheName(name) || ['target', 'coverage'].includes(name) || isInstalled(join(top, path));
+}
+
+/** Whether a build may take it for the up-to-date product of a source file, going by their times. */
+export function mayBeBuilt(top: string, path: string): boolean {
+  const name = basename(path);
+  const isEnvironment = name === 'node_modules' || existsSync(join(top, path, 'pyvenv.cfg'));
+  return !isEnvironment && !isCacheName(name) && !isSensitiveName(name) && !isProtected(path) && !name.endsWith('.log');
+}
+
+/** How a worktree gets one of the checkout's ignored files or folders. */
+export async function treatmentOf(top: string, path: string): Promise<'copied' | 'layers' | 'lent' | undefined> {
+  const [name, stats] = [basename(path), statIfReachable(join(top, path))];
+  // Python would take one for the compiled form of an edit of the same size, made in the same second.
+  if (!stats || name === '__pycache__' || name.endsWith('.pyc')) return undefined;
+  if (!stats.isDirectory()) return stats.size > OUTPUT.bytes ? 'lent' : 'copied';
+  const isLarge = isInstalled(join(top, path)) || (await exceeds(top, path, OUTPUT_NAME.test(name) ? OUTPUT : SMALL));
+  return isLarge ? 'layers' : 'copied';
+}
+
+export async function isBulky(top: string, path: string): Promise<boolean> {
+  return !isInstalled(join(top, path)) && exceeds(top, path, BULKY);
+}
+
+async function exceeds(top: string, path: string, limit: Limit): Promise<boolean> {
+  let { entries, bytes } = limit;
+  for await (const [, { size }] of walk(top, [path])) {
+    bytes -= size;
+    if (--entries < 0 || bytes < 0) return true;
+  }
+  return false;
+}

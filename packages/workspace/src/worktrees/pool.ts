@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { namesIn } from '../disk/walk.ts';
+import { asWorkspaceError } from '../git/git.ts';
+import type { Checkout } from '../working-tree/checkout.ts';
+import { Slot } from './record.ts';
+import type { Claim } from './worktree.ts';
+import { Worktree } from './worktree.ts';
+
+/** Eight writers and a gate. */
+const MAX_WARM = 9;
+
+export interface PoolOptions {
+  checkout: Checkout;
+  /** Holds the worktrees. */
+  folder: string;
+  /** Holds what Cadre keeps about each. */
+  state: string;
+  /** Is told of the checkout's files of which a worktree has a copy. */
+  onFiles(paths: string[]): void;
+}
+
+/** A checkout's worktrees. One that is released stays warm for the next claim. */
+export class Pool {
+  readonly #options: PoolOptions;
+  readonly #worktrees = new Map<string, Worktree>();
+  readonly #leaving = new Set<string>();
+
+  constructor(options: PoolOptions) {
+    this.#options = options;
+  }
+
+  async claim(claim: Claim): Promise<Worktree> {
+    // Nothing is awaited before it is reserved, so that two claims cannot pick the same one.
+    const worktree = this.find(claim.key) ?? this.#idle()[0] ?? this.#unused();
+    const fill = async (): Promise<void> => {
+      worktree.slot.update({ key: claim.key });
+      await worktree.fill(claim);
+    };
+    await asWorkspaceError(fill());
+    return worktree;
+  }
+
+  find(key: string): Worktree | undefined {
+    return this.#all().find(({ slot }) => slot.record.key === key);
+  }
+
+  /** For a caller who has proved that the work in it is landed or held. */
+  release(key: string): Promise<void> {
+    return asWorkspaceError(this.#releaseWhere((held) => held === key));
+  }
+
+  releaseAllBut(keys: string[]): Promise<void> {
+    return asWorkspaceError(this.#releaseWhere((held) => !keys.includes(held)));
+  }
+
+  async #releaseWhere(matches: (key: string) => boolean): Promise<void> {
+    for (const { slot } of this.#all()) {
+      const { key } = slot.record;
+      if (key !== undefined && matches(key))
+        slot.update({ key: undefined, filledFor: undefined, releasedAt: Date.now() });
+    }
+    await Promise.all(
+      this.#idle()
+        .slice(MAX_WARM)
+        .map((worktree) => this.#destroy(worktree)),
+    );
+  }
+
+  async #destroy(worktree: Worktree): Promise<void> {
+    const name = basename(worktree.directory);
+    this.#leaving.add(name);
+    await worktree.destroy().finally(() => {
+      this.#worktrees.delete(name);
+      this.#leaving.delete(name);
+    });
+  }
+
+  /** The most useful first: those with something installed or copied, then the latest used. */
+  #idle(): Worktree[] {
+    const worth = ({ slot: { record } }: Worktree): number =>
+      Number(record.installed !== undefined || record.isRelocated);
+    return this.#all()
+      .filter(({ slot }) => slot.record.key === undefined)
+      .sort((a, b) => worth(b) - worth(a) || b.slot.record.releasedAt - a.slot.record.releasedAt);
+  }
+
+  #all(): Worktree[] {
+    const names = namesIn(this.#options.state).filter((name) => /^cadre-\d+$/.test(name) && !this.#leaving.has(name));
+    return names.map((name) => this.#open(name));
+  }
+
+  #unused(): Worktree {
+    for (let number = 1; ; number++) {
+      const name = `cadre-${number}`;
+      if (!existsSync(join(this.#options.state, name)) && !this.#leaving.has(name)) return this.#open(name);
+    }
+  }
+
+  #open(name: string): Worktree {
+    const { checkout, folder, state, onFiles } = this.#options;
+    const worktree =
+      this.#worktrees.get(name) ?? new Worktree(new Slot(checkout, join(folder, name), join(state, name)), onFiles);
+    this.#worktrees.set(name, worktree);
+    return worktree;
+  }
+}

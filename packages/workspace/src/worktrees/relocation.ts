@@ -1,0 +1,124 @@
+import type { Stats } from 'node:fs';
+import { mkdirSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { statOf } from '../disk/entries.ts';
+import { moved, withPathsMoved } from '../disk/paths.ts';
+import { statIfReachable, walk } from '../disk/walk.ts';
+import { records } from '../files/records.ts';
+import { ripgrep } from '../files/search.ts';
+import { isWithin } from '../gate/definition/reach.ts';
+import { keepTimes } from './copies.ts';
+import type { Slot } from './record.ts';
+
+const LARGEST_REWRITTEN = '4M';
+const PATHS_PER_SEARCH = 500;
+
+/** For interpreters outside the project, whose editable installs cannot be copied and rewritten. */
+const PYTHON_START_UP = `# Written by Cadre: imports that would lead to the checkout lead to this worktree.
+import importlib.machinery, importlib.util, os, sys
+
+checkout, worktree = os.environ["CADRE_CHECKOUT"], os.environ["CADRE_WORKTREE"]
+
+def moved(path):
+    real = os.path.realpath(path)
+    is_in = lambda top: (real + os.sep).startswith(top + os.sep)
+    return worktree + real[len(checkout):] if is_in(checkout) and not is_in(worktree) else path
+
+class Editable:
+    def __init__(self, finder):
+        self.finder = finder
+    def __getattr__(self, name):
+        return getattr(self.finder, name)
+    def find_spec(self, name, path=None, target=None):
+        spec = self.finder.find_spec(name, path, target)
+        if not (spec and spec.has_location and moved(spec.origin) != spec.origin):
+            return spec
+        return importlib.util.spec_from_file_location(name, moved(spec.origin))
+
+sys.path[:] = [moved(path) if os.path.isabs(path) else path for path in sys.path]
+sys.meta_path[:] = [Editable(each) if "editable" in str(getattr(each, "__module__", "")) else each for each in sys.meta_path]
+
+here = os.path.dirname(__file__)
+shadowed = importlib.machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != here])
+if shadowed:
+    shadowed.loader.exec_module(importlib.util.module_from_spec(shadowed))
+`;
+
+/** Makes the links and texts among these copies that name the checkout name the worktree. */
+export async function repoint({ checkout: { root }, directory }: Slot, paths: string[]): Promise<void> {
+  const searchable: string[] = [];
+  const tops = new Set(paths);
+  for await (const [path, stats] of walk(directory, paths)) {
+    if (stats.isSymbolicLink()) repointLink(root, directory, path, stats);
+    else if (tops.has(path) && (stats.isFile() || stats.isDirectory())) searchable.push(path);
+  }
+  const search = [
+    '--no-config',
+    '--no-messages',
+    '-uu',
+    '-l0F',
+    `--max-filesize=${LARGEST_REWRITTEN}`,
+    '-e',
+    root,
+    '--',
+  ];
+  while (searchable.length > 0) {
+    const args = [...search, ...searchable.splice(0, PATHS_PER_SEARCH)];
+    for await (const path of records(await ripgrep(), args, { cwd: directory, separator: '\0' })) {
+      repointText(root, directory, join(directory, path));
+    }
+  }
+}
+
+function repointLink(root: string, directory: string, path: string, stats: Stats): void {
+  const link = join(directory, path);
+  const target = readlinkSync(link);
+  const destination = resolve(root, dirname(path), target);
+  const wanted = !isAbsolute(target) && isWithin(root, destination) ? target : moved(destination, root, directory);
+  if (wanted === target || isWithin(directory, target)) return;
+  unlinkSync(link);
+  symlinkSync(wanted, link);
+  keepTimes(link, stats);
+}
+
+function repointText(root: string, directory: string, file: string): void {
+  const stats = statIfReachable(file);
+  const content = stats && readFileSync(file);
+  if (!stats || !content || content.includes(0)) return;
+  const bytesOf = (path: string): string => Buffer.from(path).toString('latin1');
+  // A new file, since this one may be a hard link into a package manager's store.
+  unlinkSync(file);
+  writeFileSync(file, withPathsMoved(content.toString('latin1'), bytesOf(root), bytesOf(directory)), {
+    encoding: 'latin1',
+    mode: stats.mode,
+  });
+  keepTimes(file, stats);
+}
+
+/** The environment of a command that runs at the worktree's own path. */
+export function relocated(
+  { checkout: { root }, directory, state }: Slot,
+  inherited: Record<string, string>,
+): Record<string, string> {
+  const env = Object.fromEntries(
+    Object.entries(inherited).map(([name, value]) => [name, withPathsMoved(value, root, directory)]),
+  );
+  const startUp = join(pythonFolder(state), 'start-up');
+  mkdirSync(startUp, { recursive: true });
+  // A sandboxed command may have put a link there.
+  if (!statOf(join(startUp, 'sitecustomize.py'))) writeFileSync(join(startUp, 'sitecustomize.py'), PYTHON_START_UP);
+  return {
+    ...env,
+    PYTHONPATH: [startUp, env.PYTHONPATH].filter(Boolean).join(delimiter),
+    CADRE_CHECKOUT: root,
+    CADRE_WORKTREE: directory,
+    // Through a hard link into their stores, a patch to a package would reach the user's copy.
+    npm_config_package_import_method: 'clone-or-copy',
+    UV_LINK_MODE: 'copy',
+  };
+}
+
+/** Where a worktree keeps what it adds to a Python that lies outside the project. */
+export function pythonFolder(state: string): string {
+  return join(state, 'python');
+}

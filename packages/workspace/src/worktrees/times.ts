@@ -1,0 +1,52 @@
+import { lutimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { onDisk } from '../disk/encoding.ts';
+import { fileAt } from '../disk/entries.ts';
+import { pace, statIfReachable } from '../disk/walk.ts';
+import type { Git } from '../git/git.ts';
+import { changedFiles } from '../git/trees.ts';
+import { keepTimes } from './copies.ts';
+import type { Slot } from './record.ts';
+
+/** Rust builds the folder of a crate into its programs, so one that was built in the checkout would read from there. */
+const BUILT_WITH_PATH = /\.rs$/;
+
+/**
+ * Builds go by time. So a file that is the same as the checkout's gets its time, which keeps the checkout's build
+ * output valid, and any other is made newer than that output. Gives those others.
+ */
+export async function alignTimes(
+  { checkout, directory }: Slot,
+  git: Git,
+  tree: string,
+  paths: string[],
+): Promise<string[]> {
+  // The times are read first, so that a file which is saved meanwhile counts as different.
+  const times = paths.map((path) => statIfReachable(join(checkout.root, path)));
+  const different = new Set(await changedFiles(checkout.git, { base: await checkout.files.snapshot(), tree }));
+  let aligned = 0;
+  for (const [at, path] of paths.entries()) {
+    const [source, copy] = [times[at], statIfReachable(join(directory, path))];
+    if (source && copy && !different.has(path) && Math.abs(source.mtimeMs - copy.mtimeMs) >= 1) {
+      keepTimes(join(directory, path), source);
+      aligned += 1;
+    }
+    await pace();
+  }
+  touch(directory, [...different]);
+  if (aligned > 0) await git.text(['update-index', '-q', '--refresh'], { mayAnswerNo: true });
+  return [...different];
+}
+
+export function touch(directory: string, paths: string[]): void {
+  const now = Date.now() / 1000;
+  for (const path of paths) if (fileAt(directory, path)) lutimesSync(onDisk(directory, path), now, now);
+}
+
+/** For a worktree whose commands run at its own path. */
+export function outdatePathBoundBuilds(directory: string, paths: string[]): void {
+  touch(
+    directory,
+    paths.filter((path) => BUILT_WITH_PATH.test(path)),
+  );
+}

@@ -1,0 +1,310 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
+import type { Work } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
+import type { Runner } from '../commands/checks.ts';
+import type { Place, Placement, Terms } from '../commands/command.ts';
+import { isManifest } from '../dependencies/installs.ts';
+import { isAmong } from '../disk/encoding.ts';
+import { fileAt, makePrivateFolder } from '../disk/entries.ts';
+import { isProtected, isSensitiveName } from '../disk/names.ts';
+import { withPathsMoved } from '../disk/paths.ts';
+import { removeLarge } from '../disk/system.ts';
+import { together } from '../disk/together.ts';
+import { namesIn } from '../disk/walk.ts';
+import { findGitDir } from '../git/checkout.ts';
+import { withBroughtMarkers } from '../git/conflicts.ts';
+import type { Git } from '../git/git.ts';
+import { asWorkspaceError } from '../git/git.ts';
+import { thrownAway } from '../git/thrown-away.ts';
+import { differences, editTree, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
+import { listNames } from '../working-tree/listing.ts';
+import { copyIndex } from '../working-tree/private-index.ts';
+import { WorkingTree } from '../working-tree/working-tree.ts';
+import { GitView } from './git-view.ts';
+import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
+import type { Readiness, Setup } from './installer.ts';
+import { Installer, isLockfile } from './installer.ts';
+import { mayBeBuilt } from './kinds.ts';
+import type { Slot } from './record.ts';
+import { NOTHING_PROVIDED } from './record.ts';
+import { pythonFolder, relocated, repoint } from './relocation.ts';
+import { alignTimes, outdatePathBoundBuilds, touch } from './times.ts';
+
+/** What a worktree is to hold, and for whom. */
+export interface Claim {
+  /** Reserves it. Its path stays the same until it is released, across crashes too. */
+  key: string;
+  /** Names the work. Filled again for the same work, it keeps what commands made and git ignores. */
+  work: string;
+  tree: string;
+  /** Whether its commands will run in a sandbox that can lay folders over each other. */
+  isLayered: Promise<boolean>;
+}
+
+/** What has been done in a worktree. */
+export interface Result {
+  work: Work;
+  /** What was changed and may not be: Cadre's and Claude Code's settings. */
+  refused: string[];
+}
+
+const MOST_NAMED = 10;
+
+/** A copy of the project for one writer or one run of the gate: its files, what git ignores, and a git of its own. */
+export class Worktree implements Place {
+  readonly slot: Slot;
+  readonly directory: string;
+  readonly files: WorkingTree;
+  readonly gitView: GitView;
+  readonly #installer: Installer;
+  /** Has the index of the tree that it was claimed with, so that nothing an agent does with git can lose a file. */
+  readonly #claimed: Git;
+  readonly #claimedIndex: string;
+  readonly #onFiles: (paths: string[]) => void;
+  #paths: Promise<string[]> | undefined;
+  #manifests: string[] | undefined;
+  /** Its files that the checkout's build output is not made from. */
+  #unbuilt: string[] = [];
+
+  /** `onFiles` is told of the checkout's files of which it has a copy. */
+  constructor(slot: Slot, onFiles: (paths: string[]) => void) {
+    const git = slot.checkout.git.in(slot.directory);
+    this.slot = slot;
+    this.directory = slot.directory;
+    this.files = new WorkingTree({ git, state: slot.state, list: () => this.#list() });
+    this.gitView = new GitView(slot);
+    this.#installer = new Installer(slot, this.files, this);
+    this.#claimedIndex = join(slot.state, 'claimed-index');
+    this.#claimed = git.withIndex(this.#claimedIndex);
+    this.#onFiles = onFiles;
+  }
+
+  /** Makes it hold exactly the claim's tree. */
+  fill(claim: Claim): Promise<void> {
+    return this.files.lock.add(async () => {
+      const isSameWork = this.slot.record.filledFor === claim.work;
+      const isInOtherForm =
+        this.slot.record.isRelocated && !isSameWork && (await claim.isLayered) && canBeLayered(this.slot);
+      const isNew = !existsSync(this.directory) || !existsSync(this.files.index.file) || isInOtherForm;
+      try {
+        await this.#fill(claim, isNew, isSameWork);
+      } catch (error) {
+        if (isSameWork || isNew) throw error;
+        // Earlier work may have left it beyond repair, and has nothing in it to lose.
+        await this.#fill(claim, true, false);
+      }
+      this.slot.update({ filledFor: claim.work });
+    });
+  }
+
+  /** For work that a dead process left in it. */
+  async resume(written: string[]): Promise<void> {
+    this.#onFiles([...(await this.#ownPaths()), ...this.slot.record.copied]);
+    await this.#installer.takeBack(written);
+    if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir) await this.gitView.renew();
+  }
+
+  /**
+   * Provides its dependencies before a command runs. With `isConfined` false, some of the commands will run outside
+   * the sandbox. A writer names the files that it has `written`.
+   */
+  prepare(setup: Setup, isConfined: boolean, written?: string[]): Promise<Readiness> {
+    const prepare = async (): Promise<Readiness> => {
+      const canLayer =
+        setup.sandbox?.canLayer && setup.commands.every(({ sandbox }) => sandbox) && canBeLayered(this.slot);
+      if (!canLayer || !isConfined || this.slot.record.isRelocated) await this.#relocate(setup);
+      const top = namesIn(join(this.directory, setup.project)).map((name) => join(setup.project, name));
+      const manifests = new Set([
+        ...(await this.#ownManifests()),
+        ...[...top, ...(written ?? [])].filter(bearsOnInstall),
+      ]);
+      const readiness = await this.#installer.provide(setup, [...manifests], written);
+      if (!this.slot.record.isUsed) this.slot.update({ isUsed: true });
+      return readiness;
+    };
+    return asWorkspaceError(this.files.turns.add(prepare));
+  }
+
+  /** The checkout's folders and files that it holds only in part, or not at all. */
+  get shared(): string[] {
+    const { checkout, record } = this.slot;
+    return [...record.layers, ...record.lent].map((path) => join(checkout.root, path));
+  }
+
+  /** Where commands see its top. */
+  get shownAt(): string {
+    return this.slot.record.isRelocated ? this.directory : this.slot.checkout.root;
+  }
+
+  async placement(folder: string, terms: Terms | undefined): Promise<Placement> {
+    const { slot, gitView, directory: workspace } = this;
+    const { isRelocated } = slot.record;
+    if (!terms && !isRelocated) throw new Error('The worktree was not prepared for a command outside the sandbox.');
+    // The user may have built in the checkout meanwhile, and that output shows through.
+    if (!isRelocated && terms?.purpose === 'check') touch(workspace, this.#unbuilt);
+    const packages = join(pythonFolder(slot.state), 'packages');
+    const git =
+      slot.checkout.gitDir && existsSync(gitView.folder)
+        ? { folder: gitView.folder, objects: gitView.objects }
+        : undefined;
+    const view = isRelocated ? undefined : viewOf(slot);
+    return {
+      cwd: join(this.shownAt, folder),
+      confinement: terms && {
+        ...terms,
+        workspace,
+        checkout: slot.checkout.root,
+        git,
+        view,
+        own: [pythonFolder(slot.state)],
+      },
+      adapt(inherited) {
+        const env = isRelocated ? relocated(slot, inherited) : inherited;
+        const PYTHONPATH = [env.PYTHONPATH, existsSync(packages) && packages].filter(Boolean).join(delimiter);
+        return { ...env, CADRE_PYTHON_PACKAGES: packages, ...(PYTHONPATH && { PYTHONPATH }) };
+      },
+    };
+  }
+
+  reword(command: string): string {
+    return command.replace(/^(cd +)?\S+/, (start) => withPathsMoved(start, this.slot.checkout.root, this.shownAt));
+  }
+
+  asInCheckout(output: string): string {
+    return withPathsMoved(output, this.directory, this.slot.checkout.root);
+  }
+
+  /** What has been done since `base`. The `written` files count even if git ignores them. */
+  result(base: string, written: string[]): Promise<Result> {
+    const { git } = this.slot.checkout;
+    return this.files.turns.add(async () => {
+      const tree = await this.files.snapshot(written);
+      const [changes, work] = await together(differences(git, { base, tree }), withBroughtMarkers(git, { base, tree }));
+      const refused = changes.filter(({ path }) => isProtected(path));
+      return {
+        work: { ...work, tree: await withEntries(git, tree, reversed(refused)) },
+        refused: refused.map(({ path }) => path),
+      };
+    });
+  }
+
+  /** Its tree, read without its lock or its index, which may be another process's. */
+  peek(written: string[]): Promise<string> {
+    return withScratchIndex(this.#claimed, async (git, file) => {
+      await copyIndex(this.#claimedIndex, file);
+      return new WorkingTree({ git, state: dirname(file), list: () => this.#list() }).snapshot(written);
+    });
+  }
+
+  /** No tree holds an ignored file until a file tool is about to change it. Then the base needs it as it was. */
+  async withOriginal(base: string, path: string): Promise<string> {
+    const { checkout, provided } = this.slot;
+    if (!isAmong(path, provided) || !fileAt(checkout.root, path)) return base;
+    const source = checkout.git.in(fileAt(this.directory, path) ? this.directory : checkout.root);
+    return editTree(source, base, (git) => git.text(['update-index', '--add', '-z', '--stdin'], { input: [path] }));
+  }
+
+  /** Whether a command has put this file back to HEAD, or deleted it, though `base` holds uncommitted edits of it. */
+  async hasReverted(base: string, path: string): Promise<boolean> {
+    if (!this.slot.record.isUsed) return false;
+    const changed = await this.#claimed.fields(['--literal-pathspecs', 'diff-files', '-z', '--name-only', '--', path]);
+    if (changed.length === 0) return false;
+    const { git } = this.slot.checkout;
+    const tree = await editTree(this.#claimed, base, (indexed) =>
+      indexed.text(['update-index', '--remove', '-z', '--stdin'], { input: [path] }),
+    );
+    return (await thrownAway(git, { base, tree }, () => [])).length > 0;
+  }
+
+  /** The ignored files that commands have made, which do not land: a few, and one more if there are more. */
+  async leftBehind(written: string[]): Promise<string[]> {
+    return this.slot.record.isUsed ? leftBehind(this.slot, this.#claimed, written, MOST_NAMED) : [];
+  }
+
+  destroy(): Promise<void> {
+    return this.files.lock.add(async () => {
+      await this.gitView.remove();
+      // Without its index, a half-removed one is made anew.
+      await this.files.index.discard();
+      await removeLarge(this.directory, this.slot.state);
+    });
+  }
+
+  async #list(): Promise<string[]> {
+    const { tracked, untracked } = await listNames(this.#claimed);
+    const { provided } = this.slot;
+    return tracked.concat(untracked.filter((path) => !isAmong(path, provided)));
+  }
+
+  #ownPaths(): Promise<string[]> {
+    this.#paths ??= this.#claimed.fields(['ls-files', '-z']);
+    return this.#paths;
+  }
+
+  async #ownManifests(): Promise<string[]> {
+    this.#manifests ??= (await this.#ownPaths()).filter(bearsOnInstall);
+    return this.#manifests;
+  }
+
+  async #fill({ tree }: Claim, isNew: boolean, isSameWork: boolean): Promise<void> {
+    const { slot, files, gitView } = this;
+    const { checkout } = slot;
+    if (isNew) await this.#empty();
+    this.#paths = checkout.git.fields(['ls-tree', '-r', '-z', '--name-only', tree]);
+    this.#manifests = undefined;
+    const [paths, ignored] = await together(this.#paths, checkout.ignored(), files.reset(tree), gitView.renew());
+    const { git } = files.index;
+    if (isSameWork && !isNew) await sweep(git, [], [...slot.provided]);
+    else {
+      await this.#installer.handOver(await this.#ownManifests());
+      await renewIgnored(slot, { git, own: new Set(paths), ignored }, isNew);
+    }
+    const isBuilt = ignored.some((path) => mayBeBuilt(checkout.root, path));
+    this.#unbuilt = isBuilt && !isSameWork ? await alignTimes(slot, git, tree, paths) : [];
+    if (slot.record.isRelocated && !isSameWork) outdatePathBoundBuilds(this.directory, paths);
+    const secretFiles = paths.filter((path) => isSensitiveName(basename(path)));
+    this.#onFiles([...secretFiles, ...ignored]);
+    await together(copyIndex(files.index.file, this.#claimedIndex), gitView.passOver(secretFiles));
+  }
+
+  async #empty(): Promise<void> {
+    await together(this.gitView.remove(), this.files.index.discard());
+    if (existsSync(this.directory)) await removeLarge(this.directory);
+    makePrivateFolder(dirname(this.directory));
+    mkdirSync(this.directory);
+    this.slot.update({ ...NOTHING_PROVIDED, filledFor: undefined });
+  }
+
+  /** From now on its commands run at its own path. There is no way back while it holds this work. */
+  async #relocate(runner: Runner): Promise<void> {
+    const { slot } = this;
+    const { isRelocated, isUsed, copied, installed } = slot.record;
+    if (isRelocated && isUsed) return;
+    const hasWhiteouts = !isRelocated && (isUsed || installed !== undefined) && runner.sandbox?.canLayer;
+    await copyLayers(slot, hasWhiteouts ? (path, to) => this.#flatten(runner, path, to) : undefined);
+    if (isRelocated) return;
+    await repoint(slot, [...copied, ...(installed?.outputs ?? [])]);
+    outdatePathBoundBuilds(this.directory, await this.#ownPaths());
+    slot.update({ isRelocated: true, ...(!isUsed && { copiedAt: Date.now() + 1 }) });
+  }
+
+  async #flatten({ run, sandbox, signal }: Runner, path: string, to: string): Promise<void> {
+    const placement = await this.placement('', sandbox && { ...sandbox, purpose: 'check' });
+    const confinement = placement.confinement && { ...placement.confinement, own: [to] };
+    const args = ['-a', '--reflink=auto', `./${path}/.`, to];
+    const { exitCode, output } = await run({
+      ...placement,
+      confinement,
+      command: 'cp',
+      args,
+      timeoutMs: Number.POSITIVE_INFINITY,
+      signal,
+    });
+    if (exitCode !== 0) throw new CadreError('workspace-error', `${path} could not be copied: ${output}`);
+  }
+}
+
+export function bearsOnInstall(path: string): boolean {
+  return isManifest(path) || isLockfile(path);
+}
