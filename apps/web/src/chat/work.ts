@@ -16,13 +16,12 @@ export function latestRun(overview: Overview, id: string): Run | undefined {
   return overview.runs.findLast(({ conversationId }) => conversationId === id);
 }
 
-/** What it is doing, or else how its last run ended. Work that is held or fails the gate is not shown as done. */
+/** What it is doing, or else how its last run ended. Work that is held is not shown as done. */
 export function stateOf(overview: Overview, worker: Worker): State {
   if (worker.state !== 'idle') return worker.state;
   const run = latestRun(overview, worker.id);
   if (run?.status !== 'completed') return run?.status ?? 'idle';
-  const states = overview.changes.filter(({ runId }) => runId === run.id).map(({ status }) => status);
-  return states.find((state) => state === 'held' || state === 'failing') ?? 'completed';
+  return overview.changes.some(({ runId, status }) => runId === run.id && status === 'held') ? 'held' : 'completed';
 }
 
 export function isRoot({ id, rootId }: Conversation): boolean {

@@ -66,8 +66,7 @@ export class WorkingTree {
     const snapshot =
       this.#waitingSnapshots.get(key) ??
       this.lock.add(async () => {
-        this.#waitingSnapshots.delete(key);
-        await this.rollBack();
+        await this.rollBack().finally(() => this.#waitingSnapshots.delete(key));
         return this.read(include);
       });
     this.#waitingSnapshots.set(key, snapshot);

@@ -2,11 +2,10 @@ import type { Stats } from 'node:fs';
 import { mkdirSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { statOf } from '../disk/entries.ts';
-import { moved, withPathsMoved } from '../disk/paths.ts';
+import { isWithin, moved, withPathsMoved } from '../disk/paths.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 import { records } from '../files/records.ts';
 import { ripgrep } from '../files/search.ts';
-import { isWithin } from '../gate/definition/reach.ts';
 import { keepTimes } from './copies.ts';
 import type { Slot } from './record.ts';
 

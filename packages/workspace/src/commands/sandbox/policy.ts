@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { moved } from '../../disk/paths.ts';
+import { isWithin, moved } from '../../disk/paths.ts';
 import { isInstalled, survey } from '../../disk/survey.ts';
-import { isWithin } from '../../gate/definition/reach.ts';
 import { commonDirOf, findGitDir } from '../../git/checkout.ts';
 import type { Confinement } from '../command.ts';
 import { REGISTRIES } from '../command.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { optionsBefore, readArguments } from './arguments.ts';
-import { foldersUp, isWithin, type Reach } from './reach.ts';
+import { foldersUp, isAtOrBelow, type Reach } from './reach.ts';
 import type { Call } from './shell.ts';
 import { useTool } from './tools.ts';
 import { isTable, listAt, valueAt } from './tree.ts';
@@ -97,11 +97,11 @@ async function members(root: string, filters: string[], reach: Reach): Promise<s
   const touched = [...reach.changed.keys()].flatMap((file) => foldersUp(posix.dirname(file)));
   const found: string[] = [];
   for (const dir of new Set([...globs.filter((glob) => !glob.includes('*')), ...touched])) {
-    if (dir === root || !isWithin(dir, root) || !isMember(dir)) continue;
+    if (dir === root || !isAtOrBelow(dir, root) || !isMember(dir)) continue;
     const member = await readJson(posix.join(dir, 'package.json'), reach);
     const name = String(valueAt(member, ['name']));
     const selects = (filter: string): boolean =>
-      /[*![{]|\.\.\./.test(filter) || `/${name}`.endsWith(`/${filter}`) || isWithin(dir, posix.resolve(root, filter));
+      /[*![{]|\.\.\./.test(filter) || `/${name}`.endsWith(`/${filter}`) || isAtOrBelow(dir, posix.resolve(root, filter));
     if (member && (filters.length === 0 || filters.some(selects))) found.push(dir);
   }
   return found;

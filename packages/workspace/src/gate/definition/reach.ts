@@ -28,7 +28,7 @@ export class Reach {
 
   async run(line: string, dir: string, script?: string): Promise<void> {
     const key = [line, dir, script].join('\0');
-    if (!isWithin(dir, ROOT) || this.followed.has(key) || this.followed.size >= MOST_LINES) return;
+    if (!isAtOrBelow(dir, ROOT) || this.followed.has(key) || this.followed.size >= MOST_LINES) return;
     this.followed.add(key);
     await this.follow(line, dir, this, script);
   }
@@ -60,11 +60,11 @@ export function plainText(text: string | undefined): string | undefined {
   return text?.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 }
 
-export function isWithin(path: string, dir: string): boolean {
+export function isAtOrBelow(path: string, dir: string): boolean {
   return `${path}/`.startsWith(`${dir}/`);
 }
 
 /** The folder and those above it, nearest first. */
 export function foldersUp(dir: string): string[] {
-  return isWithin(dir, ROOT) ? [dir, ...foldersUp(posix.dirname(dir))] : [];
+  return isAtOrBelow(dir, ROOT) ? [dir, ...foldersUp(posix.dirname(dir))] : [];
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isWithin, type Reach } from './reach.ts';
+import { isAtOrBelow, type Reach } from './reach.ts';
 
 interface Tool {
   /** Matches the end of the path of a file that holds nothing but its configuration. */
@@ -77,8 +77,8 @@ export function toolsOver(file: string, reach: Reach): Set<string> {
   const home = posix.dirname(file).replace(/\/\.(cargo|config|mvn)(\/.*)?$/, '');
   const isNewPackage = PACKAGE_MARKERS.some((name) => reach.changed.get(posix.join(home, name))?.isNew);
   const isBelow = (dir: string): boolean =>
-    isWithin(home, dir) && !isNewPackage && !SAMPLES.test(file.slice(dir.length));
-  const over = reach.tools.filter(({ dir, looksBelow }) => isWithin(dir, home) || (looksBelow && isBelow(dir)));
+    isAtOrBelow(home, dir) && !isNewPackage && !SAMPLES.test(file.slice(dir.length));
+  const over = reach.tools.filter(({ dir, looksBelow }) => isAtOrBelow(dir, home) || (looksBelow && isBelow(dir)));
   return new Set(over.map(({ name }) => name));
 }
 
