@@ -101,7 +101,9 @@ async function members(root: string, filters: string[], reach: Reach): Promise<s
     const member = await readJson(posix.join(dir, 'package.json'), reach);
     const name = String(valueAt(member, ['name']));
     const selects = (filter: string): boolean =>
-      /[*![{]|\.\.\./.test(filter) || `/${name}`.endsWith(`/${filter}`) || isAtOrBelow(dir, posix.resolve(root, filter));
+      /[*![{]|\.\.\./.test(filter) ||
+      `/${name}`.endsWith(`/${filter}`) ||
+      isAtOrBelow(dir, posix.resolve(root, filter));
     if (member && (filters.length === 0 || filters.some(selects))) found.push(dir);
   }
   return found;
