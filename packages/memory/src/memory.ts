@@ -2,7 +2,7 @@ import type { Fact } from '@cadre/protocol';
 import type { Store } from '@cadre/store';
 import type { CaptureRequest } from './capture/capture.ts';
 import type { ImportedFact } from './curate.ts';
-import { type Embedder, Meanings } from './recall/meanings.ts';
+import { type Embedder, Meanings } from './meanings.ts';
 import type { Recalled } from './recall/recall.ts';
 import type { Services } from './services.ts';
 

@@ -1,5 +1,5 @@
 import type { Store } from '@cadre/store';
-import type { Meanings } from './recall/meanings.ts';
+import type { Meanings } from './meanings.ts';
 
 export interface Services {
   store: Store;

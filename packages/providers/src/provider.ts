@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { CadreError, type ProviderConfig } from '@cadre/protocol';
-import { Throttle } from './calls/throttle.ts';
+import { Throttle } from './pacing/throttle.ts';
 import { KNOWN_PROVIDERS, type Preset, type Quirks } from './presets.ts';
 
 /** A configured provider with its preset filled in. It lasts for as long as its config stays the same. */

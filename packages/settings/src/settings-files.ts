@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import type { Agent, AgentEdit, BudgetConfig, ProviderEdit, Routing } from '@cadre/protocol';
 import type * as z from 'zod';
-import { readTemplates } from './agents/roster.ts';
 import { type HomeConfig, readHomeConfig } from './config/home-config.ts';
 import { saveAgent } from './edits/agent-edits.ts';
 import { saveBudget, saveGate, saveRouting } from './edits/config-edits.ts';
@@ -9,6 +8,7 @@ import { removeProvider, saveProvider } from './edits/provider-edits.ts';
 import { Sources } from './files/sources.ts';
 import type { Places } from './places.ts';
 import { Project } from './project.ts';
+import { readTemplates } from './roster.ts';
 import { readSettings, type Settings } from './settings.ts';
 
 /** Reads and edits the user's files. Edits keep comments, are checked before anything is written, and are atomic. */

@@ -1,8 +1,8 @@
 import type { Agent, Config, TrustItem } from '@cadre/protocol';
-import { readRoster, withoutDenied } from './agents/roster.ts';
 import { readInstructions } from './claude/instructions.ts';
 import { readSkills, type Skill } from './claude/skills.ts';
-import { type Reading, readConfig } from './config/project-config.ts';
+import { type Reading, readConfig } from './project-config.ts';
+import { readRoster, withoutDenied } from './roster.ts';
 import { Trust } from './trust.ts';
 
 export interface Settings {

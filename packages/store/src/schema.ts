@@ -15,7 +15,7 @@ import type {
   Usage,
 } from '@cadre/protocol';
 import type { Generated, Kysely } from 'kysely';
-import type { MemorySchema } from './memory/schema.ts';
+import type { MemorySchema } from './memory-schema.ts';
 
 export type JobInput =
   | { kind: 'capture'; runId: string; text: string; author: 'user' | 'agent' }

@@ -9,7 +9,7 @@ import { StateIcon } from '../ui/status.tsx';
 import { TrustItems } from './trust-items.tsx';
 import { Verdict } from './verdict.tsx';
 
-const Proposal = lazy(async () => ({ default: (await import('../team/proposal.tsx')).Proposal }));
+const Proposal = lazy(async () => ({ default: (await import('./proposal.tsx')).Proposal }));
 
 const HEADINGS: Record<Question['kind'], string> = {
   tool: 'asks for approval',

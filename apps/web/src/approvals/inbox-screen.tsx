@@ -6,11 +6,11 @@ import { useWaiting, type Waiting } from '../api/workplace.ts';
 import { ChangeCard } from '../changes/change-card.tsx';
 import { folderName } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
-import { notifications } from '../shell/attention.ts';
 import { Empty, Loaded } from '../ui/feedback.tsx';
 import { Switch } from '../ui/form.tsx';
 import { Body, Header } from '../ui/page.tsx';
 import { ApprovalCard } from './approval-card.tsx';
+import { notifications } from './attention.ts';
 
 async function setNotifications(isOn: boolean): Promise<void> {
   const isRefused = isOn && (await Notification.requestPermission()) !== 'granted';

@@ -4,7 +4,7 @@ import { type ComponentProps, type ReactNode, useState } from 'react';
 import { useAction, useApi } from '../api/queries.ts';
 import { useCwd, useNames } from '../api/workplace.ts';
 import { classes } from '../lib/format.ts';
-import { NoProject } from '../shell/no-project.tsx';
+import { NoProject } from '../navigation/no-project.tsx';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/feedback.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Redirect, Route, Switch } from 'wouter';
 import { useCwd } from '../api/workplace.ts';
-import { NoProject } from '../shell/no-project.tsx';
-import { SETTINGS } from '../shell/places.ts';
+import { NoProject } from '../navigation/no-project.tsx';
+import { SETTINGS } from '../navigation/places.ts';
 import { Body, Header, Tabs } from '../ui/page.tsx';
 import { Agents } from './agents/agents.tsx';
 import { Memory } from './memory.tsx';

@@ -4,11 +4,11 @@ import { Redirect } from 'wouter';
 import { useApi } from '../api/queries.ts';
 import { useColleagues, useCwd } from '../api/workplace.ts';
 import { folderName } from '../lib/format.ts';
+import { pickProject, useOpenChat } from '../navigation/navigation.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { Body, Header } from '../ui/page.tsx';
-import { pickProject, useOpenChat } from './navigation.ts';
 
 function Colleagues({ cwd }: { cwd: string | undefined }): ReactNode {
   const openChat = useOpenChat();

@@ -7,9 +7,9 @@ import { useApi, useSearch } from '../api/queries.ts';
 import { useColleagues, useCwd, useNames } from '../api/workplace.ts';
 import { useDebounced } from '../lib/debounce.ts';
 import { dotted, folderName } from '../lib/format.ts';
+import { paletteOpen, pickProject, useOpenChat } from '../navigation/navigation.ts';
+import { SETTINGS, WORK } from '../navigation/places.ts';
 import { CENTRED, Overlay } from '../ui/dialog.tsx';
-import { paletteOpen, pickProject, useOpenChat } from './navigation.ts';
-import { SETTINGS, WORK } from './places.ts';
 import { switchProject } from './project-menu.tsx';
 import { THEMES, theme } from './theme.ts';
 

@@ -4,8 +4,8 @@ import { navigate } from 'wouter/use-browser-location';
 import { useApi } from '../api/queries.ts';
 import { chosenProject, useCwd } from '../api/workplace.ts';
 import { folderName } from '../lib/format.ts';
+import { pickProject } from '../navigation/navigation.ts';
 import { Menu, MenuCheck, MenuItem, MenuRule } from '../ui/menu.tsx';
-import { pickProject } from './navigation.ts';
 
 export function switchProject(path: string): void {
   chosenProject.set(path);

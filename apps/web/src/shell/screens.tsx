@@ -1,9 +1,9 @@
 import { Compass } from 'lucide-react';
 import { lazy, type ReactNode } from 'react';
 import { Route, Switch } from 'wouter';
-import { ConversationScreen } from '../chat/conversation-screen.tsx';
 import { Empty } from '../ui/feedback.tsx';
 import { Header } from '../ui/page.tsx';
+import { ConversationScreen } from './conversation-screen.tsx';
 import { HomeScreen } from './home-screen.tsx';
 
 const Inbox = lazy(async () => ({ default: (await import('../approvals/inbox-screen.tsx')).InboxScreen }));

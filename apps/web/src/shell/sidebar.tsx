@@ -6,13 +6,13 @@ import { useApi } from '../api/queries.ts';
 import { useColleagues, useCwd, useNames, useWaitingCount } from '../api/workplace.ts';
 import { sentence } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
+import { paletteOpen, useOpenChat } from '../navigation/navigation.ts';
+import { INBOX, WORK } from '../navigation/places.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Menu, MenuCheck, MenuItem } from '../ui/menu.tsx';
 import { NavLink } from '../ui/page.tsx';
 import { Badge, StateIcon } from '../ui/status.tsx';
-import { paletteOpen, useOpenChat } from './navigation.ts';
-import { INBOX, WORK } from './places.ts';
 import { ProjectMenu } from './project-menu.tsx';
 import { THEMES, theme } from './theme.ts';
 

@@ -2,6 +2,7 @@ import type { Overview } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
 import { useAgents, useNames } from '../api/workplace.ts';
 import { TaskDialog } from '../board/task-dialog.tsx';
+import { TaskGraph } from '../board/task-graph.tsx';
 import { stateOfTask } from '../board/task-state.ts';
 import { ChangeCard } from '../changes/change-card.tsx';
 import { dotted, moment, sentence } from '../lib/format.ts';
@@ -9,7 +10,6 @@ import { Body, Section } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
 import { MemberCard } from './member-card.tsx';
 import { sharedRequests, within } from './scope.ts';
-import { TaskGraph } from './task-graph.tsx';
 import { Timeline } from './timeline.tsx';
 
 const NOTE_TONES = { finding: 'accent', decision: 'good', blocker: 'bad' } as const;

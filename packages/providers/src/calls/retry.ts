@@ -1,7 +1,7 @@
+import { wait } from '../pacing/waiting.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest } from '../types.ts';
 import { explain, Failure, type FailureKind } from './failure.ts';
-import { wait } from './waiting.ts';
 
 export interface Patience {
   /** How long a provider may stay silent before the attempt is given up. */

@@ -1,4 +1,4 @@
-import { wait } from './waiting.ts';
+import { wait } from '../pacing/waiting.ts';
 
 const CACHE_LIFE_MS = 300_000;
 const MAX_WAIT_MS = 2000;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { estimateTokens, type RawAnswer } from '../adapter.ts';
-import { unlessAborted } from '../calls/waiting.ts';
+import { unlessAborted } from '../pacing/waiting.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest, Turn } from '../types.ts';
 import { acpProfile } from './acp-profiles.ts';

@@ -1,10 +1,10 @@
 import { basename, extname } from 'node:path';
 import { AGENT_TIERS, type Agent, EFFORTS } from '@cadre/protocol';
 import * as z from 'zod';
+import { canonicalTool, toolProblem } from '../config/tool-names.ts';
 import { choice, count, flag, isMap, once, section, words } from '../files/fields.ts';
 import type { Findings } from '../files/findings.ts';
 import { parseYaml, readYaml } from '../files/yaml.ts';
-import { canonicalTool, toolProblem } from './tool-names.ts';
 
 export const DEFAULT_MAX_TURNS = 100;
 export const ID_RULE = 'An id has up to 64 letters, digits, spaces and "-_.", and begins with a letter, digit or "_".';

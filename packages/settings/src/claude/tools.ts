@@ -1,5 +1,5 @@
 import { CLAUDE_TOOLS } from '@cadre/protocol';
-import { canonicalTool, isMcpName, toolNames } from '../agents/tool-names.ts';
+import { canonicalTool, isMcpName, toolNames } from '../config/tool-names.ts';
 
 export interface ToolEntry {
   /** Cadre's name for the tool, if it has one like it. */

@@ -1,7 +1,7 @@
 import { COMMAND_RULES } from '@cadre/protocol';
 import * as z from 'zod';
-import { canonicalTool, toolProblem } from '../agents/tool-names.ts';
 import { words } from '../files/fields.ts';
+import { canonicalTool, toolProblem } from './tool-names.ts';
 
 const FORM = "must be a tool's name, or a name and a pattern, such as run_command(npm test*).";
 

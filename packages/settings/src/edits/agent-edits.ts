@@ -2,12 +2,12 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Agent, type AgentEdit, CadreError } from '@cadre/protocol';
 import { agentSchema, foldId, ID_RULE, isAgentId, parseAgent } from '../agents/agent-file.ts';
-import { defaultAgentFiles } from '../agents/roster.ts';
 import { Findings } from '../files/findings.ts';
 import { quote, suggest } from '../files/nearest.ts';
 import { isInside } from '../files/paths.ts';
 import { Sources } from '../files/sources.ts';
 import type { Places } from '../places.ts';
+import { defaultAgentFiles } from '../roster.ts';
 import { assertStaysIn, placeAtomically } from './write-file.ts';
 import { YamlDraft } from './yaml-draft.ts';
 

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
+import type { IndexedFact, Shelves } from '../memory-schema.ts';
 import type { Db } from '../schema.ts';
 import { visibleOn } from './lists.ts';
-import type { IndexedFact, Shelves } from './schema.ts';
 
 /** How many facts the comparison of signs passes on to the exact one. */
 const SHORTLIST = 400;

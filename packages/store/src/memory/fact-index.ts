@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from 'kysely';
+import type { IndexedFact, Shelves } from '../memory-schema.ts';
 import type { Db } from '../schema.ts';
 import { listOf, quoted, visibleOn } from './lists.ts';
-import type { IndexedFact, Shelves } from './schema.ts';
 
 /** The vocabulary counts the facts themselves under this term, which no text yields. */
 const EVERY_FACT = '';

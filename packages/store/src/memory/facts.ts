@@ -1,9 +1,9 @@
 import type { Fact } from '@cadre/protocol';
 import { sql } from 'kysely';
+import type { IndexedFact, Shelves, Tombstone } from '../memory-schema.ts';
 import type { Db } from '../schema.ts';
 import { FactIndex } from './fact-index.ts';
 import { listOf } from './lists.ts';
-import type { IndexedFact, Shelves, Tombstone } from './schema.ts';
 
 const COLUMNS = [
   'seq',

@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import type { Shelves } from './schema.ts';
+import type { Shelves } from '../memory-schema.ts';
 
 /** A list for `in`, bound as one value, so that its length has no limit and its statement is prepared once. */
 export function listOf<Value extends string | number>(values: readonly Value[]): RawBuilder<Value> {

@@ -4,15 +4,15 @@ import { lazy, type ReactNode, Suspense, useEffect } from 'react';
 import { Link } from 'wouter';
 import { useThread } from '../api/threads.ts';
 import { chosenProject, useNames, useOverview, useProject } from '../api/workplace.ts';
+import { Chat } from '../chat/chat.tsx';
+import { familyOf, isRoot } from '../chat/work.ts';
+import { WorkTree } from '../chat/work-tree.tsx';
 import { money } from '../lib/format.ts';
 import { sum } from '../lib/lists.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Loaded, Loading } from '../ui/feedback.tsx';
 import { Header, Tabs } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
-import { Chat } from './chat.tsx';
-import { familyOf, isRoot } from './work.ts';
-import { WorkTree } from './work-tree.tsx';
 
 const Dashboard = lazy(async () => ({ default: (await import('../team/dashboard.tsx')).Dashboard }));
 const SplitView = lazy(async () => ({ default: (await import('../team/split-view.tsx')).SplitView }));

@@ -3,7 +3,7 @@ import { Pencil, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../api/queries.ts';
 import { useAgents, useNames } from '../api/workplace.ts';
-import { Verdict } from '../approvals/verdict.tsx';
+import { type GraphTask, TaskGraph } from '../board/task-graph.tsx';
 import { dotted, money, sentence } from '../lib/format.ts';
 import { freeId } from '../lib/lists.ts';
 import { Avatar } from '../ui/avatar.tsx';
@@ -11,7 +11,7 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import { MemberDialog, PlannedTaskDialog } from './plan-dialogs.tsx';
 import { tasksOf } from './plan-edits.ts';
-import { type GraphTask, TaskGraph } from './task-graph.tsx';
+import { Verdict } from './verdict.tsx';
 
 type TeamQuestion = Extract<Question, { kind: 'team' }>;
 

@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import type { Config, HookConfig } from '@cadre/protocol';
-import { translateRule } from '../claude/permission-rules.ts';
-import { type Contribution, readClaudeSettings } from '../claude/settings-json.ts';
-import { quote } from '../files/nearest.ts';
-import type { Sources } from '../files/sources.ts';
-import type { Places } from '../places.ts';
-import type { Project } from '../project.ts';
-import type { HomeConfig } from './home-config.ts';
-import { withoutDuplicates, withProjectDir } from './hooks.ts';
-import { type Layer, overlay, readLayer } from './layers.ts';
-import { expandServer } from './mcp-servers.ts';
-import { type ProjectConfigFile, projectConfigSchema } from './schema.ts';
-import { expand, mapValues } from './variables.ts';
-import { weakeningsOf } from './weakenings.ts';
+import { translateRule } from './claude/permission-rules.ts';
+import { type Contribution, readClaudeSettings } from './claude/settings-json.ts';
+import type { HomeConfig } from './config/home-config.ts';
+import { withoutDuplicates, withProjectDir } from './config/hooks.ts';
+import { type Layer, overlay, readLayer } from './config/layers.ts';
+import { expandServer } from './config/mcp-servers.ts';
+import { type ProjectConfigFile, projectConfigSchema } from './config/schema.ts';
+import { expand, mapValues } from './config/variables.ts';
+import { weakeningsOf } from './config/weakenings.ts';
+import { quote } from './files/nearest.ts';
+import type { Sources } from './files/sources.ts';
+import type { Places } from './places.ts';
+import type { Project } from './project.ts';
 
 export interface Reading {
   places: Places;

@@ -3,7 +3,7 @@ import { navigate } from 'wouter/use-browser-location';
 import { useWaiting } from '../api/workplace.ts';
 import { plural } from '../lib/format.ts';
 import { createPreference } from '../lib/store.ts';
-import { INBOX } from './places.ts';
+import { INBOX } from '../navigation/places.ts';
 
 export const notifications = createPreference<'on' | 'off'>('notifications', 'off');
 

@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
 import { AGENT_TIERS, type Agent } from '@cadre/protocol';
-import { readSubagents } from '../claude/subagents.ts';
-import type { Sources } from '../files/sources.ts';
-import type { Places } from '../places.ts';
-import type { Project } from '../project.ts';
-import { foldId, parseAgent } from './agent-file.ts';
+import { foldId, parseAgent } from './agents/agent-file.ts';
+import { readSubagents } from './claude/subagents.ts';
+import type { Sources } from './files/sources.ts';
+import type { Places } from './places.ts';
+import type { Project } from './project.ts';
 
 const DEFAULT_ROSTER = ['assistant', 'engineer', 'backend', 'docs', 'frontend', 'research', 'tests'];
 
