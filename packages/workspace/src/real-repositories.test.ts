@@ -6,8 +6,8 @@ import { findCheckout } from './index.ts';
 import { LINES, put, read, Scratch } from './scratch.test-support.ts';
 
 async function land(s, edit, gate?) {
-  const piece = await s.work(`piece-${Math.random()}`, edit, gate);
-  expect(await s.queue.submit(piece)).toMatchObject({ kind: 'landed' });
+  const piece = await s.work('latest', edit, gate);
+  expect(await s.submit(piece)).toMatchObject({ kind: 'landed' });
   await s.repository.worktrees.release(piece.id);
   return piece.work;
 }
@@ -41,14 +41,14 @@ test("the user's HEAD, index, stash, reflog and branches stay, whatever hooks, l
     expect(['staged.txt', 'intended.txt'].map((path) => read(directory, path))).toEqual(['edited', 'soon']);
     put(directory, { 'shared.txt': read(directory, 'shared.txt').replace('line 20;', 'theirs;') });
   });
-  await s.repository.keep('landed', 'a', work);
+  await s.repository.pin('landed', 'a', work);
   expect(s.read('shared.txt')).toBe(LINES.replace('line 1;', 'mine;').replace('line 20;', 'theirs;'));
   expect(state()).toEqual(before);
   await s.repository.branch('topic', work, 'Edit');
   expect(read(s.top, 'hooked')).toBeUndefined();
 });
 
-test('any file name, binaries, modes and links land and are undone', async () => {
+test('any file name, binaries, modes and links land, are pinned and are undone', async () => {
   const names = ['-rf', ':(top)x', 'a b/*', 'new\nline', 'tab\t"quote"\\', 'é 漢', '__proto__', 'x'.repeat(255)];
   const latin1 = (directory) => Buffer.concat([Buffer.from(`${directory}/caf`), Buffer.of(0xe9)]);
   const bytes = Buffer.from(Array.from({ length: 256 }, (_, n) => n));
@@ -66,8 +66,12 @@ test('any file name, binaries, modes and links land and are undone', async () =>
   expect(names.map(s.read)).toEqual(names);
   expect(fs.readFileSync(latin1(s.root))).toEqual(bytes);
   expect([mode('run.sh'), mode('secret'), fs.readlinkSync(join(s.root, 'link'))]).toEqual([0o755, 0o600, 'nowhere']);
-  expect(await s.repository.snapshot(s.root)).toBe(work.tree);
-  await s.repository.undo(work);
+  expect(await s.repository.snapshot()).toBe(work.tree);
+  const pinned = await s.repository.pin('held', 'a', work);
+  expect(s.git('diff-tree', '-r', pinned.work.base, pinned.work.tree).trim()).toBe(
+    await s.ownGit('-c', 'core.quotePath=true', 'diff-tree', '-r', work.base, work.tree),
+  );
+  await s.undo('latest');
   expect(s.git('status', '--porcelain')).toBe('');
   expect(fs.readdirSync(s.root).sort()).toEqual(['.git', 'run.sh', 'secret', 'was-file', 'was-folder']);
 });
@@ -78,17 +82,17 @@ test('files go through line-end and smudge filters, by the attributes that land 
   await land(s, { 'a.bat': 'one\r\ntwo\r\n' });
   const work = await land(s, { '.gitattributes': '*.rot filter=rot\n*.bat text eol=crlf\n', 'a.rot': 'plain' });
   expect([s.read('a.bat'), s.read('a.rot')]).toEqual(['one\r\ntwo\r\n', 'plain']);
-  expect(s.git('show', `${work.tree}:a.rot`)).toBe('cynva');
+  expect(await s.ownGit('show', `${work.tree}:a.rot`)).toBe('cynva');
 });
 
 test("what a clean filter leaves out stays in the user's file, through a landing and its undo", async () => {
   const s = new Scratch({ '.gitattributes': '*.nb filter=strip\n', 'a.nb': LINES });
   s.git('config', 'filter.strip.clean', 'sed /^output/d');
   s.put({ 'a.nb': `${LINES}output: 42\n` });
-  const work = await land(s, { 'a.nb': `first\n${LINES}` });
+  await land(s, { 'a.nb': `first\n${LINES}` });
   expect(s.read('a.nb')).toBe(`first\n${LINES}output: 42\n`);
-  await s.repository.undo(work);
-  const clash = await s.queue.submit(await s.work('clash', { 'a.nb': `${LINES}last\n` }));
+  await s.undo('latest');
+  const clash = await s.submit(await s.work('clash', { 'a.nb': `${LINES}last\n` }));
   expect([clash, s.read('a.nb')]).toEqual([
     { kind: 'blocked', reason: expect.stringMatching(/a\.nb.*filter/) },
     `${LINES}output: 42\n`,
@@ -106,7 +110,7 @@ test.skipIf(!needsProgram('git-lfs', 'apt-get install git-lfs'))('LFS files are 
   s.git('lfs', 'install', '--local');
   s.put({ '.gitattributes': '*.bin filter=lfs -text\n', 'a.bin': 'old' });
   const work = await land(s, (at) => put(at, { 'a.bin': `${read(at, 'a.bin')}, new` }), s.gate('grep new a.bin'));
-  expect([s.read('a.bin'), s.git('show', `${work.tree}:a.bin`)]).toEqual([
+  expect([s.read('a.bin'), await s.ownGit('show', `${work.tree}:a.bin`)]).toEqual([
     'old, new',
     expect.stringMatching(/^version/),
   ]);
@@ -122,7 +126,7 @@ test('submodules and nested repositories are read, edited and held like other fi
   s.init(join(s.root, 'nested'));
   s.put({ 'sub/lib.txt': LINES.replace('line 1;', 'mine;'), 'sub/cache': 'x', 'nested/a.txt': 'a' });
   const work = await land(s, (directory) => {
-    expect([read(directory, 'sub/cache'), s.gitIn(directory, 'status', '--porcelain')]).toEqual([undefined, '']);
+    expect(read(directory, 'sub/cache')).toBe('x');
     put(directory, {
       'sub/lib.txt': read(directory, 'sub/lib.txt').replace('line 20;', 'theirs;'),
       'nested/a.txt': 'b',
@@ -132,8 +136,12 @@ test('submodules and nested repositories are read, edited and held like other fi
   expect(s.read('sub/lib.txt')).toBe(LINES.replace('line 1;', 'mine;').replace('line 20;', 'theirs;'));
   expect(['nested/a.txt', 'cloned/c.txt'].map(s.read)).toEqual(['b', 'c']);
   expect(s.gitIn(join(s.root, 'sub'), 'status', '--porcelain')).toBe(' M lib.txt\n');
-  expect(await s.repository.snapshot(s.root)).toBe(work.tree);
-  expect(s.git('show', `${await s.repository.keep('held', 'a', work)}:sub/lib.txt`)).toMatch(/theirs/);
+  expect(await s.repository.snapshot()).toBe(work.tree);
+  const { ref } = await s.repository.pin('held', 'a', work);
+  expect(s.git('show', '--name-status', '--format=', ref)).toBe('A\tcloned/c.txt\nM\tnested/a.txt\nM\tsub/lib.txt\n');
+  expect(s.git('show', `${ref}:sub/lib.txt`)).toMatch(/theirs/);
+  await s.undo('latest');
+  expect(['sub/lib.txt', 'nested/a.txt'].map(s.read)).toEqual([LINES.replace('line 1;', 'mine;'), 'a']);
 });
 
 test('edits that assume-unchanged and skip-worktree hide are seen and kept', async () => {
@@ -152,7 +160,7 @@ test('a sparse checkout stays sparse, and a branch keeps what it hides', async (
   const work = await land(s, { 'in/a': 'new' }, s.gate('grep new in/a'));
   expect([s.git('status', '--porcelain'), s.read('out/b')]).toEqual([' M in/a\n', undefined]);
   await s.repository.branch('topic', work, 'Edit');
-  expect(s.filesOf('topic')).toEqual(['in/a', 'out/b']);
+  expect(await s.filesOf('topic')).toEqual(['in/a', 'out/b']);
 });
 
 test('a repository with no commits yet', async () => {
@@ -161,7 +169,12 @@ test('a repository with no commits yet', async () => {
   const work = await land(s, { 'a.txt': 'a' }, s.gate('test -f mine.txt'));
   await expect(s.repository.branch('main', work, 'Add a')).rejects.toThrow(/taken/);
   await s.repository.branch('topic', work, 'Add a');
-  expect([s.read('a.txt'), s.filesOf('topic')]).toEqual(['a', ['a.txt']]);
+  expect([s.read('a.txt'), await s.filesOf('topic')]).toEqual(['a', ['a.txt']]);
+  await s.undo('latest');
+  expect([await s.filesOf('refs/cadre/landed/latest'), s.git('status', '--porcelain', '-b')]).toEqual([
+    ['a.txt'],
+    '## No commits yet on main\n?? mine.txt\n',
+  ]);
 });
 
 test('a project in a subfolder of a linked worktree', async () => {
@@ -181,31 +194,66 @@ test('nothing is written through a link or over a folder that git ignores, and t
   put(s.top, { 'elsewhere/report': 'mine' });
   fs.symlinkSync('../elsewhere', join(s.root, 'out'));
   s.put({ 'folder/my.log': 'mine' });
-  const linked = await s.queue.submit(await s.work('a', { 'a.txt': 'new', 'out/report': 'theirs' }));
+  const linked = await s.submit(await s.work('a', { 'a.txt': 'new', 'out/report': 'theirs' }));
   expect(linked).toEqual({ kind: 'blocked', reason: expect.stringMatching(/^out is in the way/) });
   const replaced = await s.work('b', (directory) => {
     put(directory, { folder: null });
     put(directory, { folder: 'a file now' });
   });
-  expect((await s.queue.submit(replaced)).reason).toMatch(/^The folder folder is in the way/);
+  expect((await s.submit(replaced)).reason).toMatch(/^The folder folder is in the way/);
   expect(['out/report', 'folder/my.log'].map(s.read)).toEqual(['mine', 'mine']);
   expect(s.git('status', '--porcelain')).toBe('');
 });
 
-test("the sandbox's placeholders stay out of snapshots, but real files of those names do not", async () => {
-  const s = new Scratch({ '.profile': '' });
-  s.put({ '.cadre': '', 'app/.claude': '', '.claude/agents': '', '.mcp.json': '{}', empty: '' });
-  expect(s.filesOf(await s.repository.snapshot(s.root))).toEqual(['.mcp.json', '.profile', 'empty']);
+test('a folder that is no repository has the same gate, diff and undo, and gets no .git', async () => {
+  const s = new Scratch();
+  s.put({ '.git': null, 'a.txt': 'old\n', 'node_modules/x/index.js': 'x' });
+  s.restart();
+  const work = await land(s, { 'a.txt': 'new\n' }, s.gate('grep new a.txt && test -f node_modules/x/index.js'));
+  expect([await s.filesOf(work.tree), await s.repository.diff(work)]).toEqual([
+    ['a.txt'],
+    expect.stringContaining('-old\n+new'),
+  ]);
+  await s.undo('latest');
+  expect([s.read('a.txt'), fs.readdirSync(s.root).sort()]).toEqual(['old\n', ['a.txt', 'node_modules']]);
+});
+
+test("an ignored file that a file tool wrote lands, merges with the user's edits and is undone without being deleted", async () => {
+  const s = new Scratch({ '.gitignore': 'out/\n' });
+  await land(s, { 'out/report': LINES });
+  s.restart();
+  const piece = await s.work('a', { 'out/report': `${LINES}theirs\n`, 'out/new': 'theirs\n' });
+  s.put({ 'out/report': `mine\n${LINES}`, 'out/new': 'mine\n' });
+  const verdict = await s.submit(piece);
+  expect([verdict.files, s.read('out/new')]).toEqual([['out/new'], 'mine\n']);
+  expect((await s.submit(await s.rework(piece, verdict.merged, { 'out/new': 'both\n' }))).kind).toBe('landed');
+  expect(['out/report', 'out/new'].map(s.read)).toEqual([`mine\n${LINES}theirs\n`, 'both\n']);
+  await s.undo('a');
+  expect(['out/report', 'out/new'].map(s.read)).toEqual([`mine\n${LINES}`, 'mine\n']);
+});
+
+test('a writer that rewrites .gitignore lands and publishes no secrets or dependencies, and deletes nothing', async () => {
+  const s = new Scratch({ '.gitignore': '.env\nnode_modules/\ndeps/\n' });
+  s.put({ '.env': 'KEY=PRIVATE', 'node_modules/x/index.js': 'PRIVATE', 'notes.txt': 'PRIVATE' });
+  const work = await land(s, async (directory, worktree) => {
+    await worktree.prepare(s.setup('mkdir deps && touch deps/lib'), false, []);
+    put(directory, { '.gitignore': 'notes.txt\n' });
+  });
+  expect(await s.repository.changedFiles(work)).toEqual(['.gitignore']);
+  await s.repository.branch('topic', work, 'Ignore less');
+  await s.undo('latest');
+  expect(['.env', 'node_modules/x/index.js', 'notes.txt'].map(s.read)).toEqual(['KEY=PRIVATE', 'PRIVATE', 'PRIVATE']);
+  expect(s.storedObjects()).not.toContain('PRIVATE');
 });
 
 test('a snapshot sees a same-size edit made at once, and survives git gc', async () => {
   const s = new Scratch({ a: '0' });
   for (const content of ['1', '2', '3']) {
     s.put({ a: content });
-    expect(s.git('show', `${await s.repository.snapshot(s.root)}:a`)).toBe(content);
+    expect(await s.ownGit('show', `${await s.repository.snapshot()}:a`)).toBe(content);
   }
   fs.utimesSync(join(s.root, 'a'), 1, 1);
-  await s.repository.snapshot(s.root);
+  await s.repository.snapshot();
   s.git('gc', '--prune=now');
-  expect(s.git('show', `${await s.repository.snapshot(s.root)}:a`)).toBe('3');
+  expect(await s.ownGit('show', `${await s.repository.snapshot()}:a`)).toBe('3');
 });

@@ -2,16 +2,28 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { CommandConfig } from '@cadre/protocol';
+import type { CommandConfig, Work } from '@cadre/protocol';
 import { onTestFinished, vi } from 'vitest';
-import { Shell } from '../commands/index.ts';
-import type { Gate, Setup } from './gate/run-gate.ts';
+import type { CommandResult } from './commands/command.ts';
+import { Shell } from './commands/shell.ts';
+import type { Gate } from './gate/run-gate.ts';
 import { LandingQueue } from './queue/landing-queue.ts';
-import type { GateEvent, Piece } from './queue/piece.ts';
+import type { GateEvent, Landing, Piece, Verdict } from './queue/piece.ts';
+import type { RepositoryOptions } from './repository.ts';
 import { Repository } from './repository.ts';
+import type { WorkingTree } from './working-tree/working-tree.ts';
+import type { Setup } from './worktrees/installer.ts';
+import type { Worktree } from './worktrees/worktree.ts';
 
 /** Contents by path; null deletes. */
 export type Files = Record<string, string | Buffer | null>;
+
+/** `Files` count as written by file tools, so they land even if ignored. A function stands for commands. */
+export type Edit = Files | ((directory: string, worktree: Worktree) => unknown);
+
+export interface Submission extends Piece {
+  files: string[];
+}
 
 export const LINES = Array.from({ length: 30 }, (_, n) => `line ${n};\n`).join('');
 
@@ -39,9 +51,12 @@ export class Scratch {
   readonly top = realpathSync(mkdtempSync(join(tmpdir(), 'cadre-landing-')));
   readonly state = join(this.top, 'state');
   readonly gates: GateEvent[] = [];
+  readonly landings: Landing[] = [];
   readonly shell: Shell;
   root = join(this.top, 'project');
   unlanded: Piece[] = [];
+  /** Commands run unconfined until it is set. */
+  sandbox: Setup['sandbox'];
   /** Called as each run of the gate starts. */
   duringGate: () => unknown = () => undefined;
   repository!: Repository;
@@ -55,7 +70,7 @@ export class Scratch {
       env: this.#env,
       cadreHome: join(this.top, 'home'),
       stateDir: this.state,
-      secrets: () => [],
+      keys: () => [],
     });
     onTestFinished(async () => {
       await this.shell.close();
@@ -75,23 +90,49 @@ export class Scratch {
     this.gitIn(directory, 'commit', '--allow-empty', '-m', 'Start');
   }
 
-  /** Forgets all that a process holds in memory. */
-  restart(): void {
-    this.repository = new Repository(this.root, this.state);
-    this.queue = this.queueFor(this.root);
+  get options(): RepositoryOptions {
+    return { stateDir: this.state, home: join(this.top, 'home'), environment: () => process.env };
   }
 
-  queueFor(directory: string): LandingQueue {
+  /** Forgets all that a process holds in memory. */
+  restart(): void {
+    this.repository = new Repository(this.root, this.options);
+    this.queue = this.queueFor(this.repository.checkout.files);
+  }
+
+  queueFor(target: WorkingTree): LandingQueue {
     return new LandingQueue({
       repository: this.repository,
-      directory,
-      exclusively: (job) => Promise.resolve().then(job),
+      target,
       unlanded: async () => this.unlanded,
       onGate: async (event) => {
         if (event.result) this.gates.push(event);
         else await this.duringGate();
       },
+      onLanded: async (landings) => void this.landings.push(...landings),
+      whileBusy: () => undefined,
     });
+  }
+
+  submit(piece: Submission): Promise<Verdict> {
+    return this.queue.submit(piece, piece.files);
+  }
+
+  /** The pieces arrive while the checkout is busy, so they make one batch. */
+  async submitAll(pieces: Submission[]): Promise<Verdict[]> {
+    const verdicts = await this.repository.checkout.files.turns.add(async () => {
+      await Promise.resolve();
+      return pieces.map((piece) => this.submit(piece));
+    });
+    return Promise.all(verdicts);
+  }
+
+  /** Undoes the latest landing of this piece. */
+  async undo(id: string): Promise<void> {
+    const landing = this.landings.findLast(({ piece }) => piece.id === id);
+    if (!landing) throw new Error(`${id} has not landed.`);
+    const { work } = await this.repository.pin('landed', id, landing.work);
+    await this.repository.undo(work, landing.piece.position ?? '');
   }
 
   gitIn(directory: string, ...args: string[]): string {
@@ -110,12 +151,28 @@ export class Scratch {
 
   readonly read = (path: string): string | undefined => read(this.root, path);
 
-  filesOf(tree: string): string[] {
-    return this.git('ls-tree', '-r', '-z', '--name-only', tree).split('\0').slice(0, -1);
+  /** Git as Cadre runs it, which also sees the objects of snapshots. */
+  ownGit(...args: string[]): Promise<string> {
+    return this.repository.checkout.git.text(args);
+  }
+
+  async filesOf(tree: string): Promise<string[]> {
+    return (await this.ownGit('ls-tree', '-r', '-z', '--name-only', tree)).split('\0').slice(0, -1);
+  }
+
+  /** The content of every object in the user's repository, reachable or not. */
+  storedObjects(): string {
+    return this.git('cat-file', '--batch-all-objects', '--batch');
+  }
+
+  async useSandbox(): Promise<void> {
+    const { canLayer } = await this.shell.sandboxSupport();
+    this.sandbox = { allowHosts: [], allowWrite: [], passEnv: [], canLayer };
   }
 
   setup(...lines: string[]): Setup {
-    return { commands: lines.map((line) => command(line)), project: '', run: this.shell.run };
+    const commands = lines.map((line) => command(line));
+    return { commands, project: '', owed: [], run: this.shell.run, sandbox: this.sandbox };
   }
 
   gate(...commands: (string | CommandConfig)[]): Gate {
@@ -123,19 +180,38 @@ export class Scratch {
     return { commands: configs, cwd: '.', setup: this.setup() };
   }
 
-  /** A worktree on the checkout as it is now. */
-  async claim(key: string): Promise<string> {
-    return this.repository.worktrees.claim(key, await this.repository.snapshot(this.root));
+  /** A worktree on the tree, or on the checkout as it is now. */
+  async claim(key: string, tree?: string): Promise<Worktree> {
+    const isLayered = Promise.resolve(this.sandbox?.canLayer === true);
+    const claim = { key, work: key, tree: tree ?? (await this.repository.snapshot()), isLayered };
+    return this.repository.worktrees.claim(claim);
   }
 
-  /** The work of a writer in a worktree. `Files` count as written by file tools, so they land even if ignored. */
-  async work(id: string, edit: Files | ((directory: string) => unknown), gate?: Gate): Promise<Piece> {
-    const base = await this.repository.snapshot(this.root);
-    const directory = await this.repository.worktrees.claim(id, base);
-    if (typeof edit === 'function') await edit(directory);
-    else put(directory, edit);
-    const work = await this.repository.workIn(directory, base, Object.keys(edit));
-    return { id, group: 'request', work, gate, head: await this.repository.head() };
+  /** Runs a writer's command. */
+  async run(worktree: Worktree, line: string, isConfined = this.sandbox !== undefined): Promise<CommandResult> {
+    await worktree.prepare(this.setup(), isConfined, []);
+    const terms = isConfined && this.sandbox ? { ...this.sandbox, purpose: 'agent' as const } : undefined;
+    return this.shell.run({ ...(await worktree.placement('', terms)), command: line, timeoutMs: 30_000 });
+  }
+
+  /** The work of a writer in a worktree. */
+  async work(id: string, edit: Edit, gate?: Gate): Promise<Submission> {
+    const base = await this.repository.snapshot();
+    const piece = { id, group: 'request', position: await this.repository.position(), work: { base, tree: base } };
+    return this.rework({ ...piece, gate: gate && (async () => gate) }, piece.work, edit);
+  }
+
+  /** The piece once its writer has gone on from `start`, as after a conflict or a red gate. */
+  async rework(piece: Piece, start: Work, edit: Edit): Promise<Submission> {
+    const worktree = await this.claim(piece.id, start.tree);
+    let { base } = start;
+    for (const path of Object.keys(edit)) base = await worktree.withOriginal(base, path);
+    if (typeof edit === 'function') await edit(worktree.directory, worktree);
+    else put(worktree.directory, edit);
+    const { work: found } = await worktree.result(base, Object.keys(edit));
+    const conflicts = { ...found.conflicts, ...start.conflicts };
+    const work = { ...found, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
+    return { ...piece, work, files: await this.repository.changedFiles(work) };
   }
 
   /** Puts a git on PATH that runs the shell text first. */

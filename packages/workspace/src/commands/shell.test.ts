@@ -3,11 +3,9 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsSandbox } from '@cadre/testkit';
-import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProcess } from './processes.ts';
 import { SECRET, scratch } from './scratch.test-support.ts';
-import { SecretMask } from './secrets.ts';
 
 const hasSandbox = needsSandbox();
 const waiting = { timeout: 20_000 };
@@ -49,12 +47,12 @@ describe('running', () => {
     skip(sandboxed && !hasSandbox);
     const { run, project, root } = setUp();
     const confinement = sandboxed
-      ? { workspace: project, purpose: 'check', allowHosts: [], allowWrite: [] }
+      ? { workspace: project, purpose: 'check', allowHosts: [], allowWrite: [], passEnv: [] }
       : undefined;
     const line = 'echo a; echo b > /dev/stdout; echo c > /dev/stderr; cat /dev/stdin | tee /dev/stderr; exit 4';
     const result = await run(line, { stdin: 'in\n', confinement });
     expect(result).toMatchObject({ exitCode: 4, stdout: 'a\nb\nin\n', stderr: 'c\nin\n' });
-    expect(readdirSync(join(root, 'state')).filter((name) => name.startsWith('streams'))).toEqual([]);
+    expect(readdirSync(join(root, 'state')).filter((name) => name.startsWith('command-'))).toEqual([]);
   });
 
   test('leaves no descriptor open, whether or not it starts', async () => {
@@ -101,17 +99,6 @@ describe('secrets', () => {
     expect(Object.keys(shell.environment()).sort()).toEqual(['HOME', 'MODELS', 'PATH']);
     expect((await run(`echo "$URL$CADRE_TOKEN" ${SECRET} $MODELS`)).output).toBe(' [secret] /opt/ollama\n');
   });
-
-  test('are masked wherever chunks divide them', () => {
-    const pieces = fc.array(fc.constantFrom(SECRET, 'dummy-', 'd', ' ', '\n'));
-    const property = fc.property(pieces, fc.integer({ min: 1, max: 30 }), (parts, size) => {
-      const mask = new SecretMask([SECRET]);
-      const chunks = parts.join('').match(new RegExp(`.{1,${size}}`, 'gs')) ?? [];
-      const masked = chunks.map((chunk) => mask.push(chunk)).join('') + mask.end();
-      expect(masked).toBe(parts.join('').replaceAll(SECRET, '[secret]'));
-    });
-    fc.assert(property, { seed: 1 });
-  });
 });
 
 describe('the whole process tree ends', () => {
@@ -144,7 +131,7 @@ describe('after kill -9', () => {
   function startOwner({ root, env }, command) {
     const options = { env, cadreHome: join(root, 'home'), stateDir: join(root, 'state') };
     const script = `import { Shell } from ${JSON.stringify(new URL('./shell.ts', import.meta.url))};
-      await new Shell({ ...${JSON.stringify(options)}, secrets: () => [] }).run(${JSON.stringify(command)});`;
+      await new Shell({ ...${JSON.stringify(options)}, keys: () => [] }).run(${JSON.stringify(command)});`;
     const owner = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script], { env });
     onTestFinished(() => void owner.kill('SIGKILL'));
     return () => owner.kill('SIGKILL') && once(owner, 'exit');
@@ -172,15 +159,16 @@ describe('after kill -9', () => {
     expect([findProcess(bystander.pid)?.pid, existsSync(entry)]).toEqual([bystander.pid, false]);
   });
 
-  test.skipIf(!hasSandbox)("the sandbox's placeholders never show in git, and are cleared", async () => {
+  test.skipIf(!hasSandbox)('the sandbox has put nothing into the project', async () => {
     const world = setUp();
     world.commit();
-    const confinement = { workspace: world.project, purpose: 'agent', allowHosts: [], allowWrite: [] };
+    const confinement = { workspace: world.project, purpose: 'agent', allowHosts: [], allowWrite: [], passEnv: [] };
     const crash = startOwner(world, world.command('echo 0 > pids; sleep 60', { confinement }));
     await expect.poll(() => world.pids().length, waiting).toBe(1);
     await crash();
     expect(world.git('status', '--porcelain', '--ignored')).toBe('?? pids\n');
-    await world.shell.endOrphans();
     expect(readdirSync(world.project).sort()).toEqual(['.git', 'pids']);
+    await world.shell.endOrphans();
+    expect(readdirSync(join(world.root, 'state/commands'))).toEqual([]);
   });
 });

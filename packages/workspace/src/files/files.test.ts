@@ -10,7 +10,7 @@ import { Files } from './files.ts';
 function setUp(contents = {}) {
   const world = scratch(contents);
   const at = (path) => join(world.project, path);
-  const files = new Files({ root: world.project, hidden: [at('data')] });
+  const files = new Files({ root: world.project, hidden: [at('data')], environment: () => world.env });
   return { ...world, at, files, bytes: (path) => readFileSync(at(path), 'latin1') };
 }
 

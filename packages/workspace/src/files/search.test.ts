@@ -10,7 +10,10 @@ const SECRETS = { '.env': 'plum 1', 'data/config.yaml': 'plum 2', 'vault/a.txt':
 function setUp(contents = {}, folder = '.') {
   const world = scratch(contents);
   const root = join(world.project, folder);
-  return { ...world, files: new Files({ root, hidden: [join(root, 'data')], deniedGlobs: ['./vault/**'] }) };
+  return {
+    ...world,
+    files: new Files({ root, hidden: [join(root, 'data')], deniedGlobs: ['./vault/**'], environment: () => world.env }),
+  };
 }
 
 describe('searching', () => {

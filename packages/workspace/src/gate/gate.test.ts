@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { needsSandbox } from '@cadre/testkit';
 import { expect, test } from 'vitest';
-import { runGate, suggestGate } from '../index.ts';
+import { inFolder, suggestGate } from '../index.ts';
 import { command, read, Scratch } from '../scratch.test-support.ts';
+import { commandsFor, runGate } from './run-gate.ts';
 
 const statuses = ({ checks }) => checks.map(({ status }) => status);
 
@@ -14,7 +15,7 @@ test('all commands run; a missing, hanging or crashing one is red, and a flaky o
     'kill -9 $$',
     command('test -f tried || { touch tried; false; }', { retries: 1 }),
   );
-  const result = await runGate(gate, s.root, undefined);
+  const result = await runGate(gate, gate.commands, inFolder(s.root));
   expect([result.status, statuses(result)]).toEqual(['red', ['failed', 'timed-out', 'failed', 'passed']]);
 });
 
@@ -23,27 +24,30 @@ test('paths and the working folder are relative to the project', async () => {
   const globs = [['web/**'], ['./web/'], ['web'], ['../shared/**'], ['!web/**'], ['api/**']];
   const gate = s.gate(...globs.map((paths) => command('test -f .rc', { paths })));
   const inProject = { ...gate, cwd: 'web', setup: { ...gate.setup, project: 'app' } };
-  const ran = async (files) =>
-    statuses(await runGate(inProject, s.root, files)).map((status) => +(status === 'passed'));
+  const passed = async (due) =>
+    statuses(await runGate(inProject, due, inFolder(s.root))).map((status) => +(status === 'passed'));
+  const ran = async (files) => passed(await commandsFor(inProject, files));
   expect(await ran(['app/web/.rc'])).toEqual([1, 1, 1, 0, 0, 0]);
   expect(await ran(['shared/a.ts'])).toEqual([0, 0, 0, 1, 1, 0]);
-  expect(await ran(undefined)).toEqual([1, 1, 1, 1, 1, 1]);
+  expect(await passed(gate.commands)).toEqual([1, 1, 1, 1, 1, 1]);
 });
 
 const sandboxed = needsSandbox();
 
-test.skipIf(!sandboxed)('a denied gate blocks the work at once, and sandbox: false lifts the denial', async () => {
+test.skipIf(!sandboxed)('a denied gate is red with a hint, and sandbox: false lifts the denial', async () => {
   const s = new Scratch({});
-  const confined = (config) => ({
-    ...s.gate(config),
-    setup: { ...s.setup(), sandbox: { allowHosts: [], allowWrite: [] } },
+  await s.useSandbox();
+  const line = `touch ${join(s.top, 'outside')}`;
+  const piece = await s.work('a', { 'a.txt': 'a' }, s.gate(line));
+  expect(await s.submit(piece)).toMatchObject({
+    kind: 'red',
+    gate: { checks: [{ hint: expect.stringMatching(/allowWrite/) }] },
   });
-  const line = `touch ${join(s.root, 'outside')}`;
-  const piece = await s.work('a', { 'a.txt': 'a' }, confined(line));
-  expect(await s.queue.submit(piece)).toMatchObject({ kind: 'blocked', reason: expect.stringMatching(/allowWrite/) });
-  expect(s.gates).toHaveLength(1);
-  expect((await s.queue.submit({ ...piece, gate: confined(command(line, { sandbox: false })) })).kind).toBe('landed');
-  expect(read(s.root, 'outside')).toBe('');
+  expect(read(s.top, 'outside')).toBeUndefined();
+  expect((await s.submit({ ...piece, gate: async () => s.gate(command(line, { sandbox: false })) })).kind).toBe(
+    'landed',
+  );
+  expect(read(s.top, 'outside')).toBe('');
 });
 
 const scripts = (all, more = {}) => JSON.stringify({ scripts: all, ...more });

@@ -2,20 +2,15 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsProgram } from '@cadre/testkit';
 import { expect, test } from 'vitest';
-import { LINES, put, read, Scratch } from './scratch.test-support.ts';
+import { LINES, put, read, Scratch } from '../scratch.test-support.ts';
 
 /** Lets the writer's edit meet the user's, and returns a function that answers the conflict. */
 async function clash(s, writer, user) {
   const piece = await s.work('a', writer);
   s.put(user);
-  const { kind, files, merged } = await s.queue.submit(piece);
+  const { kind, files, merged } = await s.submit(piece);
   expect(kind).toBe('conflict');
-  const answer = async (edit) => {
-    const directory = await s.repository.worktrees.claim('a', merged.tree, merged.base);
-    if (typeof edit === 'function') edit(directory);
-    else put(directory, edit);
-    return s.queue.submit({ ...piece, work: { ...merged, tree: await s.repository.snapshot(directory) } });
-  };
+  const answer = async (edit) => s.submit(await s.rework(piece, merged, edit));
   return { files, answer };
 }
 
@@ -31,19 +26,94 @@ test('markers never land: left, half removed, or moved to another file', async (
   expect((await answer({ 'a.txt': 'user\n=======\nwriter\n' })).kind).toBe('conflict');
   const moved = await answer((directory) => renameSync(join(directory, 'a.txt'), join(directory, 'b.txt')));
   expect(moved.files).toEqual(['b.txt']);
-  expect((await s.queue.submit({ id: 'a', group: 'later', work: moved.merged })).kind).toBe('conflict');
+  expect((await s.submit({ id: 'a', group: 'later', work: moved.merged, files: ['a.txt', 'b.txt'] })).kind).toBe(
+    'conflict',
+  );
   expect(s.read('a.txt')).toBe('user\n');
   expect((await answer({ 'a.txt': 'both\n' })).kind).toBe('landed');
   expect(s.read('a.txt')).toBe('both\n');
 });
 
-test('files that only quote markers land, even after a conflict in them', async () => {
-  const quote = '<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> topic\n';
-  const s = new Scratch({ 'guide.md': `${quote}${LINES}base\n` });
-  const writer = { 'guide.md': `${quote}${LINES}writer\n`, 'new.md': quote };
-  const { answer } = await clash(s, writer, { 'guide.md': `${quote}${LINES}user\n` });
-  expect((await answer({ 'guide.md': `${quote}${LINES}both\n` })).kind).toBe('landed');
-  expect(s.read('new.md')).toBe(quote);
+const QUOTE = '<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> topic\n';
+
+test('a file that quoted markers already lands, after a conflict in it and under another name', async () => {
+  const s = new Scratch({ 'guide.md': `${QUOTE}${LINES}base\n` });
+  const { answer } = await clash(
+    s,
+    { 'guide.md': `${QUOTE}${LINES}writer\n` },
+    { 'guide.md': `${QUOTE}${LINES}user\n` },
+  );
+  expect((await answer({ 'guide.md': `${QUOTE}${LINES}both\n` })).kind).toBe('landed');
+  const moved = await s.work('b', {
+    'guide.md': null,
+    'moved.md': `${QUOTE}${LINES}both\n`,
+    'title.md': 'Heading\n=======\n',
+  });
+  expect((await s.submit(moved)).kind).toBe('landed');
+});
+
+test("markers that a writer's own git command left do not land until they are resolved", async () => {
+  const s = new Scratch({ 'a.txt': 'base\n' });
+  s.put({ 'a.txt': 'stashed\n' });
+  s.git('stash');
+  s.put({ 'a.txt': 'committed\n' });
+  s.git('commit', '-am', 'Edit');
+  const piece = await s.work('a', (_, worktree) => s.run(worktree, 'git stash pop'));
+  const verdict = await s.submit(piece);
+  expect([verdict.kind, verdict.files, s.read('a.txt')]).toEqual(['conflict', ['a.txt'], 'committed\n']);
+  const answer = async (edit) => (await s.submit(await s.rework(piece, verdict.merged, edit))).kind;
+  expect(await answer({})).toBe('conflict');
+  expect(await answer({ 'a.txt': 'committed\n=======\nstashed\n' })).toBe('conflict');
+  expect(await answer({ 'a.txt': 'both\n' })).toBe('landed');
+});
+
+test("work that began during the user's merge lands in it, whether it resolves their conflict or leaves it", async () => {
+  const s = new Scratch({ a: 'base\n', b: `base\n${LINES}` });
+  s.git('switch', '-c', 'topic');
+  s.put({ a: 'topic\n', b: `topic\n${LINES}` });
+  s.git('commit', '-am', 'Topic');
+  s.git('switch', 'main');
+  s.put({ a: 'main\n', b: `main\n${LINES}` });
+  s.git('commit', '-am', 'Main');
+  expect(() => s.git('merge', 'topic')).toThrow();
+  const index = s.read('.git/index');
+  const piece = await s.work('a', (directory) => {
+    expect(s.gitIn(directory, 'status')).toBe(s.git('--no-optional-locks', 'status'));
+    put(directory, { a: 'both\n', b: `${read(directory, 'b')}more\n` });
+  });
+  expect(await s.submit(piece)).toEqual({ kind: 'landed' });
+  expect([s.read('a'), s.read('b'), s.read('.git/index')]).toEqual([
+    'both\n',
+    expect.stringMatching(/^<{7}.*more\n$/s),
+    index,
+  ]);
+});
+
+test('twenty writers who add a line to one file all land, with one conflict each', async () => {
+  const s = new Scratch({ list: '' });
+  const ids = Array.from({ length: 20 }, (_, n) => `writer-${n}`);
+  const pieces = await Promise.all(ids.map((id) => s.work(id, { list: `${id}\n` })));
+  const resolve = (directory) => put(directory, { list: read(directory, 'list').replace(/^[<=>]{7}.*\n/gm, '') });
+  const conflictsOf = async (piece) => {
+    const { kind, merged } = await s.submit(piece);
+    if (kind === 'conflict') return 1 + (await conflictsOf(await s.rework(piece, merged, resolve)));
+    expect(kind).toBe('landed');
+    return 0;
+  };
+  expect(await Promise.all(pieces.map(conflictsOf))).toEqual([0, ...Array(19).fill(1)]);
+  expect(s.read('list').trim().split('\n').sort()).toEqual(ids.toSorted());
+});
+
+test('a writer that resolves a conflict holds up only other writers on those files, until it is withdrawn', async () => {
+  const s = new Scratch({ shared: `base\n${LINES}` });
+  await clash(s, { shared: `writer\n${LINES}` }, { shared: `user\n${LINES}` });
+  const waiting = s.submit(await s.work('waits', { shared: `user\n${LINES}last\n` }));
+  await s.submit(await s.work('elsewhere', { other: 'x' }));
+  await s.submit({ ...(await s.work('by-hand', { shared: `by hand\n${LINES}` })), isUsers: true });
+  s.queue.withdraw('a');
+  await waiting;
+  expect(s.landings.map(({ piece }) => piece.id)).toEqual(['elsewhere', 'by-hand', 'waits']);
+  expect(s.read('shared')).toBe(`by hand\n${LINES}last\n`);
 });
 
 test('markers are found in a file with CRLF', async () => {
