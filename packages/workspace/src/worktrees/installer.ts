@@ -150,10 +150,7 @@ export class Installer {
     const { checkout, directory, state } = this.#slot;
     const hash = createHash('sha1');
     for (const path of outputs) hash.update(stampOf(entryAt(checkout.root, path)));
-    for (const entries of [
-      walk(directory, outputs, isCacheName),
-      walk(pythonFolder(state), ['packages'], isCacheName),
-    ]) {
+    for (const entries of [walk(directory, outputs, isCacheName), walk(pythonFolder(state), ['.'], isCacheName)]) {
       for await (const [path, stats] of entries) if (!stats.isDirectory()) hash.update(`${path} ${stats.ctimeMs}\0`);
     }
     return hash.digest('hex');
