@@ -75,6 +75,8 @@ export const Change = z.object({
   rounds: z.number(),
   /** What the user should know beside the diff: tests that it deletes or skips, and files that stay behind. */
   notes: z.array(z.string()),
+  /** The files whose uncommitted edits it throws away, because a command put them back to HEAD or deleted them. */
+  discards: z.array(z.string()),
   /** What the user is having done to it. Nothing else can be until that has ended. */
   order: z.enum(['land', 'retry', 'discard', 'branch', 'undo']).nullable(),
   createdAt: z.number(),

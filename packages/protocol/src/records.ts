@@ -114,6 +114,7 @@ export const Report = z.object({
       ref: z.string().optional(),
       reason: z.string().optional(),
       notes: z.array(z.string()).optional(),
+      
     }),
   ),
   approvals: z.array(z.object({ id: z.string(), agent: z.string(), summary: z.string() })),

@@ -1,12 +1,10 @@
-import type { Message } from '@cadre/protocol';
-import { codeOf } from '@cadre/protocol';
+import { codeOf, type Message } from '@cadre/protocol';
 import { compact, isNearlyFull } from './compaction.ts';
 import { historyOf } from './history.ts';
 import { readInbox } from './inbox.ts';
 import { checkProgress } from './loop-guards.ts';
 import type { Model } from './parts.ts';
-import type { ActiveRun } from './run.ts';
-import { record } from './run.ts';
+import { type ActiveRun, record } from './run.ts';
 
 const MAX_COMPACTIONS = 3;
 const GO_ON: Message = {

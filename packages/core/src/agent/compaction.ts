@@ -1,9 +1,7 @@
-import type { Message, NoteCode } from '@cadre/protocol';
-import { codeOf } from '@cadre/protocol';
+import { codeOf, type Message, type NoteCode } from '@cadre/protocol';
 import { clip } from '../base/text.ts';
 import type { Summariser } from './parts.ts';
-import type { ActiveRun } from './run.ts';
-import { record } from './run.ts';
+import { type ActiveRun, record } from './run.ts';
 import type { Step } from './transcript.ts';
 
 /** Lower than English prose, since code and JSON tokenise worse. */

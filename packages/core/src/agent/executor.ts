@@ -1,12 +1,10 @@
-import type { ToolCall, ToolResult } from '@cadre/protocol';
-import { CadreError, codeOf, messageOf, TOOL_ALIASES } from '@cadre/protocol';
+import { CadreError, codeOf, messageOf, TOOL_ALIASES, type ToolCall, type ToolResult } from '@cadre/protocol';
 import { clip } from '../base/text.ts';
 import { Stopped } from '../requests/actor.ts';
 import { requireRunning } from '../requests/runs.ts';
 import { charsIn } from './compaction.ts';
 import type { Call, Result, Tool } from './parts.ts';
-import type { ActiveRun } from './run.ts';
-import { record } from './run.ts';
+import { type ActiveRun, record } from './run.ts';
 import type { ReplyStep } from './transcript.ts';
 
 const MAX_RESULT_CHARS = 100_000;

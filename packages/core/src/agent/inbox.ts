@@ -1,8 +1,6 @@
-import type { Message } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Message } from '@cadre/protocol';
 import { admitRun } from '../requests/budget.ts';
-import type { ActiveRun } from './run.ts';
-import { record } from './run.ts';
+import { type ActiveRun, record } from './run.ts';
 
 /** Whether this is mail from a teammate that would have woken the agent, had it come a moment later. */
 function continuesLoop({ actor, transcript }: ActiveRun, messages: Message[]): boolean {

@@ -1,7 +1,6 @@
 import type { Agent, Entry, Message } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import type { Actor } from '../requests/actor.ts';
-import { addressOf } from '../requests/actor.ts';
+import { type Actor, addressOf } from '../requests/actor.ts';
 import { Answers } from './answers.ts';
 import type { Model, Role, Story, Tool } from './parts.ts';
 import { Transcript } from './transcript.ts';

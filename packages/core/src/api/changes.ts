@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Answer, CadreError, type Change, type ChangeAction } from '@cadre/protocol';
 import { Repository } from '@cadre/workspace';
 import { reserve } from '../changes/change.ts';
+import { pendingReview } from '../changes/review.ts';
 import { repositoryOptions } from '../changes/targets.ts';
 import type { Ownership } from '../host/ownership.ts';
 import type { Services } from '../host/services.ts';
@@ -84,8 +85,7 @@ export class Changes {
   ): Promise<{ change: Change; outcome: string }> {
     const { store } = this.#services;
     await store.write(async (tx) => {
-      const waiting = await tx.approvals.all({ conversationId, status: 'pending' });
-      const approval = waiting.find(({ question }) => question.kind === 'landing');
+      const approval = await pendingReview(tx, conversationId);
       if (!approval) throw new CadreError('conflict', 'This work is already being dealt with.');
       await answerApproval(tx, approval.id, answer);
     });

@@ -4,8 +4,8 @@ import type { Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
 import { headline } from '../base/text.ts';
 import { findModel } from '../binding/model.ts';
-import type { Services } from '../host/services.ts';
-import { catalogueAt } from '../host/services.ts';
+import { pendingReview } from '../changes/review.ts';
+import { catalogueAt, type Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
 import { addConversation, addRequest, homeThread } from '../requests/conversations.ts';
 import { busyWith, leaveInInbox, leaveNote, post, queueJob } from '../requests/mail.ts';
@@ -47,9 +47,8 @@ async function clear(tx: Records, conversation: Conversation): Promise<null> {
 
 /** A message to a writer whose work waits for review is a request for changes. */
 async function sendWorkBack(tx: Records, conversationId: string): Promise<void> {
-  for (const { id, question } of await tx.approvals.all({ conversationId, status: 'pending' })) {
-    if (question.kind === 'landing') await answerApproval(tx, id, { decision: 'deny', reason: 'See their message.' });
-  }
+  const review = await pendingReview(tx, conversationId);
+  if (review) await answerApproval(tx, review.id, { decision: 'deny', reason: 'See their message.' });
 }
 
 async function accept(

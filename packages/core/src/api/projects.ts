@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { GateResult } from '@cadre/protocol';
-import { CadreError, type Config, type Project, type ResponseOf } from '@cadre/protocol';
+import { CadreError, type Config, type GateResult, type Project, type ResponseOf } from '@cadre/protocol';
 import type { ProjectRecord } from '@cadre/store';
 import { Files, findCheckout, Repository, suggestGate } from '@cadre/workspace';
 import { gateFor } from '../changes/gate.ts';

@@ -11,8 +11,7 @@ import {
 } from '@cadre/protocol';
 import { PRESETS } from '@cadre/providers';
 import { installDefault, referenceTo } from '../binding/model.ts';
-import type { Services } from '../host/services.ts';
-import { catalogueAt } from '../host/services.ts';
+import { catalogueAt, type Services } from '../host/services.ts';
 import { setupBackground } from './setup-background.ts';
 
 type Overview = ResponseOf<'GET /providers'>;

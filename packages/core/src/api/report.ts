@@ -1,14 +1,15 @@
-import type {
-  Approval,
-  Change,
-  Conversation,
-  Failure,
-  Question,
-  Report,
-  Request,
-  Run,
-  Status,
-  Task,
+import {
+  type Approval,
+  type Change,
+  COMMAND_RULES,
+  type Conversation,
+  type Failure,
+  type Question,
+  type Report,
+  type Request,
+  type Run,
+  type Status,
+  type Task,
 } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { listed } from '../base/text.ts';
@@ -31,7 +32,7 @@ export function emptyReport(conversationId: string): Report {
 function summarise(question: Question): string {
   switch (question.kind) {
     case 'tool':
-      return `${question.tool}: ${question.detail}`;
+      return `${question.tool}: ${question.detail}${COMMAND_RULES.includes(question.tool) ? `. ${question.why}` : ''}`;
     case 'trust':
       return 'Trust what this project’s settings would run (cadre trust)';
     case 'landing':

@@ -1,5 +1,4 @@
-import type { Services } from '../host/services.ts';
-import { backgroundAt } from '../host/services.ts';
+import { backgroundAt, type Services } from '../host/services.ts';
 import type { Background } from '../requests/background.ts';
 
 /** For a model call that belongs to no conversation. It counts against the daily and monthly budgets. */

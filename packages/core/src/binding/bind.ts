@@ -1,5 +1,4 @@
-import type { Config } from '@cadre/protocol';
-import { type Agent, AUTO_MODEL, CadreError, type Conversation, messageOf } from '@cadre/protocol';
+import { type Agent, AUTO_MODEL, CadreError, type Config, type Conversation, messageOf } from '@cadre/protocol';
 import type { Models } from '@cadre/providers';
 import { type Catalogue, chooseModel, type ModelChoice } from './model.ts';
 

@@ -1,10 +1,9 @@
-import type { Change } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Change } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Actor } from '../requests/actor.ts';
 import { currentTask } from '../requests/states.ts';
-import type { InWorktree } from './change.ts';
-import { isInWorktree, move, openChange, progressFrom, unsettled } from './change.ts';
+import { type Details, isInWorktree, move, openChange, progressFrom, unsettled } from './change.ts';
+import { thrownAway } from './review.ts';
 import type { Targets } from './targets.ts';
 
 /** What a writer has under way, or else its held work, unless that belongs to another task than it has now. */
@@ -16,37 +15,42 @@ export async function workToGoOnFrom(records: Records, conversationId: string): 
   return changes.findLast(isInWorktree) ?? changes.findLast(isFree);
 }
 
+/** What held work gets when a run goes on with it. */
+export function takenOverBy({ id: runId, requestId }: Actor, held: Change): Details {
+  return { requestId, runId, gate: null, rounds: held.runId === runId ? held.rounds : 0 };
+}
+
 /** The change that a writer works on: the one that it has, its held work on the target as it is now, or a new one. */
-export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: boolean): Promise<InWorktree> {
+export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: boolean): Promise<Change> {
   const { store, conversation, requestId, id: runId } = writer;
-  const earlier = await workToGoOnFrom(store.read, conversation.id);
-  if (isInWorktree(earlier) && earlier.status !== 'held') return earlier;
-  const owner = isOnlyRead ? {} : { requestId, runId, ...(earlier?.runId !== runId && { rounds: 0 }) };
-  if (isInWorktree(earlier))
-    return store.write((tx) => move(tx, earlier.id, 'reopen', { requestId, runId })) as Promise<InWorktree>;
+  const held = await workToGoOnFrom(store.read, conversation.id);
+  if (held?.progress && held.status !== 'held') return held;
+  if (held?.progress) return store.write((tx) => move(tx, held.id, 'reopen', takenOverBy(writer, held)));
 
   const { repository } = targets;
-  const target = (await targets.parentOf(conversation, requestId)) ?? targets.checkout;
   const head = await repository.position();
   // Ignored files that the held work changes are in no snapshot unless they are named.
-  const base = await target.snapshot(earlier?.files);
-  const work = earlier?.work ? await repository.rebase(earlier.work, base) : { base, tree: base };
+  const base = await (await targets.targetOf(writer)).snapshot(held?.files);
+  const work = held?.work ? await repository.rebase(held.work, base) : { base, tree: base };
+  const progress = {
+    ...progressFrom(work),
+    written: held?.files ?? [],
+    reverted: await thrownAway(writer, targets, work),
+  };
   return store.write(async (tx) => {
-    if (earlier && (await workToGoOnFrom(tx, conversation.id))?.id !== earlier.id) {
-      throw new CadreError('conflict', 'The user is dealing with your earlier work. Try again.');
+    if (held && (await workToGoOnFrom(tx, conversation.id))?.id === held.id) {
+      const owner = !isOnlyRead && takenOverBy(writer, held);
+      return move(tx, held.id, 'reopen', { ...owner, head, progress: { ...progress, isOnlyRead } });
     }
-    const progress = { ...progressFrom(work, earlier?.files ?? []), isOnlyRead };
-    if (earlier) return { ...(await move(tx, earlier.id, 'reopen', { ...owner, work, head, progress })), progress };
-    const task = await currentTask(tx, conversation.id);
+    if (held) throw new CadreError('conflict', 'The user is dealing with your earlier work. Try again.');
+    const { id: conversationId, agentId: agent, project, parentId } = conversation;
+    const task = await currentTask(tx, conversationId);
     // A delegated conversation is named after its brief; a colleague's work is named after the request.
-    const title =
-      task?.title ?? (conversation.parentId ? conversation.title : (await tx.requests.get(requestId)).title);
-    const origin = { requestId, runId, head, title, taskId: task?.id ?? null, conversationId: conversation.id };
-    const change = await openChange(
+    const title = task?.title ?? (parentId ? conversation : await tx.requests.get(requestId)).title;
+    return openChange(
       tx,
-      { ...origin, agent: conversation.agentId, project: conversation.project },
-      { ...progress, isOnlyRead: false },
+      { requestId, runId, conversationId, agent, project, head, title, taskId: task?.id ?? null },
+      progress,
     );
-    return change as InWorktree;
   });
 }

@@ -1,7 +1,5 @@
-import type { Change, ChangeAction, Progress, Work } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
-import type { Records } from '@cadre/store';
-import { newId } from '@cadre/store';
+import { CadreError, type Change, type ChangeAction, type Progress, type Work } from '@cadre/protocol';
+import { newId, type Records } from '@cadre/store';
 
 type Status = Change['status'];
 
@@ -12,7 +10,7 @@ export const UNDER_WAY = ['open', 'reopened', 'verifying', 'review'] as const;
 const MOVES = {
   submit: { from: UNDER_WAY, to: 'verifying' },
   offer: { from: ['verifying'], to: 'review' },
-  reopen: { from: ['verifying', 'review', 'held', 'reopened'], to: 'reopened' },
+  reopen: { from: ['verifying', 'review', 'held', 'undone', 'reopened'], to: 'reopened' },
   hold: { from: [...UNDER_WAY, 'held'], to: 'held' },
   land: { from: [...UNDER_WAY, 'held', 'undone'], to: 'landed' },
   merge: { from: ['verifying'], to: 'merged' },
@@ -23,7 +21,7 @@ const MOVES = {
 /** What the user may have done to it. */
 const ORDERS: Record<ChangeAction['action'], readonly Status[]> = {
   land: ['held', 'undone'],
-  retry: ['held'],
+  retry: ['held', 'undone'],
   discard: ['held'],
   branch: ['held', 'landed', 'review', 'undone', 'discarded'],
   undo: ['landed'],
@@ -83,6 +81,7 @@ export function openChange(tx: Records, origin: Origin, progress: Progress): Pro
       gate: null,
       rounds: 0,
       notes: [],
+      discards: [],
       order: null,
     },
     createdAt: now,
@@ -91,8 +90,19 @@ export function openChange(tx: Records, origin: Origin, progress: Progress): Pro
 }
 
 /** The progress of a writer whose worktree is to be set to this work. */
-export function progressFrom({ base, tree, conflicts = {} }: Work, written: string[]): Progress {
-  return { base, resetTo: tree, conflicts, written };
+export function progressFrom({ base, tree, conflicts = {} }: Work): Omit<Progress, 'written'> {
+  return { base, resetTo: tree, conflicts };
+}
+
+/** For a change that has come to nothing. Only one that had been submitted leaves a record, of that `earlier` work. */
+export async function dropChange(tx: Records, id: string, earlier?: Work): Promise<void> {
+  await move(tx, id, 'discard', {
+    progress: null,
+    ref: null,
+    reason: 'Its writer took the edits back.',
+    work: earlier ?? null,
+  });
+  if (!earlier) await tx.changes.remove({ id });
 }
 
 export type InWorktree = Change & { progress: Progress };

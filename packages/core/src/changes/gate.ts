@@ -5,8 +5,7 @@ import type { Gate, Setup } from '@cadre/workspace';
 import type { Location } from '../base/location.ts';
 import { isTrusted, notTrusted } from '../requests/trust.ts';
 import { pendingInstalls } from './install.ts';
-import type { Machine } from './sandbox.ts';
-import { sandboxFor } from './sandbox.ts';
+import { type Machine, sandboxFor } from './sandbox.ts';
 
 export async function setupFor(
   machine: Machine,

@@ -1,11 +1,9 @@
 import { join } from 'node:path';
-import type { Change } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Change } from '@cadre/protocol';
 import type { JobInput, Records } from '@cadre/store';
 import type { Install, Shell } from '@cadre/workspace';
 import { clip } from '../base/text.ts';
-import type { Actor, Commit } from '../requests/actor.ts';
-import { addressOf } from '../requests/actor.ts';
+import { type Actor, addressOf, type Commit } from '../requests/actor.ts';
 import { askUser } from '../requests/approvals.ts';
 import { leaveNote, queueJob } from '../requests/mail.ts';
 

@@ -1,8 +1,6 @@
-import type { Change, ChangeAction, StoredEvent, Work } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Change, type ChangeAction, type StoredEvent, type Work } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import type { Piece } from '@cadre/workspace';
-import { onAnyBranch } from '@cadre/workspace';
+import { onAnyBranch, type Piece } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
 import type { Actor, Commit } from '../requests/actor.ts';
 import { busyWith, leaveNote, post } from '../requests/mail.ts';

@@ -1,15 +1,22 @@
 import { relative } from 'node:path';
-import type { Conversation, GateResult } from '@cadre/protocol';
+import type { GateResult } from '@cadre/protocol';
 import type { Places, Settings } from '@cadre/settings';
 import type { Records, Store } from '@cadre/store';
-import type { GateEvent, Landing, Piece, RepositoryOptions, Worktree } from '@cadre/workspace';
-import { LandingQueue, Repository } from '@cadre/workspace';
+import {
+  type GateEvent,
+  type Landing,
+  LandingQueue,
+  type Piece,
+  Repository,
+  type RepositoryOptions,
+  type Worktree,
+} from '@cadre/workspace';
 import type { Location } from '../base/location.ts';
+import type { Actor } from '../requests/actor.ts';
 import { LIVE_TEAM } from '../requests/states.ts';
 import { changeInWorktree, isInWorktree, unsettled } from './change.ts';
 import { offerInstalls } from './install.ts';
-import type { Landed } from './landed.ts';
-import { recordLanded, recordMerged } from './landed.ts';
+import { type Landed, recordLanded, recordMerged } from './landed.ts';
 import type { Machine } from './sandbox.ts';
 
 /** Where work lands: the checkout, or the worktree of a writer who waits for it. */
@@ -61,7 +68,8 @@ export class Targets {
   }
 
   /** The worktree that a specialist works for: that of the nearest writer above who waits for it. */
-  async parentOf({ kind, parentId }: Conversation, requestId: string): Promise<Target | undefined> {
+  async parentOf({ conversation, requestId }: Pick<Actor, 'conversation' | 'requestId'>): Promise<Target | undefined> {
+    const { kind, parentId } = conversation;
     if (kind !== 'specialist' || !parentId) return undefined;
     const { read } = this.around.store;
     const change = await changeInWorktree(read, parentId);
@@ -69,7 +77,11 @@ export class Targets {
     const worktree = isWaiting && this.repository.worktrees.find(parentId);
     return worktree
       ? this.#inWorktree(parentId, worktree)
-      : this.parentOf(await read.conversations.get(parentId), requestId);
+      : this.parentOf({ conversation: await read.conversations.get(parentId), requestId });
+  }
+
+  async targetOf(writer: Actor): Promise<Target> {
+    return (await this.parentOf(writer)) ?? this.checkout;
   }
 
   keepForCommand(conversationId: string): void {
@@ -194,8 +206,8 @@ export class Targets {
   async #redWork(requestId: string): Promise<Piece[]> {
     const { store, settingsAt } = this.around;
     const changes = await store.read.changes.all({ requestId, status: ['reopened', 'held'], order: null });
-    return changes.flatMap(({ id, work, head, gate, project, status }) => {
-      const isRed = gate?.status === 'red' && !gate.redefined;
+    return changes.flatMap(({ id, work, head, gate, project, status, discards, progress }) => {
+      const isRed = gate?.status === 'red' && !gate.redefined && discards.length === 0 && !progress?.isOnlyRead;
       if (!work || work.conflicts || !isRed) return [];
       if (settingsAt({ project, checkout: this.#root }).config.agent.landing === 'review') return [];
       return { id, group: requestId, work, position: head ?? '', isHeld: status === 'held' };

@@ -47,7 +47,7 @@ marker is left, then end your reply.`;
 
 export function retryFeedback({ reason, gate }: Change, comment: string | undefined): string {
   const lines = [
-    `Your work was held: ${reason}`,
+    reason ? `Your work was held: ${reason}` : 'Your work was undone.',
     'The user wants you to try again. Your workspace holds that work on the latest state of the project, with markers wherever they conflict.',
     comment && `They say: ${comment}`,
     gate && gateOutput(gate),

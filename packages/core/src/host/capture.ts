@@ -1,8 +1,7 @@
 import type { Message } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { JobInput, Records } from '@cadre/store';
-import type { Actor } from '../requests/actor.ts';
-import { addressOf } from '../requests/actor.ts';
+import { type Actor, addressOf } from '../requests/actor.ts';
 import { queueJob } from '../requests/mail.ts';
 import { backgroundFor } from './kit.ts';
 import type { Host } from './services.ts';

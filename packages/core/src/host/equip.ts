@@ -1,23 +1,19 @@
-import type { Agent, Conversation } from '@cadre/protocol';
-import { AUTO_MODEL } from '@cadre/protocol';
+import { type Agent, AUTO_MODEL, type Conversation } from '@cadre/protocol';
 import type { Equipment, RunActor } from '../agent/run.ts';
 import { modelOf, noModelError } from '../binding/bind.ts';
 import { fitEffort, requestedEffort } from '../binding/effort.ts';
-import type { ModelChoice } from '../binding/model.ts';
-import { referenceTo } from '../binding/model.ts';
+import { type ModelChoice, referenceTo } from '../binding/model.ts';
 import type { Actor } from '../requests/actor.ts';
 import { requireAgent } from '../requests/roster.ts';
 import { trustedSettings } from '../requests/trust.ts';
 import { equipped } from '../tools/clearance.ts';
 import { canDelegate, canWrite } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
-import type { Binding } from './kit.ts';
-import { backgroundFor, kitFor } from './kit.ts';
+import { type Binding, backgroundFor, kitFor } from './kit.ts';
 import { modelFor } from './model.ts';
 import { promptFor } from './prompt.ts';
 import { ConversationRole, DUTIES } from './role.ts';
-import type { Host } from './services.ts';
-import { catalogueAt } from './services.ts';
+import { catalogueAt, type Host } from './services.ts';
 import { offeredTools } from './toolset.ts';
 import { routeRequest } from './triage.ts';
 
@@ -70,7 +66,7 @@ export async function equip(
 
   const kit = kitFor(host, actor, settings, binding, notes);
   const names = offered.map(({ name }) => name);
-  if (canWrite(names)) await kit.workspace.open();
+  if (canWrite(names)) await kit.workspace.writing.open();
   const { mask } = services.shell.secrets;
   const prompt = promptFor(settings, agent, DUTIES[conversation.kind], offered, mask);
   return {

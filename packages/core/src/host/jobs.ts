@@ -1,10 +1,8 @@
-import type { StoredEvent } from '@cadre/protocol';
-import { codeOf, messageOf } from '@cadre/protocol';
+import { codeOf, messageOf, type StoredEvent } from '@cadre/protocol';
 import type { Job } from '@cadre/store';
 import { installInCheckout } from '../changes/install.ts';
 import { carryOut } from '../changes/orders.ts';
-import type { Actor, Commit } from '../requests/actor.ts';
-import { Stopped } from '../requests/actor.ts';
+import { type Actor, type Commit, Stopped } from '../requests/actor.ts';
 import type { Seat } from '../requests/seat.ts';
 import { proposeForUser, replan } from '../team/jobs.ts';
 import { capture, queueCapture } from './capture.ts';

@@ -1,16 +1,13 @@
 import type { Effort } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
-import type { ModelChoice } from '../binding/model.ts';
-import { referenceTo } from '../binding/model.ts';
+import { type ModelChoice, referenceTo } from '../binding/model.ts';
 import { Workspace } from '../changes/workspace.ts';
-import type { Actor } from '../requests/actor.ts';
-import { addressOf } from '../requests/actor.ts';
+import { type Actor, addressOf } from '../requests/actor.ts';
 import type { Background } from '../requests/background.ts';
 import type { Inheritance } from '../requests/conversations.ts';
 import { Hooks } from '../tools/hooks/hooks.ts';
 import type { Kit } from '../tools/tool.ts';
-import type { Host } from './services.ts';
-import { backgroundAt } from './services.ts';
+import { backgroundAt, type Host } from './services.ts';
 
 /** The model that a conversation runs on, and the effort that it asks of it. */
 export interface Binding {

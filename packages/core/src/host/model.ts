@@ -1,5 +1,4 @@
-import type { EffortFit, ModelInfo, Usage } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type EffortFit, type ModelInfo, type Usage } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Model, Summariser } from '../agent/parts.ts';
 import { referenceTo } from '../binding/model.ts';

@@ -1,10 +1,7 @@
 import { codeOf, messageOf } from '@cadre/protocol';
 import { loop } from '../agent/loop.ts';
-import type { ActiveRun, RunActor } from '../agent/run.ts';
-import { loadRun } from '../agent/run.ts';
-import { unsettled } from '../changes/change.ts';
-import { Workspace } from '../changes/workspace.ts';
-import type { Actor } from '../requests/actor.ts';
+import { type ActiveRun, loadRun, type RunActor } from '../agent/run.ts';
+import { Writing } from '../changes/writing.ts';
 import { addressOf, Stopped } from '../requests/actor.ts';
 import type { Kit } from '../tools/tool.ts';
 import { queueCapture } from './capture.ts';
@@ -28,8 +25,9 @@ export async function perform(host: Host, actor: RunActor): Promise<void> {
     const stopped = signal.aborted || error instanceof Stopped;
     const failure = { code: codeOf(error), message: messageOf(error) };
     if (failure.code === 'internal' && !stopped) services.logError(`running ${conversation.agentId}`, error);
-    await (kit?.workspace.abandon(stopped ? STOPPED : `Its writer failed: ${failure.message}`) ??
-      abandonUnequipped(host, actor));
+    // A resumed run may fail before it is equipped, and have work in its worktree all the same.
+    const writing = kit?.workspace.writing ?? new Writing(actor, targets, async () => false);
+    await writing.abandon(stopped ? 'Its writer was stopped.' : `Its writer failed: ${failure.message}`);
     await store.write(async (tx) => {
       // Mail that it failed before reading would start the same run again, and again.
       if (!run?.told.length) await tx.inbox.updateAll({ ...addressOf(actor) }, { state: 'quiet' });
@@ -46,13 +44,4 @@ export async function perform(host: Host, actor: RunActor): Promise<void> {
     services.modelsAt(conversation).release(conversation.id);
   }
   await targets.release(conversation.id);
-}
-
-const STOPPED = 'Its writer was stopped.';
-
-/** A run that was resumed may fail before it has a workspace, and have work in its worktree all the same. */
-async function abandonUnequipped({ targets }: Host, actor: Actor): Promise<void> {
-  const changes = await unsettled(actor.store.read, actor.conversation.id);
-  if (changes.some(({ status }) => status !== 'held'))
-    await new Workspace(actor, targets, actor.settings()).abandon(STOPPED);
 }

@@ -3,14 +3,13 @@ import type { Records } from '@cadre/store';
 import type { Conclusion, Context, Role, Story } from '../agent/parts.ts';
 import type { RunActor } from '../agent/run.ts';
 import type { Transcript } from '../agent/transcript.ts';
+import { describeHeld } from '../changes/wording.ts';
 import type { Actor } from '../requests/actor.ts';
 import { localDay } from '../requests/budget.ts';
 import { post } from '../requests/mail.ts';
 import { describeRoster, nameOf } from '../requests/roster.ts';
-import type { Ending } from '../requests/runs.ts';
-import { endRun } from '../requests/runs.ts';
-import type { Duties } from '../router/duties.ts';
-import { COLLEAGUE, SPECIALIST, SUB_CONVERSATION } from '../router/duties.ts';
+import { type Ending, endRun } from '../requests/runs.ts';
+import { COLLEAGUE, type Duties, SPECIALIST, SUB_CONVERSATION } from '../router/duties.ts';
 import { describeTeamOf } from '../team/describe.ts';
 import { CARD, MEMBER } from '../team/duties.ts';
 import { stopHooks } from '../tools/hooks/ending-hooks.ts';
@@ -92,7 +91,7 @@ export class ConversationRole implements Role {
     const run = { ...this.#kit, notes: this.#notes, story };
     await this.#duties.onReplyEnd?.(run);
     if ((await stopHooks(run)) || (await this.#duties.beforeLanding?.(run))) return 'go-on';
-    const delivered = await this.#kit.workspace.deliver((note) => this.#notes.add(note));
+    const delivered = await this.#kit.workspace.deliver(this.#notes);
     if (delivered === 'sent-back') return 'go-on';
     return (await this.#duties.afterLanding?.(run, delivered)) ?? 'may-end';
   }
@@ -120,7 +119,7 @@ export class ConversationRole implements Role {
       date: localDay(),
       ...(this.#delegates && { roster: describeRoster(others()), mode: describeMode(conversation) }),
       ...(await this.#duties.context?.(records, conversation)),
-      ...(workspace.heldWork && { held_work: workspace.heldWork }),
+      ...(workspace.writing.held && { held_work: describeHeld(workspace.writing.held) }),
     };
     const told: Context = Object.assign({}, ...earlier.map(({ context }) => context));
     return Object.fromEntries(Object.entries(current).filter(([name, text]) => told[name] !== text));

@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { BudgetConfig, StoredEvent } from '@cadre/protocol';
-import { codeOf } from '@cadre/protocol';
+import { type BudgetConfig, codeOf, type StoredEvent } from '@cadre/protocol';
 import type { RunActor } from '../agent/run.ts';
 import type { Location } from '../base/location.ts';
 import { Stopped } from '../requests/actor.ts';

@@ -1,8 +1,6 @@
-import type { Answer, Approval, Conversation, Question } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { type Answer, type Approval, CadreError, type Conversation, type Question } from '@cadre/protocol';
 import { newId, type Records } from '@cadre/store';
-import type { Actor } from './actor.ts';
-import { Stopped } from './actor.ts';
+import { type Actor, Stopped } from './actor.ts';
 import { lineage } from './conversations.ts';
 import { until } from './until.ts';
 

@@ -1,5 +1,4 @@
-import type { ModelInfo, Usage } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type ModelInfo, type Usage } from '@cadre/protocol';
 import type { Models } from '@cadre/providers';
 import type { Settings } from '@cadre/settings';
 import type { Store } from '@cadre/store';

@@ -1,5 +1,4 @@
-import type { BudgetConfig, Request } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { type BudgetConfig, CadreError, type Request } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 
 export type Spent = Record<Exclude<keyof BudgetConfig, 'requestRuns'>, number>;

@@ -1,8 +1,7 @@
 import { type BudgetConfig, CadreError, type ModelInfo, type Usage } from '@cadre/protocol';
 import type { Records, Spend, Store } from '@cadre/store';
 import { referenceTo } from '../binding/model.ts';
-import type { Spent } from './budget.ts';
-import { localDay, overspend, spentSoFar } from './budget.ts';
+import { localDay, overspend, type Spent, spentSoFar } from './budget.ts';
 
 /** Records what model calls cost, and keeps running totals so that checking a budget needs no query. */
 export class Meter {

@@ -1,6 +1,5 @@
 import type { BudgetConfig, Conversation, Failure, Run } from '@cadre/protocol';
-import type { Records } from '@cadre/store';
-import { newId } from '@cadre/store';
+import { newId, type Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
 import { Stopped } from './actor.ts';
 import { admitRun, haltForBudget } from './budget.ts';

@@ -9,8 +9,7 @@ import { post } from '../requests/mail.ts';
 import { agentId, nameOf, requireAgent } from '../requests/roster.ts';
 import { isUnderWay } from '../requests/under-way.ts';
 import { until } from '../requests/until.ts';
-import type { Kit } from '../tools/tool.ts';
-import { defineTool, text } from '../tools/tool.ts';
+import { defineTool, type Kit, text } from '../tools/tool.ts';
 import { outcomeOf } from './outcome.ts';
 
 interface Brief {

@@ -1,7 +1,5 @@
-import type { Phase, Task } from '@cadre/protocol';
-import { CadreError, messageOf } from '@cadre/protocol';
-import type { Actor, Commit } from '../requests/actor.ts';
-import { addressOf } from '../requests/actor.ts';
+import { CadreError, messageOf, type Phase, type Task } from '@cadre/protocol';
+import { type Actor, addressOf, type Commit } from '../requests/actor.ts';
 import { leaveNote } from '../requests/mail.ts';
 import { memberNames } from '../team/describe.ts';
 import { replanTeam } from '../team/planner.ts';

@@ -1,7 +1,6 @@
 import { CadreError, type Conversation, type Member, type PlannedMember, type Team } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import type { Inheritance } from '../requests/conversations.ts';
-import { addChild } from '../requests/conversations.ts';
+import { addChild, type Inheritance } from '../requests/conversations.ts';
 import { findNamed } from '../requests/roster.ts';
 import { OPEN_TASK } from '../requests/states.ts';
 import { stopConversation } from '../requests/stop.ts';

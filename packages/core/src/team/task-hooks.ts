@@ -1,9 +1,7 @@
-import type { HookEvent, NoteCode, Task } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type HookEvent, type NoteCode, type Task } from '@cadre/protocol';
 import type { Actor } from '../requests/actor.ts';
 import { currentTask } from '../requests/states.ts';
-import type { Concluding } from '../tools/hooks/ending-hooks.ts';
-import { sendBack } from '../tools/hooks/ending-hooks.ts';
+import { type Concluding, sendBack } from '../tools/hooks/ending-hooks.ts';
 import type { Hooks, HookVerdict } from '../tools/hooks/hooks.ts';
 import { hasNextTask } from './tasks.ts';
 

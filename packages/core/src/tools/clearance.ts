@@ -1,14 +1,11 @@
-import type { HookEvent, ToolCall } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type HookEvent, type ToolCall } from '@cadre/protocol';
 import * as z from 'zod';
 import type { Call, Tool } from '../agent/parts.ts';
-import type { Actor } from '../requests/actor.ts';
-import { addressOf } from '../requests/actor.ts';
+import { type Actor, addressOf } from '../requests/actor.ts';
 import { requireApprovedPlan } from '../requests/approvals.ts';
 import { post } from '../requests/mail.ts';
 import type { HookVerdict } from './hooks/hooks.ts';
-import type { HookedCall } from './hooks/tool-hooks.ts';
-import { toolHooks } from './hooks/tool-hooks.ts';
+import { type HookedCall, toolHooks } from './hooks/tool-hooks.ts';
 import { canWrite, isWithheld } from './offer.ts';
 import { permit } from './permission.ts';
 import type { Kit, ToolDefinition } from './tool.ts';

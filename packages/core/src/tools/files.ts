@@ -6,8 +6,7 @@ import type { Call, Result } from '../agent/parts.ts';
 import type { Machine } from '../changes/sandbox.ts';
 import type { Workspace } from '../changes/workspace.ts';
 import type { Risk } from './permission.ts';
-import type { Kit } from './tool.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, type Kit } from './tool.ts';
 
 type InWorkspace = Pick<Kit, 'workspace'>;
 

@@ -1,9 +1,7 @@
-import type { CommandResult, Placement } from '@cadre/workspace';
-import { isHostAllowed, REGISTRIES } from '@cadre/workspace';
+import { type CommandResult, isHostAllowed, type Placement, REGISTRIES } from '@cadre/workspace';
 import * as z from 'zod';
 import { sandboxProblem } from '../changes/sandbox.ts';
-import type { Asker } from './permission.ts';
-import { permit } from './permission.ts';
+import { type Asker, permit } from './permission.ts';
 import { defineTool, text } from './tool.ts';
 
 const USUAL_TIMEOUT_MS = 120_000;
@@ -87,7 +85,7 @@ It may be sandboxed: no network, no writes elsewhere. These ask the user: \`host
     }
     const isConfined = !unsandboxed && !(await sandboxProblem(machine, settings));
     if (isConfined) await permitHosts(kit, hosts, line, call.key);
-    const { result, notices } = await workspace.withCommand(
+    const [result, notices] = await workspace.withCommand(
       { purpose: 'agent', isConfined, hosts, outlasts: background },
       start,
     );

@@ -7,6 +7,7 @@ export async function up(db: Kysely<unknown>): Promise<void> {
   const statements = [
     sql`alter table changes add column progress json`,
     sql`alter table changes add column notes json not null default '[]'`,
+    sql`alter table changes add column discards json not null default '[]'`,
     sql`alter table changes add column "order" text`,
     sql`alter table changes drop column unfinished`,
     sql`alter table conversations drop column isolated`,

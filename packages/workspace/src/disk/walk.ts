@@ -1,5 +1,4 @@
-import type { Stats } from 'node:fs';
-import { lstatSync, readdirSync } from 'node:fs';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { unlessOutOfReach } from './system.ts';

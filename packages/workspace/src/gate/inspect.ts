@@ -2,11 +2,9 @@ import { posix } from 'node:path';
 import type { CommandConfig, Work } from '@cadre/protocol';
 import { isManifest } from '../dependencies/installs.ts';
 import type { Install } from '../dependencies/manifests.ts';
-import type { Difference } from '../git/trees.ts';
-import { differences, reversed, withEntries } from '../git/trees.ts';
+import { type Difference, differences, reversed, withEntries } from '../git/trees.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
-import type { Setup } from '../worktrees/installer.ts';
-import { installsIn, isLockfile, textsIn } from '../worktrees/installer.ts';
+import { installsIn, isLockfile, type Setup, textsIn } from '../worktrees/installer.ts';
 import type { Gate } from './run-gate.ts';
 import type { Versions } from './versions.ts';
 

@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join, posix } from 'node:path';
 import type { CheckResult, CommandConfig, GateResult } from '@cadre/protocol';
 import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
-import type { Place } from '../commands/command.ts';
-import { inFolder } from '../commands/command.ts';
+import { inFolder, type Place } from '../commands/command.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import type { Pool } from '../worktrees/pool.ts';
 

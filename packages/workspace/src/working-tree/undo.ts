@@ -1,5 +1,4 @@
-import type { Work } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Work } from '@cadre/protocol';
 import { obstacleBetween, onAnyBranch, positionOf } from '../git/checkout.ts';
 import { conflictedFiles, rebase } from '../git/merge.ts';
 import { changedFiles } from '../git/trees.ts';

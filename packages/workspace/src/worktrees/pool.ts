@@ -4,8 +4,7 @@ import { namesIn } from '../disk/walk.ts';
 import { asWorkspaceError } from '../git/git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { Slot } from './record.ts';
-import type { Claim } from './worktree.ts';
-import { Worktree } from './worktree.ts';
+import { type Claim, Worktree } from './worktree.ts';
 
 /** Eight writers and a gate. */
 const MAX_WARM = 9;

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
-import type { Work } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Work } from '@cadre/protocol';
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isManifest } from '../dependencies/installs.ts';
@@ -14,8 +13,7 @@ import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
-import type { Git } from '../git/git.ts';
-import { asWorkspaceError } from '../git/git.ts';
+import { asWorkspaceError, type Git } from '../git/git.ts';
 import { thrownAway } from '../git/thrown-away.ts';
 import { differences, editTree, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
 import { listNames } from '../working-tree/listing.ts';
@@ -23,11 +21,9 @@ import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
-import type { Readiness, Setup } from './installer.ts';
-import { Installer, isLockfile } from './installer.ts';
+import { Installer, isLockfile, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
-import type { Slot } from './record.ts';
-import { NOTHING_PROVIDED } from './record.ts';
+import { NOTHING_PROVIDED, type Slot } from './record.ts';
 import { pythonFolder, relocated, repoint } from './relocation.ts';
 import { alignTimes, outdatePathBoundBuilds, touch } from './times.ts';
 
@@ -45,8 +41,9 @@ export interface Claim {
 /** What has been done in a worktree. */
 export interface Result {
   work: Work;
-  /** What was changed and may not be: Cadre's and Claude Code's settings. */
-  refused: string[];
+  files: string[];
+  /** Name what was done there and is no part of the work. */
+  notes: string[];
 }
 
 const MOST_NAMED = 10;
@@ -176,16 +173,32 @@ export class Worktree implements Place {
   }
 
   /** What has been done since `base`. The `written` files count even if git ignores them. */
-  result(base: string, written: string[]): Promise<Result> {
+  result({ base, conflicts: handed }: Omit<Work, 'tree'>, written: string[]): Promise<Result> {
     const { git } = this.slot.checkout;
     return this.files.turns.add(async () => {
-      const tree = await this.files.snapshot(written);
-      const [changes, work] = await together(differences(git, { base, tree }), withBroughtMarkers(git, { base, tree }));
+      const looking = this.slot.record.isUsed
+        ? leftBehind(this.slot, this.#claimed, written, MOST_NAMED)
+        : Promise.resolve([]);
+      const [tree, behind] = await together(this.files.snapshot(written), looking);
+      const [changes, marked] = await together(
+        differences(git, { base, tree }),
+        withBroughtMarkers(git, { base, tree }),
+      );
       const refused = changes.filter(({ path }) => isProtected(path));
-      return {
-        work: { ...work, tree: await withEntries(git, tree, reversed(refused)) },
-        refused: refused.map(({ path }) => path),
+      const conflicts = { ...marked.conflicts, ...handed };
+      const work = {
+        base,
+        tree: await withEntries(git, tree, reversed(refused)),
+        ...(Object.keys(conflicts).length > 0 && { conflicts }),
       };
+      const notes = [
+        ...note(
+          'Only the user changes these settings, so they did not land',
+          refused.map(({ path }) => path),
+        ),
+        ...note('Git ignores these new files, so they did not land', behind),
+      ];
+      return { work, notes, files: changes.flatMap(({ path }) => (isProtected(path) ? [] : path)) };
     });
   }
 
@@ -215,11 +228,6 @@ export class Worktree implements Place {
       indexed.text(['update-index', '--remove', '-z', '--stdin'], { input: [path] }),
     );
     return (await thrownAway(git, { base, tree }, () => [])).length > 0;
-  }
-
-  /** The ignored files that commands have made, which do not land: a few, and one more if there are more. */
-  async leftBehind(written: string[]): Promise<string[]> {
-    return this.slot.record.isUsed ? leftBehind(this.slot, this.#claimed, written, MOST_NAMED) : [];
   }
 
   destroy(): Promise<void> {
@@ -303,6 +311,12 @@ export class Worktree implements Place {
     });
     if (exitCode !== 0) throw new CadreError('workspace-error', `${path} could not be copied: ${output}`);
   }
+}
+
+function note(what: string, paths: string[]): string[] {
+  return paths.length > 0
+    ? [`${what}: ${paths.slice(0, MOST_NAMED).join(', ')}${paths.length > MOST_NAMED ? ' and more' : ''}.`]
+    : [];
 }
 
 export function bearsOnInstall(path: string): boolean {

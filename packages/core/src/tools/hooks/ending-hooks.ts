@@ -4,8 +4,7 @@ import type { Story } from '../../agent/parts.ts';
 import type { RunActor } from '../../agent/run.ts';
 import { addressOf } from '../../requests/actor.ts';
 import { post } from '../../requests/mail.ts';
-import type { Hooks, HookVerdict } from './hooks.ts';
-import { matches } from './hooks.ts';
+import { type Hooks, type HookVerdict, matches } from './hooks.ts';
 
 /** A run whose model has ended its reply. */
 export interface Concluding {

@@ -1,8 +1,6 @@
-import type { HookConfig, ToolCall } from '@cadre/protocol';
-import { CLAUDE_TOOLS } from '@cadre/protocol';
+import { CLAUDE_TOOLS, type HookConfig, type ToolCall } from '@cadre/protocol';
 import { isDenied } from '@cadre/workspace';
-import type { Hooks, HookVerdict } from './hooks.ts';
-import { matches } from './hooks.ts';
+import { type Hooks, type HookVerdict, matches } from './hooks.ts';
 
 /** Hooks are written for Claude Code, so they see its name for a tool, and for each argument. */
 const FIELDS_IN_CLAUDE_CODE: Record<string, Record<string, string>> = {

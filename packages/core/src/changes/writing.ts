@@ -1,0 +1,130 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { type Change, messageOf } from '@cadre/protocol';
+import type { Worktree } from '@cadre/workspace';
+import { type Actor, addressOf } from '../requests/actor.ts';
+import { post } from '../requests/mail.ts';
+import { currentTask } from '../requests/states.ts';
+import { beginChange, takenOverBy, workToGoOnFrom } from './beginning.ts';
+import { amend, changeInWorktree, type Details, dropChange, type InWorktree, move } from './change.ts';
+import { type Delivered, Delivery } from './delivery.ts';
+import type { Targets } from './targets.ts';
+
+const WORKTREE_LOST =
+  'Your workspace was deleted from outside, with your unsubmitted edits, and has been made anew. Make them again.';
+
+/** A run's own worktree and the change in it: begun when first needed, and again after each delivery. */
+export class Writing {
+  /** Held work that it goes on from, if it changes anything. */
+  held: Change | undefined;
+  readonly #writer: Actor;
+  readonly #targets: Targets;
+  readonly #isLayered: () => Promise<boolean>;
+  #worktree: Promise<Worktree> | undefined;
+  #isNeededToRead = false;
+
+  constructor(writer: Actor, targets: Targets, isLayered: () => Promise<boolean>) {
+    this.#writer = writer;
+    this.#targets = targets;
+    this.#isLayered = isLayered;
+  }
+
+  /** A writer with a brief, or with earlier work, must read from the very tree that it will write to. */
+  get hasBegun(): boolean {
+    return this.#isNeededToRead || this.#worktree !== undefined;
+  }
+
+  /** One that has been given something to write gets its worktree now, while the model thinks. */
+  async open(): Promise<void> {
+    const { store, conversation, id } = this.#writer;
+    const earlier = await workToGoOnFrom(store.read, conversation.id);
+    const isOptional =
+      earlier?.status === 'held' && earlier.runId !== id && !(await currentTask(store.read, conversation.id));
+    this.held = isOptional ? earlier : undefined;
+    this.#isNeededToRead = Boolean(earlier || conversation.parentId);
+    // A failure is met again where the worktree is needed.
+    if (this.#isNeededToRead && !isOptional) this.worktree().catch(() => undefined);
+  }
+
+  worktree(): Promise<Worktree> {
+    this.#worktree ??= this.#enter().catch((error: unknown) => {
+      this.#worktree = undefined;
+      throw error;
+    });
+    return this.#worktree;
+  }
+
+  /** Before it changes anything. From here on, held work that it has taken up is this run's own. */
+  async act(): Promise<Worktree> {
+    const worktree = await this.worktree();
+    if (this.held)
+      await this.update((change) => ({
+        ...takenOverBy(this.#writer, change),
+        progress: { ...change.progress, isOnlyRead: false },
+      }));
+    this.held = undefined;
+    return worktree;
+  }
+
+  /** It is looked up each time: if it lands with a sibling's work, another takes its place. */
+  change(): Promise<InWorktree | undefined> {
+    return changeInWorktree(this.#writer.store.read, this.#writer.conversation.id);
+  }
+
+  async update(details: (change: InWorktree) => Details): Promise<void> {
+    await this.#writer.store.write(async (tx) => {
+      const change = await changeInWorktree(tx, this.#writer.conversation.id);
+      if (change) await amend(tx, change.id, details(change));
+    });
+  }
+
+  /** Does `end` to the change that it has under way, if any. Unless that gives nothing, the change has left its hands. */
+  async finish(end: (delivery: Delivery, change: InWorktree) => Promise<Delivered | undefined>): Promise<Delivered> {
+    const { store, conversation } = this.#writer;
+    await this.#worktree?.catch(() => undefined);
+    if (((await this.change())?.status ?? 'held') === 'held') return 'nothing';
+    const worktree = await this.worktree();
+    const change = await this.change();
+    const delivered = change && (await end(new Delivery(this.#writer, this.#targets, worktree, change), change));
+    if (!delivered) return 'nothing';
+    this.#worktree = undefined;
+    this.held = delivered === 'held' ? await workToGoOnFrom(store.read, conversation.id) : undefined;
+    this.#isNeededToRead = delivered === 'held' || delivered === 'sent-back' || conversation.parentId !== null;
+    return delivered;
+  }
+
+  /** Keeps the work of a run that failed or was stopped. */
+  async abandon(reason: string): Promise<void> {
+    await this.finish((delivery) => delivery.putAside(reason)).catch(async (error: unknown) => {
+      // No worktree could be made for it, so nothing has been written since it was last submitted.
+      const change = await this.change();
+      if (!change) return;
+      const isBlank = !change.work && change.progress.resetTo !== null;
+      await this.#writer.store.write<unknown>((tx) =>
+        isBlank ? dropChange(tx, change.id) : move(tx, change.id, 'hold', { reason: `${reason} ${messageOf(error)}` }),
+      );
+    });
+  }
+
+  async #enter(): Promise<Worktree> {
+    const { store, conversation } = this.#writer;
+    const { repository } = this.#targets;
+    const isLayered = this.#isLayered();
+    const { id, work, progress } = (await beginChange(
+      this.#writer,
+      this.#targets,
+      this.held !== undefined,
+    )) as InWorktree;
+    const { resetTo, base, written } = progress;
+    const found = repository.worktrees.find(conversation.id);
+    if (found && !resetTo && existsSync(found.directory)) return found.resume(written).then(() => found);
+
+    const tree = resetTo ?? (work ? (await repository.rebase(work, base)).tree : base);
+    const worktree = await repository.worktrees.claim({ key: conversation.id, work: id, tree, isLayered });
+    // Git keeps no empty folder, and a new project may be one.
+    mkdirSync(join(worktree.directory, relative(conversation.checkout, conversation.project)), { recursive: true });
+    if (!resetTo) await store.write((tx) => post(tx, addressOf(this.#writer), { source: 'gate', text: WORKTREE_LOST }));
+    await this.update((change) => ({ progress: { ...change.progress, resetTo: null } }));
+    return worktree;
+  }
+}
