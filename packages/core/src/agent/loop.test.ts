@@ -72,7 +72,7 @@ test('results, failures and refusals go back to the model in the order of its ca
 
 test('calls run side by side, but none before the writing calls ahead of it', async () => {
   const log = [];
-  let release;
+  let release = () => {};
   const tools = {
     slow: { run: () => new Promise((resolve) => (release = resolve)).then(() => String(log.push('slow'))) },
     write: { order: 'writing', run: () => new Promise(setImmediate).then(() => String(log.push('write'))) },

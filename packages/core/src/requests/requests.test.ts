@@ -98,7 +98,7 @@ test('a child that is stopped with its parent has no outcome to pass on, and one
 
 test('a seat is given up while all of its strands wait, and taken again', async () => {
   const log = [];
-  let freed;
+  let freed = () => {};
   const seat = new Seat(async () => {
     log.push('taken');
     return () => freed(log.push('given up'));

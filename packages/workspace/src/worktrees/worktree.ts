@@ -1,6 +1,12 @@
 import { existsSync, mkdirSync } from 'node:fs';
+<<<<<<< ours
 import { basename, delimiter, dirname, join } from 'node:path';
 import { CadreError, type Work } from '@cadre/protocol';
+=======
+import { basename, dirname, join } from 'node:path';
+import type { Work } from '@cadre/protocol';
+import { CadreError } from '@cadre/protocol';
+>>>>>>> theirs
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isManifest } from '../dependencies/installs.ts';
@@ -19,12 +25,19 @@ import { differences, editTree, reversed, withEntries, withScratchIndex } from '
 import { listNames } from '../working-tree/listing.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
+import { environmentIn } from './environment.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
 import { Installer, isLockfile, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
+<<<<<<< ours
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
 import { pythonFolder, relocated, repoint } from './relocation.ts';
+=======
+import type { Slot } from './record.ts';
+import { NOTHING_PROVIDED } from './record.ts';
+import { pythonFolder, repoint } from './relocation.ts';
+>>>>>>> theirs
 import { alignTimes, outdatePathBoundBuilds, touch } from './times.ts';
 
 /** What a worktree is to hold, and for whom. */
@@ -140,7 +153,7 @@ export class Worktree implements Place {
     if (!terms && !isRelocated) throw new Error('The worktree was not prepared for a command outside the sandbox.');
     // The user may have built in the checkout meanwhile, and that output shows through.
     if (!isRelocated && terms?.purpose === 'check') touch(workspace, this.#unbuilt);
-    const packages = join(pythonFolder(slot.state), 'packages');
+    const manifests = await this.#ownManifests();
     const git =
       slot.checkout.gitDir && existsSync(gitView.folder)
         ? { folder: gitView.folder, objects: gitView.objects }
@@ -156,11 +169,7 @@ export class Worktree implements Place {
         view,
         own: [pythonFolder(slot.state)],
       },
-      adapt(inherited) {
-        const env = isRelocated ? relocated(slot, inherited) : inherited;
-        const PYTHONPATH = [env.PYTHONPATH, existsSync(packages) && packages].filter(Boolean).join(delimiter);
-        return { ...env, CADRE_PYTHON_PACKAGES: packages, ...(PYTHONPATH && { PYTHONPATH }) };
-      },
+      adapt: (inherited) => environmentIn(slot, manifests, inherited),
     };
   }
 
