@@ -1,12 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
-<<<<<<< ours
-import { basename, delimiter, dirname, join } from 'node:path';
-import { CadreError, type Work } from '@cadre/protocol';
-=======
-import { basename, dirname, join } from 'node:path';
-import type { Work } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
->>>>>>> theirs
+import { NOTHING_PROVIDED, type Slot } from './record.ts';
+import { pythonFolder, repoint } from './relocation.ts';
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isManifest } from '../dependencies/installs.ts';
