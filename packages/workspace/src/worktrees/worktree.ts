@@ -24,14 +24,8 @@ import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
 import { Installer, isLockfile, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
-<<<<<<< ours
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
 import { pythonFolder, relocated, repoint } from './relocation.ts';
-=======
-import type { Slot } from './record.ts';
-import { NOTHING_PROVIDED } from './record.ts';
-import { pythonFolder, repoint } from './relocation.ts';
->>>>>>> theirs
 import { alignTimes, outdatePathBoundBuilds, touch } from './times.ts';
 
 /** What a worktree is to hold, and for whom. */
