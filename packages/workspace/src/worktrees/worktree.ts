@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { NOTHING_PROVIDED, type Slot } from './record.ts';
-import { pythonFolder, repoint } from './relocation.ts';
+import { basename, dirname, join } from 'node:path';
+import { CadreError, type Work } from '@cadre/protocol';
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isManifest } from '../dependencies/installs.ts';
@@ -25,7 +25,7 @@ import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } fro
 import { Installer, isLockfile, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
-import { pythonFolder, relocated, repoint } from './relocation.ts';
+import { pythonFolder, repoint } from './relocation.ts';
 import { alignTimes, outdatePathBoundBuilds, touch } from './times.ts';
 
 /** What a worktree is to hold, and for whom. */
