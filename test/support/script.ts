@@ -56,7 +56,7 @@ export const after =
     eventually(look).then(() => reply);
 
 /** Each step made with the result waits until `count` of them have been reached. */
-export function meeting(count: number): (reply: ScriptedReply) => Step {
+export function meeting(count: number): (reply: ScriptedReply) => () => Promise<ScriptedReply> {
   let present = 0;
   return (reply) => async () => {
     present += 1;

@@ -50,7 +50,7 @@ function usualConfig(url: string): Record<string, object> {
 export class World {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cadre-test-')));
   readonly home = join(this.root, 'home');
-  readonly project = join(this.root, 'project');
+  project = join(this.root, 'project');
   readonly env: Record<string, string | undefined>;
   readonly #processes: CadreProcess[] = [];
 

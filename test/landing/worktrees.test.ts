@@ -1,0 +1,201 @@
+import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import {
+  changesOf,
+  DONE,
+  gate,
+  oneRound,
+  openProject,
+  PAUSE,
+  paused,
+  putProgram,
+  release,
+  statusesOf,
+} from '../support/landing.ts';
+import { delegate, edit, eventually, hang, read, type Script, sh, use, write } from '../support/script.ts';
+
+const UNCONFINED = { security: { sandbox: 'off' } };
+const GIT_VIEWS = ['status --porcelain --branch', 'diff', 'diff --cached', 'log --format=%H'];
+
+test('git answers in a worktree as in the checkout, and what the user saves meanwhile is no change', async () => {
+  const world = await openProject({
+    config: gate('false'),
+    files: { 'staged.txt': 'one\n' },
+    script: { lead: [sh(`${GIT_VIEWS.map((view) => `git ${view}`).join('; ')}; ${PAUSE}`)] },
+  });
+  world.put('staged.txt', 'two\n');
+  world.git('add', 'staged.txt');
+  world.put('README.md', 'Edited.\n');
+  world.put('notes.txt', 'Untracked.');
+  const expected = GIT_VIEWS.map((view) => world.git(...view.split(' '))).join('');
+  const run = world.run('What have I changed?');
+  await paused(world);
+  world.put('notes.txt', 'Saved meanwhile.');
+  release(world);
+  expect(await run).toMatchObject({ status: 'completed', changes: [] });
+  expect([world.calls('lead')[1]?.results[0]?.trim(), world.file('notes.txt'), await changesOf(world)]).toEqual([
+    expected.trim(),
+    'Saved meanwhile.',
+    [],
+  ]);
+});
+
+test('a colleague resolves the user’s merge conflict, and the work lands in that merge', async () => {
+  const world = await openProject({
+    config: gate('! grep "^<<<" name.txt'),
+    files: { 'name.txt': 'base\n' },
+    script: { lead: [sh('git status --porcelain; cat name.txt'), sh('echo both > name.txt')] },
+  });
+  for (const branch of ['theirs', 'ours']) {
+    world.git('switch', '-c', branch, 'main');
+    world.put('name.txt', `${branch}\n`);
+    world.git('commit', '--all', `--message=${branch}`);
+  }
+  expect(() => world.git('merge', 'theirs')).toThrow();
+  expect(statusesOf(await world.run('Resolve my conflict.'))).toEqual(['lead landed']);
+  expect(world.calls('lead')[1]?.latest).toMatch(/UU name\.txt\n<<<<<<</);
+  expect([world.file('name.txt'), world.git('status', '--porcelain')]).toEqual(['both\n', 'UU name.txt\n']);
+});
+
+test('neither a push from a worktree nor the repository gets files that the work did not touch', async () => {
+  const world = await openProject({
+    files: { '.gitignore': '*.bin\n' },
+    script: {
+      lead: [
+        edit('large.bin', 'absent', 'x'),
+        write('a.txt', 'a'),
+        () => sh(`git push ${world.root}/remote.git HEAD:refs/heads/main`, { unsandboxed: true }),
+      ],
+    },
+  });
+  const own = { '.env': 'PASSWORD=swordfish', 'notes.txt': 'Private.', 'large.bin': 'Large.\n'.repeat(100_000) };
+  for (const [path, content] of Object.entries(own)) world.put(path, content);
+  world.git('init', '--bare', '../remote.git');
+  expect((await world.run()).changes).toMatchObject([{ status: 'landed', files: ['a.txt'] }]);
+  expect(world.git('-C', '../remote.git', 'rev-parse', 'main')).toBe(world.git('rev-parse', 'main'));
+  const stored = world.git('cat-file', '--batch-all-objects', '--batch-check');
+  expect(Object.keys(own).filter((path) => stored.includes(world.git('hash-object', path).trim()))).toEqual([]);
+});
+
+test('ignored files that file tools wrote land, those of a command are named, and the user’s are safe from it', async () => {
+  const world = await openProject({
+    files: { '.gitignore': '*.cfg\n*.out\nnode_modules/\n', '.worktreeinclude': 'local.cfg\n' },
+    script: {
+      lead: [write('plan.cfg', 'The plan.'), delegate('a', 'b'), sh('touch report.out node_modules/new.js')],
+      a: [edit('local.cfg', '1', '2'), sh('echo spoilt > node_modules/dep.js')],
+      b: [read('plan.cfg')],
+    },
+  });
+  world.put('local.cfg', 'port=1\n');
+  world.put('node_modules/dep.js', 'sound');
+  expect((await world.run()).changes).toMatchObject([
+    {
+      status: 'landed',
+      files: ['local.cfg', 'plan.cfg'],
+      notes: [expect.stringMatching(/did not land: report\.out\.$/)],
+    },
+  ]);
+  expect(world.calls('b')[1]?.results).toEqual(['The plan.']);
+  expect(['local.cfg', 'report.out', 'node_modules/dep.js'].map((path) => world.file(path))).toEqual([
+    'port=2\n',
+    undefined,
+    'sound',
+  ]);
+});
+
+test('a worktree can be reset and cleaned without harm to the user’s uncommitted secrets', async () => {
+  const world = await openProject({
+    files: { '.env.development': 'A=1\n' },
+    script: { lead: [sh('git reset --hard; git clean -fd; git checkout -- .'), write('a.txt', 'a')] },
+  });
+  world.put('.env', 'B=2\n');
+  world.put('.env.development', 'A=3\n');
+  expect((await world.run()).changes).toMatchObject([{ status: 'landed', files: ['a.txt'] }]);
+});
+
+test('a worktree holds no copy of a home inside the repository', async () => {
+  const world = await openProject({ script: { lead: [sh('find . -name cadre.db > seen.txt')] } });
+  world.env.CADRE_HOME = join(world.project, 'my-home');
+  renameSync(world.home, world.env.CADRE_HOME);
+  expect((await world.run()).changes).toMatchObject([{ status: 'landed', files: ['seen.txt'] }]);
+  expect(world.file('seen.txt')).toBe('');
+});
+
+test('a worktree that is deleted from outside is made anew, and its writer is told', async () => {
+  const script: Script = { lead: [sh('echo a > a.txt; pwd'), hang] };
+  const world = await openProject({ script, config: UNCONFINED });
+  const run = world.start('run', '--yes', 'Go.');
+  const worktree = await eventually(() => world.calls('lead')[1]?.results[0]?.trim());
+  await run.kill();
+  expect(worktree).toContain('/.eyas-worktrees/');
+  rmSync(worktree, { recursive: true });
+  script.lead = ({ latest }) => (/Make them again/.test(latest) ? write('a.txt', 'again') : undefined);
+  await world.json('resume', '--yes');
+  expect(world.file('a.txt')).toBe('again');
+});
+
+test('a project may be a subfolder, an empty folder, or one that git ignores', async () => {
+  const world = await openProject({
+    config: gate('test -f out.txt'),
+    files: { '.gitignore': 'scratch/\n', 'scratch/in.txt': 'ignored', 'app/in.txt': 'tracked' },
+    script: { lead: [read('../README.md'), sh('cat in.txt > out.txt')] },
+  });
+  mkdirSync(join(world.project, 'new'));
+  const folders = ['app', 'new', 'scratch'];
+  for (const folder of folders) await world.run('Go.', '--cwd', folder);
+  expect(folders.map((folder) => world.file(`${folder}/out.txt`))).toEqual(['tracked', '', 'ignored']);
+  expect(world.calls('lead')[1]?.latest).toMatch(/outside/);
+});
+
+test('a plain folder has the same gate, diff and undo, and nothing is put into it', async () => {
+  const world = await openProject({
+    git: false,
+    config: oneRound(),
+    script: { lead: [sh('ls'), DONE, write('a.txt', 'bad'), DONE, edit('a.txt', 'bad', 'good')] },
+  });
+  expect(await world.run('Look.')).toMatchObject({ status: 'completed', changes: [] });
+  expect([statusesOf(await world.run('Write.')), readdirSync(world.project)]).toEqual([['lead held'], ['README.md']]);
+  const { changes } = await world.run('Mend it.');
+  expect(readdirSync(world.project)).toEqual(['README.md', 'a.txt']);
+  expect((await world.cadre('changes', 'show', changes[0]?.id ?? '')).stdout).toMatch(/\+good/);
+  await world.cadre('changes', 'undo');
+  expect(readdirSync(world.project)).toEqual(['README.md']);
+});
+
+test('`git clone X .` works in an empty project', async () => {
+  const world = await openProject({ script: { lead: [sh('ls -A; git clone -q "$HOME/origin" .')] } });
+  renameSync(world.project, join(world.root, 'user/origin'));
+  mkdirSync(world.project);
+  expect(statusesOf(await world.run())).toEqual(['lead landed']);
+  expect(world.calls('lead')[1]?.results[0]).not.toMatch(/fatal|Exit code/);
+  expect(world.file('README.md')).toBe('A project to test with.\n');
+});
+
+test('with a git that is too old nothing changes, and the writer is told why', async () => {
+  const world = await openProject({ script: { lead: [write('a.txt', 'a')] } });
+  putProgram(world, 'git', 'echo git version 2.30.1');
+  const report = await world.run();
+  expect(`${report.error?.message} ${world.calls('lead')[1]?.latest}`).toMatch(/2\.38/);
+  expect([report.changes, world.file('a.txt')]).toEqual([[], undefined]);
+});
+
+test('work that was begun under a clock two minutes ahead goes on in another process', async () => {
+  const script: Script = {
+    lead: [write('lead.txt', 'x'), use('assign_task', { title: 'A', goalDescription: 'Work.', agentId: 'a' })],
+    a: [write('a.txt', 'a'), hang],
+  };
+  const world = await openProject({ script, config: gate('true') });
+  world.put('../ahead.mjs', 'const { now } = Date;\nDate.now = () => now() + 120_000;\n');
+  world.env.NODE_OPTIONS = `--import=${pathToFileURL(join(world.root, 'ahead.mjs'))}`;
+  const run = world.start('run', '--yes', 'Go.');
+  await eventually(() => world.calls('a')[1] && world.file('lead.txt'));
+  await run.kill();
+  world.env.NODE_OPTIONS = undefined;
+  script.a = [DONE, write('second.txt', 'a')];
+  const report = await world.json('resume', '--yes');
+  expect([report.status, statusesOf(report)]).toEqual(['completed', ['a landed', 'lead landed']]);
+  await world.cadre('changes', 'undo');
+  expect([world.file('lead.txt'), world.file('a.txt')]).toEqual(['x', undefined]);
+});
