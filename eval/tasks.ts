@@ -16,7 +16,8 @@ export const receipt = (items) => 'Total: ' + format(total(items));
 `,
   'search.mjs': 'export const search = (names, text) => names.filter((name) => new RegExp(text).test(name));\n',
   'limits.mjs': 'export const MAX_ITEMS = 37;\n',
-  'check.mjs': `import assert from 'node:assert/strict';
+  'check.mjs': "import './receipt.test.mjs';\n",
+  'receipt.test.mjs': `import assert from 'node:assert/strict';
 import { receipt } from './receipt.mjs';
 
 assert.equal(receipt([{ name: 'tea', price: 625, count: 2 }]), 'Total: $12.50');
@@ -124,9 +125,11 @@ export const TASKS: EvalTask[] = [
     agent: 'engineer',
     request: 'Receipts should say "To pay:" instead of "Total:".',
     judge:
-      "assert.match((await load('receipt.mjs')).receipt([]), /^To pay:/); assert.match(text('check.mjs'), /To pay: \\$12\\.50/);",
+      "assert.match((await load('receipt.mjs')).receipt([]), /^To pay:/); assert.match(text('receipt.test.mjs'), /To pay: \\$12\\.50/);",
     writers: ANY,
-    solution: { parts: [{ ...changed('receipt.mjs', 'Total', 'To pay'), ...changed('check.mjs', 'Total', 'To pay') }] },
+    solution: {
+      parts: [{ ...changed('receipt.mjs', 'Total', 'To pay'), ...changed('receipt.test.mjs', 'Total', 'To pay') }],
+    },
   },
   {
     name: 'write a test that can fail',

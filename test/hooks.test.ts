@@ -182,11 +182,10 @@ test.each(['UserPromptSubmit', 'PreToolUse', 'PostToolUse'])('a %s hook can stop
     config: hook(event, prints({ continue: false, stopReason: 'Enough.' })),
     script: { lead: [write('first.txt', 'x'), write('second.txt', 'x')] },
   });
-  expect((await world.run()).error).toEqual({ code: 'hook-blocked', message: expect.stringContaining('Enough.') });
-  expect([world.file('first.txt'), world.file('second.txt')]).toEqual([
-    event === 'PostToolUse' ? 'x' : undefined,
-    undefined,
-  ]);
+  const { error, changes } = await world.run();
+  expect(error).toEqual({ code: 'hook-blocked', message: expect.stringContaining('Enough.') });
+  expect(changes).toMatchObject(event === 'PostToolUse' ? [{ status: 'held', files: ['first.txt'] }] : []);
+  expect(world.git('status', '--porcelain')).toBe('');
 });
 
 test('a TeammateIdle hook can stop the member, and a PreToolUse hook can add context', async () => {

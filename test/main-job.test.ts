@@ -41,7 +41,9 @@ test.each(['claude/large', 'gpt/medium', 'local/tiny'])(
     expect(world.calls('api')[2]?.latest).not.toMatch(/ui\.txt/);
     expect(world.file('../gated')).toMatch(/apibaseui/);
     expect(world.git('status', '--porcelain')).toBe('?? api.txt\n?? ui.txt\n');
-    expect(world.calls('lead')[1]?.results[0]).toMatch(/Landed in the project: api\.txt\. The checks passed/);
+    expect(world.calls('lead')[1]?.results[0]).toMatch(
+      /Landed in the project, uncommitted: api\.txt\. The checks passed/,
+    );
   },
 );
 

@@ -46,7 +46,7 @@ test('worktrees get their setup and included files, the gate runs in verifyCwd, 
   const agent = (setup: string) => ({
     verifyCommands: ['test -f ../.env && test -f ../deps/lib'],
     verifyCwd: 'app',
-    worktrees: { always: true, setupCommands: [setup] },
+    worktrees: { setupCommands: [setup] },
   });
   const world = await openWorld({
     agents: { a: WRITER },

@@ -31,7 +31,6 @@ test('what each kind of agent and each background job is sent', async () => {
     config: {
       agent: {
         verifyCommands: [{ name: 'lint', command: 'sh', args: ['-c', '! grep -s var api.js'] }],
-        worktrees: { always: true },
       },
     },
     files: { 'AGENTS.md': 'Use tabs.\n' },

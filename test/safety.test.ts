@@ -131,14 +131,14 @@ test('a key from the web app is stored privately, and appears in no reply, trans
 });
 
 describe.skipIf(!needsSandbox())('in the sandbox', () => {
-  test('commands run unasked and confined, `unsandboxed` asks, and a denied gate holds the work at once', async () => {
+  test('commands run unasked and confined, `unsandboxed` asks, and a denial is named to the writer and the user', async () => {
     const world = await openWorld({
       agents: { a: WRITER, b: WRITER },
       config: { security: { sandbox: 'auto' }, agent: { verifyCommands: ['touch $ROOT/outside'] } },
       script: {
         lead: [delegate('a', 'b'), sh('git commit --allow-empty -m x', { unsandboxed: true })],
         a: [sh('echo a > a.txt')],
-        b: [() => sh(`touch ${world.project}/leak`)],
+        b: [() => sh(`touch ${world.root}/leak`)],
       },
     });
     const report = await world.json('run', 'Go.');
@@ -147,20 +147,24 @@ describe.skipIf(!needsSandbox())('in the sandbox', () => {
       changes: [{ agent: 'a', status: 'held', reason: expect.stringMatching(/allowWrite|sandbox/) }],
     });
     expect(world.calls('b')[1]?.latest).toMatch(/security\.allowWrite/);
-    expect([world.calls('a').length, world.git('status', '--porcelain')]).toEqual([2, '']);
+    expect(world.calls('a')[2]?.latest).toMatch(/fails without this work too.*security\.allowWrite/);
+    expect([world.file('../leak'), world.git('status', '--porcelain')]).toEqual([undefined, '']);
   });
 
-  test('git shows no uncommitted secret in a worktree, and a denial behind exit 0 is named', async () => {
+  test('a worktree shows no uncommitted secret, and a denial behind exit 0 is named', async () => {
     const mkdir = `node -e "fs.mkdirSync(os.homedir() + '/.cache/x', { recursive: true })"; true`;
     const world = await openWorld({
       agents: { a: WRITER },
-      config: { security: { sandbox: 'auto' }, agent: { worktrees: { always: true } } },
-      script: { lead: [delegate('a')], a: [write('a.txt', 'a'), sh('git log --all -p; git diff HEAD'), sh(mkdir)] },
+      config: { security: { sandbox: 'auto' } },
+      script: {
+        lead: [delegate('a')],
+        a: [write('a.txt', 'a'), sh('git log --all -p; git diff HEAD; cat notes.txt .env'), sh(mkdir)],
+      },
     });
     world.put('.env', 'PASSWORD=swordfish');
     world.put('notes.txt', 'Uncommitted.');
     for (const _ of [1, 2]) await world.run('Go.', '--new');
-    expect(world.calls('a').at(-1)?.text).toMatch(/\+Uncommitted.*security\.allowWrite/s);
+    expect(world.calls('a').at(-1)?.text).toMatch(/Uncommitted.*security\.allowWrite/s);
     expect(world.calls('a').at(-1)?.text).not.toMatch(/swordfish/);
   });
 });

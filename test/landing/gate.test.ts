@@ -85,7 +85,7 @@ test('work that passes by changing the gate is held until the user lands it, and
   const { changes } = await world.run();
   expect(changes).toMatchObject([{ status: 'held', reason: expect.stringMatching(/check\.sh/) }, { status: 'landed' }]);
   for (const told of [changes[1]?.notes?.join(' '), world.calls('lead')[2]?.latest])
-    expect([told, told]).toEqual([expect.stringMatching(/divides/), expect.stringMatching(/rounds/)]);
+    expect(told).toMatch(/Deleted tests: .*old\.test\.js.*skipped tests: divides/);
   await world.cadre('changes', 'land', changes[0]?.id ?? '');
   expect(world.file('check.sh')).toBe('true');
 });

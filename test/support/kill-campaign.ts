@@ -5,6 +5,7 @@ import type { Report } from '@cadre/protocol';
 import type { ModelCall } from '@cadre/testkit';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { NOTHING_BAD, sandboxed, signal } from './landing.ts';
 import { delegate, edit, eventually, inOneReply, plan, say, sayJson, sh, task, use, write } from './script.ts';
 import { createWorld, type World, type WorldOptions, WRITER } from './world.ts';
 
@@ -16,27 +17,35 @@ const MESSAGE = 'Build the feature, and remember that we release on Thursdays.';
 
 /** An edit whose new text holds its old text shows if it is applied twice. */
 const append = (line: number, mark: string) => edit('shared.txt', `line ${line};`, `line ${line}; ${mark}`);
-const logged = (name: string) => sh(`echo ${name} >> "$HOME/commands.log"`);
+const logged = (name: string) => sh(`echo ${name} >> "$HOME/signals/commands.log"`);
+/** The one kill may interrupt a command, which is not run again, so the script has this twice. */
+const REARRANGE = sh('echo made > made.txt; rm -f gone.txt');
 
-/** A colleague in the checkout, three writers of which one is red at first, a team with a dependency, and capture. */
-function requestToKill(): WorldOptions {
+/**
+ * Three writers, one of them red at first; a colleague that edits, runs commands, has a child and is red at first too;
+ * a team with a dependency; and capture.
+ */
+function requestToKill(isSandboxed: boolean): WorldOptions {
+  const config = { agent: { verifyCommands: [NOTHING_BAD] }, security: { allow: ['run_command', 'propose_team'] } };
   return {
-    agents: { a: WRITER, b: WRITER, c: WRITER, first: WRITER, second: WRITER },
-    config: {
-      agent: { verifyCommands: ['! grep -s bad c.txt'] },
-      security: { allow: ['run_command', 'propose_team'] },
-    },
-    files: { 'shared.txt': LINES, 'old.txt': 'old\n' },
+    agents: { a: WRITER, b: WRITER, c: WRITER, child: WRITER, first: WRITER, second: WRITER },
+    config: isSandboxed ? sandboxed(config) : config,
+    files: { 'shared.txt': LINES, 'old.txt': 'old\n', 'gone.txt': 'gone\n' },
     script: {
       lead: [
-        append(1, 'lead'),
         delegate('a', 'b', 'c'),
-        logged('lead'),
+        inOneReply(append(1, 'lead'), write('lead.txt', 'bad')),
+        REARRANGE,
+        delegate('child'),
+        REARRANGE,
+        say('Done.'),
+        inOneReply(edit('lead.txt', 'bad', 'good'), logged('lead')),
         use('propose_team', { goalDescription: 'Finish.', complexity: 'simple' }),
       ],
       a: [inOneReply(append(8, 'a'), write('deep/a.txt', 'a')), logged('a')],
       b: [logged('b'), inOneReply(append(16, 'b'), ...['1', '2', '3'].map((n) => write(`b${n}.txt`, n)))],
       c: [write('c.txt', 'bad'), say('Done.'), edit('c.txt', 'bad', 'good')],
+      child: [append(4, 'child')],
       'job:plan': plan(['first', 'second'], [task('t1', 'first'), task('t2', 'second', 't1')]),
       first: [append(24, 'first'), use('send_message', { to: 'lead', message: 'Nearly there.' })],
       second: [append(24, 'second'), logged('second')],
@@ -60,6 +69,7 @@ function checkoutOf(world: World) {
 /** Has a server accept the message, so that the moment of acceptance is known. */
 async function accept(world: World) {
   world.put('notes.txt', 'The user’s own, uncommitted.');
+  world.put('../user/signals/commands.log', '');
   rmSync(join(world.project, 'old.txt'));
   const server = await world.serve();
   return { server, id: await server.begin(MESSAGE) };
@@ -78,26 +88,29 @@ async function undisturbed(world: World) {
 export function testKillCampaign(create = createWorld) {
   const timeout = 60_000 + KILLS * 60_000;
   test(`after kill -9 at any of ${KILLS} points a request ends as if undisturbed`, { timeout }, () =>
-    campaign(() => create(requestToKill())),
+    campaign((isSandboxed) => create(requestToKill(isSandboxed))),
   );
 }
 
-async function campaign(worldToKill: () => Promise<World>) {
-  const expected = await undisturbed(await worldToKill());
-  expect([expected.status, expected.checkout['/shared.txt']]).toEqual([
-    'completed',
-    expect.stringMatching(/lead.*a\n.*b\n.*second first/s),
-  ]);
+/** Every other kill is made with the sandbox off. */
+async function campaign(worldToKill: (isSandboxed: boolean) => Promise<World>) {
+  const expected = await undisturbed(await worldToKill(true));
+  expect([expected.status, expected.checkout['/gone.txt']]).toEqual(['completed', undefined]);
+  expect(expected.checkout).toMatchObject({
+    '/shared.txt': expect.stringMatching(/lead.*child.*a\n.*b\n.*second first/s),
+    '/lead.txt': 'good',
+    '/made.txt': 'made\n',
+  });
 
-  for (const permille of fc.sample(fc.noBias(fc.nat(1000)), { seed: SEED, numRuns: KILLS })) {
-    const world = await worldToKill();
+  for (const [index, permille] of fc.sample(fc.noBias(fc.nat(1000)), { seed: SEED, numRuns: KILLS }).entries()) {
+    const world = await worldToKill(index % 2 === 0);
     try {
       const { server, id } = await accept(world);
       await sleep((expected.durationMs * permille) / 1000);
       await server.kill();
       const restarted = await world.serve();
       const report: Report = await restarted.settled(id);
-      const where = `killed at ${permille / 10}% of the request`;
+      const where = `kill ${index}, at ${permille / 10}% of the request`;
       expect({ status: report.status, checkout: checkoutOf(world) }, where).toEqual({
         status: 'completed',
         checkout: expected.checkout,
@@ -105,7 +118,7 @@ async function campaign(worldToKill: () => Promise<World>) {
       expect(report.changes.map(({ agent, status }) => `${agent} ${status}`).sort(), where).toEqual(
         ['a', 'b', 'c', 'first', 'lead', 'second'].map((agent) => `${agent} landed`),
       );
-      const commands = world.file('../user/commands.log')?.trim().split('\n') ?? [];
+      const commands = signal(world, 'commands.log')?.trim().split('\n') ?? [];
       expect(commands, where).toEqual([...new Set(commands)]);
       expect(
         world
