@@ -116,6 +116,13 @@ export function unsettled(records: Records, conversationId?: string): Promise<Ch
   return records.changes.all({ conversationId, status: [...UNDER_WAY, 'held'] });
 }
 
+/** Whether it has edits on their way to the checkout, which others who start there now would not see. */
+export async function hasEditsUnderWay(records: Records, conversationId: string): Promise<boolean> {
+  return (await unsettled(records, conversationId)).some(
+    ({ status, files, progress }) => status !== 'held' && files.length > 0 && !progress?.isOnlyRead,
+  );
+}
+
 /** What a conversation has in its worktree. */
 export async function changeInWorktree(records: Records, conversationId: string): Promise<InWorktree | undefined> {
   return (await unsettled(records, conversationId)).findLast(isInWorktree);

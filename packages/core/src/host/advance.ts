@@ -1,5 +1,6 @@
 import type { Conversation, StoredEvent, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { hasEditsUnderWay } from '../changes/change.ts';
 import { endOrders } from '../changes/orders.ts';
 import { LIVE_TEAM, OPEN_RUN } from '../requests/states.ts';
 import { advanceTeam } from '../team/dispatch.ts';
@@ -11,6 +12,7 @@ async function advanceCards(tx: Records, project: string): Promise<{ found: Task
   const graph = await graphOf(tx, found);
   const assigned = found.filter((card) => card.conversationId !== null);
   for (const card of graph.readyAmong(assigned)) {
+    if (await hasEditsUnderWay(tx, card.assignerId)) continue;
     await handOver(tx, card, graph, {
       conversationId: card.conversationId as string,
       agentId: card.agentId,

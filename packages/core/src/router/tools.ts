@@ -1,12 +1,20 @@
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Conversation } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
 import * as z from 'zod';
 import { headline } from '../base/text.ts';
+import { hasEditsUnderWay } from '../changes/change.ts';
 import { requireApprovedPlan } from '../requests/approvals.ts';
 import { addChild, homeThread, lineage, requireRoomBelow } from '../requests/conversations.ts';
 import { busyWith, post } from '../requests/mail.ts';
 import { agentId, nameOf, requireAgent } from '../requests/roster.ts';
 import { defineTool, text } from '../tools/tool.ts';
 import { runSpecialist } from './run-specialist.ts';
+
+async function warningFor(tx: Records, { id }: Conversation): Promise<string | undefined> {
+  return (await hasEditsUnderWay(tx, id))
+    ? 'They start without your edits, which land when you end your reply.'
+    : undefined;
+}
 
 const handoff = defineTool({
   name: 'handoff_to_colleague',
@@ -42,7 +50,11 @@ const handoff = defineTool({
         { ...letter, text: args.summary, context: { reason: args.reason } },
       );
       return {
-        text: JSON.stringify({ conversationId: id, status: `${colleague.name} has started` }),
+        text: JSON.stringify({
+          conversationId: id,
+          status: `${colleague.name} has started`,
+          warning: await warningFor(tx, conversation),
+        }),
         conversationId: id,
       };
     };
@@ -67,7 +79,10 @@ const createSubConversation = defineTool({
         { conversationId: id, requestId },
         { source: 'brief', from: nameOf(actor), text: args.goalDescription },
       );
-      return { text: JSON.stringify({ conversationId: id }), conversationId: id };
+      return {
+        text: JSON.stringify({ conversationId: id, warning: await warningFor(tx, conversation) }),
+        conversationId: id,
+      };
     };
   },
 });

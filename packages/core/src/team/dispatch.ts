@@ -1,5 +1,6 @@
 import type { Member, Task, Team } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { hasEditsUnderWay } from '../changes/change.ts';
 import { raise } from '../requests/approvals.ts';
 import { busyWith, post, queueJob } from '../requests/mail.ts';
 import { OPEN_RUN, OPEN_TASK } from '../requests/states.ts';
@@ -16,7 +17,10 @@ export function tellLead(tx: Records, { leadId, requestId }: Team, letter: Param
 
 /** Gives each idle member a ready task, its own before anyone's. True if any began. */
 async function dispatch(tx: Records, ready: Task[], graph: TaskGraph, idle: Member[]): Promise<boolean> {
-  const left = new Set(ready);
+  const left = new Set<Task>();
+  // A task may build on what its assigner has just written.
+  for (const task of idle.length > 0 ? ready : []) if (!(await hasEditsUnderWay(tx, task.assignerId))) left.add(task);
+  const due = left.size;
   for (const member of idle) {
     const { conversationId, name } = member;
     const task =
@@ -32,7 +36,7 @@ async function dispatch(tx: Records, ready: Task[], graph: TaskGraph, idle: Memb
       member.plan === 'required' ? { plan: PLAN_FIRST } : {},
     );
   }
-  return left.size < ready.length;
+  return left.size < due;
 }
 
 export async function endTeam(tx: Records, team: Team, unfinished: Pick<Task, 'status' | 'result'>): Promise<void> {

@@ -39,8 +39,8 @@ async function permitHosts(asker: Asker, hosts: string[], command: string, key: 
 export const runCommand = defineTool({
   name: 'run_command',
   description: `Run a shell line in your workspace, with no input and a 2 minute default timeout. \
-It may be sandboxed: no network, no writes elsewhere. These ask the user: \`hosts\` to reach ("registries" to install packages); \
-\`unsandboxed\`; \`inCheckout\`, which lands your work and then runs in the user's own checkout, as committing and pushing must. \
+It may be sandboxed: no network, no writes elsewhere. Each of these asks the user: \`hosts\` lets it reach those ("registries" for installing packages); \
+\`unsandboxed\` lifts the sandbox; \`inCheckout\` lands your work and runs it in the user's own checkout, as committing and pushing must. \
 \`background\` keeps it running until the request ends; only an unsandboxed server can be reached by other commands.`,
   args: () => ({
     command: text(),

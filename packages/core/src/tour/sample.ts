@@ -12,6 +12,7 @@ export function split(cents, people) {
 }
 `,
   'check.mjs': `import { receipt } from './receipt.mjs';
+import { split } from './split.mjs';
 
 const shares = split(1000, 3);
 const sum = shares.reduce((total, share) => total + share);

@@ -36,6 +36,8 @@ export async function up(db: Kysely<unknown>): Promise<void> {
           work = iif(d.seen is null, null, json_object('base', d.base, 'tree', d.seen))
         from drafts d where d."changeId" = changes.id and not d.isolated`,
     sql`drop table drafts`,
+    sql`update approvals set key = c.id || ':' || (c.work ->> 'tree')
+        from changes c where c.id = approvals.question ->> 'changeId' and c.status = 'review' and approvals.status = 'pending'`,
   ];
   for (const statement of statements) await statement.execute(db);
 }
