@@ -30,6 +30,7 @@ export async function setUpCheckout(world: World, row: Row): Promise<void> {
     // Go's read-only module cache could not be removed with the scratch home.
     GOFLAGS: '-modcacherw',
   });
+  for (const [name, value] of Object.entries(row.env ?? {})) world.env[name] = value.replace('$ROOT', world.root);
   await runAsUser(world, row.setUp);
   if (row.activated) {
     world.env.VIRTUAL_ENV = resolve(world.project, row.activated);
@@ -40,7 +41,7 @@ export async function setUpCheckout(world: World, row: Row): Promise<void> {
   world.git('commit', '--allow-empty', '--message=Install');
 }
 
-/** By path, the mode and content of each ignored file, and of each file in the activated venv. */
+/** By path, the mode and content of each ignored file, and of each file that is kept for the project outside it. */
 export function environmentOf(world: World, row: Row): Map<string, string> {
   const entriesAt = (path: string): [string, string][] => {
     const absolute = resolve(world.project, path);
@@ -50,7 +51,7 @@ export function environmentOf(world: World, row: Row): Map<string, string> {
     return [[path, `${stats.mode} ${createHash('sha1').update(content).digest('hex')}`]];
   };
   const ignored = world.git('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory').split('\0');
-  return new Map([...ignored, row.activated].flatMap((path) => (path ? entriesAt(path) : [])));
+  return new Map([...ignored, row.activated, row.outside].flatMap((path) => (path ? entriesAt(path) : [])));
 }
 
 export function differingPaths(before: Map<string, string>, after: Map<string, string>): string[] {

@@ -1,6 +1,7 @@
 import { NEW_TEST, type Row } from './row.ts';
 
 const SOURCE = 'src/greeter/__init__.py';
+const TRIAL = 'idna==3.10';
 
 const pyproject = (builder: string, backend: string, testTools: string): string => `
 [build-system]
@@ -42,7 +43,7 @@ const library = {
     ],
     newFiles: testOf('plural', 'greeter', 'pluralize("cat") == "cats"'),
   },
-  installsInto: /^(\.|\.\.\/)venv\//,
+  installsInto: /^(\.|\.\.\/)venvs?\//,
   coldStart: /Successfully installed|Creating virtual environment|Installed \d+ packages/,
 } satisfies Partial<Row>;
 
@@ -55,10 +56,57 @@ const editableIn = (venv: string): Omit<Row, 'name' | 'gate'> => ({
   setUp: `python3 -m venv ${venv} && ${venv}/bin/pip install --no-compile -e '.[dev]'`,
 });
 
+/** With the package at the top, setuptools installs an import hook instead of a path. */
+const flat = <Some>(row: Some): Some => JSON.parse(JSON.stringify(row).replaceAll(SOURCE, 'greeter/__init__.py'));
+
 export const PYTHON: Row[] = [
   { ...editableIn('.venv'), name: 'Python, an activated venv', activated: '.venv', gate: 'pytest' },
   { ...editableIn('.venv'), name: 'Python, a venv that is not activated', gate: '.venv/bin/pytest' },
-  { ...editableIn('../venv'), name: 'Python, a venv outside the project', activated: '../venv', gate: 'pytest' },
+  {
+    ...editableIn('../venv'),
+    name: 'Python, a venv outside the project',
+    activated: '../venv',
+    gate: 'pytest',
+    install: `pip install ${TRIAL}`,
+  },
+  {
+    ...flat(editableIn('.venv')),
+    name: 'Python, a flat layout behind setuptools’ finder',
+    gate: '.venv/bin/pytest',
+  },
+  {
+    ...flat(editableIn('../venv')),
+    name: 'Python, that layout with a venv outside the project',
+    outside: '../venv',
+    gate: '../venv/bin/pytest',
+    dependencyByEdit: undefined,
+  },
+  {
+    ...library,
+    name: 'Python, poetry',
+    files: {
+      ...library.files,
+      'pyproject.toml': pyproject('poetry-core>=2', 'poetry.core.masonry.api', 'project.optional-dependencies'),
+    },
+    setUp: 'poetry install --all-extras',
+    outside: '../venvs',
+    env: { POETRY_VIRTUALENVS_PATH: '$ROOT/venvs' },
+    gate: 'poetry run pytest',
+    install: `poetry install && poetry run pip install ${TRIAL}`,
+  },
+  {
+    ...editableIn(''),
+    name: 'Python, pipenv',
+    setUp: 'pipenv install -e . && pipenv install --dev pytest==8.3.5',
+    outside: '../venvs',
+    env: { WORKON_HOME: '$ROOT/venvs' },
+    gate: 'pipenv run pytest',
+    install: `pipenv run pip install ${TRIAL}`,
+    dependencyByEdit: {
+      edits: [['Pipfile', '[packages]', '[packages]\ninflection = "==0.5.1"']],
+      newFiles: testOf('plural', 'inflection', 'pluralize("cat") == "cats"'),
+    },
+  },
   {
     ...library,
     name: 'Python, uv',

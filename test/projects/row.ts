@@ -17,12 +17,20 @@ export interface Row {
   setUp: string;
   /** The venv that the user has activated, relative to the project. */
   activated?: string;
+  /** What else the user's tools keep for it outside the project, relative to the project. */
+  outside?: string;
+  /** `$ROOT` stands for the folder that holds the project. */
+  env?: Record<string, string>;
   gate: string;
   /** Says Goodbye instead. */
   broken: Work;
+  /** By what it changes, work that output built in the checkout could hide. It says Goodbye too. */
+  alsoBroken?: Record<string, Work>;
   /** Adds a function, and `NEW_TEST` for it. */
   correct: Work;
-  dependencyByEdit: Work;
+  /** Installs a package and uses it, with no change to a manifest. */
+  install?: string;
+  dependencyByEdit?: Work;
   dependencyByCommand?: Work;
   /** The paths that the install in the checkout may change. */
   installsInto?: RegExp;

@@ -1,3 +1,4 @@
+import { C } from './c.ts';
 import { GO } from './go.ts';
 import { JAVA } from './java.ts';
 import { JAVASCRIPT } from './javascript.ts';
@@ -5,4 +6,4 @@ import { PYTHON } from './python.ts';
 import type { Row } from './row.ts';
 import { RUST } from './rust.ts';
 
-export const ROWS: Row[] = [...JAVASCRIPT, ...PYTHON, RUST, GO, JAVA];
+export const ROWS: Row[] = [...JAVASCRIPT, ...PYTHON, ...RUST, GO, JAVA, C];

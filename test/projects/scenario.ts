@@ -74,12 +74,21 @@ function describeProject(row: Row, sandbox: Sandbox): void {
     world.git('commit', '--message=Keep the work');
   }
 
-  test('broken work is held', async () => {
-    const { change, gateOutput, disturbed } = await submit(world, row, script, stepsOf(row.broken));
-    expect([change.status, change.gate?.status], gateOutput).toEqual(['held', 'red']);
-    expect(gateOutput).toContain('Goodbye');
-    expect([world.git('status', '--porcelain'), disturbed]).toEqual(['', []]);
+  test('the first run of the gate does not start from nothing, and changes none of the user’s files', async () => {
+    const outcome = await submit(world, row, script, [write('NOTES.md', 'A note.\n')]);
+    expectLanded(outcome);
+    if (row.coldStart) expect(outcome.gateOutput).not.toMatch(row.coldStart);
+    expect(outcome.disturbed).toEqual([]);
   });
+
+  for (const [what, work] of Object.entries({ work: row.broken, ...row.alsoBroken })) {
+    test(`broken ${what} is held`, async () => {
+      const { change, gateOutput, disturbed } = await submit(world, row, script, stepsOf(work));
+      expect([change.status, change.gate?.status], gateOutput).toEqual(['held', 'red']);
+      expect(gateOutput).toContain('Goodbye');
+      expect([world.git('status', '--porcelain'), disturbed]).toEqual(['', []]);
+    });
+  }
 
   test('correct work with a new test lands, without a rebuild from nothing', async () => {
     const outcome = await submit(world, row, script, [...stepsOf(row.correct), sh(`${row.gate}; echo "status=$?"`)]);
@@ -90,6 +99,15 @@ function describeProject(row: Row, sandbox: Sandbox): void {
     expect(outcome.disturbed).toEqual([]);
     await expectGreenCheckout();
   });
+
+  const { install } = row;
+  if (install)
+    test('a writer’s own install stays in its worktree', async () => {
+      const steps = stepsOf({ command: `${install}; echo "status=$?"`, newFiles: { 'TRIED.md': 'A trial.\n' } });
+      const { results, disturbed } = await submit(world, row, script, steps);
+      expect(results.join('\n')).toContain('status=0');
+      expect(disturbed).toEqual([]);
+    });
 
   const additions = { 'editing the manifest': row.dependencyByEdit, 'the tool’s command': row.dependencyByCommand };
   for (const [means, work] of Object.entries(additions)) {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@cadre/protocol';
 import type { Command } from './command.ts';
 import type { Output } from './output.ts';
-import { closeCommandEnds, openStreams, type Streams } from './streams.ts';
+import { type Outputs, openStreams, type Streams } from './streams.ts';
 import { endTree, markerOf } from './tree.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -33,22 +33,23 @@ interface Ending {
 /** Runs a program in a process group of its own. Resolves once nothing that it started is left. */
 export async function execute(command: Command, launch: Launch): Promise<Ending> {
   let child: ChildProcess;
-  let streams: Streams;
+  let outputs: Outputs;
   try {
-    streams = await openStreams(launch.folder, command.stdin, launch.env.PATH);
+    const streams = await openStreams(launch.folder, command.stdin, launch.env.PATH);
     child = await start(command, launch, streams);
+    outputs = streams.connect(child);
   } catch (error) {
     launch.output.add('stderr', `${whyNotStarted(command, error)}\n`);
     return { exitCode: 127, timedOut: false };
   }
-  const recordings = OUTPUTS.map((name) => launch.output.record(name, streams[name]));
+  const recordings = OUTPUTS.map((name) => launch.output.record(name, outputs[name]));
   try {
     if (child.pid) launch.onStart(child.pid);
     return await ending(child, command);
   } finally {
     await endTree(launch.id, child.pid);
     await Promise.race([Promise.all(recordings), sleep(DRAIN_MS, undefined, { ref: false }).then(nextPoll)]);
-    for (const name of OUTPUTS) streams[name].destroy();
+    for (const name of OUTPUTS) outputs[name].destroy();
   }
 }
 
@@ -70,10 +71,8 @@ async function start(
     await once(child, 'spawn');
     return child;
   } catch (error) {
-    for (const name of OUTPUTS) streams[name].destroy();
+    streams.abandon();
     throw error;
-  } finally {
-    closeCommandEnds(streams);
   }
 }
 

@@ -1,15 +1,18 @@
 import type { Stats } from 'node:fs';
-import { mkdirSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import { lutimesSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { statOf } from '../disk/entries.ts';
 import { isWithin, moved, withPathsMoved } from '../disk/paths.ts';
+import { isInstalled } from '../disk/survey.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 import { records } from '../files/records.ts';
 import { ripgrep } from '../files/search.ts';
 import { keepTimes } from './copies.ts';
+import { mayBeBuilt } from './kinds.ts';
 import type { Slot } from './record.ts';
 
-const LARGEST_REWRITTEN = '4M';
+const LARGEST_REWRITTEN = 4 * 2 ** 20;
+const LONG_AGO = new Date('2000-01-01');
 const PATHS_PER_SEARCH = 500;
 
 /** For interpreters outside the project, whose editable installs cannot be copied and rewritten. */
@@ -51,20 +54,24 @@ export async function repoint({ checkout: { root }, directory }: Slot, paths: st
     if (stats.isSymbolicLink()) repointLink(root, directory, path, stats);
     else if (tops.has(path) && (stats.isFile() || stats.isDirectory())) searchable.push(path);
   }
-  const search = [
-    '--no-config',
-    '--no-messages',
-    '-uu',
-    '-l0F',
-    `--max-filesize=${LARGEST_REWRITTEN}`,
-    '-e',
-    root,
-    '--',
-  ];
-  while (searchable.length > 0) {
-    const args = [...search, ...searchable.splice(0, PATHS_PER_SEARCH)];
+  const isOutput = (path: string): boolean => mayBeBuilt(directory, path) && !isInstalled(join(directory, path));
+  for await (const file of naming(root, directory, searchable.filter(isOutput), ['--binary'])) {
+    // A program with the checkout's path built in would read from there, so a build must take it for outdated.
+    if (!repointText(root, directory, file)) lutimesSync(file, LONG_AGO, LONG_AGO);
+  }
+  const others = searchable.filter((path) => !isOutput(path));
+  for await (const file of naming(root, directory, others, [`--max-filesize=${LARGEST_REWRITTEN}`])) {
+    repointText(root, directory, file);
+  }
+}
+
+/** The files among `paths` in which `root` occurs. */
+async function* naming(root: string, directory: string, paths: string[], options: string[]): AsyncGenerator<string> {
+  const search = ['--no-config', '--no-messages', '-uu', '-l0F', ...options, '-e', root, '--'];
+  for (let at = 0; at < paths.length; at += PATHS_PER_SEARCH) {
+    const args = [...search, ...paths.slice(at, at + PATHS_PER_SEARCH)];
     for await (const path of records(await ripgrep(), args, { cwd: directory, separator: '\0' })) {
-      repointText(root, directory, join(directory, path));
+      yield join(directory, path);
     }
   }
 }
@@ -80,10 +87,12 @@ function repointLink(root: string, directory: string, path: string, stats: Stats
   keepTimes(link, stats);
 }
 
-function repointText(root: string, directory: string, file: string): void {
+/** False for a file that is too large, or no text. */
+function repointText(root: string, directory: string, file: string): boolean {
   const stats = statIfReachable(file);
-  const content = stats && readFileSync(file);
-  if (!stats || !content || content.includes(0)) return;
+  if (!stats) return true;
+  const content = stats.size <= LARGEST_REWRITTEN && readFileSync(file);
+  if (!content || content.includes(0)) return false;
   const bytesOf = (path: string): string => Buffer.from(path).toString('latin1');
   // A new file, since this one may be a hard link into a package manager's store.
   unlinkSync(file);
@@ -91,7 +100,9 @@ function repointText(root: string, directory: string, file: string): void {
     encoding: 'latin1',
     mode: stats.mode,
   });
-  keepTimes(file, stats);
+  // Python would go on using the compiled form of a file with the same time and size.
+  if (!file.endsWith('.py')) keepTimes(file, stats);
+  return true;
 }
 
 /** The environment of a command that runs at the worktree's own path. */
@@ -117,7 +128,7 @@ export function relocated(
   };
 }
 
-/** Where a worktree keeps what it adds to a Python that lies outside the project. */
+/** Where a worktree keeps what tools would otherwise put outside the project: Python's packages, above all. */
 export function pythonFolder(state: string): string {
   return join(state, 'python');
 }

@@ -1,6 +1,7 @@
 import type { Program } from '../execute.ts';
 import { mountArguments, type Sources } from './mounts.ts';
 import type { Policy } from './policy.ts';
+import { javaProxyVariables } from './toolchains.ts';
 
 const GATEWAY_SOCKET = '/dev/gateway.sock';
 const GATEWAY_PORT = 31_280;
@@ -27,7 +28,7 @@ export function inBubblewrap({ argv, env }: Program, bubble: Bubble): Program {
       ...(gateway ? ['--ro-bind', gateway, GATEWAY_SOCKET] : []),
       ...['--chdir', cwd, '--', '/bin/sh', '-c', script, 'sandbox', ...argv],
     ],
-    env: { ...env, TMPDIR: '/tmp', TMP: '/tmp', TEMP: '/tmp', ...(gateway && proxyVariables(bubble.socat)) },
+    env: { ...env, TMPDIR: '/tmp', TMP: '/tmp', TEMP: '/tmp', ...(gateway && proxyVariables(env, bubble.socat)) },
   };
 }
 
@@ -45,9 +46,15 @@ until grep -q '${row}' /proc/net/tcp || ! kill -0 $! 2>/dev/null; do sleep 0.005
   });
 }
 
-function proxyVariables(socat: string): Record<string, string> {
+function proxyVariables(env: Record<string, string>, socat: string): Record<string, string> {
   const url = `http://127.0.0.1:${GATEWAY_PORT}`;
   const variables = { http_proxy: url, https_proxy: url, all_proxy: url, no_proxy: OWN_HOSTS };
   const capitals = Object.entries(variables).map(([name, value]) => [name.toUpperCase(), value]);
-  return { ...variables, ...Object.fromEntries(capitals), NODE_USE_ENV_PROXY: '1', CADRE_SOCAT: socat };
+  return {
+    ...variables,
+    ...Object.fromEntries(capitals),
+    ...javaProxyVariables(env, GATEWAY_PORT),
+    NODE_USE_ENV_PROXY: '1',
+    CADRE_SOCAT: socat,
+  };
 }

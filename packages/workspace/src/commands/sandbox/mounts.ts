@@ -32,6 +32,13 @@ export interface Sources {
   layers: Record<string, string[]>;
 }
 
+/** `lower` shows at `at`, and what is written there goes to `upper`. */
+export interface Layer {
+  at: string;
+  lower: string;
+  upper: string;
+}
+
 /** Bubblewrap's arguments for a read-only view of the machine with the policy laid over it. */
 export function mountArguments(policy: Policy, sources: Sources): string[] {
   const mounts: Mount[] = [{ kind: 'visible', path: '/' }];
@@ -72,14 +79,24 @@ function argumentsOf({ kind, path }: Mount, { sourceOf }: Policy, { temp, notice
 }
 
 /** `spare` is an empty folder on the worktree's file system, where the kernel prepares its copies. */
-export function layersOf({ workspace, view, leavesNoTrace }: Confinement, spare: string): Sources['layers'] {
+export function layersOf(
+  { workspace, view, leavesNoTrace }: Confinement,
+  caches: Layer[],
+  spare: string,
+): Sources['layers'] {
   if (leavesNoTrace) return { [workspace]: ['--overlay-src', workspace, '--tmp-overlay', workspace] };
-  const layers = view?.layers.map((path, index): [string, string[]] => {
-    const [lower, work] = [join(view.at, path), join(spare, `layer-${index}`)];
-    mkdirSync(work);
-    return [lower, ['--overlay-src', lower, '--overlay', join(workspace, path), work, lower]];
+  if (!view) return {};
+  const ignored = view.layers.map((path) => ({
+    at: join(view.at, path),
+    lower: join(view.at, path),
+    upper: join(workspace, path),
+  }));
+  const layers = [...ignored, ...caches].map(({ at, lower, upper }, index): [string, string[]] => {
+    const work = join(spare, `layer-${index}`);
+    for (const folder of [upper, work]) mkdirSync(folder, { recursive: true });
+    return [at, ['--overlay-src', lower, '--overlay', upper, work, at]];
   });
-  return Object.fromEntries(layers ?? []);
+  return Object.fromEntries(layers);
 }
 
 /** A read-only mount does not stop a connection to a socket, and behind one may be Docker or a key agent. */

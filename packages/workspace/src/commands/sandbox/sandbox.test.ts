@@ -1,11 +1,16 @@
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { needsProgram, needsSandbox } from '@cadre/testkit';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { isWithin } from '../../disk/paths.ts';
 import { scratch } from '../scratch.test-support.ts';
+import { openStreams } from '../streams.ts';
+import { policyFor } from './policy.ts';
 import { inSeatbelt } from './seatbelt.ts';
 
 const hasSandbox = needsSandbox();
@@ -15,10 +20,22 @@ function setUp(files?, env?) {
   world.commit();
   const shell = world.openShell(env);
   const run = (command, { args, signal, workspace = world.project, ...rest }: Record<string, unknown> = {}) => {
-    const confinement = { workspace, purpose: 'agent', allowHosts: [], allowWrite: [], ...rest };
+    const confinement = { workspace, purpose: 'agent', allowHosts: [], allowWrite: [], passEnv: [], ...rest };
     return shell.run({ command, args, signal, cwd: workspace, timeoutMs: 50_000, confinement });
   };
   return { ...world, shell, run, has: (path) => existsSync(join(world.project, path)) };
+}
+
+/** A worktree in the state folder, with a git folder of its own on the checkout's objects. */
+function worktreeOf({ root, project, put, git }) {
+  const [workspace, folder, objects] = ['trees/one', 'one/git', 'one/objects'].map((path) => join(root, 'state', path));
+  cpSync(join(project, '.git'), folder, { recursive: true, filter: (path) => !path.endsWith('/objects') });
+  symlinkSync(join(project, '.git/objects'), objects);
+  put(join(folder, 'objects/info/alternates'), `${objects}\n`);
+  put(join(workspace, '.git'), `gitdir: ${folder}\n`);
+  git('-C', workspace, 'checkout', '--', 'README.md');
+  const grants = { allowHosts: [], allowWrite: [], passEnv: [] };
+  return { ...grants, purpose: 'agent', workspace, checkout: project, git: { folder, objects } };
 }
 
 async function serve(address = { port: 0, host: '127.0.0.1' } as object) {
@@ -29,39 +46,32 @@ async function serve(address = { port: 0, host: '127.0.0.1' } as object) {
 }
 
 describe.skipIf(!hasSandbox)('files', () => {
-  test('only the workspace can be written, and each refusal is reported as a denial', async () => {
-    const { run, root, project, has, git, shell } = setUp({ 'web/.claude/settings.json': '{}' });
+  test('only the workspace can be written, less its settings, and each refusal gets a hint', async () => {
+    const settings = { '.cadre/config.yaml': '', '.mcp.json': '{}', 'web/.claude/settings.json': '{}' };
+    const { run, root, project, has, git, shell } = setUp(settings);
     symlinkSync(root, join(project, 'link'));
-    expect(await shell.sandboxProblem()).toBeUndefined();
+    expect([(await shell.sandboxSupport()).problem, await shell.trySandbox()]).toEqual([undefined, undefined]);
     expect((await run('echo a > a.txt')).exitCode).toBe(0);
-    for (const path of ['../leak', 'link/leak', '.git/hooks/x', '.cadre/x', '.mcp.json', 'web/.claude/x']) {
-      const { denial } = await run(`echo x > ${path}`);
-      expect([path, denial, has(path)]).toEqual([path, expect.stringContaining('sandbox'), false]);
+    for (const path of ['../leak', 'link/leak', '.git/hooks/x', '.cadre/x', 'web/.claude/x']) {
+      const { hint } = await run(`echo x > ${path}`);
+      expect([path, hint, has(path)]).toEqual([path, expect.stringContaining('sandbox'), false]);
     }
-    expect((await run('touch .claude/x || mv .git moved || rmdir .cadre')).exitCode).toBe(1);
+    expect((await run('echo x > .mcp.json || mv .git moved || mv .cadre moved')).exitCode).toBe(1);
     expect(git('status', '--porcelain')).toBe('?? a.txt\n?? link\n');
-    expect(readdirSync(project).sort()).toEqual(['.git', 'README.md', 'a.txt', 'link', 'web']);
   });
 
-  test('a project in a subfolder cannot be given settings either', async () => {
-    const { shell, project, has } = setUp({ 'apps/web/a.txt': 'a' });
-    const confinement = { workspace: project, purpose: 'agent', allowHosts: [], allowWrite: [] };
-    const run = (command, folder) => shell.run({ command, cwd: join(project, folder), timeoutMs: 50_000, confinement });
-    for (const path of ['.cadre/config.yaml', '.claude/agents/a.md', '.mcp.json', '../.cadre/config.yaml']) {
-      const { denial } = await run(`mkdir -p $(dirname ${path}) && echo x > ${path}`, 'apps/web');
-      expect([path, denial]).toEqual([path, expect.stringContaining('sandbox')]);
-    }
-    expect((await run('echo b > b.txt; git status --short', 'apps/web')).output).toBe('?? b.txt\n');
-    expect(readdirSync(join(project, 'apps/web')).sort()).toEqual(['a.txt', 'b.txt']);
-    expect([(await run('true', 'missing')).exitCode, has('missing')]).toEqual([127, false]);
+  test('the sandbox puts nothing into the project', async () => {
+    const { run, project } = setUp();
+    expect((await run('ls -A')).output).toBe('.git\nREADME.md\n');
+    expect(readdirSync(project).sort()).toEqual(['.git', 'README.md']);
   });
 
   test('allowWrite lifts a denial, but never opens CADRE_HOME', async () => {
     const { run, root, has } = setUp();
     const write = `node -e "fs.writeFileSync(os.homedir() + '/out/a', '')"`;
-    expect((await run('mkdir ~/out')).denial).toContain(`${root}/user to security.allowWrite`);
+    expect((await run('mkdir ~/out')).hint).toContain(`${root}/user to security.allowWrite`);
     expect((await run(write, { allowWrite: ['~/out'] })).exitCode).toBe(0);
-    expect((await run(write)).denial).toContain(`${root}/user/out to security.allowWrite`);
+    expect((await run(write)).hint).toContain(`${root}/user/out to security.allowWrite`);
     await run('touch ../home/x ../beside', { allowWrite: [root, join(root, 'home')] });
     expect([has('../home/x'), has('../beside')]).toEqual([false, true]);
   });
@@ -72,18 +82,39 @@ describe.skipIf(!hasSandbox)('files', () => {
     const { output } = await run('cat .env* certs/* ~/.ssh/id ~/.npmrc ../home/*; git status --short; git diff');
     expect(output).toContain('pear');
     expect(output).not.toMatch(/plum| M |fatal/);
-    expect((await run('cat ../home/config.yaml')).denial).toContain('hides');
+    expect((await run('cat ../home/config.yaml')).hint).toContain('hides');
     expect((await run('cat .env ~/.ssh/id ~/.npmrc', { purpose: 'check' })).stdout).toMatch(/^plum#[^\n]+\n$/);
   });
 
-  test("git reads work in a linked worktree, which cannot reach the checkout's secrets or its siblings", async () => {
-    const { run, git, root, project, put } = setUp({ 'app/a.txt': 'a' });
-    for (const name of ['one', 'two']) git('worktree', 'add', '--detach', `../state/trees/${name}`);
-    put('.env', 'plum');
-    put('../state/trees/two/work', 'plum');
-    const line = `touch b.txt; git status --short; git log --format=%s; cat ${project}/.env ../../two/work; mkdir .git/x`;
-    const { stdout, exitCode } = await run(line, { workspace: join(root, 'state/trees/one/app') });
-    expect([stdout, exitCode]).toEqual([expect.stringMatching(/^\?\? b.txt\nSave\n#[^\n]+\n$/), 1]);
+  test.each(['at its own path', 'at the checkout’s'])(
+    'git works in a worktree %s, which cannot reach the checkout’s secrets or its siblings',
+    async (where) => {
+      const world = setUp({ '../state/trees/two/work': 'plum' });
+      const { shell, project, root, put, git } = world;
+      const confinement = worktreeOf(world);
+      put('.env', 'plum');
+      const view = where === 'at its own path' ? undefined : { at: project, layers: [], lent: [] };
+      const { stdout } = await shell.run({
+        command: `touch b.txt; git add b.txt; git status -s b.txt; git log --format=%s; cat ${project}/.env ${root}/state/trees/two/work; git config a.b c || echo refused`,
+        cwd: view?.at ?? confinement.workspace,
+        timeoutMs: 50_000,
+        confinement: { ...confinement, view },
+      });
+      expect(stdout).toMatch(/^A {2}b.txt\nSave\n(#[^\n]+\n)?refused\n$/);
+      expect(git('status', '--porcelain')).toBe('?? .env\n');
+    },
+  );
+
+  test('ignored folders and Go’s build cache show through, and what is written to them stays in the worktree', async (context) => {
+    const world = setUp({ 'node_modules/a/index.js': 'old ', '../user/.cache/go-build/entry': 'warm ' });
+    if (!(await world.shell.sandboxSupport()).canLayer) context.skip();
+    const confinement = { ...worktreeOf(world), view: { at: world.project, layers: ['node_modules'], lent: [] } };
+    mkdirSync(join(confinement.workspace, 'node_modules'));
+    const run = (command) => world.shell.run({ command, cwd: world.project, timeoutMs: 50_000, confinement });
+    await run('echo new | tee -a node_modules/a/index.js $GOCACHE/entry; mv node_modules/a node_modules/b');
+    expect((await run('cat node_modules/*/index.js $GOCACHE/entry')).output).toBe('old new\nwarm new\n');
+    const users = ['node_modules/a/index.js', '../user/.cache/go-build/entry'];
+    expect(users.map((path) => readFileSync(join(world.project, path), 'utf8'))).toEqual(['old ', 'warm ']);
   });
 
   test('/tmp is private: an agent keeps its own, and a check starts afresh', async () => {
@@ -92,17 +123,6 @@ describe.skipIf(!hasSandbox)('files', () => {
     expect([file, existsSync(file)]).toEqual([expect.stringMatching(/^\/tmp\//), false]);
     expect((await run(`test -e ${file}`)).exitCode).toBe(0);
     expect((await run(`test -e ${file}`, { purpose: 'check' })).exitCode).toBe(1);
-  });
-
-  test('a command that ends does not unguard one that runs on, nor remove what the user saved', async () => {
-    const { run, put, has, project } = setUp();
-    const slow = run('touch began; until test -e go; do sleep 0.02; done; mkdir -p .cadre; touch .cadre/x');
-    await expect.poll(() => has('began'), { timeout: 20_000 }).toBe(true);
-    await run('true');
-    put('.claude/settings.json', '{}');
-    put('go', '');
-    expect([(await slow).exitCode, has('.cadre')]).toEqual([1, false]);
-    expect(readFileSync(join(project, '.claude/settings.json'), 'utf8')).toBe('{}');
   });
 });
 
@@ -117,16 +137,18 @@ describe.skipIf(!hasSandbox)('network', () => {
       run(`curl -fsS --noproxy '' 127.0.0.1:${other}`, { allowHosts }),
     ]);
     expect(listed.output).toBe('answered');
-    expect(unlisted.denial).toContain(`localhost:${port} to security.allowHosts`);
-    expect(proxied.denial).toContain('security.allowHosts');
+    expect(unlisted.hint).toMatch(new RegExp(`localhost:${port}.*security.allowHosts`));
+    expect(proxied.hint).toContain('security.allowHosts');
   });
 
-  test("setup alone reaches the user's registry and writes the package cache", async () => {
+  test("`registries` alone reaches the user's mirror and writes the package caches, but never Poetry's venvs", async () => {
     const registry = `http://127.0.0.1:${await serve()}`;
     const { run, has } = setUp({ '../user/.npmrc': `registry=${registry}/\n` });
+    const fetching = { allowHosts: ['registries'] };
     const line = `curl -fsS ${registry} && touch ~/.npm/fetched`;
-    expect((await run(line)).denial).toContain('allowHosts');
-    expect([(await run(line, { purpose: 'setup' })).output, has('../user/.npm/fetched')]).toEqual(['answered', true]);
+    expect((await run(line)).hint).toContain('allowHosts');
+    expect([(await run(line, fetching)).output, has('../user/.npm/fetched')]).toEqual(['answered', true]);
+    expect((await run('mkdir -p ~/.cache/pypoetry/virtualenvs', fetching)).exitCode).toBe(1);
   });
 
   test("a command's own servers work, and the machine's sockets do not", async () => {
@@ -152,12 +174,12 @@ describe.skipIf(!hasSandbox)('failures', () => {
     'echo "Error: EROFS: read-only file system, open \'out/mocked.txt\'"; exit 1',
     'echo "Error: 403 Forbidden. Permission denied. Operation not permitted"; exit 1',
     'echo "Error: connect ECONNREFUSED 127.0.0.1:1"; exit 1',
-  ])('an ordinary one is no denial: %s', async (line) => {
-    const { exitCode, denial } = await setUp().run(line);
-    expect([exitCode, denial]).toEqual([1, undefined]);
+  ])('an ordinary one gets no hint: %s', async (line) => {
+    const { exitCode, hint } = await setUp().run(line);
+    expect([exitCode, hint]).toEqual([1, undefined]);
   });
 
-  test('a missing program gives 127, and a stop leaves nothing behind', async () => {
+  test('a missing program gives 127, and a stop ends the command', async () => {
     const { run, has } = setUp();
     expect((await run('no-such-program', { args: [] })).exitCode).toBe(127);
     const stop = new AbortController();
@@ -165,7 +187,6 @@ describe.skipIf(!hasSandbox)('failures', () => {
     await expect.poll(() => has('began'), { timeout: 20_000 }).toBe(true);
     stop.abort(new Error('stopped'));
     await expect(running).rejects.toThrow('stopped');
-    expect(has('.cadre')).toBe(false);
   });
 
   test('a sandbox that is missing or unusable is reported, and nothing runs without it', async () => {
@@ -173,15 +194,15 @@ describe.skipIf(!hasSandbox)('failures', () => {
       '../bin/bwrap': '#!/bin/sh\necho "bwrap: no userns"; exit 1',
     });
     chmodSync(join(root, 'bin/bwrap'), 0o755);
-    const confinement = { workspace: project, purpose: 'check', allowHosts: [], allowWrite: [] };
+    const confinement = { workspace: project, purpose: 'check', allowHosts: [], allowWrite: [], passEnv: [] };
     for (const [PATH, problem] of [
       [root, 'apt-get install bubblewrap'],
       [`${root}/bin:${env.PATH}`, 'no userns'],
     ]) {
       const shell = openShell({ PATH });
-      expect(await shell.sandboxProblem()).toContain(problem);
-      const { denial } = await shell.run({ command: ': > ran', cwd: project, timeoutMs: 30_000, confinement });
-      expect([denial, has('ran')]).toEqual([expect.stringContaining(problem), false]);
+      expect((await shell.sandboxSupport()).problem).toContain(problem);
+      const { output } = await shell.run({ command: ': > ran', cwd: project, timeoutMs: 30_000, confinement });
+      expect([output, has('ran')]).toEqual([expect.stringContaining(problem), false]);
     }
   });
 });
@@ -200,10 +221,78 @@ describe.skipIf(!hasSandbox)('test runners need no settings', () => {
   });
 });
 
-test('the macOS profile carries the policy', () => {
-  const policy = { workspace: '/w', writable: ['/w'], readOnly: ['/w/.git'], hidden: ['/h'], visible: [], hosts: [] };
-  const [, , line] = inSeatbelt({ argv: ['echo', 'a b'], env: {} }, { policy, temp: '/t' }).argv;
-  expect(line).toMatch(
-    /sandbox-exec.*\(deny file-read\*\s+\(subpath "\/h"\).*\(subpath "\/w\/\.git"\).*TMPDIR=\/t echo/s,
-  );
+describe('macOS, as far as it can be seen here', () => {
+  /** The arguments that `sandbox-exec` would be started with, and the rules of its profile. */
+  async function generate(allowHosts = []) {
+    const world = setUp();
+    const { root, env } = world;
+    const [confinement, scratch] = [{ ...worktreeOf(world), allowHosts }, join(root, 'scratch')];
+    const [folder, temp] = [join(scratch, 'command'), join(scratch, 'temp')];
+    mkdirSync(folder, { recursive: true });
+    const places = { home: env.HOME, cadreHome: join(root, 'home'), stateDir: join(root, 'state'), scratch };
+    const policy = await policyFor(confinement, { ...places, own: [temp], env });
+    const gateway = allowHosts.length > 0 ? { port: 4321, token: 'abc' } : undefined;
+    const argv = [
+      'sh',
+      '-c',
+      'export TMPDIR=$TMPDIR/; mktemp; mktemp -d -t a; mktemp $TMPDIR/b.XXX; command -v mktemp; echo $MAVEN_OPTS',
+    ];
+    const [, , line] = inSeatbelt({ argv, env }, { policy, folder, temp, gateway }).argv;
+    const args = execFileSync('sh', ['-c', `printf '%s\\0' ${line}`], { encoding: 'utf8' }).split('\0');
+    const profile = args[args.indexOf('-p') + 1];
+    const rules = profile.split(/\n(?=\()/);
+    // The last rule that covers a path decides.
+    const may = (operation, path) =>
+      rules
+        .filter((rule) => rule.split('\n')[0].includes(`file-${operation}*`))
+        .findLast(
+          (rule) =>
+            rule.startsWith('(allow file-read*)') ||
+            [...rule.matchAll(/\(subpath "(.*?)"\)/g)].some(([, top]) => isWithin(top, path)),
+        )
+        ?.startsWith('(allow') ?? false;
+    const printed = execFileSync('sh', ['-c', args.at(-2)], { env, encoding: 'utf8' }).split('\n');
+    return { ...world, ...confinement, temp, profile, may, printed };
+  }
+
+  test('a worktree’s files, git folder and objects can be used, and nothing around them', async () => {
+    const { workspace, git, project, root, may } = await generate();
+    const access = (path) => `${may('read', path) ? 'r' : ''}${may('write', path) ? 'w' : ''}`;
+    const expected = {
+      [`${workspace}/a`]: 'rw',
+      [`${workspace}/.git`]: 'r',
+      [`${git.folder}/index.lock`]: 'rw',
+      [`${git.folder}/objects/ab/cd`]: 'rw',
+      [`${git.folder}/config`]: 'r',
+      [git.objects]: 'r',
+      [`${project}/.git/objects/ab/cd`]: 'r',
+      [`${root}/state/one/record.json`]: '',
+      [`${root}/home/config.yaml`]: '',
+    };
+    expect(Object.fromEntries(Object.keys(expected).map((path) => [path, access(path)]))).toEqual(expected);
+  });
+
+  test('mktemp writes where it may, and editors’ folders are not forbidden under the folder that Cadre runs in', async () => {
+    const { printed, temp, may, profile } = await generate();
+    const [plain, named, templated, program] = printed;
+    expect([plain, named].map(dirname)).toEqual([temp, temp]);
+    expect([existsSync(templated), may('write', plain), may('read', program)]).toEqual([true, true, true]);
+    expect(profile).not.toContain(process.cwd());
+    expect(profile).not.toContain('trustd');
+  });
+
+  test('with hosts, Go can verify certificates and Maven is given the gateway', async () => {
+    const { profile, printed } = await generate(['registries']);
+    expect(profile).toContain('(allow mach-lookup (global-name "com.apple.trustd.agent"))');
+    expect(printed[4]).toMatch(/https.proxyPort=4321 .*https.proxyPassword=abc/);
+  });
+
+  test('a command’s streams have no name in a hidden folder', async () => {
+    const { project } = setUp();
+    const streams = await openStreams(project, 'in', undefined, 'darwin');
+    const child = spawn('sh', ['-c', 'cat; echo err >&2'], { stdio: streams.stdio });
+    const { stdout, stderr } = streams.connect(child);
+    expect(await Promise.all([text(stdout), text(stderr)])).toEqual(['in', 'err\n']);
+    expect(readdirSync(project).sort()).toEqual(['.git', 'README.md']);
+  });
 });

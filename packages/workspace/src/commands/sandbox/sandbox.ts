@@ -10,11 +10,11 @@ import type { Program } from '../execute.ts';
 import type { RunningCommands } from '../running.ts';
 import { inBubblewrap } from './bubblewrap.ts';
 import { findDenial, TURN_OFF } from './denial.ts';
-import { layersOf } from './mounts.ts';
+import { type Layer, layersOf } from './mounts.ts';
 import type { Policy } from './policy.ts';
 import { policyFor } from './policy.ts';
 import type { Gateway } from './proxy.ts';
-import { innerEnvironment } from './toolchains.ts';
+import { innerEnvironment, warmCaches } from './toolchains.ts';
 
 const INSTALL = 'Install bubblewrap and socat, for example with `sudo apt-get install bubblewrap socat`.';
 const ALLOW_NAMESPACES =
@@ -50,6 +50,8 @@ interface Cell {
   /** Holds what lasts for one command. */
   folder: string;
   temp: string;
+  /** The user's build caches, for a sandbox that can lay them under the project's. */
+  caches: Layer[];
   /** Where its gateway listens, if not on a port. */
   socket: string | undefined;
   env: Record<string, string>;
@@ -164,17 +166,22 @@ export class Sandbox {
     const home = this.#host.env.HOME ?? homedir();
     const policy = await policyFor(confinement, { home, cadreHome, stateDir, scratch, own: [temp, cache], env });
     const socket = process.platform === 'linux' ? join(folder, 'gateway') : undefined;
-    return { policy, folder, temp, socket, env: innerEnvironment(env, confinement, cache) };
+    const caches = warmCaches(home, env, cache).map(([at, lower]) => ({
+      at,
+      lower,
+      upper: join(state, 'caches', keyOf(at + workspace)),
+    }));
+    return { policy, folder, temp, caches, socket, env: innerEnvironment(env, confinement, cache) };
   }
 
   async #confine({ cwd, spare, confinement, program: { argv } }: Job, cell: Cell, gateway?: Gateway): Promise<Program> {
-    const { policy, folder, temp, socket, env } = cell;
+    const { policy, folder, temp, caches, socket, env } = cell;
     if (process.platform === 'darwin') {
-      return (await import('./seatbelt.ts')).inSeatbelt({ argv, env }, { policy, temp, gateway });
+      return (await import('./seatbelt.ts')).inSeatbelt({ argv, env }, { policy, folder, temp, gateway });
     }
     const notice = join(folder, 'notice');
     writeFileSync(notice, NOTICE);
-    const layers = layersOf(confinement, spare);
+    const layers = layersOf(confinement, caches, spare);
     return inBubblewrap(
       { argv, env },
       { ...this.#tools, cwd, policy, temp, notice, layers, gateway: gateway && socket },

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { readIfPresent } from '../../disk/system.ts';
 import { withoutCredentials } from '../../secrets/credentials.ts';
 import type { Confinement } from '../command.ts';
@@ -28,14 +28,47 @@ const OUT_OF_REACH = /^((npm_config_)?(https?_|all_|no_?)?proxy|SSH_AUTH_SOCK|XD
 export function registryHosts(home: string, env: Environment): string[] {
   const variables = Object.entries(env).flatMap(([name, value]) => (MIRROR_VARIABLE.test(name) ? value : []));
   const files = MIRROR_FILES.map((file) => readIfPresent(join(home, file)).replace(/^\s*[#;].*/gm, ''));
-  const mirrors = [...variables, ...files].join('\n').matchAll(/https?:\/\/(?:[^\s/]*@)?([\w.-]+(?::\d+)?)/g);
+  const mavenMirrors =
+    readIfPresent(join(home, '.m2/settings.xml'))
+      .replace(/<!--.*?-->/gs, '')
+      .match(/<url>.*?</gs) ?? [];
+  const mirrors = [...variables, ...files, ...mavenMirrors]
+    .join('\n')
+    .matchAll(/https?:\/\/(?:[^\s/]*@)?([\w.-]+(?::\d+)?)/g);
   return [...PUBLIC_REGISTRIES, ...Array.from(mirrors, ([, host = '']) => host)];
+}
+
+function cachesOf(home: string, env: Environment): string {
+  return env.XDG_CACHE_HOME ?? join(home, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+}
+
+/** By the folder in the project's `cache` that takes its place, each build cache of the user's that is worth starting from. */
+export function warmCaches(home: string, env: Environment, cache: string): [string, string][] {
+  const go = env.GOCACHE ?? join(cachesOf(home, env), 'go-build');
+  return isAbsolute(go) && existsSync(go) ? [[join(cache, 'gocache'), go]] : [];
+}
+
+/** Java takes no notice of the proxy variables. These options, unlike JAVA_TOOL_OPTIONS, add nothing to a test's output. */
+export function javaProxyVariables(env: Environment, port: number, token?: string): Environment {
+  const settings = {
+    proxyHost: '127.0.0.1',
+    proxyPort: port,
+    ...(token && { proxyUser: 'cadre', proxyPassword: token }),
+  };
+  const options = [
+    ...['http', 'https'].flatMap((scheme) =>
+      Object.entries(settings).map(([name, value]) => `-D${scheme}.${name}=${value}`),
+    ),
+    '-Daether.connector.http.useSystemProperties=true',
+    '-Djdk.http.auth.tunneling.disabledSchemes=',
+  ];
+  const withOptions = (name: string): string[] => [name, [env[name], ...options].filter(Boolean).join(' ')];
+  return Object.fromEntries(['MAVEN_OPTS', 'GRADLE_OPTS'].map(withOptions));
 }
 
 /** Where package managers keep downloads. A tool's settings and programs are never among them. */
 export function packageCaches(home: string, env: Environment): string[] {
-  const isMac = process.platform === 'darwin';
-  const cache = env.XDG_CACHE_HOME ?? join(home, isMac ? 'Library/Caches' : '.cache');
+  const cache = cachesOf(home, env);
   const cargo = env.CARGO_HOME ?? join(home, '.cargo');
   const go = env.GOPATH?.split(':')[0] || join(home, 'go');
   const ofInstalledTools = [
@@ -47,7 +80,9 @@ export function packageCaches(home: string, env: Environment): string[] {
     env.npm_config_cache ?? join(home, '.npm'),
     env.PIP_CACHE_DIR ?? join(cache, 'pip'),
     env.UV_CACHE_DIR ?? join(env.XDG_CACHE_HOME ?? join(home, '.cache'), 'uv'),
-    ...['yarn', 'pnpm', 'node/corepack', 'node-gyp', 'pypoetry'].map((folder) => join(cache, folder)),
+    ...['yarn', 'pnpm', 'node/corepack', 'node-gyp', 'pipenv'].map((folder) => join(cache, folder)),
+    // Poetry keeps the user's venvs beside these.
+    ...['cache', 'artifacts'].map((folder) => join(env.POETRY_CACHE_DIR ?? join(cache, 'pypoetry'), folder)),
     ...(existsSync(go) ? [join(go, 'pkg')] : []),
     ...(env.GOMODCACHE ? [env.GOMODCACHE] : []),
     ...ofInstalledTools.filter((folder) => existsSync(dirname(folder))),
