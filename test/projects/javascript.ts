@@ -45,6 +45,11 @@ function layout(library: string, tests: string, from: string): Omit<Row, 'name' 
   };
 }
 
+const addedBy = (command: string, tests: string): Work => ({
+  command: `${command} is-number@7.0.0`,
+  newFiles: { [`${tests}/number.test.js`]: testOf('knows numbers', 'is-number', 'default(1).toString()', 'true') },
+});
+
 const dependencies = { ms: '2.1.3' };
 const plain = layout('', 'test', '../src/index.js');
 const plainFiles = {
@@ -61,10 +66,7 @@ export const JAVASCRIPT: Row[] = [
     files: plainFiles,
     setUp: 'npm install --no-audit',
     gate: 'npm test',
-    dependencyByCommand: {
-      command: 'npm install is-number@7.0.0',
-      newFiles: { 'test/number.test.js': testOf('knows numbers', 'is-number', 'default(1).toString()', 'true') },
-    },
+    dependencyByCommand: addedBy('npm install', 'test'),
   },
   {
     ...workspace,
@@ -82,8 +84,16 @@ export const JAVASCRIPT: Row[] = [
     },
     setUp: 'pnpm install',
     gate: 'pnpm -r test',
+    dependencyByCommand: addedBy('pnpm --filter app add', 'packages/app/test'),
   },
-  { ...plain, name: 'JavaScript, yarn', files: plainFiles, setUp: 'yarn install', gate: 'yarn test' },
+  {
+    ...plain,
+    name: 'JavaScript, yarn',
+    files: plainFiles,
+    setUp: 'yarn install',
+    gate: 'yarn test',
+    dependencyByCommand: addedBy('yarn add', 'test'),
+  },
   {
     ...built,
     name: 'JavaScript, generated code that git ignores',

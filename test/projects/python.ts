@@ -57,7 +57,15 @@ const editableIn = (venv: string): Omit<Row, 'name' | 'gate'> => ({
 });
 
 /** With the package at the top, setuptools installs an import hook instead of a path. */
-const flat = <Some>(row: Some): Some => JSON.parse(JSON.stringify(row).replaceAll(SOURCE, 'greeter/__init__.py'));
+function flatIn(venv: string): Omit<Row, 'name' | 'gate'> {
+  const { installsInto, coldStart, setUp, ...texts } = editableIn(venv);
+  return {
+    ...JSON.parse(JSON.stringify(texts).replaceAll(SOURCE, 'greeter/__init__.py')),
+    installsInto,
+    coldStart,
+    setUp: `${setUp} && ls ${venv}/lib/*/site-packages/__editable__*finder.py`,
+  };
+}
 
 export const PYTHON: Row[] = [
   { ...editableIn('.venv'), name: 'Python, an activated venv', activated: '.venv', gate: 'pytest' },
@@ -70,12 +78,12 @@ export const PYTHON: Row[] = [
     install: `pip install ${TRIAL}`,
   },
   {
-    ...flat(editableIn('.venv')),
+    ...flatIn('.venv'),
     name: 'Python, a flat layout behind setuptools’ finder',
     gate: '.venv/bin/pytest',
   },
   {
-    ...flat(editableIn('../venv')),
+    ...flatIn('../venv'),
     name: 'Python, that layout with a venv outside the project',
     outside: '../venv',
     gate: '../venv/bin/pytest',

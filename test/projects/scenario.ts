@@ -115,6 +115,7 @@ function describeProject(row: Row, sandbox: Sandbox): void {
     test(`a dependency added by ${means} lands, and leaves a green checkout`, async () => {
       const outcome = await submit(world, row, script, stepsOf(work));
       expectLanded(outcome);
+      expect(world.git('status', '--porcelain')).not.toMatch(/store|cache/);
       expect(outcome.disturbed.filter((path) => !row.installsInto?.test(path))).toEqual([]);
       await expectGreenCheckout();
     });

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -8,6 +8,7 @@ import { text } from 'node:stream/consumers';
 import { needsProgram, needsSandbox } from '@cadre/testkit';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isWithin } from '../../disk/paths.ts';
+import { put, Scratch } from '../../scratch.test-support.ts';
 import { scratch } from '../scratch.test-support.ts';
 import { openStreams } from '../streams.ts';
 import { policyFor } from './policy.ts';
@@ -26,16 +27,14 @@ function setUp(files?, env?) {
   return { ...world, shell, run, has: (path) => existsSync(join(world.project, path)) };
 }
 
-/** A worktree in the state folder, with a git folder of its own on the checkout's objects. */
-function worktreeOf({ root, project, put, git }) {
-  const [workspace, folder, objects] = ['trees/one', 'one/git', 'one/objects'].map((path) => join(root, 'state', path));
-  cpSync(join(project, '.git'), folder, { recursive: true, filter: (path) => !path.endsWith('/objects') });
-  symlinkSync(join(project, '.git/objects'), objects);
-  put(join(folder, 'objects/info/alternates'), `${objects}\n`);
-  put(join(workspace, '.git'), `gitdir: ${folder}\n`);
-  git('-C', workspace, 'checkout', '--', 'README.md');
-  const grants = { allowHosts: [], allowWrite: [], passEnv: [] };
-  return { ...grants, purpose: 'agent', workspace, checkout: project, git: { folder, objects } };
+/** A writer's worktree, whose commands see it at the checkout's path if `isLayered` and the sandbox can. */
+async function openWorktree(isLayered, files = {}, ignored = {}) {
+  const world = new Scratch({ '.gitignore': 'node_modules\n', ...files });
+  world.put(ignored);
+  await world.useSandbox();
+  world.sandbox.canLayer &&= isLayered;
+  const worktree = await world.claim('one');
+  return { world, worktree, run: (line) => world.run(worktree, line) };
 }
 
 async function serve(address = { port: 0, host: '127.0.0.1' } as object) {
@@ -79,42 +78,35 @@ describe.skipIf(!hasSandbox)('files', () => {
   test('secrets are hidden, and .env from agents only', async () => {
     const secrets = { '.env': 'plum', 'certs/a.pem': 'plum', '../user/.ssh/id': 'plum', '../user/.npmrc': 'plum' };
     const { run } = setUp({ ...secrets, '.env.example': 'pear' });
-    const { output } = await run('cat .env* certs/* ~/.ssh/id ~/.npmrc ../home/*; git status --short; git diff');
+    const { output } = await run('cat .env* certs/* ~/.ssh/id ~/.npmrc ../home/*');
     expect(output).toContain('pear');
-    expect(output).not.toMatch(/plum| M |fatal/);
+    expect(output).not.toContain('plum');
     expect((await run('cat ../home/config.yaml')).hint).toContain('hides');
     expect((await run('cat .env ~/.ssh/id ~/.npmrc', { purpose: 'check' })).stdout).toMatch(/^plum#[^\n]+\n$/);
   });
 
-  test.each(['at its own path', 'at the checkout’s'])(
-    'git works in a worktree %s, which cannot reach the checkout’s secrets or its siblings',
-    async (where) => {
-      const world = setUp({ '../state/trees/two/work': 'plum' });
-      const { shell, project, root, put, git } = world;
-      const confinement = worktreeOf(world);
-      put('.env', 'plum');
-      const view = where === 'at its own path' ? undefined : { at: project, layers: [], lent: [] };
-      const { stdout } = await shell.run({
-        command: `touch b.txt; git add b.txt; git status -s b.txt; git log --format=%s; cat ${project}/.env ${root}/state/trees/two/work; git config a.b c || echo refused`,
-        cwd: view?.at ?? confinement.workspace,
-        timeoutMs: 50_000,
-        confinement: { ...confinement, view },
-      });
-      expect(stdout).toMatch(/^A {2}b.txt\nSave\n(#[^\n]+\n)?refused\n$/);
-      expect(git('status', '--porcelain')).toBe('?? .env\n');
+  test.each([false, true])(
+    'git works in a worktree, which reaches no secret and no sibling (layered: %s)',
+    async (isLayered) => {
+      const { world, run } = await openWorktree(isLayered, { '.env': 'plum' });
+      const sibling = await world.claim('two');
+      put(sibling.directory, { work: 'plum' });
+      const { stdout } = await run(
+        'touch b.txt; git add b.txt; git status -s; git log --format=%s; git config a.b c || echo refused',
+      );
+      expect([stdout, world.git('status', '--porcelain')]).toEqual(['A  b.txt\nStart\nrefused\n', '']);
+      const { output } = await run(`cat .env ${world.root}/.env ${sibling.directory}/work; git diff`);
+      expect(output).not.toMatch(/plum|fatal/);
     },
   );
 
   test('ignored folders and Go’s build cache show through, and what is written to them stays in the worktree', async (context) => {
-    const world = setUp({ 'node_modules/a/index.js': 'old ', '../user/.cache/go-build/entry': 'warm ' });
-    if (!(await world.shell.sandboxSupport()).canLayer) context.skip();
-    const confinement = { ...worktreeOf(world), view: { at: world.project, layers: ['node_modules'], lent: [] } };
-    mkdirSync(join(confinement.workspace, 'node_modules'));
-    const run = (command) => world.shell.run({ command, cwd: world.project, timeoutMs: 50_000, confinement });
+    const users = { 'node_modules/a/index.js': 'old ', '../.cache/go-build/entry': 'warm ' };
+    const { world, run } = await openWorktree(true, {}, users);
+    if (!world.sandbox.canLayer) context.skip();
     await run('echo new | tee -a node_modules/a/index.js $GOCACHE/entry; mv node_modules/a node_modules/b');
     expect((await run('cat node_modules/*/index.js $GOCACHE/entry')).output).toBe('old new\nwarm new\n');
-    const users = ['node_modules/a/index.js', '../user/.cache/go-build/entry'];
-    expect(users.map((path) => readFileSync(join(world.project, path), 'utf8'))).toEqual(['old ', 'warm ']);
+    expect(Object.keys(users).map(world.read)).toEqual(Object.values(users));
   });
 
   test('/tmp is private: an agent keeps its own, and a check starts afresh', async () => {
@@ -224,9 +216,11 @@ describe.skipIf(!hasSandbox)('test runners need no settings', () => {
 describe('macOS, as far as it can be seen here', () => {
   /** The arguments that `sandbox-exec` would be started with, and the rules of its profile. */
   async function generate(allowHosts = []) {
-    const world = setUp();
-    const { root, env } = world;
-    const [confinement, scratch] = [{ ...worktreeOf(world), allowHosts }, join(root, 'scratch')];
+    const { world, worktree } = await openWorktree(false);
+    const [root, scratch, env] = [world.top, join(world.top, 'scratch'), { PATH: process.env.PATH, HOME: world.top }];
+    put(root, { 'home/config.yaml': '' });
+    await worktree.prepare(world.setup(), true, []);
+    const { confinement } = await worktree.placement('', { ...world.sandbox, purpose: 'agent', allowHosts });
     const [folder, temp] = [join(scratch, 'command'), join(scratch, 'temp')];
     mkdirSync(folder, { recursive: true });
     const places = { home: env.HOME, cadreHome: join(root, 'home'), stateDir: join(root, 'state'), scratch };
@@ -252,7 +246,7 @@ describe('macOS, as far as it can be seen here', () => {
         )
         ?.startsWith('(allow') ?? false;
     const printed = execFileSync('sh', ['-c', args.at(-2)], { env, encoding: 'utf8' }).split('\n');
-    return { ...world, ...confinement, temp, profile, may, printed };
+    return { ...confinement, root, project: world.root, temp, profile, may, printed };
   }
 
   test('a worktree’s files, git folder and objects can be used, and nothing around them', async () => {
@@ -266,7 +260,7 @@ describe('macOS, as far as it can be seen here', () => {
       [`${git.folder}/config`]: 'r',
       [git.objects]: 'r',
       [`${project}/.git/objects/ab/cd`]: 'r',
-      [`${root}/state/one/record.json`]: '',
+      [`${dirname(git.folder)}/record.json`]: '',
       [`${root}/home/config.yaml`]: '',
     };
     expect(Object.fromEntries(Object.keys(expected).map((path) => [path, access(path)]))).toEqual(expected);
