@@ -36,9 +36,14 @@ ${KEYS}`,
 
 ${EXIT_CODES}`,
   changes: `Examples:
-  cadre changes show                       the latest diff
+  cadre changes show                       the latest diff, even of work under way
   cadre changes undo                       take the latest landing back
-  cadre changes retry --comment "Use UTC"  send held work back to its writer`,
+  cadre changes retry --comment "Use UTC"  send held work back to its writer
+  cadre changes land ID                    check and land held or undone work
+
+When landed work has new dependencies, land offers to install them in your
+checkout, and --yes accepts. The exit code is 3 if that is left unanswered, and
+1 if the install fails.`,
   trust: `A project’s gate, setup commands, hooks and MCP servers run only once you have
 trusted them, and again after each change to them.`,
   agents: `Agents are the files in CADRE_HOME/agents, .cadre/agents and .claude/agents.`,
@@ -53,5 +58,9 @@ trusted them, and again after each change to them.`,
 The client can ask a colleague, propose a team, follow up and read the board.
 Approvals stay yours: answer them with \`cadre attach\` or in the web app.`,
   doctor: `It makes one small call to each enabled provider. The exit code is 1 only for
-what stops Cadre from working.`,
+what stops Cadre from working.
+
+With --gate it runs your checks on the project as it is, in a fresh worktree,
+and fails unless they pass there. If they do not, it runs them in the checkout
+too, to tell a red project from a worktree that lacks something.`,
 };

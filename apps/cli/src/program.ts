@@ -89,7 +89,7 @@ export function createProgram(packageRoot: string): Command {
 
   program
     .command('changes')
-    .description('list landed and held work, or act on one piece of it')
+    .description('list work that is under way, held or landed, or act on one piece of it')
     .addArgument(
       new Argument('[action]').choices(['list', 'show', 'land', 'retry', 'discard', 'branch', 'undo']).default('list'),
     )

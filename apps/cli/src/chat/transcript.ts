@@ -2,7 +2,7 @@ import { headline } from '@cadre/core';
 import type { Change, Entry, Message, Overview, Run, ToolResult } from '@cadre/protocol';
 import { explainNote } from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
-import { landingLine } from '../terminal/changes.ts';
+import { heldLine, landingLine } from '../terminal/changes.ts';
 import type { Style } from '../terminal/output.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -48,10 +48,9 @@ function runPassages({ status, error, notes }: Run): Passage[] {
 }
 
 function changePassages(change: Change): Passage[] {
-  const { id, agent, status, reason } = change;
-  if (status === 'landed') return [landingLine(change)];
-  if (status !== 'held') return [];
-  return [[`held: the work of ${agent}. ${reason}\n  cadre changes show|land|retry|discard ${id}`, 'yellow']];
+  if (change.order === 'land') return [[`${change.agent}: landing ${headline(change.files.join(', '))}…`, 'dim']];
+  if (change.status === 'landed') return [landingLine(change)];
+  return change.status === 'held' ? [heldLine({ ...change, ref: null })] : [];
 }
 
 /** The shown conversation from top to bottom: what is stored, what is being streamed, what waits, and the question. */
@@ -70,6 +69,8 @@ export function passagesOf({ transcript, overview, question }: Snapshot): Passag
   else if (streaming?.reasoning) passages.push(GAP, [streaming.reasoning.slice(-MAX_TOLD).trim(), 'dim']);
   for (const mail of inbox) passages.push(GAP, message(mail.message), ['  (not read yet)', 'dim']);
   if (question) passages.push(GAP, [question.text, 'yellow']);
+  if (question?.approval.question.kind === 'landing')
+    passages.push([`Any other message to ${question.approval.agent} sends the work back with it.`, 'dim']);
   const welcome: Passage = [
     `Write to ${nameOf(conversation)}. /team GOAL proposes a team; /clear starts afresh.`,
     'dim',

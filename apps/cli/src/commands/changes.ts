@@ -1,8 +1,13 @@
-import { headline } from '@cadre/core';
-import { CadreError, type Change, type ChangeAction } from '@cadre/protocol';
+import { type Cadre, headline } from '@cadre/core';
+import { CadreError, type Change, type ChangeAction, type CheckResult } from '@cadre/protocol';
+import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
+import { isInteractive } from '../terminal/ask.ts';
+import { describeDiscards, describeRedefined } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
+import { type InstallOffer, offerInstall } from '../terminal/offer-install.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
+import { HOW_TO_ANSWER } from '../terminal/report.ts';
 
 const MAX_LISTED = 1000;
 
@@ -36,25 +41,63 @@ function pick(all: Change[], action: Action, id: string | undefined): string {
   return chosen;
 }
 
+/** A writer's first command opens a change, though it may never write anything. */
+function isListed({ status, files }: Change): boolean {
+  return status !== 'merged' && (status !== 'open' || files.length > 0);
+}
+
+function stateOf({ status, order }: Change): string {
+  return order ? `${status} (${order} under way)` : status;
+}
+
 function list(all: Change[]): void {
-  if (all.length === 0) tell('No work has landed or been held in this project.');
+  if (all.length === 0) tell('No work is under way, landed or held in this project.');
   printTable(
-    all.map((change) => [change.id, change.status, change.agent, change.title, headline(change.files.join(', '))]),
+    all.map((change) => [change.id, stateOf(change), change.agent, change.title, headline(change.files.join(', '))]),
   );
 }
 
-function show(change: Change, diff: string): void {
+async function discardsWarning({ approvals }: Cadre, changeId: string): Promise<string | undefined> {
+  const questions = (await approvals.waiting()).map(({ question }) => question);
+  const landings = questions.filter((question) => question.kind === 'landing');
+  return describeDiscards(landings.find((question) => question.changeId === changeId)?.discards);
+}
+
+function describeCheck({ name, status, output, hint }: CheckResult): string {
+  return [`${name}: ${status}`, ...(status === 'passed' ? [] : [output.trimEnd(), hint])].filter(Boolean).join('\n');
+}
+
+async function show(cadre: Cadre, { change, diff }: { change: Change; diff: string }): Promise<void> {
   const { id, title, agent, ref, reason, gate, notes } = change;
-  print(
-    [`${title}\n${id}, by ${agent}: ${change.status}${ref ? ` at ${ref}` : ''}`, reason, ...notes]
-      .filter(Boolean)
-      .join('\n'),
-  );
-  for (const check of gate?.checks ?? [])
-    print(
-      `${check.name}: ${check.status}${check.status === 'passed' ? '' : `\n${[check.output.trimEnd(), check.hint].filter(Boolean).join('\n')}`}`,
-    );
-  print(`\n${diff}`);
+  const lines = [
+    title,
+    `${id}, by ${agent}: ${stateOf(change)}${ref ? ` at ${ref}` : ''}`,
+    reason,
+    ...notes,
+    await discardsWarning(cadre, id),
+    ...(gate ? [describeRedefined(gate), ...gate.checks.map(describeCheck)] : []),
+  ];
+  print(`${lines.filter(Boolean).join('\n')}\n\n${diff}`);
+}
+
+function tellOfInstall(install: InstallOffer): void {
+  if (install.status === 'needs_approval') {
+    tell(`Its new dependencies wait to be installed in your checkout: ${install.commands.join(', ')}`, 'yellow');
+    tell(HOW_TO_ANSWER);
+  } else tell(install.outcome, install.status === 'failed' ? 'red' : undefined);
+}
+
+/** Ctrl+C calls the order off. */
+async function act(cadre: Cadre, id: string, order: ChangeAction): Promise<{ change: Change; outcome: string }> {
+  const calledOff = new AbortController();
+  const callOff = (): void => calledOff.abort();
+  process.once('SIGINT', callOff);
+  const done = await cadre.changes.act(id, order, calledOff.signal).catch(async (error) => {
+    await cadre.requests.quiet();
+    throw error;
+  });
+  process.off('SIGINT', callOff);
+  return done;
 }
 
 export async function changes(
@@ -64,32 +107,32 @@ export async function changes(
   options: Options,
 ): Promise<void> {
   const { cwd, comment, name, skipGate, yes, json } = options;
-  const all = (await cadre.changes.list({ cwd, limit: MAX_LISTED })).filter(({ status }) => status !== 'merged');
+  const all = (await cadre.changes.list({ cwd, limit: MAX_LISTED })).filter(isListed);
   if (action === 'list') return json ? printJson({ changes: all }) : list(all);
+  const chosen = pick(all, action, id);
   if (action === 'show') {
-    const shown = await cadre.changes.show(pick(all, action, id));
-    return json ? printJson(shown) : show(shown.change, shown.diff);
+    const shown = await cadre.changes.show(chosen);
+    return json ? printJson(shown) : show(cadre, shown);
   }
 
-  const calledOff = new AbortController();
-  const callOff = (): void => calledOff.abort();
-  process.once('SIGINT', callOff);
-  const done = await cadre.changes
-    .act(pick(all, action, id), { action, comment, name, skipGate }, calledOff.signal)
-    .catch(async (error) => {
-      await cadre.requests.quiet();
-      throw error;
-    });
-  process.off('SIGINT', callOff);
-  const { requestId } = done.change;
+  const warning = action === 'land' && (await discardsWarning(cadre, chosen));
+  if (warning) tell(warning, 'yellow');
+  const sinceSeq = await cadre.lastEventSeq();
+  const done = await act(cadre, chosen, { action, comment, name, skipGate });
+  const { requestId, title, files, notes } = done.change;
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (action === 'retry') return follow(cadre, [{ requestId }], json);
-  // With no id, the user has yet to learn which work this was.
-  if (!json && !id) tell(`${done.change.title} (${done.change.id}): ${headline(done.change.files.join(', '))}`);
-  if (json) printJson(done);
-  else print(done.outcome);
-  // Landing can set its writer's request going again, and can call for an install.
+  if (!json) {
+    // With no id, the user has yet to learn which work this was.
+    if (!id) tell(`${title} (${chosen}): ${headline(files.join(', '))}`);
+    print(done.outcome);
+    if (action === 'land') for (const note of notes) tell(note, 'yellow');
+  }
+  const install =
+    action === 'land' ? await offerInstall(cadre, requestId, sinceSeq, !json && isInteractive()) : undefined;
+  if (install && install.status !== 'done') process.exitCode = EXIT_CODES[install.status];
+  if (json) printJson({ ...done, install });
+  else if (install) tellOfInstall(install);
+  // Landing can set its writer's request going again.
   await cadre.requests.quiet();
-  const asked = await cadre.approvals.waiting(requestId);
-  if (!json && asked.some(({ question }) => question.kind === 'install')) await follow(cadre, [{ requestId }], json);
 }

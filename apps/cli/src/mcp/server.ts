@@ -73,7 +73,7 @@ function addReadingTools(server: McpServer, { agents, board }: Cadre, project: s
 }
 
 export function createServer(cadre: Cadre, project: string, version: string): McpServer {
-  const instructions = `Cadre’s AI colleagues work in ${project}. What they write lands there once it passes the project’s checks.`;
+  const instructions = `Cadre’s AI colleagues work in ${project}. They write in worktrees, and their work lands there, uncommitted, once it passes the project’s checks.`;
   const server = new McpServer({ name: 'cadre', version }, { instructions });
   addRequestTools(server, new ProjectRequests(cadre, project));
   addReadingTools(server, cadre, project);

@@ -1,7 +1,7 @@
 import { headline } from '@cadre/core';
 import type { CadreEvent, Change, GateResult, StoredEvent } from '@cadre/protocol';
 import { Activities, describeCall, nameOf } from './activities.ts';
-import { landingLine } from './changes.ts';
+import { describeRedefined, landingLine } from './changes.ts';
 import type { tell } from './output.ts';
 
 export type ProgressLine = Parameters<typeof tell>;
@@ -9,11 +9,12 @@ export type ProgressLine = Parameters<typeof tell>;
 function gateLines(result: GateResult | null): ProgressLine[] {
   if (!result) return [['gate: running', 'dim']];
   if (result.status === 'green') return [['gate: green', 'green']];
+  if (result.status === 'stopped') return [['gate: stopped', 'dim']];
   const failed = result.checks.filter(({ status }) => status !== 'passed' && status !== 'skipped');
-  return failed.map(({ name, status, output }) => [
-    `gate: ${name} ${status}: ${headline(output.trim().split('\n').slice(-2).join(' '))}`,
-    'red',
-  ]);
+  return failed.map(({ name, status, output, hint }) => {
+    const failure = `gate: ${name} ${status}: ${headline(output.trim().split('\n').slice(-2).join(' '))}`;
+    return [[failure, hint, describeRedefined(result)].filter(Boolean).join('\n  '), 'red'];
+  });
 }
 
 function changeLines(change: Change): ProgressLine[] {
@@ -65,9 +66,9 @@ export class Progress {
       return [...said, ...data.calls.map((call): ProgressLine => [`${name}: ${describeCall(call)}`, 'dim'])];
     }
     if (type === 'run' && data.error) return [[`${name}: failed. ${headline(data.error.message)}`, 'red']];
-
     if (type === 'gate') return gateLines(data.result);
     if (type === 'change' && this.#hasChanged(data)) return changeLines(data);
+    if (type === 'job' && data.kind === 'install' && data.status === 'done') return [[`${data.outcome}`]];
     if (type === 'task' && this.#hasChanged(data) && data.status !== 'pending')
       return [[`task: ${data.title} (${data.status.replace('_', ' ')})`]];
     return [];

@@ -1,8 +1,16 @@
 import type { Cadre } from '@cadre/core';
 import { type Answer, type Approval, messageOf, type Question, type TrustItem } from '@cadre/protocol';
+import { describeDiscards } from './changes.ts';
+
+const WANTS = new Map([
+  ['run_in_checkout', 'run this in your checkout'],
+  ['reach_host', 'let this command use the network'],
+]);
+
+const indented = (text: string): string => text.replace(/^/gm, '    ');
 
 export function describeTrust(items: TrustItem[]): string {
-  return items.map(({ file, what, content }) => `${what} (${file})\n${content.replace(/^/gm, '    ')}`).join('\n');
+  return items.map(({ file, what, content }) => `${what} (${file})\n${indented(content)}`).join('\n');
 }
 
 function describeTeam({ goal, plan, bindings, estimateUsd }: Extract<Question, { kind: 'team' }>): string {
@@ -36,18 +44,16 @@ function describeTeam({ goal, plan, bindings, estimateUsd }: Extract<Question, {
 export async function describeApproval({ changes }: Cadre, { agent, question }: Approval): Promise<string> {
   switch (question.kind) {
     case 'tool':
-      return `${agent} wants to use ${question.tool}:\n${question.detail.replace(/^/gm, '    ')}\n${question.why}`;
+      return `${agent} wants to ${WANTS.get(question.tool) ?? `use ${question.tool}`}:\n${indented(question.detail)}\n${question.why}`;
     case 'trust':
       return `This project’s settings would run:\n${describeTrust(question.items)}`;
     case 'landing': {
       const diff = await changes.show(question.changeId).then((shown) => shown.diff, messageOf);
-      const loss = question.discards
-        ? `\nIt throws away your uncommitted edits to: ${question.discards.join(', ')}`
-        : '';
-      return `${diff}\nThe work of ${agent} is ready to land: ${question.files.join(', ')}${loss}`;
+      const ready = `The work of ${agent} is ready to land: ${question.files.join(', ')}`;
+      return [diff, ready, describeDiscards(question.discards)].filter(Boolean).join('\n');
     }
     case 'install':
-      return `Landed work has new dependencies. Install them in your checkout, with no sandbox?\n${question.commands.join('\n').replace(/^/gm, '    ')}`;
+      return `Landed work has new dependencies. Install them in your checkout, with no sandbox?\n${indented(question.commands.join('\n'))}`;
     case 'team':
       return describeTeam(question);
     case 'stalled-team':
@@ -56,6 +62,8 @@ export async function describeApproval({ changes }: Cadre, { agent, question }: 
 }
 
 export function choicesFor({ kind }: Question): string {
+  if (kind === 'landing') return '[y]es, [n]o to hold it, or [n]o with a comment to send it back:';
+  if (kind === 'install') return '[y]es or [n]o:';
   const extra = { tool: ', [a]lways in this project', team: ', [e]dit and accept' }[kind as string] ?? '';
   return `[y]es${extra}, or [n]o with a reason if you like:`;
 }

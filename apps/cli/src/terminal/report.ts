@@ -1,6 +1,10 @@
 import { explainNote, type Report, type Status, type Usage } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
+import { heldLine } from './changes.ts';
 import { print, printJson, tell } from './output.ts';
+
+export const HOW_TO_ANSWER =
+  'Answer with `cadre resume` in a terminal, or in the web app. `cadre resume --yes` accepts all but trust.';
 
 const WORST_FIRST: Status[] = ['interrupted', 'failed', 'needs_approval', 'running', 'partial', 'completed'];
 
@@ -26,15 +30,9 @@ function printOutcome({ status, text, error, runs, changes, approvals, usage }: 
   if (text) print(text);
   const noted = runs.flatMap(({ agent, notes }) => notes.map((note) => `note for ${agent}: ${explainNote(note)}`));
   for (const line of new Set(noted)) tell(line, 'yellow');
-  for (const { id, agent, ref, reason } of changes.filter((change) => change.status === 'held')) {
-    tell(
-      `held: the work of ${agent}${ref ? `, at ${ref}` : ''}. ${reason}\n  cadre changes show|land|retry|discard ${id}`,
-      'yellow',
-    );
-  }
+  for (const change of changes) if (change.status === 'held') tell(...heldLine(change));
   for (const { agent, summary } of approvals) tell(`${agent} waits for you: ${summary}`, 'yellow');
-  if (approvals.length > 0)
-    tell('Answer with `cadre resume` in a terminal, or in the web app. `cadre resume --yes` accepts all but trust.');
+  if (approvals.length > 0) tell(HOW_TO_ANSWER);
   if (error) tell(error.message, 'red');
   const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
   if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${tokens}, $${usage.costUsd.toFixed(4)}`, 'dim');

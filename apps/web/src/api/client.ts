@@ -34,6 +34,10 @@ class Refusal extends Error {
   }
 }
 
+export function isNotFound(error: Error | null): boolean {
+  return error instanceof Refusal && error.code === 'not-found';
+}
+
 export function isSettingsMistake(error: Error): boolean {
   return error instanceof Refusal && error.code === 'invalid-config';
 }

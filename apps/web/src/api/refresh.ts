@@ -1,4 +1,4 @@
-import type { StoredEvent } from '@cadre/protocol';
+import type { ResponseOf, StoredEvent } from '@cadre/protocol';
 import type { Query } from '@tanstack/react-query';
 import { coalesce } from '../lib/coalesce.ts';
 import { queryClient, type ReadRoute } from './queries.ts';
@@ -6,6 +6,7 @@ import { queryClient, type ReadRoute } from './queries.ts';
 const OVERVIEW = 'GET /conversations/:id/overview';
 const REPORT = 'GET /conversations/:id';
 const LIST = 'GET /conversations';
+const CHANGE = 'GET /changes/:id';
 
 const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   entry: [OVERVIEW],
@@ -14,7 +15,7 @@ const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   request: [OVERVIEW, REPORT, LIST, 'GET /usage'],
   run: [OVERVIEW, REPORT, LIST],
   approval: [OVERVIEW, REPORT, LIST, 'GET /approvals'],
-  change: [OVERVIEW, 'GET /changes', 'GET /changes/:id'],
+  change: [OVERVIEW, 'GET /changes', CHANGE],
   gate: [OVERVIEW],
   task: [OVERVIEW, 'GET /tasks'],
   team: [OVERVIEW],
@@ -29,17 +30,27 @@ async function reread(predicate: (query: Query) => boolean): Promise<void> {
   await queryClient.invalidateQueries({ predicate });
 }
 
+function isDiffInProgress({ queryKey, state }: Query, writers: Set<string>): boolean {
+  const shown = queryKey[0] === CHANGE ? (state.data as ResponseOf<typeof CHANGE> | undefined) : undefined;
+  return Boolean(shown?.change.progress && writers.has(shown.change.conversationId));
+}
+
 const outdated = new Set<unknown>();
+/** The conversations in which a tool has run. No event tells of what a command writes. */
+const mayHaveWritten = new Set<string>();
 
 const rereadOutdated = coalesce(() => {
   const routes = new Set(outdated);
+  const writers = new Set(mayHaveWritten);
   outdated.clear();
-  return reread((query) => routes.has(query.queryKey[0]));
+  mayHaveWritten.clear();
+  return reread((query) => routes.has(query.queryKey[0]) || isDiffInProgress(query, writers));
 }, 300);
 
 /** However many agents are at work, each route is read at most about three times a second. */
 export function refreshAfter(event: StoredEvent): void {
   for (const route of OUTDATES[event.type]) outdated.add(route);
+  if (event.type === 'entry' && event.data.kind === 'result') mayHaveWritten.add(event.conversationId);
   void rereadOutdated();
 }
 

@@ -1,11 +1,10 @@
 import type { Approval, Question } from '@cadre/protocol';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useNames } from '../api/workplace.ts';
-import { plural } from '../lib/format.ts';
-import { LinkButton } from '../ui/button.tsx';
 import { Exact } from '../ui/code.tsx';
 import { Loading } from '../ui/feedback.tsx';
 import { StateIcon } from '../ui/status.tsx';
+import { Landing } from './landing.tsx';
 import { TrustItems } from './trust-items.tsx';
 import { Verdict } from './verdict.tsx';
 
@@ -15,10 +14,19 @@ const HEADINGS: Record<Question['kind'], string> = {
   tool: 'asks for approval',
   trust: 'waits for you to trust this project',
   landing: 'has work ready to land',
-  install: 'has landed work with new dependencies',
+  install: 'asks to install new dependencies',
   team: 'proposes a team',
   'stalled-team': 'leads a team that cannot move',
 };
+
+const TOOL_HEADINGS = new Map([
+  ['run_in_checkout', 'asks to run a command in your checkout'],
+  ['reach_host', 'asks to let a command use the network'],
+]);
+
+function headingOf(question: Question): string {
+  return (question.kind === 'tool' && TOOL_HEADINGS.get(question.tool)) || HEADINGS[question.kind];
+}
 
 function Asked({ approval }: { approval: Approval }): ReactNode {
   const { question } = approval;
@@ -43,20 +51,14 @@ function Asked({ approval }: { approval: Approval }): ReactNode {
         </>
       );
     case 'landing':
-      return (
-        <>
-          <p className="line-clamp-3">
-            {plural(question.files.length, 'file')}: <span className="text-muted">{question.files.join(', ')}</span>
-          </p>
-          <Verdict approval={approval} yes="Land" no="Do not land">
-            <LinkButton href={`/changes/${question.changeId}`}>Review the diff</LinkButton>
-          </Verdict>
-        </>
-      );
+      return <Landing approval={approval} question={question} />;
     case 'install':
       return (
         <>
-          <p>This brings your checkout’s dependencies up to date. It runs there with no sandbox.</p>
+          <p>
+            Work that has landed changes the project’s dependencies. This brings your checkout up to date, and runs
+            there with no sandbox.
+          </p>
           <Exact text={question.commands.join('\n')} />
           <Verdict approval={approval} yes="Install" no="Skip" />
         </>
@@ -74,7 +76,7 @@ function Asked({ approval }: { approval: Approval }): ReactNode {
 }
 
 export function ApprovalCard({ approval, aside }: { approval: Approval; aside?: ReactNode }): ReactNode {
-  const heading = `${useNames(approval.project)(approval.agent)} ${HEADINGS[approval.question.kind]}`;
+  const heading = `${useNames(approval.project)(approval.agent)} ${headingOf(approval.question)}`;
   return (
     <section aria-label={heading} className="card my-3 space-y-3 border-warn/40 p-3.5 wrap-break-word">
       <div className="flex items-center gap-2">

@@ -10,6 +10,8 @@ interface VerdictProps {
   no: string;
   /** An edited plan to accept in place of the proposed one. */
   plan?: Plan;
+  /** While there is one, the only answer is to send the work back with it, so that it cannot be lost. */
+  comment?: string;
   children?: ReactNode;
 }
 
@@ -18,12 +20,22 @@ function ignoreRepeatedClick(event: MouseEvent): void {
   if (event.detail > 1) event.stopPropagation();
 }
 
-export function Verdict({ approval: { id, question }, yes, no, plan, children }: VerdictProps): ReactNode {
+export function Verdict({ approval: { id, question }, yes, no, plan, comment, children }: VerdictProps): ReactNode {
   const { mutate, isPending, isSuccess } = useAction('POST /approvals/:id');
   const [isDenying, setDenying] = useState(false);
   const answer = (body: Answer): void => mutate({ id, body });
   const isTool = question.kind === 'tool';
   const disabled = isPending || isSuccess;
+  if (comment) {
+    return (
+      <Actions onClickCapture={ignoreRepeatedClick}>
+        <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'deny', reason: comment })}>
+          Send back
+        </Button>
+        {children}
+      </Actions>
+    );
+  }
   if (isDenying) {
     return (
       <Form onSubmit={(text) => answer({ decision: 'deny', reason: text('reason') || undefined })}>

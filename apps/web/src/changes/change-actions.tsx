@@ -12,45 +12,57 @@ function rethrowInShort(cause: Error): never {
   throw new Error(cause.message.split('\n\n')[0], { cause });
 }
 
-export function ChangeActions({ change: { id, status, title, work } }: { change: Change }): ReactNode {
+export function ChangeActions({ change }: { change: Change }): ReactNode {
+  const { id, status, title, work, gate, order } = change;
   const [asking, setAsking] = useState<'retry' | 'discard' | 'force' | 'undo' | null>(null);
   const close = (): void => setAsking(null);
   const { mutate, isPending, variables } = useTask(async (body: ChangeAction) => {
     toast((await call('POST /changes/:id', { id, body }).catch(rethrowInShort)).outcome);
     close();
   });
+  const underWay = order ?? (isPending ? variables.action : null);
+  const disabled = underWay !== null;
   const isWaiting = status === 'held' || status === 'review';
-  if (!isWaiting && !(status === 'landed' && work)) return null;
+  const facesGate = status === 'held' || status === 'undone';
+  if (status === 'landed' ? !work : !isWaiting && !facesGate) return null;
   return (
     <Actions>
-      {isWaiting ? (
+      {status === 'landed' ? (
+        <Button disabled={disabled} isBusy={underWay === 'undo'} onClick={() => setAsking('undo')}>
+          Undo…
+        </Button>
+      ) : (
         <>
           <Button
             look="primary"
-            isBusy={isPending && variables.action === 'land'}
+            disabled={disabled}
+            isBusy={underWay === 'land'}
             onClick={() => mutate({ action: 'land' })}
           >
             {status === 'held' ? 'Check and land' : 'Land'}
           </Button>
-          <Button disabled={isPending} onClick={() => setAsking('retry')}>
-            Retry…
-          </Button>
-          <Button disabled={isPending} onClick={() => mutate({ action: 'branch' })}>
+          {isWaiting && (
+            <Button disabled={disabled} onClick={() => setAsking('retry')}>
+              Retry…
+            </Button>
+          )}
+          <Button disabled={disabled} onClick={() => mutate({ action: 'branch' })}>
             Make a branch
           </Button>
-          {status === 'held' && (
-            <Button disabled={isPending} onClick={() => setAsking('force')}>
+          {facesGate && (
+            <Button disabled={disabled} onClick={() => setAsking('force')}>
               Land unchecked…
             </Button>
           )}
-          <Button look="danger" disabled={isPending} onClick={() => setAsking('discard')}>
-            Discard…
-          </Button>
+          {isWaiting && (
+            <Button look="danger" disabled={disabled} onClick={() => setAsking('discard')}>
+              Discard…
+            </Button>
+          )}
         </>
-      ) : (
-        <Button isBusy={isPending} onClick={() => setAsking('undo')}>
-          Undo…
-        </Button>
+      )}
+      {status === 'held' && gate?.redefined && (
+        <p className="w-full text-xs text-muted">“Check and land” accepts the checks as this work defines them.</p>
       )}
       {asking === 'retry' && (
         <Dialog title="Send it back to its writer" onClose={close}>

@@ -6,12 +6,13 @@ import { dotted, folderName, plural } from '../lib/format.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Loading, Worded } from '../ui/feedback.tsx';
 import { labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
+import { stateOfChange } from './change-state.ts';
 import { GateChecks } from './gate-checks.tsx';
 
 const ChangeDetail = lazy(async () => ({ default: (await import('./change-detail.tsx')).ChangeDetail }));
 
 export function ChangeSummary({ change, detail }: { change: Change; detail?: string | false }): ReactNode {
-  const { agent, files, gate, status, reason } = change;
+  const { agent, files, gate, status, reason, notes } = change;
   const facts = dotted(
     useNames(change.project)(agent),
     files.length === 1 ? files[0] : plural(files.length, 'file'),
@@ -28,8 +29,13 @@ export function ChangeSummary({ change, detail }: { change: Change; detail?: str
             <Worded text={reason ?? ''} />
           </span>
         )}
+        {notes.length > 0 && (
+          <span className="line-clamp-2 text-xs wrap-anywhere text-warn">
+            <Worded text={notes.join(' ')} />
+          </span>
+        )}
       </span>
-      <StateBadge state={change.status} />
+      <StateBadge state={stateOfChange(change)} />
     </>
   );
 }
@@ -56,7 +62,6 @@ export function ChangeCard({ change, showsProject = false }: { change: Change; s
 
 export function FailedGate({ result, changes }: { result: GateResult; changes: Change[] }): ReactNode {
   const nameOf = useNames(changes[0]?.project);
-
   const writers = new Intl.ListFormat('en').format(new Set(changes.map(({ agent }) => nameOf(agent))));
   const summary = (
     <>

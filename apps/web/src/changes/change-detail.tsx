@@ -1,10 +1,25 @@
+import type { Change } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { Loaded, Notice, Worded } from '../ui/feedback.tsx';
 import { labelOf, TONES, toneOf } from '../ui/status.tsx';
 import { ChangeActions } from './change-actions.tsx';
 import { DiffView } from './diff-view.tsx';
+import { Discards } from './discards.tsx';
 import { GateChecks } from './gate-checks.tsx';
+
+function Diff({ change: { progress, work, files }, diff }: { change: Change; diff: string }): ReactNode {
+  if (progress && !diff) return <p className="text-muted">Nothing has changed so far.</p>;
+  if (progress || work) return <DiffView diff={diff} />;
+  return <p className="text-muted">An earlier Cadre kept no diff of this work. It changed {files.join(', ')}.</p>;
+}
+
+/** Land, here, answers the same question as its card does. */
+function AskedDiscards({ id }: { id: string }): ReactNode {
+  const questions = useApi('GET /approvals', {}).data?.approvals.map(({ question }) => question);
+  const asked = questions?.filter((question) => question.kind === 'landing').find(({ changeId }) => changeId === id);
+  return asked && <Discards question={asked} />;
+}
 
 export function ChangeDetail({ id }: { id: string }): ReactNode {
   return (
@@ -23,6 +38,11 @@ export function ChangeDetail({ id }: { id: string }): ReactNode {
               )}
             </Notice>
           )}
+          {change.notes.map((note) => (
+            <Notice key={note} tone="warn">
+              {note}
+            </Notice>
+          ))}
           {change.gate && (
             <div className="card px-3 py-1.5">
               <p className={`py-1 font-medium ${TONES[toneOf(change.gate.status)].text}`}>
@@ -31,14 +51,9 @@ export function ChangeDetail({ id }: { id: string }): ReactNode {
               <GateChecks result={change.gate} />
             </div>
           )}
+          <AskedDiscards id={id} />
           <ChangeActions change={change} />
-          {change.work ? (
-            <DiffView diff={diff} />
-          ) : (
-            <p className="text-muted">
-              Outside a git repository there is no diff. It changed {change.files.join(', ')}.
-            </p>
-          )}
+          <Diff change={change} diff={diff} />
         </div>
       )}
     </Loaded>

@@ -1,12 +1,16 @@
 import type { Change } from '@cadre/protocol';
+import { GitPullRequest } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { isNotFound } from '../api/client.ts';
 import { useApi } from '../api/queries.ts';
 import { useNames } from '../api/workplace.ts';
 import { dotted, folderName, moment, plural } from '../lib/format.ts';
+import { Empty } from '../ui/feedback.tsx';
 import { Body, Header } from '../ui/page.tsx';
 import { StateBadge } from '../ui/status.tsx';
 import { ChangeDetail } from './change-detail.tsx';
+import { stateOfChange } from './change-state.ts';
 
 function Heading({ change }: { change: Change }): ReactNode {
   const writer = useNames(change.project)(change.agent);
@@ -14,7 +18,7 @@ function Heading({ change }: { change: Change }): ReactNode {
     <div className="space-y-2">
       <h2 className="text-xl font-semibold tracking-tight wrap-break-word">{change.title}</h2>
       <p className="flex flex-wrap items-center gap-2 text-muted">
-        <StateBadge state={change.status} />
+        <StateBadge state={stateOfChange(change)} />
         <Link href={`/c/${change.conversationId}`} className="link">
           {writer}
         </Link>
@@ -29,13 +33,21 @@ function Heading({ change }: { change: Change }): ReactNode {
 }
 
 export function ChangeScreen({ id }: { id: string }): ReactNode {
-  const change = useApi('GET /changes/:id', { id }).data?.change;
+  const { data, error } = useApi('GET /changes/:id', { id });
   return (
     <>
       <Header title={<Link href="/changes">Changes</Link>} />
       <Body isWide>
-        {change && <Heading change={change} />}
-        <ChangeDetail id={id} />
+        {isNotFound(error) ? (
+          <Empty icon={GitPullRequest} title="There is no such change">
+            Work that its writer takes back before finishing is not kept.
+          </Empty>
+        ) : (
+          <>
+            {data && <Heading change={data.change} />}
+            <ChangeDetail id={id} />
+          </>
+        )}
       </Body>
     </>
   );

@@ -8,10 +8,11 @@ import { moment } from '../lib/format.ts';
 import { Empty, Loaded } from '../ui/feedback.tsx';
 import { Body, Header, Section } from '../ui/page.tsx';
 import { ChangeSummary } from './change-card.tsx';
+import { isWorthShowing } from './change-state.ts';
 
 const GROUPS: [title: string, statuses: Change['status'][]][] = [
   ['Waiting for you', ['held', 'review']],
-  ['Under way', ['verifying', 'reopened']],
+  ['Under way', ['open', 'verifying', 'reopened']],
   ['Earlier', ['landed', 'merged', 'undone', 'discarded']],
 ];
 
@@ -34,25 +35,26 @@ function Group({ title, changes }: { title: string; changes: Change[] }): ReactN
   );
 }
 
+function Groups({ changes }: { changes: Change[] }): ReactNode {
+  if (changes.length === 0) {
+    return (
+      <Empty icon={GitPullRequest} title="No changes yet">
+        Each piece of work appears here with its diff and its gate result.
+      </Empty>
+    );
+  }
+  return GROUPS.map(([title, statuses]) => (
+    <Group key={title} title={title} changes={changes.filter(({ status }) => statuses.includes(status))} />
+  ));
+}
+
 export function ChangesScreen(): ReactNode {
   const query = useApi('GET /changes', { query: { cwd: useCwd(), limit: 300 } });
   return (
     <>
       <Header title="Changes" />
       <Body>
-        <Loaded query={query}>
-          {({ changes }) =>
-            changes.length === 0 ? (
-              <Empty icon={GitPullRequest} title="No changes yet">
-                Each piece of work appears here with its diff and its gate result.
-              </Empty>
-            ) : (
-              GROUPS.map(([title, statuses]) => (
-                <Group key={title} title={title} changes={changes.filter(({ status }) => statuses.includes(status))} />
-              ))
-            )
-          }
-        </Loaded>
+        <Loaded query={query}>{({ changes }) => <Groups changes={changes.filter(isWorthShowing)} />}</Loaded>
       </Body>
     </>
   );

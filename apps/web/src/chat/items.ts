@@ -9,6 +9,7 @@ import type {
   StoredEntry,
   ToolResult,
 } from '@cadre/protocol';
+import { isWorthShowing } from '../changes/change-state.ts';
 import { isRoot } from './work.ts';
 
 export interface ReplyItem {
@@ -62,7 +63,9 @@ export function entryItems(entries: StoredEntry[], hasEarlier: boolean): Item[] 
 
 /** What happened around a transcript. A root conversation shows the changes of all below it. */
 export function workItems(conversation: Conversation, { runs, changes, gates }: Overview): Item[] {
-  const shown = changes.filter((change) => isRoot(conversation) || change.conversationId === conversation.id);
+  const shown = changes
+    .filter(isWorthShowing)
+    .filter((change) => isRoot(conversation) || change.conversationId === conversation.id);
   const items: Item[] = shown.map((change) => ({ key: change.id, at: change.updatedAt, kind: 'change', change }));
   const failed = gates.flatMap(({ result, ...gate }) =>
     result && result.status !== 'green' ? { ...gate, result } : [],

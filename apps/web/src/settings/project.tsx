@@ -89,8 +89,9 @@ export function ProjectSettings({ cwd }: { cwd: string }): ReactNode {
         <>
           <Section title={project.name} hint={project.path}>
             {!project.isRepository && (
-              <Notice tone="warn">
-                This is not a git repository, so writers take turns and nothing can be undone.
+              <Notice tone="neutral">
+                This is not a git repository. The gate, diffs and undo work all the same, from a history that Cadre
+                keeps outside the folder.
               </Notice>
             )}
             {project.sandboxProblem && <Notice tone="neutral">{project.sandboxProblem}</Notice>}

@@ -5,6 +5,7 @@ import { TaskDialog } from '../board/task-dialog.tsx';
 import { TaskGraph } from '../board/task-graph.tsx';
 import { stateOfTask } from '../board/task-state.ts';
 import { ChangeCard } from '../changes/change-card.tsx';
+import { isWorthShowing } from '../changes/change-state.ts';
 import { dotted, moment, sentence } from '../lib/format.ts';
 import { Body, Section } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
@@ -127,10 +128,10 @@ export function Dashboard({ overview: whole }: { overview: Overview }): ReactNod
       <Section title="Timeline">
         <Timeline overview={overview} />
       </Section>
-      {overview.changes.length > 0 && (
+      {overview.changes.some(isWorthShowing) && (
         <Section title="Changes">
           <div>
-            {overview.changes.map((change) => (
+            {overview.changes.filter(isWorthShowing).map((change) => (
               <ChangeCard key={change.id} change={change} />
             ))}
           </div>

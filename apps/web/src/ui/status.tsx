@@ -25,7 +25,7 @@ export const TONES = {
 };
 export type Tone = keyof typeof TONES;
 
-/** How every state of a run, task, change, gate or check is worded and drawn. */
+/** How every state of a run, task, change, order, gate or check is worded and drawn. */
 const STATES = {
   idle: ['Idle', 'neutral', Circle],
   running: ['Working', 'accent', CircleDot],
@@ -43,11 +43,15 @@ const STATES = {
   reopened: ['Back with its writer', 'warn', RotateCcw],
   review: ['Ready to land', 'warn', Eye],
   landed: ['Landed', 'good', GitMerge],
-
   merged: ['Merged into its parent', 'neutral', GitMerge],
   held: ['Held', 'warn', CirclePause],
   discarded: ['Discarded', 'neutral', Ban],
   undone: ['Undone', 'neutral', Undo2],
+  land: ['Landing…', 'accent', CircleDot],
+  retry: ['Sending back…', 'accent', CircleDot],
+  discard: ['Discarding…', 'accent', CircleDot],
+  branch: ['Making a branch…', 'accent', CircleDot],
+  undo: ['Undoing…', 'accent', CircleDot],
   green: ['Gate passed', 'good', CircleCheck],
   red: ['Gate failed', 'bad', CircleX],
   denied: ['Stopped by the sandbox', 'bad', Ban],

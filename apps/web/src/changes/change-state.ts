@@ -1,0 +1,11 @@
+import type { Change } from '@cadre/protocol';
+import type { State } from '../ui/status.tsx';
+
+/** A writer's first command opens a change, though it may never write anything. */
+export function isWorthShowing({ status, files }: Change): boolean {
+  return status !== 'open' || files.length > 0;
+}
+
+export function stateOfChange({ status, order }: Change): State {
+  return order ?? status;
+}
