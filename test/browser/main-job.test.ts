@@ -132,7 +132,7 @@ test('held work waits under Needs you, where it is retried, branched, discarded,
   expect([world.file('db.js'), world.file('docs.js')]).toEqual(['broken\n', 'broken\n']);
 });
 
-test('edits left failing or unfinished do not look landed, and the gate is skipped for one message', async () => {
+test('a colleague’s red or stopped work is held, and the gate is skipped for one message', async () => {
   const { world, page } = await openChat({
     config: { agent: { verifyMaxRounds: 1, verifyCommands: ['test ! -e red.txt'] } },
     script: {
@@ -145,17 +145,14 @@ test('edits left failing or unfinished do not look landed, and the gate is skipp
   await button(page, /free\.txt · Not gated.*Landed/).waitFor();
 
   await send(page, 'Two.');
-  await button(page, /red\.txt.*Left failing/).waitFor();
-  await link(page, 'Review or undo').click();
-  await button(page, 'Undo…').click();
-  await button(page, 'Undo').click();
-  await see(page.getByRole('main'), 'Undone');
-  await page.goBack();
-  await see(page, 'The edits that failed the gate were undone');
+  await button(page, /red\.txt.*Gate failed.*Held/).click();
+  await button(page, 'Discard…').click();
+  await button(page, 'Discard').click();
+  await button(page, /red\.txt.*Discarded/).waitFor();
 
   await send(page, 'Three.');
   await eventually(() => world.calls('lead')[5]);
   await button(page, 'Stop').click();
-  await button(page, /half\.txt.*Left unfinished/).waitFor();
-  expect((await world.cadre('changes')).stdout).toMatch(/left unfinished .*half\.txt/);
+  await button(page, /half\.txt.*Held/).waitFor();
+  expect(world.git('status', '--short')).toBe('?? free.txt\n');
 });

@@ -61,7 +61,7 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     chat.enter('y');
     await chat.shows(/wants to use run_command:\n +touch second/);
     chat.enter('no, not today');
-    await chat.shows('Done.');
+    await chat.shows(/Done\.\nlead: landed first/);
     expect([world.file('first'), world.file('second')]).toEqual(['', undefined]);
     expect(world.calls('lead').at(-1)?.results[0]).toContain('not today');
   });
@@ -106,7 +106,7 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     const attached = inTerminal(world, ['attach']);
     await attached.shows(/scroll up to read all of it.\n\[y\]es/);
     attached.enter('yes');
-    await attached.shows('Done.');
+    await attached.shows(/Done\.\nlead: landed made/);
     expect(world.file('made')).toBe('');
   });
 

@@ -71,6 +71,20 @@ test('fails on an old or missing git, and on a home that cannot be made', async 
   expect(await examine(world)).toEqual({ code: 1, git: like(/^failed/), storage: like(/^failed: Cannot create/) });
 });
 
+test('--gate tells a gate that works in a worktree from a red one, and from one that works in the checkout alone', async () => {
+  const world = await openWorld({ git: false });
+  const tried = async (...verifyCommands: string[]) => {
+    world.configure({ agent: { verifyCommands } });
+    const { code, checks } = await world.json<Findings>('doctor', '--gate');
+    const { detail, cure } = checks.find(({ name }) => name === 'gate in a worktree') ?? {};
+    return `${code} ${detail} ${cure}`;
+  };
+  expect(await tried()).toMatch(/^1 There is no gate/);
+  expect(await tried('test -e README.md')).toMatch(/^0 It works/);
+  expect(await tried('echo wrong; false')).toMatch(/^1 .*wrong.*in the checkout, too/s);
+  expect(await tried('test "$PWD" = $ROOT/project')).toMatch(/^1 .*It passes in the checkout/s);
+});
+
 test('a folder that does not exist is bad usage', async () => {
   expect(await (await openWorld()).cadre('doctor', '--cwd', 'nowhere')).toMatchObject({ code: 2, stdout: '' });
 });

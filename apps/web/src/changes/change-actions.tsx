@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { call } from '../api/client.ts';
 import { useTask } from '../api/queries.ts';
+import { useProject } from '../api/workplace.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Form, TextArea } from '../ui/form.tsx';
@@ -14,6 +15,7 @@ function rethrowInShort(cause: Error): never {
 
 export function ChangeActions({ change }: { change: Change }): ReactNode {
   const { id, status, title, work, gate, order } = change;
+  const hasBranches = useProject(change.project)?.isRepository !== false;
   const [asking, setAsking] = useState<'retry' | 'discard' | 'force' | 'undo' | null>(null);
   const close = (): void => setAsking(null);
   const { mutate, isPending, variables } = useTask(async (body: ChangeAction) => {
@@ -46,9 +48,11 @@ export function ChangeActions({ change }: { change: Change }): ReactNode {
               Retry…
             </Button>
           )}
-          <Button disabled={disabled} onClick={() => mutate({ action: 'branch' })}>
-            Make a branch
-          </Button>
+          {hasBranches && (
+            <Button disabled={disabled} onClick={() => mutate({ action: 'branch' })}>
+              Make a branch
+            </Button>
+          )}
           {facesGate && (
             <Button disabled={disabled} onClick={() => setAsking('force')}>
               Land unchecked…
