@@ -177,3 +177,14 @@ test('a task that has landed is complete, though mail came during its gate and t
   expect((await server.overview(id)).tasks.map(({ status }) => status)).toEqual(['completed', 'completed']);
   expect([world.file('a.txt'), world.file('b.txt')]).toEqual(['a', 'b']);
 });
+
+test('a missing, hanging or crashing check is red', async () => {
+  const hanging = { name: 'hanging', command: 'sleep', args: ['600'], timeoutMs: 200 };
+  const world = await openProject({
+    config: { agent: { verifyCommands: ['nonesuch', hanging, 'kill -9 $$'], verifyMaxRounds: 1 } },
+    script: { lead: [write('a.txt', 'a')] },
+  });
+  expect((await world.run()).changes).toMatchObject([
+    { status: 'held', reason: expect.stringMatching(/nonesuch` failed.*hanging` timed out.*kill -9 \$\$` failed/) },
+  ]);
+});

@@ -61,3 +61,13 @@ test('a commit in a worktree is said to stay behind, and a writer’s child cann
   expect(world.calls('a')[1]?.latest).toMatch(/whoever briefed you/);
   expect([world.git('log', '--format=%s'), world.git('status', '--porcelain')]).toEqual(['Begin\n', '?? a.txt\n']);
 });
+
+test('work goes on, and can be undone, after inCheckout has made a plain folder a repository', async () => {
+  const world = await openProject({
+    git: false,
+    script: { lead: [write('a.txt', 'a'), inCheckout(`git init -q && ${COMMIT}`), write('b.txt', 'b')] },
+  });
+  const { changes } = await world.run();
+  await world.cadre('changes', 'undo', changes[0]?.id ?? '');
+  expect(world.git('status', '--porcelain')).toBe(' D a.txt\n?? b.txt\n');
+});

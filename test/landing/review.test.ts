@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { changesOf, DONE, gate, openProject, sandboxed, statusesOf } from '../support/landing.ts';
-import { edit, eventually, sh, write } from '../support/script.ts';
+import { changesOf, DONE, gate, oneRound, openProject, sandboxed, statusesOf } from '../support/landing.ts';
+import { delegate, edit, eventually, sh, write } from '../support/script.ts';
 
 describe('under agent.landing: review', () => {
   const reviewed = (command: string) => gate(command, { landing: 'review', verifyMaxRounds: 1 });
@@ -78,5 +78,21 @@ test('work that throws away uncommitted edits asks first, unless they are the co
     'My edit.\n',
     'My notes.',
     'Hours of work.',
+  ]);
+});
+
+test('held work that throws away the user’s file does not land along with a sibling’s', async () => {
+  const world = await openProject({
+    config: oneRound('test ! -f main.txt || test -f lib.txt'),
+    script: {
+      lead: [delegate('a'), delegate('b')],
+      a: [sh('rm notes.md; touch main.txt')],
+      b: [write('lib.txt', 'x')],
+    },
+  });
+  world.put('notes.md', 'Mine.');
+  expect([statusesOf(await world.json('run', 'Go.')), world.file('notes.md')]).toEqual([
+    ['a held', 'b landed'],
+    'Mine.',
   ]);
 });
