@@ -149,3 +149,10 @@ test('a colleague that waits for the user holds up no other, and lands beside it
   await server.settled(id);
   expect(world.file('shared.txt')).toMatch(/lead;.*other;/s);
 });
+
+test('a card starts from what its assigner had written', async () => {
+  const world = await openProject({
+    script: { lead: [write('plan.txt', 'The plan.'), card('a'), sh('true')], a: [read('plan.txt')] },
+  });
+  expect([(await world.run()).status, world.calls('a')[1]?.results]).toEqual(['completed', ['The plan.']]);
+});
