@@ -2,7 +2,10 @@
 const { enableCompileCache } = process.getBuiltinModule('module');
 const { fileURLToPath } = process.getBuiltinModule('url');
 
-// Node 20 has no cache for compiled modules.
-enableCompileCache?.();
-const { main } = await import('../dist/cli/main.mjs');
-await main(fileURLToPath(new URL('..', import.meta.url)));
+const root = fileURLToPath(new URL('..', import.meta.url));
+// Compiling is a fifth of a short request's time. Node 20 keeps no compiled code by itself.
+const needsOwnCache = !enableCompileCache?.() && ['run', 'resume', 'changes'].includes(process.argv[2]);
+const { main } = needsOwnCache
+  ? (await import('./compiled.mjs')).loadScripts(root)
+  : await import('../dist/cli/main.mjs');
+await main(root);

@@ -1,4 +1,4 @@
-import { defineConfig, type Rolldown } from 'tsdown';
+import { defineConfig, type Rolldown, type UserConfig } from 'tsdown';
 
 /**
  * These find native code or helper programs beside their own files, or in OpenTelemetry's case do not survive
@@ -16,7 +16,7 @@ const englishOnly: Rolldown.Plugin = {
   },
 };
 
-export default defineConfig({
+const modules: UserConfig = {
   entry: 'src/main.ts',
   outDir: '../../dist/cli',
   platform: 'node',
@@ -30,4 +30,20 @@ export default defineConfig({
   // Optional dependencies of libraries, for features that Cadre does not use, are left unresolved.
   inputOptions: { checks: { unresolvedImport: false } },
   deps: { alwaysBundle: (id) => !UNBUNDLED.test(id), neverBundle: [UNBUNDLED], onlyBundle: false },
-});
+};
+
+/** For Node 20, which can keep compiled code only for scripts. The terminal chat's library cannot be one. */
+const scripts: UserConfig = {
+  ...modules,
+  outDir: '../../dist/scripts',
+  format: 'cjs',
+  checks: { legacyCjs: false },
+  outputOptions: { ...modules.outputOptions, dynamicImportInCjs: false },
+  deps: {
+    alwaysBundle: (id) => !UNBUNDLED.test(id) && id !== 'ink',
+    neverBundle: [UNBUNDLED, 'ink'],
+    onlyBundle: false,
+  },
+};
+
+export default defineConfig([modules, scripts]);

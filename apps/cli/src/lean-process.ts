@@ -6,7 +6,16 @@ import { setFlagsFromString } from 'node:v8';
  */
 export function keepProcessLean(): void {
   // Node's own modules come precompiled, but only for the flags that it started with.
-  for (const name of ['crypto', 'http', 'os', 'fs/promises', 'readline/promises', 'stream/consumers'])
+  for (const name of [
+    'child_process',
+    'crypto',
+    'http',
+    'os',
+    'fs/promises',
+    'readline/promises',
+    'stream/consumers',
+    'timers/promises',
+  ])
     process.getBuiltinModule(name);
   // The vendors' SDKs use it, and it brings in all of undici.
   Reflect.get(globalThis, 'Headers');

@@ -1,0 +1,48 @@
+const { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } = process.getBuiltinModule('fs');
+const { createRequire, wrap } = process.getBuiltinModule('module');
+const { basename, dirname, join } = process.getBuiltinModule('path');
+const { cachedDataVersionTag } = process.getBuiltinModule('v8');
+const { Script } = process.getBuiltinModule('vm');
+
+/** Loads the build's scripts with the code that an earlier start compiled. That lies beside them, and goes with them. */
+export function loadScripts(root) {
+  const folder = join(root, 'dist/scripts');
+  const requirePackage = createRequire(`${folder}/`);
+  const modules = new Map();
+  const uncached = [];
+
+  function load(name) {
+    if (!name.startsWith('./')) return requirePackage(name);
+    if (modules.has(name)) return modules.get(name).exports;
+    const filename = join(folder, name);
+    const source = readFileSync(filename, 'utf8');
+    // The tag changes with Node's version and V8's flags.
+    const tag = cachedDataVersionTag();
+    const cache = join(folder, '.compiled', `${basename(name)}-${statSync(filename).mtimeMs}-${tag}`);
+    const script = new Script(wrap(source), {
+      filename,
+      cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
+    });
+    if (script.cachedDataRejected !== false) uncached.push({ script, tag, cache });
+    const module = { exports: {} };
+    modules.set(name, module);
+    script.runInThisContext()(module.exports, load, module, filename, folder);
+    return module.exports;
+  }
+
+  // By the end, V8 has also compiled the functions that were called.
+  process.once('exit', () => {
+    for (const { script, tag, cache } of uncached) if (tag === cachedDataVersionTag()) keep(cache, script);
+  });
+  return load('./main.cjs');
+}
+
+function keep(cache, script) {
+  try {
+    mkdirSync(dirname(cache), { recursive: true });
+    writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+    renameSync(`${cache}.${process.pid}`, cache);
+  } catch {
+    // An installation that belongs to another user starts a little slower.
+  }
+}
