@@ -199,3 +199,15 @@ test('work that was begun under a clock two minutes ahead goes on in another pro
   await world.cadre('changes', 'undo');
   expect([world.file('lead.txt'), world.file('a.txt')]).toEqual(['x', undefined]);
 });
+
+test('a switch of branch, and an ignored file that a command changes, are told of', async () => {
+  const world = await openProject({
+    files: { '.gitignore': '*.cfg\n' },
+    script: { lead: [sh('git switch -q -c other; echo port=2 > local.cfg; touch a.txt')] },
+  });
+  world.put('local.cfg', 'port=1\n');
+  const { changes } = await world.run();
+  expect(world.calls('lead')[1]?.results[0]).toContain('has not switched with you');
+  expect(changes[0]?.notes).toEqual([expect.stringMatching(/local\.cfg\.$/), expect.stringContaining('to other')]);
+  expect([world.git('branch'), world.file('local.cfg')]).toEqual(['* main\n', 'port=1\n']);
+});

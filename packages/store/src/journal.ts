@@ -59,6 +59,19 @@ export class Journal {
     return rows.reverse().map(({ data, ...row }) => ({ ...row, entry: data as Entry }));
   }
 
+  /** When a conversation was last cleared, or 0. */
+  async clearedAt(conversationId: string): Promise<number> {
+    const row = await this.#db
+      .selectFrom('events')
+      .select('at')
+      .where('conversationId', '=', conversationId)
+      .where('type', '=', 'entry')
+      .where(({ ref }) => ref('data', '->>').key('kind' as never), '=', 'cleared' as never)
+      .orderBy('seq', 'desc')
+      .executeTakeFirst();
+    return row?.at ?? 0;
+  }
+
   /** The mail between agents that these conversations have read. */
   async mail(conversationIds: string[]): Promise<EventOf<'entry'>[]> {
     const rows = await this.#db

@@ -6,12 +6,14 @@ import { type Details, isInWorktree, move, openChange, progressFrom, unsettled }
 import { thrownAway } from './review.ts';
 import type { Targets } from './targets.ts';
 
-/** What a writer has under way, or else its held work, unless that belongs to another task than it has now. */
+/** What a writer has under way, or else its held work, unless that belongs to another task or to a cleared thread. */
 export async function workToGoOnFrom(records: Records, conversationId: string): Promise<Change | undefined> {
   const changes = await unsettled(records, conversationId);
-  const task = changes.length > 0 ? await currentTask(records, conversationId) : undefined;
-  const isFree = ({ work, order, status, taskId }: Change): boolean =>
-    work !== null && order === null && (status === 'reopened' || !task || taskId === task.id);
+  if (changes.length === 0) return undefined;
+  const task = await currentTask(records, conversationId);
+  const clearedAt = await records.journal.clearedAt(conversationId);
+  const isFree = ({ work, order, status, taskId, updatedAt }: Change): boolean =>
+    work !== null && order === null && (status === 'reopened' || (task ? taskId === task.id : updatedAt > clearedAt));
   return changes.findLast(isInWorktree) ?? changes.findLast(isFree);
 }
 

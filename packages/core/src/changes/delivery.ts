@@ -40,7 +40,8 @@ export class Delivery {
       return this.#drop();
     }
     const change = await store.write((tx) => move(tx, id, 'submit', { ...content, runId, ref: null, reason: null }));
-    const { queue, worktree: parent } = await this.#targets.targetOf(this.#writer);
+    const { queue, worktree: parent, willReceive } = await this.#targets.targetOf(this.#writer);
+    await willReceive?.(this.#change.progress.written);
     const submit = async (verifyOnly: boolean): Promise<Verdict> => {
       const terms = !parent && { position: head ?? '', gate: await this.#gate() };
       return seat.wait(queue.submit({ id, group, work, signal, verifyOnly, ...terms }, files));

@@ -64,10 +64,10 @@ export async function recordMerged(tx: Records, { piece, work, files }: Landed, 
   await move(tx, piece.id, 'merge', { work, progress: null, ref: null });
   const parent = await changeInWorktree(tx, parentId);
   if (!parent) return;
-  const written = [...new Set([...parent.progress.written, ...(progress?.written ?? [])])];
+
   const reverted = [...(parent.progress.reverted ?? []), ...(progress?.reverted ?? [])];
   await amend(tx, parent.id, {
-    progress: { ...parent.progress, written, reverted },
+    progress: { ...parent.progress, reverted },
     files: [...new Set([...parent.files, ...files])],
   });
 }

@@ -14,7 +14,7 @@ import {
 import type { Location } from '../base/location.ts';
 import type { Actor } from '../requests/actor.ts';
 import { LIVE_TEAM } from '../requests/states.ts';
-import { changeInWorktree, isInWorktree, unsettled } from './change.ts';
+import { amend, changeInWorktree, isInWorktree, unsettled } from './change.ts';
 import { offerInstalls } from './install.ts';
 import { type Landed, recordLanded, recordMerged } from './landed.ts';
 import type { Machine } from './sandbox.ts';
@@ -26,6 +26,8 @@ export interface Target {
   worktree?: Worktree;
   /** Its tree, with the `include` paths even if they are ignored. */
   snapshot(include?: string[]): Promise<string>;
+  /** Called before it gets files that file tools wrote, which count even if they are ignored. */
+  willReceive?(written: string[]): Promise<void>;
 }
 
 export interface Surroundings extends Machine {
@@ -148,7 +150,20 @@ export class Targets {
         ...((await changeInWorktree(store.read, parentId))?.progress.written ?? []),
         ...include,
       ]);
-    const target = { queue, worktree, snapshot };
+    const willReceive = (paths: string[]): Promise<void> =>
+      worktree.files.turns.add(async () => {
+        const parent = await changeInWorktree(store.read, parentId);
+        if (!parent) return;
+        let { base } = parent.progress;
+        const fresh = paths.filter((path) => !parent.progress.written.includes(path));
+        for (const path of fresh) base = await worktree.withOriginal(base, path);
+        await store.write(async (tx) => {
+          const { progress } = await tx.changes.get(parent.id);
+          if (progress)
+            await amend(tx, parent.id, { progress: { ...progress, base, written: [...progress.written, ...fresh] } });
+        });
+      });
+    const target = { queue, worktree, snapshot, willReceive };
     this.#parents.set(worktree, new Map([[parentId, target]]));
     return target;
   }

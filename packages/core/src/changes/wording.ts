@@ -57,8 +57,8 @@ export function retryFeedback({ reason, gate }: Change, comment: string | undefi
 
 /** For a writer whose held work is there for it to go on with. */
 export function describeHeld({ files, reason }: Change): string {
-  return `Your earlier work on ${listed(files)} has not landed. ${reason} It is still in your workspace. If you change anything \
-or run a command, all of it is checked again when you finish, so take back what is no longer wanted.`;
+  return `Your earlier work on ${listed(files)} has not landed. ${reason} It is still in your workspace, with markers wherever it \
+conflicts with later edits. If you change anything or run a command, all of it is checked again when you finish, so take back what is no longer wanted.`;
 }
 
 /** Cadre's own account of a change, for whoever waited for it. */

@@ -15,6 +15,9 @@ import { Writing } from './writing.ts';
 const COMMIT_STAYS = `That commit stays behind in your worktree: the user will not get it, only your files, as uncommitted changes. \
 To commit for the user, run git with inCheckout.`;
 
+const SWITCH_STAYS = `The user's checkout has not switched with you, and the files that you end with land there as edits. \
+Switch back before you finish; to switch for the user, run git with inCheckout.`;
+
 /** How a command is to run. */
 interface CommandTerms {
   purpose: 'agent' | 'check';
@@ -99,12 +102,14 @@ export class Workspace {
     const worktree = await this.writing.act();
     if (terms.outlasts) this.#targets.keepForCommand(this.#actor.conversation.id);
     const { placement, failure } = await this.#place(worktree, terms);
-    const { commits } = worktree.gitView;
+    const { commits, head } = worktree.gitView;
     const result = await run(placement);
-    const failed = failure
-      ? [`Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`]
-      : [];
-    return [result, worktree.gitView.commits === commits ? failed : [...failed, COMMIT_STAYS]];
+    const notices = [
+      failure && `Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`,
+      worktree.gitView.commits !== commits && COMMIT_STAYS,
+      worktree.gitView.head !== head && worktree.gitView.switchedTo && SWITCH_STAYS,
+    ];
+    return [result, notices.filter((notice) => typeof notice === 'string')];
   }
 
   /** Where a hook runs: in the worktree if there is one. */

@@ -23,6 +23,7 @@ const OF_WORKING_TREE = [
 const OF_REPOSITORY = ['shallow', 'info/exclude', 'info/attributes', 'logs/refs/stash'];
 /** These would send git back to the checkout, or look for refs in another form. */
 const NOT_CARRIED = /^\s*(worktree|refstorage)\s*=.*$/gim;
+const FIRST_HEAD = 'first-head';
 const NEW_COMMIT = /\t(commit|merge|cherry-pick|revert|rebase|am|pull)\b/;
 
 /**
@@ -46,6 +47,26 @@ export class GitView {
     return readIfPresent(join(this.folder, 'logs/HEAD')).split(NEW_COMMIT).length;
   }
 
+  get head(): string {
+    return readIfPresent(join(this.folder, 'HEAD')).trim();
+  }
+
+  /** The branch or commit that commands have left it on, if that is not where it began. */
+  get switchedTo(): string | undefined {
+    const { head } = this;
+    const first = readIfPresent(join(this.folder, FIRST_HEAD)).trim();
+    return first && head !== first ? head.replace('ref: refs/heads/', '') : undefined;
+  }
+
+  /** Name what commands have done with git that the user might take for done in the checkout. */
+  get notes(): string[] {
+    const { checkout, directory } = this.#slot;
+    if (this.switchedTo) return [`It switched to ${this.switchedTo} in its worktree; the checkout has not switched.`];
+    return !checkout.gitDir && existsSync(join(directory, '.git'))
+      ? ['The .git folder that it made did not land.']
+      : [];
+  }
+
   /** Outside git, the worktree gets no `.git` either. */
   async renew(): Promise<void> {
     const { checkout, directory } = this.#slot;
@@ -59,7 +80,7 @@ export class GitView {
     for (const name of ['refs/heads', 'objects/info', 'info']) mkdirSync(join(this.folder, name), { recursive: true });
     symlinkSync(join(commonDir, 'objects'), this.objects);
     this.#write('objects/info/alternates', this.objects);
-    this.#write('HEAD', head.startsWith('refs/') ? `ref: ${head}` : head);
+    for (const name of ['HEAD', FIRST_HEAD]) this.#write(name, head.startsWith('refs/') ? `ref: ${head}` : head);
     this.#write('commondir', '.');
     this.#write('config.worktree', readIfPresent(join(gitDir, 'config.worktree')).replace(NOT_CARRIED, ''));
     this.#write('config', settingsOf(commonDir));

@@ -123,7 +123,7 @@ async function copyIncluded({ checkout, directory, record }: Slot): Promise<void
   }
 }
 
-/** The ignored files that commands have made in the worktree, less caches and dependencies. They do not land. */
+/** The ignored files that commands have made or changed in the worktree, less caches and dependencies. They do not land. */
 export async function leftBehind(slot: Slot, git: Git, written: string[], most: number): Promise<string[]> {
   const { checkout, directory, record } = slot;
   const excused = new Set([...written, ...(record.installed?.outputs ?? [])]);
@@ -132,7 +132,9 @@ export async function leftBehind(slot: Slot, git: Git, written: string[], most: 
   );
   const found: string[] = [];
   for await (const [path, stats] of walk(directory, ignored, isCacheName)) {
-    if (stats.isFile() && !isAmong(path, excused) && !statIfReachable(join(checkout.root, path))) found.push(path);
+    const original = statIfReachable(join(checkout.root, path));
+    const isWritten = !original || (stats.mtimeMs > record.copiedAt && stats.mtimeMs > original.mtimeMs + 1);
+    if (stats.isFile() && isWritten && !isAmong(path, excused)) found.push(path);
     if (found.length > most) break;
   }
   return found.sort();

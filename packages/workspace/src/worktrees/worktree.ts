@@ -193,7 +193,8 @@ export class Worktree implements Place {
           'Only the user changes these settings, so they did not land',
           refused.map(({ path }) => path),
         ),
-        ...note('Git ignores these new files, so they did not land', behind),
+        ...note('Git ignores these files that commands wrote, so they did not land', behind),
+        ...this.gitView.notes,
       ];
       return { work, notes, files: changes.flatMap(({ path }) => (isProtected(path) ? [] : path)) };
     });
