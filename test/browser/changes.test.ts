@@ -82,11 +82,11 @@ test('in a plain folder, undone work lands again, and every tab shows that landi
 
 test('a landing names the edits that it throws away, goes back with a comment, and is followed by its install', async () => {
   const { world, page } = await openChat({
-    files: { 'package.json': '{}', '.gitignore': 'installed\n' },
+    files: { 'package.json': '{}', '.gitignore': 'installed\n', 'sum.test.js': "test('adds', () => {});\n" },
     config: { security: ALLOWED, agent: { worktrees: { setupCommands: ['touch installed'] } } },
     script: {
       lead: [
-        sh('git checkout README.md'),
+        sh('git checkout README.md; rm sum.test.js'),
         say('Tidied.'),
         sh(`echo '{ "dependencies": { "left": "1" } }' > package.json`),
         say('Added.'),
@@ -95,18 +95,20 @@ test('a landing names the edits that it throws away, goes back with a comment, a
   });
   world.put('README.md', 'My own edit.\n');
   await send(page, 'Go.');
-  const loss = page.getByRole('alert').filter({ hasText: /throws away your uncommitted edits to:\s*README\.md/ });
-  await loss.waitFor();
+  const card = region(page, /ready to land/);
+  await see(card, /throws away your uncommitted edits to:\s*README\.md/);
+  await see(card, 'Deleted tests: all of sum.test.js');
+  expect(await card.getByText('throws away').count()).toBe(1);
   await inspect(page, 'landing-card', 'sends the work back');
   await link(page, 'Review the diff').click();
   await inspect(page, 'discards', 'My own edit.');
-  await loss.waitFor();
-  expect((await world.cadre('changes', 'show')).stdout).toContain('throws away your uncommitted edits to: README.md');
+  await see(page, 'throws away uncommitted edits to README.md');
+  expect((await world.cadre('changes', 'show')).stdout).toContain('throws away uncommitted edits to README.md');
 
   await page.goBack();
   await field(page, 'Comment').fill('Add the dependency too.');
   await button(page, 'Send back').click();
-  await see(region(page, /ready to land/), 'package.json');
+  await see(card, 'package.json');
   expect(world.calls('lead')[2]?.latest).toContain('Add the dependency too.');
   await button(page, 'Throw away and land').click();
 

@@ -3,7 +3,7 @@ import { CadreError, type Change, type ChangeAction, type CheckResult } from '@c
 import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { isInteractive } from '../terminal/ask.ts';
-import { describeDiscards, describeRedefined } from '../terminal/changes.ts';
+import { describeRedefined } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
 import { type InstallOffer, offerInstall } from '../terminal/offer-install.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
@@ -57,24 +57,17 @@ function list(all: Change[]): void {
   );
 }
 
-async function discardsWarning({ approvals }: Cadre, changeId: string): Promise<string | undefined> {
-  const questions = (await approvals.waiting()).map(({ question }) => question);
-  const landings = questions.filter((question) => question.kind === 'landing');
-  return describeDiscards(landings.find((question) => question.changeId === changeId)?.discards);
-}
-
 function describeCheck({ name, status, output, hint }: CheckResult): string {
   return [`${name}: ${status}`, ...(status === 'passed' ? [] : [output.trimEnd(), hint])].filter(Boolean).join('\n');
 }
 
-async function show(cadre: Cadre, { change, diff }: { change: Change; diff: string }): Promise<void> {
+function show(change: Change, diff: string): void {
   const { id, title, agent, ref, reason, gate, notes } = change;
   const lines = [
     title,
     `${id}, by ${agent}: ${stateOf(change)}${ref ? ` at ${ref}` : ''}`,
     reason,
     ...notes,
-    await discardsWarning(cadre, id),
     ...(gate ? [describeRedefined(gate), ...gate.checks.map(describeCheck)] : []),
   ];
   print(`${lines.filter(Boolean).join('\n')}\n\n${diff}`);
@@ -112,11 +105,9 @@ export async function changes(
   const chosen = pick(all, action, id);
   if (action === 'show') {
     const shown = await cadre.changes.show(chosen);
-    return json ? printJson(shown) : show(cadre, shown);
+    return json ? printJson(shown) : show(shown.change, shown.diff);
   }
 
-  const warning = action === 'land' && (await discardsWarning(cadre, chosen));
-  if (warning) tell(warning, 'yellow');
   const sinceSeq = await cadre.lastEventSeq();
   const done = await act(cadre, chosen, { action, comment, name, skipGate });
   const { requestId, title, files, notes } = done.change;

@@ -25,7 +25,3 @@ export function heldLine({ id, agent, ref, reason, notes = [] }: Held): Line {
 export function describeRedefined({ redefined }: GateResult): string | undefined {
   return redefined && `These are the checks as they were before this work changed ${redefined.join(', ')}.`;
 }
-
-export function describeDiscards(discards: string[] | undefined): string | undefined {
-  return discards && `Landing throws away your uncommitted edits to: ${discards.join(', ')}`;
-}

@@ -1,6 +1,5 @@
 import type { Cadre } from '@cadre/core';
 import { type Answer, type Approval, messageOf, type Question, type TrustItem } from '@cadre/protocol';
-import { describeDiscards } from './changes.ts';
 
 const WANTS = new Map([
   ['run_in_checkout', 'run this in your checkout'],
@@ -40,6 +39,20 @@ function describeTeam({ goal, plan, bindings, estimateUsd }: Extract<Question, {
   ].join('\n');
 }
 
+async function describeLanding(
+  changes: Cadre['changes'],
+  agent: string,
+  { changeId, files, discards }: Extract<Question, { kind: 'landing' }>,
+): Promise<string> {
+  const { diff, change } = await changes
+    .show(changeId)
+    .catch((error) => ({ diff: messageOf(error), change: undefined }));
+  // The discarded edits are listed in full instead.
+  const notes = change?.notes.filter((note) => !note.startsWith('It throws away')) ?? [];
+  const loss = discards ? [`Landing throws away your uncommitted edits to: ${discards.join(', ')}`] : [];
+  return [diff, `The work of ${agent} is ready to land: ${files.join(', ')}`, ...notes, ...loss].join('\n');
+}
+
 /** All that the user needs to see to answer. */
 export async function describeApproval({ changes }: Cadre, { agent, question }: Approval): Promise<string> {
   switch (question.kind) {
@@ -47,11 +60,8 @@ export async function describeApproval({ changes }: Cadre, { agent, question }: 
       return `${agent} wants to ${WANTS.get(question.tool) ?? `use ${question.tool}`}:\n${indented(question.detail)}\n${question.why}`;
     case 'trust':
       return `This project’s settings would run:\n${describeTrust(question.items)}`;
-    case 'landing': {
-      const diff = await changes.show(question.changeId).then((shown) => shown.diff, messageOf);
-      const ready = `The work of ${agent} is ready to land: ${question.files.join(', ')}`;
-      return [diff, ready, describeDiscards(question.discards)].filter(Boolean).join('\n');
-    }
+    case 'landing':
+      return describeLanding(changes, agent, question);
     case 'install':
       return `Landed work has new dependencies. Install them in your checkout, with no sandbox?\n${indented(question.commands.join('\n'))}`;
     case 'team':

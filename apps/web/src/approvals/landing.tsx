@@ -1,11 +1,40 @@
 import type { Approval, Question } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
+import { useApi } from '../api/queries.ts';
 import { useNames } from '../api/workplace.ts';
-import { Discards } from '../changes/discards.tsx';
 import { plural } from '../lib/format.ts';
 import { LinkButton } from '../ui/button.tsx';
+import { Notice } from '../ui/feedback.tsx';
 import { TextArea } from '../ui/form.tsx';
 import { Verdict } from './verdict.tsx';
+
+function Discards({ paths }: { paths: string[] }): ReactNode {
+  return (
+    <Notice tone="bad">
+      <strong className="font-semibold">Landing throws away your uncommitted edits to:</strong>
+      <ul>
+        {paths.map((path) => (
+          <li key={path} className="font-mono text-xs wrap-anywhere">
+            {path}
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
+/** The note on discarded edits is left out, since the card lists those in full. */
+function OtherNotes({ changeId }: { changeId: string }): ReactNode {
+  const inReview = useApi('GET /changes', { query: { status: 'review' } }).data?.changes;
+  const notes = inReview?.find(({ id }) => id === changeId)?.notes ?? [];
+  return notes
+    .filter((note) => !note.startsWith('It throws away'))
+    .map((note) => (
+      <Notice key={note} tone="warn">
+        {note}
+      </Notice>
+    ));
+}
 
 interface LandingProps {
   approval: Approval;
@@ -21,7 +50,8 @@ export function Landing({ approval, question }: LandingProps): ReactNode {
       <p className="line-clamp-3">
         {plural(files.length, 'file')}: <span className="text-muted">{files.join(', ')}</span>
       </p>
-      <Discards question={question} />
+      {discards && <Discards paths={discards} />}
+      <OtherNotes changeId={changeId} />
       <TextArea
         label="Comment"
         rows={2}

@@ -5,20 +5,12 @@ import { Loaded, Notice, Worded } from '../ui/feedback.tsx';
 import { labelOf, TONES, toneOf } from '../ui/status.tsx';
 import { ChangeActions } from './change-actions.tsx';
 import { DiffView } from './diff-view.tsx';
-import { Discards } from './discards.tsx';
 import { GateChecks } from './gate-checks.tsx';
 
 function Diff({ change: { progress, work, files }, diff }: { change: Change; diff: string }): ReactNode {
   if (progress && !diff) return <p className="text-muted">Nothing has changed so far.</p>;
   if (progress || work) return <DiffView diff={diff} />;
   return <p className="text-muted">An earlier Cadre kept no diff of this work. It changed {files.join(', ')}.</p>;
-}
-
-/** Land, here, answers the same question as its card does. */
-function AskedDiscards({ id }: { id: string }): ReactNode {
-  const questions = useApi('GET /approvals', {}).data?.approvals.map(({ question }) => question);
-  const asked = questions?.filter((question) => question.kind === 'landing').find(({ changeId }) => changeId === id);
-  return asked && <Discards question={asked} />;
 }
 
 export function ChangeDetail({ id }: { id: string }): ReactNode {
@@ -51,7 +43,6 @@ export function ChangeDetail({ id }: { id: string }): ReactNode {
               <GateChecks result={change.gate} />
             </div>
           )}
-          <AskedDiscards id={id} />
           <ChangeActions change={change} />
           <Diff change={change} diff={diff} />
         </div>
