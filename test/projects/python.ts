@@ -27,7 +27,7 @@ const testOf = (name: string, module: string, claim: string): Record<string, str
 
 const library = {
   files: {
-    '.gitignore': '.venv/\n__pycache__/\n.pytest_cache/\n*.egg-info/\n',
+    '.gitignore': '.venv\n__pycache__/\n.pytest_cache/\n*.egg-info/\n',
     [SOURCE]: 'import six\n\n\ndef greet(name):\n    return "Hello, " + six.ensure_str(name)\n',
     ...testOf('greets', 'greeter', 'greet(b"Ada") == "Hello, Ada"'),
   },
@@ -105,7 +105,8 @@ export const PYTHON: Row[] = [
   {
     ...editableIn(''),
     name: 'Python, pipenv',
-    setUp: 'pipenv install -e . && pipenv install --dev pytest==8.3.5',
+    // Pipenv may also name the venv in a `.venv` file. Without it, the venv must be found by its name.
+    setUp: 'echo "[packages]" > Pipfile && pipenv install -e . && pipenv install --dev pytest==8.3.5 && rm -f .venv',
     outside: '../venvs',
     env: { WORKON_HOME: '$ROOT/venvs' },
     gate: 'pipenv run pytest',
@@ -114,6 +115,14 @@ export const PYTHON: Row[] = [
       edits: [['Pipfile', '[packages]', '[packages]\ninflection = "==0.5.1"']],
       newFiles: testOf('plural', 'inflection', 'pluralize("cat") == "cats"'),
     },
+  },
+  {
+    ...editableIn('../venv'),
+    name: 'Python, a link to a venv outside the project',
+    setUp: `${editableIn('../venv').setUp} && ln -s ../venv .venv`,
+    outside: '../venv',
+    gate: '.venv/bin/pytest',
+    install: `.venv/bin/pip install ${TRIAL}`,
   },
   {
     ...library,

@@ -18,15 +18,17 @@ const VENVS = ['.venv', 'venv', 'env'];
 const EXTRAS = 'project.optional-dependencies';
 const GROUPS = 'dependency-groups';
 
-const LOCKING_TOOLS: { marks: string[]; command(folder: string, project: Project): string }[] = [
+/** `apart` keeps a worktree's install out of a conda environment or the system's Python, which have no stand-in. */
+const LOCKING_TOOLS: { marks: string[]; apart?: string; command(folder: string, project: Project): string }[] = [
   { marks: ['uv.lock'], command: uvSync },
   {
     marks: ['poetry.lock'],
+    apart: 'unset CONDA_PREFIX; export POETRY_VIRTUALENVS_CREATE=true; ',
     // Poetry 1 upgrades everything without `--no-update`, and Poetry 2 does not know that option.
     command: () => '(poetry lock -n --no-update 2>/dev/null || poetry lock -n) && poetry install -n',
   },
   { marks: ['pdm.lock'], command: () => 'pdm install' },
-  { marks: ['Pipfile.lock', 'Pipfile'], command: () => 'pipenv install --dev' },
+  { marks: ['Pipfile.lock', 'Pipfile', 'pylock.toml'], command: () => 'pipenv install --dev' },
 ];
 
 function quoted(word: string): string {
@@ -112,14 +114,20 @@ function pipInstall(path: string, folder: string, project: Project): Install | u
   return { folder, command, inCheckout: command };
 }
 
+/** Many tools write a pylock.toml, and only pipenv keeps one up to date. */
+function isMarked(folder: string, name: string, project: Project): boolean {
+  if (name !== 'pylock.toml') return has(project, folder, name);
+  return tomlField(project.after(posix.join(folder, name)), 'created-by', project) === 'pipenv';
+}
+
 function installFor(path: string, project: Project): Install | undefined {
   const own = folderOf(path.replace(/requirements\/[^/]+\.txt$/, ''));
   const start = uvWorkspaceOf(own, project) ?? own;
   const standsApart = isSideFolder(start) || VENVS.some((name) => has(project, start, `${name}/pyvenv.cfg`));
   for (const folder of standsApart ? [start] : upFrom(start)) {
-    const tool = LOCKING_TOOLS.find(({ marks }) => marks.some((name) => has(project, folder, name)));
+    const tool = LOCKING_TOOLS.find(({ marks }) => marks.some((name) => isMarked(folder, name, project)));
     const command = tool?.command(folder, project);
-    if (command) return { folder, command, inCheckout: command };
+    if (command) return { folder, command: `${tool?.apart ?? ''}${command}`, inCheckout: command };
   }
   return pipInstall(path, own, project);
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readlinkSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { statOf } from '../disk/entries.ts';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { pnpmHomes } from '../commands/sandbox/toolchains.ts';
+import { fileAt, statOf } from '../disk/entries.ts';
 import { isWithin, moved, realPath } from '../disk/paths.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { namesIn } from '../disk/walk.ts';
@@ -33,6 +34,7 @@ export function environmentIn(slot: Slot, manifests: string[], inherited: Enviro
     ...poetryVenvs(slot, inherited, foldersWith('poetry.lock')),
     ...pipenvVenvs(slot, inherited, foldersWith('Pipfile')),
     ...(foldersWith('Cargo.toml').length > 0 && cargoTarget(slot, inherited)),
+    ...pnpmSettings(slot, inherited, foldersWith('pnpm-lock.yaml')),
     ...(PYTHONPATH && { PYTHONPATH }),
     CADRE_PYTHON_PACKAGES: packages,
   };
@@ -42,20 +44,51 @@ function isOutside({ checkout }: Slot, path: string | undefined): path is string
   return path !== undefined && isAbsolute(path) && !isWithin(checkout.root, realPath(path));
 }
 
+/** Makes the copies that lead to a venv outside the project, a link or a `.venv` file, lead to its stand-in. */
+export function leadToStandIns(slot: Slot, copies: string[]): void {
+  for (const path of copies) {
+    const venv = venvBehind(slot, path);
+    const [copy, stats] = [join(slot.directory, path), venv && fileAt(slot.directory, path)];
+    if (!venv || !stats) continue;
+    rmSync(copy);
+    if (stats.isSymbolicLink()) symlinkSync(standInFor(slot, venv), copy);
+    else writeFileSync(copy, `${standInFor(slot, venv)}\n`);
+  }
+}
+
+function venvBehind(slot: Slot, path: string): string | undefined {
+  const entry = join(slot.checkout.root, path);
+  const stats = statOf(entry);
+  const isPointer = stats?.isFile() && basename(path) === '.venv';
+  if (!isPointer && !stats?.isSymbolicLink()) return undefined;
+  const venv = resolve(dirname(entry), isPointer ? readIfPresent(entry).trim() : readlinkSync(entry));
+  return isVenv(venv) && isOutside(slot, venv) ? venv : undefined;
+}
+
 function namedVenvs(slot: Slot, env: Environment, path = ''): Environment {
   const own: Environment = {};
-  for (const variable of ['VIRTUAL_ENV', 'UV_PROJECT_ENVIRONMENT']) {
-    const venv = env[variable];
+  // A `.venv` that git does not ignore has to stay as it is, and tools prefer an activated one.
+  const unignored = slot.record.copied.includes('.venv') ? undefined : venvBehind(slot, '.venv');
+  const named = {
+    VIRTUAL_ENV: env.VIRTUAL_ENV ?? unignored,
+    UV_PROJECT_ENVIRONMENT: env.UV_PROJECT_ENVIRONMENT ?? unignored,
+  };
+  for (const [variable, venv] of Object.entries(named)) {
     if (!isOutside(slot, venv) || !isVenv(venv)) continue;
-    const name = basename(venv);
-    const standIn = join(
-      standInsFor(slot, `venv-${digestOf(venv)}`, () => [{ path: venv, names: [name] }]),
-      name,
-    );
+    const standIn = standInFor(slot, venv);
     const folders = (own.PATH ?? path).split(delimiter).map((folder) => moved(folder, venv, standIn));
     Object.assign(own, { [variable]: standIn, PATH: folders.join(delimiter) });
   }
   return own;
+}
+
+function standInFor(slot: Slot, venv: string): string {
+  const path = realPath(venv);
+  const name = basename(path);
+  return join(
+    standInsFor(slot, `venv-${digestOf(path)}`, () => [{ path: venv, names: [name] }]),
+    name,
+  );
 }
 
 /** Poetry names a venv `<project>-<digest of its folder>-py<version>`. */
@@ -100,6 +133,19 @@ function pipenvVenvs(slot: Slot, env: Environment, projects: string[]): Environm
       return { path: join(folder, name), names: [name, nameAt(join(slot.directory, project))] };
     });
   return { WORKON_HOME: standInsFor(slot, 'pipenv', find) };
+}
+
+/** Only for pnpm's projects, since npm warns of settings that it does not know. */
+function pnpmSettings({ checkout }: Slot, env: Environment, projects: string[]): Environment {
+  if (projects.length === 0) return {};
+  const installed = projects.map((project) =>
+    readIfPresent(join(checkout.root, project, 'node_modules/.modules.yaml')),
+  );
+  const stores = pnpmHomes(env.HOME ?? homedir(), env).map((folder) => join(folder, 'store'));
+  // Where it cannot link to the user's store, it would start another in the worktree and install everything anew.
+  const store = stores.find((folder) => installed.some((text) => text.includes(folder)));
+  // Through a hard link into the store, a patch to a package would reach the user's copy.
+  return { npm_config_package_import_method: 'clone-or-copy', ...(store && { npm_config_store_dir: store }) };
 }
 
 /** In a shared folder, cargo would take what one tree has built for another's. */

@@ -8,6 +8,7 @@ import { statIfReachable, walk } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { copyFolder, mirror } from './copies.ts';
+import { leadToStandIns } from './environment.ts';
 import { isBulky, isCacheName, isDisposable, treatmentOf } from './kinds.ts';
 import type { Slot } from './record.ts';
 import { repoint } from './relocation.ts';
@@ -43,6 +44,7 @@ export async function renewIgnored(slot: Slot, { git, own, ignored }: Provision,
   for (const path of wanted.copied) {
     if (!isAmong(path, installed) && !obstacleTo(directory, path)) await mirror(job, path, copied);
   }
+  leadToStandIns(slot, wanted.copied);
   if (record.isRelocated) await repoint(slot, copied);
   slot.update({ copiedAt: Date.now() + 1 });
   usableLayers(slot);

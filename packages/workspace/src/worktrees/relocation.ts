@@ -122,8 +122,7 @@ export function relocated(
     PYTHONPATH: [startUp, env.PYTHONPATH].filter(Boolean).join(delimiter),
     CADRE_CHECKOUT: root,
     CADRE_WORKTREE: directory,
-    // Through a hard link into their stores, a patch to a package would reach the user's copy.
-    npm_config_package_import_method: 'clone-or-copy',
+    // Through a hard link into its store, a patch to a package would reach the user's copy.
     UV_LINK_MODE: 'copy',
   };
 }

@@ -11,7 +11,7 @@ const UNWRITABLE = process.platform === 'darwin' ? /operation not permitted/i : 
 const NODE_MKDIR = /ENOENT: no such file or directory, mkdir /;
 const UNREADABLE = /no such file|directory nonexistent|permission denied|operation not permitted/i;
 const NO_NETWORK =
-  /could(?:n't| not) resolve host:? '?([\w.-]+)|getaddrinfo E(?:AI_AGAIN|NOTFOUND) ([\w.-]+)|dial tcp: lookup ([\w.-]+)|connect ENETUNREACH ([\w.-]+)|\[Errno (?:-3|101)\]|failure in name resolution|: network is unreachable/i;
+  /could(?:n't| not) resolve host:? '?([\w.-]+)|getaddrinfo E(?:AI_AGAIN|NOTFOUND) ([\w.-]+)|dial tcp: lookup ([\w.-]+)|connect ENETUNREACH ([\w.-]+)|\[Errno (?:-3|101)\]|failure in name resolution|: network is unreachable|network (?:was|is) disabled|network connectivity is disabled/i;
 const NO_LOOPBACK =
   /(?:ECONNREFUSED|failed to connect to|connecting to(?=.*refused)|dial tcp|server at) .*?(?:localhost|127\.0\.0\.1|::1)\D{1,24}(\d{2,5})/i;
 /** A test's title, its assertion or a line of its source can quote an error, and a warning fails nothing. */

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf } from '@cadre/protocol';
@@ -14,7 +14,7 @@ import { type Layer, layersOf } from './mounts.ts';
 import type { Policy } from './policy.ts';
 import { policyFor } from './policy.ts';
 import type { Gateway } from './proxy.ts';
-import { innerEnvironment, warmCaches } from './toolchains.ts';
+import { innerEnvironment, replacedCaches } from './toolchains.ts';
 
 const INSTALL = 'Install bubblewrap and socat, for example with `sudo apt-get install bubblewrap socat`.';
 const ALLOW_NAMESPACES =
@@ -50,7 +50,7 @@ interface Cell {
   /** Holds what lasts for one command. */
   folder: string;
   temp: string;
-  /** The user's build caches, for a sandbox that can lay them under the project's. */
+  /** The user's caches, for a sandbox that can lay them under the project's. */
   caches: Layer[];
   /** Where its gateway listens, if not on a port. */
   socket: string | undefined;
@@ -166,12 +166,12 @@ export class Sandbox {
     const home = this.#host.env.HOME ?? homedir();
     const policy = await policyFor(confinement, { home, cadreHome, stateDir, scratch, own: [temp, cache], env });
     const socket = process.platform === 'linux' ? join(folder, 'gateway') : undefined;
-    const caches = warmCaches(home, env, cache).map(([at, lower]) => ({
-      at,
-      lower,
-      upper: join(state, 'caches', keyOf(at + workspace)),
-    }));
-    return { policy, folder, temp, caches, socket, env: innerEnvironment(env, confinement, cache) };
+    const inner = innerEnvironment(env, confinement, cache);
+    const caches = replacedCaches(home, env, inner)
+      // Another file system may be one that the kernel cannot layer.
+      .filter(([, lower]) => statSync(lower).dev === statSync(state).dev)
+      .map(([at, lower]) => ({ at, lower, upper: join(state, 'caches', keyOf(at + workspace)) }));
+    return { policy, folder, temp, caches, socket, env: inner };
   }
 
   async #confine({ cwd, spare, confinement, program: { argv } }: Job, cell: Cell, gateway?: Gateway): Promise<Program> {

@@ -20,7 +20,13 @@ const BUILD_CACHES = ['GOCACHE', 'GOLANGCI_LINT_CACHE', 'CCACHE_DIR'];
 /** Caches of downloads. Only a command that may reach the registries writes the user's own. */
 const DOWNLOAD_CACHES = ['npm_config_cache', 'PIP_CACHE_DIR', 'UV_CACHE_DIR'];
 /** `uv run` would rebuild the project, for which it fetches the build backend. */
-const OFFLINE = { npm_config_fetch_retries: '0', CARGO_NET_OFFLINE: 'true', PIP_RETRIES: '0', UV_NO_SYNC: '1' };
+const OFFLINE = {
+  npm_config_fetch_retries: '0',
+  CARGO_NET_OFFLINE: 'true',
+  PIP_RETRIES: '0',
+  UV_NO_SYNC: '1',
+  UV_OFFLINE: '1',
+};
 /** Variables that name what the sandbox cannot reach. */
 const OUT_OF_REACH = /^((npm_config_)?(https?_|all_|no_?)?proxy|SSH_AUTH_SOCK|XDG_RUNTIME_DIR)$/i;
 
@@ -42,10 +48,26 @@ function cachesOf(home: string, env: Environment): string {
   return env.XDG_CACHE_HOME ?? join(home, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
 }
 
-/** By the folder in the project's `cache` that takes its place, each build cache of the user's that is worth starting from. */
-export function warmCaches(home: string, env: Environment, cache: string): [string, string][] {
-  const go = env.GOCACHE ?? join(cachesOf(home, env), 'go-build');
-  return isAbsolute(go) && existsSync(go) ? [[join(cache, 'gocache'), go]] : [];
+export function pnpmHomes(home: string, env: Environment): string[] {
+  const usual = [join(env.XDG_DATA_HOME ?? join(home, '.local/share'), 'pnpm'), join(home, 'Library/pnpm')];
+  return env.PNPM_HOME ? [env.PNPM_HOME, ...usual] : usual;
+}
+
+/** By its variable, where the user has each cache that a command with no network may need. */
+function usersCaches(home: string, env: Environment): Record<'GOCACHE' | 'npm_config_cache' | 'UV_CACHE_DIR', string> {
+  return {
+    GOCACHE: env.GOCACHE ?? join(cachesOf(home, env), 'go-build'),
+    npm_config_cache: env.npm_config_cache ?? join(home, '.npm'),
+    UV_CACHE_DIR: env.UV_CACHE_DIR ?? join(env.XDG_CACHE_HOME ?? join(home, '.cache'), 'uv'),
+  };
+}
+
+/** Each folder that takes the place of a cache of the user's in the `inner` environment, and that cache. */
+export function replacedCaches(home: string, env: Environment, inner: Environment): [string, string][] {
+  return Object.entries(usersCaches(home, env)).flatMap(([name, folder]): [string, string][] => {
+    const own = inner[name];
+    return own && own !== env[name] && isAbsolute(folder) && existsSync(folder) ? [[own, folder]] : [];
+  });
 }
 
 /** Java takes no notice of the proxy variables. These options, unlike JAVA_TOOL_OPTIONS, add nothing to a test's output. */
@@ -69,17 +91,18 @@ export function javaProxyVariables(env: Environment, port: number, token?: strin
 /** Where package managers keep downloads. A tool's settings and programs are never among them. */
 export function packageCaches(home: string, env: Environment): string[] {
   const cache = cachesOf(home, env);
+  const { npm_config_cache, UV_CACHE_DIR } = usersCaches(home, env);
   const cargo = env.CARGO_HOME ?? join(home, '.cargo');
   const go = env.GOPATH?.split(':')[0] || join(home, 'go');
   const ofInstalledTools = [
     ...['registry', 'git'].map((folder) => join(cargo, folder)),
     ...['.m2/repository', '.gradle/caches', '.bun/install', '.yarn/berry'].map((folder) => join(home, folder)),
-    ...['.local/share/pnpm/store', 'Library/pnpm/store'].map((folder) => join(home, folder)),
+    ...pnpmHomes(home, env).map((folder) => join(folder, 'store')),
   ];
   return [
-    env.npm_config_cache ?? join(home, '.npm'),
+    npm_config_cache,
     env.PIP_CACHE_DIR ?? join(cache, 'pip'),
-    env.UV_CACHE_DIR ?? join(env.XDG_CACHE_HOME ?? join(home, '.cache'), 'uv'),
+    UV_CACHE_DIR,
     ...['yarn', 'pnpm', 'node/corepack', 'node-gyp', 'pipenv'].map((folder) => join(cache, folder)),
     // Poetry keeps the user's venvs beside these.
     ...['cache', 'artifacts'].map((folder) => join(env.POETRY_CACHE_DIR ?? join(cache, 'pypoetry'), folder)),
@@ -100,5 +123,6 @@ export function innerEnvironment(env: Environment, confinement: Confinement, cac
     ...Object.fromEntries(caches.map((name) => [name, join(cache, name.toLowerCase())])),
     ...(allowHosts.length === 0 && OFFLINE),
     npm_config_update_notifier: 'false',
+    UV_LINK_MODE: 'copy',
   };
 }
