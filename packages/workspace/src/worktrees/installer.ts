@@ -15,6 +15,7 @@ import { listIgnored } from '../git/ignored.ts';
 import { differences, reversed, withEntries } from '../git/trees.ts';
 import type { WorkingTree } from '../working-tree/working-tree.ts';
 import { isCacheName } from './kinds.ts';
+import { linkNeighbours } from './neighbours.ts';
 import type { Slot } from './record.ts';
 import { pythonFolder } from './relocation.ts';
 
@@ -59,6 +60,11 @@ export class Installer {
    * install adds to a lockfile; the tree that the gate speaks for stays as it is.
    */
   async provide(setup: Setup, manifests: string[], written?: string[]): Promise<Readiness> {
+    if (this.#slot.record.isRelocated)
+      linkNeighbours(
+        this.#slot,
+        manifests.filter((path) => !isLockfile(path)),
+      );
     const installs = setup.commands.length > 0 ? [] : [...setup.owed, ...(await this.#installsFor(manifests))];
     const steps = [
       ...setup.commands.map((config) => ({ config, folder: setup.project })),

@@ -37,6 +37,8 @@ class Editable:
             return spec
         return importlib.util.spec_from_file_location(name, moved(spec.origin))
 
+# Compiled files would be written among the user's own packages.
+sys.dont_write_bytecode |= not os.path.realpath(sys.prefix).startswith(worktree + os.sep)
 sys.path[:] = [moved(path) if os.path.isabs(path) else path for path in sys.path]
 sys.meta_path[:] = [Editable(each) if "editable" in str(getattr(each, "__module__", "")) else each for each in sys.meta_path]
 

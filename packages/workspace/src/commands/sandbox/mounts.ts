@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, statSync } from 'node:fs';
+import { mkdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin } from '../../disk/paths.ts';
 import { readIfPresent } from '../../disk/system.ts';
@@ -49,7 +49,8 @@ export function mountArguments(policy: Policy, sources: Sources): string[] {
   const args = mounts.map((mount) => argumentsOf(mount, policy, sources));
   // A hidden folder is sealed last, once what shows through it has been mounted.
   const seals = args.flatMap(([option, path = '']) => (option === '--tmpfs' ? ['--remount-ro', path] : []));
-  return [...args.flat(), '--dev', '/dev', '--proc', '/proc', ...seals];
+  const links = policy.links.flatMap((path) => ['--symlink', readlinkSync(path), path]);
+  return [...args.flat(), ...links, '--dev', '/dev', '--proc', '/proc', ...seals];
 }
 
 function wantedMounts(policy: Policy, { temp, layers }: Sources): Mount[] {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isWithin, moved } from '../../disk/paths.ts';
 import { isInstalled, survey } from '../../disk/survey.ts';
@@ -29,6 +29,8 @@ export interface Policy {
   hidden: string[];
   /** Needed by the command, even inside a hidden or a private folder. */
   visible: string[];
+  /** Links beside a worktree, which lead to the checkout's neighbours. They open nothing that is hidden. */
+  links: string[];
   hosts: string[];
   /** Where what the command sees at a path really is. */
   sourceOf(path: string): string;
@@ -80,6 +82,7 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
       ...(git ? [git.objects] : []),
       ...programFolders(env.PATH),
     ],
+    links: confinement.checkout && !view ? linksIn(dirname(workspace)) : [],
     hosts: allowHosts.flatMap((host) => (host === REGISTRIES ? registryHosts(home, env) : host)),
     sourceOf(path) {
       const own = view ? moved(path, view.at, workspace) : path;
@@ -121,6 +124,11 @@ function grantsOf({ allowWrite, workspace, view }: Confinement, home: string): s
 function programFolders(path = ''): string[] {
   const folders = path.split(':').filter((folder) => /^\/(tmp|run)\/[^/]/.test(folder) && existsSync(folder));
   return folders.map((folder) => resolve(/^(\/[^/]+){2,}\/bin$/.test(folder) ? dirname(folder) : folder));
+}
+
+function linksIn(folder: string): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(folder, name));
 }
 
 function existing(paths: string[]): string[] {

@@ -100,6 +100,15 @@ describe.skipIf(!hasSandbox)('files', () => {
     },
   );
 
+  test.each([false, true])(
+    'a dependency beside the project is found from a worktree (layered: %s)',
+    async (isLayered) => {
+      const manifest = { 'package.json': '{"dependencies":{"a":"file:../a"}}' };
+      const { run } = await openWorktree(isLayered, manifest, { '../a/index.js': 'found' });
+      expect(await run('cat ../a/index.js; touch ../a/b')).toMatchObject({ stdout: 'found', exitCode: 1 });
+    },
+  );
+
   test('ignored folders and Go’s build cache show through, and what is written to them stays in the worktree', async (context) => {
     const users = { 'node_modules/a/index.js': 'old ', '../.cache/go-build/entry': 'warm ' };
     const { world, run } = await openWorktree(true, {}, users);

@@ -44,7 +44,7 @@ export function inSeatbelt({ argv, env }: Program, { policy, folder, temp, gatew
     JAVA_TOOL_OPTIONS: `${env.JAVA_TOOL_OPTIONS ?? ''} -Djava.io.tmpdir=${temp} -Djava.net.preferIPv4Stack=true`.trim(),
     ...(gateway?.port && javaProxyVariables(env, gateway.port, gateway.token)),
   };
-  const needed = [...policy.visible, ...policy.writable, programs];
+  const needed = [...policy.visible, ...policy.writable, ...policy.links, programs];
   const isInside = (folders: string[], path: string): boolean => folders.some((folder) => isWithin(folder, path));
   const line = wrap({
     command: quote(['exec', 'env', ...Object.entries(variables).map((pair) => pair.join('=')), ...argv]),
