@@ -79,9 +79,18 @@ async function undisturbed(world: World) {
   const { server, id } = await accept(world);
   const start = Date.now();
   const { status } = await server.settled(id);
-  const outcome = { status, checkout: checkoutOf(world), durationMs: Date.now() - start };
+  const durationMs = Date.now() - start;
+  const callsAtMs = world.model.requests.map(({ startedAt }) => startedAt - start);
+  const outcome = { status, checkout: checkoutOf(world), durationMs, callsAtMs };
   await world.close();
   return outcome;
+}
+
+/** Counts from the last model call before that moment, since the same request takes much longer on a busy machine. */
+async function reach(world: World, momentMs: number, callsAtMs: number[]) {
+  const earlier = callsAtMs.filter((at) => at <= momentMs);
+  await eventually(() => world.model.requests.length >= earlier.length);
+  await sleep(momentMs - (earlier.at(-1) ?? 0));
 }
 
 /** `create` may put the request on other providers. */
@@ -106,7 +115,7 @@ async function campaign(worldToKill: (isSandboxed: boolean) => Promise<World>) {
     const world = await worldToKill(index % 2 === 0);
     try {
       const { server, id } = await accept(world);
-      await sleep((expected.durationMs * permille) / 1000);
+      await reach(world, (expected.durationMs * permille) / 1000, expected.callsAtMs);
       await server.kill();
       const restarted = await world.serve();
       const report: Report = await restarted.settled(id);
