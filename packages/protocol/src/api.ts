@@ -177,6 +177,8 @@ export const routes = {
       text: z.string().max(1_000_000),
       attachments: z.array(Attachment).max(20).optional(),
       skipGate: z.boolean().optional(),
+      /** Nothing is changed until the user has approved a plan. */
+      plan: z.boolean().optional(),
     }),
     status: 202,
     response: z.object({ requestId: z.string().nullable() }),

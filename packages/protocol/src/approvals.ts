@@ -15,6 +15,10 @@ export const Question = z.discriminatedUnion('kind', [
     /** What "always for this project" would allow. */
     rule: z.string(),
   }),
+  /** An agent's question. The answer's `text` goes back to it; `deny` leaves the matter to the agent. */
+  z.object({ kind: z.literal('question'), question: z.string(), options: z.array(z.string()) }),
+  /** Until it is approved, nobody in the request writes. `deny` sends it back, with the `reason`. */
+  z.object({ kind: z.literal('plan'), plan: z.string() }),
   z.object({ kind: z.literal('trust'), fingerprint: z.string(), items: z.array(TrustItem) }),
   z.object({
     kind: z.literal('landing'),
@@ -41,6 +45,8 @@ export type Question = z.infer<typeof Question>;
 export const Answer = z.object({
   decision: z.enum(['once', 'always', 'deny']),
   reason: z.string().max(100_000).optional(),
+  /** The answer to a question, or a colleague's plan as the user edited it. */
+  text: z.string().max(100_000).optional(),
   /** A team's plan as the user edited it. */
   plan: Plan.optional(),
 });

@@ -48,6 +48,8 @@ export const Request = z.object({
   error: Failure.nullable(),
   approveAll: z.boolean(),
   skipGate: z.boolean(),
+  /** Nobody in it may write or run a command until the user has approved a plan. */
+  needsPlan: z.boolean(),
   /** How many runs it has had, counting each time that mail kept one from ending. */
   runs: z.number(),
   /** Limits that the user raised for this request alone. */
@@ -114,7 +116,6 @@ export const Report = z.object({
       ref: z.string().optional(),
       reason: z.string().optional(),
       notes: z.array(z.string()).optional(),
-      
     }),
   ),
   approvals: z.array(z.object({ id: z.string(), agent: z.string(), summary: z.string() })),

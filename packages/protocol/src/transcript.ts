@@ -25,6 +25,8 @@ export const Message = z.object({
   from: z.string().optional(),
   /** The conversation that it came from. */
   conversationId: z.string().optional(),
+  /** The background command that has ended. */
+  commandId: z.string().optional(),
   /** It was written to a whole team. */
   isBroadcast: z.boolean().optional(),
   attachments: z.array(Attachment).optional(),
@@ -71,8 +73,20 @@ export const ToolResult = z.object({
   callId: z.string(),
   text: z.string(),
   isError: z.boolean(),
-  /** The file that the call showed or wrote, as the model now knows it. */
-  seen: z.object({ path: z.string(), fingerprint: z.string() }).optional(),
+  /** Images and PDFs that the model is shown with the text. */
+  attachments: z.array(Attachment).optional(),
+  /** The file that the call showed or wrote, as the model now knows it: whole, or bytes `start` to `end` of `size`. */
+  seen: z
+    .object({
+      path: z.string(),
+      fingerprint: z.string(),
+      part: z.object({ start: z.number(), end: z.number(), size: z.number() }).optional(),
+    })
+    .optional(),
+  /** The command that the call left running in the background. A message with its `commandId` tells of its end. */
+  commandId: z.string().optional(),
+  /** The folder in which later commands start, after a `cd`. */
+  folder: z.string().optional(),
   /** The conversation that the call started or wrote to. */
   conversationId: z.string().optional(),
 });

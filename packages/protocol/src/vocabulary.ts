@@ -30,6 +30,11 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 export const TOOL_GROUPS = {
   read: ['read_file', 'grep', 'glob', 'git_status', 'git_diff', 'git_log'],
   write: ['write_file', 'edit_file', 'run_command'],
+  /** These come with `run_command`. */
+  commands: ['read_output', 'stop_command', 'view_page'],
+  /** These come with catalogues that are too large for the prompt. */
+  catalogue: ['find_tools', 'use_tool'],
+  user: ['ask_user'],
   reach: ['web_fetch', 'load_skill'],
   delegation: ['run_specialist', 'handoff_to_colleague', 'assign_task', 'create_sub_conversation', 'propose_team'],
   lead: ['send_message', 'list_tasks', 'add_member', 'stop_member', 'review_plan'],

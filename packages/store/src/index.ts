@@ -1,4 +1,4 @@
-export { newId } from './ids.ts';
+export { newId, steadyNow } from './ids.ts';
 export { type Lease, tryLease } from './lease.ts';
 export type { TermCount } from './memory/fact-index.ts';
 export type { Passage } from './memory/transcripts.ts';

@@ -1,8 +1,12 @@
+export { findBrowser, viewPage } from './browser/index.ts';
+export type { Visit } from './browser/view-page.ts';
+export { type Ended, endingOf } from './commands/agent-commands.ts';
 export { isFailure } from './commands/checks.ts';
-export { type CommandResult, inFolder, type Placement, REGISTRIES } from './commands/command.ts';
+export { type Command, type CommandResult, inFolder, type Placement, REGISTRIES } from './commands/command.ts';
 export { deniedPaths, exactRule, isAllowed, isDenied } from './commands/rules.ts';
 export { Shell } from './commands/shell.ts';
 export type { Install } from './dependencies/installs.ts';
+export { isWithin, realPath } from './disk/paths.ts';
 export type { FileChange } from './files/change.ts';
 export { Files } from './files/files.ts';
 export type { Gate } from './gate/run-gate.ts';

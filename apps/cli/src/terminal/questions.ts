@@ -58,6 +58,13 @@ export async function describeApproval({ changes }: Cadre, { agent, question }: 
   switch (question.kind) {
     case 'tool':
       return `${agent} wants to ${WANTS.get(question.tool) ?? `use ${question.tool}`}:\n${indented(question.detail)}\n${question.why}`;
+    case 'question':
+      return [
+        `${agent} asks: ${question.question}`,
+        ...question.options.map((option, at) => `  ${at + 1}. ${option}`),
+      ].join('\n');
+    case 'plan':
+      return `${agent} plans:\n${indented(question.plan)}`;
     case 'trust':
       return `This project’s settings would run:\n${describeTrust(question.items)}`;
     case 'landing':

@@ -6,14 +6,20 @@ export class Answers {
   /** What the output limit has cut short so far. */
   #begun = '';
   #isRefuted = false;
+  /** Which replies followed a repair, and so may correct those before them. */
+  readonly #repairs = new Set<number>();
 
   get last(): string {
     return this.#whole.at(-1) ?? '';
   }
 
-  /** For a delegator, who has seen none of them: a later "noted" must not replace the report. */
+  /** For a delegator, who has seen none of them: a later "noted" or "fixed" must not replace the report. */
   get all(): string {
-    return [...new Set(this.#whole)].filter(Boolean).join('\n\n');
+    const said = this.#whole.map((text, index) => {
+      if (!text || this.#whole.indexOf(text) < index) return '';
+      return this.#repairs.has(index) ? `After its work was sent back: ${text}` : text;
+    });
+    return said.filter(Boolean).join('\n\n');
   }
 
   add(entry: Entry): void {
@@ -21,8 +27,8 @@ export class Answers {
     if (entry.kind !== 'reply') return;
     this.#begun = entry.calls.length > 0 ? '' : this.#begun + entry.text;
     if (entry.calls.length > 0 || entry.stop === 'unfinished') return;
-    // What it said of work that the gate then sent back no longer holds.
-    this.#whole = [...(this.#isRefuted ? [] : this.#whole), this.#begun];
+    if (this.#isRefuted && this.#whole.length > 0) this.#repairs.add(this.#whole.length);
+    this.#whole.push(this.#begun);
     this.#begun = '';
     this.#isRefuted = false;
   }

@@ -43,10 +43,10 @@ async function callWithinWindow(run: ActiveRun): ReturnType<Model['answer']> {
 
 /** One model call, stored with its cost. */
 export async function askModel(run: ActiveRun): Promise<void> {
-  checkProgress(run);
+  const warning = checkProgress(run);
   run.turns += 1;
   const last = run.transcript.openReply(run.actor.id)?.reply;
-  const news = last && (last.calls.length === 0 ? GO_ON : run.role.news(run));
+  const news = last && (last.calls.length === 0 ? GO_ON : (run.role.news(run) ?? warning));
   if (news) await record(run, async () => [news]);
 
   const { notes = [], ...answer } = await callWithinWindow(run);

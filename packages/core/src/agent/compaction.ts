@@ -41,7 +41,10 @@ function render(step: Step): string {
 }
 
 function sizeOf(step: Step): number {
-  const { context = {}, attachments = [] } = step.message ?? {};
+  const { context = {} } = step.message ?? {};
+  const attachments = (step.message ? [step.message] : [...step.results.values()]).flatMap(
+    (each) => each.attachments ?? [],
+  );
   const size =
     sizes.get(step) ?? render(step).length + JSON.stringify(context).length + attachments.length * CHARS_PER_ATTACHMENT;
   sizes.set(step, size);
@@ -133,6 +136,7 @@ export async function compact(run: ActiveRun, need: Need): Promise<boolean> {
       ...(await run.role.reminders(
         tx,
         kept.flatMap(({ message }) => message ?? []),
+        run,
       )),
       ...(older.findLast(({ reply }) => reply)?.reply?.calls.length &&
         !kept.some(({ reply }) => reply) && { dropped: RESULTS_DROPPED }),

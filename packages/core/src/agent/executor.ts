@@ -1,5 +1,5 @@
 import { CadreError, codeOf, messageOf, TOOL_ALIASES, type ToolCall, type ToolResult } from '@cadre/protocol';
-import { clip } from '../base/text.ts';
+import { clip, listed } from '../base/text.ts';
 import { Stopped } from '../requests/actor.ts';
 import { requireRunning } from '../requests/runs.ts';
 import { charsIn } from './compaction.ts';
@@ -17,15 +17,18 @@ const BROKEN: Record<NonNullable<ToolCall['broken']>, string> = {
 function toolFor({ tools }: ActiveRun, { name, broken }: ToolCall): Tool {
   const tool = tools.get(TOOL_ALIASES.get(name) ?? name);
   if (!tool)
-    throw new CadreError('invalid-input', `You have no tool ${name}. Use one of: ${[...tools.keys()].join(', ')}.`);
+    throw new CadreError('invalid-input', `You have no tool ${name}. Use one of: ${listed([...tools.keys()], 50)}.`);
   if (broken) throw new CadreError('invalid-input', BROKEN[broken]);
   return tool;
 }
 
-function entryFor({ model, mask }: ActiveRun, callId: string, result: Result): ToolResult {
+function roomIn({ model }: ActiveRun): number {
+  return Math.min(MAX_RESULT_CHARS, charsIn(model.window, 0.2));
+}
+
+function entryFor(run: ActiveRun, callId: string, result: Result): ToolResult {
   const { text, isError = false, ...rest } = typeof result === 'string' ? { text: result } : result;
-  const limit = Math.min(MAX_RESULT_CHARS, charsIn(model.window, 0.2));
-  return { kind: 'result', callId, text: clip(mask(text), limit) || '(no output)', isError, ...rest };
+  return { kind: 'result', callId, text: clip(run.mask(text), roomIn(run)) || '(no output)', isError, ...rest };
 }
 
 async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Promise<void> {
@@ -42,7 +45,8 @@ async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Pro
       });
       return step.marks.get(id) as string;
     },
-    lastSeen: (path) => run.transcript.lastSeen(path),
+    room: roomIn(run),
+    earlier: () => run.transcript.results,
     afterwards: (job) => void followUps.push(job),
   });
   await record(run, async (tx) => {

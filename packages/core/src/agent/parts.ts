@@ -32,7 +32,7 @@ export interface Tool {
   run(args: ToolCall['args'], call: Call): Promise<Outcome>;
 }
 
-export type Result = string | (Pick<ToolResult, 'text' | 'conversationId' | 'seen'> & { isError?: boolean });
+export type Result = string | (Omit<ToolResult, 'kind' | 'callId' | 'isError'> & { isError?: boolean });
 
 /** A function is run in the transaction that stores its result, so that what it does happens exactly once. */
 export type Outcome = Result | ((tx: Records) => Promise<Result>);
@@ -45,8 +45,10 @@ export interface Call {
   mark: string | undefined;
   /** Stores that the call is under way, in one transaction with whatever `start` does. */
   begin(start: string | ((tx: Records) => Promise<string>)): Promise<string>;
-  /** The version of a file that the model was last shown. */
-  lastSeen(path: string): string | undefined;
+  /** How many characters of its result the model can be shown. */
+  room: number;
+  /** The results that are still in the model's view, oldest first. */
+  earlier(): ToolResult[];
   /** Has `job` done once the result is stored, before any call that waits for this one. */
   afterwards(job: (result: string) => Promise<void>): void;
 }
@@ -71,7 +73,7 @@ export interface Role {
   /** What the model must know before its next call, though no mail has come. */
   news(story: Story): Message | undefined;
   /** What a summary must carry besides, given the messages that stay. */
-  reminders(records: Records, kept: Message[]): Promise<Context>;
+  reminders(records: Records, kept: Message[], story: Story): Promise<Context>;
   /** The model has ended its reply. */
   conclude(story: Story): Promise<Conclusion>;
   /** Ends the run, in the transaction that found its inbox empty. */

@@ -47,10 +47,8 @@ export class Transcript {
     return this.#steps.filter((step) => step.runId === runId).map((step) => step.message ?? step.reply);
   }
 
-  /** The version of a file that the model was last shown, if that is still in its view. */
-  lastSeen(path: string): string | undefined {
-    const results = this.#steps.flatMap((step) => (step.reply ? [...step.results.values()] : []));
-    return results.findLast(({ seen }) => seen?.path === path)?.seen?.fingerprint;
+  get results(): ToolResult[] {
+    return this.#steps.flatMap((step) => (step.reply ? [...step.results.values()] : []));
   }
 
   /** The last step, if it is a reply of this run. */

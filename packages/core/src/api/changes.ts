@@ -29,20 +29,18 @@ export class Changes {
 
   async list({ cwd, status, limit }: { cwd?: string; status?: Change['status']; limit: number }): Promise<Change[]> {
     const project = cwd === undefined ? undefined : (await locateAndFollow(this.#services, cwd)).project;
-    return this.#services.store.read.changes.latest({ project, status }, limit);
+    const changes = await this.#services.store.read.changes.latest({ project, status }, limit);
+    // Only its worktree knows what commands have written.
+    const current = (change: Change): Change | Promise<Change> =>
+      change.status === 'open' ? this.#current(change).catch(() => change) : change;
+    return Promise.all(changes.map(current));
   }
 
   /** Work that is being written is shown as far as it has come. */
   async show(id: string): Promise<{ change: Change; diff: string }> {
-    const change = await this.#services.store.read.changes.get(id);
-    const repository = new Repository(await this.#checkoutOf(change), repositoryOptions(this.#services));
-    const { progress, status, conversationId } = change;
-    const isWritten = progress && status !== 'verifying' && status !== 'review';
-    const tree =
-      isWritten && (progress.resetTo ?? (await repository.worktrees.find(conversationId)?.peek(progress.written)));
-    const work = tree ? { base: progress.base, tree } : change.work;
-    const files = tree && work ? await repository.changedFiles(work) : change.files;
-    return { change: { ...change, files }, diff: work ? await repository.diff(work) : '' };
+    const stored = await this.#services.store.read.changes.get(id);
+    const { work, files } = await this.#current(stored);
+    return { change: { ...stored, files }, diff: work ? await (await this.#repositoryOf(stored)).diff(work) : '' };
   }
 
   /** Resolves when it has been done; for `retry`, when the writer has been set going. */
@@ -66,6 +64,19 @@ export class Changes {
     const job = await until(store, ['job'], () => store.read.jobs.last({ id: jobId, status: ['done', 'failed'] }));
     if (job.status === 'failed') throw new CadreError('conflict', job.outcome ?? 'It failed.');
     return { change: await store.read.changes.get(id), outcome: job.outcome ?? '' };
+  }
+
+  async #current(change: Change): Promise<Change> {
+    const { progress, status, conversationId } = change;
+    const repository = await this.#repositoryOf(change);
+    if (!progress || status === 'verifying' || status === 'review') return change;
+    const tree = progress.resetTo ?? (await repository.worktrees.find(conversationId)?.peek(progress.written));
+    const work = tree && { base: progress.base, tree };
+    return work ? { ...change, work, files: await repository.changedFiles(work) } : change;
+  }
+
+  async #repositoryOf(change: Change): Promise<Repository> {
+    return new Repository(await this.#checkoutOf(change), repositoryOptions(this.#services));
   }
 
   async #checkoutOf({ conversationId }: Change): Promise<string> {

@@ -4,7 +4,7 @@ import type { Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
 import { headline } from '../base/text.ts';
 import { findModel } from '../binding/model.ts';
-import { pendingReview } from '../changes/review.ts';
+
 import { catalogueAt, type Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
 import { addConversation, addRequest, homeThread } from '../requests/conversations.ts';
@@ -20,6 +20,7 @@ export interface UserMessage {
   text: string;
   attachments?: Attachment[];
   skipGate?: boolean;
+  plan?: boolean;
   /** `--yes`. */
   approveAll?: boolean;
 }
@@ -45,16 +46,18 @@ async function clear(tx: Records, conversation: Conversation): Promise<null> {
   return null;
 }
 
-/** A message to a writer whose work waits for review is a request for changes. */
-async function sendWorkBack(tx: Records, conversationId: string): Promise<void> {
-  const review = await pendingReview(tx, conversationId);
-  if (review) await answerApproval(tx, review.id, { decision: 'deny', reason: 'See their message.' });
+/** A message is the answer to a waiting question, and a request for changes to work or a plan that waits for review. */
+async function answerByMessage(tx: Records, conversationId: string): Promise<void> {
+  for (const { id, question } of await tx.approvals.all({ conversationId, status: 'pending' })) {
+    if (['landing', 'plan', 'question'].includes(question.kind))
+      await answerApproval(tx, id, { decision: 'deny', reason: 'See their message.' });
+  }
 }
 
 async function accept(
   tx: Records,
   conversation: Conversation,
-  { text, attachments, skipGate, approveAll }: UserMessage,
+  { text, attachments, skipGate, plan, approveAll }: UserMessage,
   { config }: Settings,
 ): Promise<string> {
   const { id, project, title } = conversation;
@@ -71,13 +74,14 @@ async function accept(
   }
   const requestId = (await requestToJoin(tx, conversation)) ?? (await addRequest(tx, conversation, text)).id;
   if (skipGate) await tx.requests.update(requestId, { skipGate });
+  if (plan) await tx.requests.update(requestId, { needsPlan: true });
   if (approveAll) await acceptWaiting(tx, requestId, ACCEPTED_IN_ADVANCE);
   await tx.conversations.update(id, { requestId, updatedAt: Date.now(), title: title || headline(text) });
   await updateProject(tx, project, () => ({ usedAt: Date.now() }));
 
   const address = { conversationId: id, requestId };
   const letter = { source: 'user', text, ...(attachments?.length && { attachments }) } as const;
-  if (!goal) await sendWorkBack(tx, id);
+  if (!goal) await answerByMessage(tx, id);
   if (!goal) await post(tx, address, letter);
   // Only mail in the inbox passes the hook that may keep it from the model.
   else if (config.hooks.some(({ event }) => event === 'UserPromptSubmit')) await leaveInInbox(tx, address, letter);

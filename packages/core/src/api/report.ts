@@ -33,6 +33,10 @@ function summarise(question: Question): string {
   switch (question.kind) {
     case 'tool':
       return `${question.tool}: ${question.detail}${COMMAND_RULES.includes(question.tool) ? `. ${question.why}` : ''}`;
+    case 'question':
+      return [question.question, ...question.options.map((option) => `- ${option}`)].join('\n');
+    case 'plan':
+      return `Approve this plan:\n${question.plan}`;
     case 'trust':
       return 'Trust what this project’s settings would run (cadre trust)';
     case 'landing':

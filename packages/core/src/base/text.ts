@@ -16,3 +16,14 @@ export function headline(text: string): string {
 export function listed(names: string[], most = 30): string {
   return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 }
+
+const LIST_BUDGET = 4000;
+
+/** The first of these items, for as long as their lines fit what a prompt spends on one list. */
+export function withinBudget<Item>(items: Item[], lineOf: (item: Item) => string): Item[] {
+  let size = 0;
+  return items.filter((item) => {
+    size += lineOf(item).length;
+    return size <= LIST_BUDGET;
+  });
+}

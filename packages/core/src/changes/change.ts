@@ -1,5 +1,5 @@
 import { CadreError, type Change, type ChangeAction, type Progress, type Work } from '@cadre/protocol';
-import { newId, type Records } from '@cadre/store';
+import { newId, type Records, steadyNow } from '@cadre/store';
 
 type Status = Change['status'];
 
@@ -38,11 +38,11 @@ export function canMove({ status }: Change, name: Move): boolean {
 export async function move(tx: Records, id: string, name: Move, details: Details = {}): Promise<Change> {
   const change = await tx.changes.get(id);
   if (!canMove(change, name)) throw new CadreError('conflict', `This work is ${change.status} by now.`);
-  return tx.changes.update(id, { ...details, status: MOVES[name].to, updatedAt: Date.now() });
+  return tx.changes.update(id, { ...details, status: MOVES[name].to, updatedAt: steadyNow() });
 }
 
 export function amend(tx: Records, id: string, details: Details): Promise<Change> {
-  return tx.changes.update(id, { ...details, updatedAt: Date.now() });
+  return tx.changes.update(id, { ...details, updatedAt: steadyNow() });
 }
 
 /** Reserves it for one of the user's orders, which exclude each other and its writer. */
@@ -69,7 +69,7 @@ type Origin = Pick<
 
 export function openChange(tx: Records, origin: Origin, progress: Progress): Promise<Change> {
   const { requestId, conversationId, runId, taskId, agent, title, project, head } = origin;
-  const now = Date.now();
+  const now = steadyNow();
   return tx.changes.add({
     ...{ id: newId(), requestId, conversationId, runId, taskId, agent, title, project, head, progress },
     ...{

@@ -1,7 +1,16 @@
 import { join, relative } from 'node:path';
 import { CadreError, type CheckResult } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
-import { bearsOnInstall, deniedPaths, Files, inFolder, type Placement, type Worktree } from '@cadre/workspace';
+import {
+  bearsOnInstall,
+  deniedPaths,
+  Files,
+  inFolder,
+  isWithin,
+  type Placement,
+  realPath,
+  type Worktree,
+} from '@cadre/workspace';
 import type { Actor } from '../requests/actor.ts';
 import { currentTask } from '../requests/states.ts';
 import { changeInWorktree } from './change.ts';
@@ -53,19 +62,20 @@ export class Workspace {
   }
 
   async files(): Promise<Files> {
-    const { checkout, project } = this.#actor.conversation;
     const worktree = await this.#current();
-    if (this.#files && this.#files.worktree === worktree) return this.#files.files;
-    const { places, shell } = this.#targets.around;
-    const files = new Files({
-      root: join(worktree?.directory ?? checkout, this.#project),
-      hidden: [places.home],
-      deniedGlobs: deniedPaths(this.#settings.config.security.deny),
-      environment: shell.environment,
-      original: worktree && { root: project, shared: () => worktree.shared },
-    });
-    this.#files = { worktree, files };
-    return files;
+    if (!this.#files || this.#files.worktree !== worktree) this.#files = { worktree, files: this.#filesOf(worktree) };
+    return this.#files.files;
+  }
+
+  /** The user's own, which need no wait for a worktree. */
+  checkoutFiles(): Files {
+    return this.#filesOf(undefined);
+  }
+
+  /** How a program gets to the loopback of its sandboxed servers, if any is running. */
+  async wayIntoLoopback(): Promise<string[] | undefined> {
+    const worktree = await this.#current();
+    return worktree && this.#targets.around.shell.wayIntoLoopback(worktree.directory);
   }
 
   /** Its files, once they are those of a worktree of its own. */
@@ -117,6 +127,16 @@ export class Workspace {
     return (await this.#place(await this.#current(), { purpose: 'check', isConfined })).placement;
   }
 
+  /** Brings the list of its changed files up to date with what commands have done. */
+  async listChanges(): Promise<void> {
+    const change = this.writing.hasBegun && !this.writing.held ? await this.writing.change() : undefined;
+    const worktree = change && (await this.writing.worktree());
+    if (!change || !worktree?.slot.record.isUsed) return;
+    const { base, written } = change.progress;
+    const files = await this.#targets.repository.changedFiles({ base, tree: await worktree.files.snapshot(written) });
+    await this.writing.update(() => ({ files }));
+  }
+
   /** A colleague's specialists work for its worktree only if that holds something; else each is gated and lands by itself. */
   async beforeDelegating(): Promise<void> {
     const { id, parentId } = this.#actor.conversation;
@@ -162,6 +182,22 @@ export class Workspace {
     }
     const { repository, around } = this.#targets;
     return seat.wait(around.busyUntil(repository.checkout.files.turns.add(() => job(conversation.project))));
+  }
+
+  #filesOf(worktree: Worktree | undefined): Files {
+    const { id, checkout, project } = this.#actor.conversation;
+    const { places, shell } = this.#targets.around;
+    const { skills, config } = this.#settings;
+    // A link among a project's skills opens nothing outside the project.
+    const isSafe = (folder: string): boolean => !isWithin(checkout, folder) || isWithin(checkout, realPath(folder));
+    return new Files({
+      root: join(worktree?.directory ?? checkout, this.#project),
+      hidden: [places.home],
+      readable: [shell.agents.folderOf(id), ...skills.map(({ folder }) => folder).filter(isSafe)],
+      deniedGlobs: deniedPaths(config.security.deny),
+      environment: shell.environment,
+      original: worktree && { root: project, shared: () => worktree.shared },
+    });
   }
 
   /** The worktree that it reads: its own, or that of the writer it works for. */

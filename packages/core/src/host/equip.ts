@@ -6,15 +6,15 @@ import { type ModelChoice, referenceTo } from '../binding/model.ts';
 import type { Actor } from '../requests/actor.ts';
 import { requireAgent } from '../requests/roster.ts';
 import { trustedSettings } from '../requests/trust.ts';
-import { equipped } from '../tools/clearance.ts';
-import { canDelegate, canWrite } from '../tools/offer.ts';
+import { tellOfEnd } from '../tools/commands.ts';
+import { canWrite } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
 import { type Binding, backgroundFor, kitFor } from './kit.ts';
 import { modelFor } from './model.ts';
 import { promptFor } from './prompt.ts';
 import { ConversationRole, DUTIES } from './role.ts';
 import { catalogueAt, type Host } from './services.ts';
-import { offeredTools } from './toolset.ts';
+import { toolsetFor } from './toolset.ts';
 import { routeRequest } from './triage.ts';
 
 /** A member inherits its lead's current model, which the user may have changed since the team began. */
@@ -51,7 +51,7 @@ export async function equip(
 
   for (const note of binding.choice.notes) notes.add(note);
   if (settings.mistake) notes.add(`settings-invalid, so the last good ones apply: ${settings.mistake}`);
-  const offered = await offeredTools(services, conversation, settings, agent, notes);
+  const toolset = await toolsetFor(services, conversation, settings, agent, notes);
   await store.write(async (tx) => {
     const earlier = (await tx.runs.get(actor.id)).notes;
     await tx.runs.update(actor.id, {
@@ -65,10 +65,11 @@ export async function equip(
   });
 
   const kit = kitFor(host, actor, settings, binding, notes);
-  const names = offered.map(({ name }) => name);
+  const names = toolset.specs.map(({ name }) => name);
+  for (const lost of services.shell.agents.takeLost(conversation.id)) await tellOfEnd(actor, lost);
   if (canWrite(names)) await kit.workspace.writing.open();
   const { mask } = services.shell.secrets;
-  const prompt = promptFor(settings, agent, DUTIES[conversation.kind], offered, mask);
+  const prompt = promptFor(settings, agent, DUTIES[conversation.kind], toolset, mask);
   return {
     kit,
     equipment: {
@@ -76,8 +77,8 @@ export async function equip(
       notes,
       mask,
       model: modelFor(host, kit, { model, effort, prompt }),
-      tools: new Map(offered.map((tool) => [tool.name, equipped(tool, kit)])),
-      role: new ConversationRole({ ...kit, actor }, canDelegate(names), notes),
+      tools: toolset.equip(kit),
+      role: new ConversationRole({ ...kit, actor }, names, notes),
     },
   };
 }

@@ -14,3 +14,10 @@ const DELEGATE_ONLY = ' Delegate mode is on: you only coordinate and read, and o
 export function describeMode({ mode, delegate }: Conversation): string {
   return MODES[mode] + (delegate ? DELEGATE_ONLY : '');
 }
+
+export function describePlanning({ parentId }: Conversation, needsPlan: boolean): string {
+  if (!needsPlan) return 'No plan is awaited.';
+  return parentId
+    ? 'Nothing may be changed or run yet. Read, and report what you would do.'
+    : 'The user wants a plan first. Read what you need, then call submit_plan with the steps, the files and how you will test. Until it is approved, nobody can write or run a command.';
+}

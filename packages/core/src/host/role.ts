@@ -1,4 +1,4 @@
-import type { Agent, Conversation, Message } from '@cadre/protocol';
+import type { Conversation, Message } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Conclusion, Context, Role, Story } from '../agent/parts.ts';
 import type { RunActor } from '../agent/run.ts';
@@ -7,15 +7,17 @@ import { describeHeld } from '../changes/wording.ts';
 import type { Actor } from '../requests/actor.ts';
 import { localDay } from '../requests/budget.ts';
 import { post } from '../requests/mail.ts';
-import { describeRoster, nameOf } from '../requests/roster.ts';
+import { describeRoster, listedAgents, nameOf } from '../requests/roster.ts';
 import { type Ending, endRun } from '../requests/runs.ts';
 import { COLLEAGUE, type Duties, SPECIALIST, SUB_CONVERSATION } from '../router/duties.ts';
 import { describeTeamOf } from '../team/describe.ts';
 import { CARD, MEMBER } from '../team/duties.ts';
 import { stopHooks } from '../tools/hooks/ending-hooks.ts';
+import { canDelegate } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
 import { queueCapture } from './capture.ts';
-import { describeMode } from './modes.ts';
+import { describeMode, describePlanning } from './modes.ts';
+import { SURROUNDINGS, surroundingsOf } from './surroundings.ts';
 
 export const DUTIES: Record<Conversation['kind'], Duties> = {
   home: COLLEAGUE,
@@ -26,7 +28,13 @@ export const DUTIES: Record<Conversation['kind'], Duties> = {
   member: MEMBER,
 };
 
-const RECALLING: Message['source'][] = ['user', 'brief', 'handoff', 'task', 'mail'];
+const NEW_WORK: Message['source'][] = ['user', 'brief', 'handoff', 'task'];
+const RECALLING: Message['source'][] = [...NEW_WORK, 'mail'];
+
+/** The latest of each section. */
+function toldIn(messages: Message[]): Context {
+  return Object.assign({}, ...messages.map(({ context }) => context));
+}
 
 /** A delegator has seen none of the run's replies, and the user has seen each. */
 export function resultOf({ parentId }: Conversation, { answers }: Story): string {
@@ -46,25 +54,31 @@ export async function finish(tx: Records, { id, conversation }: Actor, ending: E
 export class ConversationRole implements Role {
   readonly #kit: Kit & { actor: RunActor };
   readonly #duties: Duties;
-  readonly #delegates: boolean;
+  /** The names of its tools. */
+  readonly #tools: string[];
   readonly #notes: Set<string>;
 
-  constructor(kit: Kit & { actor: RunActor }, delegates: boolean, notes: Set<string>) {
+  constructor(kit: Kit & { actor: RunActor }, tools: string[], notes: Set<string>) {
     this.#kit = kit;
     this.#duties = DUTIES[kit.actor.conversation.kind];
-    this.#delegates = delegates;
+    this.#tools = tools;
     this.#notes = notes;
   }
 
   async receive(mail: Message[], { transcript }: Story): Promise<(tx: Records) => Promise<Message[]>> {
     const messages: Message[] = [];
     for (const message of mail) messages.push(await this.#screened(message));
-    const recall = await this.#recall(messages, transcript);
+    const told = toldIn(transcript.messages);
+    const isNewWork = !told.workspace || messages.some(({ source }) => NEW_WORK.includes(source));
+    const [recall, surroundings] = await Promise.all([
+      this.#recall(messages, transcript),
+      isNewWork ? surroundingsOf(this.#kit, this.#tools, told) : {},
+    ]);
     return async (tx) => {
       const last = messages.at(-1) as Message;
       const effects = await this.#duties.onMail?.(tx, this.#kit.actor.conversation, messages);
       const context = {
-        ...(await this.#untold(tx, transcript.messages)),
+        ...(await this.#untold(tx, told, surroundings)),
         ...recall.context,
         ...effects,
         ...last.context,
@@ -81,9 +95,10 @@ export class ConversationRole implements Role {
       : undefined;
   }
 
-  async reminders(records: Records, kept: Message[]): Promise<Context> {
+  async reminders(records: Records, kept: Message[], { transcript }: Story): Promise<Context> {
+    const surroundings = Object.entries(toldIn(transcript.messages)).filter(([name]) => SURROUNDINGS.includes(name));
     const team = await describeTeamOf(records, this.#kit.actor.conversation.id);
-    return { ...(await this.#untold(records, kept)), ...(team && { team }) };
+    return { ...(await this.#untold(records, toldIn(kept), Object.fromEntries(surroundings))), ...(team && { team }) };
   }
 
   /** A hook or the gate that is not satisfied says so by mail, like everyone else. */
@@ -109,20 +124,31 @@ export class ConversationRole implements Role {
 
   /**
    * What changes over a conversation's life goes in its messages, which keeps the prompt's prefix stable.
-   * Gives the sections that `earlier` messages have not already told the model.
+   * Gives the sections that the model has not been `told` already.
    */
-  async #untold(records: Records, earlier: Message[]): Promise<Context> {
+  async #untold(records: Records, told: Context, surroundings: Context): Promise<Context> {
     const { actor, workspace } = this.#kit;
     const { conversation } = actor;
-    const others = (): Agent[] => actor.settings().agents.filter(({ id }) => id !== conversation.agentId);
+    const { needsPlan } = await records.requests.get(actor.requestId);
     const current: Context = {
       date: localDay(),
-      ...(this.#delegates && { roster: describeRoster(others()), mode: describeMode(conversation) }),
+      ...surroundings,
+      ...(canDelegate(this.#tools) && { roster: this.#roster(), mode: describeMode(conversation) }),
+      ...((needsPlan || told.plan_first) && { plan_first: describePlanning(conversation, needsPlan) }),
       ...(await this.#duties.context?.(records, conversation)),
       ...(workspace.writing.held && { held_work: describeHeld(workspace.writing.held) }),
     };
-    const told: Context = Object.assign({}, ...earlier.map(({ context }) => context));
     return Object.fromEntries(Object.entries(current).filter(([name, text]) => told[name] !== text));
+  }
+
+  #roster(): string {
+    const { conversation, settings } = this.#kit.actor;
+    const others = settings().agents.filter(({ id, enabled }) => enabled && id !== conversation.agentId);
+    const shown = this.#tools.includes('find_tools') ? listedAgents(others) : others;
+    return (
+      describeRoster(shown) +
+      (shown.length < others.length ? `\nfind_tools finds ${others.length - shown.length} more.` : '')
+    );
   }
 
   async #screened(message: Message): Promise<Message> {

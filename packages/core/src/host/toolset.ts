@@ -1,19 +1,40 @@
 import type { Agent, Conversation } from '@cadre/protocol';
-import type { Settings } from '@cadre/settings';
+import type { ToolSpec } from '@cadre/providers';
+import type { Settings, Skill } from '@cadre/settings';
+import { findBrowser } from '@cadre/workspace';
+import type { Tool } from '../agent/parts.ts';
+import { withinBudget } from '../base/text.ts';
+import { listedAgents } from '../requests/roster.ts';
 import { ROUTER_TOOLS } from '../router/tools.ts';
 import { TEAM_TOOLS } from '../team/tools.ts';
-import { FILE_TOOLS } from '../tools/files.ts';
+import { findTools, overBudget, USE_TOOL, useTool } from '../tools/catalogue.ts';
+import { equipped } from '../tools/clearance.ts';
+import { COMMAND_TOOLS } from '../tools/commands.ts';
 import { MEMORY_TOOLS } from '../tools/memory.ts';
-import { covers, toolNamesFor } from '../tools/offer.ts';
+import { canDelegate, covers, toolNamesFor } from '../tools/offer.ts';
 import { REACH_TOOLS } from '../tools/reach.ts';
-import { runCommand } from '../tools/run-command.ts';
-import type { ToolDefinition } from '../tools/tool.ts';
+import { READING_TOOLS } from '../tools/reading.ts';
+import type { Kit, ToolDefinition } from '../tools/tool.ts';
+import { askUserTool } from '../tools/user.ts';
+import { viewPageTool } from '../tools/view-page.ts';
+import { WRITING_TOOLS } from '../tools/writing.ts';
 import type { Services } from './services.ts';
 
-const BUILT_IN = [...FILE_TOOLS, runCommand, ...REACH_TOOLS, ...ROUTER_TOOLS, ...TEAM_TOOLS, ...MEMORY_TOOLS];
+const BUILT_IN = [
+  ...[...READING_TOOLS, ...WRITING_TOOLS, ...COMMAND_TOOLS, ...REACH_TOOLS],
+  ...[...ROUTER_TOOLS, ...TEAM_TOOLS, ...MEMORY_TOOLS, askUserTool],
+];
+
+export interface Toolset {
+  /** Those in the prompt. */
+  specs: ToolSpec[];
+  skills: Skill[];
+  /** All that can be called. */
+  equip(kit: Kit): Map<string, Tool>;
+}
 
 /** An MCP server is started only for an agent that may use it. One that fails costs a note. */
-export async function offeredTools(
+async function offeredTools(
   services: Services,
   conversation: Conversation,
   settings: Settings,
@@ -32,5 +53,37 @@ export async function offeredTools(
     // With `/team`, the user can make a lead of a colleague that cannot delegate.
     leadsTeam: !conversation.parentId && (await services.store.read.teams.count({ leadId: conversation.id })) > 0,
   });
+  if (names.includes(viewPageTool.name) && findBrowser(services.env)) all.set(viewPageTool.name, viewPageTool);
   return names.flatMap((name) => all.get(name) ?? []);
+}
+
+/** What does not fit the prompt is left to `find_tools`. */
+export async function toolsetFor(
+  services: Services,
+  conversation: Conversation,
+  settings: Settings,
+  agent: Agent,
+  notes: Set<string>,
+): Promise<Toolset> {
+  const offered = await offeredTools(services, conversation, settings, agent, notes);
+  const deferred = overBudget(offered.filter(({ name }) => name.startsWith('mcp__')));
+  const skills = withinBudget(settings.skills, ({ name, description }) => name + description);
+  const others = canDelegate(offered.map(({ name }) => name))
+    ? settings.agents.filter(({ id, enabled }) => enabled && id !== agent.id)
+    : [];
+  const isLarge =
+    deferred.length > 0 || skills.length < settings.skills.length || listedAgents(others).length < others.length;
+  const shown = offered.filter((tool) => !deferred.includes(tool));
+  if (isLarge) shown.push(findTools({ tools: deferred, agents: others, skills: settings.skills }));
+  return {
+    specs: [...shown.map(({ spec }) => spec), ...(deferred.length > 0 ? [USE_TOOL] : [])],
+    skills,
+    equip(kit) {
+      const entriesOf = (tools: ToolDefinition[]): [string, Tool][] =>
+        tools.map((tool) => [tool.name, equipped(tool, kit)]);
+      const found = new Map(entriesOf(deferred));
+      const all = new Map(entriesOf(shown));
+      return found.size > 0 ? new Map([...all, [USE_TOOL.name, useTool(found)], ...found]) : all;
+    },
+  };
 }

@@ -5,7 +5,7 @@ import { lineage } from './conversations.ts';
 import { until } from './until.ts';
 
 /** What `--yes` accepts before it has been asked. The other questions are about something that the user has yet to see. */
-export const ACCEPTED_IN_ADVANCE: Question['kind'][] = ['tool', 'team', 'install'];
+export const ACCEPTED_IN_ADVANCE: Question['kind'][] = ['tool', 'team', 'install', 'plan', 'question'];
 
 export async function raise(
   tx: Records,
@@ -53,8 +53,12 @@ export function withReason(sentence: string, { reason }: Answer): string {
   return reason?.trim() ? `${sentence} Their reason: ${reason.trim()}` : sentence;
 }
 
-/** Refuses a change while this conversation, or a member above it, has no approved plan. */
-export async function requireApprovedPlan({ store: { read }, conversation }: Actor): Promise<void> {
+/** Refuses a change while the request, this conversation or a member above it has no approved plan. */
+export async function requireApprovedPlan({ store: { read }, conversation, requestId }: Actor): Promise<void> {
+  if ((await read.requests.get(requestId)).needsPlan) {
+    const cure = conversation.parentId ? 'Report what you would do instead.' : 'Call submit_plan first.';
+    throw new CadreError('invalid-input', `Nothing may be changed or run until the user has approved a plan. ${cure}`);
+  }
   if (!conversation.parentId) return;
   const ids = (await lineage(read, conversation)).map(({ id }) => id);
   const [planner] = await read.members.all({ conversationId: ids, plan: ['required', 'submitted'] });

@@ -73,6 +73,7 @@ export function addRequest(tx: Records, conversation: Conversation, text: string
     error: null,
     approveAll: false,
     skipGate: false,
+    needsPlan: false,
     runs: 0,
     raisedBudget: {},
     routedModel: null,

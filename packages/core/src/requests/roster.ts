@@ -1,6 +1,7 @@
 import { type Agent, CadreError, type Conversation } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import * as z from 'zod';
+import { listed, withinBudget } from '../base/text.ts';
 
 /** Names match whatever their case or surrounding spaces. */
 export function findNamed<Item>(
@@ -32,7 +33,12 @@ export function requireAgent({ agents }: Settings, id: unknown, kind: keyof type
   const why = !agent
     ? `There is no agent ${JSON.stringify(id)}`
     : `${agent.id} is ${agent.enabled ? `not a ${kind}` : 'disabled'}`;
-  throw new CadreError('invalid-input', `${why}. The ${kind}s are: ${valid.join(', ') || 'none'}.`);
+  throw new CadreError('invalid-input', `${why}. The ${kind}s are: ${listed(valid, 60) || 'none'}.`);
+}
+
+/** Those that a message has room for. */
+export function listedAgents(agents: Agent[]): Agent[] {
+  return withinBudget(agents, ({ id, role }) => id + role);
 }
 
 export function describeRoster(agents: Agent[]): string {

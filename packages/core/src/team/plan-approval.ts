@@ -3,17 +3,19 @@ import * as z from 'zod';
 import { requireUnfrozen } from '../requests/budget.ts';
 import { until } from '../requests/until.ts';
 import { defineTool, text } from '../tools/tool.ts';
+import { showPlan } from '../tools/user.ts';
 import { tellLead } from './dispatch.ts';
 import { requireLeadOf, requireMember, requireTeam } from './members.ts';
 
 export const submitPlan = defineTool({
   name: 'submit_plan',
-  description: 'Send the lead your plan, and wait for its verdict.',
+  description: 'When a plan is required: submit it and wait for the verdict.',
   args: () => ({ plan: text() }),
   needs: ['actor'],
   async run({ plan }, { actor }, call) {
     const { store, conversation, seat, signal, requestId } = actor;
     const { id, title } = conversation;
+    if (conversation.kind !== 'member') return showPlan(actor, call.key, plan);
     if (!call.mark) {
       await call.begin(async (tx) => {
         const team = await requireTeam(tx, id);

@@ -1,5 +1,6 @@
 import { type Agent, messageOf, Phase, Plan, type PlannedTask, type Task, type Team } from '@cadre/protocol';
 import * as z from 'zod';
+import { clip } from '../base/text.ts';
 import type { Background } from '../requests/background.ts';
 import { describeRoster } from '../requests/roster.ts';
 import type { Kit } from '../tools/tool.ts';
@@ -7,6 +8,8 @@ import { checkPhases, checkPlan, singleAgentPlan } from './plan.ts';
 import { isPlanned } from './replace-tasks.ts';
 import { describeResults } from './tasks.ts';
 
+const OUTLINE_ROOM = 6000;
+const INSTRUCTIONS_ROOM = 12_000;
 const TASK_SHAPE = '{"id": "t1", "title": "", "brief": "", "member": "name", "dependsOn": []}';
 
 const PLAN = `Job: plan
@@ -53,12 +56,18 @@ function withNewIds(phases: Phase[], ended: Task[]): Phase[] {
 
 /** Never fails: without a valid plan, one agent gets the goal. */
 export async function planTeam(
-  { actor, background }: Pick<Kit, 'actor' | 'background'>,
+  { actor, background, workspace, settings }: Pick<Kit, 'actor' | 'background' | 'workspace' | 'settings'>,
   agents: Agent[],
   goal: string,
   complexity: string | undefined,
 ): Promise<Plan> {
-  const input = [`Goal: ${goal}`, complexity && `Complexity: ${complexity}`, describeRoster(agents)]
+  const input = [
+    `Goal: ${goal}`,
+    complexity && `Complexity: ${complexity}`,
+    describeRoster(agents),
+    `The project's files:\n${await workspace.checkoutFiles().outline(OUTLINE_ROOM)}`,
+    settings.instructions && `The project's instructions:\n${clip(settings.instructions, INSTRUCTIONS_ROOM)}`,
+  ]
     .filter(Boolean)
     .join('\n\n');
   try {

@@ -38,6 +38,7 @@ export const TO_PROPOSE = [
   'actor',
   'settings',
   'hooks',
+  'workspace',
   'background',
   'models',
   'settingsFiles',
@@ -136,7 +137,9 @@ export async function proposeTeam(lead: Lead, proposal: Proposal): Promise<Commi
   const card =
     ((await findApproval(actor, proposal.key))?.question as Card | undefined) ??
     (await drawCard(lead, proposal, inheritance));
-  const answer = await askUser(actor, proposal.key, card, await isAllowedInAdvance(lead, 'propose_team'));
+  const { needsPlan } = await store.read.requests.get(requestId);
+  const isAllowed = !needsPlan && (await isAllowedInAdvance(lead, 'propose_team'));
+  const answer = await askUser(actor, proposal.key, card, isAllowed);
   if (answer.decision === 'deny')
     return async () => withReason('The user skipped the team, so none was started.', answer);
 
@@ -156,6 +159,8 @@ export async function proposeTeam(lead: Lead, proposal: Proposal): Promise<Commi
   const tasks = await tasksFor(lead, team, plan.phases, 0);
   return async (tx) => {
     await requireNoTeam(tx, conversation);
+    // The card was the plan.
+    if (needsPlan) await tx.requests.update(requestId, { needsPlan: false });
     await tx.teams.add(team);
     for (const member of plan.members) await addMember(tx, team, conversation, member, inheritance);
     for (const task of tasks) await tx.tasks.add(task);

@@ -1,23 +1,34 @@
 import { CadreError, type HookEvent, type ToolCall } from '@cadre/protocol';
 import * as z from 'zod';
-import type { Call, Tool } from '../agent/parts.ts';
+import type { Call, Outcome, Result, Tool } from '../agent/parts.ts';
+import { listed } from '../base/text.ts';
 import { type Actor, addressOf } from '../requests/actor.ts';
 import { requireApprovedPlan } from '../requests/approvals.ts';
 import { post } from '../requests/mail.ts';
+import { understood } from './arguments.ts';
 import type { HookVerdict } from './hooks/hooks.ts';
 import { type HookedCall, toolHooks } from './hooks/tool-hooks.ts';
-import { canWrite, isWithheld } from './offer.ts';
+import { canDelegate, canWrite, isWithheld } from './offer.ts';
 import { permit } from './permission.ts';
 import type { Kit, ToolDefinition } from './tool.ts';
 
-function parse(tool: ToolDefinition, args: ToolCall['args']): never {
-  // Models often send null for an argument that they mean to leave out.
-  const given = tool.name.startsWith('mcp__')
-    ? args
-    : Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
-  const { data, error } = tool.schema.safeParse({ ...tool.blanks, ...given });
-  if (error) throw new CadreError('invalid-input', `Bad arguments for ${tool.name}:\n${z.prettifyError(error)}`);
-  return data as never;
+function parse(tool: ToolDefinition, written: ToolCall['args'], unknown: string[] = []): never {
+  const given = tool.shape ? understood(tool.adapt?.(written) ?? written, tool.shape, unknown) : written;
+  const { data, error } = tool.schema.safeParse({ ...tool.blanks, ...(given as object) });
+  if (!error) return data as never;
+  const problems = [`Bad arguments for ${tool.name}:`, z.prettifyError(error), describeUnknown(tool, unknown)];
+  throw new CadreError('invalid-input', problems.join('\n').trimEnd());
+}
+
+function describeUnknown({ name, spec }: ToolDefinition, unknown: string[]): string {
+  const known = Object.keys(spec.parameters.properties ?? {}).join(', ') || 'no arguments';
+  return unknown.length > 0 ? `[Not understood, so ignored: ${listed(unknown, 10)}. ${name} takes ${known}.]` : '';
+}
+
+function withPreface(outcome: Outcome, preface: string): Outcome {
+  const prefaced = (result: Result): Result =>
+    typeof result === 'string' ? `${preface}\n${result}` : { ...result, text: `${preface}\n${result.text}` };
+  return typeof outcome === 'function' ? async (tx) => prefaced(await outcome(tx)) : prefaced(outcome);
 }
 
 /** Ends the run if a hook says so, and otherwise passes on what it has to tell the model. */
@@ -28,19 +39,13 @@ async function heed(actor: Actor, event: HookEvent, { halted, blocked, context }
 }
 
 /** Everything that stands between a call and its running: the mode, the plan, hooks, rules and the user. */
-async function clear(
-  tool: ToolDefinition,
-  written: ToolCall['args'],
-  call: Call,
-  kit: Kit,
-  given: Kit,
-): Promise<HookedCall> {
+async function clear(tool: ToolDefinition, parsed: never, call: Call, kit: Kit, given: Kit): Promise<HookedCall> {
   const { actor } = kit;
   if (isWithheld(tool.name, actor.conversation)) {
     throw new CadreError('invalid-input', `The user has changed the mode, which now rules out ${tool.name}.`);
   }
   if (tool.writes) await requireApprovedPlan(actor);
-  let args = parse(tool, written);
+  let args = parsed;
   let risk = (await tool.assess?.(args, given)) ?? {};
   const hooks = await toolHooks(kit, 'PreToolUse', { id: call.id, name: tool.name, args, subject: risk.subject });
   if (hooks.blocked && !hooks.halted)
@@ -61,14 +66,21 @@ export function equipped(tool: ToolDefinition, kit: Kit): Tool {
     order: canWrite([tool.name]) ? 'writing' : tool.keepsOrder ? 'ordered' : undefined,
     async run(args, call) {
       const given = Object.fromEntries(tool.needs.map((need) => [need, kit[need]])) as unknown as Kit;
+      const unknown: string[] = [];
+      let parsed = parse(tool, args, unknown);
       // A call that has begun was cleared before it began.
-      if (call.mark !== undefined) return tool.run(parse(tool, args), given, call);
-      const cleared = await clear(tool, args, call, kit, given);
-      kit.actor.signal.throwIfAborted();
-      call.afterwards(async (result) =>
-        heed(kit.actor, 'PostToolUse', await toolHooks(kit, 'PostToolUse', cleared, result)),
-      );
-      return tool.run(cleared.args as never, given, call);
+      if (call.mark === undefined) {
+        const cleared = await clear(tool, parsed, call, kit, given);
+        kit.actor.signal.throwIfAborted();
+        call.afterwards(async (result) =>
+          heed(kit.actor, 'PostToolUse', await toolHooks(kit, 'PostToolUse', cleared, result)),
+        );
+        parsed = cleared.args as never;
+        // Those who start from the checkout wait for its edits, or are said to lack them.
+        if (canDelegate([tool.name]) && tool.name !== 'run_specialist') await kit.workspace.listChanges();
+      }
+      const outcome = await tool.run(parsed, given, call);
+      return unknown.length > 0 ? withPreface(outcome, describeUnknown(tool, unknown)) : outcome;
     },
   };
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CadreError, type McpServerConfig, messageOf } from '@cadre/protocol';
+import { type Attachment, CadreError, type McpServerConfig, messageOf } from '@cadre/protocol';
 import {
   type CallToolResult,
   Client,
@@ -20,6 +20,9 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const CALL_TIMEOUT_MS = 600_000;
 const MAX_NAME = 64;
 const MAX_REASON = 500;
+const SHOWN = /^(image\/(png|jpeg|gif|webp)|application\/pdf)$/;
+const MAX_ATTACHMENT = 5 << 20;
+const MAX_ATTACHMENTS = 10;
 /** The protocol answers an unknown session with 404, and many servers with 400. */
 const SESSION_GONE = [400, 404];
 
@@ -54,12 +57,20 @@ function offeredName(server: string, tool: string): string {
 }
 
 function resultOf({ content, structuredContent, isError }: CallToolResult): Result {
+  const attachments: Attachment[] = [];
+  const attach = (data: string, mediaType = ''): string => {
+    if (!SHOWN.test(mediaType) || data.length > MAX_ATTACHMENT || attachments.length >= MAX_ATTACHMENTS)
+      return `[${mediaType || 'data'} left out]`;
+    return `[${mediaType}: attachment ${attachments.push({ name: `attachment ${attachments.length + 1}`, mediaType, data })}]`;
+  };
   const parts = content.map((part) => {
     if (part.type === 'text') return part.text;
-    if (part.type === 'resource' && 'text' in part.resource) return part.resource.text;
-    return part.type === 'resource_link' ? `[link: ${part.uri}]` : `[${part.type} left out]`;
+    if (part.type === 'resource_link') return `[link: ${part.uri}]`;
+    if (part.type !== 'resource') return attach(part.data, part.mimeType);
+    return 'text' in part.resource ? part.resource.text : attach(part.resource.blob, part.resource.mimeType);
   });
-  return { text: parts.join('\n') || JSON.stringify(structuredContent ?? ''), isError };
+  const text = parts.join('\n') || JSON.stringify(structuredContent ?? '');
+  return { text, isError, ...(attachments.length > 0 && { attachments }) };
 }
 
 async function callTool(

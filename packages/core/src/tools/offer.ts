@@ -1,6 +1,6 @@
 import { type Agent, type Conversation, TOOL_ALIASES, TOOL_GROUPS } from '@cadre/protocol';
 
-const { read, write, reach, delegation, lead, member, teamMemory, memory } = TOOL_GROUPS;
+const { read, write, commands, user, reach, delegation, lead, member, teamMemory, memory } = TOOL_GROUPS;
 const WITHHELD_IN_SOLO = ['run_specialist', 'handoff_to_colleague', 'propose_team'];
 const WITHHELD_FROM_MEMBERS = ['propose_team', 'handoff_to_colleague'];
 
@@ -25,7 +25,7 @@ export function isWithheld(name: string, { kind, mode, delegate }: Situation): b
   return (
     (mode === 'solo' && WITHHELD_IN_SOLO.includes(name)) ||
     (kind === 'member' && WITHHELD_FROM_MEMBERS.includes(name)) ||
-    (delegate && (canWrite([name]) || name.startsWith('mcp__')))
+    (delegate && (canWrite([name]) || name === 'view_page' || name.startsWith('mcp__')))
   );
 }
 
@@ -38,14 +38,19 @@ export function toolNamesFor(
   const isColleague = agent.tier !== 'specialist';
   const isMember = situation.kind === 'member';
   const usual = [...read, ...write, ...reach, ...extras.mcp, ...(isColleague ? delegation : [])];
-  const known = [...read, ...write, ...reach, ...delegation, ...lead, ...teamMemory, ...extras.mcp];
+  const known = [...read, ...write, ...commands, ...reach, ...delegation, ...lead, ...teamMemory, ...extras.mcp];
   const own = agent.tools ? known.filter((name) => agent.tools?.some((entry) => covers(entry, name))) : usual;
   const delegates = canDelegate(own);
   const given = [
+    ...(own.includes('run_command') && !agent.disallowedTools?.includes('run_command') && !situation.delegate
+      ? commands
+      : []),
     ...(extras.hasSkills ? ['load_skill'] : []),
     ...(isMember ? member : (isColleague && delegates) || extras.leadsTeam ? lead : []),
     ...(delegates || !isColleague || isMember || extras.leadsTeam ? teamMemory : []),
     ...memory,
+    ...user,
+    ...(situation.kind === 'home' || situation.kind === 'chat' ? ['submit_plan'] : []),
   ];
   return [...new Set([...own, ...given])].filter(
     (name) => !isWithheld(name, situation) && !agent.disallowedTools?.some((entry) => covers(entry, name)),

@@ -1,4 +1,5 @@
 import type { Memory } from '@cadre/memory';
+import type { ToolCall } from '@cadre/protocol';
 import type { Models, ToolSpec } from '@cadre/providers';
 import type { Settings, SettingsFiles } from '@cadre/settings';
 import * as z from 'zod';
@@ -8,6 +9,7 @@ import type { Workspace } from '../changes/workspace.ts';
 import type { Actor } from '../requests/actor.ts';
 import type { Background } from '../requests/background.ts';
 import type { Inheritance } from '../requests/conversations.ts';
+import type { Shape } from './arguments.ts';
 import type { Hooks } from './hooks/hooks.ts';
 import type { Risk } from './permission.ts';
 
@@ -42,6 +44,8 @@ interface Definition<Args, Needs extends keyof Kit> {
   keepsOrder?: boolean;
   /** Stand-ins for required arguments that the tool refuses in better words than a schema can. */
   blanks?: Record<string, string>;
+  /** Puts arguments that other agents' tools take in another form, and not just under another name, into its own. */
+  adapt?(written: ToolCall['args']): ToolCall['args'];
   /** What rules are matched against, and whether the user is asked. */
   assess?(args: Args, kit: Pick<Kit, Needs>): Promise<Risk>;
   run(args: Args, kit: Pick<Kit, Needs>, call: Call): Promise<Outcome>;
@@ -50,21 +54,28 @@ interface Definition<Args, Needs extends keyof Kit> {
 export interface ToolDefinition extends Definition<never, keyof Kit> {
   readonly spec: ToolSpec;
   readonly schema: z.ZodType;
+  /** Of all its arguments. Left out if they are passed on as they were written. */
+  readonly shape?: Shape;
 }
 
 /** Keywords that cost tokens on every call and tell a model nothing. The schema still enforces them. */
 const UNSAID = new Set(['$schema', 'minLength', 'maxLength', 'maxItems', 'minimum', 'maximum', 'exclusiveMinimum']);
 
-function parametersOf(schema: z.ZodType): ToolSpec['parameters'] {
-  const whole = z.toJSONSchema(schema, { io: 'input' });
-  return JSON.parse(JSON.stringify(whole, (key, value) => (UNSAID.has(key) ? undefined : value)));
+function parametersOf(shape: Shape): ToolSpec['parameters'] {
+  return JSON.parse(JSON.stringify(shape, (key, value) => (UNSAID.has(key) || value?.isUnsaid ? undefined : value)));
+}
+
+/** An argument that is understood, for models that know it from elsewhere, but is not worth its tokens on every call. */
+export function unsaid<Type extends z.ZodType>(type: Type): z.ZodOptional<Type> {
+  return type.optional().meta({ isUnsaid: true });
 }
 
 /** The schema is built on first use, since most runs are offered few of the tools. */
-export function defineTool<Shape extends z.ZodRawShape, Needs extends keyof Kit>(
-  definition: Definition<z.output<z.ZodObject<Shape>>, Needs> & { args(): Shape },
+export function defineTool<Fields extends z.ZodRawShape, Needs extends keyof Kit>(
+  definition: Definition<z.output<z.ZodObject<Fields>>, Needs> & { args(): Fields },
 ): ToolDefinition {
   let schema: z.ZodType | undefined;
+  let shape: Shape | undefined;
   let spec: ToolSpec | undefined;
   return {
     ...definition,
@@ -72,8 +83,16 @@ export function defineTool<Shape extends z.ZodRawShape, Needs extends keyof Kit>
       schema ??= z.object(definition.args());
       return schema;
     },
+    get shape(): Shape {
+      shape ??= z.toJSONSchema(this.schema, { io: 'input' }) as Shape;
+      return shape;
+    },
     get spec(): ToolSpec {
-      spec ??= { name: definition.name, description: definition.description, parameters: parametersOf(this.schema) };
+      spec ??= {
+        name: definition.name,
+        description: definition.description,
+        parameters: parametersOf(this.shape ?? {}),
+      };
       return spec;
     },
   };

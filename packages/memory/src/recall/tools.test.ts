@@ -12,7 +12,7 @@ async function workplace() {
       for (const entry of entries) await tx.journal.append('entry', { conversationId }, entry);
     });
   const open = (id: string, more: Partial<Conversation> = {}) => {
-    const fixed = { kind: 'chat', agentId: 'ada', checkout: '', isolated: false, mode: 'auto', delegate: false };
+    const fixed = { kind: 'chat', agentId: 'ada', checkout: '', mode: 'auto', delegate: false };
     const row = { ...fixed, id, rootId: id, title: '', project: PROJECT, createdAt: 1, updatedAt: 1, ...more };
     return world.store.write((tx) => tx.conversations.add(row as Conversation));
   };

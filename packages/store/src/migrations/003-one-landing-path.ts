@@ -15,6 +15,7 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     sql`update runs set "stoppedBy" = 'parent' where notes like '%"stopped-with-parent"%'`,
     sql`alter table tasks add column "isInterrupted" boolean not null default 0`,
     sql`update tasks set "isInterrupted" = 1 where blocked = 'The user interrupted its member.'`,
+    sql`alter table requests add column "needsPlan" boolean not null default 0`,
     sql`create index changes_by_status on changes (status)`,
     sql`create index jobs_by_status on jobs (status)`,
 

@@ -31,6 +31,8 @@ export interface Confinement extends Grants {
   view?: View;
   /** What it writes to the workspace is gone when it ends. */
   leavesNoTrace?: boolean;
+  /** While it runs, the agent's other commands in this workspace share its loopback. */
+  sharesLoopback?: boolean;
   /** More folders that it may write. */
   own?: string[];
 }
@@ -48,6 +50,8 @@ export interface Command {
   stdin?: string;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Gets its `output` as it comes. */
+  onOutput?(text: string): void;
   /** Left out to run unconfined. */
   confinement?: Confinement;
 }
@@ -55,7 +59,7 @@ export interface Command {
 export interface CommandResult {
   /** Null when it was killed. A program that cannot be started gives 127, with the reason as its output. */
   exitCode: number | null;
-  /** Both streams in order of arrival. Of a long one, the start and the end are kept. */
+  /** Both streams in order of arrival, without colours or progress frames. Of a long one, the start and the end are kept. */
   output: string;
   stdout: string;
   stderr: string;

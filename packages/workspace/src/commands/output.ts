@@ -1,6 +1,8 @@
 import type { Readable } from 'node:stream';
 import { SecretMask } from '../secrets/mask.ts';
 
+import { PlainText } from './plain-text.ts';
+
 const HEAD_CHARS = 20_000;
 const TAIL_CHARS = 40_000;
 
@@ -25,25 +27,35 @@ class Excerpt {
   }
 }
 
-/** What a command has printed, with secrets masked. */
+/** What a command has printed, with secrets masked: each stream as it is, and both together as plain text. */
 export class Output {
   readonly #secrets: string[];
+  readonly #onText: ((text: string) => void) | undefined;
   readonly #excerpts = { output: new Excerpt(), stdout: new Excerpt(), stderr: new Excerpt() };
 
-  constructor(secrets: string[]) {
+  constructor(secrets: string[], onText?: (text: string) => void) {
     this.#secrets = secrets;
+    this.#onText = onText;
   }
 
   /** Resolves when the stream has closed. */
   record(name: 'stdout' | 'stderr', stream: Readable): Promise<void> {
-    const mask = new SecretMask(this.#secrets);
-    stream.setEncoding('utf8').on('data', (chunk: string) => this.add(name, mask.push(chunk)));
-    return new Promise((resolve) => stream.once('close', () => resolve(this.add(name, mask.end()))));
+    // A colour code in the middle of a secret hides it from the first mask.
+    const [mask, plain, plainMask] = [new SecretMask(this.#secrets), new PlainText(), new SecretMask(this.#secrets)];
+    const take = (text: string): void => this.add(name, text, plainMask.push(plain.push(text)));
+    stream.setEncoding('utf8').on('data', (chunk: string) => take(mask.push(chunk)));
+    return new Promise((resolve) =>
+      stream.once('close', () => {
+        take(mask.end());
+        resolve(this.add(name, '', plainMask.push(plain.end()) + plainMask.end()));
+      }),
+    );
   }
 
-  add(name: 'stdout' | 'stderr', text: string): void {
+  add(name: 'stdout' | 'stderr', text: string, plain: string = text): void {
     this.#excerpts[name].add(text);
-    this.#excerpts.output.add(text);
+    this.#excerpts.output.add(plain);
+    if (plain) this.#onText?.(plain);
   }
 
   texts(): { output: string; stdout: string; stderr: string } {

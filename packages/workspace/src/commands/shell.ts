@@ -1,17 +1,15 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+
 import { CadreError } from '@cadre/protocol';
 import { findProgram } from '../disk/system.ts';
 import { withoutKeys } from '../secrets/credentials.ts';
 import { Secrets } from '../secrets/secrets.ts';
+import { AgentCommands } from './agent-commands.ts';
 import type { Command, CommandResult, RunCommand } from './command.ts';
 import { execute, type Program } from './execute.ts';
 import { Output } from './output.ts';
 import { RunningCommands } from './running.ts';
 import type { Sandbox, SandboxSupport } from './sandbox/sandbox.ts';
-
-const SETTLE_MS = 750;
-const FIRST_OUTPUT_ROUNDS = 4;
 
 export interface ShellOptions {
   env: NodeJS.ProcessEnv;
@@ -24,6 +22,7 @@ export interface ShellOptions {
 /** Starts every command of a Cadre process, and sees to it that none outlives its purpose. */
 export class Shell {
   readonly secrets: Secrets;
+  readonly agents: AgentCommands;
   readonly #options: ShellOptions;
   readonly #underWay: RunningCommands;
   readonly #running = new Map<AbortController, Promise<CommandResult>>();
@@ -35,21 +34,16 @@ export class Shell {
   constructor(options: ShellOptions) {
     this.#options = options;
     this.secrets = new Secrets(options.env, options.keys);
+    this.agents = new AgentCommands(join(options.stateDir, 'outputs'), (command) => this.run(command));
     this.#underWay = new RunningCommands(join(options.stateDir, 'commands'));
   }
 
-  readonly run: RunCommand = async (command) => this.#track(command, new Output(this.secrets.values()));
+  readonly run: RunCommand = async (command) =>
+    this.#track(command, new Output(this.secrets.values(), command.onOutput));
 
-  /** Starts a server, which runs until `signal` aborts, and gives what it prints in its first moments. */
-  async start(command: Command): Promise<{ running: boolean; output: string }> {
-    const output = new Output(this.secrets.values());
-    const ended = this.#track({ ...command, timeoutMs: Number.POSITIVE_INFINITY }, output);
-    for (let round = 0; round < FIRST_OUTPUT_ROUNDS; round += 1) {
-      const result = await Promise.race([ended, sleep(SETTLE_MS, undefined, { ref: false })]);
-      if (result) return { running: false, output: describeEnd(result) };
-      if (output.texts().output) break;
-    }
-    return { running: true, output: output.texts().output };
+  /** The start of a command line that leads to the loopback of a workspace's sandboxed servers, while there is one. */
+  async wayIntoLoopback(workspace: string): Promise<string[] | undefined> {
+    return (await this.#sandbox)?.wayIntoLoopback(workspace);
   }
 
   /** What the OS sandbox can do here. */
@@ -65,6 +59,7 @@ export class Shell {
 
   /** Ends the commands that dead Cadre processes left behind. */
   endOrphans(): Promise<void> {
+    this.agents.expire();
     return this.#underWay.endOrphans();
   }
 
@@ -127,9 +122,4 @@ export class Shell {
     // Bash reads ~/.bashrc when it believes that sshd started it.
     return this.#bash ? [this.#bash, '--norc', '-c', '--', command] : ['/bin/sh', '-c', command];
   }
-}
-
-function describeEnd({ exitCode, output, hint }: CommandResult): string {
-  const end = exitCode === null ? 'It was killed.' : `Exit code ${exitCode}.`;
-  return [output.trimEnd(), end, hint].filter(Boolean).join('\n');
 }

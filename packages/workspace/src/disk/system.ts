@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { remove } from './entries.ts';
@@ -38,4 +38,15 @@ export function removeTree(folder: string): Promise<void> {
 export function findProgram(name: string, path = ''): string | undefined {
   const folders = path.split(':').filter((folder) => folder.startsWith('/') && !folder.includes('/node_modules/'));
   return folders.map((folder) => join(folder, name)).find(existsSync);
+}
+
+/** Follows no link, and waits for no pipe. */
+export function readBytes(path: string, position: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(Math.max(0, length));
+  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, position));
+  } finally {
+    closeSync(file);
+  }
 }

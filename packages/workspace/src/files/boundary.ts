@@ -12,6 +12,8 @@ export interface FilesOptions {
   root: string;
   /** Folders that are refused even inside the workspace. */
   hidden: string[];
+  /** Folders outside the workspace that may be read. */
+  readable?: string[];
   /** Left out of searches and diffs. */
   deniedGlobs?: string[];
   /** What git, and the filters that it starts, may inherit. */
@@ -24,7 +26,7 @@ export interface Location {
   absolute: string;
   /** Where its content is: in the checkout, for what a worktree shares with that. */
   source: string;
-  /** Of the real target; `.` for the workspace itself. */
+  /** Of the real target; `.` for the workspace itself, and absolute outside it. */
   relative: string;
   /** A `.env` or key file, by the given or the real name. */
   sensitive: boolean;
@@ -49,13 +51,15 @@ export class Boundary {
     const given = this.#own(resolve(this.root, path));
     // A link may lead to the checkout, or lie in a folder that only the checkout has.
     const absolute = explained(path, () => realPath(this.#own(realPath(this.#sourceOf(this.#own(realPath(given)))))));
+    const sensitive = isSensitiveName(basename(given)) || isSensitiveName(basename(absolute));
+    if (access === 'read' && !isWithin(this.root, absolute) && this.#isReadable(absolute))
+      return { absolute, source: absolute, relative: absolute, sensitive };
     if (!isWithin(this.root, absolute) || /^~($|\/)/.test(path)) {
       throw refusal(`${path} is outside the workspace. Use a path relative to the workspace, and inside it.`);
     }
     if (this.#isHidden(absolute)) throw refusal(`${path} is Cadre's own data, which agents cannot use. Leave it.`);
     const inside = relative(this.root, absolute) || '.';
     refuseProtected(path, isWithin(this.root, given) ? `${inside}/${given.slice(this.root.length)}` : inside, access);
-    const sensitive = isSensitiveName(basename(given)) || isSensitiveName(basename(absolute));
     return { absolute, source: this.#sourceOf(absolute), relative: inside, sensitive };
   }
 
@@ -77,6 +81,11 @@ export class Boundary {
     if (!source || !original.shared().some((folder) => isWithin(folder, source))) return absolute;
     const own = statIfReachable(absolute);
     return existsSync(source) && (!own || own.isDirectory()) ? source : absolute;
+  }
+
+  #isReadable(absolute: string): boolean {
+    const isInside = (folder: string): boolean => isWithin(realPath(folder), absolute);
+    return !absolute.split('/').includes('.git') && (this.options.readable ?? []).some(isInside);
   }
 
   #isHidden(absolute: string): boolean {

@@ -1,13 +1,13 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { chmodSync, chownSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { statIfReachable } from '../disk/walk.ts';
 import type { Boundary, Location } from './boundary.ts';
 import { type Edit, replace, rewrite } from './edit.ts';
-import { isBinary } from './read.ts';
+import { isBinary, LARGEST_MB } from './read.ts';
 import { explained, refusal } from './refusal.ts';
-
-const LARGEST_MB = 32;
+import { asUtf8, encodedLike } from './utf16.ts';
 
 /** A write that has been worked out but not made. */
 export interface FileChange {
@@ -23,18 +23,28 @@ export interface FileChange {
 
 export function planWrite(boundary: Boundary, path: string, content: string): FileChange {
   if (path.endsWith('/')) throw refusal(`${path} names a folder. Name a file; its folders are made for it.`);
-  return plan(boundary, path, (before, name) => ({
-    after: before && !isBinary(before) ? rewrite(before, content) : Buffer.from(content),
-    summary: `${before ? 'Wrote' : 'Created'} ${name}.`,
-  }));
+  return plan(boundary, path, (before, name) => {
+    const summary = `${before ? 'Wrote' : 'Created'} ${name}.`;
+    if (!before || isBinary(before)) return { after: Buffer.from(content), summary };
+    if (!isUtf8(before))
+      throw refusal(
+        `${name} is not UTF-8, and writing it whole would damage it. Change its ASCII parts with edit_file.`,
+      );
+    return { after: rewrite(before, content), summary };
+  });
 }
 
-export function planEdit(boundary: Boundary, path: string, edit: Edit): FileChange {
+/** Makes the edits one after the other: all, or none. */
+export function planEdits(boundary: Boundary, path: string, edits: Edit[]): FileChange {
   return plan(boundary, path, (before, name) => {
     if (!before) throw refusal(`${name} does not exist. Use write_file to create it.`);
-    if (isBinary(before)) throw refusal(`${name} is binary or UTF-16, so it cannot be edited as text. Use a command.`);
-    const { after, count } = replace(before, edit, name);
-    return { after, summary: count > 1 ? `Edited ${name} in ${count} places.` : `Edited ${name}.` };
+    if (isBinary(before)) throw refusal(`${name} is binary, so it cannot be edited as text. Use a command.`);
+    let [after, places] = [before, 0];
+    for (const [index, edit] of edits.entries()) {
+      const step = replace(after, edit, edits.length > 1 ? `${name} (edit ${index + 1}; none was made)` : name);
+      [after, places] = [step.after, places + step.count];
+    }
+    return { after, summary: places > 1 ? `Edited ${name} in ${places} places.` : `Edited ${name}.` };
   });
 }
 
@@ -69,7 +79,8 @@ function plan(
   const location = boundary.locate(path, 'write');
   const { absolute, relative } = location;
   const before = contentOf(location);
-  const { after, summary } = change(before, relative);
+  const { after: content, summary } = change(before && asUtf8(before), relative);
+  const after = before ? encodedLike(before, content) : content;
   const fingerprint = fingerprintOf(after);
   const apply = async (): Promise<void> => {
     const now = contentOf(boundary.locate(path, 'write'));

@@ -1,4 +1,5 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
+import { looseMatches, nearestText, withQuotesOf } from './near-miss.ts';
 import { refusal } from './refusal.ts';
 
 // The functions here hold a file as one character to a byte, so bytes that are not UTF-8 pass through untouched.
@@ -29,18 +30,34 @@ export function replace(before: Buffer, edit: Edit, path: string): { after: Buff
   const [target, replacement] = [withLf(bytesOf(edit.oldString)), withLf(bytesOf(edit.newString))];
   if (!target) throw refusal('oldString is empty. Give the text to replace, or use write_file.');
   if (target === replacement) throw refusal('oldString and newString are the same. Give the text that you want.');
+  if (!isAscii(Buffer.from(edit.newString)) && !isUtf8(before))
+    throw refusal(`${path} is not UTF-8, so oldString and newString must be plain ASCII. Else use a command.`);
   const text = withLf(source);
-  const first = text.indexOf(target);
-  if (first < 0) throw refusal(`oldString is not in ${path}. ${whyMissing(before, text, target)}`);
-  if (!edit.replaceAll && text.includes(target, first + 1)) {
-    throw refusal(`oldString is in ${path} more than once. Add nearby lines to make it unique, or set replaceAll.`);
+  const places = placesOf(text, target);
+  const [first] = places;
+  if (!first) throw refusal(`oldString is not in ${path}. ${whyMissing(before, text, target)}`);
+  if (!edit.replaceAll && (places.length > 1 || text.includes(target, first.index + 1))) {
+    const lines = places.slice(0, 5).map(({ index }) => text.slice(0, index).split('\n').length);
+    throw refusal(
+      `oldString is in ${path} more than once (line ${lines.join(', ')}). Add nearby lines to make it unique, or set replaceAll.`,
+    );
   }
   const take = cutter(source);
   const usual = usualLineEnd(source);
-  const [head = '', ...rest] = text.split(target);
-  let after = take(head);
-  for (const kept of rest) after += fitLineEnds(replacement, take(target), usual) + take(kept);
-  return { after: Buffer.from(after, 'latin1'), count: rest.length };
+  let [after, end] = ['', 0];
+  for (const { index, found } of places) {
+    after += take(text.slice(end, index));
+    after += fitLineEnds(found === target ? replacement : withQuotesOf(found, target, replacement), take(found), usual);
+    end = index + found.length;
+  }
+  return { after: Buffer.from(after + take(text.slice(end)), 'latin1'), count: places.length };
+}
+
+function placesOf(text: string, target: string): { index: number; found: string }[] {
+  const places = [];
+  for (let index = text.indexOf(target); index >= 0; index = text.indexOf(target, index + target.length))
+    places.push({ index, found: target });
+  return places.length > 0 ? places : looseMatches(text, target).map(({ index, 0: found }) => ({ index, found }));
 }
 
 /** Given consecutive pieces of the LF form of `source`, gives each as it stands in `source`. */
@@ -82,7 +99,9 @@ function usualLineEnd(source: string): string {
 
 function whyMissing(before: Buffer, text: string, target: string): string {
   const squeezed = (value: string): string => value.replace(/[ \t]+/g, '');
-  if (squeezed(text).includes(squeezed(target))) return 'Only spaces or tabs differ: copy them exactly.';
-  if (!isUtf8(before)) return 'The file is not UTF-8: match a part that is plain ASCII.';
-  return 'Read the file and copy the text exactly.';
+  const nearest = nearestText(text, target) ?? '';
+  if (squeezed(text).includes(squeezed(target)))
+    return `Only spaces or tabs differ: copy them exactly. ${nearest}`.trimEnd();
+  if (!isUtf8(before)) return `The file is not UTF-8: match a part that is plain ASCII. ${nearest}`.trimEnd();
+  return nearest || 'Read the file and copy the text exactly.';
 }

@@ -1,11 +1,13 @@
 import { Boundary, type FilesOptions, type Location } from './boundary.ts';
 import type { FileChange } from './change.ts';
-import { holds, planEdit, planWrite, versionAt } from './change.ts';
+import { holds, planEdits, planWrite, versionAt } from './change.ts';
 import type { Edit } from './edit.ts';
+import { type GrepArgs, grep } from './grep.ts';
 import { History } from './history.ts';
-import { readLines } from './read.ts';
+import { outline } from './outline.ts';
+import { type Page, type Reading, readPage } from './read.ts';
 import { explained } from './refusal.ts';
-import { find, type GrepArgs, glob, grep } from './search.ts';
+import { find, glob } from './search.ts';
 
 /** The file tools of one workspace. Results are worded for a model, and refusals are `invalid-input` errors. */
 export class Files {
@@ -20,10 +22,8 @@ export class Files {
     return this.#boundary.locate(path, access);
   }
 
-  /** `offset` is a 1-based line. */
-  async read({ path, offset, limit }: { path: string; offset?: number; limit?: number }): Promise<string> {
-    const first = Math.max(1, Math.floor(offset ?? 1));
-    return readLines(this.locate(path, 'read'), first, limit && limit > 0 ? limit : Number.POSITIVE_INFINITY);
+  async read({ path, ...reading }: { path: string } & Reading): Promise<Page> {
+    return readPage(this.locate(path, 'read'), reading);
   }
 
   /** Changes whenever the file's content does. */
@@ -35,8 +35,8 @@ export class Files {
     return planWrite(this.#boundary, path, content);
   }
 
-  async planEdit({ path, ...edit }: { path: string } & Edit): Promise<FileChange> {
-    return planEdit(this.#boundary, path, edit);
+  async planEdits(path: string, edits: Edit[]): Promise<FileChange> {
+    return planEdits(this.#boundary, path, edits);
   }
 
   /** After a crash: whether a planned change was made. Clears away one that was half made. */
@@ -49,8 +49,12 @@ export class Files {
     return grep(this.#boundary, args, signal);
   }
 
-  glob({ pattern }: { pattern: string }, signal: AbortSignal): Promise<string> {
-    return glob(this.#boundary, pattern, signal);
+  glob({ pattern, path }: { pattern: string; path?: string }, signal: AbortSignal): Promise<string> {
+    return glob(this.#boundary, pattern, path, signal);
+  }
+
+  outline(room: number): Promise<string> {
+    return outline(this.#boundary, room);
   }
 
   /** Paths that hold the text, best first. */

@@ -1,77 +1,132 @@
-import { closeSync, constants, createReadStream, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { readdirSync, statSync } from 'node:fs';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Attachment } from '@cadre/protocol';
+import { readBytes } from '../disk/system.ts';
 import type { Location } from './boundary.ts';
 import { listing } from './listing.ts';
+import { mediaOf } from './media.ts';
 import { explained, refusal } from './refusal.ts';
+import { asUtf8, isUtf16 } from './utf16.ts';
 
-const WINDOW_BYTES = 90_000;
+export const LARGEST_MB = 32;
+const LONGEST_PAGE = 90_000;
+/** For the notices, and for masks that are longer than their secrets. */
+const SHARE_OF_ROOM = 0.9;
+const CHUNK_BYTES = 1 << 20;
+const SNIFFED_BYTES = 8000;
 const NEWLINE = 10;
+const NOT_UTF8 =
+  '[This file is not UTF-8. Each \uFFFD stands for bytes that edit_file keeps, if you edit around them.]';
+
+export interface Reading {
+  /** The first line, from 1. */
+  offset?: number;
+  limit?: number;
+  /** The byte of that line to begin at, from 1. */
+  column?: number;
+  numbered?: boolean;
+  /** How many characters the model can be shown. */
+  room?: number;
+}
+
+export interface Page {
+  text: string;
+  attachments?: Attachment[];
+  /** The bytes that it shows, unless those are all. */
+  part?: { start: number; end: number; size: number };
+}
+
+interface Content {
+  size: number;
+  at(position: number, length: number): Buffer;
+}
 
 export function isBinary(bytes: Buffer): boolean {
-  return bytes.subarray(0, 8000).includes(0);
+  return bytes.subarray(0, SNIFFED_BYTES).includes(0);
 }
 
-/** Up to `limit` lines from the 1-based line `offset`. Only one window of the file is ever in memory. */
-export async function readLines(
-  { source: absolute, relative }: Location,
-  offset: number,
-  limit: number,
-): Promise<string> {
-  const stats = explained(relative, () => statSync(absolute));
-  if (stats.isDirectory()) return explained(relative, () => listFolder(absolute, relative));
+/** As much of a file as fits the room, and where to go on. A large file is never in memory as a whole. */
+export async function readPage({ source, relative }: Location, reading: Reading): Promise<Page> {
+  const stats = explained(relative, () => statSync(source));
+  if (stats.isDirectory()) return { text: explained(relative, () => listFolder(source, relative)) };
   if (!stats.isFile()) throw refusal(`${relative} is a pipe, socket or device. Only files can be read.`);
-  if (stats.size === 0) return `${relative} is empty.`;
-  const windowAt = (position: number): Buffer => explained(relative, () => readWindow(absolute, position, stats.size));
-  const first = windowAt(0);
-  if (isBinary(first)) return `${relative} is binary or UTF-16 (${stats.size} bytes), so it cannot be shown as text.`;
-  const start = offset > 1 ? await findLine({ absolute, relative }, offset) : 0;
-  const window = start > 0 ? windowAt(start) : first;
-  const { end, lines } = wholeLines(window, limit, start + window.length >= stats.size);
-  const text = new TextDecoder().decode(window.subarray(0, end || window.length)).replaceAll('\r\n', '\n');
-  if (lines === 0) return `${text}\n[Line ${offset} is too long and was cut. The next is offset ${offset + 1}.]`;
-  if (start + end >= stats.size) return text;
-  return `${text}[Lines ${offset}-${offset + lines - 1}${lines < limit ? ', cut to fit' : ''}. Use offset ${offset + lines} for more.]`;
+  const { size } = stats;
+  if (size === 0) return { text: `${relative} is empty.` };
+  const at = (position: number, length: number): Buffer =>
+    explained(relative, () => readBytes(source, position, Math.min(length, size - position)));
+  const head = at(0, SNIFFED_BYTES);
+  const media = mediaOf(relative, size, (length) => (length <= head.length ? head.subarray(0, length) : at(0, length)));
+  if (media) return { text: `${relative} (${media.mediaType}, ${size} bytes)`, attachments: [media] };
+
+  const whole = size <= head.length ? head : isUtf16(head) && size <= LARGEST_MB << 20 && at(0, size);
+  const content = whole ? inMemory(asUtf8(whole)) : { size, at };
+  if (isBinary(whole ? content.at(0, SNIFFED_BYTES) : head))
+    return { text: `${relative} is binary (${size} bytes), so it cannot be shown.` };
+  const offset = Math.max(1, reading.offset ?? 1);
+  const start = (await findLine(content, offset, relative)) + Math.max(1, reading.column ?? 1) - 1;
+  if (start >= content.size) throw refusal(`${relative} ends before that column.`);
+  return pageAt(content, start, { ...reading, offset });
 }
 
-function readWindow(path: string, position: number, size: number): Buffer {
-  const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(WINDOW_BYTES, size - position)));
-  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, position));
-  } finally {
-    closeSync(file);
-  }
+function inMemory(bytes: Buffer): Content {
+  return { size: bytes.length, at: (position, length) => bytes.subarray(position, position + length) };
 }
 
-function wholeLines(window: Buffer, limit: number, reachesEnd: boolean): { end: number; lines: number } {
-  let end = 0;
-  let lines = 0;
-  while (lines < limit && end < window.length) {
-    const next = window.indexOf(NEWLINE, end) + 1;
-    if (next === 0 && !reachesEnd) break;
-    end = next || window.length;
-    lines += 1;
+function pageAt({ size, at }: Content, start: number, reading: Reading & { offset: number }): Page {
+  const { offset, limit = Number.POSITIVE_INFINITY, column = 1, numbered, room = LONGEST_PAGE } = reading;
+  const budget = Math.floor(Math.min(LONGEST_PAGE, room * SHARE_OF_ROOM));
+  const window = at(start, budget);
+  const perLine = numbered ? String(offset + budget).length + 1 : 0;
+  let [length, lines] = [0, 0];
+  while (lines < limit && length < window.length) {
+    const next = window.indexOf(NEWLINE, length) + 1 || (start + window.length >= size ? window.length : 0);
+    if (next === 0 || (lines > 0 && next + lines * perLine > budget)) break;
+    [length, lines] = [next, lines + 1];
   }
-  return { end, lines };
+  // A line that is longer than the page is cut before its last character, which may be incomplete.
+  if (lines === 0)
+    length = Math.max(
+      1,
+      window.findLastIndex((byte) => byte >> 6 !== 0b10),
+    );
+
+  const bytes = window.subarray(0, length);
+  const plain = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+  const text = numbered
+    ? plain
+        .split(/(?<=\n)/)
+        .map((line, index) => `${offset + index}\t${line}`)
+        .join('')
+    : plain;
+  const end = start + length;
+  const onward =
+    lines === 0
+      ? `[Line ${offset} goes on. Use offset ${offset} and column ${column + length} for more.]`
+      : `[Lines ${offset}-${offset + lines - 1}${lines < limit ? ', cut to fit' : ''}. Use offset ${offset + lines} for more.]`;
+  const notices = [...(column > 1 || isUtf8(bytes) ? [] : [NOT_UTF8]), ...(end < size ? [onward] : [])];
+  return {
+    text: notices.length > 0 ? [text.replace(/\n$/, ''), ...notices].join('\n') : text,
+    ...((start > 0 || end < size) && { part: { start, end, size } }),
+  };
 }
 
 /** The byte at which a line begins. */
-async function findLine(
-  { absolute, relative }: Pick<Location, 'absolute' | 'relative'>,
-  wanted: number,
-): Promise<number> {
-  let position = 0;
+async function findLine({ size, at }: Content, wanted: number, name: string): Promise<number> {
+  if (wanted === 1) return 0;
   let lines = 0;
   let atLineStart = true;
-  for await (const chunk of createReadStream(absolute, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
+  for (let position = 0; position < size; position += CHUNK_BYTES) {
+    const chunk = at(position, CHUNK_BYTES);
     for (let index = 0; index < chunk.length; ) {
       if (atLineStart && ++lines === wanted) return position + index;
       const next = chunk.indexOf(NEWLINE, index) + 1;
       atLineStart = next > 0;
       index = next || chunk.length;
     }
-    position += chunk.length;
+    await yieldTurn();
   }
-  throw refusal(`${relative} ends at line ${lines}. Use a smaller offset.`);
+  throw refusal(`${name} ends at line ${lines}. Use a smaller offset.`);
 }
 
 function listFolder(absolute: string, relative: string): string {

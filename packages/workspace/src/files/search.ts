@@ -1,56 +1,37 @@
-import { existsSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { globMatcher } from '../disk/globs.ts';
-import { isSensitiveName } from '../disk/names.ts';
 import type { Boundary, Location } from './boundary.ts';
-import { listing, MOST_LISTED } from './listing.ts';
+import { listing } from './listing.ts';
 import { records } from './records.ts';
-import { explained, refusal } from './refusal.ts';
+import { refusal } from './refusal.ts';
 
 const WALK = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null'];
-const NOT_GIT = '--iglob=!.git';
-const MATCH = ['--engine=auto', '--crlf', '-Hn', '--no-heading', '--max-columns=250', '--max-columns-preview'];
 
-export interface GrepArgs {
-  pattern: string;
-  path?: string;
-  glob?: string;
-}
-
-export async function grep(boundary: Boundary, args: GrepArgs, signal: AbortSignal): Promise<string> {
-  const location = boundary.locate(args.path ?? '.', 'read');
-  const { source, relative } = location;
-  const cwd = topOf(boundary, location);
-  const stats = explained(relative, () => statSync(source));
-  if (!stats.isFile() && !stats.isDirectory()) throw refusal(`${relative} is not a file or a folder. Name one.`);
-  const isVisible = await boundary.visibility();
-  const filter = args.glob ? [`--glob=${args.glob.replace(/^\.\//, '')}`] : [];
-  const options = [
-    ...walkOptions(cwd),
-    ...MATCH,
-    ...filter,
-    NOT_GIT,
-    `--regexp=${args.pattern}`,
-    '--',
-    `./${relative}`,
-  ];
-  const matches: { path: string; line: string }[] = [];
-  for await (const record of records(await ripgrep(), options, { cwd, separator: '\n', signal })) {
-    const [name = '', line] = record.split('\0');
-    const path = join(name);
-    if (line === undefined || !isVisible(path) || (stats.isDirectory() && isSensitiveName(basename(path)))) continue;
-    if (matches.push({ path, line: line.replace(/\r$/, '') }) > MOST_LISTED) break;
-  }
-  matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
-  const lines = matches.map(({ path, line }) => `${path}:${line}`);
-  return listing(lines, 'Narrow the pattern, path or glob.') || 'No matches.';
+/** What ripgrep prints for a file or folder, less what git ignores. */
+export async function* ripgrepIn(
+  boundary: Boundary,
+  base: Location,
+  options: string[],
+  separator: '\n' | '\0',
+  signal?: AbortSignal,
+): AsyncGenerator<string> {
+  const cwd = topOf(boundary, base);
+  const target = isAbsolute(base.relative) ? base.relative : `./${base.relative}`;
+  const args = [...walkOptions(cwd), '--iglob=!.git', ...options, '--', target];
+  yield* records(await ripgrep(), args, { cwd, separator, signal });
 }
 
 /** Walks only from the pattern's fixed folders, so naming an ignored folder looks inside it. */
-export async function glob(boundary: Boundary, pattern: string, signal: AbortSignal): Promise<string> {
+export async function glob(
+  boundary: Boundary,
+  pattern: string,
+  folder: string | undefined,
+  signal: AbortSignal,
+): Promise<string> {
   if (!pattern) throw refusal('The pattern is empty. Give one such as src/**/*.ts.');
   const [, fixed = '', rest] = /^([^*?[{(\\]*\/)?(.*)$/s.exec(pattern) ?? [];
-  const base = boundary.locate(fixed, 'read');
+  const base = boundary.locate(isAbsolute(fixed) ? fixed : join(folder ?? '', fixed), 'read');
   const isMatch = await globMatcher([pattern.includes('/') ? rest || '**' : `**/${pattern}`]);
   const prefix = base.relative === '.' ? 0 : base.relative.length + 1;
   const paths = await listFiles(boundary, base, (path) => isMatch(path.slice(prefix)), signal);
@@ -76,11 +57,9 @@ async function listFiles(
   signal?: AbortSignal,
 ): Promise<string[]> {
   if (!existsSync(base.source)) return [];
-  const cwd = topOf(boundary, base);
   const isVisible = await boundary.visibility();
-  const options = [...walkOptions(cwd), NOT_GIT, '--files', '--', `./${base.relative}`];
   const paths: string[] = [];
-  for await (const name of records(await ripgrep(), options, { cwd, separator: '\0', signal })) {
+  for await (const name of ripgrepIn(boundary, base, ['--files'], '\0', signal)) {
     const path = join(name);
     if (isWanted(path) && isVisible(path)) paths.push(path);
   }
@@ -88,7 +67,7 @@ async function listFiles(
 }
 
 /** The workspace, or the checkout for a folder that the two share. */
-function topOf({ root, options }: Boundary, { absolute, source }: Location): string {
+export function topOf({ root, options }: Boundary, { absolute, source }: Location): string {
   return source === absolute ? root : (options.original?.root ?? root);
 }
 

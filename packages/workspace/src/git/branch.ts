@@ -1,17 +1,19 @@
 import type { Work } from '@cadre/protocol';
 import { CadreError } from '@cadre/protocol';
+import { parentsOf } from '../disk/encoding.ts';
 import { headOf } from './checkout.ts';
 import type { Git } from './git.ts';
 import { conflictedFiles, rebase } from './merge.ts';
 import type { Identity, Objects } from './objects.ts';
 import { CADRE } from './objects.ts';
-import { committedTree, differences, headCommit } from './trees.ts';
+import { changedFiles, committedTree, differences, headCommit } from './trees.ts';
 
 /** Makes a branch whose one new commit is `work` on top of HEAD. */
 export async function createBranch(objects: Objects, name: string, work: Work, message: string): Promise<void> {
   const { git } = objects;
   const ref = await freeRef(git, name);
   const head = await headCommit(git);
+  await refuseSubmodules(git, head?.tree, work);
   const merged = await rebase(git, work, head?.tree ?? (await committedTree(git)));
   if (merged.conflicts) {
     const files = conflictedFiles(merged).join(', ');
@@ -22,6 +24,18 @@ export async function createBranch(objects: Objects, name: string, work: Work, m
   }
   const commit = { message, author: await identityOf(git), changes: await differences(git, merged) };
   await objects.publish(ref, head?.id, [commit]);
+}
+
+async function refuseSubmodules(git: Git, head: string | undefined, work: Work): Promise<void> {
+  const folders = new Set((await changedFiles(git, work)).flatMap(parentsOf));
+  const entries = head ? await git.fields(['ls-tree', '-r', '-d', '-z', head]) : [];
+  const submodules = entries.flatMap((entry) => /^160000 .*?\t(.*)$/s.exec(entry)?.[1] ?? []);
+  const touched = submodules.find((path) => folders.has(path));
+  if (touched)
+    throw new CadreError(
+      'conflict',
+      `This work edits the submodule ${touched}, which a branch cannot hold. Land it instead.`,
+    );
 }
 
 async function freeRef(git: Git, name: string): Promise<string> {

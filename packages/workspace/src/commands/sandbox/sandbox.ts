@@ -10,6 +10,7 @@ import type { Program } from '../execute.ts';
 import type { RunningCommands } from '../running.ts';
 import { inBubblewrap } from './bubblewrap.ts';
 import { findDenial, TURN_OFF } from './denial.ts';
+import { type Guest, Loopbacks } from './loopback.ts';
 import { type Layer, layersOf } from './mounts.ts';
 import type { Policy } from './policy.ts';
 import { policyFor } from './policy.ts';
@@ -62,6 +63,7 @@ export class Sandbox {
   readonly #host: Host;
   readonly #running: RunningCommands;
   readonly #tools: { bwrap: string; socat: string };
+  readonly #loopbacks: Loopbacks;
   #scratch: { id: string; path: string } | undefined;
 
   constructor(host: Host, running: RunningCommands) {
@@ -69,6 +71,10 @@ export class Sandbox {
     this.#running = running;
     const find = (name: string): string => findProgram(name, host.env.PATH) ?? '';
     this.#tools = { bwrap: find('bwrap'), socat: find('socat') };
+    this.#loopbacks = new Loopbacks({
+      ...this.#tools,
+      nsenter: findProgram('nsenter', `${host.env.PATH}:/usr/bin`) ?? '',
+    });
   }
 
   /** Tries a command, since the programs can be installed and still be refused by the kernel. */
@@ -94,15 +100,23 @@ export class Sandbox {
     const { policy, socket } = cell;
     const gateway =
       policy.hosts.length > 0 ? await (await import('./proxy.ts')).openGateway(policy.hosts, socket) : undefined;
+    let loopback: Guest | undefined;
     try {
-      const result = await launch(await this.#confine(job, cell, gateway));
+      if (confinement.purpose === 'agent')
+        loopback = await this.#loopbacks.join(confinement.workspace, confinement.sharesLoopback === true);
+      const result = await launch(await this.#confine(job, cell, gateway, loopback));
       // An agent's shell line often hides a failure behind `;` or a pipe.
       if (result.exitCode === 0 && confinement.purpose !== 'agent') return result;
       const hint = findDenial({ output: result.output, cwd: job.cwd, policy, refused: gateway?.refused ?? [] });
       return hint ? { ...result, hint } : result;
     } finally {
       gateway?.close();
+      loopback?.leave();
     }
+  }
+
+  wayIntoLoopback(workspace: string): Promise<string[]> | undefined {
+    return this.#loopbacks.wayInto(realPath(resolve(workspace)));
   }
 
   async close(): Promise<void> {
@@ -174,7 +188,12 @@ export class Sandbox {
     return { policy, folder, temp, caches, socket, env: inner };
   }
 
-  async #confine({ cwd, spare, confinement, program: { argv } }: Job, cell: Cell, gateway?: Gateway): Promise<Program> {
+  async #confine(
+    { cwd, spare, confinement, program: { argv } }: Job,
+    cell: Cell,
+    gateway?: Gateway,
+    loopback?: Guest,
+  ): Promise<Program> {
     const { policy, folder, temp, caches, socket, env } = cell;
     if (process.platform === 'darwin') {
       return (await import('./seatbelt.ts')).inSeatbelt({ argv, env }, { policy, folder, temp, gateway });
@@ -184,7 +203,7 @@ export class Sandbox {
     const layers = layersOf(confinement, caches, spare);
     return inBubblewrap(
       { argv, env },
-      { ...this.#tools, cwd, policy, temp, notice, layers, gateway: gateway && socket },
+      { ...this.#tools, cwd, policy, temp, notice, layers, loopback, gateway: gateway && socket },
     );
   }
 

@@ -1,0 +1,64 @@
+import { type } from 'node:os';
+import { messageOf } from '@cadre/protocol';
+import type { Context } from '../agent/parts.ts';
+import { sandboxProblem } from '../changes/sandbox.ts';
+import { canDelegate, canWrite } from '../tools/offer.ts';
+import type { Kit } from '../tools/tool.ts';
+
+const OUTLINE_ROOM = 700;
+const MOST_UNCOMMITTED = 20;
+
+export const SURROUNDINGS = ['workspace', 'files', 'git'];
+
+/** By the request's lifetime. Siblings start together, and git's answer can be slow. */
+const statuses = new WeakMap<AbortSignal, { landings: number; status: Promise<string> }>();
+
+async function describeCommands({ machine, settings }: Kit): Promise<string> {
+  if (await sandboxProblem(machine, settings)) return 'Commands run in bash with no sandbox, so each asks the user.';
+  const { allowHosts, allowWrite } = settings.config.security;
+  return `Commands run in bash, in a sandbox: they write only your workspace and ${['$TMPDIR', ...allowWrite].join(', ')}, \
+and reach only ${['your own background servers', ...allowHosts].join(', ')}.`;
+}
+
+function describeChecks({ settings }: Kit): string {
+  const { verifyCommands, verifyCwd } = settings.config.agent;
+  const lines = verifyCommands.map(({ command, args = [] }) => `\`${[command, ...args].join(' ')}\``);
+  if (lines.length === 0) return 'No checks are set: work lands untested.';
+  return `Work lands only if it passes ${lines.join(' and ')}${verifyCwd && verifyCwd !== '.' ? ` in ${verifyCwd}` : ''}.`;
+}
+
+async function readStatus({ workspace, actor }: Kit): Promise<string> {
+  try {
+    const [branch = '', ...files] = (await workspace.checkoutFiles().gitStatus(actor.signal)).split('\n');
+    const more = files.length > MOST_UNCOMMITTED ? ['and more'] : [];
+    return [branch.replace('## ', 'Branch: '), ...files.slice(0, MOST_UNCOMMITTED), ...more].join('\n');
+  } catch (error) {
+    return /not a git repository/.test(messageOf(error)) ? 'It is no git repository.' : 'Its state is unknown.';
+  }
+}
+
+async function gitStatus(kit: Kit): Promise<string> {
+  const { store, requestId, conversation } = kit.actor;
+  const landings = await store.read.changes.count({ requestId, status: 'landed' });
+  const known = statuses.get(kit.lifetime);
+  if (conversation.parentId && known?.landings === landings) return known.status;
+  const status = readStatus(kit);
+  statuses.set(kit.lifetime, { landings, status });
+  return status;
+}
+
+/** Where an agent with these tools is. The file tree is given once, and the rest whenever it has changed. */
+export async function surroundingsOf(kit: Kit, tools: string[], told: Context): Promise<Context> {
+  const [git, commands, files] = await Promise.all([
+    gitStatus(kit),
+    tools.includes('run_command') && describeCommands(kit),
+    told.files ?? kit.workspace.checkoutFiles().outline(OUTLINE_ROOM),
+  ]);
+  const { project } = kit.actor.conversation;
+  const facts = [
+    `${type() === 'Darwin' ? 'macOS' : type()}. ${canWrite(tools) ? `Your own copy of ${project}; use relative paths, in commands too.` : project}`,
+    commands,
+    (canWrite(tools) || canDelegate(tools)) && describeChecks(kit),
+  ];
+  return { workspace: facts.filter(Boolean).join('\n'), files, git };
+}
