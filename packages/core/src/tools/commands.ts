@@ -5,6 +5,7 @@ import {
   type Command,
   type CommandResult,
   type Ended,
+  endingOf,
   isHostAllowed,
   type Placement,
   REGISTRIES,
