@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 
+const LONGEST_FRAME = 500;
 const LONGEST_HELD = 1 << 16;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it looks for.
 const [DRAWS, TO_LINE_START, RUBBED_OUT] = [/[\r\x08\x1b]/, /\r|\x1b\[[01]?G/, /[^\x08]?\x08/g];
@@ -23,11 +24,9 @@ export class PlainText {
     const rest = text.slice(end);
     this.#held = DRAWS.test(rest) ? rest : '';
     const plain = this.#cleaned(this.#held ? text.slice(0, end) : text);
-    if (this.#held.length < LONGEST_HELD) return plain;
-    const lastFrameAt = this.#held.lastIndexOf('\r', this.#held.length - 2);
-    if (lastFrameAt <= 0) return plain + this.end();
-    this.#held = this.#held.slice(lastFrameAt);
-    return plain;
+    const lastFrameAt = this.#held.lastIndexOf('\r', this.#held.length - LONGEST_FRAME);
+    if (lastFrameAt > 0) this.#held = this.#held.slice(lastFrameAt);
+    return this.#held.length < LONGEST_HELD ? plain : plain + this.end();
   }
 
   end(): string {

@@ -84,8 +84,9 @@ describe('running', () => {
     const { shell, command, living } = setUp();
     const stop = new AbortController();
     const server = command('echo $$ > pids; echo up; sleep 60', { signal: stop.signal, timeoutMs: 1 });
-    expect(await shell.start(server)).toEqual({ running: true, output: 'up\n' });
-    expect(await shell.start(command('echo no; exit 2'))).toEqual({ running: false, output: 'no\nExit code 2.' });
+    const start = (what) => shell.agents.start('owner', what, 1000, () => {});
+    expect(await start(server)).toMatchObject({ isRunning: true, text: 'up\n' });
+    expect(await start(command('echo no; exit 2'))).toMatchObject({ isRunning: false, text: 'no\nExit code 2.' });
     expect(living()).toHaveLength(1);
     stop.abort();
     await expect.poll(living, waiting).toEqual([]);

@@ -44,8 +44,8 @@ describe('reading', () => {
   test('gives the same lines however the file was saved', async () => {
     const { files } = setUp({ plain: 'é\nb\nc', windows: '\uFEFFé\r\nb\r\nc' });
     for (const path of ['plain', 'windows']) {
-      expect(await files.read({ path })).toBe('é\nb\nc');
-      expect(await files.read({ path, offset: 2, limit: 1 })).toBe('b\n[Lines 2-2. Use offset 3 for more.]');
+      expect((await files.read({ path })).text).toBe('é\nb\nc');
+      expect((await files.read({ path, offset: 2, limit: 1 })).text).toBe('b\n[Lines 2-2. Use offset 3 for more.]');
       await expect(files.read({ path, offset: 4 })).rejects.toThrow('ends at line 3');
     }
   });
@@ -55,7 +55,7 @@ describe('reading', () => {
     const { files } = setUp({ long: content });
     let seen = '';
     for (let offset = 1; offset; ) {
-      const [text, next] = (await files.read({ path: 'long', offset })).split(/\[Lines.*offset (\d+).*/);
+      const [text, next] = (await files.read({ path: 'long', offset })).text.split(/\[Lines.*offset (\d+).*/);
       expect(text.length).toBeLessThan(100_000);
       seen += text;
       offset = Number(next);
@@ -67,9 +67,14 @@ describe('reading', () => {
     const { files, at } = setUp({ empty: '', image: Buffer.from([1, 0]), huge: 'x'.repeat(1e5), 'a/b/c': '' });
     truncateSync(at('huge'), 3e9);
     execFileSync('mkfifo', [at('pipe')]);
-    const answers = { empty: 'is empty', image: 'binary', huge: 'too long', a: 'folder:\nb/', pipe: 'is a pipe' };
+    const answers = { empty: 'is empty', image: 'binary', huge: 'goes on', a: 'folder:\nb/', pipe: 'is a pipe' };
     for (const [path, answer] of Object.entries({ ...answers, gone: 'does not exist', 'empty/x': 'through a file' })) {
-      expect(await files.read({ path }).catch((error) => error.message)).toContain(answer);
+      expect(
+        await files.read({ path }).then(
+          ({ text }) => text,
+          (error) => error.message,
+        ),
+      ).toContain(answer);
     }
   });
 });
@@ -102,7 +107,7 @@ describe('changing', () => {
     ['caf\xE9 a', ' a', ' $& $1 $$', 'caf\xE9 $& $1 $$'],
   ])('an edit of %j', async (before, oldString, newString, after) => {
     const { files, bytes } = setUp({ file: Buffer.from(before, 'latin1') });
-    await (await files.planEdit({ path: 'file', oldString, newString })).apply();
+    await (await files.planEdits('file', [{ oldString, newString }])).apply();
     expect(bytes('file')).toBe(after);
   });
 
@@ -128,13 +133,13 @@ describe('changing', () => {
       ['image', 'a', 'binary'],
       ['.', 'a', 'folder'],
     ]) {
-      await expect(files.planEdit({ path, oldString, newString: 'x' })).rejects.toThrow(advice);
+      await expect(files.planEdits(path, [{ oldString, newString: 'x' }])).rejects.toThrow(advice);
     }
   });
 
   test('what someone saved since the plan is not overwritten', async () => {
     const { files, put, bytes } = setUp({ file: 'a' });
-    const change = await files.planEdit({ path: 'file', oldString: 'a', newString: 'b' });
+    const change = await files.planEdits('file', [{ oldString: 'a', newString: 'b' }]);
     put('file', 'mine');
     await expect(change.apply()).rejects.toThrow('Read it and try again');
     expect(bytes('file')).toBe('mine');
