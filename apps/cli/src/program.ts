@@ -62,6 +62,7 @@ export function createProgram(packageRoot: string): Command {
   withConversationOptions(program.command('run'))
     .description('write to a colleague, and return when the whole request has settled')
     .argument('<message...>', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
+    .option('--plan', 'change nothing and run no command until you have approved a plan')
     .option('--skip-gate', 'land this request’s work without running agent.verifyCommands')
     .addOption(yes())
     .addOption(json())

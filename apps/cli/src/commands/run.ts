@@ -12,12 +12,13 @@ interface Options extends ConversationOptions {
   cwd: string;
   new?: boolean;
   skipGate?: boolean;
+  plan?: boolean;
   yes?: boolean;
   json?: boolean;
 }
 
 export async function run({ cadre }: Context, words: string[], options: Options): Promise<void> {
-  const { agent: agentId, cwd, mode, effort, model, delegate, skipGate, yes, json } = options;
+  const { agent: agentId, cwd, mode, effort, model, delegate, skipGate, plan, yes, json } = options;
   const typed = words.join(' ');
   const text = typed === '-' ? await readAll(process.stdin) : typed;
   if (!text.trim()) throw new CadreError('invalid-input', 'The message is empty.');
@@ -25,7 +26,7 @@ export async function run({ cadre }: Context, words: string[], options: Options)
 
   const { id } = await cadre.conversations.create({ agentId, cwd, home: !options.new, mode, effort, model, delegate });
   if (!json) await offerGate(cadre, cwd, !yes && isInteractive());
-  const requestId = await cadre.conversations.send(id, { text, skipGate, approveAll: yes });
+  const requestId = await cadre.conversations.send(id, { text, skipGate, plan, approveAll: yes });
   if (requestId) await follow(cadre, [{ requestId, conversationId: id }], json);
   else finishWith(await cadre.requests.report(id), json);
 }
