@@ -75,13 +75,13 @@ async function accept(
   const requestId = (await requestToJoin(tx, conversation)) ?? (await addRequest(tx, conversation, text)).id;
   if (skipGate) await tx.requests.update(requestId, { skipGate });
   if (plan) await tx.requests.update(requestId, { needsPlan: true });
+  if (!goal) await answerByMessage(tx, id);
   if (approveAll) await acceptWaiting(tx, requestId, ACCEPTED_IN_ADVANCE);
   await tx.conversations.update(id, { requestId, updatedAt: Date.now(), title: title || headline(text) });
   await updateProject(tx, project, () => ({ usedAt: Date.now() }));
 
   const address = { conversationId: id, requestId };
   const letter = { source: 'user', text, ...(attachments?.length && { attachments }) } as const;
-  if (!goal) await answerByMessage(tx, id);
   if (!goal) await post(tx, address, letter);
   // Only mail in the inbox passes the hook that may keep it from the model.
   else if (config.hooks.some(({ event }) => event === 'UserPromptSubmit')) await leaveInInbox(tx, address, letter);

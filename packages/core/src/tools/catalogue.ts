@@ -85,7 +85,7 @@ function search(entries: Entry[], query: string): Entry[] {
       .match(/[\p{L}\p{N}]+/gu)
       ?.slice(0, 50),
   );
-  const scored = entries.map((entry) => ({ entry, score: query.includes(entry.name) ? 10 : 0 }));
+  const scored = entries.map((entry) => ({ entry, score: query.split(/[\s,:]+/).includes(entry.name) ? 100 : 0 }));
   for (const word of words) {
     const stem = word.length > 4 ? word.replace(/(ing|es|s)$/, '') : word;
     const holders = scored.filter(({ entry }) => `${entry.name} ${entry.about}`.toLowerCase().includes(stem));
