@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { exactRule, isAllowed, isDenied } from './rules.ts';
+import { deniedPaths, exactRule, isAllowed, isDenied } from './rules.ts';
 
 const allowed = ['run_command(npm test*)', 'run_command(git log:*)', 'run_command(head *)'];
 
@@ -68,9 +68,16 @@ test.each([
   ['web_fetch(domain:example.com)', 'web_fetch', 'example.com', true],
   ['web_fetch(example.com)', 'web_fetch', 'example.com.test', false],
   ['read_file(./config/**)', 'read_file', 'config/a/.env', true],
+  ['*_file(config/**)', 'edit_file', 'config/a', true],
+  ['read_*(config/**)', 'write_file', 'config/a', false],
   ['read_file(config/*)', 'read_file', 'other/a', false],
 ])('%s on %s %s', async (rule, tool, subject, matches) => {
   expect([await isAllowed([rule], tool, subject), await isDenied([rule], tool, subject)]).toEqual([matches, matches]);
+});
+
+test('a path is kept from every tool that would show it, by a rule on any of them', () => {
+  const rules = ['read_*(a/**)', '*(b)', 'grep(c)', 'write_file(d)', '*_command(e)', 'mcp__*(f)', 'glob'];
+  expect(new Set(deniedPaths(rules))).toEqual(new Set(['a/**', 'b', 'c']));
 });
 
 test('a bare name is denied at any depth, and allowed only where it stands', async () => {

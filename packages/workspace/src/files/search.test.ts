@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { deniedPaths } from '../commands/rules.ts';
 import { scratch } from '../commands/scratch.test-support.ts';
 import { Files } from './files.ts';
 
@@ -12,7 +13,7 @@ function setUp(contents = {}, folder = '.') {
   const root = join(world.project, folder);
   return {
     ...world,
-    files: new Files({ root, hidden: [join(root, 'data')], deniedGlobs: ['./vault/**'], environment: () => world.env }),
+    files: new Files({ root, hidden: [join(root, 'data')], deniedGlobs: deniedPaths(['read_*(./vault/**)']), environment: () => world.env }),
   };
 }
 
@@ -34,6 +35,7 @@ describe('searching', () => {
     expect(await files.grep({ pattern: 'plum$' }, signal)).toBe('src/a.ts:2:plum');
     expect(await files.grep({ pattern: 'plum \\d|repositoryformat', glob: '*' }, signal)).toBe('No matches.');
     expect(await files.grep({ pattern: 'plum', glob: 'src/*.ts' }, signal)).toBe('src/a.ts:2:plum');
+    for (const path of ['vault', 'vault/a.txt']) expect(await files.grep({ pattern: 'plum', path }, signal)).toBe('No matches.');
     expect(await files.grep({ pattern: 'plum', path: '.env' }, signal)).toBe('.env:1:plum 1');
     await expect(files.grep({ pattern: 'plum', path: 'link' }, signal)).rejects.toThrow('outside');
   });
