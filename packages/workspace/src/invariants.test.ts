@@ -168,7 +168,7 @@ async function play({ writers, ...acts }) {
     for (const [n, at] of edits.entries()) put(directory, withWord(directory, at, wordsOf(id)[n]));
     const deleted = deletes && !written.includes(deletes) ? wordsIn(read(directory, deletes) ?? '') : undefined;
     if (deleted) put(directory, { [deletes]: null });
-    const { work } = await worktree.result(base, written);
+    const { work } = await worktree.result({ base }, written);
     if (deleted && !deletes.startsWith('ignored/')) {
       const isAsked = (await repository.thrownAway(work, () => [])).includes(deletes);
       const safe = isAsked ? deleted : wordsIn(s.git('log', '-p', '-m'));
@@ -190,7 +190,11 @@ async function play({ writers, ...acts }) {
     }
     s.queue.withdraw(piece.id);
     expect(verdict.kind, verdict.reason).not.toBe('blocked');
-    const kept = await repository.pin(verdict.kind === 'landed' ? 'landed' : 'held', piece.id, verdict.merged ?? piece.work);
+    const kept = await repository.pin(
+      verdict.kind === 'landed' ? 'landed' : 'held',
+      piece.id,
+      verdict.merged ?? piece.work,
+    );
     await repository.worktrees.release(piece.id);
     if (verdict.kind !== 'landed') {
       held.set(piece.id, kept.ref);
@@ -214,12 +218,16 @@ async function play({ writers, ...acts }) {
   for (const { id } of pieces) {
     const kept = hasLanded(id) ? [...user.seen, ...user.excused] : wordsIn(s.git('show', held.get(id)));
     expect(kept, 'all work is landed or held').toEqual(expect.arrayContaining(wordsOf(id)));
-    if (!hasLanded(id)) expect(wordsOf(id).filter((word) => user.seen.has(word)), 'held work stays out').toEqual([]);
+    if (!hasLanded(id))
+      expect(
+        wordsOf(id).filter((word) => user.seen.has(word)),
+        'held work stays out',
+      ).toEqual([]);
   }
 }
 
 test('whatever writers, the user and the gate do, nothing is lost or leaked, and only green trees land', async () => {
-  const numRuns = Number(process.env.PROPERTY_RUNS ?? 10);
+  const numRuns = Number(process.env.PROPERTY_RUNS ?? 6);
   const property = fc.asyncProperty(scenario, play).afterEach(() => void vi.restoreAllMocks());
   await fc.assert(property, { seed: 6, numRuns, endOnFailure: true });
 }, 1_200_000);

@@ -192,9 +192,10 @@ test('a project in a subfolder of a linked worktree', async () => {
 test('nothing is written through a link or over a folder that git ignores, and the rest is taken back', async () => {
   const s = new Scratch({ '.gitignore': 'out\n*.log\n', 'a.txt': 'old', 'folder/a': 'a' });
   put(s.top, { 'elsewhere/report': 'mine' });
+  const piece = await s.work('a', { 'a.txt': 'new', 'out/report': 'theirs' });
   fs.symlinkSync('../elsewhere', join(s.root, 'out'));
   s.put({ 'folder/my.log': 'mine' });
-  const linked = await s.submit(await s.work('a', { 'a.txt': 'new', 'out/report': 'theirs' }));
+  const linked = await s.submit(piece);
   expect(linked).toEqual({ kind: 'blocked', reason: expect.stringMatching(/^out is in the way/) });
   const replaced = await s.work('b', (directory) => {
     put(directory, { folder: null });

@@ -202,16 +202,16 @@ export class Scratch {
   }
 
   /** The piece once its writer has gone on from `start`, as after a conflict or a red gate. */
-  async rework(piece: Piece, start: Work, edit: Edit): Promise<Submission> {
+  async rework(piece: Piece & { files?: string[] }, start: Work, edit: Edit): Promise<Submission> {
     const worktree = await this.claim(piece.id, start.tree);
     let { base } = start;
-    for (const path of Object.keys(edit)) base = await worktree.withOriginal(base, path);
+    const { files: earlier = [] } = piece;
+    const written = Object.keys(edit).filter((path) => !earlier.includes(path));
+    for (const path of written) base = await worktree.withOriginal(base, path);
     if (typeof edit === 'function') await edit(worktree.directory, worktree);
     else put(worktree.directory, edit);
-    const { work: found } = await worktree.result(base, Object.keys(edit));
-    const conflicts = { ...found.conflicts, ...start.conflicts };
-    const work = { ...found, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
-    return { ...piece, work, files: await this.repository.changedFiles(work) };
+    const { work, files } = await worktree.result({ ...start, base }, [...earlier, ...written]);
+    return { ...piece, work, files };
   }
 
   /** Puts a git on PATH that runs the shell text first. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
+import { parentsOf } from '../disk/encoding.ts';
 import { denyMatcher } from '../disk/globs.ts';
 import { isSensitiveName, PROTECTED_NAMES } from '../disk/names.ts';
 import { isWithin, moved, realPath } from '../disk/paths.ts';
@@ -49,6 +50,7 @@ export class Boundary {
 
   locate(path: string, access: 'read' | 'write'): Location {
     const given = this.#own(resolve(this.root, path));
+    if (isWithin(this.root, given)) refuseProtected(path, given.slice(this.root.length), access);
     // A link may lead to the checkout, or lie in a folder that only the checkout has.
     const absolute = explained(path, () => realPath(this.#own(realPath(this.#sourceOf(this.#own(realPath(given)))))));
     const sensitive = isSensitiveName(basename(given)) || isSensitiveName(basename(absolute));
@@ -59,7 +61,7 @@ export class Boundary {
     }
     if (this.#isHidden(absolute)) throw refusal(`${path} is Cadre's own data, which agents cannot use. Leave it.`);
     const inside = relative(this.root, absolute) || '.';
-    refuseProtected(path, isWithin(this.root, given) ? `${inside}/${given.slice(this.root.length)}` : inside, access);
+    refuseProtected(path, inside, access);
     return { absolute, source: this.#sourceOf(absolute), relative: inside, sensitive };
   }
 
@@ -67,6 +69,11 @@ export class Boundary {
   async visibility(): Promise<(path: string) => boolean> {
     const isDenied = await denyMatcher(this.options.deniedGlobs ?? []);
     return (path) => !isDenied(path) && !this.#isHidden(join(this.root, path));
+  }
+
+  /** Whether the worktree has replaced or deleted this file of a folder that it shares. */
+  covers(path: string): boolean {
+    return [...parentsOf(path), path].some((each) => statIfReachable(join(this.root, each))?.isDirectory() === false);
   }
 
   /** Commands see a worktree at the checkout's path, so that is how their output names its files. */

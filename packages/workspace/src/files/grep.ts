@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
-import { basename, join, relative as relativeTo, resolve } from 'node:path';
+import { basename, join, relative as relativeTo } from 'node:path';
 import { globMatcher } from '../disk/globs.ts';
 import { isSensitiveName } from '../disk/names.ts';
 import { readBytes } from '../disk/system.ts';
 import type { Boundary } from './boundary.ts';
 import { listing, MOST_LISTED } from './listing.ts';
 import { explained, refusal } from './refusal.ts';
-import { ripgrepIn, topOf } from './search.ts';
+import { ripgrepIn } from './search.ts';
 
 const LONGEST_LINE = 250;
 const BEFORE_MATCH = 100;
@@ -52,7 +52,7 @@ export async function grep(boundary: Boundary, args: GrepArgs, signal: AbortSign
   found.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
   const lines = found.map(({ path, rest }) => {
     if (args.filesOnly || args.count) return args.count ? `${path}:${rest}` : path;
-    return describeLine(path, rest, resolve(topOf(boundary, location), path));
+    return describeLine(path, rest, () => boundary.locate(path, 'read').source);
   });
   return listing(lines, 'Narrow the pattern, path or glob.', most) || 'No matches.';
 }
@@ -90,12 +90,12 @@ async function filterFor(glob: string, base: string): Promise<{ options: string[
 }
 
 /** Of a long line, the part around the match. */
-function describeLine(path: string, record: string, file: string): string {
+function describeLine(path: string, record: string, file: () => string): string {
   const [, line, column, start, text = ''] = LINE.exec(record) ?? [];
   if (!column) return `${path}-${line}-${text}`;
   const skipped = Number(column) - 1 - BEFORE_MATCH;
   if (skipped <= 0 || !/ \[\.\.\. [^\]]+\]$/.test(text)) return `${path}:${line}:${text}`;
-  const [part] = readBytes(file, Number(start) + skipped, LONGEST_LINE)
+  const [part] = readBytes(file(), Number(start) + skipped, LONGEST_LINE)
     .toString()
     .split('\n');
   return `${path}:${line}:[from column ${skipped + 1}] ${part?.replace(/^\uFFFD+|\uFFFD+$/g, '')}`;

@@ -9,7 +9,11 @@ const { signal } = new AbortController();
 
 async function setUp(isSandboxed) {
   const s = new Scratch({ '.gitignore': 'node_modules\n', 'lib/index.js': 'old\n' });
-  s.put({ 'node_modules/x/index.js': 'plum one\n', 'node_modules/x/other.js': 'plum two\n', 'node_modules/y/a.js': 'plum y\n' });
+  s.put({
+    'node_modules/x/index.js': 'plum one\n',
+    'node_modules/x/other.js': 'plum two\n',
+    'node_modules/y/a.js': 'plum y\n',
+  });
   chmodSync(join(s.root, 'node_modules/x/index.js'), 0o755);
   symlinkSync('../lib', join(s.root, 'node_modules/relative'));
   symlinkSync(join(s.root, 'lib'), join(s.root, 'node_modules/absolute'));
@@ -17,7 +21,7 @@ async function setUp(isSandboxed) {
   const worktree = await s.claim('a');
   const original = { root: s.root, shared: () => worktree.shared };
   const files = new Files({ root: worktree.directory, hidden: [], environment: s.shell.environment, original });
-  const edit = async (path, oldString, newString) => (await files.planEdit({ path, oldString, newString })).apply();
+  const edit = async (path, oldString, newString) => (await files.planEdits(path, [{ oldString, newString }])).apply();
   return { s, worktree, files, edit };
 }
 
@@ -37,11 +41,11 @@ describe.each([false, ...(needsSandbox() ? [true] : [])])('file tools in a workt
   test("read, search and edit a shared node_modules as commands see it, and leave the user's alone", async () => {
     const { s, worktree, files, edit } = await setUp(isSandboxed);
     const views = async () => [
-      await files.read({ path: 'node_modules/x' }),
+      (await files.read({ path: 'node_modules/x' })).text,
       await files.glob({ pattern: 'node_modules/**/*.js' }, signal),
       await files.grep({ pattern: 'plum', path: 'node_modules' }, signal),
     ];
-    expect(await files.read({ path: 'node_modules/x/index.js' })).toBe('plum one\n');
+    expect((await files.read({ path: 'node_modules/x/index.js' })).text).toBe('plum one\n');
     await edit('node_modules/x/index.js', 'one', 'edited');
     await (await files.planWrite({ path: 'node_modules/x/new.js', content: 'plum new\n' })).apply();
     expect(await views()).toEqual([
@@ -59,6 +63,10 @@ describe.each([false, ...(needsSandbox() ? [true] : [])])('file tools in a workt
     ]);
     for (const path of ['node_modules/x/other.js', 'node_modules/y/a.js'])
       await expect(files.read({ path })).rejects.toThrow('does not exist');
-    expect(['index.js', 'other.js', 'new.js'].map((name) => s.read(`node_modules/x/${name}`))).toEqual(['plum one\n', 'plum two\n', undefined]);
+    expect(['index.js', 'other.js', 'new.js'].map((name) => s.read(`node_modules/x/${name}`))).toEqual([
+      'plum one\n',
+      'plum two\n',
+      undefined,
+    ]);
   });
 });

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Attachment } from '@cadre/protocol';
 import { readBytes } from '../disk/system.ts';
@@ -47,9 +47,11 @@ export function isBinary(bytes: Buffer): boolean {
 }
 
 /** As much of a file as fits the room, and where to go on. A large file is never in memory as a whole. */
-export async function readPage({ source, relative }: Location, reading: Reading): Promise<Page> {
+export async function readPage({ absolute, source, relative }: Location, reading: Reading): Promise<Page> {
   const stats = explained(relative, () => statSync(source));
-  if (stats.isDirectory()) return { text: explained(relative, () => listFolder(source, relative)) };
+  if (stats.isDirectory()) return { text: explained(relative, () => listFolder([source, absolute], relative)) };
+  // That is how a layer says that the checkout's file was deleted.
+  if (stats.isCharacterDevice() && stats.rdev === 0) throw refusal(`${relative} does not exist: it was deleted.`);
   if (!stats.isFile()) throw refusal(`${relative} is a pipe, socket or device. Only files can be read.`);
   const { size } = stats;
   if (size === 0) return { text: `${relative} is empty.` };
@@ -129,8 +131,14 @@ async function findLine({ size, at }: Content, wanted: number, name: string): Pr
   throw refusal(`${name} ends at line ${lines}. Use a smaller offset.`);
 }
 
-function listFolder(absolute: string, relative: string): string {
-  const entries = readdirSync(absolute, { withFileTypes: true }).filter(({ name }) => name !== '.git');
+/** Of a shared folder's two halves, the later covers the earlier. */
+function listFolder(folders: string[], relative: string): string {
+  const all = [...new Set(folders)]
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder, { withFileTypes: true }));
+  const entries = [...new Map(all.map((entry) => [entry.name, entry])).values()].filter(
+    (entry) => entry.name !== '.git' && !entry.isCharacterDevice(),
+  );
   const names = entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort();
   if (names.length === 0) return `${relative} is an empty folder.`;
   return `${relative} is a folder:\n${listing(names, 'Use glob to see the rest.')}`;

@@ -2,7 +2,7 @@ import { CadreError } from '@cadre/protocol';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'does not exist. Use glob to find the right path.',
-  ENOTDIR: 'goes through a file as if it were a folder. Check the path.',
+  ENOTDIR: 'does not exist: it goes through a file, or a folder that was deleted. Check the path.',
   ELOOP: 'is a loop of symbolic links. Name the real file.',
   ENAMETOOLONG: 'is too long a name. Use a shorter one.',
   EACCES: 'is closed to this user (permission denied). Use another file, or tell the user.',

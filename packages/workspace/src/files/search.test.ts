@@ -13,7 +13,12 @@ function setUp(contents = {}, folder = '.') {
   const root = join(world.project, folder);
   return {
     ...world,
-    files: new Files({ root, hidden: [join(root, 'data')], deniedGlobs: deniedPaths(['read_*(./vault/**)']), environment: () => world.env }),
+    files: new Files({
+      root,
+      hidden: [join(root, 'data')],
+      deniedGlobs: deniedPaths(['read_*(./vault/**)']),
+      environment: () => world.env,
+    }),
   };
 }
 
@@ -35,7 +40,8 @@ describe('searching', () => {
     expect(await files.grep({ pattern: 'plum$' }, signal)).toBe('src/a.ts:2:plum');
     expect(await files.grep({ pattern: 'plum \\d|repositoryformat', glob: '*' }, signal)).toBe('No matches.');
     expect(await files.grep({ pattern: 'plum', glob: 'src/*.ts' }, signal)).toBe('src/a.ts:2:plum');
-    for (const path of ['vault', 'vault/a.txt']) expect(await files.grep({ pattern: 'plum', path }, signal)).toBe('No matches.');
+    for (const path of ['vault', 'vault/a.txt'])
+      expect(await files.grep({ pattern: 'plum', path }, signal)).toBe('No matches.');
     expect(await files.grep({ pattern: 'plum', path: '.env' }, signal)).toBe('.env:1:plum 1');
     await expect(files.grep({ pattern: 'plum', path: 'link' }, signal)).rejects.toThrow('outside');
   });

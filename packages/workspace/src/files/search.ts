@@ -16,10 +16,16 @@ export async function* ripgrepIn(
   separator: '\n' | '\0',
   signal?: AbortSignal,
 ): AsyncGenerator<string> {
-  const cwd = topOf(boundary, base);
   const target = isAbsolute(base.relative) ? base.relative : `./${base.relative}`;
-  const args = [...walkOptions(cwd), '--iglob=!.git', ...options, '--', target];
-  yield* records(await ripgrep(), args, { cwd, separator, signal });
+  // A folder that a worktree shares is its own part, and what that leaves of the checkout's.
+  const checkout = base.source === base.absolute ? undefined : boundary.options.original?.root;
+  for (const cwd of [existsSync(base.absolute) && boundary.root, checkout]) {
+    if (!cwd) continue;
+    const args = [...walkOptions(cwd), '--iglob=!.git', ...options, '--', target];
+    for await (const record of records(await ripgrep(), args, { cwd, separator, signal })) {
+      if (cwd !== checkout || !boundary.covers(join(record.split('\0')[0] ?? ''))) yield record;
+    }
+  }
 }
 
 /** Walks only from the pattern's fixed folders, so naming an ignored folder looks inside it. */
@@ -64,11 +70,6 @@ async function listFiles(
     if (isWanted(path) && isVisible(path)) paths.push(path);
   }
   return paths;
-}
-
-/** The workspace, or the checkout for a folder that the two share. */
-export function topOf({ root, options }: Boundary, { absolute, source }: Location): string {
-  return source === absolute ? root : (options.original?.root ?? root);
 }
 
 /** Outside a repository `.gitignore` counts too, but not one that lies above the workspace. */

@@ -83,6 +83,10 @@ function commitLines(ref: string, { message, author = CADRE, changes }: NewCommi
     `commit ${ref}`,
     `committer ${person} ${Math.floor(Date.now() / 1000)} +0000`,
     `data ${Buffer.byteLength(message)}\n${message}`,
+    // A file that stands where one of a path's folders should be gives way only to an addition.
+    ...changes.flatMap(({ path, before, after }) =>
+      before && !after ? `M ${before.mode} ${before.id} ${quoted(path)}` : [],
+    ),
     // Deletions go first, because a deleted file may stand where a folder is needed.
     ...changes.flatMap(({ path, after }) => (after ? [] : `D ${quoted(path)}`)),
     ...changes.flatMap(({ path, after }) => (after ? `M ${after.mode} ${after.id} ${quoted(path)}` : [])),

@@ -1,3 +1,5 @@
+import querystring from 'node:querystring';
+
 const VENDORS =
   'ANTHROPIC|CLAUDE_CODE|OPENAI|AZURE_OPENAI|CODEX|GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI|XAI|GROK|GROQ|MISTRAL|DEEPSEEK|' +
   'OPENROUTER|TOGETHER|FIREWORKS|CEREBRAS|MOONSHOT|KIMI|DASHSCOPE|ZAI|COHERE|PERPLEXITY|OLLAMA';
@@ -7,7 +9,7 @@ const KEY_VARIABLE = new RegExp(
 );
 
 const CREDENTIAL_NAME =
-  /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY|CREDENTIAL)S?($|[^A-Z])|(^|_)(KEY|PASS|AUTH|PAT|DSN|COOKIE|WEBHOOK|SALT)S?($|_)|_(PWD|PW)$|^(OP|BW)_SESSION/i;
+  /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY|PRIVATEKEY|SSHPASS|CREDENTIAL)S?($|[^A-Z])|(^|_)(KEY|PASS|AUTH|PAT|DSN|COOKIE|WEBHOOK|SALT)S?($|_)|_(PWD|PW|JWT)$|^(OP|BW)_SESSION/i;
 /** Git's own way to pass a setting, whose name is in the value. */
 const NO_CREDENTIAL = /^GIT_CONFIG_KEY_\d+$/;
 const EMBEDDED_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@|\b(?:password|pwd|AccountKey)=([^\s;&]+)/gi;
@@ -38,20 +40,29 @@ export function withoutCredentials(env: Record<string, string>, passed: string[]
   return Object.fromEntries(Object.entries(env).filter(isKept));
 }
 
-/** The values that are worth masking. A password such as `postgres` is not: it would hide that word everywhere. */
+/** The values that are worth masking. */
 export function secretsAmong(variables: NodeJS.Dict<string>): string[] {
   const found = Object.entries(variables).flatMap(([name, value = '']) => [
-    ...(hasCredentialName(name) && !/^(~?\/|\.\/)[\w ./@-]*$/.test(value) ? [value] : []),
+    ...(hasCredentialName(name) && !isReference(value) ? [value] : []),
     ...embeddedIn(value),
   ]);
-  return found.filter(
-    (value) => value.length >= 16 || (value.length >= 6 && /\p{L}/u.test(value) && /[^\p{L}_-]/u.test(value)),
-  );
+  return found.filter(isWorthMasking);
+}
+
+/** A password such as `postgres` is not: it would hide that word everywhere. */
+export function isWorthMasking(value: string): boolean {
+  return value.length >= 16 || (value.length >= 6 && /\p{L}/u.test(value) && /[^\p{L}_-]/u.test(value));
+}
+
+/** A path, a bare origin or another variable. A key in base 64 may begin with a slash too. */
+function isReference(value: string): boolean {
+  const isBase64 = /^(?=.*\d)(?=.*[A-Z])[A-Za-z0-9/]{32,}$/.test(value);
+  return !isBase64 && /^((~?\/|\.\/)[\w ./@-]*|https?:\/\/[\w.-]+(:\d+)?\/?|\$\{\w+\})$/.test(value);
 }
 
 /** The lines of the private keys in a text, each of which may be printed alone. */
 export function privateKeyLines(text: string): string[] {
-  return text.includes('PRIVATE KEY-----') ? (text.replaceAll('\r', '').match(KEY_LINE) ?? []) : [];
+  return text.includes('PRIVATE KEY-----') ? (text.replace(/\r|\\n/g, '\n').match(KEY_LINE) ?? []) : [];
 }
 
 function hasCredentialName(name: string): boolean {
@@ -60,5 +71,10 @@ function hasCredentialName(name: string): boolean {
 
 function embeddedIn(value: string): string[] {
   const passwords = Array.from(value.matchAll(EMBEDDED_PASSWORD), ([, inUrl, inList = '']) => inUrl ?? inList);
-  return [...passwords, ...(value.match(TOKEN) ?? []), ...privateKeyLines(value)];
+  return [
+    ...passwords,
+    ...passwords.map((password) => querystring.unescape(password)),
+    ...(value.match(TOKEN) ?? []),
+    ...privateKeyLines(value),
+  ];
 }

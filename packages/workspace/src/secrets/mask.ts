@@ -16,16 +16,27 @@ export class SecretMask {
 
   /** Holds back an ending that the next chunk could turn into a secret. */
   push(chunk: string): string {
-    const text = masked(this.#held + chunk, this.#secrets);
+    const text = this.#held + chunk;
     let safe = Math.max(0, text.length - (this.#secrets[0]?.length ?? 0));
-    while (safe < text.length && !this.#secrets.some((secret) => secret.startsWith(text.slice(safe)))) safe += 1;
+    while (safe < text.length && !this.#mayGrow(text.slice(safe))) safe += 1;
+    for (let start = this.#startAcross(text, safe); start < safe; start = this.#startAcross(text, safe)) safe = start;
     this.#held = text.slice(safe);
-    return text.slice(0, safe);
+    return masked(text.slice(0, safe), this.#secrets);
   }
 
   end(): string {
     const rest = this.#held;
     this.#held = '';
-    return rest;
+    return masked(rest, this.#secrets);
+  }
+
+  #mayGrow(ending: string): boolean {
+    return this.#secrets.some((secret) => secret.length > ending.length && secret.startsWith(ending));
+  }
+
+  /** Where a secret begins that a cut at this place would divide; else that place. */
+  #startAcross(text: string, cut: number): number {
+    const starts = this.#secrets.map((secret) => text.indexOf(secret, cut - secret.length + 1));
+    return Math.min(cut, ...starts.filter((start) => start >= 0));
   }
 }

@@ -62,9 +62,9 @@ test('a deleted worktree is never taken for deleted files, and is made again', a
   const base = await s.repository.snapshot();
   const worktree = await s.claim('a');
   put(worktree.directory, { '.': null });
-  await expect(worktree.result(base, [])).rejects.toMatchObject({ code: 'workspace-error' });
+  await expect(worktree.result({ base }, [])).rejects.toMatchObject({ code: 'workspace-error' });
   put(worktree.directory, { 'written-after': 'x' });
-  await expect(worktree.result(base, [])).rejects.toMatchObject({ code: 'workspace-error' });
+  await expect(worktree.result({ base }, [])).rejects.toMatchObject({ code: 'workspace-error' });
   expect(read((await s.claim('a')).directory, 'a')).toBe('a');
 });
 
@@ -93,7 +93,7 @@ test("when git fails, a writer's files survive", async () => {
   const worktree = await s.claim('a');
   put(worktree.directory, { work: 'precious' });
   s.wrapGit('case "$*" in *version) ;; *) echo broken >&2; exit 128;; esac');
-  await expect(worktree.result(base, [])).rejects.toThrow(/broken/);
+  await expect(worktree.result({ base }, [])).rejects.toThrow(/broken/);
   await expect(s.claim('a', base)).rejects.toThrow(/broken/);
   expect(read(worktree.directory, 'work')).toBe('precious');
 });

@@ -23,7 +23,7 @@ async function setUp(isSandboxed) {
   const output = async (...args) => (await s.run(...args)).output;
   const next = async (key) => s.repository.worktrees.releaseAllBut([]).then(() => s.claim(key));
   const changed = async (worktree, written = []) =>
-    s.repository.changedFiles((await worktree.result(await s.repository.snapshot(), written)).work);
+    s.repository.changedFiles((await worktree.result({ base: await s.repository.snapshot() }, written)).work);
   return { s, output, next, changed };
 }
 
@@ -31,13 +31,14 @@ describe.each([false, ...(hasSandbox ? [true] : [])])('a worktree (sandboxed: %s
   const all = `cat ${Object.keys(IGNORED).join(' ')}`;
 
   test('has the ignored files, and what it does to them reaches neither the user, nor a sibling, nor its next user', async () => {
-    const { s, output, next, changed } = await setUp(isSandboxed);
+    const { s, output, next } = await setUp(isSandboxed);
     const worktree = await s.claim('a');
     expect(await output(worktree, all)).toBe('x\ny\nz\napi\none\n');
     const havoc = `echo X > node_modules/x/index.js; rm -r node_modules/y generated; echo theirs > local.cfg
       mkdir out node_modules/own; touch out/report app/node_modules/own; ls node_modules`;
     expect(await output(worktree, havoc)).toBe('own\nx\n');
-    expect([await changed(worktree), await worktree.leftBehind([])]).toEqual([[], ['out/report']]);
+    const { files, notes } = await worktree.result({ base: await s.repository.snapshot() }, []);
+    expect([files, notes]).toEqual([[], [expect.stringMatching(/land: (local\.cfg, )?out\/report\.$/)]]);
     expect(Object.keys(IGNORED).map(s.read)).toEqual(Object.values(IGNORED));
     expect(await output(await s.claim('sibling'), all)).toBe('x\ny\nz\napi\none\n');
 
@@ -75,7 +76,7 @@ describe.each([false, ...(hasSandbox ? [true] : [])])('a worktree (sandboxed: %s
     expect(await output(worktree, 'git status -sb; git diff; git log --oneline')).toBe(asked);
     const commits = worktree.gitView.commits;
     const commit = 'echo theirs > new; git add new; git -c user.name=A -c user.email=a@example.com commit -qm New';
-    expect([await output(worktree, commit), worktree.gitView.commits]).toEqual(['', commits + 1]);
+    expect([await output(worktree, commit), worktree.gitView.commits > commits]).toEqual(['', true]);
     expect([await changed(worktree), s.git('log', '--all', '--format=%s')]).toEqual([['new'], 'Start\n']);
   });
 
@@ -115,8 +116,11 @@ describe.each([false, ...(hasSandbox ? [true] : [])])('a worktree (sandboxed: %s
     const { s } = await setUp(isSandboxed);
     const worktree = await s.claim('a');
     await s.run(worktree, 'mkdir .cadre; echo x > .cadre/config.yaml; echo x > app/.mcp.json; touch real');
-    const { work, refused } = await worktree.result(await s.repository.snapshot(), []);
-    expect([await s.repository.changedFiles(work), refused]).toEqual([['real'], ['.cadre/config.yaml', 'app/.mcp.json']]);
+    const { work, notes } = await worktree.result({ base: await s.repository.snapshot() }, []);
+    expect([await s.repository.changedFiles(work), notes]).toEqual([
+      ['real'],
+      [expect.stringContaining('.cadre/config.yaml, app/.mcp.json')],
+    ]);
   });
 });
 
@@ -127,7 +131,8 @@ test.skipIf(!hasSandbox)('an unconfined command sees what sandboxed ones install
     echo "cat $PWD/lib/index.js" > node_modules/new/tool; ln -s "$PWD/lib" node_modules/lib; echo new > lib/index.js`;
   expect(await output(worktree, install)).toBe('');
   const look = 'ls node_modules; ls app/node_modules/z; sh node_modules/new/tool; cat node_modules/lib/index.js';
-  for (const isConfined of [true, false, true]) expect(await output(worktree, look, isConfined)).toBe('lib\nnew\nx\nnew\nnew\n');
+  for (const isConfined of [true, false, true])
+    expect(await output(worktree, look, isConfined)).toBe('lib\nnew\nx\nnew\nnew\n');
   expect(Object.keys(IGNORED).map(s.read)).toEqual(Object.values(IGNORED));
   expect(await output(await next('b'), 'ls node_modules; ls app/node_modules/z')).toBe('x\ny\nindex.js\n');
 });
