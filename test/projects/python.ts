@@ -110,6 +110,8 @@ export const PYTHON: Row[] = [
     outside: '../venvs',
     env: { WORKON_HOME: '$ROOT/venvs' },
     gate: 'pipenv run pytest',
+    // Its install in the checkout also installs the project itself again.
+    installsInto: /^\.\.\/venvs\/|\.egg-info\//,
     install: `pipenv run pip install ${TRIAL}`,
     dependencyByEdit: {
       edits: [['Pipfile', '[packages]', '[packages]\ninflection = "==0.5.1"']],

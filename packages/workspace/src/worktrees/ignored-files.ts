@@ -57,7 +57,7 @@ export async function sweep(git: Git, flags: string[], spared: string[]): Promis
 }
 
 /** The layers that can be mounted now, each with its folder in the worktree. No link may lead that folder elsewhere. */
-export function usableLayers({ checkout, directory, record }: Slot): string[] {
+function usableLayers({ checkout, directory, record }: Slot): string[] {
   return record.layers.filter((path) => {
     const isFree = !obstacleTo(directory, path) && entryAt(directory, path)?.isDirectory() !== false;
     if (isFree) mkdirSync(join(directory, path), { recursive: true });

@@ -5,7 +5,7 @@ import { isInstalled } from '../disk/survey.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 
 /** How much of a folder is worth copying. */
-export interface Limit {
+interface Limit {
   entries: number;
   bytes: number;
 }
