@@ -17,6 +17,8 @@ export const GateResult = z.object({
   checks: z.array(CheckResult),
   /** The files in which the work changes the gate's definition, when the checks are those of the former one. */
   redefined: z.array(z.string()).optional(),
+  /** The files in which green work changes the gate. It is green under the former definition too. */
+  altered: z.array(z.string()).optional(),
 });
 export type GateResult = z.infer<typeof GateResult>;
 

@@ -1,6 +1,7 @@
 import type { Change, Work } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Landing } from '@cadre/workspace';
+import { listed } from '../base/text.ts';
 import { leaveNote, post } from '../requests/mail.ts';
 import { amend, canMove, changeInWorktree, move, openChange } from './change.ts';
 import { describeChange } from './wording.ts';
@@ -21,8 +22,11 @@ export async function recordLanded(
   const before = await tx.changes.get(piece.id);
   // If its writer has submitted again meanwhile, it gets a verdict of its own.
   if (!canMove(before, 'land') || (isAlong && before.status !== 'held' && before.status !== 'reopened')) return;
+  const altered = details.gate?.altered?.filter((path) => files.includes(path)) ?? [];
+  const note = `It changes the checks that later work must pass, in ${listed(altered)}.`;
   const change = await move(tx, piece.id, 'land', {
     ...details,
+    ...(altered.length > 0 && { notes: [...new Set([...before.notes, note])] }),
     ...(files.length > 0 && { files }),
     work,
     progress: null,

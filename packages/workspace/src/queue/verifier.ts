@@ -54,7 +54,7 @@ export class Verifier {
     const [result, { tree, files }] = await together(this.#onTree(job, due, job.work.tree), former);
     if (result.status !== 'green' || files.length === 0 || mayRedefine) return result;
     const before = await this.#onTree(job, due, tree);
-    return before.status === 'green' ? result : { ...before, status: 'red', redefined: files };
+    return before.status === 'green' ? { ...result, altered: files } : { ...before, status: 'red', redefined: files };
   }
 
   /** Gates the work's base, once per group. */

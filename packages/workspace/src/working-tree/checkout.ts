@@ -70,6 +70,8 @@ export class Checkout {
 
   /** Throws unless Cadre can work here. */
   open(): Promise<void> {
+    // Someone may clear the state folder while Cadre runs.
+    makePrivateFolder(join(this.#store, 'objects'));
     this.#opened ??= together(checkGitVersion(this.#environment), this.#adoptPlainFolder()).then(
       () => undefined,
       (error: unknown) => {

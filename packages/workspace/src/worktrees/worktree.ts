@@ -84,7 +84,7 @@ export class Worktree implements Place {
       const isSameWork = this.slot.record.filledFor === claim.work;
       const isInOtherForm =
         this.slot.record.isRelocated && !isSameWork && (await claim.isLayered) && canBeLayered(this.slot);
-      const isNew = !existsSync(this.directory) || !existsSync(this.files.index.file) || isInOtherForm;
+      const isNew = !existsSync(this.directory) || (!isSameWork && !existsSync(this.files.index.file)) || isInOtherForm;
       try {
         await this.#fill(claim, isNew, isSameWork);
       } catch (error) {
