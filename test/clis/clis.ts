@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { brotliDecompressSync } from 'node:zlib';
 import type { ProviderConfig } from '@cadre/protocol';
 import type { ScriptedReply } from '@cadre/testkit';
+import { openWorld, type WorldOptions } from '../support/world.ts';
 import { startGeminiGateway } from './gemini-gateway.ts';
 
 type Call = [name: string, args: unknown];
@@ -64,7 +65,8 @@ const opencode: Cli = {
     env: { OPENCODE_DISABLE_MODELS_FETCH: '1', OPENCODE_DISABLE_DEFAULT_PLUGINS: '1' },
   },
   signIn(url, home) {
-    const models = { usual: { reasoning: true }, other: { reasoning: true } };
+    const model = { reasoning: true, modalities: { input: ['text', 'image'], output: ['text'] } };
+    const models = { usual: model, other: model };
     const mock = {
       npm: '@ai-sdk/openai-compatible',
       options: { baseURL: `${url}/cli/v1`, apiKey: 'dummy-key' },
@@ -100,7 +102,7 @@ const grok: Cli = {
   calls: (calls) =>
     calls.map(([name, args]) => [
       'use_tool',
-      name === 'use_tool' ? args : { tool_name: `cadre__${name}`, tool_input: args },
+      'tool_name' in (args as object) ? args : { tool_name: `cadre__${name}`, tool_input: args },
     ]),
 };
 
@@ -156,6 +158,13 @@ export const through = (cli: Cli, reply: ScriptedReply): ScriptedReply => ({
   ...reply,
   calls: cli.calls(reply.calls ?? []),
 });
+
+export async function openWorldOn(cli: Cli, { config = {}, ...options }: WorldOptions) {
+  const world = await openWorld({ ...options, env: { DO_NOT_TRACK: '1' } });
+  const provider = { ...cli.provider, ...(await cli.signIn(world.model.url, join(world.root, 'user'))) };
+  world.configure({ ...config, providers: { cli: provider } });
+  return world;
+}
 
 /** The ids of the processes that work in a folder. */
 export function processesIn(folder: string) {

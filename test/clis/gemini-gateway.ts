@@ -17,6 +17,12 @@ function chatMessages({ systemInstruction, contents }) {
     else if (!results.length) messages.push({ role: 'user', content: textOf(parts) });
     for (const [n, { response }] of results.entries())
       messages.push({ role: 'tool', tool_call_id: `c${turn - 1}_${n}`, content: response.output ?? response.error });
+    const images = [...results.flatMap((result) => result.parts ?? []), ...parts].flatMap(({ inlineData }) =>
+      inlineData
+        ? { type: 'image_url', image_url: { url: `data:${inlineData.mimeType};base64,${inlineData.data}` } }
+        : [],
+    );
+    if (images.length) messages.push({ role: 'user', content: images });
   }
   return messages;
 }

@@ -1,22 +1,14 @@
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { delegate, eventually, hang, meeting, read, say, write } from '../support/script.ts';
-import { openWorld, WRITER } from '../support/world.ts';
-import { CLIS, processesIn, through } from './clis.ts';
+import { WRITER } from '../support/world.ts';
+import { CLIS, openWorldOn, processesIn, through } from './clis.ts';
 
 describe.each(CLIS)('$name', (cli) => {
   const model = `cli/${cli.model[0]}`;
 
-  async function openWorldOnCli({ config = {}, ...options }) {
-    const world = await openWorld({ ...options, env: { DO_NOT_TRACK: '1' } });
-    const provider = { ...cli.provider, ...(await cli.signIn(world.model.url, join(world.root, 'user'))) };
-    world.configure({ ...config, providers: { cli: provider } });
-    return world;
-  }
-
   it('leads two writers, side by side and through a red gate, to a verified landing', async () => {
     const atOnce = meeting(2);
-    const world = await openWorldOnCli({
+    const world = await openWorldOn(cli, {
       agents: { api: WRITER, web: WRITER },
       config: { agent: { verifyCommands: ['! grep -s broken api.txt web.txt | grep .'] } },
       script: {
@@ -51,7 +43,7 @@ describe.each(CLIS)('$name', (cli) => {
 
   it('ends when Cadre is killed, and the request resumes without repeating its tool call', async () => {
     const replies = [through(cli, read()), hang, say('Resumed.')];
-    const world = await openWorldOnCli({ script: { lead: () => replies.shift() } });
+    const world = await openWorldOn(cli, { script: { lead: () => replies.shift() } });
     const cadre = world.start('run', '--agent', 'lead', '--model', model, 'Read it.');
     await eventually(() => world.calls('lead').length === 2, 120_000);
     await cadre.kill('SIGKILL');

@@ -1,25 +1,67 @@
 import { isUtf8 } from 'node:buffer';
-import type { Attachment, Message } from '@cadre/protocol';
+import type { Attachment, Message, ToolResult } from '@cadre/protocol';
+import type { Turn } from './types.ts';
 
 export type Media = 'image' | 'pdf';
 export type Part = { kind: 'text'; text: string } | ({ kind: Media } & Attachment);
 
+const REASONS = {
+  kind: 'is of a kind that cannot be shown to you',
+  refused: 'cannot be shown to you: your provider refused it, perhaps as broken or too large',
+  room: 'is left out, as only so many fit in a request. Open it again if you need it',
+};
+export type Reason = keyof typeof REASONS;
+
+/** What stands in for an attachment, so that the model can say that it has not seen it. */
+export const notShown = ({ name }: Attachment, reason: Reason): string =>
+  `[The attached file ${JSON.stringify(name)} ${REASONS[reason]}.]`;
+
+export function mediaOf({ mediaType }: Attachment): Media | undefined {
+  if (/^image\/(png|jpeg|gif|webp)$/i.test(mediaType)) return 'image';
+  return /^application\/pdf$/i.test(mediaType) ? 'pdf' : undefined;
+}
+
+export const mediaIn = (turn: Turn): Attachment[] =>
+  turn.kind === 'reply' ? [] : (turn.attachments ?? []).filter(mediaOf);
+
+export const isAmong = (attachment: Attachment, kinds: readonly Media[]): boolean =>
+  kinds.some((kind) => kind === mediaOf(attachment));
+
+/** The media that the model has yet to answer. */
+export const newMedia = (history: readonly Turn[]): Attachment[] =>
+  history.slice(history.findLastIndex(({ kind }) => kind === 'reply') + 1).flatMap(mediaIn);
+
+export const REFUSED_NOTE = 'attachment-refused';
+
+export const mediaNotes = (history: readonly Turn[], accepted: readonly Media[]): string[] =>
+  newMedia(history).every((attachment) => isAmong(attachment, accepted)) ? [] : [REFUSED_NOTE];
+
 function attachmentPart(attachment: Attachment, accepted: readonly Media[]): Part {
-  const mediaType = attachment.mediaType.toLowerCase();
-  const isImage = /^image\/(png|jpeg|gif|webp)$/.test(mediaType);
-  const media = isImage ? 'image' : mediaType === 'application/pdf' ? 'pdf' : undefined;
-  if (media && accepted.includes(media)) return { ...attachment, mediaType, kind: media };
-  const name = JSON.stringify(attachment.name);
+  const media = mediaOf(attachment);
+  if (media && accepted.includes(media))
+    return { ...attachment, mediaType: attachment.mediaType.toLowerCase(), kind: media };
   const bytes = Buffer.from(attachment.data, 'base64');
-  if (media || !isUtf8(bytes) || bytes.includes(0))
-    return { kind: 'text', text: `[The attached file ${name} is of a kind that cannot be shown to you.]` };
+  if (media || !isUtf8(bytes) || bytes.includes(0)) return { kind: 'text', text: notShown(attachment, 'kind') };
+  const name = JSON.stringify(attachment.name);
   return { kind: 'text', text: `<attachment name=${name}>\n${new TextDecoder().decode(bytes)}\n</attachment>` };
 }
 
-/** A message as a model is shown it. Media that it cannot take is named, so that it can say so. */
+/** A message as a model is shown it. */
 export function partsOf({ text, attachments = [] }: Message, accepted: readonly Media[]): Part[] {
   const parts = attachments.map((attachment) => attachmentPart(attachment, accepted));
   return text.trim() ? [...parts, { kind: 'text', text }] : parts;
+}
+
+/** A result as a model is shown it: one text, and the media that go with it. */
+export function shownResult(result: ToolResult, accepted: readonly Media[]): { text: string; media: Part[] } {
+  const parts = (result.attachments ?? []).map((attachment) => attachmentPart(attachment, accepted));
+  const texts = parts.flatMap((part) => (part.kind === 'text' ? part.text : []));
+  return { text: [result.text, ...texts].join('\n'), media: parts.filter(({ kind }) => kind !== 'text') };
+}
+
+/** For media that must follow all the results, where they could be taken for the user's. */
+export function apartFromResult(media: Part[], index: number): Part[] {
+  return media.length ? [{ kind: 'text', text: `[Part of tool result ${index + 1} above:]` }, ...media] : [];
 }
 
 export const dataUrl = ({ mediaType, data }: Attachment): string => `data:${mediaType};base64,${data}`;

@@ -4,6 +4,7 @@ import type { Adapter, ListedModel, Tokens } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
 import type { CliAdapter } from './cli/cli-adapter.ts';
+import { Sight } from './media/sight.ts';
 import { costAt, describeModel } from './models/catalogue.ts';
 import { Findings } from './models/findings.ts';
 import { describeModels, type ModelList, rankModels } from './models/model-list.ts';
@@ -24,6 +25,8 @@ interface Entry {
   listing?: { list: Promise<ModelList>; until: number };
   /** The latest list that could be had. */
   list?: ModelList;
+  /** By model. */
+  sights: Map<string, Sight>;
 }
 
 const MINUTE_MS = 60_000;
@@ -63,7 +66,12 @@ export class Providers implements Models {
     const list = entry.list ?? (entry.provider.config.models && (await this.modelsOf(entry)));
     const facts = list?.facts.get(model.id) ?? (await describeModel(entry.provider.quirks.catalogue, model.id));
     const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
-    const draft = await (await this.adapterFor(entry.provider)).complete(entry.provider, request, { ...facts, cost });
+    const adapter = await this.adapterFor(entry.provider);
+    const sight = entry.sights.get(model.id) ?? new Sight();
+    entry.sights.set(model.id, sight);
+    const draft = await sight.show(history, (shown) =>
+      adapter.complete(entry.provider, { ...request, history: shown }, { ...facts, cost }),
+    );
     return toAnswer(draft, history, draft.costUsd ?? cost(draft.tokens));
   }
 
@@ -93,7 +101,7 @@ export class Providers implements Models {
       known.provider.config = config;
       return known;
     }
-    const entry = { provider: resolveProvider(id, config, this.options.env) };
+    const entry = { provider: resolveProvider(id, config, this.options.env), sights: new Map() };
     this.entries.set(id, entry);
     return entry;
   }

@@ -25,6 +25,21 @@ export class Failure extends Error {
   }
 }
 
+/** A final failure, as the user is told it. */
+export class ProviderError extends CadreError {
+  readonly kind: FailureKind;
+  /** The provider's own words. */
+  readonly said: string;
+
+  constructor(kind: FailureKind, said: string, message: string) {
+    super(kind === 'overflow' ? 'context-overflow' : 'provider-error', message);
+    this.kind = kind;
+    this.said = said;
+  }
+}
+
+/** llama.cpp and Ollama answer 500 to an image that they cannot take. */
+const BAD_IMAGE = /image input|image: unknown format|failed to (load|decode|process) (the )?image/i;
 const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum prompt length|token count.*exceeds|exceeded model token limit|reduce the length/i;
 const QUOTA =
@@ -46,6 +61,7 @@ export function kindOf(said: string, status?: number): FailureKind {
   if (status === undefined)
     return RATE_LIMIT.test(said) ? 'rate-limit' : REJECTED.test(said) ? 'rejected' : 'transient';
   if (status === 404 || status < 400) return 'not-found';
+  if (BAD_IMAGE.test(said)) return 'rejected';
   return status === 408 || status === 409 || status >= 500 ? 'transient' : 'rejected';
 }
 
@@ -99,6 +115,5 @@ export function explain(provider: Provider, failure: Failure, cure = cureFor(fai
     .replace(/\s+/g, ' ')
     .slice(0, MAX_MESSAGE)
     .replace(/[. ]+$/, '');
-  const code = failure.kind === 'overflow' ? 'context-overflow' : 'provider-error';
-  return new CadreError(code, `Provider "${provider.id}" failed: ${cause}. ${cure}`);
+  return new ProviderError(failure.kind, cause, `Provider "${provider.id}" failed: ${cause}. ${cure}`);
 }

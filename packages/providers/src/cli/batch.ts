@@ -1,10 +1,10 @@
 import type { ToolResult } from '@cadre/protocol';
 import * as z from 'zod';
 import type { DraftCall } from '../adapter.ts';
-import type { Part } from '../parts.ts';
+import { type Part, shownResult } from '../parts.ts';
 import type { ToolSpec } from '../types.ts';
 import type { BridgedCall } from './bridge.ts';
-import { SERVER_NAME } from './driver.ts';
+import { BRIDGED_MEDIA, SERVER_NAME } from './driver.ts';
 import { contentOf } from './prompt.ts';
 
 const TOGETHER = 'run_together';
@@ -59,17 +59,18 @@ export class Batch {
     const left = [...results];
     for (const { request, calls } of this.requests) {
       const own = left.splice(0, calls.length);
-      const label = (index: number, isError: boolean): string =>
-        own.length > 1 ? `Call ${index + 1}${isError ? ' failed' : ''}:\n` : '';
-      const parts = own.map(
-        ({ text, isError }, index): Part => ({
-          kind: 'text',
-          text: label(index, isError) + fit(text, room / own.length),
-        }),
-      );
+      // A CLI shows only the text of a failed result, so one with media is said to have failed in words.
+      const shown = own.map((result) => ({ isError: result.isError, ...shownResult(result, BRIDGED_MEDIA) }));
+      const after = left.length ? [] : mail;
+      const hasMedia = shown.some(({ media }) => media.length) || after.some(({ kind }) => kind !== 'text');
+      const parts = shown.flatMap(({ text, isError, media }, index): Part[] => {
+        const isLabelled = own.length > 1 || (isError && hasMedia);
+        const label = isLabelled ? `Call ${index + 1}${isError ? ' failed' : ''}:\n` : '';
+        return [{ kind: 'text', text: label + fit(text, room / own.length) }, ...media];
+      });
       request.answer({
-        content: contentOf(left.length ? parts : [...parts, ...mail]),
-        isError: own.every(({ isError }) => isError),
+        content: contentOf([...parts, ...after]),
+        isError: !hasMedia && own.every(({ isError }) => isError),
       });
     }
   }

@@ -10,6 +10,9 @@ export const SERVER_NAME = 'cadre';
 /** The model of a CLI that offers no choice; with any CLI, whichever it would use by itself. */
 export const DEFAULT_MODEL = 'default';
 
+/** What a tool result can show through MCP. A CLI saves a PDF to a file that its model cannot read. */
+export const BRIDGED_MEDIA: readonly Media[] = ['image'];
+
 export interface Bridge {
   url: string;
   authorization: string;
@@ -49,6 +52,7 @@ export interface Listener {
 
 /** Speaks one CLI protocol. */
 export interface Driver {
+  /** What a prompt can show. */
   media: readonly Media[];
   /** The most characters that it lets through in one result. */
   maxResultSize?: number;

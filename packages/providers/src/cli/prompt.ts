@@ -1,6 +1,7 @@
-import { type Media, type Part, partsOf } from '../parts.ts';
+import { type Media, type Part, partsOf, shownResult } from '../parts.ts';
 import type { ModelRequest, Turn } from '../types.ts';
 import { systemText } from '../wire/format.ts';
+import { BRIDGED_MEDIA } from './driver.ts';
 
 const text = (said: string): Part => ({ kind: 'text', text: said });
 
@@ -25,8 +26,12 @@ const asProse = (part: Part): Part =>
 
 function recount(turn: Turn, media: readonly Media[]): Part[] {
   if (turn.kind === 'message') return partsOf(turn, media).map(asProse);
-  if (turn.kind === 'result')
-    return [text(`<tool-result${turn.isError ? ' failed' : ''}>\n${turn.text}\n</tool-result>`)];
+  if (turn.kind === 'result') {
+    const shown = shownResult(turn, media);
+    const opening = `<tool-result${turn.isError ? ' failed' : ''}>\n${shown.text}`;
+    if (!shown.media.length) return [text(`${opening}\n</tool-result>`)];
+    return [text(opening), ...shown.media, text('</tool-result>')];
+  }
   const calls = turn.calls.map(({ name, args }) => `<tool-call name="${name}">${JSON.stringify(args)}</tool-call>`);
   return [text(['<your-turn>', turn.text, ...calls, '</your-turn>'].filter(Boolean).join('\n'))];
 }
@@ -39,7 +44,7 @@ export function promptOf(turns: readonly Turn[], media: readonly Media[]): Part[
 }
 
 export function mailOf(turns: readonly Turn[], mailTag: string): Part[] {
-  const parts = turns.flatMap((turn) => (turn.kind === 'message' ? partsOf(turn, ['image']) : []));
+  const parts = turns.flatMap((turn) => (turn.kind === 'message' ? partsOf(turn, BRIDGED_MEDIA) : []));
   return parts.length ? [text(`<${mailTag}>`), ...parts, text(`</${mailTag}>`)] : [];
 }
 

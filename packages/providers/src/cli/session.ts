@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { estimateTokens, type RawAnswer } from '../adapter.ts';
 import { unlessAborted } from '../pacing/waiting.ts';
+import { isAmong, mediaIn, mediaNotes } from '../parts.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest, Turn } from '../types.ts';
 import { acpProfile } from './acp-profiles.ts';
 import { type Batch, togetherTool } from './batch.ts';
 import { openBridge } from './bridge.ts';
 import { startClaudeCode } from './claude-code.ts';
-import type { Bridge, Driver } from './driver.ts';
+import { BRIDGED_MEDIA, type Bridge, type Driver } from './driver.ts';
 import type { CliProcess } from './process.ts';
 import { mailOf, promptOf, systemPrompt } from './prompt.ts';
 import { Steps } from './steps.ts';
@@ -45,12 +46,16 @@ export class CliSession {
     void process.ended.then((why) => this.steps.failed(why));
   }
 
-  /** Whether the request is the next step of what this process has seen. */
+  /** Whether the request is the next step of what this process has seen. A PDF can come only in a new one's prompt. */
   continues(provider: Provider, request: ModelRequest): boolean {
     const { last } = this;
     if (!last || provider !== this.provider || this.steps.failure) return false;
     const [reply, ...news] = request.history.slice(last.history.length);
+    const needsPrompt = news
+      .flatMap(mediaIn)
+      .some((media) => !isAmong(media, BRIDGED_MEDIA) && isAmong(media, this.driver?.media ?? []));
     return (
+      !(last.batch && needsPrompt) &&
       isDeepStrictEqual(last.setup, setupOf(request)) &&
       last.history.every((turn, index) => turn === request.history[index]) &&
       reply?.kind === 'reply' &&
@@ -65,13 +70,14 @@ export class CliSession {
     const step = this.steps.next(request, this.driver);
     const news = this.last ? history.slice(this.last.history.length + 1) : history;
     const results = news.filter((turn) => turn.kind === 'result');
+    const notes = mediaNotes(history, this.last?.batch ? BRIDGED_MEDIA : this.driver.media);
     if (this.last?.batch) this.last.batch.answer(results, mailOf(news, this.mailTag), this.driver.maxResultSize);
     else this.driver.prompt(promptOf(news, this.driver.media));
     const { draft, batch } = await unlessAborted(step, signal);
     this.last = { setup: setupOf(request), history: [...history], batch };
     // A CLI that times a call out tells its model that it failed, and the model would then do the work again.
     batch?.whenAbandoned(() => void this.close());
-    return withEstimate(draft, request);
+    return withEstimate({ ...draft, notes }, request);
   }
 
   /** The process goes first: a CLI whose bridge had closed would report that to its model, and carry on. */

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Attachment, type ProviderConfig, splitModel } from '@cadre/protocol';
+import { type Attachment, type ProviderConfig, splitModel, type ToolResult } from '@cadre/protocol';
 import { type ModelCall, type ModelServer, type ScriptedReply, startModelServer } from '@cadre/testkit';
 import { expect, onTestFinished } from 'vitest';
 import type { Patience } from '../calls/retry.ts';
@@ -62,6 +62,13 @@ class Talk {
         isError: Boolean(broken),
       });
     return answer;
+  }
+
+  /** Changes the results that the last step got, in their order. */
+  answer(...changes: Partial<ToolResult>[]): this {
+    const results = this.history.splice(-changes.length) as ToolResult[];
+    this.history.push(...results.map((result, index) => ({ ...result, ...changes[index] })));
+    return this;
   }
 
   endRun(): void {

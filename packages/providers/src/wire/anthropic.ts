@@ -1,6 +1,6 @@
 import type { Reply, ToolCall } from '@cadre/protocol';
 import { knownModel } from '../models/known-models.ts';
-import type { Part } from '../parts.ts';
+import { apartFromResult, type Part, shownResult } from '../parts.ts';
 import { outputSchema, toolSchema } from '../schemas.ts';
 import { AnthropicReader, type AnthropicReplay } from './anthropic-reader.ts';
 import { type Call, NOTHING_SAID, replayOf, type Told, toldParts, type WireFormat } from './format.ts';
@@ -53,13 +53,17 @@ function fields(call: Call): object {
 }
 
 function told(turns: Told, call: Call, isLast: boolean): object[] {
-  const results = turns.results.map(({ callId, text, isError }) => ({
-    type: 'tool_result',
-    tool_use_id: callId,
-    content: text.trim() ? text : NOTHING_SAID,
-    ...(isError && { is_error: true }),
-  }));
-  const content = [...results, ...toldParts(turns, call, ['image', 'pdf']).map(anthropicBlock)];
+  // A failed result may hold only text, so its media follow the results.
+  const apart: Part[] = [];
+  const results = turns.results.map((result, index) => {
+    const { callId, isError } = result;
+    const { text, media } = shownResult(result, call.media);
+    if (isError) apart.push(...apartFromResult(media, index));
+    const onlyText = text.trim() ? text : NOTHING_SAID;
+    const content = media.length && !isError ? [...textBlocks(text), ...media.map(anthropicBlock)] : onlyText;
+    return { type: 'tool_result', tool_use_id: callId, content, ...(isError && { is_error: true }) };
+  });
+  const content = [...results, ...[...apart, ...toldParts(turns, call)].map(anthropicBlock)];
   if (isLast && call.request.conversationId) content.push({ ...content.pop(), ...MARK });
   return [{ role: 'user', content }];
 }

@@ -1,5 +1,5 @@
 import type { Reply } from '@cadre/protocol';
-import { dataUrl, type Part } from '../parts.ts';
+import { apartFromResult, dataUrl, type Part, shownResult } from '../parts.ts';
 import { outputSchema, toolSchema } from '../schemas.ts';
 import { ChatReader, type ChatReplay } from './chat-reader.ts';
 import { type Call, NOTHING_SAID, replayOf, systemText, type Told, toldParts, type WireFormat } from './format.ts';
@@ -43,12 +43,14 @@ function contentPart(part: Part): object {
 
 /** Messages are joined into one, and into a string where they can be, as many chat templates demand. */
 function told(turns: Told, call: Call): object[] {
-  const results = turns.results.map(({ callId, text }) => ({
-    role: 'tool',
-    tool_call_id: wireId(callId, call),
-    content: text || NOTHING_SAID,
-  }));
-  const parts = toldParts(turns, call, call.quirks.pdf ? ['image', 'pdf'] : ['image']);
+  // A tool message holds only text, and nothing may come between two of them.
+  const apart: Part[] = [];
+  const results = turns.results.map((result, index) => {
+    const { text, media } = shownResult(result, call.media);
+    apart.push(...apartFromResult(media, index));
+    return { role: 'tool', tool_call_id: wireId(result.callId, call), content: text || NOTHING_SAID };
+  });
+  const parts = [...apart, ...toldParts(turns, call)];
   if (!parts.length) return results;
   const isText = parts.every((part) => part.kind === 'text');
   const content = isText ? parts.map(({ text }) => text).join('\n\n') : parts.map(contentPart);

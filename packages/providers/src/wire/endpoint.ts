@@ -4,11 +4,12 @@ import { Failure } from '../calls/failure.ts';
 import { type Patience, withRetries } from '../calls/retry.ts';
 import { WarmUp } from '../calls/warm-up.ts';
 import { knownModel } from '../models/known-models.ts';
+import { isAmong, type Media, mediaIn, mediaNotes } from '../parts.ts';
 import type { Quirks } from '../presets.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest, Turn } from '../types.ts';
 import { BodyWriter } from './body.ts';
-import { concede, droppedMedia } from './concessions.ts';
+import { concede } from './concessions.ts';
 import type { Call, WireFormat } from './format.ts';
 import { type SdkClient, send } from './sdk.ts';
 import { readReply } from './stream.ts';
@@ -20,13 +21,12 @@ const MIN_TRUNCATED_TOKENS = 3000;
 const TRUNCATED_SHARE = 0.6;
 
 /** The tokens in a body, less what a server does not count by length: media, and reasoning that it may drop. */
-function promptTokens(body: Buffer[], { request, plain }: Call): number {
+function promptTokens(body: Buffer[], { request, plain, media }: Call): number {
   let size = body.reduce((sum, piece) => sum + piece.length, 0);
   for (const turn of request.history) {
     if (plain.has(turn)) continue;
     if (turn.kind === 'reply' && turn.replay) size -= turn.reasoning?.length ?? 0;
-    if (turn.kind === 'message' && turn.attachments)
-      for (const { mediaType, data } of turn.attachments) if (/^image\//i.test(mediaType)) size -= data.length;
+    for (const attachment of mediaIn(turn)) if (isAmong(attachment, media)) size -= attachment.data.length;
   }
   return estimateTokens(Math.max(size, 0));
 }
@@ -63,7 +63,9 @@ export class Endpoint {
   }
 
   complete(request: ModelRequest, facts: PricedModel): Promise<RawAnswer> {
-    const call = { request, facts, quirks: this.quirks, plain: this.plain };
+    const takesPdfs = this.provider.config.type !== 'openai-compatible' || this.quirks.pdf;
+    const media: Media[] = takesPdfs ? ['image', 'pdf'] : ['image'];
+    const call = { request, facts, media, quirks: this.quirks, plain: this.plain };
     const attempts = (begun?: () => void): Promise<RawAnswer> =>
       withRetries(this.provider, request, this.patience, () => this.attempt(call, begun));
     if (!this.sharesCachedPrefix(request)) return attempts();
@@ -109,10 +111,7 @@ export class Endpoint {
     });
     draft.tokens = tokensOf(draft, sent);
     const truncated = mayTruncate && sent > MIN_TRUNCATED_TOKENS && draft.tokens.input < sent * TRUNCATED_SHARE;
-    draft.notes = [
-      ...(truncated ? ['prompt-truncated-by-server'] : []),
-      ...(droppedMedia(call) ? ['attachment-refused'] : []),
-    ];
+    draft.notes = [...(truncated ? ['prompt-truncated-by-server'] : []), ...mediaNotes(request.history, call.media)];
     return draft;
   }
 }

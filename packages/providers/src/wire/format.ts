@@ -9,7 +9,9 @@ export interface Call {
   request: ModelRequest;
   facts: PricedModel;
   quirks: Quirks;
-  /** The turns that go without their reasoning or media, because the server has refused them. */
+  /** What the wire can carry to this provider. */
+  media: readonly Media[];
+  /** The replies that go without their reasoning, because the server has refused it. */
   plain: WeakSet<Turn>;
 }
 
@@ -59,7 +61,7 @@ export function replayOf<Replay extends { wire: string }>(
 export const systemText = ({ system }: ModelRequest): string => system.filter((part) => part.trim()).join('\n\n');
 
 /** The messages' parts, never none while there is a message. */
-export function toldParts({ messages }: Told, call: Call, accepted: readonly Media[]): Part[] {
-  const parts = messages.flatMap((message) => partsOf(message, call.plain.has(message) ? [] : accepted));
+export function toldParts({ messages }: Told, call: Call): Part[] {
+  const parts = messages.flatMap((message) => partsOf(message, call.media));
   return parts.length || !messages.length ? parts : [{ kind: 'text', text: NOTHING_SAID }];
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Reply, ToolCall } from '@cadre/protocol';
-import { dataUrl, type Part } from '../parts.ts';
+import { dataUrl, type Part, shownResult } from '../parts.ts';
 import { outputSchema, toolSchema } from '../schemas.ts';
 import { type Call, NOTHING_SAID, replayOf, systemText, type Told, toldParts, type WireFormat } from './format.ts';
 import { ResponsesReader, type ResponsesReplay } from './responses-reader.ts';
@@ -38,12 +38,12 @@ function inputPart(part: Part): object {
 }
 
 function told(turns: Told, call: Call): object[] {
-  const outputs = turns.results.map(({ callId, text }) => ({
-    type: 'function_call_output',
-    call_id: callId,
-    output: text,
-  }));
-  const content = toldParts(turns, call, ['image', 'pdf']).map(inputPart);
+  const outputs = turns.results.map((result) => {
+    const { text, media } = shownResult(result, call.media);
+    const output = media.length ? [inputPart({ kind: 'text', text }), ...media.map(inputPart)] : text;
+    return { type: 'function_call_output', call_id: result.callId, output };
+  });
+  const content = toldParts(turns, call).map(inputPart);
   return content.length ? [...outputs, { role: 'user', content }] : outputs;
 }
 

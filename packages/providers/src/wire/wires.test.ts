@@ -74,17 +74,6 @@ describe.each(WIRES)('on the wire of %s', (wire) => {
     expect(requests[0].text).toMatch(/"n.txt">\ncafé\n[\s\S]*"z.zip" is of a kind that cannot be shown/);
   });
 
-  it('leaves out an image that the server refuses, so that the conversation survives', async () => {
-    const refusal = { status: 400, error: { message: 'Could not process image' } };
-    const { talk, requests } = await startHarness(({ body }) =>
-      JSON.stringify(body).includes('YmFk') ? refusal : { text: 'No.' },
-    );
-    const chat = talk('See.', [file('a.png', 'image/png', 'bad')]);
-    expect((await chat.step(wire)).notes).toEqual(['attachment-refused']);
-    expect((await chat.say('And now?').step(wire)).notes).toBeUndefined();
-    expect(requests).toHaveLength(3);
-  });
-
   it('drops earlier reasoning for good once the server refuses it', async () => {
     const refusal = { status: 400, error: { message: 'The signature is bound to a different conversation' } };
     const { talk, requests } = await startHarness([{ ...read('a'), thinking: 'Hm.' }, refusal, read('b')]);
@@ -109,6 +98,15 @@ describe.each(WIRES)('on the wire of %s', (wire) => {
     };
     await talk().step(wire, { tools: [{ name: 'mcp__x__y', description: '', parameters }] });
     expect(Object.keys(requests[0].tools[0].schema.properties)).toEqual(['a', 'b']);
+  });
+
+  it('keeps a free-form object open, and a field named like a keyword', async () => {
+    const { talk, requests } = await startHarness([]);
+    const steps = { type: 'array', items: { type: 'object', properties: { type: { type: 'string' } } } };
+    const parameters = { type: 'object', properties: { args: { type: 'object', additionalProperties: true }, steps } };
+    await talk().step(wire, { tools: [{ name: 'use_tool', description: '', parameters }] });
+    expect(requests[0].tools[0].schema).toEqual(parameters);
+    expect(requests[0].body.tools[0].strict).toBe(wire === 'oai' ? false : undefined);
   });
 });
 

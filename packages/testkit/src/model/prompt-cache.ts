@@ -14,7 +14,16 @@ interface Prefix {
   marked: boolean;
 }
 
-export const tokensIn = (value: unknown): number => Math.ceil(JSON.stringify(value).length / 4);
+/** An image is counted by its pixels, not its bytes: here, as a screenshot. */
+const AS_LONG_AS_A_SCREENSHOT = ' '.repeat(6000);
+const MEDIA_FIELDS = ['source', 'image_url', 'file_data'];
+
+export function tokensIn(value: unknown): number {
+  const counted = (key: string, field: unknown): unknown =>
+    MEDIA_FIELDS.includes(key) && JSON.stringify(field).includes('base64') ? AS_LONG_AS_A_SCREENSHOT : field;
+  const json = JSON.stringify(value);
+  return Math.ceil((json.includes('base64') ? JSON.stringify(value, counted) : json).length / 4);
+}
 
 /** Input cost in units of one uncached token. */
 export const billedInput = ({ input, cacheRead, cacheWrite }: InputCounts): number =>

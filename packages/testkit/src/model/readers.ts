@@ -9,13 +9,29 @@ export const blocksOf = (content: Content): WireNode[] =>
 
 const textOf = (content: Content): string =>
   blocksOf(content)
-    .map((block) => block.text ?? '')
+    .flatMap((block) => block.text ?? [])
     .join('\n');
+
+function mediaOf(content: Content): string[] {
+  return blocksOf(content).flatMap((block) => {
+    const { source, image_url: image, file = block } = block;
+    const data = source?.data ?? (typeof image === 'string' ? image : image?.url) ?? file.file_data;
+    return data?.replace(/^data:[^,]*,/, '') ?? mediaOf(block.content);
+  });
+}
 
 const isInstruction = ({ role }: WireNode): boolean => role === 'system' || role === 'developer';
 
 function turn(role: string | undefined, fields: Partial<CallTurn>): CallTurn {
-  return { role: role === 'assistant' ? role : 'user', text: '', calls: [], results: [], thinking: [], ...fields };
+  return {
+    role: role === 'assistant' ? role : 'user',
+    text: '',
+    calls: [],
+    results: [],
+    media: [],
+    thinking: [],
+    ...fields,
+  };
 }
 
 function replayedCall(id: string | undefined, call: WireNode, faults: string[]): CallTurn['calls'][number] {
@@ -36,7 +52,10 @@ function readAnthropicTurn({ role, content }: WireNode, faults: string[]): CallT
   if (blocks.findLastIndex(({ type }) => type === 'tool_result') >= of('tool_result').length)
     faults.push('tool_result blocks must come first');
   if (of('tool_use').some(({ id }) => !/^[\w-]+$/.test(id ?? ''))) faults.push('tool_use id has a forbidden character');
+  if (of('tool_result').some((block) => block.is_error && mediaOf(block.content).length))
+    faults.push('all content must be type `text` if `is_error` is true');
   return turn(role, {
+    media: mediaOf(content),
     text: textOf(of('text')),
     calls: of('tool_use').map(({ id = '', name = '', input }) => ({ id, name, args: input })),
     results: of('tool_result').map((block) => ({ id: block.tool_use_id ?? '', text: textOf(block.content) })),
@@ -62,12 +81,16 @@ function readChat(body: WireNode, faults: string[]): Prompt {
   const turns: CallTurn[] = [];
   for (const message of body.messages ?? []) {
     const text = textOf(message.content);
+    const media = mediaOf(message.content);
+    if (media.length && message.role !== 'user') faults.push('only a user message may hold an image or a file');
+    if (message.role === 'tool' && turns.at(-1)?.role === 'user' && !turns.at(-1)?.results.length)
+      faults.push('a tool message must follow the calls, or another tool message');
     if (!turns.length && isInstruction(message)) system.push(text);
     else if (message.role === 'tool') turns.push(turn('user', { results: [{ id: message.tool_call_id ?? '', text }] }));
     else {
       const calls = (message.tool_calls ?? []).map((call) => replayedCall(call.id, call.function ?? {}, faults));
       const thinking = message.reasoning_content ? [message.reasoning_content] : [];
-      turns.push(turn(message.role, { text, calls, thinking }));
+      turns.push(turn(message.role, { text, calls, thinking, media }));
     }
   }
   const tools = (body.tools ?? []).map((tool) => ({
@@ -80,8 +103,11 @@ function readChat(body: WireNode, faults: string[]): Prompt {
 function readResponsesItem(item: WireNode, faults: string[]): CallTurn {
   if (item.type === 'function_call') return turn('assistant', { calls: [replayedCall(item.call_id, item, faults)] });
   if (item.type === 'function_call_output')
-    return turn('user', { results: [{ id: item.call_id ?? '', text: textOf(item.output) }] });
-  if (item.type !== 'reasoning') return turn(item.role, { text: textOf(item.content) });
+    return turn('user', {
+      results: [{ id: item.call_id ?? '', text: textOf(item.output) }],
+      media: mediaOf(item.output),
+    });
+  if (item.type !== 'reasoning') return turn(item.role, { text: textOf(item.content), media: mediaOf(item.content) });
   const sealed = item.encrypted_content ?? '';
   if (!sealed.startsWith('sealed_')) faults.push('reasoning item replayed without its encrypted_content');
   return turn('assistant', { thinking: [sealed] });

@@ -14,6 +14,7 @@ function alternate(turns: CallTurn[]): CallTurn[] {
       last.text = [last.text, next.text].filter(Boolean).join('\n');
       last.calls.push(...next.calls);
       last.results.push(...next.results);
+      last.media.push(...next.media);
       last.thinking.push(...next.thinking);
     }
   }
@@ -80,6 +81,7 @@ export function readRequest(wire: Wire, provider: string, body: WireNode): Omit<
     who: job ? `job:${job}` : /\[\[agent:([\w-]+)\]\]/.exec(text)?.[1],
     step: prompt.turns.length - told.length,
     text,
+    media: prompt.turns.flatMap(({ media }) => media),
     latest: told.at(-1) ?? '',
     results: prompt.turns.at(-1)?.results.map((result) => result.text) ?? [],
   };

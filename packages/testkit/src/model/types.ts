@@ -26,6 +26,11 @@ export interface WireNode {
   tool_use_id?: string;
   tool_call_id?: string;
   call_id?: string;
+  is_error?: boolean;
+  source?: { data?: string };
+  image_url?: string | { url?: string };
+  file?: WireNode;
+  file_data?: string;
   signature?: string;
   encrypted_content?: string | null;
   reasoning_content?: string;
@@ -42,6 +47,8 @@ export interface CallTurn {
   text: string;
   calls: { id: string; name: string; args: unknown }[];
   results: { id: string; text: string }[];
+  /** The base64 of its images and PDFs, those of its results included. */
+  media: string[];
   /** Replayed reasoning: signatures, sealed content or plain text, by wire. */
   thinking: string[];
 }
@@ -80,6 +87,8 @@ export interface ModelCall extends Prompt {
   latest: string;
   /** The tool results in the last turn. */
   results: string[];
+  /** The base64 of every image and PDF that the model was shown. */
+  media: string[];
   /** The first segment of the path. */
   provider: string;
   headers: IncomingHttpHeaders;
