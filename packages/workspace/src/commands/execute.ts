@@ -6,7 +6,7 @@ import { messageOf } from '@cadre/protocol';
 import type { Command } from './command.ts';
 import type { Output } from './output.ts';
 import { type Outputs, openStreams, type Streams } from './streams.ts';
-import { endTree, markerOf } from './tree.ts';
+import { endTree, hasGroupEnded, markerOf } from './tree.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 200;
@@ -47,7 +47,8 @@ export async function execute(command: Command, launch: Launch): Promise<Ending>
     if (child.pid) launch.onStart(child.pid);
     return await ending(child, command);
   } finally {
-    await endTree(launch.id, child.pid);
+    const isContained = command.confinement && process.platform === 'linux' && child.exitCode !== null;
+    if (!isContained || !(await hasGroupEnded(child.pid))) await endTree(launch.id, child.pid);
     await Promise.race([Promise.all(recordings), sleep(DRAIN_MS, undefined, { ref: false }).then(nextPoll)]);
     for (const name of OUTPUTS) outputs[name].destroy();
   }

@@ -27,6 +27,18 @@ export async function endTree(commandId: string, group: number | undefined): Pro
   }
 }
 
+/**
+ * For a sandbox that has exited, which spares a look at every process. The first process of its namespace is in the
+ * group, and is the last to end.
+ */
+export async function hasGroupEnded(group: number | undefined): Promise<boolean> {
+  for (let tries = 0; group && tries < 3; tries += 1) {
+    if (!signal(-group, 0)) return true;
+    await sleep(1);
+  }
+  return false;
+}
+
 /** Adds the members' groups to `groups`, so that a child is found again once its parent has gone. */
 function findMembers(marker: string, groups: Set<number>): ProcessInfo[] {
   const all = listProcesses().filter(({ pid }) => pid !== process.pid);
@@ -39,10 +51,11 @@ function findMembers(marker: string, groups: Set<number>): ProcessInfo[] {
   return [...members];
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
+function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(pid, name);
+    return process.kill(pid, name);
   } catch {
     // It has just ended, or it runs as another user.
+    return false;
   }
 }

@@ -9,6 +9,9 @@ const KINDS = [JAVASCRIPT, PYTHON, ...OTHER_LANGUAGES].flatMap(({ files, install
   files.map(([pattern, essence]) => ({ pattern, essence, installFor })),
 );
 
+/** Every file of a project is put to this. */
+const ANY_KIND = new RegExp(KINDS.map(({ pattern }) => pattern.source).join('|'));
+
 function kindOf(path: string): (typeof KINDS)[number] | undefined {
   return KINDS.find(({ pattern }) => pattern.test(`/${path}`));
 }
@@ -19,7 +22,7 @@ function plain(text: string | undefined): string | undefined {
 
 /** Whether it is a manifest or a lockfile, by its name alone. */
 export function isManifest(path: string): boolean {
-  return kindOf(path) !== undefined;
+  return ANY_KIND.test(`/${path}`);
 }
 
 /** The installs that the changed manifests call for, each once. */

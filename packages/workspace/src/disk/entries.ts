@@ -63,6 +63,6 @@ export function readRecord<T>(file: string): T | undefined {
 /** Replaces the file in one step, so that a crash leaves the old record or the new. */
 export function writeRecord(file: string, record: object): void {
   makePrivateFolder(dirname(file));
-  writeFileSync(`${file}.new`, JSON.stringify(record));
-  renameSync(`${file}.new`, file);
+  writeFileSync(`${file}.${process.pid}`, JSON.stringify(record));
+  renameSync(`${file}.${process.pid}`, file);
 }

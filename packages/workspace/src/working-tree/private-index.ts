@@ -1,17 +1,29 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { copyFile, rename, utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { fileAt, makePrivateFolder, remove } from '../disk/entries.ts';
+import { fileAt, makePrivateFolder, remove, stampOf, statOf } from '../disk/entries.ts';
+import { readBytes } from '../disk/system.ts';
 import type { Git } from '../git/git.ts';
 
 /** An `ls-files -v --stage` line with no flag, no conflict and no gitlink. */
 const PLAIN_ENTRY = /^H (?!160000)/;
+
+/** Git's garbage collection may take a tree's objects in the end. */
+const REMEMBERED_MS = 60_000;
+const CHECKSUM_BYTES = 20;
+
+interface Content {
+  paths?: ReadonlySet<string>;
+  tree?: string;
+}
 
 /** Cadre's own index of a directory. It lasts between snapshots so that only changed files are read again. */
 export class PrivateIndex {
   readonly file: string;
   readonly git: Git;
   readonly #seed: string | undefined;
+  /** What it holds, which spares asking git again while the file stays the same. */
+  #remembered: (Content & { version: string; at: number }) | undefined;
 
   /** `seed` is an index of the same directory to start from. */
   constructor(git: Git, file: string, seed?: string) {
@@ -31,8 +43,15 @@ export class PrivateIndex {
     return remove(this.file);
   }
 
-  paths(): Promise<string[]> {
-    return this.git.fields(['ls-files', '-z']);
+  async paths(): Promise<ReadonlySet<string>> {
+    const known = this.#content();
+    const paths = known.paths ?? new Set(await this.git.fields(['ls-files', '-z']));
+    if (!known.paths) this.remember({ ...known, paths });
+    return paths;
+  }
+
+  remember(content: Content): void {
+    this.#remembered = { ...content, version: this.#version(), at: Date.now() };
   }
 
   /** The entries whose files may have changed or gone. */
@@ -43,9 +62,28 @@ export class PrivateIndex {
   /** Records `paths` as they are on disk, forgets `dropped`, and returns the tree. */
   async update(paths: string[], dropped: string[] = []): Promise<string> {
     const present = new Set(paths.filter((path) => fileAt(this.git.directory, path)));
-    await apply(this.git, ['--force-remove'], [...dropped, ...paths.filter((path) => !present.has(path))]);
+    const gone = [...dropped, ...paths.filter((path) => !present.has(path))];
+    const known = this.#content();
+    if (known.tree && paths.length + dropped.length === 0) return known.tree;
+    await apply(this.git, ['--force-remove'], gone);
     await apply(this.git, ['--add', '--remove', '--replace'], [...present]);
-    return this.git.text(['write-tree']);
+    const tree = await this.git.text(['write-tree']);
+    // A file that goes while git reads is dropped too.
+    const isSame =
+      gone.length === 0 && paths.every((path) => known.paths?.has(path) && fileAt(this.git.directory, path));
+    this.remember({ tree, ...(isSame && { paths: known.paths }) });
+    return tree;
+  }
+
+  #content(): Content {
+    const known = this.#remembered;
+    return known && Date.now() - known.at < REMEMBERED_MS && known.version === this.#version() ? known : {};
+  }
+
+  #version(): string {
+    const stats = statOf(this.file);
+    const checksum = stats && readBytes(this.file, Math.max(0, Number(stats.size) - CHECKSUM_BYTES), CHECKSUM_BYTES);
+    return `${stampOf(stats)} ${checksum?.toString('hex')}`;
   }
 
   /** Leaves out the entries that would hide what is really on disk. */

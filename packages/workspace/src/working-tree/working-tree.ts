@@ -78,7 +78,7 @@ export class WorkingTree {
       const [seen, indexed, touched] = await together(list(), this.index.paths(), this.index.touched());
       const [known, changed] = [new Set(indexed), new Set(touched)];
       // What is left of `known` at the end is no longer wanted.
-      const isUnchanged = (path: string): boolean => !changed.has(path) && known.delete(path);
+      const isUnchanged = (path: string): boolean => !changed.has(path) && (known.delete(path) || indexed.has(path));
       const { files, nested } = await filesAmong(git, seen.concat(include), isUnchanged);
       this.nested = [...new Set(nested)];
       for (const path of files) known.delete(path);

@@ -1,4 +1,14 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { remove } from '../disk/entries.ts';
 import { readIfPresent, unlessOutOfReach } from '../disk/system.ts';
@@ -127,7 +137,13 @@ export class GitView {
 
   #copy(from: string, names: string[]): void {
     for (const name of names.filter((each) => existsSync(join(from, each)))) {
-      unlessOutOfReach(() => cpSync(join(from, name), join(this.folder, name), { recursive: true, dereference: true }));
+      const [source, copy] = [join(from, name), join(this.folder, name)];
+      mkdirSync(dirname(copy), { recursive: true });
+      unlessOutOfReach(() =>
+        statSync(source).isFile()
+          ? copyFileSync(source, copy)
+          : cpSync(source, copy, { recursive: true, dereference: true }),
+      );
     }
   }
 }

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { readRecord, writeRecord } from '../disk/entries.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 
@@ -73,7 +75,8 @@ export class Slot {
 
   update(change: Partial<WorktreeRecord>): void {
     const record = { ...this.record, ...change, directory: this.directory };
-    writeRecord(join(this.state, 'record.json'), record);
+    const file = join(this.state, 'record.json');
+    if (!isDeepStrictEqual(record, this.record) || !existsSync(file)) writeRecord(file, record);
     this.#record = record;
   }
 

@@ -261,10 +261,12 @@ export class Worktree implements Place {
     this.#manifests = undefined;
     const [paths, ignored] = await together(this.#paths, checkout.ignored(), files.reset(tree), gitView.renew());
     const { git } = files.index;
+    const own = new Set(paths);
+    files.index.remember({ paths: own, tree });
     if (isSameWork && !isNew) await sweep(git, [], [...slot.provided]);
     else {
       await this.#installer.handOver(await this.#ownManifests());
-      await renewIgnored(slot, { git, own: new Set(paths), ignored }, isNew);
+      await renewIgnored(slot, { git, own, ignored }, isNew);
     }
     const isBuilt = ignored.some((path) => mayBeBuilt(checkout.root, path));
     this.#unbuilt = isBuilt && !isSameWork ? await alignTimes(slot, git, tree, paths) : [];

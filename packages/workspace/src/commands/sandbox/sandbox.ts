@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf } from '@cadre/protocol';
 import { isWithin, realPath } from '../../disk/paths.ts';
+import { Proof } from '../../disk/proof.ts';
 import { findProgram } from '../../disk/system.ts';
 import type { Command, CommandResult, Confinement, RunCommand } from '../command.ts';
 import type { Program } from '../execute.ts';
@@ -82,7 +83,12 @@ export class Sandbox {
     const problem = this.#missing();
     if (problem) return { problem, canLayer: false };
     const nothing = { command: '/bin/sh', args: ['-c', ''] };
-    if (process.platform === 'linux' && !(await this.#try(run, nothing, true))) return { canLayer: true };
+    const proof = new Proof(join(this.#host.stateDir, 'sandbox.json'), this.#tools.bwrap);
+    if (proof.holds) return { canLayer: true };
+    if (process.platform === 'linux' && !(await this.#try(run, nothing, true))) {
+      proof.keep();
+      return { canLayer: true };
+    }
     return { problem: await this.#try(run, nothing, false), canLayer: false };
   }
 
