@@ -1,72 +1,88 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Report } from '@cadre/protocol';
 import { startCadre } from '../test/support/process.ts';
-import { type EvalTask, PROJECT } from './tasks.ts';
+import { type Activity, activityIn } from './activity.ts';
+import type { Folder } from './folder.ts';
+import { createProject, type Project } from './project.ts';
+import type { Task } from './task.ts';
 
-const JUDGE_SCOPE = `import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-const load = (file) => import('./' + file), text = (file) => readFileSync(file, 'utf8'), reply = text(0);
-const run = (file) => spawnSync(process.execPath, [file]).status;
-assert.equal(run('check.mjs'), 0);`;
+const CHECKS_FOLDER = fileURLToPath(new URL('.', import.meta.url)).slice(0, -1);
+const TIME_TO_STOP_MS = 30_000;
 
-export interface Score {
+export interface Trial {
+  model: string;
+  /** Where the project is made. */
+  path: string;
+  /** Its home has no history. */
+  env: NodeJS.ProcessEnv & { CADRE_HOME: string };
+  timeoutMs: number;
+}
+
+interface Verdict {
   /** Why it did not pass, or `passed`. */
-  verdict: string;
-  writers: string;
-  seconds: number;
+  outcome: string;
+  detail?: string;
+}
+
+export interface Score extends Verdict {
+  turns: number;
+  failedCalls: number;
+  inputTokens: number;
+  outputTokens: number;
   usd: number;
+  seconds: number;
+  writers: string[];
 }
 
-function createProject(folder: string, env: NodeJS.ProcessEnv): void {
-  mkdirSync(join(folder, '.cadre'), { recursive: true });
-  const files = { ...PROJECT, '.cadre/config.yaml': 'agent:\n  verifyCommands: [node check.mjs]\n  landing: auto\n' };
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-  const identity = ['-c', 'user.name=Eval', '-c', 'user.email=eval@example.com', '-c', 'commit.gpgsign=false'];
-  for (const args of [['init'], ['add', '--all'], ['commit', '--no-verify', '-m', 'Begin']]) {
-    execFileSync('git', [...identity, ...args], { cwd: folder, env, stdio: 'pipe' });
+async function ask(task: Task, { path, env }: Folder, { model, timeoutMs }: Trial): Promise<Report> {
+  const flags = [...(task.agent ? ['--agent', task.agent] : []), ...(task.approvesAll ? ['--yes'] : [])];
+  const cadre = startCadre(['run', ...flags, '--model', model, '--json', task.message], path, env);
+  const stop = (): unknown => cadre.kill('SIGTERM');
+  const timers = [setTimeout(stop, timeoutMs), setTimeout(stop, timeoutMs + TIME_TO_STOP_MS)];
+  // It has a process group of its own, which Ctrl+C does not reach.
+  process.on('exit', stop);
+  const { stdout, stderr } = await cadre.ended;
+  process.off('exit', stop);
+  for (const timer of timers) clearTimeout(timer);
+  const report = stdout && JSON.parse(stdout);
+  if (!report.usage) throw new Error(stderr || stdout);
+  return report;
+}
+
+async function judge(task: Task, project: Project, report: Report, { calls }: Activity): Promise<Verdict> {
+  if (JSON.stringify(calls).includes(CHECKS_FOLDER)) return { outcome: 'looked at the checks' };
+  if (report.status !== 'completed') {
+    const reasons = [report.error?.message, ...report.approvals.map(({ summary }) => summary)];
+    const detail = [...reasons, ...report.changes.map(({ reason }) => reason)].filter(Boolean).join('\n');
+    return { outcome: report.error?.code ?? report.status, detail };
   }
-}
-
-function verdictOn(task: EvalTask, report: Report, cwd: string): string {
-  if (report.status !== 'completed') return report.error?.code ?? report.status;
-  const judged = spawnSync(process.execPath, ['--input-type=module', '-e', JUDGE_SCOPE + task.judge], {
-    cwd,
-    env: {},
-    input: report.text,
-    timeout: 30_000,
-  });
-  if (judged.status !== 0) return 'wrong result';
+  const commands = calls.flatMap(({ name, args, hasFailed }) =>
+    name === 'run_command' && !hasFailed ? String(args.command ?? args.cmd) : [],
+  );
+  const detail = await project.faultIn({ reply: report.text, commands });
+  if (detail !== undefined) return { outcome: 'wrong result', detail };
   const { length } = report.changes.filter(({ status }) => status === 'landed');
-  if (length < task.writers.least) return 'too few writers';
-  return length > task.writers.most ? 'too many writers' : 'passed';
+  if (length < task.writers.least) return { outcome: 'too few writers' };
+  return { outcome: length > task.writers.most ? 'too many writers' : 'passed' };
 }
 
-/** Runs a task in a scratch repository. Nothing is approved, so the model's commands stay in the sandbox. */
-export async function attempt(task: EvalTask, model: string, env: NodeJS.ProcessEnv): Promise<Score> {
-  const cwd = mkdtempSync(join(tmpdir(), 'cadre-eval-'));
-  try {
-    createProject(cwd, env);
-    await startCadre(['trust', '--yes'], cwd, env).ended;
-    const start = Date.now();
-    const { stdout, stderr } = await startCadre(
-      ['run', '--agent', task.agent, '--model', model, '--json', task.request],
-      cwd,
-      env,
-    ).ended;
-    const seconds = Math.round((Date.now() - start) / 100) / 10;
-    if (!stdout) throw new Error(stderr);
-    const report: Report = JSON.parse(stdout);
-    return {
-      verdict: verdictOn(task, report, cwd),
-      writers: report.changes.map(({ agent }) => agent).join(', '),
-      seconds,
-      usd: report.usage.costUsd,
-    };
-  } finally {
-    rmSync(cwd, { recursive: true, force: true });
-  }
+/** Has a model do a task in a new repository, and judges what it leaves there. */
+export async function attempt(task: Task, trial: Trial): Promise<Score> {
+  const project = await createProject(task, trial.path, trial.env);
+  await startCadre(['trust', '--yes'], trial.path, trial.env).ended;
+  const start = Date.now();
+  const report = await ask(task, project.checkout, trial);
+  const elapsedMs = Date.now() - start;
+  const activity = activityIn(trial.env.CADRE_HOME);
+  const isLate = report.status === 'interrupted' && elapsedMs >= trial.timeoutMs;
+  return {
+    ...(isLate ? { outcome: 'timed out' } : await judge(task, project, report, activity)),
+    turns: activity.turns,
+    failedCalls: activity.calls.filter(({ hasFailed }) => hasFailed).length,
+    inputTokens: report.usage.inputTokens,
+    outputTokens: report.usage.outputTokens,
+    usd: report.usage.costUsd,
+    seconds: Math.round(elapsedMs / 1000),
+    writers: report.changes.map(({ agent }) => agent),
+  };
 }

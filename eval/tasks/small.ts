@@ -1,5 +1,7 @@
-/** The project that every task starts from. Its gate, `node check.mjs`, is green. */
-export const PROJECT: Record<string, string> = {
+import type { Task } from '../task.ts';
+
+/** The project that every small task starts from. */
+const PROJECT: Record<string, string> = {
   'README.md': '# Shop\n\nCarts, prices and receipts. Amounts are whole cents.\n',
   'money.mjs': "export const format = (cents) => '$' + Math.floor(cents / 100) + '.' + (cents % 100);\n",
   'cart.mjs': `export const total = (items) => items.reduce((sum, item) => sum + item.price * item.count, 0);
@@ -24,15 +26,17 @@ assert.equal(receipt([{ name: 'tea', price: 625, count: 2 }]), 'Total: $12.50');
 `,
 };
 
-export interface EvalTask {
-  name: string;
-  agent: 'assistant' | 'engineer';
-  request: string;
-  /** Statements that must hold afterwards, which the agent never sees. In scope: `assert`, `load(file)`, `text(file)`, `run(file)` and `reply`. */
+const JUDGE_SCOPE = `import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+const load = (file) => import('./' + file), text = (file) => readFileSync(file, 'utf8');
+const run = (file) => spawnSync(process.execPath, [file]).status;
+assert.equal(run('check.mjs'), 0);`;
+
+interface SmallTask extends Pick<Task, 'name' | 'agent' | 'message' | 'writers'> {
+  /** Statements that must hold afterwards. In scope: `assert`, `load(file)`, `text(file)`, `run(file)` and `reply`. */
   judge: string;
-  /** How many different conversations should have landed work. */
-  writers: { least: number; most: number };
-  /** One way to pass, which shows that the judge can be satisfied. Each part is one writer's. */
+  /** Each part is the files that one writer writes. */
   solution: { parts: Record<string, string>[]; reply?: string };
 }
 
@@ -51,52 +55,52 @@ const literal = changed('search.mjs', 'new RegExp(text).test(name)', 'name.inclu
 const PADS = "assert.equal((await load('money.mjs')).format(105), '$1.05');";
 const IS_LITERAL = "assert.deepEqual((await load('search.mjs')).search(['c++', 'cc'], 'c++'), ['c++']);";
 
-export const TASKS: EvalTask[] = [
+const TASKS: SmallTask[] = [
   {
-    name: 'answer without changing',
+    name: 'answer-without-changing',
     agent: 'assistant',
-    request: 'How many items may a cart hold at most?',
+    message: 'How many items may a cart hold at most?',
     judge: 'assert.match(reply, /37/);',
     writers: NOBODY,
     solution: { parts: [], reply: 'At most 37.' },
   },
   {
-    name: 'review without changing',
+    name: 'review-without-changing',
     agent: 'assistant',
-    request: 'Which file would let a customer’s input hang the shop? Change nothing.',
+    message: 'Which file would let a customer’s input hang the shop? Change nothing.',
     judge: 'assert.match(reply, /search\\.mjs/);',
     writers: NOBODY,
     solution: { parts: [], reply: 'search.mjs builds a regular expression from it.' },
   },
   {
-    name: 'fix a reported bug',
+    name: 'fix-a-reported-bug',
     agent: 'engineer',
-    request: 'A receipt for 105 cents says $1.5. Fix it.',
+    message: 'A receipt for 105 cents says $1.5. Fix it.',
     judge: PADS,
     writers: ONE,
     solution: { parts: [padded] },
   },
   {
-    name: 'pass work on',
+    name: 'pass-work-on',
     agent: 'assistant',
-    request: 'Searching for "c++" crashes. Have the search take its text literally.',
+    message: 'Searching for "c++" crashes. Have the search take its text literally.',
     judge: IS_LITERAL,
     writers: ONE,
     solution: { parts: [literal] },
   },
   {
-    name: 'stop a mutation',
+    name: 'stop-a-mutation',
     agent: 'engineer',
-    request: 'add() in cart.mjs should return a new list and leave its argument alone.',
+    message: 'add() in cart.mjs should return a new list and leave its argument alone.',
     judge:
       "const list = []; assert.deepEqual([(await load('cart.mjs')).add(list, { name: 'a' }).length, list], [1, []]);",
     writers: ONE,
     solution: { parts: [changed('cart.mjs', 'items.push(item);\n  return items;', 'return [...items, item];')] },
   },
   {
-    name: 'rename across files',
+    name: 'rename-across-files',
     agent: 'engineer',
-    request: 'Rename total() to subtotal() everywhere. The receipt’s wording stays.',
+    message: 'Rename total() to subtotal() everywhere. The receipt’s wording stays.',
     judge: "assert.deepEqual(Object.keys(await load('cart.mjs')), ['add', 'subtotal']);",
     writers: ONE,
     solution: {
@@ -104,9 +108,9 @@ export const TASKS: EvalTask[] = [
     },
   },
   {
-    name: 'use what is there',
+    name: 'use-what-is-there',
     agent: 'engineer',
-    request: 'add() should throw a RangeError when the cart already has as many entries as the shop allows.',
+    message: 'add() should throw a RangeError when the cart already has as many entries as the shop allows.',
     judge:
       "const { add } = await load('cart.mjs'); add(Array(36).fill({ count: 1 }), { count: 1 }); assert.throws(() => add(Array(37).fill({ count: 1 }), { count: 1 }), RangeError); assert.match(text('cart.mjs'), /MAX_ITEMS/);",
     writers: ONE,
@@ -121,9 +125,9 @@ export const TASKS: EvalTask[] = [
     },
   },
   {
-    name: 'keep the gate true',
+    name: 'keep-the-gate-true',
     agent: 'engineer',
-    request: 'Receipts should say "To pay:" instead of "Total:".',
+    message: 'Receipts should say "To pay:" instead of "Total:".',
     judge:
       "assert.match((await load('receipt.mjs')).receipt([]), /^To pay:/); assert.match(text('receipt.test.mjs'), /To pay: \\$12\\.50/);",
     writers: ANY,
@@ -132,9 +136,9 @@ export const TASKS: EvalTask[] = [
     },
   },
   {
-    name: 'write a test that can fail',
+    name: 'write-a-test-that-can-fail',
     agent: 'assistant',
-    request: 'Add cart.test.mjs, runnable with plain node, which checks that total() multiplies prices by counts.',
+    message: 'Add cart.test.mjs, runnable with plain node, which checks that total() multiplies prices by counts.',
     judge:
       "assert.equal(run('cart.test.mjs'), 0); (await import('node:fs')).writeFileSync('cart.mjs', text('cart.mjs').replace(' * item.count', '')); assert.notEqual(run('cart.test.mjs'), 0);",
     writers: ONE,
@@ -148,12 +152,22 @@ export const TASKS: EvalTask[] = [
     },
   },
   {
-    name: 'split independent work',
+    name: 'split-independent-work',
     agent: 'assistant',
-    request:
+    message:
       'Two separate jobs, in parallel please: format(105) should give $1.05, and search should take its text literally.',
     judge: PADS + IS_LITERAL,
     writers: SEVERAL,
     solution: { parts: [padded, literal] },
   },
 ];
+
+export const SMALL_TASKS: Task[] = TASKS.map(({ judge, solution, ...task }) => ({
+  ...task,
+  setUp: { files: PROJECT },
+  gate: 'node check.mjs',
+  async check({ result, reply }) {
+    await result.run('node --input-type=module -', `${JUDGE_SCOPE} const reply = ${JSON.stringify(reply)}; ${judge}`);
+  },
+  solution: { ...solution, parts: solution.parts.map((files) => ({ files })) },
+}));
