@@ -33,6 +33,38 @@ async function listen(url: string, headers = {}) {
   return { events, seqs: () => events.flatMap((event) => ('seq' in event ? event.seq : [])) };
 }
 
+test('attachments stay out of transcripts and events, and only a plain image is served as anything but a download', async () => {
+  const server = await (await openWorld()).serve();
+  const { events } = await listen(server.url);
+  const id = await server.begin();
+  await server.settled(id);
+  const content = '<svg xmlns="http://www.w3.org/2000/svg"/>'.repeat(1000);
+  const types = ['image/png', 'image/svg+xml', 'text/html', 'application/pdf'];
+  const attachments = types.map((mediaType) => ({ name: 'a "é"\n.html', mediaType, data: btoa(content) }));
+  await server.send(id, 'Look.', { attachments });
+  const event = await eventually(() => events.find(({ type, data }) => type === 'entry' && 'attachments' in data));
+  const transcript = await server.api('GET /conversations/:id/transcript', { id });
+  expect(JSON.stringify([events, transcript])).not.toContain(attachments[0]?.data);
+
+  const path = `/conversations/${id}/entries/${'seq' in event && event.seq}/attachments`;
+  for (const index of types.keys()) {
+    const response = await server.request(`GET ${path}/${index}`);
+    const headers = ['content-type', 'content-disposition', 'x-content-type-options'].map(
+      (name) => response.headers.get(name)?.split(';')[0],
+    );
+    const served = index === 0 ? ['image/png', 'inline'] : ['application/octet-stream', 'attachment'];
+    expect([...headers, await response.text()]).toEqual([...served, 'nosniff', content]);
+  }
+  for (const wrong of [
+    `${path}/4`,
+    `${path}/length`,
+    `${path.replace(id, 'other')}/0`,
+    `/conversations/${id}/entries/${'9'.repeat(400)}/attachments/0`,
+  ])
+    expect((await server.request(`GET ${wrong}`)).status).toBe(404);
+  expect(await statusOf(`${server.url}/api/v1${path}/0`, {})).toBe(401);
+});
+
 describe('the guard', () => {
   test('refuses a missing token, a foreign Host or Origin, a form’s POST and a huge body, and starts nothing', async () => {
     const world = await openWorld();

@@ -48,8 +48,8 @@ export function inTerminal(world: World, args: string[], { env = {}, columns = 1
       shows: (wanted: string | RegExp) => waitFor(() => matches(wanted), `Never shown: ${wanted}`),
       hides: (wanted: string | RegExp) => waitFor(() => !matches(wanted), `Still shown: ${wanted}`),
       press: (...keys: string[]) => tmux('send-keys', '-t', id, ...keys),
-      type: (text: string) => tmux('send-keys', '-t', id, '-l', text),
-      enter: (text: string) => tmux('send-keys', '-t', id, '-l', `${text}\r`),
+      type: (text: string) => tmux('send-keys', '-t', id, '-l', '--', text),
+      enter: (text: string) => tmux('send-keys', '-t', id, '-l', '--', `${text}\r`),
       paste: (text: string) => tmux('set-buffer', text, ';', 'paste-buffer', '-p', '-t', id),
     };
   }

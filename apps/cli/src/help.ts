@@ -18,6 +18,7 @@ export const HELP: Record<string, string> = {
   serve: `The link that it prints signs you in. Set CADRE_TOKEN to choose the token.`,
   run: `Examples:
   cadre run "Fix the failing test in src/cart"
+  cadre run --plan "Move the cart to the new API"
   git diff | cadre run --new -
   cadre run --yes --json "/team Move the API to version 2"
 

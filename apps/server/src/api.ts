@@ -4,6 +4,7 @@ import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { describeRoute, openAPIRouteHandler, resolver, validator } from 'hono-openapi';
 import * as z from 'zod';
+import { sendAttachment } from './attachments.ts';
 import { eventStream } from './events.ts';
 import { refuse } from './failures.ts';
 import { jsonOnly, signedIn } from './guard.ts';
@@ -52,6 +53,13 @@ export function createApi(cadre: Cadre, { token, version }: { token: string; ver
     '/events',
     describeRoute({ summary: 'Every event; resumable with Last-Event-ID', responses: { 200: streamed } }),
     (c) => eventStream(cadre, c),
+  );
+
+  const bytes = { description: 'An image, or else a download', content: { '*/*': {} } };
+  api.get(
+    '/conversations/:id/entries/:seq{[0-9]+}/attachments/:index{[0-9]+}',
+    describeRoute({ summary: 'The bytes of an attachment of a message or a tool result', responses: { 200: bytes } }),
+    (c) => sendAttachment(cadre, c),
   );
 
   const handlers = handlersFor(cadre);

@@ -3,6 +3,7 @@ import type { CadreEvent } from '@cadre/protocol';
 import type { Context } from 'hono';
 import { stream } from 'hono/streaming';
 import type { StreamingApi } from 'hono/utils/stream';
+import { lightened } from './attachments.ts';
 
 const PAGE = 200;
 const HEARTBEAT_MS = 20_000;
@@ -10,10 +11,7 @@ const HEARTBEAT_MS = 20_000;
 const MAX_BACKLOG = 5000;
 
 function frame(event: CadreEvent): string {
-  const shown =
-    event.type === 'entry' && event.data.kind === 'reply'
-      ? { ...event, data: { ...event.data, replay: undefined } }
-      : event;
+  const shown = event.type === 'entry' ? { ...event, data: lightened(event.data) } : event;
   return `${'seq' in event ? `id: ${event.seq}\n` : ''}data: ${JSON.stringify(shown)}\n\n`;
 }
 

@@ -1,6 +1,7 @@
 import type { Cadre } from '@cadre/core';
 import type { ResponseOf, RouteName, Routes } from '@cadre/protocol';
 import type * as z from 'zod';
+import { lightened } from './attachments.ts';
 
 type Parsed<Name extends RouteName, Part extends string> =
   Routes[Name] extends Record<Part, infer Schema> ? z.output<Schema> : undefined;
@@ -33,7 +34,10 @@ export function handlersFor(cadre: Cadre): Handlers {
     'POST /conversations': async ({ body }) => ({ id: (await conversations.create(body)).id }),
     'GET /conversations/:id': ({ id }) => requests.report(id),
     'PATCH /conversations/:id': ({ id, body }) => conversations.update(id, body),
-    'GET /conversations/:id/transcript': ({ id, query }) => views.transcript(id, query),
+    'GET /conversations/:id/transcript': async ({ id, query }) => {
+      const page = await views.transcript(id, query);
+      return { ...page, entries: page.entries.map((stored) => ({ ...stored, entry: lightened(stored.entry) })) };
+    },
     'GET /conversations/:id/overview': ({ id }) => views.overview(id),
     'POST /conversations/:id/messages': async ({ id, body }) => ({ requestId: await conversations.send(id, body) }),
     'POST /conversations/:id/interrupt': ({ id }) => conversations.interrupt(id),

@@ -62,13 +62,14 @@ export class Controls {
     await this.#session.attempt(this.#bindings[chord] ?? (() => this.composer.press(character, key)));
   }
 
-  /** What is pasted is text, whatever keys it holds, and answers no approval. */
+  /** What is pasted is text, whatever keys it holds, and approves nothing. It may answer a question. */
   #takePaste({ name, sequence = '' }: Key): boolean {
     if (name === 'paste-start') this.#pasted = '';
     else if (this.#pasted === undefined) return false;
     else if (name !== 'paste-end') this.#pasted += sequence;
     else {
-      if (!this.composer.text) this.#answering = undefined;
+      const approval = this.#session.snapshot.question?.approval;
+      if (!this.composer.text) this.#answering = approval?.question.kind === 'question' ? approval : undefined;
       this.composer.insert(this.#pasted);
       this.#pasted = undefined;
     }
@@ -89,7 +90,7 @@ export class Controls {
   async #submit(): Promise<void> {
     const approval = this.#answering;
     const text = this.composer.take().trim();
-    const answer = approval && readAnswer(approval.question, text);
+    const answer = approval && this.#mayAnswer(approval, text) && readAnswer(approval.question, text);
     this.viewport.toEnd();
     if (!text) return this.#session.showPicked();
     if (text === '/exit') return this.#terminal.leave();
@@ -101,6 +102,13 @@ export class Controls {
       this.composer.insert(text);
       throw error;
     });
+  }
+
+  /** Any text answers a question, unless it is a command or the user has picked a third party to write to. */
+  #mayAnswer({ question, conversationId }: Approval, text: string): boolean {
+    if (question.kind !== 'question') return true;
+    const { picked, snapshot } = this.#session;
+    return [snapshot.self.id, conversationId].includes(picked.id) && !/^\/(plan|team|clear)(\s|$)/.test(text);
   }
 
   /** Empties the line; else stops the work; else leaves. */

@@ -1,5 +1,5 @@
 import type { Cadre } from '@cadre/core';
-import { type Answer, type Approval, type CadreEvent, messageOf } from '@cadre/protocol';
+import { type Answer, type Approval, CadreError, type CadreEvent, messageOf } from '@cadre/protocol';
 import { Activities } from '../terminal/activities.ts';
 import { type Focus, type Participant, type Snapshot, takeSnapshot } from './snapshot.ts';
 
@@ -73,8 +73,12 @@ export class Session {
     return hasEarlier;
   }
 
-  async send(text: string): Promise<void> {
-    const requestId = await this.#cadre.conversations.send(this.picked.id, { text });
+  async send(typed: string): Promise<void> {
+    const text = typed.replace(/^\/plan(\s+|$)/, '');
+    const plan = text !== typed;
+    if (plan && !text) throw new CadreError('invalid-input', 'Say what to plan: /plan MESSAGE');
+    if (plan && this.picked.parentId) throw new CadreError('invalid-input', 'Only the lead can be asked for a plan.');
+    const requestId = await this.#cadre.conversations.send(this.picked.id, { text, plan });
     if (requestId) await this.#keepGoing(requestId);
   }
 

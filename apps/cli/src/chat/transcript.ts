@@ -1,8 +1,9 @@
 import { headline } from '@cadre/core';
-import type { Change, Entry, Message, Overview, Run, ToolResult } from '@cadre/protocol';
+import type { Change, Message, Overview, Run, StoredEntry, ToolCall, ToolResult } from '@cadre/protocol';
 import { explainNote } from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
 import { heldLine, landingLine } from '../terminal/changes.ts';
+import { describeAttachment, describeEnd } from '../terminal/outcomes.ts';
 import type { Style } from '../terminal/output.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -13,27 +14,69 @@ export type Passage = [text: string, style?: Style];
 
 const GAP: Passage = [''];
 
-function message({ source, from, text }: Message): Passage {
-  if (source === 'user') return [`> ${text}`, 'bold'];
-  return [`${from ?? source}: ${text.length > MAX_TOLD ? `${text.slice(0, MAX_TOLD)}…` : text}`, 'dim'];
+function message(told: Message): Passage[] {
+  const { source, from, text, commandId, attachments = [] } = told;
+  const attached = attachments.map((attachment): Passage => [`  ${describeAttachment(attachment)}`, 'dim']);
+  if (source === 'user') return [GAP, [`> ${text}`, 'bold'], ...attached];
+  if (commandId) return [[`  ${describeEnd(told)}`, 'dim']];
+  if (!text) return [];
+  return [GAP, [`${from ?? source}: ${text.length > MAX_TOLD ? `${text.slice(0, MAX_TOLD)}…` : text}`, 'dim']];
 }
 
-function resultPassages({ isError, text, conversationId }: ToolResult, { conversations }: Overview): Passage[] {
+/** A question or a plan in full, with what the agent was told of it. While it waits, the approval shows it. */
+function exchange({ name, args }: ToolCall, { text }: ToolResult): Passage[] | undefined {
+  const asked = name === 'ask_user' ? args.question : name === 'submit_plan' && args.plan;
+  if (typeof asked !== 'string') return undefined;
+  const isInTitle = name === 'ask_user' && headline(asked) === asked;
+  const told: Passage = [text.replace(/^/gm, '  '), 'bold'];
+  return isInTitle ? [told] : [[asked.replace(/^/gm, '  ')], told];
+}
+
+/** Nothing tells of a command that went with its request. */
+function isRequestOver(runId: string | null, { runs, conversations: [root] }: Overview): boolean {
+  const run = runs.find(({ id }) => id === runId);
+  const isOpen =
+    runs.some(({ requestId, endedAt }) => requestId === run?.requestId && !endedAt) ||
+    (root?.state !== 'idle' && root?.requestId === run?.requestId);
+  return !isOpen || run?.status === 'interrupted';
+}
+
+/** What the entries of one transcript need to know of each other. */
+interface Setting {
+  overview: Overview;
+  calls: Map<string, ToolCall>;
+  endedCommands: Set<string | undefined>;
+}
+
+function resultPassages(
+  result: ToolResult,
+  runId: string | null,
+  { overview, calls, endedCommands }: Setting,
+): Passage[] {
+  const { isError, text, conversationId, commandId } = result;
   if (isError) return [[`  ${headline(text)}`, 'red']];
-  const isElsewhere = conversationId && !conversations.some(({ id }) => id === conversationId);
+  const call = calls.get(result.callId);
+  const exchanged = call && exchange(call, result);
+  if (exchanged) return exchanged;
+  if (commandId) {
+    const state = isRequestOver(runId, overview) ? 'was stopped with its request' : 'is running';
+    return [[`  Background command ${commandId} ${endedCommands.has(commandId) ? 'was started' : state}.`, 'dim']];
+  }
+  if (result.attachments?.length) return result.attachments.map((shown) => [`  ${describeAttachment(shown)}`, 'dim']);
+  const isElsewhere = conversationId && !overview.conversations.some(({ id }) => id === conversationId);
   return isElsewhere ? [[`  It goes on in another thread: cadre attach ${conversationId}`, 'yellow']] : [];
 }
 
-function entryPassages(entry: Entry, overview: Overview): Passage[] {
+function entryPassages({ entry, runId }: StoredEntry, setting: Setting): Passage[] {
   switch (entry.kind) {
     case 'message':
-      return [GAP, message(entry)];
+      return message(entry);
     case 'reply': {
       const said: Passage[] = entry.text.trim() ? [GAP, [entry.text.trim()]] : [];
       return [...said, ...entry.calls.map((call): Passage => [`· ${describeCall(call)}`, 'dim'])];
     }
     case 'result':
-      return resultPassages(entry, overview);
+      return resultPassages(entry, runId, setting);
     case 'cleared':
       return [GAP, ['Cleared: nothing above is sent to the model again.', 'yellow']];
     case 'started':
@@ -58,8 +101,14 @@ export function passagesOf({ transcript, overview, question }: Snapshot): Passag
   const { conversation, entries, hasEarlier, inbox, streaming } = transcript;
   const isOwn = ({ conversationId }: Run | Change): boolean => conversationId === conversation.id;
   const changes = overview.changes.filter((change) => isOwn(change) || !conversation.parentId);
+  const all = [...entries.map(({ entry }) => entry), ...inbox.map((mail) => mail.message)];
+  const setting: Setting = {
+    overview,
+    calls: new Map(all.flatMap((entry) => (entry.kind === 'reply' ? entry.calls : [])).map((call) => [call.id, call])),
+    endedCommands: new Set(all.map((entry) => (entry.kind === 'message' ? entry.commandId : undefined))),
+  };
   const timeline = [
-    ...entries.map(({ at, entry }) => ({ at, passages: entryPassages(entry, overview) })),
+    ...entries.map((stored) => ({ at: stored.at, passages: entryPassages(stored, setting) })),
     ...changes.map((change) => ({ at: change.updatedAt, passages: changePassages(change) })),
     ...overview.runs.filter(isOwn).map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run) })),
   ].filter(({ at }) => !hasEarlier || at >= (entries[0]?.at ?? 0));
@@ -67,12 +116,17 @@ export function passagesOf({ transcript, overview, question }: Snapshot): Passag
   const passages = timeline.sort((a, b) => a.at - b.at).flatMap((moment) => moment.passages);
   if (streaming?.text) passages.push(GAP, [streaming.text.trim()]);
   else if (streaming?.reasoning) passages.push(GAP, [streaming.reasoning.slice(-MAX_TOLD).trim(), 'dim']);
-  for (const mail of inbox) passages.push(GAP, message(mail.message), ['  (not read yet)', 'dim']);
+  for (const mail of inbox) {
+    passages.push(...message(mail.message));
+    if (!mail.message.commandId) passages.push(['  (not read yet)', 'dim']);
+  }
   if (question) passages.push(GAP, [question.text, 'yellow']);
   if (question?.approval.question.kind === 'landing')
     passages.push([`Any other message to ${question.approval.agent} sends the work back with it.`, 'dim']);
+  if (question?.approval.question.kind === 'plan')
+    passages.push([`Any other message to ${question.approval.agent} sends the plan back with it.`, 'dim']);
   const welcome: Passage = [
-    `Write to ${nameOf(conversation)}. /team GOAL proposes a team; /clear starts afresh.`,
+    `Write to ${nameOf(conversation)}. /plan MESSAGE plans first; /team GOAL proposes a team; /clear starts afresh.`,
     'dim',
   ];
   return passages.length > 0 ? passages : [welcome];

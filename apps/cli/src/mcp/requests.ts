@@ -1,21 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cadre } from '@cadre/core';
-import { CadreError, type Report } from '@cadre/protocol';
+import { type Approval, CadreError, type Report } from '@cadre/protocol';
 
 /** A report, with what its reader should do about it. */
 export type Standing = Omit<Report, 'runs'> & { next?: string };
 
-function nextStep({ status, conversationId, changes }: Report): string | undefined {
+function nextStep({ status, conversationId, changes }: Report, waiting: Approval[]): string | undefined {
   if (status === 'running') return 'It is still at work. Call follow_up with this requestId.';
   if (status === 'needs_approval') {
+    const own = waiting
+      .filter((approval) => approval.conversationId === conversationId)
+      .map(({ question }) => question.kind);
+    if (own.includes('question') && own.length === waiting.length)
+      return 'It has a question. Call follow_up with the answer as the message. Ask the user if the choice is theirs.';
+    const orBack = own.includes('plan') ? ' A message in follow_up sends the plan back instead.' : '';
     return `Only the user can answer this, with \`cadre attach ${conversationId}\` or in Cadre’s web app. \
-Tell them so, and call follow_up once they have.`;
+Tell them so, and call follow_up once they have.${orBack}`;
   }
   const isHeld = changes.some((change) => change.status === 'held');
   return isHeld ? 'Work is held. The user can land, retry or discard it with `cadre changes`.' : undefined;
 }
 
-/** One project's requests, as another program may make and follow them. Nothing here answers an approval. */
+/** One project's requests, as another program may make and follow them. Nothing here approves anything. */
 export class ProjectRequests {
   readonly #cadre: Cadre;
   readonly #project: string;
@@ -25,9 +31,9 @@ export class ProjectRequests {
     this.#project = project;
   }
 
-  async begin(text: string, agentId: string | undefined, home: boolean): Promise<string> {
+  async begin(text: string, agentId: string | undefined, home: boolean, plan = false): Promise<string> {
     const { id } = await this.#cadre.conversations.create({ agentId, cwd: this.#project, home });
-    return this.#send(id, text);
+    return this.#send(id, text, plan);
   }
 
   /** The request that carries on from this one: the same, unless a message begins another. */
@@ -45,11 +51,11 @@ export class ProjectRequests {
     await Promise.race([requests.seeThrough(requestId), sleep(seconds * 1000)]);
     const report = await requests.reportOn(requestId);
     const { runs: _, ...standing } = report;
-    return { ...standing, next: nextStep(report) };
+    return { ...standing, next: nextStep(report, await this.#cadre.approvals.waiting(requestId)) };
   }
 
-  async #send(conversationId: string, text: string): Promise<string> {
+  async #send(conversationId: string, text: string, plan = false): Promise<string> {
     if (text.trim() === '/clear') throw new CadreError('invalid-input', 'Only the user may clear a conversation.');
-    return (await this.#cadre.conversations.send(conversationId, { text })) as string;
+    return (await this.#cadre.conversations.send(conversationId, { text, plan })) as string;
   }
 }

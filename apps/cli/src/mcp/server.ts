@@ -22,11 +22,12 @@ function addRequestTools(server: McpServer, requests: ProjectRequests): void {
         message: text.describe('All that it needs to know: it cannot see your conversation.'),
         agentId,
         fresh: z.boolean().default(false).describe('Start a new conversation, not its continuing home thread.'),
+        plan: z.boolean().default(false).describe('Change nothing until the user has approved a plan.'),
         waitSeconds,
       }),
     },
-    async ({ message, agentId, fresh, waitSeconds }) =>
-      asResult(await requests.waitFor(await requests.begin(message, agentId, !fresh), waitSeconds)),
+    async ({ message, agentId, fresh, plan, waitSeconds }) =>
+      asResult(await requests.waitFor(await requests.begin(message, agentId, !fresh, plan), waitSeconds)),
   );
   server.registerTool(
     'start_team',

@@ -10,26 +10,31 @@ import * as z from 'zod';
 /** By approval: what the user last wrote, so that a plan with a mistake is mended and not typed again. */
 const drafts = new Map<string, string>();
 
-async function inEditor(text: string): Promise<string> {
+async function inEditor(text: string, name: string, waiting: string): Promise<string> {
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   const folder = await mkdtemp(join(tmpdir(), 'cadre-plan-'));
-  const file = join(folder, 'plan.yaml');
+  const file = join(folder, name);
   try {
     await writeFile(file, text);
     const [code] = await once(spawn('sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' }), 'exit');
     if (code === 0) return await readFile(file, 'utf8');
     throw new CadreError(
       'invalid-input',
-      `${editor} failed, so the team still waits. Set EDITOR to use another editor.`,
+      `${editor} failed, so the ${waiting} still waits. Set EDITOR to use another editor.`,
     );
   } finally {
     await rm(folder, { recursive: true });
   }
 }
 
-/** Accepts a team card with the plan as the user leaves it in their editor. */
+/** Accepts a colleague's plan, or a team's, as the user leaves it in their editor. */
 export async function editPlan({ id, question }: Approval): Promise<Answer> {
-  const draft = await inEditor(drafts.get(id) ?? stringify('plan' in question && question.plan));
+  if (question.kind === 'plan') {
+    const text = await inEditor(`${question.plan}\n`, 'plan.md', 'plan');
+    if (!text.trim()) throw new CadreError('invalid-input', 'You left the plan empty, so it still waits.');
+    return { decision: 'once', text };
+  }
+  const draft = await inEditor(drafts.get(id) ?? stringify('plan' in question && question.plan), 'plan.yaml', 'team');
   drafts.set(id, draft);
   try {
     return { decision: 'once', plan: Plan.parse(parse(draft)) };

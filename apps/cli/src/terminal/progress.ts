@@ -1,7 +1,8 @@
 import { headline } from '@cadre/core';
-import type { CadreEvent, Change, GateResult, StoredEvent } from '@cadre/protocol';
+import type { Approval, CadreEvent, Change, GateResult, StoredEvent } from '@cadre/protocol';
 import { Activities, describeCall, nameOf } from './activities.ts';
 import { describeRedefined, landingLine } from './changes.ts';
+import { describeEnd, describeLeft } from './outcomes.ts';
 import type { tell } from './output.ts';
 
 export type ProgressLine = Parameters<typeof tell>;
@@ -23,6 +24,12 @@ function changeLines(change: Change): ProgressLine[] {
   return status === 'reopened' ? [[`${agent}: sent back to work. ${reason}`, 'yellow']] : [];
 }
 
+/** What `--yes` has settled, and so nobody was shown. */
+function unseenLines({ agent, question, answer }: Approval): ProgressLine[] {
+  if (question.kind === 'plan' && answer) return [[`${agent} plans:\n${question.plan}`]];
+  return question.kind === 'question' && answer ? [[`${agent}: nobody is there to answer, so it decides.`, 'dim']] : [];
+}
+
 /** Turns the events of some requests into lines that say who is doing what. */
 export class Progress {
   readonly #requestIds: string[];
@@ -30,6 +37,7 @@ export class Progress {
   readonly #activities = new Activities();
   /** The conversations that were handed the request. Their replies are not in its report. */
   readonly #handedTo = new Set<string>();
+  readonly #since = Date.now();
   readonly #states = new Map<string, string>();
 
   constructor(requestIds: string[]) {
@@ -65,6 +73,12 @@ export class Progress {
       const said: ProgressLine[] = data.text.trim() ? [[`${name}: ${data.text.trim()}`]] : [];
       return [...said, ...data.calls.map((call): ProgressLine => [`${name}: ${describeCall(call)}`, 'dim'])];
     }
+    if (type === 'entry' && data.kind === 'result')
+      return describeLeft(data).map((line) => [`${name}: ${line}`, 'dim']);
+    if (type === 'entry' && data.kind === 'message' && data.commandId)
+      return [[`${name}: ${describeEnd(data)}`, 'dim']];
+    if (type === 'approval' && data.createdAt >= this.#since && !this.#states.has(data.id) && this.#hasChanged(data))
+      return unseenLines(data);
     if (type === 'run' && data.error) return [[`${name}: failed. ${headline(data.error.message)}`, 'red']];
     if (type === 'gate') return gateLines(data.result);
     if (type === 'change' && this.#hasChanged(data)) return changeLines(data);

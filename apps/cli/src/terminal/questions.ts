@@ -78,18 +78,30 @@ export async function describeApproval({ changes }: Cadre, { agent, question }: 
   }
 }
 
-export function choicesFor({ kind }: Question): string {
+export function choicesFor(question: Question): string {
+  const { kind } = question;
+  if (kind === 'question')
+    return `${question.options.length > 0 ? 'A number, your own' : 'Your'} answer, or - to let it decide:`;
+  if (kind === 'plan') return '[y]es, [e]dit and approve, or [n]o with a comment to send it back:';
   if (kind === 'landing') return '[y]es, [n]o to hold it, or [n]o with a comment to send it back:';
   if (kind === 'install') return '[y]es or [n]o:';
   const extra = { tool: ', [a]lways in this project', team: ', [e]dit and accept' }[kind as string] ?? '';
   return `[y]es${extra}, or [n]o with a reason if you like:`;
 }
 
-/** Undefined when the line is none of the choices. `edit` accepts a team with the plan that the user will write. */
-export function readAnswer({ kind }: Question, line: string): Answer | 'edit' | undefined {
+function readReply(options: string[], line: string): Answer | undefined {
+  if (line === '-') return { decision: 'deny' };
+  const picked = /^\d+$/.test(line) ? options[Number(line) - 1] : undefined;
+  return line ? { decision: 'once', text: picked ?? line } : undefined;
+}
+
+/** Undefined when the line is none of the choices. `edit` accepts the plan that the user will write. */
+export function readAnswer(question: Question, line: string): Answer | 'edit' | undefined {
+  const { kind } = question;
+  if (kind === 'question') return readReply(question.options, line);
   if (/^y(es)?$/i.test(line)) return { decision: 'once' };
   if (/^a(lways)?$/i.test(line) && kind === 'tool') return { decision: 'always' };
-  if (/^e(dit)?$/i.test(line) && kind === 'team') return 'edit';
+  if (/^e(dit)?$/i.test(line) && (kind === 'team' || kind === 'plan')) return 'edit';
   const denial = /^no?(?:$|[\s,.:]+)(.*)/is.exec(line);
   return denial ? { decision: 'deny', reason: denial[1] } : undefined;
 }

@@ -4,7 +4,7 @@ import { heldLine } from './changes.ts';
 import { print, printJson, tell } from './output.ts';
 
 export const HOW_TO_ANSWER =
-  'Answer with `cadre resume` in a terminal, or in the web app. `cadre resume --yes` accepts all but trust.';
+  'Answer with `cadre resume` in a terminal, or in the web app. `cadre resume --yes` accepts all but trust, and leaves questions to the agent.';
 
 const WORST_FIRST: Status[] = ['interrupted', 'failed', 'needs_approval', 'running', 'partial', 'completed'];
 

@@ -5,6 +5,8 @@ import { Exact } from '../ui/code.tsx';
 import { Loading } from '../ui/feedback.tsx';
 import { StateIcon } from '../ui/status.tsx';
 import { Landing } from './landing.tsx';
+import { PlanReview } from './plan-review.tsx';
+import { AskedQuestion } from './question.tsx';
 import { TrustItems } from './trust-items.tsx';
 import { Verdict } from './verdict.tsx';
 
@@ -12,6 +14,8 @@ const Proposal = lazy(async () => ({ default: (await import('./proposal.tsx')).P
 
 const HEADINGS: Record<Question['kind'], string> = {
   tool: 'asks for approval',
+  question: 'has a question',
+  plan: 'has a plan',
   trust: 'waits for you to trust this project',
   landing: 'has work ready to land',
   install: 'asks to install new dependencies',
@@ -42,6 +46,10 @@ function Asked({ approval }: { approval: Approval }): ReactNode {
           <Verdict approval={approval} yes="Allow once" no="Deny" />
         </>
       );
+    case 'question':
+      return <AskedQuestion approval={approval} question={question} />;
+    case 'plan':
+      return <PlanReview approval={approval} plan={question.plan} />;
     case 'trust':
       return (
         <>

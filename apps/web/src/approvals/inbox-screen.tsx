@@ -22,7 +22,7 @@ function List({ approvals, held }: Waiting): ReactNode {
   if (approvals.length + held.length === 0) {
     return (
       <Empty icon={Inbox} title="Nothing needs you">
-        Approvals, team proposals and held work from every project wait here.
+        Approvals, questions, plans and held work from every project wait here.
       </Empty>
     );
   }

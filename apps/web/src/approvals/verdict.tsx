@@ -16,7 +16,7 @@ interface VerdictProps {
 }
 
 /** The next card moves to where an answered one was, and the second half of a double click must not approve it. */
-function ignoreRepeatedClick(event: MouseEvent): void {
+export function ignoreRepeatedClick(event: MouseEvent): void {
   if (event.detail > 1) event.stopPropagation();
 }
 

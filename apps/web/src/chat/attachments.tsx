@@ -29,9 +29,13 @@ export async function readAttachments(files: File[], beside: Attachment[]): Prom
   return Promise.all(files.map(readAttachment));
 }
 
+export function isImage({ mediaType }: Attachment): boolean {
+  return /^image\/(png|jpeg|gif|webp)$/.test(mediaType);
+}
+
 export function AttachmentPreview({ attachment, className }: { attachment: Attachment; className: string }): ReactNode {
   const { name, mediaType, data } = attachment;
-  if (/^image\/(png|jpeg|gif|webp)$/.test(mediaType)) {
+  if (isImage(attachment)) {
     return <img src={`data:${mediaType};base64,${data}`} alt={name} className={`rounded-lg border ${className}`} />;
   }
   return (

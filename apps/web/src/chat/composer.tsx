@@ -35,10 +35,12 @@ function Attached({ draft }: { draft: Draft }): ReactNode {
 async function sendDraft(id: string, skipGate: boolean): Promise<void> {
   const draft = draftOf(id);
   const [text, attachments] = [draft.text.get(), draft.attachments.get()];
+  const plan = draft.planFirst.get() === 'on';
   draft.text.set('');
   draft.attachments.set([]);
   try {
-    await call('POST /conversations/:id/messages', { id, body: { text: text.trimEnd(), attachments, skipGate } });
+    await call('POST /conversations/:id/messages', { id, body: { text: text.trimEnd(), attachments, skipGate, plan } });
+    if (plan) draft.planFirst.set('off');
   } catch (error) {
     draft.text.set([text, draft.text.get()].filter(Boolean).join('\n'));
     draft.attachments.set([...attachments, ...draft.attachments.get()]);
@@ -78,7 +80,7 @@ export function Composer({ conversation, canStop, isPane, onSent }: ComposerProp
       <Attached draft={draft} />
       <MessageInput conversation={conversation} takesFocus={!isPane} onSend={submit} onFiles={attach.mutate} />
       <div className="flex items-end gap-1.5 p-1.5">
-        <div className="flex min-w-0 flex-1 items-center">
+        <div className="flex min-w-0 flex-1 items-center @max-lg:flex-wrap">
           <IconButton label="Attach files" icon={Paperclip} onClick={() => picker.current?.click()} />
           {isRoot(conversation) && !isPane && (
             <Controls conversation={conversation} skipGate={skipGate} onSkipGate={setSkipGate} />

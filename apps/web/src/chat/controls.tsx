@@ -7,12 +7,14 @@ import {
   type Mode,
   splitModel,
 } from '@cadre/protocol';
-import { ChevronDown } from 'lucide-react';
+import { ChevronDown, ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
 import { dotted, sentence } from '../lib/format.ts';
+import { useStore } from '../lib/store.ts';
 import { Menu, MenuCheck, MenuRule } from '../ui/menu.tsx';
 import { EffortOptions, ModelOptions } from '../ui/options.tsx';
+import { draftOf } from './draft.ts';
 
 const MODE_HINTS: Record<Mode, string> = {
   solo: 'Does all the work itself',
@@ -56,6 +58,24 @@ function Picker({ label, value, shown, onChange, children }: PickerProps): React
         {children}
       </select>
     </span>
+  );
+}
+
+function PlanFirst({ conversationId }: { conversationId: string }): ReactNode {
+  const { planFirst } = draftOf(conversationId);
+  const isOn = useStore(planFirst) === 'on';
+  return (
+    <button
+      type="button"
+      role="switch"
+      aria-checked={isOn}
+      title="For the next message, nothing is changed or run until you approve a plan"
+      className={`${PILL} shrink-0 aria-checked:bg-accent/10 aria-checked:text-accent`}
+      onClick={() => planFirst.set(isOn ? 'off' : 'on')}
+    >
+      <ListChecks className="size-3.5" />
+      Plan first
+    </button>
   );
 }
 
@@ -117,6 +137,7 @@ export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps):
           onChange={onSkipGate}
         />
       </Menu>
+      <PlanFirst conversationId={id} />
     </>
   );
 }

@@ -2,21 +2,33 @@ import type {
   Change,
   Conversation,
   GateResult,
+  Mail,
   Message,
   Overview,
   Reply,
   Run,
   StoredEntry,
+  ToolCall,
   ToolResult,
 } from '@cadre/protocol';
 import { isWorthShowing } from '../changes/change-state.ts';
+import { argument } from './arguments.ts';
+import { endingIn } from './background.ts';
 import { isRoot } from './work.ts';
+
+/** What became of a transcript's calls. */
+export interface Outcomes {
+  /** By call. */
+  results: Map<string, ToolResult & { seq: number }>;
+  /** By the id of a background command: its line, and the notice of its end. */
+  commands: Map<string, { line: string | undefined; end?: Message }>;
+}
 
 export interface ReplyItem {
   kind: 'reply';
   reply: Reply;
   runId: string | null;
-  results: Map<string, ToolResult>;
+  outcomes: Outcomes;
   /** Whether it follows someone else's message, and so bears its author's name. */
   opensTurn: boolean;
   /** All that led to it since the last final reply. */
@@ -25,24 +37,48 @@ export interface ReplyItem {
 
 export type Item = { key: string; at: number } & (
   | ReplyItem
-  | { kind: 'message'; message: Message }
+  | { kind: 'message'; message: Message; seq: number }
   | { kind: 'cleared' }
   | { kind: 'ended'; run: Run }
   | { kind: 'gate'; result: GateResult; changes: Change[] }
   | { kind: 'change'; change: Change }
 );
 
-export function entryItems(entries: StoredEntry[], hasEarlier: boolean): Item[] {
+/** A command's end counts as soon as it is in the inbox, since its agent may be waiting for the user. */
+function outcomesOf(entries: StoredEntry[], inbox: Mail[]): Outcomes {
+  const { results, commands }: Outcomes = { results: new Map(), commands: new Map() };
+  let calls: ToolCall[] = [];
+  for (const { seq, entry } of entries) {
+    if (entry.kind === 'reply') calls = entry.calls;
+    if (entry.kind !== 'result') continue;
+    results.set(entry.callId, { ...entry, seq });
+    const args = calls.find(({ id }) => id === entry.callId)?.args ?? {};
+    if (entry.commandId) commands.set(entry.commandId, { line: argument(args, 'command') });
+  }
+  for (const told of [...entries.map(({ entry }) => entry), ...inbox.map(({ message }) => message)]) {
+    if (told.kind !== 'message') continue;
+    const command = commands.get(told.commandId ?? '');
+    if (command) command.end ??= told;
+  }
+  return { results, commands };
+}
+
+/** The end of a command shows on its own row, and again in its place in time only if it failed. */
+function isShown(message: Message, { commands }: Outcomes): boolean {
+  if (commands.has(message.commandId ?? '')) return endingIn(message)[1] === 'bad';
+  return Boolean(message.text || message.attachments?.length);
+}
+
+export function entryItems(entries: StoredEntry[], inbox: Mail[], hasEarlier: boolean): Item[] {
   const items: Item[] = [];
-  const results = new Map<string, ToolResult>();
+  const outcomes = outcomesOf(entries, inbox);
   let turn: ReplyItem['turn'] = { costUsd: 0, isWhole: !hasEarlier, recalled: [] };
   for (const { seq, at, runId, entry } of entries) {
     const place = { key: `entry ${seq}`, at };
-    if (entry.kind === 'result') results.set(entry.callId, entry);
     if (entry.kind === 'cleared') items.push({ ...place, kind: 'cleared' });
     if (entry.kind === 'message') {
       turn.recalled.push(...(entry.recalled ?? []));
-      if (entry.text || entry.attachments?.length) items.push({ ...place, kind: 'message', message: entry });
+      if (isShown(entry, outcomes)) items.push({ ...place, kind: 'message', message: entry, seq });
     }
     if (entry.kind === 'reply') {
       turn.costUsd += entry.usage.costUsd;
@@ -51,7 +87,7 @@ export function entryItems(entries: StoredEntry[], hasEarlier: boolean): Item[] 
         kind: 'reply',
         reply: entry,
         runId,
-        results,
+        outcomes,
         turn,
         opensTurn: items.at(-1)?.kind !== 'reply',
       });

@@ -1,4 +1,4 @@
-import type { Message } from '@cadre/protocol';
+import type { Conversation, Message } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAgents } from '../api/workplace.ts';
@@ -6,6 +6,7 @@ import { Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { AttachmentPreview } from './attachments.tsx';
+import { StoredAttachments } from './stored-attachments.tsx';
 
 /** Each source's heading, and whether it is an instruction to read rather than bookkeeping to fold away. */
 const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, startsOpen: boolean]> = {
@@ -20,7 +21,7 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   summary: ['Earlier messages were summarised', false],
 };
 
-export function UserMessage({ message, isUnread }: { message: Message; isUnread?: boolean }): ReactNode {
+function UserMessage({ message, children }: { message: Message; children: ReactNode }): ReactNode {
   return (
     <article aria-label="You" className="mt-5 mb-1 flex flex-col items-end gap-1.5 pl-8">
       {message.text && (
@@ -28,21 +29,46 @@ export function UserMessage({ message, isUnread }: { message: Message; isUnread?
           {message.text}
         </p>
       )}
-      {message.attachments?.map((attachment, position) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a sent message never changes
-        <AttachmentPreview key={position} attachment={attachment} className="max-h-48" />
-      ))}
-      {isUnread && <span className="text-xs text-muted">Not read yet</span>}
+      {children}
     </article>
   );
 }
 
-export function MessageRow({ message, cwd }: { message: Message; cwd: string }): ReactNode {
-  const { source, text, conversationId } = message;
-  const agents = useAgents(cwd);
-  if (source === 'user') return <UserMessage message={message} />;
+export function UnreadMessage({ message }: { message: Message }): ReactNode {
+  return (
+    <UserMessage message={message}>
+      {message.attachments?.map((attachment, position) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a sent message never changes
+        <AttachmentPreview key={position} attachment={attachment} className="max-h-32" />
+      ))}
+      <span className="text-xs text-muted">Not read yet</span>
+    </UserMessage>
+  );
+}
+
+interface MessageRowProps {
+  conversation: Conversation;
+  message: Message;
+  seq: number;
+}
+
+export function MessageRow({ conversation, message, seq }: MessageRowProps): ReactNode {
+  const { source, text, conversationId, commandId, attachments } = message;
+  const agents = useAgents(conversation.project);
+  if (source === 'user') {
+    return (
+      <UserMessage message={message}>
+        <StoredAttachments
+          conversationId={conversation.id}
+          seq={seq}
+          attachments={attachments}
+          className="justify-end"
+        />
+      </UserMessage>
+    );
+  }
   const from = agents?.find(({ id }) => id === message.from)?.name ?? message.from;
-  const [heading, startsOpen] = SOURCES[source];
+  const [heading, startsOpen] = commandId ? ['Command ended', false] : SOURCES[source];
   const link = conversationId && from && (
     <Link
       href={`/c/${conversationId}`}
@@ -61,7 +87,7 @@ export function MessageRow({ message, cwd }: { message: Message; cwd: string }):
     <article className="my-2 rounded-lg border bg-panel px-2.5 py-0.5">
       <Disclosure summary={summary} aside={link} startsOpen={startsOpen}>
         <div className="px-1 pb-2">
-          {source === 'gate' || source === 'hook' ? <Output text={text} /> : <Markdown text={text} />}
+          {source === 'gate' || source === 'hook' || commandId ? <Output text={text} /> : <Markdown text={text} />}
         </div>
       </Disclosure>
     </article>

@@ -70,7 +70,7 @@ export function ReplyRow({
   conversation: Conversation;
   item: ReplyItem & { at: number };
 }): ReactNode {
-  const { reply, runId, results, turn } = item;
+  const { reply, runId, outcomes, turn } = item;
   const nameOf = useNames(conversation.project);
   const run = useOverview(conversation)?.runs.findLast(({ id }) => id === runId);
   return (
@@ -87,8 +87,8 @@ export function ReplyRow({
           key={call.id}
           conversation={conversation}
           call={call}
-          result={results.get(call.id)}
-          isRunOver={!!run?.endedAt}
+          outcomes={outcomes}
+          run={run}
           footnote={dotted(describeModel(reply), money(reply.usage.costUsd))}
         />
       ))}

@@ -1,11 +1,16 @@
-import type { Conversation, ToolCall, ToolResult } from '@cadre/protocol';
+import type { Conversation, Run, ToolCall } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
 import { Code, Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
-import { type State, StateIcon } from '../ui/status.tsx';
+import { Badge, type State, StateIcon } from '../ui/status.tsx';
+import { argument, editsIn } from './arguments.ts';
+import { endingIn, stateWithoutNotice } from './background.ts';
+import { AnsweredQuestion, JudgedPlan } from './exchange.tsx';
+import type { Outcomes } from './items.ts';
+import { StoredAttachments } from './stored-attachments.tsx';
 import { describeCall } from './tool-words.ts';
 import { stateOf } from './work.ts';
 
@@ -14,11 +19,12 @@ function marked(mark: string, text: string): string {
 }
 
 function Arguments({ call: { name, args } }: { call: ToolCall }): ReactNode {
-  const { path, content, oldString, newString } = args;
-  if (name === 'write_file' && typeof content === 'string')
-    return <Code text={content} language={String(path).split('.').at(-1)} />;
-  if (name === 'edit_file' && typeof oldString === 'string' && typeof newString === 'string') {
-    return <Code text={`${marked('- ', oldString)}\n${marked('+ ', newString)}`} language="diff" />;
+  const content = name === 'write_file' ? argument(args, 'content') : undefined;
+  if (content !== undefined) return <Code text={content} language={argument(args, 'path')?.split('.').at(-1)} />;
+  const edits = name === 'edit_file' ? editsIn(args) : [];
+  if (edits.length > 0) {
+    const diffs = edits.map(([before, after]) => `${marked('- ', before)}\n${marked('+ ', after)}`);
+    return <Code text={diffs.join('\n\n')} language="diff" />;
   }
   const lines = Object.entries(args).map(
     ([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
@@ -29,12 +35,13 @@ function Arguments({ call: { name, args } }: { call: ToolCall }): ReactNode {
 interface ToolRowProps {
   conversation: Conversation;
   call: ToolCall;
-  result: ToolResult | undefined;
-  isRunOver: boolean;
+  outcomes: Outcomes;
+  run: Run | undefined;
   footnote: string;
 }
 
-export function ToolRow({ conversation, call, result, isRunOver, footnote }: ToolRowProps): ReactNode {
+function CallRow({ conversation, call, outcomes: { results, commands }, run, footnote }: ToolRowProps): ReactNode {
+  const result = results.get(call.id);
   const nameOf = useNames(conversation.project);
   const overview = useOverview(conversation);
   const child = overview?.conversations.find(
@@ -45,16 +52,19 @@ export function ToolRow({ conversation, call, result, isRunOver, footnote }: Too
   const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];
   const isAsking = approvals.some(({ conversationId }) => conversationId === (child ?? conversation).id);
   const targetId = result?.conversationId ?? child?.id;
-  const targetName = child ? nameOf(child) : nameOf(String(call.args.agentId ?? 'conversation'));
-  const unanswered: State = isRunOver ? 'interrupted' : isAsking ? 'needs_approval' : 'running';
+  const targetName = child ? nameOf(child) : nameOf(argument(call.args, 'agentId') ?? 'conversation');
+  const unanswered: State = run?.endedAt ? 'interrupted' : isAsking ? 'needs_approval' : 'running';
   const answered: State = result?.isError ? 'failed' : childState === 'held' ? 'held' : 'completed';
-  const { verb, subject } = describeCall(call, nameOf);
+  const { verb, subject } = describeCall(call, nameOf, (id) => commands.get(id)?.line);
+  const command = commands.get(result?.commandId ?? '');
+  const background = command?.end ? endingIn(command.end) : command && overview && stateWithoutNotice(overview, run);
   const summary = (
     <>
       <StateIcon state={result ? answered : unanswered} />
       <span className="truncate">
         <span className="font-medium">{verb}</span> <span className="ml-1 text-muted">{subject}</span>
       </span>
+      {background && <Badge tone={background[1]}>{background[0]}</Badge>}
     </>
   );
   const link = targetId && (
@@ -67,12 +77,34 @@ export function ToolRow({ conversation, call, result, isRunOver, footnote }: Too
     </Link>
   );
   return (
-    <Disclosure summary={summary} aside={link}>
-      <div className="mb-2 ml-5.5 space-y-1.5">
-        <Arguments call={call} />
-        {result && <Output text={result.text} />}
-        <p className="text-xs text-muted">{footnote}</p>
-      </div>
-    </Disclosure>
+    <>
+      <Disclosure summary={summary} aside={link}>
+        <div className="mb-2 ml-5.5 space-y-1.5">
+          <Arguments call={call} />
+          {result && <Output text={result.text} />}
+          {command?.end && <Output text={command.end.text} />}
+          <p className="text-xs text-muted">{footnote}</p>
+        </div>
+      </Disclosure>
+      {result && (
+        <StoredAttachments
+          conversationId={conversation.id}
+          seq={result.seq}
+          attachments={result.attachments}
+          className="mt-0.5 mb-2 ml-5.5"
+        />
+      )}
+    </>
   );
+}
+
+/** A question or a plan is a row while its card waits below, and stays readable afterwards. */
+export function ToolRow(props: ToolRowProps): ReactNode {
+  const { call, outcomes, run } = props;
+  const result = outcomes.results.get(call.id);
+  const isOver = result ?? run?.endedAt;
+  const question = isOver && call.name === 'ask_user' && argument(call.args, 'question');
+  if (question) return <AnsweredQuestion question={question} result={result} />;
+  const plan = isOver && call.name === 'submit_plan' && argument(call.args, 'plan');
+  return plan ? <JudgedPlan plan={plan} result={result} /> : <CallRow {...props} />;
 }

@@ -1,4 +1,12 @@
 import { TOOL_ALIASES, type ToolCall, type ToolName } from '@cadre/protocol';
+import { argument } from './arguments.ts';
+
+interface Title {
+  verb: string;
+  subject: string;
+}
+
+const LONGEST = 300;
 
 /** What each tool's row says, and the argument that follows it. `@` stands for the agent that is named. */
 const WORDS: Record<ToolName, [verb: string, subject?: string]> = {
@@ -11,6 +19,12 @@ const WORDS: Record<ToolName, [verb: string, subject?: string]> = {
   write_file: ['Write', 'path'],
   edit_file: ['Edit', 'path'],
   run_command: ['Run', 'command'],
+  read_output: ['Read the output of', 'id'],
+  stop_command: ['Stop', 'id'],
+  view_page: ['View', 'url'],
+  find_tools: ['Find tools for', 'query'],
+  use_tool: ['Use a tool'],
+  ask_user: ['Ask you', 'question'],
   web_fetch: ['Fetch', 'url'],
   load_skill: ['Load skill', 'name'],
   run_specialist: ['@', 'task'],
@@ -24,24 +38,36 @@ const WORDS: Record<ToolName, [verb: string, subject?: string]> = {
   stop_member: ['Stop member', 'member'],
   review_plan: ['Review the plan of', 'member'],
   report_blocked: ['Report a blocker', 'reason'],
-  submit_plan: ['Submit a plan', 'plan'],
+  submit_plan: ['Submit a plan'],
   write_team_memory: ['Note', 'key'],
   read_team_memory: ['Read team notes', 'key'],
   memory_search: ['Search memory for', 'query'],
   memory_expand: ['Open a memory'],
 };
 
+/** Of a tool that is not Cadre's own, the first argument that is text says most. */
+function describeOther(name: string, args: unknown): Title {
+  const values = typeof args === 'string' ? [args] : Object.values(args ?? {});
+  const subject = values.find((value) => typeof value === 'string') ?? '';
+  return { verb: name.replace(/^mcp__(.+?)__/, '$1: '), subject: subject.slice(0, LONGEST) };
+}
+
+/** `lineOf` gives the line of a background command, where that is known. */
 export function describeCall(
   { name, args }: ToolCall,
   nameOf: (agentId: string) => string,
-): { verb: string; subject: string } {
+  lineOf?: (commandId: string) => string | undefined,
+): Title {
   const tool = TOOL_ALIASES.get(name) ?? name;
-  const [verb, key = ''] = Object.hasOwn(WORDS, tool)
-    ? WORDS[tool as ToolName]
-    : [name.replace(/^mcp__(.+?)__/, '$1: ')];
-  const subject = args[key];
+  if (tool === 'use_tool' && typeof args.name === 'string')
+    return describeOther(args.name, args.args ?? args.arguments);
+  if (!Object.hasOwn(WORDS, tool)) return describeOther(name, args);
+  const [verb, key] = WORDS[tool as ToolName];
+  const given = (key && argument(args, key)) ?? '';
+  const subject = key === 'id' ? (lineOf?.(given) ?? `command ${given}`) : given;
+  const agentId = argument(args, 'agentId');
   return {
-    verb: verb.replace('@', () => (typeof args.agentId === 'string' ? nameOf(args.agentId) : 'an agent')),
-    subject: typeof subject === 'string' ? subject.slice(0, 300) : '',
+    verb: verb.replace('@', () => (agentId ? nameOf(agentId) : 'an agent')),
+    subject: subject.slice(0, LONGEST),
   };
 }

@@ -8,7 +8,7 @@ import { ChangeCard, FailedGate } from '../changes/change-card.tsx';
 import { Avatar } from '../ui/avatar.tsx';
 import { entryItems, type Item, workItems } from './items.ts';
 import { LiveRow } from './live-row.tsx';
-import { MessageRow, UserMessage } from './message-row.tsx';
+import { MessageRow, UnreadMessage } from './message-row.tsx';
 import { EndedRun, RequestFailure, Rule } from './outcome.tsx';
 import { ReplyRow } from './reply-row.tsx';
 import { ShowEarlier } from './show-earlier.tsx';
@@ -31,7 +31,7 @@ function Row({ conversation, item }: { conversation: Conversation; item: Item })
     case 'reply':
       return <ReplyRow conversation={conversation} item={item} />;
     case 'message':
-      return <MessageRow message={item.message} cwd={conversation.project} />;
+      return <MessageRow conversation={conversation} message={item.message} seq={item.seq} />;
     case 'cleared':
       return <Rule>Started afresh</Rule>;
     case 'ended':
@@ -81,8 +81,8 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
   const items = useMemo(() => {
     const since = hasEarlier ? (entries[0]?.at ?? 0) : 0;
     const work = overview ? workItems(conversation, overview).filter(({ at }) => at >= since) : [];
-    return [...entryItems(entries, hasEarlier), ...work].sort((a, b) => a.at - b.at);
-  }, [conversation, entries, hasEarlier, overview]);
+    return [...entryItems(entries, inbox, hasEarlier), ...work].sort((a, b) => a.at - b.at);
+  }, [conversation, entries, inbox, hasEarlier, overview]);
   const drawn = useHasPainted() ? items : items.slice(-FIRST_ROWS);
   const isRunning = overview?.conversations.find(({ id }) => id === conversation.id)?.state === 'running';
   const waiting = overview && latestRun(overview, conversation.id)?.endedAt ? 'Others are still at work…' : 'Working…';
@@ -96,7 +96,7 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
       {drawn.map((item) => !repeats(report, item) && <Row key={item.key} conversation={conversation} item={item} />)}
       <LiveRow live={live} author={opensTurn ? name : undefined} waiting={isRunning ? waiting : undefined} />
       {unread.map(({ id, message }) => (
-        <UserMessage key={id} message={message} isUnread />
+        <UnreadMessage key={id} message={message} />
       ))}
       <Approvals conversation={conversation} />
       {report?.error && <RequestFailure conversationId={conversation.id} failure={report.error} />}

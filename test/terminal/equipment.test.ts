@@ -1,0 +1,86 @@
+import { expect, test } from 'vitest';
+import { inOneReply, read, say, sh, use, write } from '../support/script.ts';
+import { openWorld, WRITER } from '../support/world.ts';
+import { hasTmux, inTerminal } from './tmux.ts';
+
+const ask = (question: string, ...options: string[]) => use('ask_user', { question, options });
+const submit = (plan: string) => use('submit_plan', { plan });
+const env = { EDITOR: 'sed -i.bak s/b.txt/c.txt/' };
+
+/** Three questions, a plan that is sent back, one that is edited, and then the work. */
+function openJob() {
+  return openWorld({
+    agents: { lead: WRITER },
+    config: { security: { allow: ['run_command'] } },
+    files: { 'spec.pdf': '%PDF-1.4\n%%EOF\n' },
+    script: {
+      lead: [
+        ask('Which \x1b[2Jdatabase?', 'SQLite', 'Postgres'),
+        ask('Any name?'),
+        ask('Tabs?'),
+        submit('Write a.txt\nThen test'),
+        submit('Write b.txt'),
+        inOneReply(read('spec.pdf'), use('run_command', { cmd: 'echo up; sleep 61', run_in_background: true })),
+        inOneReply(use('stop_command', { id: '1' }), sh('echo up; sleep 62', { background: true })),
+        write('c.txt', 'c'),
+        say('Carried out.'),
+      ],
+    },
+  });
+}
+
+test.skipIf(!hasTmux).each(['run', 'chat'])(
+  'cadre %s takes answers and verdicts on a plan, and names what tools leave',
+  async (command) => {
+    const world = await openJob();
+    const terminal = inTerminal(world, command === 'run' ? ['run', '--plan', 'Go.'] : ['chat'], { env, rows: 70 });
+    if (command === 'chat') {
+      await terminal.shows('lead>');
+      terminal.enter('/plan Go.');
+    }
+    for (const [shown, typed] of [
+      [/Which database\?\n +1\. SQLite\n +2\. Postgres.*A number/s, '2'],
+      [/asks: Any name\?.*Your answer/s, 'no name'],
+      [/asks: Tabs\?.*Your answer/s, '-'],
+      [/Then test.*\[e\]dit and approve/s, 'n Not a.txt'],
+      [/Write b\.txt.*\[e\]dit and approve/s, 'e'],
+    ] as const) {
+      await terminal.shows(shown);
+      terminal.enter(typed);
+    }
+    const screen = await terminal.shows(command === 'run' ? 'exit 0' : /Carried out.*idle/s);
+    expect(screen).toMatch(
+      /\[PDF: spec\.pdf, 1 kB\].*Background command 1 \(echo up; sleep 61\) has ended\. It was stopped\./s,
+    );
+    expect(screen).toContain('run_command echo up; sleep 61');
+    if (command === 'chat')
+      expect(screen).toMatch(/database\?\n.*Postgres[\s\S]*command 2 was stopped with its request/);
+    const told = [
+      'wants a plan first',
+      'answers: Postgres',
+      'answers: no name',
+      'leaves it to you',
+      'Not a.txt',
+      'Write c.txt',
+    ];
+    expect(
+      world
+        .calls('lead')
+        .slice(0, 6)
+        .map(({ text }) => text),
+    ).toEqual(told.map((words) => expect.stringContaining(words)));
+    expect(world.file('c.txt')).toBe('c');
+  },
+);
+
+test('with no terminal a question waits, a message answers it, and --yes shows the plan that it accepts', async () => {
+  const world = await openJob();
+  expect(await world.cadre('run', '--plan', 'Go.')).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/database\?\n- SQLite/),
+  });
+  expect((await world.cadre('run', 'Postgres, please.')).code).toBe(3);
+  expect(world.calls('lead')[1]?.latest).toContain('Postgres, please.');
+  const { code, stderr } = await world.cadre('resume', '--yes');
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/nobody is there.*lead plans:\nWrite a\.txt/s)]);
+});
