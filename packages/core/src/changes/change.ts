@@ -4,7 +4,7 @@ import { newId, type Records, steadyNow } from '@cadre/store';
 type Status = Change['status'];
 
 /** With its writer, or on its way in from there. */
-export const UNDER_WAY = ['open', 'reopened', 'verifying', 'review'] as const;
+const UNDER_WAY = ['open', 'reopened', 'verifying', 'review'] as const;
 
 /** All that can happen to a change. */
 const MOVES = {

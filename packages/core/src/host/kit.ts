@@ -15,7 +15,7 @@ export interface Binding {
   requested: Effort | null;
 }
 
-export function inheritanceOf({ choice, requested }: Binding): Inheritance {
+function inheritanceOf({ choice, requested }: Binding): Inheritance {
   return { storedModel: choice ? referenceTo(choice.model) : null, inheritedEffort: requested };
 }
 

@@ -16,7 +16,7 @@ const MOST_ERRORS = 20;
 const LONGEST_ERROR = 400;
 const LONGEST_OUTLINE = 3000;
 
-export interface Step {
+interface Step {
   click?: string;
   type?: string;
   into?: string;

@@ -18,7 +18,7 @@ type Candidate = Ticket | Piece;
 /** Bounds the search for work that is only green together, which grows with the square of the red work. */
 const MAX_JOINT_TRIES = 12;
 
-export const ONLY_IN_CHECKOUT = `The checks pass in the checkout, but fail on the same files in a worktree, so they \
+const ONLY_IN_CHECKOUT = `The checks pass in the checkout, but fail on the same files in a worktree, so they \
 cannot judge this work. \`cadre doctor --gate\` shows how they fail.`;
 
 /** Gives a verdict to each of some tickets that share a gate, while the target is held. */

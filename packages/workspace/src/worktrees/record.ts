@@ -29,7 +29,7 @@ export interface WorktreeRecord {
 }
 
 /** What the setup commands, or an install, have done to it. */
-export interface Installed {
+interface Installed {
   /** Its tree as they found it, for as long as what they changed has not been taken back. */
   before?: string;
   /** Identify what ran and the manifests that it read, once it has succeeded. */
