@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
+import { CADRE_BIN } from '../support/process.ts';
 import { inOneReply, read, say, sh, use, write } from '../support/script.ts';
 import { openWorld, WRITER } from '../support/world.ts';
 import { hasTmux, inTerminal } from './tmux.ts';
@@ -83,4 +86,27 @@ test('with no terminal a question waits, a message answers it, and --yes shows t
   expect(world.calls('lead')[1]?.latest).toContain('Postgres, please.');
   const { code, stderr } = await world.cadre('resume', '--yes');
   expect([code, stderr]).toEqual([0, expect.stringMatching(/nobody is there.*lead plans:\nWrite a\.txt/s)]);
+});
+
+test('an MCP client can answer a question and send a plan back, but cannot approve it', async () => {
+  const world = await openWorld({
+    script: { lead: [ask('Which?', 'SQLite'), submit('First plan'), submit('Second plan')] },
+  });
+  const client = new Client({ name: 'test', version: '1' });
+  const server = { command: process.execPath, args: [CADRE_BIN, 'mcp', '--cwd', world.project] };
+  await client.connect(new StdioClientTransport({ ...server, env: world.env as Record<string, string> }));
+  onTestFinished(() => client.close());
+  const call = async (name: string, args: Record<string, unknown>) =>
+    JSON.parse(((await client.callTool({ name, arguments: args })).content[0] as { text: string }).text);
+
+  const { requestId, ...asked } = await call('ask_colleague', { message: 'Go.', plan: true });
+  expect(asked).toMatchObject({
+    approvals: [{ summary: 'Which?\n- SQLite' }],
+    next: expect.stringContaining('with the answer'),
+  });
+  expect(world.calls('lead')[0]?.text).toContain('wants a plan first');
+  expect((await call('follow_up', { requestId, message: 'SQLite' })).next).toMatch(
+    /Only the user.*sends the plan back/,
+  );
+  expect((await call('follow_up', { requestId, message: 'yes' })).approvals[0].summary).toContain('Second plan');
 });

@@ -65,7 +65,7 @@ function outcomesOf(entries: StoredEntry[], inbox: Mail[]): Outcomes {
 
 /** The end of a command shows on its own row, and again in its place in time only if it failed. */
 function isShown(message: Message, { commands }: Outcomes): boolean {
-  if (commands.has(message.commandId ?? '')) return endingIn(message)[1] === 'bad';
+  if (commands.has(message.commandId ?? '')) return endingIn(message)[1] === 'failed';
   return Boolean(message.text || message.attachments?.length);
 }
 

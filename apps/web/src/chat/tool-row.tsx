@@ -5,7 +5,7 @@ import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
 import { Code, Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
-import { Badge, type State, StateIcon } from '../ui/status.tsx';
+import { Badge, type State, StateIcon, toneOf } from '../ui/status.tsx';
 import { argument, editsIn } from './arguments.ts';
 import { endingIn, stateWithoutNotice } from './background.ts';
 import { AnsweredQuestion, JudgedPlan } from './exchange.tsx';
@@ -60,11 +60,11 @@ function CallRow({ conversation, call, outcomes: { results, commands }, run, foo
   const background = command?.end ? endingIn(command.end) : command && overview && stateWithoutNotice(overview, run);
   const summary = (
     <>
-      <StateIcon state={result ? answered : unanswered} />
+      <StateIcon state={background?.[1] ?? (result ? answered : unanswered)} />
       <span className="truncate">
         <span className="font-medium">{verb}</span> <span className="ml-1 text-muted">{subject}</span>
       </span>
-      {background && <Badge tone={background[1]}>{background[0]}</Badge>}
+      {background && <Badge tone={toneOf(background[1])}>{background[0]}</Badge>}
     </>
   );
   const link = targetId && (
