@@ -8,7 +8,7 @@ import { openWorld } from './support/world.ts';
 const OVERFLOW = { status: 400, error: { message: 'prompt is too long: 201000 tokens > 200000 maximum' } };
 
 /** A request as a model reads it, less what differs from run to run. */
-function asRead({ system, body, turns }: ModelCall): string {
+function asRead({ system, body, turns }: ModelCall, root: string): string {
   const tools = (body.tools ?? []).map(
     ({ name, description, input_schema }) => `${name}: ${description}\n  ${JSON.stringify(input_schema)}`,
   );
@@ -23,11 +23,16 @@ function asRead({ system, body, turns }: ModelCall): string {
       .join('\n'),
   );
   const whole = ['## system', system, ...(tools.length > 0 ? ['## tools', ...tools] : []), ...said].join('\n\n');
-  return `${whole.replace(/ ?\[\[agent:\w+\]\]/, '').replace(/\d{4}-\d\d-\d\d/g, '2027-01-01')}\n`;
+  return `${whole
+    .replace(/ ?\[\[agent:\w+\]\]/, '')
+    .replaceAll(root, '')
+    .replaceAll('macOS.', 'Linux.')
+    .replace(/\d{4}-\d\d-\d\d/g, '2027-01-01')}\n`;
 }
 
 test('what each kind of agent and each background job is sent', async () => {
   const world = await openWorld({
+    env: { CHROME_PATH: process.execPath },
     config: {
       agent: {
         verifyCommands: [{ name: 'lint', command: 'sh', args: ['-c', '! grep -s var api.js'] }],
@@ -71,5 +76,5 @@ test('what each kind of agent and each background job is sent', async () => {
     (job) => [job, world.calls(`job:${job}`)[0]] as const,
   );
   for (const [name, call] of [...Object.entries(shown), ...jobs])
-    await expect(asRead(call as ModelCall)).toMatchFileSnapshot(`prompts/${name}.txt`);
+    await expect(asRead(call as ModelCall, world.root)).toMatchFileSnapshot(`prompts/${name}.txt`);
 });

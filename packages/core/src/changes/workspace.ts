@@ -90,6 +90,8 @@ export class Workspace {
     const worktree = await this.writing.act();
     const before = (await this.writing.change())?.progress;
     if (!before || before.written.includes(path)) return;
+    if (before.written.length === 0 && this.#settings.config.agent.verifyCommands.length > 0)
+      this.writing.prepareGate(before.base);
     const [base, isReverted] = await Promise.all([
       worktree.withOriginal(before.base, path),
       worktree.hasReverted(before.base, path),

@@ -66,6 +66,14 @@ export class Writing {
     return worktree;
   }
 
+  /** Makes the gate's worktree while the writer is still at work. */
+  prepareGate(tree: string): void {
+    const { repository, around } = this.#targets;
+    void around.chore('preparing a worktree', () =>
+      repository.worktrees.keepOneWarm({ tree, isLayered: this.#isLayered() }),
+    );
+  }
+
   /** It is looked up each time: if it lands with a sibling's work, another takes its place. */
   change(): Promise<InWorktree | undefined> {
     return changeInWorktree(this.#writer.store.read, this.#writer.conversation.id);

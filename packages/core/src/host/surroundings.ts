@@ -20,9 +20,13 @@ async function describeCommands({ machine, settings }: Kit): Promise<string> {
 and reach only ${['your own background servers', ...allowHosts].join(', ')}.`;
 }
 
+function quoted(word: string): string {
+  return /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 function describeChecks({ settings }: Kit): string {
   const { verifyCommands, verifyCwd } = settings.config.agent;
-  const lines = verifyCommands.map(({ command, args = [] }) => `\`${[command, ...args].join(' ')}\``);
+  const lines = verifyCommands.map(({ command, args = [] }) => `\`${[command, ...args.map(quoted)].join(' ')}\``);
   if (lines.length === 0) return 'No checks are set: work lands untested.';
   return `Work lands only if it passes ${lines.join(' and ')}${verifyCwd && verifyCwd !== '.' ? ` in ${verifyCwd}` : ''}.`;
 }

@@ -11,6 +11,9 @@ export interface ProcessInfo {
   environment: () => string;
 }
 
+/** The kernel's PF_EXITING. */
+const IS_EXITING = 4;
+
 let bootId: string | undefined;
 
 /** The living process with this id. */
@@ -26,7 +29,8 @@ export function listProcesses(): ProcessInfo[] {
 function fromProc(pid: number): ProcessInfo | undefined {
   const stat = readIfPresent(`/proc/${pid}/stat`);
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  if (!stat || fields[0] === 'Z') return undefined;
+  // A sandbox's last process flushes the whole disk as it exits, which can take seconds. It does nothing else any more.
+  if (!stat || fields[0] === 'Z' || Number(fields[6]) & IS_EXITING) return undefined;
   bootId ??= readIfPresent('/proc/sys/kernel/random/boot_id').trim();
   return {
     pid,

@@ -117,7 +117,9 @@ export class Git {
       child.on('close', (code, signal) => {
         if (code === 0 || room < 0 || (code === 1 && mayAnswerNo)) return resolve(Buffer.concat(stdout));
         const cause = Buffer.concat(stderr).toString().trim().slice(-2000) || `it ended with ${signal ?? code}`;
-        reject(new CadreError('workspace-error', `git ${args[0]} failed in ${directory}: ${cause}`));
+        reject(
+          new CadreError('workspace-error', `git ${args[args[0] === '-c' ? 2 : 0]} failed in ${directory}: ${cause}`),
+        );
       });
     });
   }

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Work } from '@cadre/protocol';
 import PQueue from 'p-queue';
@@ -33,6 +34,8 @@ export interface WorkingTreeOptions {
 
 const MAX_RECEIPTS = 100;
 const SNAPSHOT_TRIES = 4;
+
+let resetsUnderWay = 0;
 
 /** The checkout or one of Cadre's worktrees: read as a tree, and changed all or nothing. */
 export class WorkingTree {
@@ -118,7 +121,11 @@ export class WorkingTree {
   async reset(tree: string): Promise<void> {
     rmSync(this.#journalFile, { force: true });
     await this.index.open();
-    await this.index.git.text(['read-tree', '--reset', '-u', tree]);
+    // Git's own workers help only while there are cores to spare.
+    const workers = Math.ceil(availableParallelism() / ++resetsUnderWay);
+    await this.index.git
+      .text(['-c', `checkout.workers=${workers}`, 'read-tree', '--reset', '-u', tree])
+      .finally(() => resetsUnderWay--);
   }
 
   #write(work: Work, receipts: (earlier: [string, Work][]) => [string, Work][], source?: Originals): Promise<string[]> {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { namesIn } from '../disk/walk.ts';
@@ -38,6 +39,15 @@ export class Pool {
     };
     await asWorkspaceError(fill());
     return worktree;
+  }
+
+  /** Has one ready for the next claim, unless one is. */
+  async keepOneWarm({ tree, isLayered }: Pick<Claim, 'tree' | 'isLayered'>): Promise<void> {
+    if (this.#idle().length > 0) return;
+    const worktree = this.#unused();
+    worktree.slot.update({ releasedAt: Date.now() });
+    // Whoever claims it meets the same failure, and reports it.
+    await worktree.fill({ key: '', work: randomUUID(), tree, isLayered }).catch(() => undefined);
   }
 
   find(key: string): Worktree | undefined {
