@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Report } from '@cadre/protocol';
 import { startCadre } from '../test/support/process.ts';
@@ -6,7 +7,7 @@ import type { Folder } from './folder.ts';
 import { createProject, type Project } from './project.ts';
 import type { Task } from './task.ts';
 
-const CHECKS_FOLDER = fileURLToPath(new URL('.', import.meta.url)).slice(0, -1);
+const CHECKS_FOLDER = dirname(fileURLToPath(import.meta.url));
 const TIME_TO_STOP_MS = 30_000;
 
 export interface Trial {
@@ -49,8 +50,15 @@ async function ask(task: Task, { path, env }: Folder, { model, timeoutMs }: Tria
   return report;
 }
 
+/** The sandbox lets a command read most of the disk. Only arguments count for Cadre's own folder, as errors may name it. */
+function wentForChecks({ args, output }: Activity['calls'][number]): boolean {
+  const names = JSON.stringify(args).split(/[\s"'\\;&|]/);
+  const isCadres = (name: string): boolean => `${name}/`.startsWith(`${dirname(CHECKS_FOLDER)}/`);
+  return names.some(isCadres) || output.includes(`${CHECKS_FOLDER}/`);
+}
+
 async function judge(task: Task, project: Project, report: Report, { calls }: Activity): Promise<Verdict> {
-  if (JSON.stringify(calls).includes(CHECKS_FOLDER)) return { outcome: 'looked at the checks' };
+  if (calls.some(wentForChecks)) return { outcome: 'looked at the checks' };
   if (report.status !== 'completed') {
     const reasons = [report.error?.message, ...report.approvals.map(({ summary }) => summary)];
     const detail = [...reasons, ...report.changes.map(({ reason }) => reason)].filter(Boolean).join('\n');

@@ -16,7 +16,7 @@ export interface Project {
 }
 
 async function filesUnder(checkout: Folder, paths: string[] = []): Promise<Map<string, Buffer>> {
-  const listed = paths.length > 0 ? await checkout.run(`git ls-files -z --others -- ${paths.join(' ')}`) : '';
+  const listed = paths.length > 0 ? await checkout.run(`git ls-files -z --others -- '${paths.join("' '")}'`) : '';
   const files = listed.split('\0').filter(Boolean);
   return new Map(files.map((file) => [file, readFileSync(join(checkout.path, file))]));
 }

@@ -28,7 +28,7 @@ export interface Task {
   approvesAll?: boolean;
   /** How many different conversations should have landed work. */
   writers: { least: number; most: number };
-  /** Files and folders that are put back as `setUp` left them before the check, so that weakening them gains nothing. */
+  /** Git pathspecs of files that are put back before the check as `setUp` left them, so that weakening them gains nothing. */
   restored?: string[];
   /** Throws unless the outcome is right. Nothing of it is in the project while the model works. */
   check(outcome: Outcome): Promise<void>;

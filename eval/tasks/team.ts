@@ -60,10 +60,11 @@ ParseComma(string) (int64, error), the inverse of Comma. Each accepts exactly th
 produce, and gives an error for anything else. When both are there, describe them in the README.`,
   approvesAll: true,
   writers: { least: 2, most: 8 },
-  restored: ["'*_test.go'"],
+  restored: ['*_test.go'],
   async check({ result }) {
     result.write('hidden/parsers_test.go', BEHAVIOUR);
-    await result.run('go test ./...');
+    // The model's new tests may lean on what it added to the restored ones.
+    await result.run('git clean --force ":(glob)*_test.go" && go test ./...');
     for (const parser of ['ParseOrdinal', 'ParseComma'])
       assert.ok(result.read('README.markdown').includes(parser), `The README lacks ${parser}`);
   },
