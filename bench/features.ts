@@ -16,7 +16,7 @@ for (const scale of [1, 10]) {
   const requests: Record<string, () => ScriptedReply> = {
     'Two writers, 5 files each': () => delegate('writer', 'writer'),
     '3 writers, 1 file each': () => delegate(...many(3, () => 'brief')),
-    'A colleague writes 5 files in the checkout': () => writeFiles(5),
+    'A colleague writes 5 files': () => writeFiles(5),
     'A colleague runs 5 commands': () => inOneReply(...many(5, () => sh('true'))),
     '5 searches': () => inOneReply(...many(5, (index) => use('grep', { pattern: `value${index}\\b` }))),
     '5 cards': () =>

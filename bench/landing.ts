@@ -1,138 +1,137 @@
-/** Times warm worktrees and landings on a generated repository of 20,000 files: `npx tsx bench/landing.ts`. */
+// What worktrees cost through the command line, beside making them by hand. `FILES=500` makes the repository small.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, loadavg, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Gate, LandingQueue, Repository, Shell } from '../packages/workspace/src/index.ts';
+import { EventEmitter, once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ScriptedReply } from '@cadre/testkit';
+import { delegate, type Script, say, sh, write } from '../test/support/script.ts';
+import { type World, WRITER } from '../test/support/world.ts';
+import { elapsedMs, inWorld, median, repeated, unlimited } from './measure.ts';
 
-const FILES = 20_000;
-const WRITERS = Array.from({ length: 8 }, (_, n) => n);
-const ROUNDS = 7;
-const MAX_START_SHARE = 0.25;
-const MAX_LANDING_MS = 300;
+const FULL_SIZE = 20_000;
+const FILES = Number(process.env.FILES ?? FULL_SIZE);
+const WRITERS = Array.from({ length: 8 }, (_, index) => `writer-${index}`);
+const WARM_ROUNDS = 5;
+const MAX_WARM_RATIO = 2;
 
-const top = mkdtempSync(join(tmpdir(), 'cadre-bench-'));
-const root = join(top, 'project');
-const stateDir = join(top, 'state');
-process.env.HOME = top;
-
-const repository = new Repository(root, stateDir);
-const shell = new Shell({ env: process.env, cadreHome: join(top, 'home'), stateDir, secrets: () => [] });
-const gate: Gate = {
-  commands: [{ name: 'nothing', command: 'true', args: [], timeoutMs: 10_000, retries: 0, sandbox: false }],
-  cwd: '.',
-  setup: { commands: [], project: '', run: shell.run },
-};
-const queue = new LandingQueue({
-  repository,
-  directory: root,
-  exclusively: (job) => job(),
-  unlanded: async () => [],
-  onGate: async () => undefined,
-});
-
-const pathOf = (n: number): string => `packages/p${n % 40}/src/m${Math.floor(n / 40) % 25}/file${n}.ts`;
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-
-function git(...args: string[]): void {
-  const settings = ['user.name=Bench', 'user.email=bench@example.com', 'gc.auto=0'].flatMap((each) => ['-c', each]);
-  execFileSync('git', [...settings, ...args], { cwd: root, stdio: 'ignore' });
+interface Cost {
+  /** Until all eight have a worktree; in Cadre, until each has also run a command there. */
+  readyMs: number;
+  landedMs?: number;
+  diskMiB: number;
 }
 
-function generate(): void {
-  for (let n = 0; n < FILES; n++) {
-    mkdirSync(dirname(join(root, pathOf(n))), { recursive: true });
-    writeFileSync(join(root, pathOf(n)), `export const value${n} = ${n};\n`.repeat(40));
+/** As many installed files, which git ignores, as tracked ones. */
+function generate(world: World): void {
+  for (let n = 0; n < FILES; n += 1) {
+    const content = `export const value${n} = ${n};\n`.repeat(100);
+    world.put(`packages/p${n % 40}/src/m${Math.floor(n / 40) % 25}/file${n}.ts`, content);
+    world.put(`node_modules/dependency-${Math.floor(n / 25)}/file${n}.js`, content);
   }
-  git('init');
-  git('add', '-A');
-  git('commit', '-m', 'Start');
-  git('gc');
+  world.put('.gitignore', 'node_modules\n');
+  world.git('add', '--all');
+  world.git('-c', 'gc.auto=0', 'commit', '--quiet', '--message=Grow');
+  world.git('gc', '--quiet');
 }
 
-async function timed(job: () => unknown): Promise<number> {
-  const started = performance.now();
-  await job();
-  return performance.now() - started;
+/** Of the project, the home and the state folder together. */
+function diskMiB({ root }: World): number {
+  return Number.parseInt(execFileSync('du', ['-sk', root], { encoding: 'utf8' }), 10) / 1024;
 }
 
-function addPlainWorktrees(round: number): void {
-  for (const n of WRITERS) git('worktree', 'add', '--detach', join(top, `plain-${round}-${n}`));
+function addWorktree(world: World, name: string): void {
+  world.git('worktree', 'add', '--detach', join(world.root, 'by-hand', name));
 }
 
-/** Each writer takes a snapshot of the checkout, claims a worktree and makes its first edit. */
-async function startWriters(writers: number[]): Promise<void> {
-  await Promise.all(
-    writers.map(async (n) => {
-      const directory = await repository.worktrees.claim(`writer-${n}`, await repository.snapshot(root));
-      appendFileSync(join(directory, pathOf(n)), '// edited\n');
-    }),
+function removeWorktrees(world: World): void {
+  rmSync(join(world.root, 'by-hand'), { recursive: true });
+  world.git('worktree', 'prune');
+}
+
+async function eightByHand(world: World): Promise<Record<string, Cost>> {
+  const before = diskMiB(world);
+  const addMs = await elapsedMs(() => WRITERS.map((name) => addWorktree(world, name)));
+  const bare = { readyMs: addMs, diskMiB: diskMiB(world) - before };
+  const copy = (name: string): unknown =>
+    execFileSync('cp', ['-a', join(world.project, 'node_modules'), join(world.root, 'by-hand', name)]);
+  const usable = { readyMs: addMs + (await elapsedMs(() => WRITERS.map(copy))), diskMiB: diskMiB(world) - before };
+  removeWorktrees(world);
+  return { 'git worktree add': bare, 'and cp -a node_modules': usable };
+}
+
+async function timeRequest(world: World, landings: number): Promise<number> {
+  const start = performance.now();
+  const { changes } = await world.run('Go.', '--new');
+  const ms = performance.now() - start;
+  assert.deepEqual(
+    changes.map(({ status }) => status),
+    Array(landings).fill('landed'),
+  );
+  return ms;
+}
+
+/** The writers wait for each other, so that the disk is measured while all have a worktree. That pause is not counted. */
+async function eightFromCold(world: World, script: Script): Promise<Cost> {
+  const writers = new EventEmitter();
+  const measured = once(writers, 'measured');
+  const [before, start] = [diskMiB(world), performance.now()];
+  const cost = { readyMs: 0, diskMiB: 0 };
+  let [ready, pauseMs] = [0, 0];
+  const finishTogether = async (): Promise<ScriptedReply> => {
+    ready += 1;
+    if (ready === WRITERS.length) {
+      cost.readyMs = performance.now() - start;
+      cost.diskMiB = diskMiB(world) - before;
+      pauseMs = performance.now() - start - cost.readyMs;
+      writers.emit('measured');
+    }
+    await measured;
+    return say('Done.');
+  };
+  script.lead = [delegate(...WRITERS)];
+  for (const name of WRITERS) script[name] = [sh(`cp node_modules/dependency-0/file0.js ${name}.js`), finishTogether];
+  const wholeMs = await timeRequest(world, WRITERS.length);
+  return { ...cost, landedMs: wholeMs - pauseMs };
+}
+
+/** They take turns, so that a busy moment of the machine weighs on both. */
+async function loneWriter(world: World, script: Script): Promise<{ requestMs: number; worktreeAddMs: number }> {
+  const rounds = await repeated(WARM_ROUNDS + 1, async (round) => {
+    script.lead = [write(`lone-${round}.ts`, 'export {};\n')];
+    world.put('README.md', `The user has saved this ${round + 1} times.\n`);
+    return { request: await timeRequest(world, 1), add: await elapsedMs(() => addWorktree(world, `lone-${round}`)) };
+  });
+  const warm = rounds.slice(1);
+  return { requestMs: median(warm.map(({ request }) => request)), worktreeAddMs: median(warm.map(({ add }) => add)) };
+}
+
+function printTable(title: string, rows: Record<string, object>): void {
+  console.log(title);
+  console.table(
+    JSON.parse(JSON.stringify(rows, (_, value) => (typeof value === 'number' ? Math.round(value) : value))),
   );
 }
 
-/** `queue`: from submitting work to its verdict. `whole` adds the writer's own snapshot and pinning the ref. */
-async function land(round: number): Promise<{ queue: number; whole: number }> {
-  const id = `change-${round}`;
-  const [base, head] = [await repository.snapshot(root), await repository.head()];
-  const directory = await repository.worktrees.claim(id, base);
-  for (const n of [100, 200, 300]) appendFileSync(join(directory, pathOf(n + round)), '// edited\n');
-  appendFileSync(join(root, pathOf(1000 + round)), '// saved by the user, so that there is a real merge\n');
-  const finished = performance.now();
-  const work = await repository.workIn(directory, base);
-  const submitted = performance.now();
-  const verdict = await queue.submit({ id, group: id, work, gate, head });
-  const landed = performance.now();
-  if (verdict.kind !== 'landed') throw new Error(`The work did not land: ${JSON.stringify(verdict)}`);
-  await repository.keep('landed', id, work);
-  const pinned = performance.now();
-  await repository.worktrees.release(id);
-  const gateMs = verdict.gate?.checks[0]?.durationMs ?? 0;
-  return { queue: landed - submitted - gateMs, whole: pinned - finished - gateMs };
+assert.ok(Number.isInteger(FILES) && FILES > 0, 'FILES must be a whole number, above 0.');
+const cold: Record<string, Cost> = {};
+const warm: Record<string, Awaited<ReturnType<typeof loneWriter>>> = {};
+for (const sandbox of ['auto', 'off']) {
+  const script: Script = {};
+  await inWorld({ script, agents: Object.fromEntries(WRITERS.map((name) => [name, WRITER])) }, async (world) => {
+    unlimited(world, { agent: { verifyCommands: ['true'] }, security: { sandbox } });
+    generate(world);
+    if (sandbox === 'auto') Object.assign(cold, await eightByHand(world));
+    cold[`Cadre, sandbox ${sandbox}`] = await eightFromCold(world, script);
+    warm[`sandbox ${sandbox}`] = await loneWriter(world, script);
+  });
 }
 
-async function rounds<T>(count: number, measure: (round: number) => Promise<T>): Promise<T[]> {
-  const results: T[] = [];
-  for (let round = 0; round < count; round++) results.push(await measure(round));
-  return results;
-}
-
-function report(label: string, times: number[]): number {
-  const range = `${Math.round(Math.min(...times))} to ${Math.round(Math.max(...times))}`;
-  console.log(`${label.padEnd(38)}${median(times).toFixed(0).padStart(6)} ms  (median of ${times.length}, ${range})`);
-  return median(times);
-}
-
-async function warmStart(round: number): Promise<number> {
-  await repository.worktrees.releaseAllBut([]);
-  appendFileSync(join(root, pathOf(2000 + round)), '// saved by the user\n');
-  return timed(() => startWriters(WRITERS));
-}
-
-try {
-  generate();
-  console.log(`${FILES} files, ${cpus().length} cores, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}`);
-  report('Eight writers start, cold', [await timed(() => startWriters(WRITERS))]);
-  // Git distrusts files written in the same second as their index; a later request comes after that second.
-  await sleep(1100);
-  const warm = report('Eight writers start, warm', await rounds(ROUNDS, warmStart));
-  await repository.worktrees.releaseAllBut([]);
-  const landings = await rounds(ROUNDS, land);
-  const landing = report(
-    'A landing, beyond its gate',
-    landings.map((each) => each.queue),
-  );
-  report(
-    "  with the writer's snapshot and ref",
-    landings.map((each) => each.whole),
-  );
-  const plain = report('Eight of git worktree add', await rounds(3, (round) => timed(() => addPlainWorktrees(round))));
-  console.log(`Warm start takes ${(warm / plain).toFixed(2)} of git's time; load ${loadavg()[0]?.toFixed(1)}`);
-  if (warm / plain > MAX_START_SHARE || landing > MAX_LANDING_MS) {
-    console.error(`Over budget: at most ${MAX_START_SHARE} of git's time, and ${MAX_LANDING_MS} ms for a landing.`);
-    process.exitCode = 1;
-  }
-} finally {
-  await shell.close();
-  rmSync(top, { recursive: true, force: true });
-}
+console.log(`${FILES} tracked files and as many ignored ones, with a gate that does nothing.`);
+printTable('Eight writers from cold, once:', cold);
+printTable(`A lone writer’s whole warm request, as the median of ${WARM_ROUNDS}:`, warm);
+const ratio = Math.max(...Object.values(warm).map((times) => times.requestMs / times.worktreeAddMs));
+console.log(
+  `That is at most ${ratio.toFixed(2)} times one git worktree add. At full size, ${MAX_WARM_RATIO} is allowed.`,
+);
+if (FILES >= FULL_SIZE && ratio > MAX_WARM_RATIO) process.exitCode = 1;
