@@ -108,14 +108,15 @@ export class Workspace {
 
   /** Runs an agent's command in its worktree. `notices` are what the model should know beside the output. */
   async withCommand<Result>(
+    line: string,
     terms: CommandTerms,
-    run: (placement: Placement) => Promise<Result>,
+    run: (placement: Placement, line: string) => Promise<Result>,
   ): Promise<[Result, notices: string[]]> {
     const worktree = await this.writing.act();
     if (terms.outlasts) this.#targets.keepForCommand(this.#actor.conversation.id);
     const { placement, failure } = await this.#place(worktree, terms);
     const { commits, head } = worktree.gitView;
-    const result = await run(placement);
+    const result = await run(placement, worktree.reword(line));
     const notices = [
       failure && `Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`,
       worktree.gitView.commits !== commits && COMMIT_STAYS,

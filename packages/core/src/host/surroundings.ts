@@ -1,7 +1,8 @@
 import { type } from 'node:os';
+import { basename } from 'node:path';
 import { messageOf } from '@cadre/protocol';
 import type { Context } from '../agent/parts.ts';
-import { sandboxProblem } from '../changes/sandbox.ts';
+import { sandboxFor, sandboxProblem } from '../changes/sandbox.ts';
 import { canDelegate, canWrite } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
 
@@ -18,6 +19,14 @@ async function describeCommands({ machine, settings }: Kit): Promise<string> {
   const { allowHosts, allowWrite } = settings.config.security;
   return `Commands run in bash, in a sandbox: they write only your workspace and ${['$TMPDIR', ...allowWrite].join(', ')}, \
 and reach only ${['your own background servers', ...allowHosts].join(', ')}.`;
+}
+
+/** Only a sandbox with layers shows a worktree at the project's path. Elsewhere that path would lead commands astray. */
+async function describeFolder({ actor, machine, settings }: Kit, tools: string[]): Promise<string> {
+  const { project } = actor.conversation;
+  if (!tools.includes('run_command') || (await sandboxFor(machine, settings))?.canLayer)
+    return `Your workspace is ${project}.`;
+  return `Your workspace is a copy of the folder ${basename(project)}. Commands start in it; use relative paths.`;
 }
 
 function quoted(word: string): string {
@@ -58,9 +67,8 @@ export async function surroundingsOf(kit: Kit, tools: string[], told: Context): 
     tools.includes('run_command') && describeCommands(kit),
     told.files ?? kit.workspace.checkoutFiles().outline(OUTLINE_ROOM),
   ]);
-  const { project } = kit.actor.conversation;
   const facts = [
-    `${type() === 'Darwin' ? 'macOS' : type()}. ${canWrite(tools) ? `Your own copy of ${project}; use relative paths, in commands too.` : project}`,
+    `${type() === 'Darwin' ? 'macOS' : type()}. ${await describeFolder(kit, tools)}`,
     commands,
     (canWrite(tools) || canDelegate(tools)) && describeChecks(kit),
   ];

@@ -146,11 +146,11 @@ const runCommand = defineTool({
     const { actor, settings, workspace, machine } = kit;
     const timeoutMs = Math.min(args.timeoutMs ?? USUAL_TIMEOUT_MS, MAX_TIMEOUT_MS);
     const folder = await startingFolder(workspace, args.cwd, call);
-    const start = async (placement: Placement): Promise<Output> => {
+    const start = async (placement: Placement, reworded = line): Promise<Output> => {
       const command = {
         ...placement,
         cwd: join(placement.cwd, folder),
-        command: line,
+        command: reworded,
         timeoutMs,
         signal: actor.signal,
       };
@@ -167,6 +167,7 @@ const runCommand = defineTool({
     const isConfined = !unsandboxed && !(await sandboxProblem(machine, settings));
     if (isConfined) await permitHosts(kit, hosts, line, call.key);
     const [result, notices] = await workspace.withCommand(
+      line,
       { purpose: 'agent', isConfined, hosts, outlasts: background },
       start,
     );
