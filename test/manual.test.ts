@@ -64,7 +64,7 @@ test('the requests in the README and on the teams page run', async () => {
   expect([stdout, world.calls('a').length]).toEqual([expect.stringContaining('+verbose'), 1]);
 });
 
-test.each(['docs/teams.md', 'docs/landing.md'])('the settings on %s load', async (page) => {
+test.each(['docs/teams.md', 'docs/landing.md', 'docs/worktrees.md'])('the settings on %s load', async (page) => {
   const world = await openWorld();
   expect(examples(page, 'yaml')).not.toEqual([]);
   for (const example of examples(page, 'yaml')) {

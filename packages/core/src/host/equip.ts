@@ -6,7 +6,7 @@ import { type ModelChoice, referenceTo } from '../binding/model.ts';
 import type { Actor } from '../requests/actor.ts';
 import { requireAgent } from '../requests/roster.ts';
 import { trustedSettings } from '../requests/trust.ts';
-import { tellOfEnd } from '../tools/commands.ts';
+import { tellOfEnd } from '../tools/background.ts';
 import { canWrite } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
 import { type Binding, backgroundFor, kitFor } from './kit.ts';

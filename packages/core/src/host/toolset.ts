@@ -7,13 +7,14 @@ import { withinBudget } from '../base/text.ts';
 import { listedAgents } from '../requests/roster.ts';
 import { ROUTER_TOOLS } from '../router/tools.ts';
 import { TEAM_TOOLS } from '../team/tools.ts';
+import { BACKGROUND_TOOLS } from '../tools/background.ts';
 import { findTools, overBudget, USE_TOOL, useTool } from '../tools/catalogue.ts';
 import { equipped } from '../tools/clearance.ts';
-import { COMMAND_TOOLS } from '../tools/commands.ts';
 import { MEMORY_TOOLS } from '../tools/memory.ts';
 import { canDelegate, covers, toolNamesFor } from '../tools/offer.ts';
 import { REACH_TOOLS } from '../tools/reach.ts';
 import { READING_TOOLS } from '../tools/reading.ts';
+import { runCommand } from '../tools/run-command.ts';
 import type { Kit, ToolDefinition } from '../tools/tool.ts';
 import { askUserTool } from '../tools/user.ts';
 import { viewPageTool } from '../tools/view-page.ts';
@@ -21,7 +22,7 @@ import { WRITING_TOOLS } from '../tools/writing.ts';
 import type { Services } from './services.ts';
 
 const BUILT_IN = [
-  ...[...READING_TOOLS, ...WRITING_TOOLS, ...COMMAND_TOOLS, ...REACH_TOOLS],
+  ...[...READING_TOOLS, ...WRITING_TOOLS, runCommand, ...BACKGROUND_TOOLS, ...REACH_TOOLS],
   ...[...ROUTER_TOOLS, ...TEAM_TOOLS, ...MEMORY_TOOLS, askUserTool],
 ];
 

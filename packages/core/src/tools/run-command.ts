@@ -1,43 +1,17 @@
-import { statSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
-import { CadreError } from '@cadre/protocol';
-import {
-  type Command,
-  type CommandResult,
-  type Ended,
-  endingOf,
-  isHostAllowed,
-  type Placement,
-  REGISTRIES,
-} from '@cadre/workspace';
+import { join } from 'node:path';
+import { type CommandResult, endingOf, isHostAllowed, type Placement, REGISTRIES } from '@cadre/workspace';
 import * as z from 'zod';
-import type { Call, Result } from '../agent/parts.ts';
-import { headline } from '../base/text.ts';
 import { sandboxProblem } from '../changes/sandbox.ts';
-import type { Workspace } from '../changes/workspace.ts';
-import { type Actor, addressOf } from '../requests/actor.ts';
-import { leaveNote, post } from '../requests/mail.ts';
+import { type Output, roomFor, startInBackground } from './background.ts';
+import { folderAfter, startingFolder } from './command-folder.ts';
 import { type Asker, permit } from './permission.ts';
-import { defineTool, type Kit, text, unsaid } from './tool.ts';
+import { defineTool, text, unsaid } from './tool.ts';
 
 const USUAL_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 3_600_000;
 
 const INTERRUPTED = `Interrupted: Cadre was restarted while this command ran, and has not run it again. \
 It may have had none, some or all of its effect, so check before you repeat it.`;
-
-const LONGEST_OUTPUT = 30_000;
-const MAX_WAIT_MS = 600_000;
-/** A line that does nothing but go to a folder is meant to last. */
-const ONLY_CD = /^cd +(?:"([^"$`]+)"|'([^']+)'|([^\s;&|$`~*-][^\s;&|$`*]*))(?: *(?:&&|;) *(?:pwd|export [^;&|\n]*))*$/;
-
-type Output = Exclude<Result, string>;
-type Commanding = Pick<Kit, 'actor' | 'machine' | 'lifetime'>;
-
-/** Leaves room for how it ended, and for notices. */
-function roomFor({ room }: Call): number {
-  return Math.floor(Math.min(LONGEST_OUTPUT, room * 0.8));
-}
 
 function describe(result: CommandResult, timeoutMs: number): Output {
   const { exitCode, output, timedOut, hint } = result;
@@ -46,50 +20,6 @@ function describe(result: CommandResult, timeoutMs: number): Output {
     ? `Timed out after ${timeoutMs} ms. Raise timeoutMs, or use background. ${hint ?? ''}`.trimEnd()
     : endingOf(result);
   return { text: [output.trimEnd(), ending].filter(Boolean).join('\n'), isError: true };
-}
-
-/** A failure keeps a run that is under way from ending before it has heard. */
-export async function tellOfEnd(actor: Actor, { id, command, text, hasFailed }: Ended): Promise<void> {
-  const letter = {
-    source: 'notice',
-    commandId: id,
-    text: `Background command ${id} (${headline(command)}) has ended.\n${text}`,
-  } as const;
-  await actor.store.write(async (tx) => {
-    const isAtWork = await tx.runs.count({ ...addressOf(actor), status: 'running' });
-    await (hasFailed && isAtWork ? post : leaveNote)(tx, addressOf(actor), letter);
-  });
-}
-
-async function startInBackground(
-  { actor, machine, lifetime }: Commanding,
-  command: Command,
-  room: number,
-): Promise<Output> {
-  const { id, isRunning, hasFailed, text } = await machine.shell.agents.start(
-    actor.conversation.id,
-    { ...command, signal: AbortSignal.any([actor.signal, lifetime]) },
-    room,
-    // The store may have closed with Cadre.
-    (end) => void tellOfEnd(actor, end).catch(() => undefined),
-  );
-  return isRunning
-    ? { text: `Running in the background with id ${id}.\n${text}`, commandId: id }
-    : { text: `It has already ended.\n${text}`, isError: hasFailed };
-}
-
-/** A folder of the project, as a path from its top. */
-async function folderAt(workspace: Workspace, from: string, path: string): Promise<string | undefined> {
-  const { relative, source } = (await workspace.files()).locate(isAbsolute(path) ? path : join(from, path), 'read');
-  return !isAbsolute(relative) && statSync(source, { throwIfNoEntry: false })?.isDirectory() ? relative : undefined;
-}
-
-/** Where a command starts: at `cwd`, or where an earlier `cd` led if that is still there. */
-async function startingFolder(workspace: Workspace, cwd: string | undefined, call: Call): Promise<string> {
-  const wanted = cwd || call.earlier().findLast(({ folder }) => folder)?.folder;
-  const folder = wanted ? await folderAt(workspace, '.', wanted) : '.';
-  if (!folder && cwd) throw new CadreError('invalid-input', `${cwd} is no folder of the project.`);
-  return folder ?? '.';
 }
 
 /** Below a second it is taken for seconds, which is what some agents' tools count in. */
@@ -110,7 +40,7 @@ async function permitHosts(asker: Asker, hosts: string[], command: string, key: 
   }
 }
 
-const runCommand = defineTool({
+export const runCommand = defineTool({
   name: 'run_command',
   description: `Run a shell line in your workspace, with no input and a 2 minute default timeout. \
 \`background\` keeps it running until the request ends. Each of these asks the user: \`hosts\` lets a sandboxed command reach those ("registries" for installing packages); \
@@ -161,7 +91,10 @@ const runCommand = defineTool({
 
     if (inCheckout) {
       const why = 'It runs in your checkout itself, with no sandbox, once the agent’s work so far has landed.';
-      await permit(kit, 'run_in_checkout', call.key, { subject: line, why });
+      await permit(kit, 'run_in_checkout', call.key, {
+        subject: line,
+        why: folder === '.' ? why : `${why} It starts in ${folder}.`,
+      });
       return workspace.inCheckout((cwd) => start({ cwd }));
     }
     const isConfined = !unsandboxed && !(await sandboxProblem(machine, settings));
@@ -171,30 +104,10 @@ const runCommand = defineTool({
       { purpose: 'agent', isConfined, hosts, outlasts: background },
       start,
     );
-    const path = result.isError ? undefined : ONLY_CD.exec(line)?.slice(1).find(Boolean);
-    const next = path && (await folderAt(workspace, folder, path).catch(() => undefined));
+    const next = result.isError ? undefined : await folderAfter(workspace, folder, line);
     if (next && next !== '.') notices.push(`Commands now start in ${next}. File tools still start at the top.`);
     else if (folder !== '.' && !args.cwd && !next) notices.push(`[It ran in ${folder}.]`);
     const text = notices.length > 0 ? [result.text.trimEnd(), ...notices].join('\n\n').trimStart() : result.text;
     return { ...result, text, ...(next && { folder: next }) };
   },
 });
-
-export const COMMAND_TOOLS = [
-  runCommand,
-  defineTool({
-    name: 'read_output',
-    description: "Read a command's new output, after waiting up to `waitMs` for it to end.",
-    args: () => ({ id: text(), waitMs: z.int().min(0).optional() }),
-    needs: ['actor', 'machine'],
-    run: ({ id, waitMs = 0 }, { actor: { conversation, signal }, machine }, call) =>
-      machine.shell.agents.read(conversation.id, id, Math.min(waitMs, MAX_WAIT_MS), roomFor(call), signal),
-  }),
-  defineTool({
-    name: 'stop_command',
-    description: 'Stop a background command.',
-    args: () => ({ id: text() }),
-    needs: ['actor', 'machine'],
-    run: ({ id }, { actor, machine }) => machine.shell.agents.stop(actor.conversation.id, id),
-  }),
-];
