@@ -116,7 +116,8 @@ const kimi: Cli = {
     env: { KIMI_DISABLE_TELEMETRY: '1' },
   },
   signIn(url, home) {
-    const model = (id: string) => `[models.${id}]\nprovider="mock"\nmodel="${id}"\nmax_context_size=900000\n`;
+    const model = (id: string) =>
+      `[models.${id}]\nprovider="mock"\nmodel="${id}"\nmax_context_size=900000\ncapabilities=["image_in","tool_use"]\n`;
     const provider = `[providers.mock]\ntype="openai"\nbase_url="${url}/cli/v1"\napi_key="dummy-key"\n`;
     put(join(home, '.kimi-code/config.toml'), `default_model="usual"\n${provider}${model('usual')}${model('other')}`);
     return {};

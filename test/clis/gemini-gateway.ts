@@ -31,6 +31,7 @@ function chatMessages({ systemInstruction, contents }) {
 export async function startGeminiGateway(chatUrl: string) {
   const server = createServer(async (request, response) => {
     const body = await json(request);
+    if (request.url.includes(':countTokens')) return response.end('{"totalTokens":1000}');
     const declared = (body.tools ?? []).flatMap(({ functionDeclarations = [] }) => functionDeclarations);
     const tools = declared.map(({ name, parametersJsonSchema }) => ({
       function: { name, parameters: parametersJsonSchema },

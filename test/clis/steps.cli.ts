@@ -4,17 +4,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
 import { read, startHarness, TOOLS } from '../../packages/providers/src/testing/harness.ts';
 import { CLIS, processesIn, through } from './clis.ts';
+import { PICTURE } from './picture.ts';
 
 const eventually = (look) => vi.waitUntil(look, { timeout: 60_000 });
 const lines = (word, length) => Array.from({ length }, (_, n) => `${word} ${n}`).join('\n');
-const DOT = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const picture = (name) => ({ name, mediaType: 'image/png', data: PICTURE });
 const tools = TOOLS.slice(0, 1);
 
 describe.each(CLIS)('$name', (cli) => {
-  async function start(replies, signedIn = true) {
+  async function start(replies, signedIn = true, refuse = () => false) {
     const harness = await startHarness(
-      ({ provider }) =>
-        provider === 'titles' ? { text: 'A title' } : through(cli, replies.shift() ?? { text: 'Done.' }),
+      (call) =>
+        call.provider === 'titles'
+          ? { text: 'A title' }
+          : refuse(call) || through(cli, replies.shift() ?? { text: 'Done.' }),
       {
         env: (_, root) => ({ PATH: process.env.PATH, HOME: join(root, 'user'), DO_NOT_TRACK: '1' }),
         patience: { stallMs: 60_000 },
@@ -78,7 +81,7 @@ describe.each(CLIS)('$name', (cli) => {
   it('is shown a long prompt and long instructions whole, and an image if it takes them', async () => {
     const { talk, asked } = await start([]);
     const [message, instructions] = ['said', 'rule'].map((word) => lines(word, 16_000));
-    await talk(message, [{ name: 'dot.png', mediaType: 'image/png', data: DOT }]).step('cli', {
+    await talk(message, [picture('dot.png')]).step('cli', {
       tools,
       system: [instructions],
     });
@@ -88,6 +91,41 @@ describe.each(CLIS)('$name', (cli) => {
     ]);
     if (cli.name === 'Claude Code') expect(JSON.stringify(asked()[0].body)).toContain('image/png');
     if (cli.name === 'Grok') expect(asked()[0].latest).toContain('"dot.png" is of a kind that cannot be shown');
+  });
+
+  it('is shown the media of results, of a failed one too, and again in a new process', async () => {
+    const { talk, asked } = await start([{ calls: [...read('a').calls, ...read('b').calls] }, read('c')]);
+    const chat = talk();
+    const step = () => chat.step('cli', { tools });
+    await step();
+    chat.answer({ attachments: [picture('a.png')] }, { attachments: [picture('b.png')], isError: true });
+    await step();
+    expect(asked()[1].media, asked()[1].latest).toHaveLength(2);
+    expect(asked()[1].latest).toContain('failed');
+
+    chat.answer({ attachments: [{ name: 'c.pdf', mediaType: 'application/pdf', data: btoa('%PDF-1.4') }] });
+    const takesPdfs = cli.name === 'Claude Code';
+    expect((await step()).notes).toEqual(takesPdfs ? undefined : ['attachment-refused']);
+    expect(asked()[2].media).toHaveLength(takesPdfs ? 3 : 2);
+
+    chat.endRun();
+    await chat.say('Once more.').step('cli', { tools });
+    expect(asked()[3].media).toHaveLength({ 'Claude Code': 3, Grok: 0 }[cli.name] ?? 2);
+  });
+
+  it('goes on without an image that its model refuses', async () => {
+    const refusal = { status: 400, error: { message: 'Could not process image' } };
+    const { talk, asked } = await start([read('a')], true, ({ media }) => media.length > 0 && refusal);
+    const chat = talk();
+    await chat.step('cli', { tools });
+    const answer = await chat.answer({ attachments: [picture('a.png')] }).step('cli', { tools });
+    expect(answer.text).toBe('Done.');
+    // The others leave it out by themselves, and do not tell.
+    if (['opencode', 'Gemini'].includes(cli.name)) expect(answer.notes).toEqual(['attachment-refused']);
+    const before = asked().length;
+    await chat.say('And now?').step('cli', { tools });
+    // Grok offers it again on each call, for as long as its process lasts.
+    expect(asked()).toHaveLength(before + (cli.name === 'Grok' ? 2 : 1));
   });
 
   it.runIf(cli.name === 'Grok')('cannot take the arguments of a call from a file', async () => {

@@ -19,6 +19,8 @@ interface AcpProfile {
   parallelCalls: boolean;
   /** The most characters of a result that it shows its model, where that cannot be raised. */
   maxResultSize?: number;
+  /** Other names for the tools that it would hide, taking them for its own. */
+  aliases?: ReadonlyMap<string, string>;
 }
 
 const opencode: AcpProfile = {
@@ -118,6 +120,7 @@ const kimi: AcpProfile = {
 };
 
 const gemini: AcpProfile = {
+  aliases: new Map([['ask_user', 'ask_the_user']]),
   tamed: true,
   parallelCalls: false,
   command({ provider, process, system, tools }) {

@@ -15,6 +15,10 @@ import { Steps } from './steps.ts';
 
 const setupOf = ({ model, effort, system, tools }: ModelRequest): unknown => [model.id, effort, system, tools];
 
+function ownName(called: string, provider: Provider): string {
+  return [...(acpProfile(provider).aliases ?? [])].find(([, alias]) => alias === called)?.[0] ?? called;
+}
+
 function sizeOf(turn: Turn): number {
   return turn.text.length + (turn.kind === 'reply' ? JSON.stringify(turn.calls).length : 0);
 }
@@ -77,7 +81,8 @@ export class CliSession {
     this.last = { setup: setupOf(request), history: [...history], batch };
     // A CLI that times a call out tells its model that it failed, and the model would then do the work again.
     batch?.whenAbandoned(() => void this.close());
-    return withEstimate({ ...draft, notes }, request);
+    const calls = draft.calls.map((call) => ({ ...call, name: ownName(call.name, this.provider) }));
+    return withEstimate({ ...draft, calls, notes }, request);
   }
 
   /** The process goes first: a CLI whose bridge had closed would report that to its model, and carry on. */
@@ -92,7 +97,9 @@ export class CliSession {
     const { provider, process, steps } = this;
     const isAcp = provider.config.type === 'acp';
     const isSerial = isAcp && !acpProfile(provider).parallelCalls && request.tools.length > 0;
-    const tools = isSerial ? [...request.tools, togetherTool()] : request.tools;
+    const { aliases } = acpProfile(provider);
+    const named = request.tools.map((tool) => ({ ...tool, name: aliases?.get(tool.name) ?? tool.name }));
+    const tools = isSerial ? [...named, togetherTool()] : named;
     if (tools.length) this.bridge = openBridge(tools, (call) => steps.called(call));
     const system = systemPrompt(request, this.mailTag);
     const launch = {
