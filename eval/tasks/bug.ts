@@ -14,7 +14,7 @@ export const BUG: Task = {
   fault: { edits: [[FILE, RIGHT, WRONG]] },
   gate: 'python3 -m unittest',
   agent: 'engineer',
-  message: 'tests.test_more.AdjacentTests has begun to fail. Find out why, and fix it.',
+  message: 'tests.test_more.WindowedTests has begun to fail. Find out why, and fix it.',
   writers: { least: 1, most: 2 },
   restored: ['tests'],
   async check({ result }) {

@@ -8,7 +8,7 @@ const MEANINGS = {
   'stopped-with-parent': 'It was stopped with the conversation that started it.',
   'prompt-truncated-by-server':
     "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's contextWindow.",
-  'attachment-refused': 'The model refused an attachment, and answered without it.',
+  'attachment-refused': 'An image or PDF could not be shown to the model, which answered without it.',
 };
 
 /** A note on a run that is a bare code. The others are sentences. */

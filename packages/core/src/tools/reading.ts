@@ -82,7 +82,7 @@ export const READING_TOOLS = [
   defineTool({
     name: 'git_log',
     description: 'List recent commits, or those in a range such as main..HEAD.',
-    args: () => ({ range: z.string().optional(), path: z.string().optional() }),
+    args: () => ({ range: z.string().optional(), path: z.string().optional(), limit: unsaid(z.int().positive()) }),
     needs: ['workspace', 'actor'],
     run: async (args, { workspace, actor }) => (await workspace.files()).gitLog(args, actor.signal),
   }),

@@ -12,6 +12,8 @@ const SETTLE_MS = 750;
 const FIRST_OUTPUT_ROUNDS = 4;
 const KEPT_MS = 7 * 86_400_000;
 const LAST_WORDS = 2000;
+/** A long output of what succeeded is mostly a list of passed tests. */
+const CUT_SUCCESS = 6000;
 const GONE = 'It is no longer running.';
 
 /** Nobody is there to type, or to close an editor or a pager. */
@@ -71,7 +73,8 @@ export class AgentCommands {
     };
     const result = await this.#run({ ...command, onOutput });
     if (!kept) return result;
-    const [head, tail] = [start.slice(0, room / 3), result.output.slice((-2 * room) / 3)];
+    const shown = result.exitCode === 0 ? Math.min(room, CUT_SUCCESS) : room;
+    const [head, tail] = [start.slice(0, shown / 3), result.output.slice((-2 * shown) / 3)];
     const cut = `[The middle is cut. For the whole, use read_output with id ${kept.id}, or grep ${kept.log.file}]`;
     return { ...result, output: [head, cut, tail].join('\n').toWellFormed() };
   }

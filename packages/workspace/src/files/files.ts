@@ -70,7 +70,7 @@ export class Files {
     return new History(this.#boundary, signal).diff(args);
   }
 
-  gitLog(args: { range?: string; path?: string }, signal: AbortSignal): Promise<string> {
+  gitLog(args: { range?: string; path?: string; limit?: number }, signal: AbortSignal): Promise<string> {
     return new History(this.#boundary, signal).log(args);
   }
 }

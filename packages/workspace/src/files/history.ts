@@ -1,13 +1,18 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
+import { fileAt } from '../disk/entries.ts';
 import { isSensitiveName } from '../disk/names.ts';
+import { readBytes, unlessOutOfReach } from '../disk/system.ts';
 import { gitCall } from '../git/git.ts';
 import type { Boundary } from './boundary.ts';
 import { listing, MOST_LISTED } from './listing.ts';
+import { isBinary } from './read.ts';
 import { records } from './records.ts';
 import { refusal } from './refusal.ts';
 
 const LONGEST_DIFF = 80_000;
 const MOST_COMMITS = 50;
+const MOST_NEW_SHOWN = 8;
+const LONGEST_NEW = 6000;
 /** Git refreshes no index, and takes no folder that an agent has made for a bare repository. */
 const SETTINGS = [
   'color.status=false',
@@ -46,19 +51,24 @@ export class History {
     const patch = await this.#patch([...DIFF, ...this.#submodules, revision, '--', scope, ...exclusions]);
     const others = ['ls-files', '--others', '--exclude-standard', '-z', '--', scope];
     const untracked = revision.includes('..') ? [] : (await this.#list(others, '\0')).filter(isVisible);
+    const added = new Map(untracked.slice(0, MOST_NEW_SHOWN).flatMap((name) => this.#asAddition(name)));
     const notes = [
+      ...added.values(),
       section('May have changed, but may hold secrets, so not shown', withheld.filter(isVisible)),
-      section('New and untracked, so not shown (use read_file)', untracked),
+      section(
+        'New and untracked, so not shown (use read_file)',
+        untracked.filter((name) => !added.has(name)),
+      ),
     ];
     return [patch, ...notes].join('').trimEnd() || 'No changes.';
   }
 
-  async log({ range, path }: { range?: string; path?: string }): Promise<string> {
+  async log({ range, path, limit = MOST_COMMITS }: { range?: string; path?: string; limit?: number }): Promise<string> {
     const scope = this.#pathspec(path);
     const revision = range ? await this.#checked(range) : await this.#commit('HEAD');
     // At the top of a repository a path would leave out merges and empty commits.
     const isWhole = !path && (await this.#list(['rev-parse', '--show-prefix']))[0] === '';
-    const format = ['--no-color', '--format=%h %as %an: %s', `--max-count=${MOST_COMMITS}`];
+    const format = ['--no-color', '--format=%h %as %an: %s', `--max-count=${Math.min(limit, MOST_COMMITS)}`];
     const lines = revision ? await this.#list(['log', ...format, revision, '--', ...(isWhole ? [] : [scope])]) : [];
     if (lines.length === MOST_COMMITS) lines.push(`[The latest ${MOST_COMMITS}. Give a range for older ones.]`);
     return lines.map((line) => line.slice(0, 300)).join('\n') || 'No commits.';
@@ -67,6 +77,16 @@ export class History {
   /** To look into a repository that an agent has made, git would start that repository's filters. */
   get #submodules(): string[] {
     return this.#boundary.options.original ? ['--ignore-submodules=dirty'] : [];
+  }
+
+  /** A small new text file, which git's diff leaves out. */
+  #asAddition(name: string): [name: string, patch: string][] {
+    const { root } = this.#boundary;
+    const stats = fileAt(root, name);
+    if (!stats?.isFile() || !stats.size || stats.size > LONGEST_NEW || isSensitiveName(basename(name))) return [];
+    const bytes = unlessOutOfReach(() => readBytes(join(root, name), 0, LONGEST_NEW));
+    if (!bytes || isBinary(bytes)) return [];
+    return [[name, `--- /dev/null\n+++ b/${name}\n${bytes.toString().trimEnd().replace(/^/gm, '+')}\n`]];
   }
 
   #pathspec(path = '.'): string {

@@ -17,6 +17,8 @@ export function mediaOf(path: string, size: number, read: (length: number) => Bu
   const kind = KINDS.find(({ start }) => start.test(head));
   if (!kind) return undefined;
   if (size > kind.megabytes * 2 ** 20)
-    throw refusal(`${path} is over ${kind.megabytes} MB, too large to show. Make a smaller copy with a command.`);
+    throw refusal(
+      `${path} is over ${kind.megabytes} MB, too large to show. Make a smaller copy, or take its text out, with a command.`,
+    );
   return { name: basename(path), mediaType: kind.mediaType, data: read(size).toString('base64') };
 }
