@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -6,6 +6,7 @@ import {
   changesOf,
   DONE,
   gate,
+  LINES,
   oneRound,
   openProject,
   PAUSE,
@@ -210,4 +211,42 @@ test('a switch of branch, and an ignored file that a command changes, are told o
   expect(world.calls('lead')[1]?.results[0]).toContain('has not switched with you');
   expect(changes[0]?.notes).toEqual([expect.stringMatching(/local\.cfg\.$/), expect.stringContaining('to other')]);
   expect([world.git('branch'), world.file('local.cfg')]).toEqual(['* main\n', 'port=1\n']);
+});
+
+test.each([
+  ['edits, then checks out', [edit('f.txt', 'line 9;', 'nine;'), sh('git checkout -- f.txt')], true],
+  ['checks out and appends in one line', [sh('git restore f.txt; echo more >> f.txt')], true],
+  ['stashes, pops and edits the user’s line', [sh('git stash; git stash pop'), edit('f.txt', 'mine;', 'ours;')], false],
+])('the user is asked about their uncommitted edit or not, when a writer %s', async (_, lead, isAsked) => {
+  const world = await openProject({ files: { 'f.txt': LINES }, script: { lead } });
+  world.git('config', 'user.name', 'A');
+  world.git('config', 'user.email', 'a@example.com');
+  world.put('f.txt', LINES.replace('line 1;', 'mine;'));
+  const { status } = await world.json('run', '--agent', 'lead', 'Go.');
+  expect([status, world.file('f.txt')?.includes('mine;')]).toEqual([isAsked ? 'needs_approval' : 'completed', isAsked]);
+});
+
+test('with no sandbox, a worktree has the empty folders, and a link into the checkout leads into it', async () => {
+  const world = await openProject({
+    config: { ...oneRound('touch logs/deep/t.log && grep -q good current/v.txt'), ...UNCONFINED },
+    files: { 'src/v.txt': 'good' },
+    script: { lead: [sh('echo good too > current/v.txt'), DONE, write('src/v.txt', 'bad')] },
+  });
+  mkdirSync(join(world.project, 'logs/deep'), { recursive: true });
+  symlinkSync(join(world.project, 'src'), join(world.project, 'current'));
+  expect((await world.run()).changes).toMatchObject([{ status: 'landed', files: ['src/v.txt'] }]);
+  expect((await world.run()).changes).toMatchObject([{ status: 'held' }]);
+});
+
+test('a new key is private, and undo gives a folder its mode back', async () => {
+  const world = await openProject({
+    files: { 'diary/day.txt': 'Dear' },
+    script: { lead: [sh('rm -r diary; echo k > tls.key')] },
+  });
+  const modeOf = (path: string) => statSync(join(world.project, path)).mode & 0o777;
+  chmodSync(join(world.project, 'diary'), 0o700);
+  await world.run();
+  expect([world.file('diary/day.txt'), modeOf('tls.key')]).toEqual([undefined, 0o600]);
+  await world.cadre('changes', 'undo');
+  expect(modeOf('diary')).toBe(0o700);
 });

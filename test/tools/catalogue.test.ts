@@ -10,7 +10,7 @@ const serving = (tools: object[]) => ({
     '-e',
     `readline.createInterface({ input: process.stdin }).on('line', (line) => {
       const { id, method, params } = JSON.parse(line);
-      const picture = { type: 'image', mimeType: 'image/gif', data: 'R0lGODlhAQABAAAAACw=' };
+      const picture = { type: 'image', mimeType: 'image/gif', data: 'R0lGODlhAQABAAAAADs=' };
       const result = {
         initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
         'tools/list': { tools: ${JSON.stringify(tools)} },
@@ -61,5 +61,5 @@ test('large catalogues stay out of the prompt, which finding and calling leaves 
   expect(calls[0]?.toolNames.filter((name) => name.startsWith('mcp__'))).toEqual(['mcp__small__ping']);
   expect(calls[0]?.text).not.toMatch(/pianos|bread/);
   expect(new Set(calls.map(({ body }) => JSON.stringify(body.tools))).size).toBe(1);
-  expect(JSON.stringify(calls.at(-1)?.body)).toContain('R0lGODlhAQABAAAAACw=');
+  expect(JSON.stringify(calls.at(-1)?.body)).toContain('R0lGODlhAQABAAAAADs=');
 });

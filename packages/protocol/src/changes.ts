@@ -42,8 +42,8 @@ export const Progress = z.object({
   written: z.array(z.string()),
   /** It is held work that its writer has only looked at so far. */
   isOnlyRead: z.boolean().optional(),
-  /** The files that a command put back to HEAD before a file tool changed them again. */
-  reverted: z.array(z.string()).optional(),
+  /** A command has run that may have put files back as they were committed. */
+  mayHaveReverted: z.boolean().optional(),
 });
 export type Progress = z.infer<typeof Progress>;
 

@@ -170,7 +170,7 @@ async function play({ writers, ...acts }) {
     if (deleted) put(directory, { [deletes]: null });
     const { work } = await worktree.result({ base }, written);
     if (deleted && !deletes.startsWith('ignored/')) {
-      const isAsked = (await repository.thrownAway(work, () => [])).includes(deletes);
+      const isAsked = (await repository.thrownAway(work, { earlier: () => [] })).includes(deletes);
       const safe = isAsked ? deleted : wordsIn(s.git('log', '-p', '-m'));
       expect(safe, 'deleting what is not committed asks').toEqual(expect.arrayContaining(deleted));
       for (const word of deleted) user.excused.add(word);

@@ -175,7 +175,7 @@ test('work throws away the uncommitted files that it reverts or deletes, not tho
   const { work } = await s.work('a', (_, worktree) =>
     s.run(worktree, 'git checkout reverted; rm removed clean untracked; echo more >> edited; mv moved renamed'),
   );
-  expect(await s.repository.thrownAway(work, () => [])).toEqual(['removed', 'reverted', 'untracked']);
+  expect(await s.repository.thrownAway(work, { earlier: () => [] })).toEqual(['removed', 'reverted', 'untracked']);
 });
 
 test('a conversation may throw away its own landed work, unless the user has edited that since', async () => {
@@ -186,14 +186,14 @@ test('a conversation may throw away its own landed work, unless the user has edi
   s.put({ adopted: 'mine' });
   const earlier = (path) => s.landings.flatMap(({ piece, work }) => (piece.files.includes(path) ? work : []));
   const { work } = await s.work('c', (_, worktree) => s.run(worktree, 'git checkout . && git clean -fd'));
-  expect(await s.repository.thrownAway(work, earlier)).toEqual(['adopted', 'shared']);
+  expect(await s.repository.thrownAway(work, { earlier })).toEqual(['adopted', 'shared']);
 });
 
 test('before the first commit, every deleted file is thrown away unless a copy of it arrives', async () => {
   const s = new Scratch();
   s.put({ one: 'mine 1', two: 'mine 2' });
   const { work } = await s.work('a', { one: null, two: null, copy: 'mine 1' });
-  expect(await s.repository.thrownAway(work, () => [])).toEqual(['two']);
+  expect(await s.repository.thrownAway(work, { earlier: () => [] })).toEqual(['two']);
 });
 
 test("a submodule's committed files can be deleted, but its uncommitted edits are not thrown away unasked", async () => {
@@ -203,7 +203,7 @@ test("a submodule's committed files can be deleted, but its uncommitted edits ar
   s.git('commit', '-m', 'Add a submodule');
   s.put({ 'sub/edited': 'mine 1', 'sub/reverted': 'mine 2' });
   const { work } = await s.work('a', { 'sub/clean': null, 'sub/edited': null, 'sub/reverted': 'three' });
-  expect(await s.repository.thrownAway(work, () => [])).toEqual(['sub/edited', 'sub/reverted']);
+  expect(await s.repository.thrownAway(work, { earlier: () => [] })).toEqual(['sub/edited', 'sub/reverted']);
 });
 
 test('an old git gives a clear error', async () => {

@@ -14,7 +14,7 @@ import { findGitDir, positionOf } from './git/checkout.ts';
 import { asWorkspaceError, type Environment, Git } from './git/git.ts';
 import { rebase } from './git/merge.ts';
 import { clearRefLocks, expireLanded, type PinKind, type Pinned, pin, refsOf } from './git/refs.ts';
-import { thrownAway } from './git/thrown-away.ts';
+import { type Circumstances, thrownAway } from './git/thrown-away.ts';
 import { changedFiles, unifiedDiff } from './git/trees.ts';
 import { Checkout } from './working-tree/checkout.ts';
 import { identityOfFolder } from './working-tree/plain-folder.ts';
@@ -141,8 +141,8 @@ export class Repository {
   }
 
   /** The files whose uncommitted state the work throws away, unless that state is all the making of `earlier` work. */
-  thrownAway(work: Work, earlier: (path: string) => Work[]): Promise<string[]> {
-    return thrownAway(this.#git, work, earlier);
+  thrownAway(work: Work, circumstances: Circumstances): Promise<string[]> {
+    return thrownAway(this.#git, work, circumstances);
   }
 
   /** Keeps the work under `refs/cadre/<kind>/<id>`, in place of that id's other refs. */

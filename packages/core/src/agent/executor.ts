@@ -72,25 +72,24 @@ async function execute(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Pro
 }
 
 /**
- * Runs the last reply's unanswered calls side by side, except that each waits for the writing calls before it,
- * and those whose order shows keep it among themselves.
+ * Runs the last reply's unanswered calls side by side, except where their `order` has one wait for another.
  */
 export async function executeCalls(run: ActiveRun): Promise<void> {
   const { seat, id: runId } = run.actor;
   const step = run.transcript.openReply(runId);
   const calls = step?.reply.calls.filter(({ id }) => !step.results.has(id)) ?? [];
   if (!step || calls.length === 0) return;
-  const earlier = { writing: Promise.resolve(), ordered: Promise.resolve() };
+  const earlier: Record<NonNullable<Tool['order']>, Promise<void>[]> = { writing: [], reading: [], ordered: [] };
   let isHalted = false;
   const executions = calls.map((toolCall) => {
     const order = run.tools.get(toolCall.name)?.order;
-    const turn: Promise<unknown> =
-      order === 'ordered' ? Promise.all([earlier.writing, earlier.ordered]) : earlier.writing;
+    const awaited = order === 'writing' ? earlier.reading : order === 'ordered' ? earlier.ordered : [];
+    const turn = Promise.all([...earlier.writing, ...awaited]);
     const execution = turn.then(() => seat.work(async () => (isHalted ? undefined : execute(run, step, toolCall))));
     execution.catch((error) => {
       isHalted ||= codeOf(error) === 'hook-blocked';
     });
-    if (order) earlier[order] = execution;
+    if (order) earlier[order].push(execution);
     return execution;
   });
   const failure = (await seat.wait(Promise.allSettled(executions))).find((outcome) => outcome.status === 'rejected');

@@ -26,8 +26,8 @@ export interface Summariser {
 }
 
 export interface Tool {
-  /** `writing`: later calls of its reply wait for it. `ordered`: it keeps its place among other such calls. */
-  order?: 'writing' | 'ordered';
+  /** Later calls of its reply wait for it: all if it is `writing`, writing ones if `reading`, and its like if `ordered`. */
+  order?: 'writing' | 'reading' | 'ordered';
   /** What it throws becomes the call's result. */
   run(args: ToolCall['args'], call: Call): Promise<Outcome>;
 }

@@ -3,7 +3,7 @@ import type { Records } from '@cadre/store';
 import type { Actor } from '../requests/actor.ts';
 import { currentTask } from '../requests/states.ts';
 import { type Details, isInWorktree, move, openChange, progressFrom, unsettled } from './change.ts';
-import { thrownAway } from './review.ts';
+
 import type { Targets } from './targets.ts';
 
 /** What a writer has under way, or else its held work, unless that belongs to another task or to a cleared thread. */
@@ -37,7 +37,7 @@ export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: b
   const progress = {
     ...progressFrom(work),
     written: held?.files ?? [],
-    reverted: await thrownAway(writer, targets, work),
+    ...(held?.discards.length && { mayHaveReverted: true }),
   };
   return store.write(async (tx) => {
     if (held && (await workToGoOnFrom(tx, conversation.id))?.id === held.id) {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Change, messageOf, type Work } from '@cadre/protocol';
 import type { Piece, Verdict, Worktree } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
@@ -78,13 +80,14 @@ export class Delivery {
   }
 
   async #content(): Promise<Content> {
-    const { base, written, conflicts, reverted = [] } = this.#change.progress;
+    const { base, written, conflicts, mayHaveReverted } = this.#change.progress;
     const { work, files, notes } = await this.#worktree.result({ base, conflicts }, written);
-    const byCommands = files.filter((path) => !written.includes(path));
-    const lost = byCommands.length > 0 ? await thrownAway(this.#writer, this.#targets, work) : [];
-    const discards = files.filter(
-      (path) => reverted.includes(path) || (lost.includes(path) && byCommands.includes(path)),
+    // What a file tool alone has taken back, the agent has seen and meant.
+    const suspects = files.filter(
+      (path) => mayHaveReverted || !written.includes(path) || !existsSync(join(this.#worktree.directory, path)),
     );
+    const lost = suspects.length > 0 ? await thrownAway(this.#writer, this.#targets, work, mayHaveReverted) : [];
+    const discards = lost.filter((path) => suspects.includes(path));
     if (discards.length > 0) notes.push(`It throws away uncommitted edits to ${listed(discards)}.`);
     return { work, files, discards, notes: [...notes, ...(await this.#targets.repository.lostTests(work))] };
   }

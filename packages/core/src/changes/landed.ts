@@ -69,9 +69,9 @@ export async function recordMerged(tx: Records, { piece, work, files }: Landed, 
   const parent = await changeInWorktree(tx, parentId);
   if (!parent) return;
 
-  const reverted = [...(parent.progress.reverted ?? []), ...(progress?.reverted ?? [])];
+  const mayHaveReverted = parent.progress.mayHaveReverted || progress?.mayHaveReverted;
   await amend(tx, parent.id, {
-    progress: { ...parent.progress, reverted },
+    progress: { ...parent.progress, mayHaveReverted },
     files: [...new Set([...parent.files, ...files])],
   });
 }

@@ -10,14 +10,14 @@ export async function thrownAway(
   { store, conversation }: Actor,
   { repository }: Targets,
   work: Work,
+  mayHaveReverted: boolean | undefined,
 ): Promise<string[]> {
   if (work.base === work.tree) return [];
   const family = await store.read.conversations.all({ rootId: conversation.rootId });
   const landed = await store.read.changes.all({ conversationId: family.map(({ id }) => id), status: 'landed' });
   landed.sort((a, b) => a.updatedAt - b.updatedAt);
-  return repository.thrownAway(work, (path) =>
-    landed.flatMap(({ files, work }) => (files.includes(path) && work) || []),
-  );
+  const earlier = (path: string): Work[] => landed.flatMap(({ files, work }) => (files.includes(path) && work) || []);
+  return repository.thrownAway(work, { earlier, mayHaveReverted });
 }
 
 /** Whether the user is asked before green work lands. `--yes` answers for thrown-away edits, and not for a review. */

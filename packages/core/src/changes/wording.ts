@@ -42,7 +42,8 @@ export function redFeedback(gate: GateResult, baseline: GateResult | undefined):
 export function conflictFeedback(files: string[]): string {
   return `Your work has not landed: it has conflicts in ${listed(files)}. Your workspace now holds it merged with the latest \
 state of the project, with conflict markers. Read each of these files, edit it so that it keeps the intent of both sides and no \
-marker is left, then end your reply.`;
+marker is left, then end your reply. One with no markers was deleted, moved or made binary by the other side: delete it, or \
+change it to keep it.`;
 }
 
 export function retryFeedback({ reason, gate }: Change, comment: string | undefined): string {

@@ -16,16 +16,11 @@ import { currentTask } from '../requests/states.ts';
 import { changeInWorktree } from './change.ts';
 import type { Delivered } from './delivery.ts';
 import { setupFor } from './gate.ts';
+import { mayRevert, watchGit } from './git-notices.ts';
 import { sandboxFor } from './sandbox.ts';
 import type { Targets } from './targets.ts';
 import { describeChange, gateOutput } from './wording.ts';
 import { Writing } from './writing.ts';
-
-const COMMIT_STAYS = `That commit stays behind in your worktree: the user will not get it, only your files, as uncommitted changes. \
-To commit for the user, run git with inCheckout.`;
-
-const SWITCH_STAYS = `The user's checkout has not switched with you, and the files that you end with land there as edits. \
-Switch back before you finish; to switch for the user, run git with inCheckout.`;
 
 /** How a command is to run. */
 interface CommandTerms {
@@ -92,18 +87,11 @@ export class Workspace {
     if (!before || before.written.includes(path)) return;
     if (before.written.length === 0 && this.#settings.config.agent.verifyCommands.length > 0)
       this.writing.prepareGate(before.base);
-    const [base, isReverted] = await Promise.all([
-      worktree.withOriginal(before.base, path),
-      worktree.hasReverted(before.base, path),
-    ]);
-    await this.writing.update(({ progress, files }) => {
-      const reverted = [...(progress.reverted ?? []), ...(isReverted ? [path] : [])];
-      const written = [...progress.written, path];
-      return {
-        progress: { ...progress, written, reverted, ...(base !== before.base && { base }) },
-        files: [...new Set([...files, path])],
-      };
-    });
+    const base = await worktree.withOriginal(before.base, path);
+    await this.writing.update(({ progress, files }) => ({
+      progress: { ...progress, written: [...progress.written, path], ...(base !== before.base && { base }) },
+      files: [...new Set([...files, path])],
+    }));
   }
 
   /** Runs an agent's command in its worktree. `notices` are what the model should know beside the output. */
@@ -115,12 +103,13 @@ export class Workspace {
     const worktree = await this.writing.act();
     if (terms.outlasts) this.#targets.keepForCommand(this.#actor.conversation.id);
     const { placement, failure } = await this.#place(worktree, terms);
-    const { commits, head } = worktree.gitView;
+    if (mayRevert(line))
+      await this.writing.update(({ progress }) => ({ progress: { ...progress, mayHaveReverted: true } }));
+    const gitNotice = watchGit(worktree, line);
     const result = await run(placement, worktree.reword(line));
     const notices = [
       failure && `Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`,
-      worktree.gitView.commits !== commits && COMMIT_STAYS,
-      worktree.gitView.head !== head && worktree.gitView.switchedTo && SWITCH_STAYS,
+      gitNotice(),
     ];
     return [result, notices.filter((notice) => typeof notice === 'string')];
   }
@@ -197,6 +186,7 @@ export class Workspace {
       root: join(worktree?.directory ?? checkout, this.#project),
       hidden: [places.home],
       readable: [shell.agents.folderOf(id), ...skills.map(({ folder }) => folder).filter(isSafe)],
+      secrets: () => shell.secrets.values(),
       deniedGlobs: deniedPaths(config.security.deny),
       environment: shell.environment,
       original: worktree && { root: project, shared: () => worktree.shared },

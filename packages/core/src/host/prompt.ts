@@ -12,7 +12,7 @@ Report only what you did and saw, and say what failed or is unchecked.`;
 
 const WRITING = `You edit your own copy of the project. When you finish, Cadre merges your edits, runs the project's checks and lands them, \
 uncommitted; if they fail or conflict, you get the details to fix. Fix the cause and never weaken a check. \
-Do not commit, stash or switch branches unless asked. Leave no scratch files.`;
+Do not commit, stash or switch branches unless asked, and then use inCheckout. Leave no scratch files.`;
 
 const DELEGATING = `Whoever you delegate to sees only your brief, so give the goal, the files and interfaces involved, \
 the limits, and what to report. Split work so that writers own different files, and start them in one reply. \

@@ -1,6 +1,7 @@
 import { type } from 'node:os';
 import { basename } from 'node:path';
 import { messageOf } from '@cadre/protocol';
+import { REGISTRIES } from '@cadre/workspace';
 import type { Context } from '../agent/parts.ts';
 import { sandboxFor, sandboxProblem } from '../changes/sandbox.ts';
 import { canDelegate, canWrite } from '../tools/offer.ts';
@@ -18,7 +19,11 @@ async function describeCommands({ machine, settings }: Kit): Promise<string> {
   if (await sandboxProblem(machine, settings)) return 'Commands run in bash with no sandbox, so each asks the user.';
   const { allowHosts, allowWrite } = settings.config.security;
   return `Commands run in bash, in a sandbox: they write only your workspace and ${['$TMPDIR', ...allowWrite].join(', ')}, \
-and reach only ${['your own background servers', ...allowHosts].join(', ')}.`;
+and reach only ${['your own background servers', ...allowHosts].join(', ')}.${
+    allowHosts.includes(REGISTRIES)
+      ? ''
+      : ` What you add to a manifest is installed for you; other installs need hosts: ["${REGISTRIES}"].`
+  }`;
 }
 
 /** Only a sandbox with layers shows a worktree at the project's path. Elsewhere that path would lead commands astray. */

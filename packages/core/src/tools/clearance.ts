@@ -1,4 +1,4 @@
-import { CadreError, type HookEvent, type ToolCall } from '@cadre/protocol';
+import { CadreError, type HookEvent, TOOL_GROUPS, type ToolCall } from '@cadre/protocol';
 import * as z from 'zod';
 import type { Call, Outcome, Result, Tool } from '../agent/parts.ts';
 import { listed } from '../base/text.ts';
@@ -60,10 +60,16 @@ async function clear(tool: ToolDefinition, parsed: never, call: Call, kit: Kit, 
   return { id: call.id, name: tool.name, args, subject: risk.subject };
 }
 
+function orderOf({ name, keepsOrder }: ToolDefinition): Tool['order'] {
+  if (canWrite([name])) return 'writing';
+  if (name === 'view_page' || TOOL_GROUPS.read.some((each) => each === name)) return 'reading';
+  return keepsOrder ? 'ordered' : undefined;
+}
+
 /** The tool as the loop calls it: with what it needs, and only once it has been cleared. */
 export function equipped(tool: ToolDefinition, kit: Kit): Tool {
   return {
-    order: canWrite([tool.name]) ? 'writing' : tool.keepsOrder ? 'ordered' : undefined,
+    order: orderOf(tool),
     async run(args, call) {
       const given = Object.fromEntries(tool.needs.map((need) => [need, kit[need]])) as unknown as Kit;
       const unknown: string[] = [];

@@ -44,6 +44,7 @@ export const READING_TOOLS = [
       before: unsaid(z.int().min(0)),
       after: unsaid(z.int().min(0)),
       limit: unsaid(z.int().min(0)),
+      offset: unsaid(z.int().min(0)),
       count: unsaid(z.boolean()),
       multiline: unsaid(z.boolean()),
       type: unsaid(z.string()),

@@ -22,9 +22,16 @@ function describe(result: CommandResult, timeoutMs: number): Output {
   return { text: [output.trimEnd(), ending].filter(Boolean).join('\n'), isError: true };
 }
 
-/** Below a second it is taken for seconds, which is what some agents' tools count in. */
+/** `server &` would end with the line that started it. */
+function leavesBehind(line: string): boolean {
+  return /\s&(\s|$)/.test(line) && !/\b(wait|kill|pkill)\b/.test(line);
+}
+
+/** Some agents' tools count in seconds. That is what a small number means, or a round number of minutes. */
 function inMilliseconds(timeout: unknown): number {
-  return Math.round(Number(timeout) * (Number(timeout) < 1000 ? 1000 : 1));
+  return Math.round(
+    Number(timeout) * (Number(timeout) < 1000 || [1200, 1800, 3600].includes(Number(timeout)) ? 1000 : 1),
+  );
 }
 
 async function permitHosts(asker: Asker, hosts: string[], command: string, key: string): Promise<void> {
@@ -80,7 +87,7 @@ export const runCommand = defineTool({
       const command = {
         ...placement,
         cwd: join(placement.cwd, folder),
-        command: reworded,
+        command: background && leavesBehind(line) ? `${reworded}\nwait` : reworded,
         timeoutMs,
         signal: actor.signal,
       };
@@ -104,6 +111,8 @@ export const runCommand = defineTool({
       { purpose: 'agent', isConfined, hosts, outlasts: background },
       start,
     );
+    if (!background && leavesBehind(line))
+      notices.push('What it started with & has been ended. To keep a server, use background.');
     const next = result.isError ? undefined : await folderAfter(workspace, folder, line);
     if (next && next !== '.') notices.push(`Commands now start in ${next}. File tools still start at the top.`);
     else if (folder !== '.' && !args.cwd && !next) notices.push(`[It ran in ${folder}.]`);

@@ -1,3 +1,6 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { CadreError } from '@cadre/protocol';
 import { findBrowser, isHostAllowed, type Visit, viewPage } from '@cadre/workspace';
 import * as z from 'zod';
@@ -13,14 +16,17 @@ type Route = Pick<Visit, 'url' | 'hosts' | 'wayIn' | 'fileAt'>;
 /** A page from the workspace's files, which can load no more than `read_file` would show unasked. */
 async function toFile(kit: Viewing, url: string, key: string): Promise<Route> {
   const files = await kit.workspace.files();
-  const [, path = '', rest] = /^(?:file:\/\/)?([^?#]*)(.*)$/s.exec(url) ?? [];
+  const [, given = '', rest] = /^([^?#]*)(.*)$/s.exec(url) ?? [];
+  const named = given.startsWith('file:') ? fileURLToPath(given) : given;
+  const isFolder = statSync(files.locate(named, 'read').source, { throwIfNoEntry: false })?.isDirectory();
+  const path = isFolder ? join(named, 'index.html') : named;
   const fileAt = async (wanted: string): Promise<string> => {
     const { source, relative, sensitive } = files.locate(wanted, 'read');
     if (sensitive) throw new CadreError('invalid-input', `${wanted} may hold secrets.`);
     await permit(kit, 'read_file', key, { subject: relative });
     return source;
   };
-  await fileAt(path);
+  if (!existsSync(await fileAt(path))) throw new CadreError('invalid-input', `${path} does not exist.`);
   return { url: encodeURI(files.locate(path, 'read').relative) + rest, hosts: [], fileAt };
 }
 
@@ -49,6 +55,7 @@ export const viewPageTool = defineTool({
       .array(
         z.object({
           click: z.string().optional(),
+          hover: z.string().optional(),
           type: z.string().optional(),
           into: z.string().optional(),
           press: z.string().optional(),
@@ -60,7 +67,7 @@ export const viewPageTool = defineTool({
   }),
   needs: ['actor', 'settings', 'workspace', 'machine'],
   writes: true,
-  keepsOrder: true,
+
   assess: async ({ url }) => ({ subject: url }),
   async run({ url: given, width = USUAL_WIDTH, steps = [] }, kit, call) {
     // Its clicks may have had their effect.

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import type { Call, Result } from '../agent/parts.ts';
 import type { Machine } from '../changes/sandbox.ts';
 import type { Workspace } from '../changes/workspace.ts';
+import { understood } from './arguments.ts';
 import type { Risk } from './permission.ts';
 import { type Knowledge, knowledgeOf } from './seen.ts';
 import { defineTool, type Kit, unsaid } from './tool.ts';
@@ -83,8 +84,10 @@ export const WRITING_TOOLS = [
     name: 'edit_file',
     description: 'Replace exact text in a file. `oldString` must occur once, unless `replaceAll`.',
     args: () => ({ path: z.string().min(1), ...edit(), furtherEdits: unsaid(z.array(z.object(edit()))) }),
-    adapt: ({ edits, ...rest }) =>
-      Array.isArray(edits) ? { ...rest, ...edits[0], furtherEdits: edits.slice(1) } : { ...rest, edits: edits ?? null },
+    adapt({ edits: given = null, ...rest }) {
+      const edits = understood(given, { type: 'array' }, []);
+      return Array.isArray(edits) ? { ...rest, ...edits[0], furtherEdits: edits.slice(1) } : { ...rest, edits };
+    },
     needs: ['workspace'],
     writes: true,
     assess: assessWriting,

@@ -8,6 +8,7 @@ import { type Launch, withBrowser } from './launch.ts';
 const FILES_ORIGIN = 'http://files.localhost';
 const WINDOW_HEIGHT = 800;
 const TALLEST = 2000;
+const LARGEST_PNG = 1 << 20;
 const STEP_MS = 5000;
 const LOAD_MS = 30_000;
 const QUIET_MS = 2000;
@@ -18,6 +19,7 @@ const LONGEST_OUTLINE = 3000;
 
 interface Step {
   click?: string;
+  hover?: string;
   type?: string;
   into?: string;
   press?: string;
@@ -70,7 +72,11 @@ async function look(page: Page, { url, fileAt, width, steps }: Visit): Promise<S
   // Many pages never fall quiet.
   await page.waitForLoadState('networkidle', { timeout: QUIET_MS }).catch(() => undefined);
   const clip = { x: 0, y: 0, width, height: TALLEST };
-  const picture = await page.screenshot({ fullPage: true, clip, animations: 'disabled', timeout: LOAD_MS });
+  const shoot = (type: 'png' | 'jpeg'): Promise<Buffer> =>
+    page.screenshot({ type, fullPage: true, clip, animations: 'disabled', timeout: LOAD_MS });
+  const png = await shoot('png');
+  const type = png.length > LARGEST_PNG ? 'jpeg' : 'png';
+  const picture = type === 'png' ? png : await shoot(type);
   const [wide = 0, tall = 0] = await page.evaluate<number[]>(
     '[document.documentElement.scrollWidth, document.documentElement.scrollHeight]',
   );
@@ -84,7 +90,7 @@ async function look(page: Page, { url, fileAt, width, steps }: Visit): Promise<S
   ];
   return {
     text: lines.filter(Boolean).join('\n').replaceAll(`${FILES_ORIGIN}/`, ''),
-    attachments: [{ name: 'page.png', mediaType: 'image/png', data: picture.toString('base64') }],
+    attachments: [{ name: `page.${type}`, mediaType: `image/${type}`, data: picture.toString('base64') }],
     isError: failure !== undefined,
   };
 }
@@ -115,18 +121,28 @@ async function serveFile(route: Route, fileAt: (path: string) => Promise<string>
 
 /** Gives the failure of the first step that fails. */
 async function takeSteps(page: Page, steps: Step[]): Promise<string | undefined> {
-  for (const [index, { click, type, into, press, waitFor }] of steps.entries()) {
+  for (const [index, { click, hover, type, into, press, waitFor }] of steps.entries()) {
     try {
       if (click) await page.click(click);
+      if (hover) await page.hover(hover);
       if (type !== undefined) await (into ? page.fill(into, type) : page.keyboard.type(type));
       if (press) await page.keyboard.press(press);
       if (waitFor) await page.waitForSelector(waitFor);
     } catch (error) {
-      const cover = /<.*> intercepts pointer events/.exec(stripVTControlCharacters(messageOf(error)))?.[0] ?? '';
-      return `Step ${index + 1} failed, and the rest were not taken: ${firstLine(error)} ${cover}`.trimEnd();
+      return `Step ${index + 1} failed, and the rest were not taken: ${reasonOf(error)}`;
     }
   }
   return undefined;
+}
+
+/** A step only ever times out. The log says what it was waiting for. */
+function reasonOf(error: unknown): string {
+  const log = stripVTControlCharacters(messageOf(error));
+  const obstacle = log.match(/<.*intercepts pointer events|element is (not \w+|outside of the viewport)/g)?.at(-1);
+  return (
+    obstacle ??
+    (/Timeout/.test(log) && !log.includes('resolved to') ? 'nothing matches its selector.' : firstLine(error))
+  );
 }
 
 function firstLine(error: unknown): string {

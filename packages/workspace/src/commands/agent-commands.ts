@@ -96,7 +96,10 @@ export class AgentCommands {
       confinement: command.confinement && { ...command.confinement, sharesLoopback: true },
       timeoutMs: Number.POSITIVE_INFINITY,
       signal: AbortSignal.any([stop.signal, ...(command.signal ? [command.signal] : [])]),
-      onOutput: (text) => log.add(text),
+      onOutput(text, pending) {
+        log.add(text);
+        log.pending = pending;
+      },
     })
       .then(
         (result) => {

@@ -50,8 +50,8 @@ export interface Command {
   stdin?: string;
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Gets its `output` as it comes. */
-  onOutput?(text: string): void;
+  /** Gets its `output` as it comes, and a way to see what is still being drawn. */
+  onOutput?(text: string, pending: () => string): void;
   /** Left out to run unconfined. */
   confinement?: Confinement;
 }

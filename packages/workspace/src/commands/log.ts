@@ -7,6 +7,8 @@ const FULL = '\n[The log is full. What the command prints from here on is not ke
 /** A command's whole output, in a file, and how far it has been read. */
 export class Log {
   readonly file: string;
+  /** What its command is still drawing, such as a progress bar. */
+  pending: () => string = () => '';
   #size: number;
   #read = 0;
 
@@ -20,7 +22,7 @@ export class Log {
   }
 
   add(text: string): void {
-    if (this.#size > LARGEST_BYTES) return;
+    if (!text || this.#size > LARGEST_BYTES) return;
     const bytes = Buffer.from(this.#size + Buffer.byteLength(text) > LARGEST_BYTES ? text + FULL : text);
     try {
       appendFileSync(this.file, bytes);
@@ -35,7 +37,10 @@ export class Log {
     const bytes = readBytes(this.file, this.#read, Math.min(room, this.unread));
     const length = bytes.length < this.unread ? bytes.lastIndexOf('\n') + 1 || bytes.length : bytes.length;
     this.#read += length;
-    const rest = this.unread > 0 ? `[${this.unread} more bytes: use read_output again, or grep ${this.file}]` : '';
+    const rest =
+      this.unread > 0
+        ? `[${this.unread} more bytes: use read_output again, or grep ${this.file}]`
+        : this.pending().slice(-room / 10);
     return bytes.toString('utf8', 0, length) + rest;
   }
 

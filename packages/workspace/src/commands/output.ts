@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
-import { SecretMask } from '../secrets/mask.ts';
+import { masked, SecretMask } from '../secrets/mask.ts';
+import type { Command } from './command.ts';
 
 import { PlainText } from './plain-text.ts';
 
@@ -30,10 +31,11 @@ class Excerpt {
 /** What a command has printed, with secrets masked: each stream as it is, and both together as plain text. */
 export class Output {
   readonly #secrets: string[];
-  readonly #onText: ((text: string) => void) | undefined;
+  readonly #onText: Command['onOutput'];
+  readonly #plain = { stdout: new PlainText(), stderr: new PlainText() };
   readonly #excerpts = { output: new Excerpt(), stdout: new Excerpt(), stderr: new Excerpt() };
 
-  constructor(secrets: string[], onText?: (text: string) => void) {
+  constructor(secrets: string[], onText?: Command['onOutput']) {
     this.#secrets = secrets;
     this.#onText = onText;
   }
@@ -41,7 +43,7 @@ export class Output {
   /** Resolves when the stream has closed. */
   record(name: 'stdout' | 'stderr', stream: Readable): Promise<void> {
     // A colour code in the middle of a secret hides it from the first mask.
-    const [mask, plain, plainMask] = [new SecretMask(this.#secrets), new PlainText(), new SecretMask(this.#secrets)];
+    const [mask, plain, plainMask] = [new SecretMask(this.#secrets), this.#plain[name], new SecretMask(this.#secrets)];
     const take = (text: string): void => this.add(name, text, plainMask.push(plain.push(text)));
     stream.setEncoding('utf8').on('data', (chunk: string) => take(mask.push(chunk)));
     return new Promise((resolve) =>
@@ -55,7 +57,7 @@ export class Output {
   add(name: 'stdout' | 'stderr', text: string, plain: string = text): void {
     this.#excerpts[name].add(text);
     this.#excerpts.output.add(plain);
-    if (plain) this.#onText?.(plain);
+    this.#onText?.(plain, () => masked(this.#plain.stdout.pending + this.#plain.stderr.pending, this.#secrets));
   }
 
   texts(): { output: string; stdout: string; stderr: string } {

@@ -23,3 +23,8 @@ test('plain text passes at once, and endless frames take no memory', () => {
   const shown = Array.from({ length: 50_000 }, (_, n) => plain.push(`\rframe ${n}`)).join('');
   expect([shown, plain.end()]).toEqual(['', '\nframe 49999']);
 });
+
+test('frames of several lines, backspaces and titles go too', () => {
+  const frames = Array.from({ length: 200 }, (_, n) => `a ${n}\nb ${n}\n`).join('\x1b[2A\x1b[2K');
+  expect(cleaned(`\x1b]0;my title\x07start\n${frames}10%\b\b\b20%\n`, [40, 900])).toBe('start\na 199\nb 199\n20%\n');
+});

@@ -9,7 +9,9 @@ export async function globMatcher(globs: string[], options?: { nocase: boolean }
   const { default: picomatch } = await import('picomatch');
   // Picomatch never returns from some runs of backslashes, so an escaped one is spelled as a class.
   const anchored = globs.map((glob) => glob.replace(/^\.?\//, '').replaceAll('\\\\', '[\\\\]') || '.');
-  const isMatch = picomatch(anchored, { dot: true, nonegate: true, ...options });
+  // It would also take `app/(shop)` for a group.
+  const literal = anchored.map((glob) => glob.replace(/(?<![@?*+!\\])\(([^()|]*)\)/g, '\\($1\\)'));
+  const isMatch = picomatch(literal, { dot: true, nonegate: true, ...options });
   return (path) => isMatch(path);
 }
 

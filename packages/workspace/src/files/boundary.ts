@@ -15,6 +15,8 @@ export interface FilesOptions {
   hidden: string[];
   /** Folders outside the workspace that may be read. */
   readable?: string[];
+  /** Those that a cut in a long line must not expose. */
+  secrets?(): string[];
   /** Left out of searches and diffs. */
   deniedGlobs?: string[];
   /** What git, and the filters that it starts, may inherit. */

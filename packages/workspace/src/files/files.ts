@@ -23,7 +23,7 @@ export class Files {
   }
 
   async read({ path, ...reading }: { path: string } & Reading): Promise<Page> {
-    return readPage(this.locate(path, 'read'), reading);
+    return readPage(this.locate(path, 'read'), { ...reading, secrets: this.#boundary.options.secrets });
   }
 
   /** Changes whenever the file's content does. */

@@ -4,11 +4,11 @@ import { refusal } from './refusal.ts';
 
 /** What providers take: 5 MB of base64 for an image, and room for a few PDFs in a request. */
 const KINDS = [
-  { mediaType: 'image/png', start: /^\x89PNG/, megabytes: 3.75 },
-  { mediaType: 'image/jpeg', start: /^\xff\xd8\xff/, megabytes: 3.75 },
-  { mediaType: 'image/gif', start: /^GIF8[79]a/, megabytes: 3.75 },
-  { mediaType: 'image/webp', start: /^RIFF.{4}WEBP/s, megabytes: 3.75 },
-  { mediaType: 'application/pdf', start: /^%PDF-\d/, megabytes: 8 },
+  { mediaType: 'image/png', start: /^\x89PNG/, end: 'IEND', megabytes: 3.75 },
+  { mediaType: 'image/jpeg', start: /^\xff\xd8\xff/, end: '\xff\xd9', megabytes: 3.75 },
+  { mediaType: 'image/gif', start: /^GIF8[79]a/, end: '\0;', megabytes: 3.75 },
+  { mediaType: 'image/webp', start: /^RIFF.{4}WEBP/s, end: '', megabytes: 3.75 },
+  { mediaType: 'application/pdf', start: /^%PDF-\d/, end: '', megabytes: 8 },
 ];
 
 /** The file as a model can be shown it, if it is an image or a PDF. */
@@ -20,5 +20,7 @@ export function mediaOf(path: string, size: number, read: (length: number) => Bu
     throw refusal(
       `${path} is over ${kind.megabytes} MB, too large to show. Make a smaller copy, or take its text out, with a command.`,
     );
-  return { name: basename(path), mediaType: kind.mediaType, data: read(size).toString('base64') };
+  const bytes = read(size);
+  const isWhole = bytes.includes(kind.end, 0, 'latin1');
+  return isWhole ? { name: basename(path), mediaType: kind.mediaType, data: bytes.toString('base64') } : undefined;
 }

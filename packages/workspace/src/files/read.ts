@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Attachment } from '@cadre/protocol';
 import { readBytes } from '../disk/system.ts';
+import { maskedAtEnds } from '../secrets/mask.ts';
 import type { Location } from './boundary.ts';
 import { listing } from './listing.ts';
 import { mediaOf } from './media.ts';
@@ -28,6 +29,7 @@ export interface Reading {
   numbered?: boolean;
   /** How many characters the model can be shown. */
   room?: number;
+  secrets?(): string[];
 }
 
 export interface Page {
@@ -94,7 +96,8 @@ function pageAt({ size, at }: Content, start: number, reading: Reading & { offse
     );
 
   const bytes = window.subarray(0, length);
-  const plain = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+  const decoded = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+  const plain = lines === 0 || column > 1 ? maskedAtEnds(decoded, reading.secrets?.() ?? []) : decoded;
   const text = numbered
     ? plain
         .split(/(?<=\n)/)

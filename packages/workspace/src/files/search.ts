@@ -36,7 +36,8 @@ export async function glob(
   signal: AbortSignal,
 ): Promise<string> {
   if (!pattern) throw refusal('The pattern is empty. Give one such as src/**/*.ts.');
-  const [, fixed = '', rest] = /^([^*?[{(\\]*\/)?(.*)$/s.exec(pattern) ?? [];
+  if (folder && !existsSync(boundary.locate(folder, 'read').source)) throw refusal(`${folder} does not exist.`);
+  const [, fixed = '', rest] = /^([^*?[{|\\]*\/)?(.*)$/s.exec(pattern) ?? [];
   const base = boundary.locate(isAbsolute(fixed) ? fixed : join(folder ?? '', fixed), 'read');
   const isMatch = await globMatcher([pattern.includes('/') ? rest || '**' : `**/${pattern}`]);
   const prefix = base.relative === '.' ? 0 : base.relative.length + 1;

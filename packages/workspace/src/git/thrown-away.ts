@@ -4,18 +4,27 @@ import { parentsOf } from '../disk/encoding.ts';
 import { findGitDir } from './checkout.ts';
 import type { Git } from './git.ts';
 import type { Difference } from './trees.ts';
-import { changedFiles, committedTree, differences, type Entry, filesOf, headCommit } from './trees.ts';
+import { committedTree, differences, type Entry, filesOf, headCommit } from './trees.ts';
+
+const LARGEST_COMPARED = 4 << 20;
+
+export interface Circumstances {
+  /** The writer's own landed work on a file, oldest first. */
+  earlier(path: string): Work[];
+  /** A file may have been put back to HEAD and then changed again. */
+  mayHaveReverted?: boolean;
+}
 
 /**
- * The files that the work puts back to HEAD, or deletes though HEAD lacks them. One is left out if `earlier` work,
- * oldest first, is all that made it differ from HEAD.
+ * The files whose uncommitted edits the work takes back, or that it deletes with them. One is left out if earlier work
+ * is all that made it differ from HEAD.
  */
-export async function thrownAway(git: Git, work: Work, earlier: (path: string) => Work[]): Promise<string[]> {
+export async function thrownAway(git: Git, work: Work, { earlier, mayHaveReverted }: Circumstances): Promise<string[]> {
   const changes = (await differences(git, work)).filter(({ before }) => before);
   if (changes.length === 0) return [];
   const committed = await committedTree(git);
-  const [uncommitted, left] = await Promise.all(
-    [work.base, work.tree].map(async (tree) => new Set(await changedFiles(git, { base: committed, tree }))),
+  const uncommitted = new Map(
+    (await differences(git, { base: committed, tree: work.base })).map((each) => [each.path, each]),
   );
   // A file that is moved loses nothing.
   const arrivals = new Set((await differences(git, work)).map(({ before, after }) => !before && after?.id));
@@ -28,14 +37,34 @@ export async function thrownAway(git: Git, work: Work, earlier: (path: string) =
       .sort()
       .at(-1);
     if (top && !nested.has(top)) nested.set(top, await committedFiles(git.nested(top)));
-    const id = top && nested.get(top)?.get(path.slice(top.length + 1))?.id;
-    const [wasEdited, isEdited] = top
-      ? [before?.id !== id, after?.id !== id]
-      : [uncommitted?.has(path), left?.has(path)];
-    const isLost = wasEdited && (!after || !isEdited) && !arrivals.has(before?.id);
-    if (isLost && !(await isOwn(git, earlier(path), { path, before, after }))) lost.push(path);
+    const edit = uncommitted.get(path);
+    const original = top ? nested.get(top)?.get(path.slice(top.length + 1)) : edit ? edit.before : before;
+    if (isSame(original, before) || arrivals.has(before?.id)) continue;
+    const isLost =
+      !after || isSame(after, original) || (mayHaveReverted && (await lacksEdit(git, original, before, after)));
+    if (isLost && !(await isOwn(git, earlier(path), { path, before, after: after && original }))) lost.push(path);
   }
   return lost;
+}
+
+function isSame(one: Entry | undefined, other: Entry | undefined): boolean {
+  return one?.id === other?.id && one?.mode === other?.mode;
+}
+
+/** Whether `now` has no line that the edit added, and every line that it removed. */
+async function lacksEdit(git: Git, ...versions: [original?: Entry, edited?: Entry, now?: Entry]): Promise<boolean> {
+  const linesOf = async (entry?: Entry): Promise<Set<string>> => {
+    const bytes = entry && (await git.bytes(['cat-file', 'blob', entry.id], { maxBytes: LARGEST_COMPARED }));
+    return new Set(bytes?.toString('latin1').match(/\S(.*\S)?/g));
+  };
+  const [original = new Set<string>(), edited = original, now = original] = await Promise.all(versions.map(linesOf));
+  const [added, removed] = [
+    [...edited].filter((line) => !original.has(line)),
+    [...original].filter((line) => !edited.has(line)),
+  ];
+  return (
+    added.length + removed.length > 0 && !added.some((line) => now.has(line)) && removed.every((line) => now.has(line))
+  );
 }
 
 async function committedFiles(git: Git): Promise<Map<string, Entry>> {

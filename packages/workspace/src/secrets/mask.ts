@@ -5,6 +5,20 @@ export function masked(text: string, secrets: string[]): string {
   return present.reduce((rest, secret) => rest.replaceAll(secret, SECRET_MASK), text);
 }
 
+const SHORTEST_PIECE = 6;
+
+/** For a text that was cut out of a longer one: hides the piece of a secret at either end. */
+export function maskedAtEnds(text: string, secrets: string[]): string {
+  let rest = text;
+  for (const secret of secrets) {
+    for (let length = secret.length - 1; length >= SHORTEST_PIECE; length--) {
+      if (rest.startsWith(secret.slice(-length))) rest = SECRET_MASK + rest.slice(length);
+      if (rest.endsWith(secret.slice(0, length))) rest = rest.slice(0, -length) + SECRET_MASK;
+    }
+  }
+  return rest;
+}
+
 /** Hides secrets in a stream of text, wherever its chunks divide them. */
 export class SecretMask {
   readonly #secrets: string[];

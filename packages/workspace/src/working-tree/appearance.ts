@@ -1,6 +1,8 @@
 import { chmod, readFile, writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { onDisk } from '../disk/encoding.ts';
 import { fileAt } from '../disk/entries.ts';
+import { isSensitiveName } from '../disk/names.ts';
 import type { Git } from '../git/git.ts';
 import type { Difference } from '../git/trees.ts';
 
@@ -11,6 +13,8 @@ export async function keepAppearance(git: Git, staged: string, change: Differenc
   const { directory } = git;
   const { path, before, after } = change;
   const [old, next] = [fileAt(directory, path), fileAt(staged, path)];
+  if (!old && next?.isFile() && isSensitiveName(basename(path)))
+    await chmod(onDisk(staged, path), Number(next.mode) & 0o700);
   if (!old?.isFile() || !next?.isFile() || !before) return;
   if (old.size < MAX_TEXT_BYTES && next.size < MAX_TEXT_BYTES) await keepLineEnds(git, staged, path, before.id);
   const mode = Number(old.mode) & 0o777;

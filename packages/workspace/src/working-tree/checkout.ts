@@ -11,7 +11,7 @@ import { commonDirOf, findGitDir } from '../git/checkout.ts';
 import { checkGitVersion, type Environment, Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { Objects } from '../git/objects.ts';
-import { listNames } from './listing.ts';
+import { emptyFolders, listNames, untrackedFolders } from './listing.ts';
 import { Originals } from './originals.ts';
 import { createPrivateRepository, requireModestSize } from './plain-folder.ts';
 import { WorkingTree } from './working-tree.ts';
@@ -23,6 +23,13 @@ export interface CheckoutOptions {
   /** Cadre's own folders, which may lie inside it, as when a home folder is a repository. */
   ownFolders: string[];
   environment: Environment;
+}
+
+/** What no snapshot holds. */
+interface Unlisted {
+  /** In its submodules too. */
+  ignored: string[];
+  empty: string[];
 }
 
 /** The user's working tree. A folder that is no git repository gets a private one, in the state folder. */
@@ -43,7 +50,7 @@ export class Checkout {
   readonly #isHome: boolean;
   readonly #environment: Environment;
   #opened: Promise<void> | undefined;
-  #ignored: Promise<string[]> | undefined;
+  #unlisted: Promise<Unlisted> | undefined;
 
   constructor({ root, state, ownFolders, environment }: CheckoutOptions) {
     this.root = root;
@@ -82,12 +89,19 @@ export class Checkout {
     return this.#opened;
   }
 
-  /** What git ignores in it and in its submodules. Callers who ask at the same time share one look. */
-  ignored(): Promise<string[]> {
-    this.#ignored ??= this.#listIgnored().finally(() => {
-      this.#ignored = undefined;
+  /** Callers who ask at the same time share one look. */
+  unlisted(): Promise<Unlisted> {
+    const look = async (): Promise<Unlisted> => {
+      const [ignored, untracked] = await together(
+        this.#listIgnored(),
+        this.#isHome ? Promise.resolve([]) : untrackedFolders(this.git),
+      );
+      return { ignored, empty: emptyFolders(this.root, untracked, new Set([...ignored, ...this.ownFolders])) };
+    };
+    this.#unlisted ??= look().finally(() => {
+      this.#unlisted = undefined;
     });
-    return this.#ignored;
+    return this.#unlisted;
   }
 
   /** Drops the objects of old snapshots. No work may be under way. */

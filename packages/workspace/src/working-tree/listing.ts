@@ -1,5 +1,7 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { entryAt, fileAt } from '../disk/entries.ts';
+import { unlessOutOfReach } from '../disk/system.ts';
 import { findGitDir } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
 
@@ -18,6 +20,26 @@ export async function listNames(git: Git): Promise<Listing> {
     else listing.untracked.push(line.slice(2).replace(/\/$/, ''));
   }
   return listing;
+}
+
+/** The outermost ones, whether or not they hold anything. */
+export async function untrackedFolders(git: Git): Promise<string[]> {
+  const names = await git.fields(['ls-files', '-z', '--others', '--exclude-standard', '--directory']);
+  return names.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : []));
+}
+
+/** Those among and below `folders` that hold nothing. */
+export function emptyFolders(top: string, folders: string[], skipped: ReadonlySet<string>): string[] {
+  return folders.flatMap((folder) => {
+    const entries = skipped.has(folder)
+      ? undefined
+      : unlessOutOfReach(() => readdirSync(join(top, folder), { withFileTypes: true }));
+    if (!entries) return [];
+    const inside = entries
+      .filter((entry) => entry.isDirectory() && entry.name !== '.git')
+      .map(({ name }) => `${folder}/${name}`);
+    return entries.length === 0 ? folder : emptyFolders(top, inside, skipped);
+  });
 }
 
 export interface Found {

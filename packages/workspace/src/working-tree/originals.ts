@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { encodeName, onDisk } from '../disk/encoding.ts';
 import { makePrivateFolder, remove, statOf } from '../disk/entries.ts';
 import { isExpired } from '../git/refs.ts';
 import type { Entry } from '../git/trees.ts';
+
+const FOLDER: Entry = { mode: '040000', id: '' };
 
 /**
  * The files that landings replaced or deleted, byte for byte and with their modes. Git knows neither line ends that
@@ -26,6 +28,17 @@ export class Originals {
   find(path: string, entry: Entry): Buffer | undefined {
     const file = this.#fileOf(path, entry);
     return statOf(file) && file;
+  }
+
+  /** Of a folder that a landing has removed. */
+  keepMode(folder: string, mode: number): void {
+    makePrivateFolder(this.#folder);
+    writeFileSync(this.#fileOf(folder, FOLDER), String(mode));
+  }
+
+  modeOf(folder: string): number | undefined {
+    const file = this.find(folder, FOLDER);
+    return file && Number(readFileSync(file, 'utf8'));
   }
 
   async expire(): Promise<void> {

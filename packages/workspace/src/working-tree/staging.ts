@@ -39,8 +39,8 @@ export class Staging {
       if (fileAt(this.#directory, path)) {
         await makeParents(this.#old, path);
         await copyEntry(onDisk(this.#directory, path), onDisk(this.#old, path));
-        await keepAppearance(this.#git, this.#next, change);
       }
+      await keepAppearance(this.#git, this.#next, change);
       const original = after && originals?.find(path, after);
       if (!original) continue;
       await remove(onDisk(this.#next, path));

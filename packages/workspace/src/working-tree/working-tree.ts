@@ -1,8 +1,9 @@
-import { rmSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Work } from '@cadre/protocol';
 import PQueue from 'p-queue';
+import { onDisk, parentsOf } from '../disk/encoding.ts';
 import { entryAt, fileAt, readRecord, stampOf, writeRecord } from '../disk/entries.ts';
 import { together } from '../disk/together.ts';
 import { headOf } from '../git/checkout.ts';
@@ -133,11 +134,19 @@ export class WorkingTree {
     return this.lock.add(async () => {
       await this.rollBack();
       const changes = await differences(git, work);
+      const folders = new Set(changes.flatMap(({ path }) => parentsOf(path)));
+      const modes = new Map([...folders].map((folder) => [folder, entryAt(this.directory, folder)]));
       try {
         const saved = changes.length > 0 ? await this.#writeFiles(work, changes, source) : [];
         if (saved.length > 0) return saved;
         writeRecord(this.#journalFile, { landed: receipts(this.#journal().landed ?? []) });
         if (originals) this.#staging.handOver(changes, originals);
+        for (const [folder, before] of modes) {
+          const isThere = entryAt(this.directory, folder)?.isDirectory();
+          const mode = !before && isThere ? source?.modeOf(folder) : undefined;
+          if (mode !== undefined) chmodSync(onDisk(this.directory, folder), mode);
+          if (before?.isDirectory() && !isThere) originals?.keepMode(folder, Number(before.mode) & 0o7777);
+        }
         return [];
       } finally {
         await this.rollBack();

@@ -125,6 +125,12 @@ async function copyIncluded({ checkout, directory, record }: Slot): Promise<void
   }
 }
 
+export function deletedCopies({ checkout, directory, record }: Slot, written: string[]): string[] {
+  const isMissed = (path: string): boolean =>
+    !entryAt(directory, path) && fileAt(checkout.root, path) !== undefined && !isDisposable(checkout.root, path);
+  return record.isUsed ? record.copied.filter((path) => !written.includes(path) && isMissed(path)) : [];
+}
+
 /** The ignored files that commands have made or changed in the worktree, less caches and dependencies. They do not land. */
 export async function leftBehind(slot: Slot, git: Git, written: string[], most: number): Promise<string[]> {
   const { checkout, directory, record } = slot;

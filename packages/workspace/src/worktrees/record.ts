@@ -23,6 +23,8 @@ export interface WorktreeRecord {
   lent: string[];
   /** Its commands run at its own path, and what named the checkout has been made to name it. */
   isRelocated: boolean;
+  /** The project's own links that led into the checkout, and where each has been made to lead. */
+  links?: Record<string, string>;
   /** Whether a command has run since it was filled. */
   isUsed: boolean;
   installed?: Installed;

@@ -1,12 +1,14 @@
 import type { Stats } from 'node:fs';
 import { lutimesSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { statOf } from '../disk/entries.ts';
+import { onDisk } from '../disk/encoding.ts';
+import { fileAt, statOf } from '../disk/entries.ts';
 import { isWithin, moved, withPathsMoved } from '../disk/paths.ts';
 import { isInstalled } from '../disk/survey.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 import { records } from '../files/records.ts';
 import { ripgrep } from '../files/search.ts';
+import type { Git } from '../git/git.ts';
 import { keepTimes } from './copies.ts';
 import { mayBeBuilt } from './kinds.ts';
 import type { Slot } from './record.ts';
@@ -65,6 +67,33 @@ export async function repoint({ checkout: { root }, directory }: Slot, paths: st
   for await (const file of naming(root, directory, others, [`--max-filesize=${LARGEST_REWRITTEN}`])) {
     repointText(root, directory, file);
   }
+}
+
+/** The project's own links that name the checkout would lead a command, or the gate, to the user's files. */
+export async function relink(slot: Slot, indexed: Git): Promise<void> {
+  const { checkout, directory } = slot;
+  const entries = await indexed.fields(['ls-files', '-z', '--stage']);
+  const paths = entries.flatMap((entry) => /^120000 .*?\t(.*)$/s.exec(entry)?.[1] ?? []);
+  const links = paths.flatMap((path): [string, string][] => {
+    const target = targetOf(directory, path);
+    const isAstray = target && isAbsolute(target) && isWithin(checkout.root, target) && !isWithin(directory, target);
+    return isAstray ? [[path, moved(target, checkout.root, directory)]] : [];
+  });
+  if (links.length === 0) return;
+  slot.update({ links: { ...slot.record.links, ...Object.fromEntries(links) } });
+  for (const [path, target] of links) {
+    unlinkSync(join(directory, path));
+    symlinkSync(target, join(directory, path));
+  }
+}
+
+/** Such a link is no part of the work. */
+export function isRelinked({ directory, record: { links = {} } }: Slot, path: string): boolean {
+  return Object.hasOwn(links, path) && targetOf(directory, path) === links[path];
+}
+
+function targetOf(directory: string, path: string): string | undefined {
+  return fileAt(directory, path)?.isSymbolicLink() ? readlinkSync(onDisk(directory, path), 'utf8') : undefined;
 }
 
 /** The files among `paths` in which `root` occurs. */

@@ -4,8 +4,8 @@ import { CadreError, type Work } from '@cadre/protocol';
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isManifest } from '../dependencies/installs.ts';
-import { isAmong } from '../disk/encoding.ts';
-import { fileAt, makePrivateFolder } from '../disk/entries.ts';
+import { isAmong, onDisk } from '../disk/encoding.ts';
+import { entryAt, fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.ts';
 import { isProtected, isSensitiveName } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
 import { removeLarge } from '../disk/system.ts';
@@ -14,18 +14,18 @@ import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
-import { thrownAway } from '../git/thrown-away.ts';
+
 import { differences, editTree, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
 import { listNames } from '../working-tree/listing.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
 import { environmentIn } from './environment.ts';
 import { GitView } from './git-view.ts';
-import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
+import { canBeLayered, copyLayers, deletedCopies, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
 import { Installer, isLockfile, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
-import { pythonFolder, repoint } from './relocation.ts';
+import { isRelinked, pythonFolder, relink, repoint } from './relocation.ts';
 import { alignTimes, outdatePathBoundBuilds, touch } from './times.ts';
 
 /** What a worktree is to hold, and for whom. */
@@ -182,10 +182,12 @@ export class Worktree implements Place {
         withBroughtMarkers(git, { base, tree }),
       );
       const refused = changes.filter(({ path }) => isProtected(path));
+      const relinked = changes.filter(({ path }) => isRelinked(this.slot, path));
+      const left = [...refused, ...relinked];
       const conflicts = { ...marked.conflicts, ...handed };
       const work = {
         base,
-        tree: await withEntries(git, tree, reversed(refused)),
+        tree: await withEntries(git, tree, reversed(left)),
         ...(Object.keys(conflicts).length > 0 && { conflicts }),
       };
       const notes = [
@@ -194,9 +196,17 @@ export class Worktree implements Place {
           refused.map(({ path }) => path),
         ),
         ...note('Git ignores these files that commands wrote, so they did not land', behind),
+        ...note(
+          'Git ignores these files that commands deleted, so they are still there',
+          deletedCopies(this.slot, written),
+        ),
+        ...note(
+          'The files of these repositories landed without their .git',
+          this.files.nested.filter((path) => !entryAt(this.slot.checkout.root, `${path}/.git`)),
+        ),
         ...this.gitView.notes,
       ];
-      return { work, notes, files: changes.flatMap(({ path }) => (isProtected(path) ? [] : path)) };
+      return { work, notes, files: changes.flatMap((change) => (left.includes(change) ? [] : change.path)) };
     });
   }
 
@@ -212,20 +222,10 @@ export class Worktree implements Place {
   async withOriginal(base: string, path: string): Promise<string> {
     const { checkout, provided } = this.slot;
     if (!isAmong(path, provided) || !fileAt(checkout.root, path)) return base;
-    const source = checkout.git.in(fileAt(this.directory, path) ? this.directory : checkout.root);
+    // Its own copy is what the writer has read, unless a command has changed that.
+    const isAsGiven = (fileAt(this.directory, path)?.mtimeMs ?? Number.POSITIVE_INFINITY) <= this.slot.record.copiedAt;
+    const source = checkout.git.in(isAsGiven ? this.directory : checkout.root);
     return editTree(source, base, (git) => git.text(['update-index', '--add', '-z', '--stdin'], { input: [path] }));
-  }
-
-  /** Whether a command has put this file back to HEAD, or deleted it, though `base` holds uncommitted edits of it. */
-  async hasReverted(base: string, path: string): Promise<boolean> {
-    if (!this.slot.record.isUsed) return false;
-    const changed = await this.#claimed.fields(['--literal-pathspecs', 'diff-files', '-z', '--name-only', '--', path]);
-    if (changed.length === 0) return false;
-    const { git } = this.slot.checkout;
-    const tree = await editTree(this.#claimed, base, (indexed) =>
-      indexed.text(['update-index', '--remove', '-z', '--stdin'], { input: [path] }),
-    );
-    return (await thrownAway(git, { base, tree }, () => [])).length > 0;
   }
 
   destroy(): Promise<void> {
@@ -259,7 +259,12 @@ export class Worktree implements Place {
     if (isNew) await this.#empty();
     this.#paths = checkout.git.fields(['ls-tree', '-r', '-z', '--name-only', tree]);
     this.#manifests = undefined;
-    const [paths, ignored] = await together(this.#paths, checkout.ignored(), files.reset(tree), gitView.renew());
+    const [paths, { ignored, empty }] = await together(
+      this.#paths,
+      checkout.unlisted(),
+      files.reset(tree),
+      gitView.renew(),
+    );
     const { git } = files.index;
     const own = new Set(paths);
     files.index.remember({ paths: own, tree });
@@ -268,6 +273,8 @@ export class Worktree implements Place {
       await this.#installer.handOver(await this.#ownManifests());
       await renewIgnored(slot, { git, own, ignored }, isNew);
     }
+    for (const path of empty)
+      if (!obstacleTo(this.directory, `${path}/.`)) mkdirSync(onDisk(this.directory, path), { recursive: true });
     const isBuilt = ignored.some((path) => mayBeBuilt(checkout.root, path));
     this.#unbuilt = isBuilt && !isSameWork ? await alignTimes(slot, git, tree, paths) : [];
     if (slot.record.isRelocated && !isSameWork) outdatePathBoundBuilds(this.directory, paths);
@@ -289,6 +296,7 @@ export class Worktree implements Place {
     const { slot } = this;
     const { isRelocated, isUsed, copied, installed } = slot.record;
     if (isRelocated && isUsed) return;
+    await relink(slot, this.#claimed);
     const hasWhiteouts = !isRelocated && (isUsed || installed !== undefined) && runner.sandbox?.canLayer;
     await copyLayers(slot, hasWhiteouts ? (path, to) => this.#flatten(runner, path, to) : undefined);
     if (isRelocated) return;

@@ -1,0 +1,29 @@
+import type { Worktree } from '@cadre/workspace';
+
+const COMMIT_STAYS = `That commit stays behind in your worktree: the user will not get it, only your files, as uncommitted changes. \
+To commit for the user, run git with inCheckout.`;
+
+const SWITCH_STAYS = `The user's checkout has not switched with you, and the files that you end with land there as edits. \
+Switch back before you finish; to switch for the user, run git with inCheckout.`;
+
+const RECORD_STAYS = `What git records here (the index, the stash, tags, branches, remotes) stays in your worktree. \
+To do it for the user, run git with inCheckout.`;
+
+const RECORDS =
+  /\bgit +(add|reset|stash(?! +(list|show))|(tag|branch) +(-[adDmMsf] +)?[^-\s|;&]|remote +(add|re|rm|set))/;
+const REVERTS =
+  /\bgit\b[^\n;|&]*\b(checkout|checkout-index|restore|reset|stash|clean|switch|revert|apply|(show|cat-file)\b[^\n;|&]*>)/;
+
+export function mayRevert(line: string): boolean {
+  return REVERTS.test(line);
+}
+
+/** Called before a command. What it gives says, afterwards, what the model might wrongly think it has done for the user. */
+export function watchGit({ gitView }: Worktree, line: string): () => string | undefined {
+  const { commits, head } = gitView;
+  return () => {
+    if (gitView.commits !== commits) return COMMIT_STAYS;
+    if (gitView.head !== head && gitView.switchedTo) return SWITCH_STAYS;
+    return head && RECORDS.test(line) ? RECORD_STAYS : undefined;
+  };
+}
