@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { eventually, hang, inOneReply, read, say, sh, use, write } from '../support/script.ts';
+import { delegate, eventually, hang, inOneReply, read, say, sh, use, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
 import { button, field, link, openChat, region, see, send, test } from './browser.ts';
 import { inspect } from './inspect.ts';
@@ -50,6 +50,22 @@ test('questions take an option, free text, a message or nothing, outlive kill -9
   );
   expect(world.calls('lead')[3]?.latest).toContain('Use 8080.');
   expect(await page.locator('main img').count()).toBe(0);
+});
+
+test('a specialist’s questions stay in the root chat, answered or not', async () => {
+  const { page } = await openChat({
+    agents: { painter: {} },
+    script: { lead: [delegate('painter')], painter: [ask('Colour?', 'Red'), ask('Gloss?')] },
+  });
+  await send(page, 'Go.');
+  await button(page, 'Red').click();
+  await see(region(page, /has a question/), 'Gloss?');
+  await button(page, 'Stop').click();
+  await inspect(page, 'questions-below', 'Not answered');
+  expect(await page.getByRole('region', { name: 'Question', exact: true }).allInnerTexts()).toEqual([
+    expect.stringMatching(/painter asked\s+Colour\?\s+You answered\s+Red/),
+    expect.stringMatching(/Gloss\?\s+Not answered/),
+  ]);
 });
 
 test('with Plan first, a plan is sent back, then edited and approved, and only then is anything written', async () => {

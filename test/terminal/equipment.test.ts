@@ -2,7 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { CADRE_BIN } from '../support/process.ts';
-import { inOneReply, read, say, sh, use, write } from '../support/script.ts';
+import { delegate, inOneReply, read, say, sh, use, write } from '../support/script.ts';
 import { openWorld, WRITER } from '../support/world.ts';
 import { hasTmux, inTerminal } from './tmux.ts';
 
@@ -52,12 +52,12 @@ test.skipIf(!hasTmux).each(['run', 'chat'])(
       terminal.enter(typed);
     }
     const screen = await terminal.shows(command === 'run' ? 'exit 0' : /Carried out.*idle/s);
-    expect(screen).toMatch(
-      /\[PDF: spec\.pdf, 1 kB\].*Background command 1 \(echo up; sleep 61\) has ended\. It was stopped\./s,
-    );
+    expect(screen).toMatch(/\[PDF: spec\.pdf, 1 kB\].*Background command 1 \(echo up; sleep 61\): stopped\./s);
     expect(screen).toContain('run_command echo up; sleep 61');
     if (command === 'chat')
-      expect(screen).toMatch(/database\?\n.*Postgres[\s\S]*command 2 was stopped with its request/);
+      expect(screen).toMatch(
+        /database\?\n +You answered: Postgres[\s\S]*Sent back: Not a\.txt\n.*\n +Write c\.txt\n +Edited and approved[\s\S]*command 2 was stopped with its request/,
+      );
     const told = [
       'wants a plan first',
       'answers: Postgres',
@@ -75,6 +75,19 @@ test.skipIf(!hasTmux).each(['run', 'chat'])(
     expect(world.file('c.txt')).toBe('c');
   },
 );
+
+test.skipIf(!hasTmux)('the chat keeps a specialist’s question with its answer', async () => {
+  const world = await openWorld({
+    agents: { a: {} },
+    script: { lead: [delegate('a'), say('Painted.')], a: [ask('Colour?', 'Red')] },
+  });
+  const terminal = inTerminal(world, ['chat']);
+  await terminal.shows('lead>');
+  terminal.enter('Go.');
+  await terminal.shows(/a asks: Colour\?.*A number/s);
+  terminal.enter('1');
+  await terminal.shows(/a asked: Colour\?\n +You answered: Red.*Painted/s);
+});
 
 test('with no terminal a question waits, a message answers it, and --yes shows the plan that it accepts', async () => {
   const world = await openJob();

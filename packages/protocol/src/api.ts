@@ -64,6 +64,10 @@ const Overview = z.object({
   members: z.array(Member),
   tasks: z.array(Task),
   notes: z.array(TeamNote),
+  /** What those below the root asked the user, once it no longer waits. */
+  questions: z.array(
+    Approval.pick({ id: true, conversationId: true, answer: true, createdAt: true }).extend({ question: z.string() }),
+  ),
   mail: z.array(
     z.object({
       seq: z.number(),

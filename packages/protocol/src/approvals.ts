@@ -49,6 +49,8 @@ export const Answer = z.object({
   text: z.string().max(100_000).optional(),
   /** A team's plan as the user edited it. */
   plan: Plan.optional(),
+  /** The user wrote to the conversation instead of answering. */
+  byMessage: z.boolean().optional(),
 });
 export type Answer = z.infer<typeof Answer>;
 

@@ -1,5 +1,6 @@
 export * from './api.ts';
 export * from './approvals.ts';
+export * from './arguments.ts';
 export * from './changes.ts';
 export * from './config.ts';
 export * from './errors.ts';
@@ -11,3 +12,4 @@ export * from './setup.ts';
 export * from './teams.ts';
 export * from './transcript.ts';
 export * from './vocabulary.ts';
+export * from './wording.ts';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Answer } from './approvals.ts';
 import { EFFORTS } from './vocabulary.ts';
 
 export const Usage = z.object({
@@ -16,6 +17,16 @@ export type EffortFit = z.infer<typeof EffortFit>;
 export const Attachment = z.object({ name: z.string().max(255), mediaType: z.string().max(255), data: z.base64() });
 export type Attachment = z.infer<typeof Attachment>;
 
+export const CommandEnd = z.object({
+  id: z.string(),
+  /** The start of its command line. */
+  line: z.string(),
+  /** `stopped`: by its agent, or with its request or Cadre. `failed`: it could not be run. */
+  ending: z.enum(['exited', 'killed', 'stopped', 'failed']),
+  exitCode: z.number().nullable(),
+});
+export type CommandEnd = z.infer<typeof CommandEnd>;
+
 /** Anything that an agent is told. */
 export const Message = z.object({
   kind: z.literal('message'),
@@ -26,7 +37,7 @@ export const Message = z.object({
   /** The conversation that it came from. */
   conversationId: z.string().optional(),
   /** The background command that has ended. */
-  commandId: z.string().optional(),
+  command: CommandEnd.optional(),
   /** It was written to a whole team. */
   isBroadcast: z.boolean().optional(),
   attachments: z.array(Attachment).optional(),
@@ -83,8 +94,10 @@ export const ToolResult = z.object({
       part: z.object({ start: z.number(), end: z.number(), size: z.number() }).optional(),
     })
     .optional(),
-  /** The command that the call left running in the background. A message with its `commandId` tells of its end. */
+  /** The command that the call left running in the background. A message with this `command` tells of its end. */
   commandId: z.string().optional(),
+  /** What the user said to the call's question or plan. */
+  answer: Answer.optional(),
   /** The folder in which later commands start, after a `cd`. */
   folder: z.string().optional(),
   /** The conversation that the call started or wrote to. */

@@ -1,6 +1,6 @@
 import { headline } from '@cadre/core';
-import type { Change, Message, Overview, Run, StoredEntry, ToolCall, ToolResult } from '@cadre/protocol';
-import { explainNote } from '@cadre/protocol';
+import type { Change, Message, Overview, Reading, Run, StoredEntry, ToolCall, ToolResult } from '@cadre/protocol';
+import { argument, describeReply, describeVerdict, editOf, explainNote } from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
 import { heldLine, landingLine } from '../terminal/changes.ts';
 import { describeAttachment, describeEnd } from '../terminal/outcomes.ts';
@@ -15,21 +15,38 @@ export type Passage = [text: string, style?: Style];
 const GAP: Passage = [''];
 
 function message(told: Message): Passage[] {
-  const { source, from, text, commandId, attachments = [] } = told;
+  const { source, from, text, command, attachments = [] } = told;
   const attached = attachments.map((attachment): Passage => [`  ${describeAttachment(attachment)}`, 'dim']);
   if (source === 'user') return [GAP, [`> ${text}`, 'bold'], ...attached];
-  if (commandId) return [[`  ${describeEnd(told)}`, 'dim']];
+  if (command) return [[`  ${describeEnd(command)}`, 'dim']];
   if (!text) return [];
   return [GAP, [`${from ?? source}: ${text.length > MAX_TOLD ? `${text.slice(0, MAX_TOLD)}…` : text}`, 'dim']];
 }
 
-/** A question or a plan in full, with what the agent was told of it. While it waits, the approval shows it. */
-function exchange({ name, args }: ToolCall, { text }: ToolResult): Passage[] | undefined {
-  const asked = name === 'ask_user' ? args.question : name === 'submit_plan' && args.plan;
-  if (typeof asked !== 'string') return undefined;
-  const isInTitle = name === 'ask_user' && headline(asked) === asked;
-  const told: Passage = [text.replace(/^/gm, '  '), 'bold'];
-  return isInTitle ? [told] : [[asked.replace(/^/gm, '  ')], told];
+const indented = (text: string): string => text.replace(/^/gm, '  ');
+
+function answerPassage({ label, words }: Reading): Passage {
+  return [indented(words ? `${label}: ${words}` : `${label}.`), 'bold'];
+}
+
+/** A question or a plan in full, with its answer. While it waits, the approval shows it. */
+function exchange({ name, args }: ToolCall, { text, answer }: ToolResult): Passage[] | undefined {
+  const [question, plan] = [argument(args, 'question'), name === 'submit_plan' && argument(args, 'plan')];
+  // A member's plan is judged by its lead, so it has no answer of the user's.
+  if (plan && !answer) return [[indented(plan)], [indented(text), 'bold']];
+  if (!answer) return undefined;
+  if (plan) return [[indented(editOf(plan, answer) ?? plan)], answerPassage(describeVerdict(plan, answer))];
+  const reply = answerPassage(describeReply(answer));
+  return question && headline(question) !== question ? [[indented(question)], reply] : [reply];
+}
+
+function questionPassages(
+  { conversationId, question, answer }: Overview['questions'][number],
+  { conversations }: Overview,
+): Passage[] {
+  const asker = conversations.find(({ id }) => id === conversationId);
+  const reply: Passage = answer ? answerPassage(describeReply(answer)) : ['  Not answered.', 'dim'];
+  return [GAP, [`${asker ? nameOf(asker) : 'An agent'} asked: ${question}`], reply];
 }
 
 /** Nothing tells of a command that went with its request. */
@@ -101,15 +118,17 @@ export function passagesOf({ transcript, overview, question }: Snapshot): Passag
   const { conversation, entries, hasEarlier, inbox, streaming } = transcript;
   const isOwn = ({ conversationId }: Run | Change): boolean => conversationId === conversation.id;
   const changes = overview.changes.filter((change) => isOwn(change) || !conversation.parentId);
+  const questions = conversation.parentId ? [] : overview.questions;
   const all = [...entries.map(({ entry }) => entry), ...inbox.map((mail) => mail.message)];
   const setting: Setting = {
     overview,
     calls: new Map(all.flatMap((entry) => (entry.kind === 'reply' ? entry.calls : [])).map((call) => [call.id, call])),
-    endedCommands: new Set(all.map((entry) => (entry.kind === 'message' ? entry.commandId : undefined))),
+    endedCommands: new Set(all.map((entry) => (entry.kind === 'message' ? entry.command?.id : undefined))),
   };
   const timeline = [
     ...entries.map((stored) => ({ at: stored.at, passages: entryPassages(stored, setting) })),
     ...changes.map((change) => ({ at: change.updatedAt, passages: changePassages(change) })),
+    ...questions.map((asked) => ({ at: asked.createdAt, passages: questionPassages(asked, overview) })),
     ...overview.runs.filter(isOwn).map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run) })),
   ].filter(({ at }) => !hasEarlier || at >= (entries[0]?.at ?? 0));
 
@@ -118,7 +137,7 @@ export function passagesOf({ transcript, overview, question }: Snapshot): Passag
   else if (streaming?.reasoning) passages.push(GAP, [streaming.reasoning.slice(-MAX_TOLD).trim(), 'dim']);
   for (const mail of inbox) {
     passages.push(...message(mail.message));
-    if (!mail.message.commandId) passages.push(['  (not read yet)', 'dim']);
+    if (!mail.message.command) passages.push(['  (not read yet)', 'dim']);
   }
   if (question) passages.push(GAP, [question.text, 'yellow']);
   if (question?.approval.question.kind === 'landing')

@@ -1,5 +1,5 @@
 import { type Cadre, headline } from '@cadre/core';
-import { CadreError, type Change, type ChangeAction, type CheckResult } from '@cadre/protocol';
+import { CadreError, type Change, type ChangeAction, type CheckResult, warningsOn } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { isInteractive } from '../terminal/ask.ts';
@@ -62,12 +62,12 @@ function describeCheck({ name, status, output, hint }: CheckResult): string {
 }
 
 function show(change: Change, diff: string): void {
-  const { id, title, agent, ref, reason, gate, notes } = change;
+  const { id, title, agent, ref, reason, gate } = change;
   const lines = [
     title,
     `${id}, by ${agent}: ${stateOf(change)}${ref ? ` at ${ref}` : ''}`,
     reason,
-    ...notes,
+    ...warningsOn(change),
     ...(gate ? [describeRedefined(gate), ...gate.checks.map(describeCheck)] : []),
   ];
   print(`${lines.filter(Boolean).join('\n')}\n\n${diff}`);
@@ -110,14 +110,14 @@ export async function changes(
 
   const sinceSeq = await cadre.lastEventSeq();
   const done = await act(cadre, chosen, { action, comment, name, skipGate });
-  const { requestId, title, files, notes } = done.change;
+  const { requestId, title, files } = done.change;
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (action === 'retry') return follow(cadre, [{ requestId }], json);
   if (!json) {
     // With no id, the user has yet to learn which work this was.
     if (!id) tell(`${title} (${chosen}): ${headline(files.join(', '))}`);
     print(done.outcome);
-    if (action === 'land') for (const note of notes) tell(note, 'yellow');
+    if (action === 'land') for (const warning of warningsOn(done.change)) tell(warning, 'yellow');
   }
   const install =
     action === 'land' ? await offerInstall(cadre, requestId, sinceSeq, !json && isInteractive()) : undefined;

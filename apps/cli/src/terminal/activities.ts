@@ -1,28 +1,14 @@
 import { headline } from '@cadre/core';
-import type { CadreEvent, Conversation, Entry, ToolCall } from '@cadre/protocol';
+import { argument, type CadreEvent, type Conversation, type Entry, type ToolCall } from '@cadre/protocol';
 
-/** The most telling first, each with the names that other agents' tools have for it. */
-const MAIN_ARGUMENTS = [
-  /^(command|cmd)$/,
-  /^(pattern|regex|query)$/,
-  /^((file|absolute|dir)?path|file(name)?|directory)$/,
-  /^(url|question|title)$/,
-  /^(task|prompt)$/,
-  /^(to|member|name|skill)$/,
-  /^(task|shell|bash|session)?id$/,
-];
-const AGENT = /^(agent(id)?|subagenttype)$/;
-
-function argument(args: ToolCall['args'], names: RegExp): string | undefined {
-  const [, value] = Object.entries(args).find(([key]) => names.test(key.toLowerCase().replace(/[-_]/g, ''))) ?? [];
-  return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
-}
+/** The most telling first. */
+const MAIN_ARGUMENTS = 'command pattern path url question title task to member name id'.split(' ');
 
 export function describeCall({ name, args }: Pick<ToolCall, 'name' | 'args'>): string {
   if (name === 'use_tool' && typeof args.name === 'string')
     return describeCall({ name: headline(args.name), args: Object(args.args ?? args.arguments) });
-  const main = MAIN_ARGUMENTS.map((names) => argument(args, names)).find(Boolean);
-  return `${name} ${headline([argument(args, AGENT), main].filter(Boolean).join(': '))}`.trim();
+  const main = MAIN_ARGUMENTS.map((each) => argument(args, each)).find(Boolean);
+  return `${name} ${headline([argument(args, 'agentId'), main].filter(Boolean).join(': '))}`.trim();
 }
 
 export function nameOf({ kind, title, agentId }: Conversation): string {

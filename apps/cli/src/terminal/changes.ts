@@ -1,12 +1,13 @@
 import { headline } from '@cadre/core';
-import type { Change, GateResult } from '@cadre/protocol';
+import { type Change, type GateResult, warningsOn } from '@cadre/protocol';
 import type { Style } from './output.ts';
 
 type Line = [text: string, style: Style];
 
-export function landingLine({ agent, files, notes }: Change): Line {
-  const text = [`${agent}: landed ${headline(files.join(', '))}`, ...notes].join('\n  ');
-  return [text, notes.length > 0 ? 'yellow' : 'green'];
+export function landingLine(change: Change): Line {
+  const warnings = warningsOn(change);
+  const text = [`${change.agent}: landed ${headline(change.files.join(', '))}`, ...warnings].join('\n  ');
+  return [text, warnings.length > 0 ? 'yellow' : 'green'];
 }
 
 interface Held {
@@ -15,11 +16,12 @@ interface Held {
   ref?: string | null;
   reason?: string | null;
   notes?: string[];
+  discards?: string[];
 }
 
-export function heldLine({ id, agent, ref, reason, notes = [] }: Held): Line {
+export function heldLine({ id, agent, ref, reason, ...rest }: Held): Line {
   const account = `held: the work of ${agent}${ref ? `, at ${ref}` : ''}. ${reason}`;
-  return [[account, ...notes, `cadre changes show|land|retry|discard ${id}`].join('\n  '), 'yellow'];
+  return [[account, ...warningsOn(rest), `cadre changes show|land|retry|discard ${id}`].join('\n  '), 'yellow'];
 }
 
 export function describeRedefined({ redefined }: GateResult): string | undefined {

@@ -1,5 +1,5 @@
 import { headline } from '@cadre/core';
-import type { Attachment, Message, ToolResult } from '@cadre/protocol';
+import { type Attachment, type CommandEnd, describeEnding, type ToolResult } from '@cadre/protocol';
 
 export function describeAttachment({ name, mediaType, data }: Attachment): string {
   const kind = mediaType.startsWith('image/') ? 'image' : mediaType === 'application/pdf' ? 'PDF' : 'file';
@@ -14,9 +14,6 @@ export function describeLeft({ attachments = [], commandId }: ToolResult): strin
   ];
 }
 
-/** The notice of a background command's end, without the output between its first line and how it ended. */
-export function describeEnd({ text }: Message): string {
-  const [first, ...rest] = text.trimEnd().split('\n');
-  const ending = rest.findLast((line) => /^(Exit code \d+|It was (killed|stopped))\.$/.test(line)) ?? rest.at(-1);
-  return `${first} ${ending?.replace(' Start it again if you need it.', '') ?? ''}`.trim();
+export function describeEnd(end: CommandEnd): string {
+  return `Background command ${end.id} (${end.line}): ${describeEnding(end).toLowerCase()}.`;
 }

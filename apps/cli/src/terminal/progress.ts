@@ -75,8 +75,8 @@ export class Progress {
     }
     if (type === 'entry' && data.kind === 'result')
       return describeLeft(data).map((line) => [`${name}: ${line}`, 'dim']);
-    if (type === 'entry' && data.kind === 'message' && data.commandId)
-      return [[`${name}: ${describeEnd(data)}`, 'dim']];
+    if (type === 'entry' && data.kind === 'message' && data.command)
+      return [[`${name}: ${describeEnd(data.command)}`, 'dim']];
     if (type === 'approval' && data.createdAt >= this.#since && !this.#states.has(data.id) && this.#hasChanged(data))
       return unseenLines(data);
     if (type === 'run' && data.error) return [[`${name}: failed. ${headline(data.error.message)}`, 'red']];

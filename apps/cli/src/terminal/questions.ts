@@ -47,10 +47,10 @@ async function describeLanding(
   const { diff, change } = await changes
     .show(changeId)
     .catch((error) => ({ diff: messageOf(error), change: undefined }));
-  // The discarded edits are listed in full instead.
-  const notes = change?.notes.filter((note) => !note.startsWith('It throws away')) ?? [];
   const loss = discards ? [`Landing throws away your uncommitted edits to: ${discards.join(', ')}`] : [];
-  return [diff, `The work of ${agent} is ready to land: ${files.join(', ')}`, ...notes, ...loss].join('\n');
+  return [diff, `The work of ${agent} is ready to land: ${files.join(', ')}`, ...(change?.notes ?? []), ...loss].join(
+    '\n',
+  );
 }
 
 /** All that the user needs to see to answer. */

@@ -23,17 +23,14 @@ function Discards({ paths }: { paths: string[] }): ReactNode {
   );
 }
 
-/** The note on discarded edits is left out, since the card lists those in full. */
-function OtherNotes({ changeId }: { changeId: string }): ReactNode {
+function Notes({ changeId }: { changeId: string }): ReactNode {
   const inReview = useApi('GET /changes', { query: { status: 'review' } }).data?.changes;
   const notes = inReview?.find(({ id }) => id === changeId)?.notes ?? [];
-  return notes
-    .filter((note) => !note.startsWith('It throws away'))
-    .map((note) => (
-      <Notice key={note} tone="warn">
-        {note}
-      </Notice>
-    ));
+  return notes.map((note) => (
+    <Notice key={note} tone="warn">
+      {note}
+    </Notice>
+  ));
 }
 
 interface LandingProps {
@@ -51,7 +48,7 @@ export function Landing({ approval, question }: LandingProps): ReactNode {
         {plural(files.length, 'file')}: <span className="text-muted">{files.join(', ')}</span>
       </p>
       {discards && <Discards paths={discards} />}
-      <OtherNotes changeId={changeId} />
+      <Notes changeId={changeId} />
       <TextArea
         label="Comment"
         rows={2}

@@ -1,4 +1,4 @@
-import type { Change, GateResult } from '@cadre/protocol';
+import { type Change, type GateResult, warningsOn } from '@cadre/protocol';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
@@ -12,7 +12,8 @@ import { GateChecks } from './gate-checks.tsx';
 const ChangeDetail = lazy(async () => ({ default: (await import('./change-detail.tsx')).ChangeDetail }));
 
 export function ChangeSummary({ change, detail }: { change: Change; detail?: string | false }): ReactNode {
-  const { agent, files, gate, status, reason, notes } = change;
+  const { agent, files, gate, status, reason } = change;
+  const warnings = warningsOn(change);
   const facts = dotted(
     useNames(change.project)(agent),
     files.length === 1 ? files[0] : plural(files.length, 'file'),
@@ -29,9 +30,9 @@ export function ChangeSummary({ change, detail }: { change: Change; detail?: str
             <Worded text={reason ?? ''} />
           </span>
         )}
-        {notes.length > 0 && (
+        {warnings.length > 0 && (
           <span className="line-clamp-2 text-xs wrap-anywhere text-warn">
-            <Worded text={notes.join(' ')} />
+            <Worded text={warnings.join(' ')} />
           </span>
         )}
       </span>

@@ -1,4 +1,4 @@
-import type { Change } from '@cadre/protocol';
+import { type Change, warningsOn } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { Loaded, Notice, Worded } from '../ui/feedback.tsx';
@@ -30,7 +30,7 @@ export function ChangeDetail({ id }: { id: string }): ReactNode {
               )}
             </Notice>
           )}
-          {change.notes.map((note) => (
+          {warningsOn(change).map((note) => (
             <Notice key={note} tone="warn">
               {note}
             </Notice>

@@ -1,19 +1,19 @@
-import type {
-  Change,
-  Conversation,
-  GateResult,
-  Mail,
-  Message,
-  Overview,
-  Reply,
-  Run,
-  StoredEntry,
-  ToolCall,
-  ToolResult,
+import {
+  argument,
+  type Change,
+  type Conversation,
+  type GateResult,
+  hasFailed,
+  type Mail,
+  type Message,
+  type Overview,
+  type Reply,
+  type Run,
+  type StoredEntry,
+  type ToolCall,
+  type ToolResult,
 } from '@cadre/protocol';
 import { isWorthShowing } from '../changes/change-state.ts';
-import { argument } from './arguments.ts';
-import { endingIn } from './background.ts';
 import { isRoot } from './work.ts';
 
 /** What became of a transcript's calls. */
@@ -42,6 +42,7 @@ export type Item = { key: string; at: number } & (
   | { kind: 'ended'; run: Run }
   | { kind: 'gate'; result: GateResult; changes: Change[] }
   | { kind: 'change'; change: Change }
+  | { kind: 'question'; asked: Overview['questions'][number]; asker: Conversation | undefined }
 );
 
 /** A command's end counts as soon as it is in the inbox, since its agent may be waiting for the user. */
@@ -57,7 +58,7 @@ function outcomesOf(entries: StoredEntry[], inbox: Mail[]): Outcomes {
   }
   for (const told of [...entries.map(({ entry }) => entry), ...inbox.map(({ message }) => message)]) {
     if (told.kind !== 'message') continue;
-    const command = commands.get(told.commandId ?? '');
+    const command = commands.get(told.command?.id ?? '');
     if (command) command.end ??= told;
   }
   return { results, commands };
@@ -65,7 +66,7 @@ function outcomesOf(entries: StoredEntry[], inbox: Mail[]): Outcomes {
 
 /** The end of a command shows on its own row, and again in its place in time only if it failed. */
 function isShown(message: Message, { commands }: Outcomes): boolean {
-  if (commands.has(message.commandId ?? '')) return endingIn(message)[1] === 'failed';
+  if (message.command && commands.has(message.command.id)) return hasFailed(message.command);
   return Boolean(message.text || message.attachments?.length);
 }
 
@@ -97,8 +98,11 @@ export function entryItems(entries: StoredEntry[], inbox: Mail[], hasEarlier: bo
   return items;
 }
 
-/** What happened around a transcript. A root conversation shows the changes of all below it. */
-export function workItems(conversation: Conversation, { runs, changes, gates }: Overview): Item[] {
+/** What happened around a transcript. A root conversation shows the changes and questions of all below it. */
+export function workItems(
+  conversation: Conversation,
+  { conversations, runs, changes, gates, questions }: Overview,
+): Item[] {
   const shown = changes
     .filter(isWorthShowing)
     .filter((change) => isRoot(conversation) || change.conversationId === conversation.id);
@@ -114,6 +118,10 @@ export function workItems(conversation: Conversation, { runs, changes, gates }: 
     const at = gate.endedAt ?? gate.startedAt;
     if (judged.some((change) => shown.includes(change)))
       items.push({ key: gate.id, at, kind: 'gate', result: gate.result, changes: judged });
+  }
+  for (const asked of isRoot(conversation) ? questions : []) {
+    const asker = conversations.find(({ id }) => id === asked.conversationId);
+    items.push({ key: asked.id, at: asked.createdAt, kind: 'question', asked, asker });
   }
   for (const run of runs) {
     const isCutShort = run.status === 'failed' || run.status === 'interrupted';

@@ -53,7 +53,7 @@ interface MessageRowProps {
 }
 
 export function MessageRow({ conversation, message, seq }: MessageRowProps): ReactNode {
-  const { source, text, conversationId, commandId, attachments } = message;
+  const { source, text, conversationId, command, attachments } = message;
   const agents = useAgents(conversation.project);
   if (source === 'user') {
     return (
@@ -68,7 +68,7 @@ export function MessageRow({ conversation, message, seq }: MessageRowProps): Rea
     );
   }
   const from = agents?.find(({ id }) => id === message.from)?.name ?? message.from;
-  const [heading, startsOpen] = commandId ? ['Command ended', false] : SOURCES[source];
+  const [heading, startsOpen] = command ? ['Command ended', false] : SOURCES[source];
   const link = conversationId && from && (
     <Link
       href={`/c/${conversationId}`}
@@ -87,7 +87,7 @@ export function MessageRow({ conversation, message, seq }: MessageRowProps): Rea
     <article className="my-2 rounded-lg border bg-panel px-2.5 py-0.5">
       <Disclosure summary={summary} aside={link} startsOpen={startsOpen}>
         <div className="px-1 pb-2">
-          {source === 'gate' || source === 'hook' || commandId ? <Output text={text} /> : <Markdown text={text} />}
+          {source === 'gate' || source === 'hook' || command ? <Output text={text} /> : <Markdown text={text} />}
         </div>
       </Disclosure>
     </article>

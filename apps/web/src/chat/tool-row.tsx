@@ -1,4 +1,4 @@
-import type { Conversation, Run, ToolCall } from '@cadre/protocol';
+import { argument, type Conversation, type Run, type ToolCall } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
@@ -6,8 +6,7 @@ import { useNames, useOverview } from '../api/workplace.ts';
 import { Code, Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Badge, type State, StateIcon, toneOf } from '../ui/status.tsx';
-import { argument, editsIn } from './arguments.ts';
-import { endingIn, stateWithoutNotice } from './background.ts';
+import { stateAfter, stateWithoutNotice } from './background.ts';
 import { AnsweredQuestion, JudgedPlan } from './exchange.tsx';
 import type { Outcomes } from './items.ts';
 import { StoredAttachments } from './stored-attachments.tsx';
@@ -16,6 +15,15 @@ import { stateOf } from './work.ts';
 
 function marked(mark: string, text: string): string {
   return text.replace(/^/gm, mark);
+}
+
+/** Each replacement of an `edit_file`, whether it makes one or a list of them. */
+function editsIn(args: ToolCall['args']): [before: string, after: string][] {
+  const edits: ToolCall['args'][] = [args, args.edits, args.furtherEdits].flat().map(Object);
+  return edits.flatMap((edit): [string, string][] => {
+    const [before, after] = [argument(edit, 'oldString'), argument(edit, 'newString')];
+    return before === undefined || after === undefined ? [] : [[before, after]];
+  });
 }
 
 function Arguments({ call: { name, args } }: { call: ToolCall }): ReactNode {
@@ -57,7 +65,9 @@ function CallRow({ conversation, call, outcomes: { results, commands }, run, foo
   const answered: State = result?.isError ? 'failed' : childState === 'held' ? 'held' : 'completed';
   const { verb, subject } = describeCall(call, nameOf, (id) => commands.get(id)?.line);
   const command = commands.get(result?.commandId ?? '');
-  const background = command?.end ? endingIn(command.end) : command && overview && stateWithoutNotice(overview, run);
+  const background = command?.end?.command
+    ? stateAfter(command.end.command)
+    : command && overview && stateWithoutNotice(overview, run);
   const summary = (
     <>
       <StateIcon state={background?.[1] ?? (result ? answered : unanswered)} />
@@ -104,7 +114,7 @@ export function ToolRow(props: ToolRowProps): ReactNode {
   const result = outcomes.results.get(call.id);
   const isOver = result ?? run?.endedAt;
   const question = isOver && call.name === 'ask_user' && argument(call.args, 'question');
-  if (question) return <AnsweredQuestion question={question} result={result} />;
+  if (question) return <AnsweredQuestion question={question} answer={result?.answer} failure={result?.text} />;
   const plan = isOver && call.name === 'submit_plan' && argument(call.args, 'plan');
   return plan ? <JudgedPlan plan={plan} result={result} /> : <CallRow {...props} />;
 }

@@ -1,5 +1,4 @@
-import { TOOL_ALIASES, type ToolCall, type ToolName } from '@cadre/protocol';
-import { argument } from './arguments.ts';
+import { argument, TOOL_ALIASES, type ToolCall, type ToolName } from '@cadre/protocol';
 
 interface Title {
   verb: string;

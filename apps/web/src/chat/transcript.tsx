@@ -6,6 +6,7 @@ import { useAgents, useNames, useOverview } from '../api/workplace.ts';
 import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { ChangeCard, FailedGate } from '../changes/change-card.tsx';
 import { Avatar } from '../ui/avatar.tsx';
+import { AnsweredQuestion } from './exchange.tsx';
 import { entryItems, type Item, workItems } from './items.ts';
 import { LiveRow } from './live-row.tsx';
 import { MessageRow, UnreadMessage } from './message-row.tsx';
@@ -40,6 +41,8 @@ function Row({ conversation, item }: { conversation: Conversation; item: Item })
       return <FailedGate result={item.result} changes={item.changes} />;
     case 'change':
       return <ChangeCard change={item.change} />;
+    case 'question':
+      return <AnsweredQuestion question={item.asked.question} answer={item.asked.answer} asker={item.asker} />;
   }
 }
 

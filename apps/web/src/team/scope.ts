@@ -36,6 +36,7 @@ export function within(overview: Overview, requestId: string | undefined): Overv
     members,
     tasks: overview.tasks.filter((task) => task.requestId === requestId || teamIds.has(task.teamId ?? '')),
     notes: overview.notes,
+    questions: overview.questions,
     mail: overview.mail.filter(({ at, toId }) => at >= since && workers.has(toId)),
   };
 }

@@ -55,6 +55,14 @@ async function mailOf(records: Records, ids: string[]): Promise<Overview['mail']
     .sort((a, b) => a.seq - b.seq);
 }
 
+async function questionsOf(records: Records, ids: string[]): Promise<Overview['questions']> {
+  return (await records.approvals.all({ conversationId: ids, status: ['answered', 'withdrawn'] }))
+    .flatMap(({ id, conversationId, question, answer, createdAt }) =>
+      question.kind === 'question' ? { id, conversationId, question: question.question, answer, createdAt } : [],
+    )
+    .slice(-MAX_IN_OVERVIEW);
+}
+
 /** What a client is shown of conversations. */
 export class Views {
   readonly #services: Services;
@@ -120,6 +128,7 @@ export class Views {
       members: await read.members.all({ conversationId: ids }),
       tasks: await read.tasks.all({ assignerId: ids }),
       notes: await read.notes.all({ rootId }),
+      questions: await questionsOf(read, ids.slice(1)),
       mail: await mailOf(read, teams.length > 0 ? ids : []),
     };
   }

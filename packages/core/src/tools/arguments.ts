@@ -1,4 +1,4 @@
-import type { ToolCall } from '@cadre/protocol';
+import { ownName, type ToolCall } from '@cadre/protocol';
 
 type Args = ToolCall['args'];
 
@@ -9,44 +9,8 @@ export interface Shape {
   items?: Shape;
 }
 
-/** What other agents' tools call Cadre's arguments. Case, hyphens and underscores never matter. */
-const OTHER_NAMES: Record<string, string[]> = {
-  path: ['filepath', 'file', 'filename', 'absolutepath', 'dirpath', 'directory'],
-  content: ['contents', 'filetext'],
-  oldString: ['oldtext', 'oldstr'],
-  newString: ['newtext', 'newstr'],
-  numbered: ['linenumbers', 'number'],
-  pattern: ['query', 'regex'],
-  glob: ['include'],
-  ignoreCase: ['i', 'caseinsensitive'],
-  literal: ['f', 'fixedstrings'],
-  filesOnly: ['l', 'fileswithmatches'],
-  context: ['c'],
-  before: ['b'],
-  after: ['a'],
-  limit: ['headlimit', 'maxresults'],
-  command: ['cmd'],
-  cwd: ['workdir', 'workingdirectory', 'dirpath'],
-  background: ['runinbackground', 'isbackground'],
-  unsandboxed: ['dangerouslydisablesandbox'],
-  id: ['taskid', 'shellid', 'bashid', 'sessionid'],
-  waitMs: ['yieldtimems', 'timeoutms'],
-  agentId: ['subagenttype', 'agent'],
-  task: ['prompt'],
-  name: ['skill'],
-};
-
 /** Labels for a person who watches, and grep's wish for the line numbers that it always gets. */
 const WITHOUT_EFFECT = ['description', 'justification', 'n'];
-
-function folded(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, '');
-}
-
-function ownName(given: string, names: string[]): string | undefined {
-  const plain = folded(given);
-  return names.find((name) => folded(name) === plain) ?? names.find((name) => OTHER_NAMES[name]?.includes(plain));
-}
 
 /** A number, a boolean or a list may come as the string that spells it. */
 function typed(value: unknown, { type }: Shape): unknown {
@@ -70,7 +34,7 @@ export function understood(given: unknown, shape: Shape, unknown: string[]): unk
   for (const [key, each] of Object.entries(value).filter(([, each]) => each !== null)) {
     const name = Object.hasOwn(properties, key) ? key : ownName(key, Object.keys(properties));
     if (name && (name === key || !(name in args))) args[name] = understood(each, properties[name] ?? {}, unknown);
-    else if (!WITHOUT_EFFECT.includes(folded(key))) unknown.push(key);
+    else if (!ownName(key, WITHOUT_EFFECT)) unknown.push(key);
   }
   return args;
 }

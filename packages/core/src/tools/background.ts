@@ -1,3 +1,4 @@
+import { hasFailed } from '@cadre/protocol';
 import type { Command, Ended } from '@cadre/workspace';
 import * as z from 'zod';
 import type { Call, Result } from '../agent/parts.ts';
@@ -18,15 +19,16 @@ export function roomFor({ room }: Call): number {
 }
 
 /** A failure keeps a run that is under way from ending before it has heard. */
-export async function tellOfEnd(actor: Actor, { id, command, text, hasFailed }: Ended): Promise<void> {
+export async function tellOfEnd(actor: Actor, { text, ...end }: Ended): Promise<void> {
+  const command = { ...end, line: headline(end.line) };
   const letter = {
     source: 'notice',
-    commandId: id,
-    text: `Background command ${id} (${headline(command)}) has ended.\n${text}`,
+    command,
+    text: `Background command ${end.id} (${command.line}) has ended.\n${text}`,
   } as const;
   await actor.store.write(async (tx) => {
     const isAtWork = await tx.runs.count({ ...addressOf(actor), status: 'running' });
-    await (hasFailed && isAtWork ? post : leaveNote)(tx, addressOf(actor), letter);
+    await (hasFailed(end) && isAtWork ? post : leaveNote)(tx, addressOf(actor), letter);
   });
 }
 
@@ -35,7 +37,7 @@ export async function startInBackground(
   command: Command,
   room: number,
 ): Promise<Output> {
-  const { id, isRunning, hasFailed, text } = await machine.shell.agents.start(
+  const { id, isRunning, end, text } = await machine.shell.agents.start(
     actor.conversation.id,
     { ...command, signal: AbortSignal.any([actor.signal, lifetime]) },
     room,
@@ -44,7 +46,7 @@ export async function startInBackground(
   );
   return isRunning
     ? { text: `Running in the background with id ${id}.\n${text}`, commandId: id }
-    : { text: `It has already ended.\n${text}`, isError: hasFailed };
+    : { text: `It has already ended.\n${text}`, isError: hasFailed(end) };
 }
 
 export const BACKGROUND_TOOLS = [

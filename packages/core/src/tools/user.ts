@@ -1,4 +1,4 @@
-import type { Answer } from '@cadre/protocol';
+import { type Answer, editOf } from '@cadre/protocol';
 import * as z from 'zod';
 import type { Outcome } from '../agent/parts.ts';
 import type { Actor } from '../requests/actor.ts';
@@ -18,20 +18,23 @@ export const askUserTool = defineTool({
   description: 'Ask the user and wait. Only for a costly choice that you cannot settle yourself.',
   args: () => ({ question: text().max(10_000), options: z.array(text().max(1000)).max(20).optional() }),
   needs: ['actor'],
-  run: async ({ question, options = [] }, { actor }, call) =>
-    describeAnswer(await askUser(actor, call.key, { kind: 'question', question, options })),
+  async run({ question, options = [] }, { actor }, call) {
+    const answer = await askUser(actor, call.key, { kind: 'question', question, options });
+    return { text: describeAnswer(answer), answer };
+  },
 });
 
 /** The user's verdict on a colleague's plan. Approval opens the whole request to writing. */
 export async function showPlan(actor: Actor, key: string, plan: string): Promise<Outcome> {
   const answer = await askUser(actor, key, { kind: 'plan', plan });
   if (answer.decision === 'deny')
-    return withReason('The user sent the plan back. Revise it and submit it again.', answer);
-  const edited = answer.text?.trim();
+    return { text: withReason('The user sent the plan back. Revise it and submit it again.', answer), answer };
+  const edited = editOf(plan, answer);
   return async (tx) => {
     await tx.requests.update(actor.requestId, { needsPlan: false });
-    return edited && edited !== plan
+    const text = edited
       ? `The user edited the plan and approved it. Carry out their version:\n${edited}`
       : 'Approved. Carry it out.';
+    return { text, answer };
   };
 }

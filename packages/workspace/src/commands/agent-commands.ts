@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CadreError, messageOf } from '@cadre/protocol';
+import { CadreError, type CommandEnd, messageOf } from '@cadre/protocol';
 import { makePrivateFolder } from '../disk/entries.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { namesIn, statIfReachable } from '../disk/walk.ts';
@@ -31,12 +31,9 @@ interface Followed {
   ending: string;
 }
 
-export interface Ended {
-  id: string;
-  command: string;
+export interface Ended extends CommandEnd {
   /** Its last unread output, and how it ended. */
   text: string;
-  hasFailed: boolean;
 }
 
 export function endingOf({ exitCode, hint }: CommandResult): string {
@@ -85,11 +82,12 @@ export class AgentCommands {
     command: Command,
     room: number,
     onEnd: (end: Ended) => void,
-  ): Promise<{ id: string; isRunning: boolean; text: string; hasFailed: boolean }> {
+  ): Promise<{ id: string; isRunning: boolean; text: string; end: CommandEnd }> {
     const { id, log } = this.#open(owner);
     const followed = this.#find(owner, id);
     const [stop, marker] = [new AbortController(), join(this.folderOf(owner), `${id}.running`)];
-    let [hasFailed, isHandedOver] = [false, false];
+    const end: CommandEnd = { id, line: command.command, ending: 'failed', exitCode: null };
+    let isHandedOver = false;
     writeFileSync(marker, command.command);
     const ended = this.#run({
       ...command,
@@ -103,18 +101,22 @@ export class AgentCommands {
     })
       .then(
         (result) => {
-          hasFailed = result.exitCode !== 0;
+          end.ending = result.exitCode === null ? 'killed' : 'exited';
+          end.exitCode = result.exitCode;
           return endingOf(result);
         },
-        (error) => (stop.signal.aborted || command.signal?.aborted ? 'It was stopped.' : messageOf(error)),
+        (error) => {
+          if (!stop.signal.aborted && !command.signal?.aborted) return messageOf(error);
+          end.ending = 'stopped';
+          return 'It was stopped.';
+        },
       )
       .then((ending) => {
         Object.assign(followed, { ending, running: undefined });
         if (command.signal?.aborted) return;
         rmSync(marker, { force: true });
         // Whoever waits for it reads its output first.
-        const tell = (): void =>
-          onEnd({ id, command: command.command, hasFailed, text: withEnding(log.takeEnd(LAST_WORDS), ending) });
+        const tell = (): void => onEnd({ ...end, text: withEnding(log.takeEnd(LAST_WORDS), ending) });
         if (isHandedOver) setImmediate(tell);
       });
     followed.running = { stop, ended, since: Date.now() };
@@ -123,7 +125,7 @@ export class AgentCommands {
     command.signal?.throwIfAborted();
     isHandedOver = true;
     const isRunning = followed.running !== undefined;
-    return { id, isRunning, hasFailed, text: isRunning ? log.take(room) : withEnding(log.take(room), followed.ending) };
+    return { id, isRunning, end, text: isRunning ? log.take(room) : withEnding(log.take(room), followed.ending) };
   }
 
   /** What it has printed since it was last read, once it has ended or `waitMs` have passed. */
@@ -150,12 +152,13 @@ export class AgentCommands {
     return ids
       .filter((id) => !this.#followed.get(join(folder, `${id}.log`))?.running)
       .map((id) => {
-        const command = readIfPresent(join(folder, `${id}.running`));
+        const line = readIfPresent(join(folder, `${id}.running`));
         rmSync(join(folder, `${id}.running`));
         return {
           id,
-          command,
-          hasFailed: false,
+          line,
+          ending: 'stopped',
+          exitCode: null,
           text: 'It ended with its request, or with Cadre. Start it again if you need it.',
         };
       });

@@ -1,0 +1,45 @@
+import type { Answer } from './approvals.ts';
+import type { CommandEnd } from './transcript.ts';
+
+// How records read to the user, on every screen.
+
+const MAX_NAMED = 20;
+
+export interface Reading {
+  label: string;
+  tone: 'good' | 'warn' | 'neutral';
+  /** What the user wrote. */
+  words?: string;
+}
+
+export function describeReply({ decision, text, reason, byMessage }: Answer): Reading {
+  if (text?.trim()) return { label: 'You answered', tone: 'good', words: text.trim() };
+  if (byMessage) return { label: 'You answered with a message', tone: 'good' };
+  const label = decision === 'deny' ? 'You left it to the agent' : 'Left to the agent, as nobody was there';
+  return { label, tone: 'neutral', words: reason };
+}
+
+export function editOf(plan: string, { decision, text }: Answer): string | undefined {
+  return (decision !== 'deny' && text?.trim() !== plan.trim() && text?.trim()) || undefined;
+}
+
+export function describeVerdict(plan: string, answer: Answer): Reading {
+  if (answer.decision === 'deny')
+    return { label: 'Sent back', tone: 'warn', words: answer.byMessage ? undefined : answer.reason };
+  return { label: editOf(plan, answer) ? 'Edited and approved' : 'Approved', tone: 'good' };
+}
+
+export function hasFailed({ ending, exitCode }: CommandEnd): boolean {
+  return ending !== 'stopped' && exitCode !== 0;
+}
+
+export function describeEnding({ ending, exitCode }: CommandEnd): string {
+  return { exited: `Ended with code ${exitCode}`, killed: 'Killed', stopped: 'Stopped', failed: 'Failed' }[ending];
+}
+
+/** All that the user should know of a change beside its diff. */
+export function warningsOn({ discards = [], notes = [] }: { discards?: string[]; notes?: string[] }): string[] {
+  if (discards.length === 0) return notes;
+  const more = discards.length > MAX_NAMED ? ` and ${discards.length - MAX_NAMED} more` : '';
+  return [`It throws away uncommitted edits to ${discards.slice(0, MAX_NAMED).join(', ')}${more}.`, ...notes];
+}
