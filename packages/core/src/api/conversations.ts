@@ -50,7 +50,7 @@ async function clear(tx: Records, conversation: Conversation): Promise<null> {
 async function answerByMessage(tx: Records, conversationId: string): Promise<void> {
   for (const { id, question } of await tx.approvals.all({ conversationId, status: 'pending' })) {
     if (['landing', 'plan', 'question'].includes(question.kind))
-      await answerApproval(tx, id, { decision: 'deny', reason: 'See their message.' });
+      await answerApproval(tx, id, { decision: 'deny', reason: 'See their message.', byMessage: true });
   }
 }
 

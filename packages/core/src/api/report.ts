@@ -10,6 +10,7 @@ import {
   type Run,
   type Status,
   type Task,
+  warningsOn,
 } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { listed } from '../base/text.ts';
@@ -117,14 +118,14 @@ export async function reportOf(records: Records, conversationId: string, request
     text: runs.findLast((run) => run.conversationId === conversationId && run.text)?.text ?? '',
     ...(status === 'failed' && { error }),
     runs: runs.map((run) => runLine(run, parents.get(run.conversationId) ?? null, approvals)),
-    changes: changes.map(({ id, agent, status, files, ref, reason, notes }) => ({
+    changes: changes.map(({ id, agent, status, files, ref, reason, ...rest }) => ({
       id,
       agent,
       status,
       files,
       ...(ref && { ref }),
       ...(reason && { reason }),
-      ...(notes.length > 0 && { notes }),
+      ...(warningsOn(rest).length > 0 && { notes: warningsOn(rest) }),
     })),
     approvals: approvals.map(({ id, agent, question }) => ({ id, agent, summary: summarise(question) })),
     usage,

@@ -88,7 +88,6 @@ export class Delivery {
     );
     const lost = suspects.length > 0 ? await thrownAway(this.#writer, this.#targets, work, mayHaveReverted) : [];
     const discards = lost.filter((path) => suspects.includes(path));
-    if (discards.length > 0) notes.push(`It throws away uncommitted edits to ${listed(discards)}.`);
     return { work, files, discards, notes: [...notes, ...(await this.#targets.repository.lostTests(work))] };
   }
 

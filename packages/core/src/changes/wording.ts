@@ -1,4 +1,4 @@
-import type { Change, CheckResult, GateResult } from '@cadre/protocol';
+import { type Change, type CheckResult, type GateResult, warningsOn } from '@cadre/protocol';
 import { isFailure } from '@cadre/workspace';
 import { clip, listed } from '../base/text.ts';
 
@@ -63,7 +63,7 @@ conflicts with later edits. If you change anything or run a command, all of it i
 }
 
 /** Cadre's own account of a change, for whoever waited for it. */
-export function describeChange({ id, status, files, ref, reason, gate, notes }: Change): string {
+export function describeChange({ id, status, files, ref, reason, gate, notes, discards }: Change): string {
   const names = listed(files);
   const output = gate && gate.status !== 'green' ? `\n${gateOutput(gate, 2000)}` : '';
   const accounts: Partial<Record<Change['status'], string>> = {
@@ -73,5 +73,5 @@ export function describeChange({ id, status, files, ref, reason, gate, notes }: 
   };
   const held = `NOT landed: its work on ${names} is held${ref ? ` at ${ref}` : ''}. ${reason} \
 The user can land, retry or discard it (cadre changes show ${id}).`;
-  return [accounts[status] ?? held, ...notes].join(' ') + output;
+  return [accounts[status] ?? held, ...warningsOn({ notes, discards })].join(' ') + output;
 }
