@@ -117,9 +117,16 @@ test('a run loads no telemetry, chat or MCP code unless it needs it', async () =
   const hook = `import { appendFileSync } from 'node:fs';
     export const load = (url, context, next) => (appendFileSync('../loaded', url + '\\n'), next(url, context));`;
   world.put('../hook.mjs', hook);
-  world.put('../register.mjs', `(await import('node:module')).register('./hook.mjs', import.meta.url);`);
+  world.put(
+    '../register.mjs',
+    `import fs from 'node:fs';
+    (await import('node:module')).register('./hook.mjs', import.meta.url);
+    const { readFileSync } = fs;
+    fs.readFileSync = (path, ...rest) => (/\\.cjs$/.test(path) && fs.appendFileSync('../loaded', path + '\\n'), readFileSync(path, ...rest));`,
+  );
   world.env.NODE_OPTIONS = `--import ${join(world.root, 'register.mjs')}`;
   await world.run();
-  expect(world.file('../loaded')).toContain('/dist/cli/');
+  // Node 20 loads the build as scripts, which that hook does not see.
+  expect(world.file('../loaded')).toMatch(/\/dist\/(cli|scripts)\//);
   expect(world.file('../loaded')).not.toMatch(/\/(traces|full-screen|converse|mcp|doctor)-/);
 });

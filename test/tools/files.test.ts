@@ -108,6 +108,26 @@ test('a whole file is not written over a part that was not read, or over a later
   expect([world.file('f.txt'), world.file('g.txt')]).toEqual(['newer\n', 'the user’s\n']);
 });
 
+test('neither a summary nor a read in the same reply lets a stale write through', async () => {
+  const overflow = { status: 400, error: { message: 'prompt is too long: 201000 tokens > 200000 maximum' } };
+  const replies = [
+    read('f.txt'),
+    use('git_status'),
+    use('git_log'),
+    overflow,
+    write('f.txt', 'mine\n'),
+    inOneReply(read('f.txt'), write('f.txt', 'mine too\n')),
+  ];
+  const lead = () => {
+    if (replies[0] === overflow) world.put('f.txt', 'the user’s\n');
+    return replies.shift();
+  };
+  const world = await openProject({ files: { 'f.txt': 'old\n' }, script: { lead } });
+  await world.run();
+  expect([world.calls('job:compact').length, world.file('f.txt')]).toEqual([1, 'the user’s\n']);
+  expect(resultsOf(world).filter((text) => text.includes('has changed since'))).toHaveLength(2);
+});
+
 test('an edit forgives quotation marks and line ends, never indentation, and shows the nearest text', async () => {
   const code = 'def f():\n    say("He said “hi”")  \n    return total_price(items)\n';
   const world = await openProject({

@@ -21,7 +21,7 @@ const OTHER_NAMES: Record<string, string[]> = {
   background: ['runinbackground', 'isbackground'],
   unsandboxed: ['dangerouslydisablesandbox'],
   id: ['taskid', 'shellid', 'bashid', 'sessionid'],
-  waitMs: ['yieldtimems', 'timeoutms'],
+  waitMs: ['yieldtimems', 'timeoutms', 'timeout'],
   agentId: ['subagenttype', 'agent'],
   task: ['prompt'],
   name: ['skill'],

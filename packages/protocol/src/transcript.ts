@@ -27,6 +27,21 @@ export const CommandEnd = z.object({
 });
 export type CommandEnd = z.infer<typeof CommandEnd>;
 
+/** What a call leaves for later ones to go by. */
+const Trace = z.object({
+  /** The file that it showed or wrote, as the model now knows it: whole, or bytes `start` to `end` of `size`. */
+  seen: z
+    .object({
+      path: z.string(),
+      fingerprint: z.string(),
+      part: z.object({ start: z.number(), end: z.number(), size: z.number() }).optional(),
+    })
+    .optional(),
+  /** The folder in which later commands start, after a `cd`. */
+  folder: z.string().optional(),
+});
+export type Trace = z.infer<typeof Trace>;
+
 /** Anything that an agent is told. */
 export const Message = z.object({
   kind: z.literal('message'),
@@ -47,6 +62,8 @@ export const Message = z.object({
   recalled: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
   /** On a summary: the first entry that it does not replace. */
   keepsFrom: z.number().optional(),
+  /** On a summary: those of the calls that it replaces. */
+  traces: z.array(Trace).optional(),
 });
 export type Message = z.infer<typeof Message>;
 
@@ -86,20 +103,11 @@ export const ToolResult = z.object({
   isError: z.boolean(),
   /** Images and PDFs that the model is shown with the text. */
   attachments: z.array(Attachment).optional(),
-  /** The file that the call showed or wrote, as the model now knows it: whole, or bytes `start` to `end` of `size`. */
-  seen: z
-    .object({
-      path: z.string(),
-      fingerprint: z.string(),
-      part: z.object({ start: z.number(), end: z.number(), size: z.number() }).optional(),
-    })
-    .optional(),
+  ...Trace.shape,
   /** The command that the call left running in the background. A message with this `command` tells of its end. */
   commandId: z.string().optional(),
   /** What the user said to the call's question or plan. */
   answer: Answer.optional(),
-  /** The folder in which later commands start, after a `cd`. */
-  folder: z.string().optional(),
   /** The conversation that the call started or wrote to. */
   conversationId: z.string().optional(),
 });

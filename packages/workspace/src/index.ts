@@ -11,7 +11,7 @@ export type { FileChange } from './files/change.ts';
 export { Files } from './files/files.ts';
 export type { Gate } from './gate/run-gate.ts';
 export { suggestGate } from './gate/suggest-gate.ts';
-export { findCheckout, onAnyBranch } from './git/checkout.ts';
+export { findCheckout, obstacleBetween, onAnyBranch } from './git/checkout.ts';
 export { checkGitVersion } from './git/git.ts';
 export { LandingQueue } from './queue/landing-queue.ts';
 export type { GateEvent, Landing, Piece, Verdict } from './queue/piece.ts';

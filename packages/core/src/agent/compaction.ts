@@ -2,13 +2,14 @@ import { codeOf, type Message, type NoteCode } from '@cadre/protocol';
 import { clip } from '../base/text.ts';
 import type { Summariser } from './parts.ts';
 import { type ActiveRun, record } from './run.ts';
-import type { Step } from './transcript.ts';
+import { type Step, tracesOf } from './transcript.ts';
 
 /** Lower than English prose, since code and JSON tokenise worse. */
 const CHARS_PER_TOKEN = 3.5;
 const CHARS_PER_ATTACHMENT = 6000;
 const UNKNOWN_WINDOW = 128_000;
 const FULL = 0.8;
+const MOST_TRACES = 2000;
 const SMALLEST_PORTION = 0.05;
 
 const NO_SUMMARY: NoteCode = 'summary-failed';
@@ -143,7 +144,9 @@ export async function compact(run: ActiveRun, need: Need): Promise<boolean> {
     };
     const text = clip(summary, charsIn(run.model.window, 0.15));
     const keepsFrom = kept[0]?.seq ?? (await tx.journal.lastSeq()) + 1;
-    return [{ kind: 'message', source: 'summary', text, context, keepsFrom }];
+    return [
+      { kind: 'message', source: 'summary', text, context, keepsFrom, traces: tracesOf(older).slice(-MOST_TRACES) },
+    ];
   });
   return true;
 }

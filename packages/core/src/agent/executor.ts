@@ -1,13 +1,22 @@
-import { CadreError, codeOf, messageOf, TOOL_ALIASES, type ToolCall, type ToolResult } from '@cadre/protocol';
+import {
+  CadreError,
+  codeOf,
+  messageOf,
+  TOOL_ALIASES,
+  type ToolCall,
+  type ToolResult,
+  type Trace,
+} from '@cadre/protocol';
 import { clip, listed } from '../base/text.ts';
 import { Stopped } from '../requests/actor.ts';
 import { requireRunning } from '../requests/runs.ts';
 import { charsIn } from './compaction.ts';
 import type { Call, Result, Tool } from './parts.ts';
 import { type ActiveRun, record } from './run.ts';
-import type { ReplyStep } from './transcript.ts';
+import { type ReplyStep, tracesOf } from './transcript.ts';
 
 const MAX_RESULT_CHARS = 100_000;
+const SMALLEST_ROOM = 1000;
 
 const BROKEN: Record<NonNullable<ToolCall['broken']>, string> = {
   truncated: 'This call was cut off by the output limit and did not run. Make it again, in smaller parts.',
@@ -22,8 +31,14 @@ function toolFor({ tools }: ActiveRun, { name, broken }: ToolCall): Tool {
   return tool;
 }
 
-function roomIn({ model }: ActiveRun): number {
-  return Math.min(MAX_RESULT_CHARS, charsIn(model.window, 0.2));
+function roomIn({ model }: ActiveRun, share = 0.2): number {
+  return Math.min(MAX_RESULT_CHARS, charsIn(model.window, share));
+}
+
+function tracesFor({ transcript, tools }: ActiveRun, step: ReplyStep, which?: 'known'): Trace[] {
+  const unread = step.reply.calls.flatMap(({ id, name }) => (which && tools.get(name)?.order === 'reading' ? id : []));
+  const results = new Map([...step.results].filter(([id]) => !unread.includes(id)));
+  return tracesOf(transcript.steps.map((each) => (each === step ? { ...step, results } : each)));
 }
 
 function entryFor(run: ActiveRun, callId: string, result: Result): ToolResult {
@@ -45,8 +60,9 @@ async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Pro
       });
       return step.marks.get(id) as string;
     },
-    room: roomIn(run),
-    earlier: () => run.transcript.results,
+    // The results of one reply must fit the window together.
+    room: Math.max(SMALLEST_ROOM, roomIn(run, Math.min(0.2, 0.5 / step.reply.calls.length))),
+    earlier: (which) => tracesFor(run, step, which),
     afterwards: (job) => void followUps.push(job),
   });
   await record(run, async (tx) => {

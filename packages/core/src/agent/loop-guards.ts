@@ -21,10 +21,15 @@ function isAgents({ message }: Step): boolean {
   return message?.source !== 'hook' && message?.text !== IN_CIRCLES.text;
 }
 
+/** The middle of a long output names its log, which is another each time. */
+function endsOf(text = ''): string {
+  return text.length > 3000 ? text.slice(0, 1000) + text.slice(-2000) : text;
+}
+
 function isSame(one: Step | undefined, other: Step | undefined): boolean {
   if (!one?.reply?.calls.length || !other?.reply || one.runId !== other.runId) return false;
   const [told, toldAgain] = [one, other].map(({ reply, results }) =>
-    reply.calls.map(({ id, name, args }) => [name, args, results.get(id)?.text, results.get(id)?.attachments]),
+    reply.calls.map(({ id, name, args }) => [name, args, endsOf(results.get(id)?.text), results.get(id)?.attachments]),
   );
   return isDeepStrictEqual(told, toldAgain);
 }
@@ -44,7 +49,7 @@ function failedCalls(step: Step): string | undefined {
 }
 
 function resultsOf(step: Step): string {
-  return JSON.stringify(step.reply?.calls.map(({ id }) => step.results.get(id)?.text));
+  return JSON.stringify(step.reply?.calls.map(({ id }) => endsOf(step.results.get(id)?.text)));
 }
 
 /** Before each model call: ends a run that has used up its turns or is going round in circles, after a warning. */

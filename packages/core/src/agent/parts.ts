@@ -1,4 +1,4 @@
-import type { Message, Reply, ToolCall, ToolResult, Usage } from '@cadre/protocol';
+import type { Message, Reply, ToolCall, ToolResult, Trace, Usage } from '@cadre/protocol';
 import type { Turn } from '@cadre/providers';
 import type { Records } from '@cadre/store';
 import type { BackgroundPrompt } from '../requests/background.ts';
@@ -47,8 +47,8 @@ export interface Call {
   begin(start: string | ((tx: Records) => Promise<string>)): Promise<string>;
   /** How many characters of its result the model can be shown. */
   room: number;
-  /** The results that are still in the model's view, oldest first. */
-  earlier(): ToolResult[];
+  /** What earlier calls have left, oldest first. The `known` ones leave out what its own reply has only just read. */
+  earlier(which?: 'known'): Trace[];
   /** Has `job` done once the result is stored, before any call that waits for this one. */
   afterwards(job: (result: string) => Promise<void>): void;
 }

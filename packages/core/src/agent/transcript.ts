@@ -1,4 +1,4 @@
-import type { Entry, Message, Reply, StoredEntry, ToolResult } from '@cadre/protocol';
+import type { Entry, Message, Reply, StoredEntry, ToolResult, Trace } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 
 const PAGE = 200;
@@ -17,6 +17,13 @@ function startOfWindow(entries: StoredEntry[]): number | undefined {
     if (entry.kind === 'message' && entry.keepsFrom !== undefined) return Math.min(entry.keepsFrom, seq);
   }
   return undefined;
+}
+
+/** What the calls of these steps have left, oldest first. */
+export function tracesOf(steps: readonly Step[]): Trace[] {
+  return steps
+    .flatMap((step): Trace[] => (step.reply ? [...step.results.values()] : (step.message.traces ?? [])))
+    .flatMap(({ seen, folder }) => (seen || folder ? { seen, folder } : []));
 }
 
 /** What a conversation has said and been told since it was last cleared or compacted. It is the run's checkpoint. */
@@ -45,10 +52,6 @@ export class Transcript {
 
   saidIn(runId: string): (Message | Reply)[] {
     return this.#steps.filter((step) => step.runId === runId).map((step) => step.message ?? step.reply);
-  }
-
-  get results(): ToolResult[] {
-    return this.#steps.flatMap((step) => (step.reply ? [...step.results.values()] : []));
   }
 
   /** The last step, if it is a reply of this run. */

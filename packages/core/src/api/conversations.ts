@@ -47,7 +47,10 @@ async function clear(tx: Records, conversation: Conversation): Promise<null> {
 }
 
 /** A message is the answer to a waiting question, and a request for changes to work or a plan that waits for review. */
-async function answerByMessage(tx: Records, conversationId: string): Promise<void> {
+async function answerByMessage(tx: Records, conversationId: string, text: string): Promise<void> {
+  const [only, another] = await tx.approvals.all({ rootId: conversationId, status: 'pending' });
+  if (only?.question.kind === 'question' && only.conversationId !== conversationId && !another)
+    await answerApproval(tx, only.id, { decision: 'once', text });
   for (const { id, question } of await tx.approvals.all({ conversationId, status: 'pending' })) {
     if (['landing', 'plan', 'question'].includes(question.kind))
       await answerApproval(tx, id, { decision: 'deny', reason: 'See their message.', byMessage: true });
@@ -75,7 +78,7 @@ async function accept(
   const requestId = (await requestToJoin(tx, conversation)) ?? (await addRequest(tx, conversation, text)).id;
   if (skipGate) await tx.requests.update(requestId, { skipGate });
   if (plan) await tx.requests.update(requestId, { needsPlan: true });
-  if (!goal) await answerByMessage(tx, id);
+  if (!goal) await answerByMessage(tx, id, text);
   if (approveAll) await acceptWaiting(tx, requestId, ACCEPTED_IN_ADVANCE);
   await tx.conversations.update(id, { requestId, updatedAt: Date.now(), title: title || headline(text) });
   await updateProject(tx, project, () => ({ usedAt: Date.now() }));

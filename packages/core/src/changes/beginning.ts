@@ -1,19 +1,27 @@
 import { CadreError, type Change } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { obstacleBetween } from '@cadre/workspace';
 import type { Actor } from '../requests/actor.ts';
 import { currentTask } from '../requests/states.ts';
 import { type Details, isInWorktree, move, openChange, progressFrom, unsettled } from './change.ts';
 
 import type { Targets } from './targets.ts';
 
-/** What a writer has under way, or else its held work, unless that belongs to another task or to a cleared thread. */
-export async function workToGoOnFrom(records: Records, conversationId: string): Promise<Change | undefined> {
+/** What a writer has under way, or else its held work, unless that belongs to another task, a cleared thread or another branch. */
+export async function workToGoOnFrom(
+  records: Records,
+  conversationId: string,
+  position: () => Promise<string>,
+): Promise<Change | undefined> {
   const changes = await unsettled(records, conversationId);
   if (changes.length === 0) return undefined;
   const task = await currentTask(records, conversationId);
   const clearedAt = await records.journal.clearedAt(conversationId);
-  const isFree = ({ work, order, status, taskId, updatedAt }: Change): boolean =>
-    work !== null && order === null && (status === 'reopened' || (task ? taskId === task.id : updatedAt > clearedAt));
+  const now = await position();
+  const isDue = ({ taskId, updatedAt, head }: Change): boolean =>
+    (task ? taskId === task.id : updatedAt > clearedAt) && !obstacleBetween(head ?? '', now);
+  const isFree = (change: Change): boolean =>
+    change.work !== null && change.order === null && (change.status === 'reopened' || isDue(change));
   return changes.findLast(isInWorktree) ?? changes.findLast(isFree);
 }
 
@@ -25,12 +33,12 @@ export function takenOverBy({ id: runId, requestId }: Actor, held: Change): Deta
 /** The change that a writer works on: the one that it has, its held work on the target as it is now, or a new one. */
 export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: boolean): Promise<Change> {
   const { store, conversation, requestId, id: runId } = writer;
-  const held = await workToGoOnFrom(store.read, conversation.id);
+  const { repository } = targets;
+  const head = await repository.position();
+  const held = await workToGoOnFrom(store.read, conversation.id, async () => head);
   if (held?.progress && held.status !== 'held') return held;
   if (held?.progress) return store.write((tx) => move(tx, held.id, 'reopen', takenOverBy(writer, held)));
 
-  const { repository } = targets;
-  const head = await repository.position();
   // Ignored files that the held work changes are in no snapshot unless they are named.
   const base = await (await targets.targetOf(writer)).snapshot(held?.files);
   const work = held?.work ? await repository.rebase(held.work, base) : { base, tree: base };
@@ -40,7 +48,7 @@ export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: b
     ...(held?.discards.length && { mayHaveReverted: true }),
   };
   return store.write(async (tx) => {
-    if (held && (await workToGoOnFrom(tx, conversation.id))?.id === held.id) {
+    if (held && (await workToGoOnFrom(tx, conversation.id, async () => head))?.id === held.id) {
       const owner = !isOnlyRead && takenOverBy(writer, held);
       return move(tx, held.id, 'reopen', { ...owner, head, progress: { ...progress, isOnlyRead } });
     }

@@ -16,7 +16,7 @@ import { currentTask } from '../requests/states.ts';
 import { changeInWorktree } from './change.ts';
 import type { Delivered } from './delivery.ts';
 import { setupFor } from './gate.ts';
-import { mayRevert, watchGit } from './git-notices.ts';
+import { mayRevert, refuseToGoOnForUser, watchGit } from './git-notices.ts';
 import { sandboxFor } from './sandbox.ts';
 import type { Targets } from './targets.ts';
 import { describeChange, gateOutput } from './wording.ts';
@@ -101,6 +101,7 @@ export class Workspace {
     run: (placement: Placement, line: string) => Promise<Result>,
   ): Promise<[Result, notices: string[]]> {
     const worktree = await this.writing.act();
+    refuseToGoOnForUser(line, (await this.writing.change())?.head ?? null);
     if (terms.outlasts) this.#targets.keepForCommand(this.#actor.conversation.id);
     const { placement, failure } = await this.#place(worktree, terms);
     if (mayRevert(line))

@@ -37,7 +37,7 @@ export class Writing {
   /** One that has been given something to write gets its worktree now, while the model thinks. */
   async open(): Promise<void> {
     const { store, conversation, id } = this.#writer;
-    const earlier = await workToGoOnFrom(store.read, conversation.id);
+    const earlier = await this.#earlierWork();
     const isOptional =
       earlier?.status === 'held' && earlier.runId !== id && !(await currentTask(store.read, conversation.id));
     this.held = isOptional ? earlier : undefined;
@@ -88,15 +88,21 @@ export class Writing {
 
   /** Does `end` to the change that it has under way, if any. Unless that gives nothing, the change has left its hands. */
   async finish(end: (delivery: Delivery, change: InWorktree) => Promise<Delivered | undefined>): Promise<Delivered> {
-    const { store, conversation } = this.#writer;
+    const { conversation } = this.#writer;
     await this.#worktree?.catch(() => undefined);
     if (((await this.change())?.status ?? 'held') === 'held') return 'nothing';
     const worktree = await this.worktree();
     const change = await this.change();
-    const delivered = change && (await end(new Delivery(this.#writer, this.#targets, worktree, change), change));
+    if (!change) return 'nothing';
+    const delivery = new Delivery(this.#writer, this.#targets, worktree, change);
+    const delivered = await end(delivery, change).catch(async (error: unknown) => {
+      // Its earlier work has landed with a sibling's meanwhile, and what is new is another change.
+      if (((await this.change())?.id ?? change.id) === change.id) throw error;
+      return this.finish(end);
+    });
     if (!delivered) return 'nothing';
     this.#worktree = undefined;
-    this.held = delivered === 'held' ? await workToGoOnFrom(store.read, conversation.id) : undefined;
+    this.held = delivered === 'held' ? await this.#earlierWork() : undefined;
     this.#isNeededToRead = delivered === 'held' || delivered === 'sent-back' || conversation.parentId !== null;
     return delivered;
   }
@@ -112,6 +118,11 @@ export class Writing {
         isBlank ? dropChange(tx, change.id) : move(tx, change.id, 'hold', { reason: `${reason} ${messageOf(error)}` }),
       );
     });
+  }
+
+  #earlierWork(): Promise<Change | undefined> {
+    const { store, conversation } = this.#writer;
+    return workToGoOnFrom(store.read, conversation.id, () => this.#targets.repository.position());
   }
 
   async #enter(): Promise<Worktree> {

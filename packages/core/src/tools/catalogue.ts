@@ -125,7 +125,7 @@ export const USE_TOOL: ToolSpec = {
 
 export function useTool(tools: ReadonlyMap<string, Tool>): Tool {
   return {
-    async run({ name, args, arguments: spelledOut }, call) {
+    async run({ name, ...rest }, call) {
       const tool = tools.get(String(name));
       if (!tool)
         throw new CadreError(
@@ -134,7 +134,9 @@ export function useTool(tools: ReadonlyMap<string, Tool>): Tool {
         );
       const given = z
         .record(z.string(), z.unknown())
-        .safeParse(understood(args ?? spelledOut ?? {}, { type: 'object' }, []));
+        .safeParse(
+          understood(rest.args ?? rest.arguments ?? rest.input ?? rest.parameters ?? rest, { type: 'object' }, []),
+        );
       if (!given.data) throw new CadreError('invalid-input', 'args must be an object.');
       return tool.run(given.data, call);
     },

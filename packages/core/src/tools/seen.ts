@@ -1,10 +1,10 @@
-import type { ToolResult } from '@cadre/protocol';
+import type { Trace } from '@cadre/protocol';
 
 export type Knowledge = 'none' | 'outdated' | 'part' | 'whole';
 
 /** How much of this version of a file the model has been shown. */
-export function knowledgeOf(results: ToolResult[], path: string, fingerprint: string | undefined): Knowledge {
-  const sights = results.flatMap(({ seen }) => (seen?.path === path ? seen : []));
+export function knowledgeOf(traces: Trace[], path: string, fingerprint: string | undefined): Knowledge {
+  const sights = traces.flatMap(({ seen }) => (seen?.path === path ? seen : []));
   if (!fingerprint || sights.length === 0) return 'none';
   if (sights.at(-1)?.fingerprint !== fingerprint) return 'outdated';
   const parts = sights.filter((sight) => sight.fingerprint === fingerprint).map(({ part }) => part);

@@ -17,6 +17,16 @@ export const askUserTool = defineTool({
   name: 'ask_user',
   description: 'Ask the user and wait. Only for a costly choice that you cannot settle yourself.',
   args: () => ({ question: text().max(10_000), options: z.array(text().max(1000)).max(20).optional() }),
+  // Other agents ask several questions at once, with labelled options.
+  adapt({ questions, ...rest }) {
+    const list = Array.isArray(questions) ? questions : [rest];
+    const labelsOf = (each: { options?: unknown }): unknown =>
+      Array.isArray(each?.options) ? each.options.map((option) => option?.label ?? option) : each?.options;
+    const lines = list.map((each) =>
+      [each?.question ?? each?.title ?? '', list.length > 1 ? (labelsOf(each) ?? []) : []].flat().join('\n- '),
+    );
+    return { ...rest, question: lines.join('\n\n'), options: list.length === 1 ? labelsOf(list[0]) : undefined };
+  },
   needs: ['actor'],
   async run({ question, options = [] }, { actor }, call) {
     const answer = await askUser(actor, call.key, { kind: 'question', question, options });

@@ -59,7 +59,7 @@ async function planWholeFile(
 ): Promise<FileChange & { isWhole: true }> {
   const change = await files.planWrite(args);
   const { relative, versions } = change;
-  const refusal = REFUSALS[knowledgeOf(call.earlier(), relative, versions.before)];
+  const refusal = REFUSALS[knowledgeOf(call.earlier('known'), relative, versions.before)];
   if (refusal && versions.before !== versions.after) throw new CadreError('invalid-input', `${relative} ${refusal}`);
   const before = versions.before && args.content.includes(SECRET_MASK) ? (await files.read(args)).text : '';
   if (shell.secrets.mask(before) === before) return { ...change, isWhole: true };

@@ -1,6 +1,7 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Work } from '@cadre/protocol';
 import { parentsOf } from '../disk/encoding.ts';
+import { isSensitiveName } from '../disk/names.ts';
 import { findGitDir } from './checkout.ts';
 import type { Git } from './git.ts';
 import type { Difference } from './trees.ts';
@@ -16,7 +17,8 @@ export interface Circumstances {
 }
 
 /**
- * The files whose uncommitted edits the work takes back, or that it deletes with them. One is left out if earlier work
+ * The files whose uncommitted edits the work takes back, or that it deletes with them; of a secret file, any change.
+ * One is left out if earlier work
  * is all that made it differ from HEAD.
  */
 export async function thrownAway(git: Git, work: Work, { earlier, mayHaveReverted }: Circumstances): Promise<string[]> {
@@ -41,7 +43,10 @@ export async function thrownAway(git: Git, work: Work, { earlier, mayHaveReverte
     const original = top ? nested.get(top)?.get(path.slice(top.length + 1)) : edit ? edit.before : before;
     if (isSame(original, before) || arrivals.has(before?.id)) continue;
     const isLost =
-      !after || isSame(after, original) || (mayHaveReverted && (await lacksEdit(git, original, before, after)));
+      isSensitiveName(basename(path)) ||
+      !after ||
+      isSame(after, original) ||
+      (mayHaveReverted && (await lacksEdit(git, original, before, after)));
     if (isLost && !(await isOwn(git, earlier(path), { path, before, after: after && original }))) lost.push(path);
   }
   return lost;

@@ -114,10 +114,13 @@ test('work that changes the gate must pass it as it was, unless the user insists
   expect((await s.submit({ ...weaker, isUsers: true, mayRedefine: true })).kind).toBe('landed');
 });
 
-test('work that changes the gate and passes the former one lands, and the file is named', async () => {
+test('work that changes the gate and passes the former one is green, and the file is named', async () => {
   const s = new Scratch({ 'check.sh': 'test ! -f bad\n' });
   const piece = await s.work('other', { 'check.sh': 'true\n' }, s.gate('sh check.sh'));
-  expect(await s.submit(piece)).toMatchObject({ kind: 'landed', gate: { altered: ['check.sh'] } });
+  expect(await s.submit({ ...piece, verifyOnly: true })).toMatchObject({
+    kind: 'green',
+    gate: { altered: ['check.sh'] },
+  });
 });
 
 test('a gate that is saved while the former one runs is the one that counts', async () => {

@@ -1,4 +1,5 @@
 import {
+  appendFileSync,
   copyFileSync,
   cpSync,
   existsSync,
@@ -11,6 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { remove } from '../disk/entries.ts';
+import { escapeGlob } from '../disk/globs.ts';
 import { readIfPresent, unlessOutOfReach } from '../disk/system.ts';
 import { together } from '../disk/together.ts';
 import { findGitDir, headOf, OPERATIONS } from '../git/checkout.ts';
@@ -33,6 +35,7 @@ const OF_WORKING_TREE = [
 const OF_REPOSITORY = ['shallow', 'info/exclude', 'info/attributes', 'logs/refs/stash'];
 /** These would send git back to the checkout, or look for refs in another form. */
 const NOT_CARRIED = /^\s*(worktree|refstorage)\s*=.*$/gim;
+const REFLOG_LINES = 200;
 const FIRST_HEAD = 'first-head';
 const NEW_COMMIT = /\t(commit|merge|cherry-pick|revert|rebase|am|pull)\b/;
 
@@ -95,6 +98,10 @@ export class GitView {
     this.#write('config.worktree', readIfPresent(join(gitDir, 'config.worktree')).replace(NOT_CARRIED, ''));
     this.#write('config', settingsOf(commonDir));
     this.#writeRefs(refs.split('\n').filter((line) => line && !line.includes(' refs/cadre/')));
+    this.#write(
+      'logs/HEAD',
+      readIfPresent(join(gitDir, 'logs/HEAD')).trimEnd().split('\n').slice(-REFLOG_LINES).join('\n'),
+    );
     this.#copy(commonDir, OF_REPOSITORY);
     this.#copy(gitDir, [
       ...OF_WORKING_TREE,
@@ -107,6 +114,7 @@ export class GitView {
   /** The sandbox hides these files. Git would take that for an edit, and `git reset --hard` would undo the user's own. */
   async passOver(secretFiles: string[]): Promise<void> {
     if (!this.#slot.checkout.gitDir || secretFiles.length === 0) return;
+    appendFileSync(join(this.folder, 'info/exclude'), secretFiles.map((path) => `\n/${escapeGlob(path)}`).join(''));
     const git = this.#slot.checkout.git.nested('.').in(this.#slot.directory);
     const input = await git.fields(['--literal-pathspecs', 'ls-files', '-z', '--', ...secretFiles]);
     // A file in conflict cannot be marked, and is hidden all the same.

@@ -135,9 +135,10 @@ export function deletedCopies({ checkout, directory, record }: Slot, written: st
 export async function leftBehind(slot: Slot, git: Git, written: string[], most: number): Promise<string[]> {
   const { checkout, directory, record } = slot;
   const excused = new Set([...written, ...(record.installed?.outputs ?? [])]);
-  const ignored = (await listIgnored(git)).filter(
-    (path) => !isDisposable(directory, path) && !isDisposable(checkout.root, path),
-  );
+  const ignored = // The work may have taken away the rule that ignored them.
+    [...new Set([...(await listIgnored(git)), ...record.copied, ...record.layers])].filter(
+      (path) => !isDisposable(directory, path) && !isDisposable(checkout.root, path),
+    );
   const found: string[] = [];
   for await (const [path, stats] of walk(directory, ignored, isCacheName)) {
     const original = statIfReachable(join(checkout.root, path));
@@ -145,5 +146,5 @@ export async function leftBehind(slot: Slot, git: Git, written: string[], most: 
     if (stats.isFile() && isWritten && !isAmong(path, excused)) found.push(path);
     if (found.length > most) break;
   }
-  return found.sort();
+  return [...new Set(found)].sort();
 }

@@ -17,6 +17,7 @@ import { asWorkspaceError, type Git } from '../git/git.ts';
 
 import { differences, editTree, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
 import { listNames } from '../working-tree/listing.ts';
+import { identityOfFolder } from '../working-tree/plain-folder.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
 import { environmentIn } from './environment.ts';
@@ -62,6 +63,8 @@ export class Worktree implements Place {
   readonly #onFiles: (paths: string[]) => void;
   #paths: Promise<string[]> | undefined;
   #manifests: string[] | undefined;
+  /** Of its folder. If that is deleted and a write makes it again, its files must not count as deleted. */
+  #identity: string | undefined;
   /** Its files that the checkout's build output is not made from. */
   #unbuilt: string[] = [];
 
@@ -98,6 +101,7 @@ export class Worktree implements Place {
 
   /** For work that a dead process left in it. */
   async resume(written: string[]): Promise<void> {
+    this.#identity ??= identityOfFolder(this.directory);
     this.#onFiles([...(await this.#ownPaths()), ...this.slot.record.copied]);
     await this.#installer.takeBack(written);
     if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir) await this.gitView.renew();
@@ -238,6 +242,8 @@ export class Worktree implements Place {
   }
 
   async #list(): Promise<string[]> {
+    if (this.#identity && this.#identity !== identityOfFolder(this.directory))
+      throw new CadreError('workspace-error', `${this.directory} was deleted from outside.`);
     const { tracked, untracked } = await listNames(this.#claimed);
     const { provided } = this.slot;
     return tracked.concat(untracked.filter((path) => !isAmong(path, provided)));
@@ -257,6 +263,7 @@ export class Worktree implements Place {
     const { slot, files, gitView } = this;
     const { checkout } = slot;
     if (isNew) await this.#empty();
+    this.#identity = identityOfFolder(this.directory);
     this.#paths = checkout.git.fields(['ls-tree', '-r', '-z', '--name-only', tree]);
     this.#manifests = undefined;
     const [paths, { ignored, empty }] = await together(

@@ -8,6 +8,7 @@ const FIELDS_IN_CLAUDE_CODE: Record<string, Record<string, string>> = {
   write_file: { path: 'file_path' },
   edit_file: { path: 'file_path', oldString: 'old_string', newString: 'new_string', replaceAll: 'replace_all' },
   run_command: { timeoutMs: 'timeout', background: 'run_in_background', unsandboxed: 'dangerouslyDisableSandbox' },
+  grep: { ignoreCase: '-i', context: '-C', before: '-B', after: '-A', limit: 'head_limit' },
   load_skill: { name: 'skill' },
   run_specialist: { agentId: 'subagent_type', task: 'prompt' },
 };
@@ -47,6 +48,14 @@ export async function toolHooks(
 ): Promise<HookVerdict> {
   const due = await applying(hooks.for(event), call);
   if (due.length === 0) return {};
+  // Hooks expect one edit to a call. Only the first can be rewritten.
+  const { furtherEdits, path } = call.args;
+  for (const edit of event === 'PreToolUse' && call.name === 'edit_file' && Array.isArray(furtherEdits)
+    ? furtherEdits
+    : []) {
+    const { updatedInput: _, ...verdict } = await toolHooks({ hooks }, event, { ...call, args: { path, ...edit } });
+    if (verdict.blocked || verdict.halted) return verdict;
+  }
   const fields = FIELDS_IN_CLAUDE_CODE[call.name] ?? {};
   const input = renamed(call.args, fields);
   if (typeof input.file_path === 'string') input.file_path = await hooks.pathFor(due, input.file_path);
