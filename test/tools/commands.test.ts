@@ -12,7 +12,7 @@ test('a long output shows its head and tail, and the whole can be read and searc
   const world = await openProject({
     script: {
       lead: [
-        sh('seq 200000; exit 1'),
+        sh('seq 200000 | sed "s/^99999$/not ok/"; exit 1'),
         ({ latest }) => use('grep', { pattern: '^123456$', path: /grep (\S+)\]/.exec(latest)?.[1] }),
         use('read_output', { id: 1 }),
         use('read_output', { id: 1 }),
@@ -22,7 +22,10 @@ test('a long output shows its head and tail, and the whole can be read and searc
   });
   await world.run();
   const [output = '', found, first = '', second, refusal] = resultsOf(world);
-  expect([output.length < 31_000, output]).toEqual([true, like(/^1\n2\n.*id 1.*\n200000\nExit code 1\.$/s)]);
+  expect([output.length < 31_000, output]).toEqual([
+    true,
+    like(/^1\n2\n.*id 1.*\nnot ok\n100000\n.*\n200000\nExit code 1\.$/s),
+  ]);
   expect([found, refusal]).toEqual([like(/1\.log:123456:123456$/), having('no command')]);
   expect(second).toMatch(new RegExp(`^${Number(/(\d+)\n\[/.exec(first)?.[1]) + 1}\n`));
 });

@@ -1,7 +1,7 @@
 import { type } from 'node:os';
 import { basename } from 'node:path';
 import { messageOf } from '@cadre/protocol';
-import { REGISTRIES } from '@cadre/workspace';
+import { quoted, REGISTRIES } from '@cadre/workspace';
 import type { Context } from '../agent/parts.ts';
 import { sandboxFor, sandboxProblem } from '../changes/sandbox.ts';
 import { canDelegate, canWrite } from '../tools/offer.ts';
@@ -22,7 +22,7 @@ async function describeCommands({ machine, settings }: Kit): Promise<string> {
 and reach only ${['your own background servers', ...allowHosts].join(', ')}.${
     allowHosts.includes(REGISTRIES)
       ? ''
-      : ` What you add to a manifest is installed for you; other installs need hosts: ["${REGISTRIES}"].`
+      : ` What you add to a manifest is installed before your next command; other use of a registry needs hosts: ["${REGISTRIES}"].`
   }`;
 }
 
@@ -32,10 +32,6 @@ async function describeFolder({ actor, machine, settings }: Kit, tools: string[]
   if (!tools.includes('run_command') || (await sandboxFor(machine, settings))?.canLayer)
     return `Your workspace is ${project}.`;
   return `Your workspace is a copy of the folder ${basename(project)}. Commands start in it; use relative paths.`;
-}
-
-function quoted(word: string): string {
-  return /^[\w./=:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function describeChecks({ settings }: Kit): string {

@@ -27,7 +27,7 @@ export const COLLEAGUE: Duties = { prompt: '' };
 /** Whoever briefed it waits on a call, and reads its outcome from there. */
 export const SPECIALIST: Duties = {
   prompt: `Your last reply goes to whoever gave you the brief: a short account of the result. \
-They are waiting and cannot answer, so decide what you can, and state what you assumed.`,
+You cannot ask them, so decide what you can, and state what you assumed.`,
 };
 
 export const SUB_CONVERSATION: Duties = {

@@ -1,9 +1,9 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import { messageOf } from '@cadre/protocol';
 import { type Browser, chromium } from 'playwright-core';
+import { quoted } from '../disk/paths.ts';
 import { removeTree } from '../disk/system.ts';
 
 export interface Launch {
@@ -34,7 +34,9 @@ export async function withBrowser<Result>(
       ],
     });
   try {
-    writeFileSync(executablePath, `#!/bin/sh\nexec ${quote([...wayIn, program])} "$@"\n`, { mode: 0o700 });
+    writeFileSync(executablePath, `#!/bin/sh\nexec ${[...wayIn, program].map(quoted).join(' ')} "$@"\n`, {
+      mode: 0o700,
+    });
     // The browser's own sandbox does not start for root, or in most containers.
     const browser = await launch(true).catch((error) =>
       /sandbox/i.test(messageOf(error)) ? launch(false) : Promise.reject(error),

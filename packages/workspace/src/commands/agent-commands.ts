@@ -71,9 +71,16 @@ export class AgentCommands {
     const result = await this.#run({ ...command, onOutput });
     if (!kept) return result;
     const shown = result.exitCode === 0 ? Math.min(room, CUT_SUCCESS) : room;
-    const [head, tail] = [start.slice(0, shown / 3), result.output.slice((-2 * shown) / 3)];
+    const [head, tail] = [start.slice(0, shown / 4), result.output.slice(-shown / 2)];
+    const failures = result.exitCode === 0 ? '' : kept.log.failuresWithin(head.length, tail.length, shown / 4);
     const cut = `[The middle is cut. For the whole, use read_output with id ${kept.id}, or grep ${kept.log.file}]`;
-    return { ...result, output: [head, cut, tail].join('\n').toWellFormed() };
+    const parts = [
+      head.replace(/\n.*$/, ''),
+      cut,
+      ...(failures ? ['[From the middle:]', failures, '[…]'] : []),
+      tail.replace(/^.*\n(?=.)/, ''),
+    ];
+    return { ...result, output: parts.join('\n').toWellFormed() };
   }
 
   /** Starts one that runs until `signal` aborts, and gives its first moments. `onEnd` hears of any other end after that. */

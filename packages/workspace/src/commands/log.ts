@@ -2,6 +2,8 @@ import { appendFileSync, statSync } from 'node:fs';
 import { readBytes } from '../disk/system.ts';
 
 const LARGEST_BYTES = 64 << 20;
+const LONGEST_SEARCHED = 8 << 20;
+const FAILURE = /^[ \t]{0,20}(not ok|FAIL|--- FAIL|\[?ERROR|\w{0,40}[eE]rror\b|Traceback|panic|✖|×).*(\n.*){0,12}/gm;
 const FULL = '\n[The log is full. What the command prints from here on is not kept.]\n';
 
 /** A command's whole output, in a file, and how far it has been read. */
@@ -42,6 +44,17 @@ export class Log {
         ? `[${this.unread} more bytes: use read_output again, or grep ${this.file}]`
         : this.pending().slice(-room / 10);
     return bytes.toString('utf8', 0, length) + rest;
+  }
+
+  /** The first lines that tell of a failure, with those after them, between the `head` and `tail` characters. */
+  failuresWithin(head: number, tail: number, room: number): string {
+    const middle = readBytes(this.file, 0, Math.min(this.#size, LONGEST_SEARCHED)).toString().slice(head, -tail);
+    let found = '';
+    for (const [passage] of middle.matchAll(FAILURE)) {
+      found += `${passage}\n`;
+      if (found.length >= room) break;
+    }
+    return found.slice(0, room).trimEnd();
   }
 
   /** The end of what has not been read. If that is not all of it, it stays unread. */

@@ -34,3 +34,8 @@ export function realPath(path: string, linksFollowed = 0): string {
   const isLink = lstatSync(entry, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? realPath(resolve(folder, readlinkSync(entry)), linksFollowed + 1) : entry;
 }
+
+/** As one word of a shell line. */
+export function quoted(word: string): string {
+  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

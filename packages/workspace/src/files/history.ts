@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileAt } from '../disk/entries.ts';
 import { isSensitiveName } from '../disk/names.ts';
@@ -60,7 +61,10 @@ export class History {
         untracked.filter((name) => !added.has(name)),
       ),
     ];
-    return [patch, ...notes].join('').trimEnd() || 'No changes.';
+    const isKnown = !path || existsSync(this.#boundary.locate(path, 'read').source);
+    return (
+      [patch, ...notes].join('').trimEnd() || (isKnown ? 'No changes.' : `There is no ${path}. Give one path, or none.`)
+    );
   }
 
   async log({ range, path, limit = MOST_COMMITS }: { range?: string; path?: string; limit?: number }): Promise<string> {

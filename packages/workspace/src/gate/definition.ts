@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { quoted } from '../disk/paths.ts';
 import { MANIFESTS } from './definition/manifests.ts';
 import { plainText, Reach, ROOT } from './definition/reach.ts';
 import { recipesDiffer } from './definition/recipes.ts';
@@ -16,8 +17,7 @@ export async function formerDefinition(
   const { followLine } = await import('./definition/follow.ts');
   const reach = new Reach(versions, followLine);
   for (const { command, args = [] } of commands) {
-    const quoted = args.map((arg) => `'${arg.replaceAll("'", "'\\''")}'`);
-    await reach.run([command, ...quoted].join(' '), posix.resolve(ROOT, cwd));
+    await reach.run([command, ...args.map(quoted)].join(' '), posix.resolve(ROOT, cwd));
   }
   for (const { path, isNew, isDeleted } of versions.changed) {
     const file = posix.join(ROOT, path);

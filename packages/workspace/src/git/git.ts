@@ -1,14 +1,14 @@
-import { spawn } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { CadreError, messageOf } from '@cadre/protocol';
 import { decodeFields, encodeName } from '../disk/encoding.ts';
+import { launch } from './launcher.ts';
 
 export interface GitOptions {
   /** Sent to standard input: bytes as they are, or fields that are each ended by NUL. */
   input?: string[] | Buffer;
   /** Exit code 1 is an answer, not a failure. */
   mayAnswerNo?: boolean;
-  /** Git is stopped once it has printed more than this. */
+  /** Not much more than this is read. */
   maxBytes?: number;
 }
 
@@ -38,6 +38,7 @@ const PLUMBING = [
 
 /** These say where git and its settings are. Any other could point it at a different repository or index. */
 const KEPT_VARIABLE = /^GIT_(EXEC_PATH|SSL_\w+|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+))$/;
+const NOT_FOUND = 127;
 /** `merge-tree --write-tree`, on which landing rests, came with this version. */
 const OLDEST_GIT = { major: 2, minor: 38 };
 
@@ -93,35 +94,22 @@ export class Git {
     return decodeFields(await this.bytes(args, options));
   }
 
-  bytes(args: string[], { input = [], mayAnswerNo, maxBytes }: GitOptions = {}): Promise<Buffer> {
+  async bytes(args: string[], { input = [], mayAnswerNo, maxBytes }: GitOptions = {}): Promise<Buffer> {
     const { directory } = this;
     const call = gitCall(this.#environment(), PLUMBING, ['-C', directory, ...args]);
-    const env = { ...call.env, GIT_CEILING_DIRECTORIES: dirname(directory), ...this.#variables };
-    const child = spawn('git', call.args, { env });
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    let room = maxBytes ?? Number.POSITIVE_INFINITY;
-    child.stdout.on('data', (chunk: Buffer) => {
-      stdout.push(chunk);
-      room -= chunk.length;
-      if (room < 0) child.kill();
-    });
-    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-    // Git closes its input early only when it fails, and then its own message says more than EPIPE.
-    child.stdin.on('error', () => undefined);
-    child.stdin.end(Array.isArray(input) ? encodeName(input.map((field) => `${field}\0`).join('')) : input);
-    return new Promise((resolve, reject) => {
-      child.on('error', (error) => {
-        reject(new CadreError('workspace-error', `Git could not be started (${error.message}). Is it installed?`));
-      });
-      child.on('close', (code, signal) => {
-        if (code === 0 || room < 0 || (code === 1 && mayAnswerNo)) return resolve(Buffer.concat(stdout));
-        const cause = Buffer.concat(stderr).toString().trim().slice(-2000) || `it ended with ${signal ?? code}`;
-        reject(
-          new CadreError('workspace-error', `git ${args[args[0] === '-c' ? 2 : 0]} failed in ${directory}: ${cause}`),
-        );
-      });
-    });
+    const { code, stdout, stderr } = await asWorkspaceError(
+      launch(call.env, {
+        argv: ['git', ...call.args],
+        variables: { GIT_CEILING_DIRECTORIES: dirname(directory), ...this.#variables },
+        input: Array.isArray(input) ? encodeName(input.map((field) => `${field}\0`).join('')) : input,
+        // One more shows that there was more.
+        maxBytes: maxBytes && maxBytes + 1,
+      }),
+    );
+    if (code === 0 || (code === 1 && mayAnswerNo)) return stdout;
+    if (code === NOT_FOUND) throw new CadreError('workspace-error', 'Git could not be started. Is it installed?');
+    const cause = stderr.trim().slice(-2000) || `it ended with ${code}`;
+    throw new CadreError('workspace-error', `git ${args[args[0] === '-c' ? 2 : 0]} failed in ${directory}: ${cause}`);
   }
 }
 

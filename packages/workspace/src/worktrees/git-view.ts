@@ -5,7 +5,6 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
-  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -84,11 +83,11 @@ export class GitView {
   async renew(): Promise<void> {
     const { checkout, directory } = this.#slot;
     const { gitDir, commonDir, git } = checkout;
-    await this.remove();
-    if (!gitDir) return;
+    if (!gitDir) return this.remove();
     const [refs, head] = await together(
       git.text(['for-each-ref', '--format=%(objectname) %(refname) %(symref)']),
       headOf(git),
+      this.remove(),
     );
     for (const name of ['refs/heads', 'objects/info', 'info']) mkdirSync(join(this.folder, name), { recursive: true });
     symlinkSync(join(commonDir, 'objects'), this.objects);
@@ -128,8 +127,7 @@ export class GitView {
     const registered = findGitDir(directory) ?? '';
     const isOurs = readIfPresent(join(registered, 'gitdir')).trim() === join(directory, '.git');
     if (isOurs && dirname(registered) === join(checkout.commonDir, 'worktrees')) await remove(registered);
-    for (const path of [join(directory, '.git'), this.folder, this.objects])
-      rmSync(path, { recursive: true, force: true });
+    await Promise.all([join(directory, '.git'), this.folder, this.objects].map(remove));
   }
 
   #writeRefs(lines: string[]): void {

@@ -1,0 +1,103 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { quoted } from '../disk/paths.ts';
+import { readBytes } from '../disk/system.ts';
+
+const IDLE_MS = 5000;
+const LONGEST_COMPLAINT = 100_000;
+
+export interface Launch {
+  argv: string[];
+  /** Beside the launcher's own. */
+  variables: Record<string, string>;
+  input: Buffer | string;
+  /** Of its output. */
+  maxBytes?: number;
+}
+
+export interface Exit {
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** By environment. */
+const launchers = new Map<string, Launcher>();
+
+/**
+ * Runs a short program from a waiting shell. Node forks its whole heap for each child, which costs more than most git
+ * calls do, and holds up everything else in the process.
+ */
+export async function launch(env: NodeJS.ProcessEnv, job: Launch): Promise<Exit> {
+  const key = JSON.stringify(env);
+  const launcher =
+    launchers.get(key) ?? new Launcher(env, () => launchers.get(key) === launcher && launchers.delete(key));
+  launchers.set(key, launcher);
+  return launcher.run(job);
+}
+
+class Launcher {
+  /** Holds the jobs' streams. The shell removes it when its input closes, as it does when Cadre dies. */
+  readonly #folder = mkdtempSync(join(tmpdir(), 'cadre-git-'));
+  readonly #shell: ChildProcessByStdio<Writable, Readable, null>;
+  readonly #waiting = new Map<string, (code: number | Error) => void>();
+  readonly #idle: NodeJS.Timeout;
+  #jobs = 0;
+
+  constructor(env: NodeJS.ProcessEnv, onEnd: () => void) {
+    this.#shell = spawn('/bin/sh', [], { env, cwd: this.#folder, stdio: ['pipe', 'pipe', 'ignore'] });
+    const end = (): void => {
+      onEnd();
+      this.#shell.stdin.end();
+      for (const settle of this.#waiting.values()) settle(new Error('The shell that starts git has ended'));
+    };
+    this.#idle = setTimeout(() => this.#waiting.size === 0 && end(), IDLE_MS).unref();
+    this.#shell.on('error', end).on('close', end).unref();
+    this.#shell.stdin
+      .on('error', end)
+      .write(`trap '' INT; trap ${quoted(`wait; /bin/rm -rf ${quoted(this.#folder)}`)} EXIT\n`);
+    let partial = '';
+    this.#shell.stdout.setEncoding('utf8').on('data', (text: string) => {
+      const lines = (partial + text).split('\n');
+      partial = lines.pop() ?? '';
+      for (const [id = '', code] of lines.map((line) => line.split(' '))) this.#waiting.get(id)?.(Number(code));
+    });
+  }
+
+  async run({ argv, variables, input, maxBytes = Number.POSITIVE_INFINITY }: Launch): Promise<Exit> {
+    const id = String(++this.#jobs);
+    const path = (stream: string): string => join(this.#folder, `${id}.${stream}`);
+    const read = (stream: string, most: number): Buffer =>
+      readBytes(path(stream), 0, Math.min(most, statSync(path(stream)).size));
+    const replies = this.#shell.stdout as Socket;
+    try {
+      const words = [
+        ...Object.entries(variables).map(([name, value]) => `${name}=${quoted(value)}`),
+        ...argv.map(quoted),
+      ];
+      if (words.some((word) => word.includes('\0'))) throw new Error('An argument holds a null character');
+      if (input.length > 0) writeFileSync(path('in'), input);
+      const code = await new Promise<number | Error>((settle) => {
+        this.#waiting.set(id, settle);
+        replies.ref();
+        const streams = `<${input.length > 0 ? `${id}.in` : '/dev/null'} >${id}.out 2>${id}.err`;
+        this.#shell.stdin.write(`{ ${words.join(' ')} ${streams}; echo ${id} $?; } &\n`);
+      });
+      if (code instanceof Error) throw code;
+      return {
+        code,
+        stdout: read('out', maxBytes),
+        stderr: code === 0 ? '' : read('err', LONGEST_COMPLAINT).toString(),
+      };
+    } finally {
+      this.#waiting.delete(id);
+      if (this.#waiting.size === 0) replies.unref();
+      this.#idle.refresh();
+      for (const stream of ['in', 'out', 'err']) rmSync(path(stream), { force: true });
+    }
+  }
+}
