@@ -49,8 +49,11 @@ export async function execute(command: Command, launch: Launch): Promise<Ending>
   } finally {
     const isContained = command.confinement && process.platform === 'linux' && child.exitCode !== null;
     if (!isContained || !(await hasGroupEnded(child.pid))) await endTree(launch.id, child.pid);
-    await Promise.race([Promise.all(recordings), sleep(DRAIN_MS, undefined, { ref: false }).then(nextPoll)]);
+    // Nothing in a sandbox writes any more, but its pipes close only once the kernel has flushed the disk.
+    const drained = isContained ? nextPoll() : sleep(DRAIN_MS, undefined, { ref: false });
+    await Promise.race([Promise.all(recordings), drained.then(nextPoll)]);
     for (const name of OUTPUTS) outputs[name].destroy();
+    await Promise.all(recordings);
   }
 }
 

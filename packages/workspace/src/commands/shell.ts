@@ -26,6 +26,7 @@ export class Shell {
   readonly #options: ShellOptions;
   readonly #underWay: RunningCommands;
   readonly #running = new Map<AbortController, Promise<CommandResult>>();
+  readonly #clearing = new Set<Promise<void>>();
   #sandbox: Promise<Sandbox> | undefined;
   #support: Promise<SandboxSupport> | undefined;
   #bash: string | undefined;
@@ -71,6 +72,7 @@ export class Shell {
     this.#closed ??= new CadreError('workspace-error', 'The command was stopped because Cadre is closing.');
     for (const stop of this.#running.keys()) stop.abort(this.#closed);
     await Promise.allSettled(this.#running.values());
+    await Promise.all(this.#clearing);
     await (await this.#sandbox)?.close();
   }
 
@@ -107,7 +109,10 @@ export class Shell {
       if (!confinement) return await launch(program);
       return await (await this.#loadSandbox()).run({ id, cwd, spare: folder, program, confinement }, launch);
     } finally {
-      await this.#underWay.close(id);
+      // The kernel may still be unmounting its layers. What cannot be removed now, the next process removes.
+      const clearing = this.#underWay.close(id).catch(() => undefined);
+      this.#clearing.add(clearing);
+      void clearing.then(() => this.#clearing.delete(clearing));
     }
   }
 

@@ -94,7 +94,7 @@ function networkDenial(line: string, refused: Iterable<string>): string | undefi
     (port && isListening(Number(port)) && `localhost:${port}`) ||
     (isRefusal && ([...refused].find((name) => line.includes(name)) ?? [...refused].at(-1)));
   if (!host) return undefined;
-  return `The sandbox allows no connection to ${host}. If one is needed, a command can ask with \`hosts\`, and the user can add it to security.allowHosts.`;
+  return `The sandbox allows no connection to ${host}. If one is needed, an agent can run the command again with \`hosts\` (["registries"] for packages), and the user can add it to security.allowHosts.`;
 }
 
 /** Whether a server outside the sandbox would have answered. */
