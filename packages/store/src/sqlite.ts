@@ -47,10 +47,20 @@ class SharedFileDriver extends SqliteDriver {
   }
 }
 
+/** When two processes switch a new file at once, SQLite turns one away instead of making it wait. */
+function useWal(sqlite: Database.Database, triesLeft = 1000): void {
+  try {
+    sqlite.pragma('journal_mode = wal');
+  } catch (error) {
+    if (triesLeft === 0 || !(error instanceof Database.SqliteError) || error.code !== 'SQLITE_BUSY') throw error;
+    useWal(sqlite, triesLeft - 1);
+  }
+}
+
 export function sqliteDialect(file: string): Dialect {
   closeSync(openSync(file, 'a', 0o600));
   const sqlite = new Database(file, { timeout: BUSY_TIMEOUT_MS });
-  sqlite.pragma('journal_mode = wal');
+  useWal(sqlite);
   sqlite.pragma('synchronous = normal');
   sqlite.pragma('temp_store = memory');
   const prepared = new Map<string, SqliteStatement>();
