@@ -36,6 +36,23 @@ describe.skipIf(!hasTmux)('cadre run on a terminal', () => {
     expect(world.calls('lead')[1]?.results[0]).toContain('too risky');
   });
 
+  test('what was typed before a question appeared does not answer it', async () => {
+    let hasTyped = false;
+    const world = await openWorld({ script: { lead: [after(() => hasTyped, sh('touch a')), say('Done.')] } });
+    const run = inTerminal(world, ['run', 'Go.']);
+    await run.shows('thinking');
+    run.enter('yes');
+    await run.shows('yes');
+    hasTyped = true;
+    await run.shows(/touch a\n.*\n\[y\]es/);
+    run.enter('n too risky');
+    await run.shows('exit 0');
+    expect([world.file('a'), world.calls('lead')[1]?.results[0]]).toEqual([
+      undefined,
+      expect.stringContaining('too risky'),
+    ]);
+  });
+
   test('a team card waits through a failed editor and a mistaken plan, and keeps the edits', async () => {
     const world = await openWorld({
       agents: { api: READER },

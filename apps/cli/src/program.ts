@@ -82,7 +82,9 @@ export function createProgram(packageRoot: string): Command {
 
   program
     .command('resume')
-    .description('continue the requests that a dead process left or that wait for approval')
+    .description(
+      'continue the requests that a dead process left or that wait for approval, or else the latest if it failed',
+    )
     .option('--raise', 'give the latest request that a budget stopped that budget once more')
     .addOption(yes())
     .addOption(json())

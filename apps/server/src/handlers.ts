@@ -41,7 +41,7 @@ export function handlersFor(cadre: Cadre): Handlers {
     'GET /conversations/:id/overview': ({ id }) => views.overview(id),
     'POST /conversations/:id/messages': async ({ id, body }) => ({ requestId: await conversations.send(id, body) }),
     'POST /conversations/:id/interrupt': ({ id }) => conversations.interrupt(id),
-    'POST /conversations/:id/resume': ({ id, body }) => requests.raise(id, body),
+    'POST /conversations/:id/resume': ({ id, body }) => requests.resume(id, body),
 
     'GET /approvals': async () => ({ approvals: await approvals.waiting() }),
     'POST /approvals/:id': ({ id, body }) => approvals.answer(id, body),

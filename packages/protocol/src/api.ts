@@ -189,7 +189,8 @@ export const routes = {
   },
   'POST /conversations/:id/interrupt': { summary: 'Stops it and all its descendants', response: done },
   'POST /conversations/:id/resume': {
-    summary: 'Resumes a request that a budget stopped. Without limits, it gets its whole budget once more',
+    summary:
+      'Resumes a failed request from the same step. One that a budget stopped gets these limits, or that budget once more',
     body: Budget.partial(),
     status: 202,
     response: done,

@@ -48,6 +48,8 @@ export const Request = z.object({
   error: Failure.nullable(),
   approveAll: z.boolean(),
   skipGate: z.boolean(),
+  /** It runs a card of the user's own, which Stop in a chat leaves alone. */
+  isCard: z.boolean(),
   /** Nobody in it may write or run a command until the user has approved a plan. */
   needsPlan: z.boolean(),
   /** How many runs it has had, counting each time that mail kept one from ending. */

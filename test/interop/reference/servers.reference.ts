@@ -49,7 +49,7 @@ test.each([
   const world = await openWorld({ config: { mcpServers: { all: server } }, script: { lead: [calls, say('Done.')] } });
   expect(await world.run('Go.', '--model', model)).toMatchObject({ status: 'completed', runs: [{ notes: [] }] });
   expect(world.calls('lead')[1]?.results).toEqual(
-    [/Echo: héllo/, /expected number/, /image left out/, /temperature/, /\[link: /, /completed/].map((text) =>
+    [/Echo: héllo/, /expected number/, /image\/png: attachment/, /temperature/, /\[link: /, /completed/].map((text) =>
       expect.stringMatching(text),
     ),
   );

@@ -1,12 +1,23 @@
 import { createInterface } from 'node:readline/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { EXIT_CODES } from '../exit-codes.ts';
 
 export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
+/** What was typed before a question appeared must not answer it. Raw mode also gives up a line that has no end yet. */
+async function dropTypedAhead(): Promise<void> {
+  if (!process.stdin.isTTY) return;
+  const ignore = (): void => {};
+  process.stdin.setRawMode(true).on('data', ignore).resume();
+  for (let turn = 0; turn < 3; turn += 1) await nextTurn();
+  process.stdin.off('data', ignore);
+}
+
 /** The line that the user types. Undefined if they end the input or press Ctrl+C, or the question is taken back. */
 export async function ask(question: string, signal?: AbortSignal): Promise<string | undefined> {
+  await dropTypedAhead();
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   let isInterrupted = false;
   terminal.on('SIGINT', () => {

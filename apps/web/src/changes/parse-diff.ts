@@ -53,5 +53,9 @@ function fileOf(patch: StructuredPatch): FileDiff {
 }
 
 export function parseDiff(diff: string): FileDiff[] {
-  return diff.trim() ? parsePatch(diff).map(fileOf) : [];
+  // No line of a diff begins with a bracket, but the remark at the end of one that was cut does.
+  const [patch = '', remark] = diff.split(/\n\[(.*)\]\n$/);
+  const files = patch.trim() ? parsePatch(patch).map(fileOf) : [];
+  if (remark) files.at(-1)?.lines.push({ kind: 'note', text: remark });
+  return files;
 }

@@ -23,26 +23,31 @@ export function EndedRun({ run }: { run: Run }): ReactNode {
 
 interface RequestFailureProps {
   conversationId: string;
+  isRoot: boolean;
   failure: Failure;
 }
 
 /** Why the latest request failed, with the way on. */
-export function RequestFailure({ conversationId, failure }: RequestFailureProps): ReactNode {
+export function RequestFailure({ conversationId, isRoot, failure }: RequestFailureProps): ReactNode {
   const resume = useAction('POST /conversations/:id/resume');
 
-  const providers = <LinkButton href="/settings/providers">Open providers</LinkButton>;
+  const goOn = (label: string): ReactNode => (
+    <Button look="primary" isBusy={resume.isPending} onClick={() => resume.mutate({ id: conversationId, body: {} })}>
+      {label}
+    </Button>
+  );
+  const providers = (
+    <>
+      {isRoot && goOn('Try again')}
+      <LinkButton href="/settings/providers">Open providers</LinkButton>
+    </>
+  );
   const cures: Record<string, ReactNode> = {
     'no-model-configured': providers,
     'provider-error': providers,
     'budget-exceeded': (
       <>
-        <Button
-          look="primary"
-          isBusy={resume.isPending}
-          onClick={() => resume.mutate({ id: conversationId, body: {} })}
-        >
-          Raise the budget and resume
-        </Button>
+        {goOn('Raise the budget and resume')}
         <LinkButton href="/settings/usage">Budgets</LinkButton>
       </>
     ),

@@ -102,7 +102,9 @@ export function Transcript({ conversation, report }: TranscriptProps): ReactNode
         <UnreadMessage key={id} message={message} />
       ))}
       <Approvals conversation={conversation} />
-      {report?.error && <RequestFailure conversationId={conversation.id} failure={report.error} />}
+      {report?.error && (
+        <RequestFailure conversationId={conversation.id} isRoot={!conversation.parentId} failure={report.error} />
+      )}
     </>
   );
 }

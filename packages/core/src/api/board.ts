@@ -21,7 +21,7 @@ async function cancel(tx: Records, { id, status, conversationId }: Task): Promis
 async function requeue(tx: Records, task: Task): Promise<void> {
   if (task.teamId) throw new CadreError('conflict', 'A team’s task is run by its team. Write to the lead instead.');
   if (OPEN_TASK.includes(task.status)) throw new CadreError('conflict', 'This card has not ended.');
-  const request = await addRequest(tx, await tx.conversations.get(task.assignerId), task.title);
+  const request = await addRequest(tx, await tx.conversations.get(task.assignerId), task.title, { isCard: true });
   await tx.tasks.update(task.id, { status: 'pending', result: null, requestId: request.id });
 }
 
@@ -56,7 +56,7 @@ export class Board {
     const agent = agentId === undefined ? undefined : requireAgent(settings, agentId);
     const { id } = await this.#services.store.write(async (tx) => {
       const assigner = await homeThread(tx, location, requireColleague(settings, undefined));
-      const request = await addRequest(tx, assigner, title);
+      const request = await addRequest(tx, assigner, title, { isCard: true });
       const card = newTask(assigner, request.id, {
         title,
         brief,

@@ -145,7 +145,8 @@ export class Conversations {
     await this.#services.store.write(async (tx) => {
       const conversation = await tx.conversations.get(id);
       const open = await tx.requests.all({ checkout: conversation.checkout, settled: false });
-      for (const request of open) if (request.conversationId === id) await stopRequest(tx, request.id);
+      for (const request of open)
+        if (request.conversationId === id && !request.isCard) await stopRequest(tx, request.id);
       await stopConversation(tx, conversation);
     });
   }

@@ -60,15 +60,32 @@ interface Facts {
   approvals: Approval[];
   changes: Change[];
   tasks: Task[];
+  hasUnmendedFailure: boolean;
 }
 
-function statusOf({ request, lastRuns, error, approvals, changes, tasks }: Facts): Status {
+/** Whether a delegated run failed, and its caller has since neither delegated again nor landed work. */
+function hasUnmendedFailure(runs: Run[], parents: Map<string, string | null>, changes: Change[]): boolean {
+  return runs.some(({ conversationId, status, endedAt }) => {
+    const caller = parents.get(conversationId);
+    if (!caller || status !== 'failed' || !endedAt) return false;
+    const hasDelegated = runs.some((run) => parents.get(run.conversationId) === caller && run.startedAt > endedAt);
+    const hasLanded = changes.some(
+      (change) =>
+        change.conversationId === caller && change.updatedAt >= endedAt && ['landed', 'merged'].includes(change.status),
+    );
+    return !hasDelegated && !hasLanded;
+  });
+}
+
+function statusOf({ request, lastRuns, error, approvals, changes, tasks, hasUnmendedFailure }: Facts): Status {
   if (!request.settled) return approvals.length > 0 ? 'needs_approval' : 'running';
   if (request.halted === 'stopped' || lastRuns.some(({ status }) => status === 'interrupted')) return 'interrupted';
   if (error) return 'failed';
   const isUnfinished = ({ status, conversationId, teamId }: Task): boolean =>
     status !== 'completed' && (teamId ?? conversationId) !== null;
-  return changes.some(({ status }) => status === 'held' || status === 'reopened') || tasks.some(isUnfinished)
+  return changes.some(({ status }) => status === 'held' || status === 'reopened') ||
+    tasks.some(isUnfinished) ||
+    hasUnmendedFailure
     ? 'partial'
     : 'completed';
 }
@@ -96,9 +113,8 @@ export async function reportOf(records: Records, conversationId: string, request
   const request = await records.requests.get(requestId);
   const runs = await records.runs.all({ requestId });
   const approvals = await records.approvals.all({ requestId, status: 'pending' });
-  const changes = (await records.changes.all({ requestId })).filter(
-    ({ status }) => status !== 'merged' && status !== 'open',
-  );
+  const allChanges = await records.changes.all({ requestId });
+  const changes = allChanges.filter(({ status }) => status !== 'merged' && status !== 'open');
   const tasks = await records.tasks.all({ requestId });
   const conversations: Conversation[] = await records.conversations.all({
     id: [...new Set(runs.map((run) => run.conversationId))],
@@ -110,7 +126,15 @@ export async function reportOf(records: Records, conversationId: string, request
   const leading = runs.filter((run) => run.conversationId === conversationId || !parents.get(run.conversationId));
   const error = request.error ?? leading.findLast((run) => run.error)?.error ?? undefined;
   const lastRuns = [...new Map(leading.map((run) => [run.conversationId, run])).values()];
-  const status = statusOf({ request, lastRuns, error, approvals, changes, tasks });
+  const status = statusOf({
+    request,
+    lastRuns,
+    error,
+    approvals,
+    changes,
+    tasks,
+    hasUnmendedFailure: hasUnmendedFailure(runs, parents, allChanges),
+  });
   return {
     status,
     conversationId,

@@ -4,6 +4,7 @@ import type { Ownership } from '../host/ownership.ts';
 import type { Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
 import { isWithinBudget, renewedBudget, thaw } from '../requests/budget.ts';
+import { retryRun } from '../requests/runs.ts';
 import { stopRequest } from '../requests/stop.ts';
 import { until } from '../requests/until.ts';
 import { acceptWaiting } from './approvals.ts';
@@ -75,13 +76,16 @@ export class Requests {
     return reportOf(read, (await read.requests.get(requestId)).conversationId, requestId);
   }
 
-  /** Resumes the conversation's latest request, which a budget stopped. With no limits given, it gets its budget once more. */
-  async raise(conversationId: string, limits: Partial<BudgetConfig>): Promise<void> {
+  /** Resumes the conversation's latest request, which failed. If a budget stopped it, it gets these limits or that budget once more. */
+  async resume(conversationId: string, limits: Partial<BudgetConfig>): Promise<void> {
     const conversation = await this.#services.store.read.conversations.get(conversationId);
     const { budget } = this.#services.settingsAt(conversation).config;
     await this.#services.store.write(async (tx) => {
       const stopped = await tx.requests.last({ id: conversation.requestId ?? '', halted: 'budget', settled: true });
-      if (!stopped) throw new CadreError('conflict', 'No budget has stopped the latest request of this conversation.');
+      const { parentId, requestId } = conversation;
+      if (!stopped && !parentId && requestId && (await retryRun(tx, { conversationId, requestId }))) return;
+      if (!stopped)
+        throw new CadreError('conflict', 'Nothing here can go on from where it stopped. Write a message instead.');
       const given = Object.entries(limits).map(([name, limit]) => [name, limit ?? Number.MAX_SAFE_INTEGER]);
       const raisedBudget =
         given.length > 0
@@ -96,7 +100,7 @@ export class Requests {
 
   /**
    * Takes up the requests that no live process runs or that wait for the user, and the latest that a budget stopped if there now is room, or `raise` makes it.
-   * Gives their ids, to be seen through.
+   * With none of those, the very latest is tried again if it failed. Gives their ids, to be seen through.
    */
   async takeUpLeft({ approveAll, raise }: { approveAll?: boolean; raise?: boolean }): Promise<string[]> {
     const { store } = this.#services;
@@ -119,14 +123,20 @@ export class Requests {
       }
     });
     // With nothing else to do, the user learns why a request that is still stopped does not go on.
-    return left.length === 0 && stopped ? [stopped] : left.map(({ id }) => id);
+    if (left.length > 0 || stopped) return left.length === 0 && stopped ? [stopped] : left.map(({ id }) => id);
+    return store.write(async (tx) => {
+      const latest = await tx.requests.last({ isCard: false });
+      if (!latest || !(await retryRun(tx, { conversationId: latest.conversationId, requestId: latest.id }))) return [];
+      if (approveAll) await acceptWaiting(tx, latest.id, ACCEPTED_IN_ADVANCE);
+      return [latest.id];
+    });
   }
 
   /** `raise` is for the latest one alone, so that it cannot set off a row of forgotten requests. */
   async #thawStopped(tx: Records, raise: boolean): Promise<string | undefined> {
     const request = await tx.requests.last({ halted: 'budget', settled: true });
     const conversation = request && (await tx.conversations.get(request.conversationId));
-    if (!request || conversation?.requestId !== request.id) return undefined;
+    if (!request || (!request.isCard && conversation?.requestId !== request.id)) return undefined;
     const { budget } = this.#services.settingsAt().config;
     const resumed = raise ? { ...request, raisedBudget: await renewedBudget(tx, request, budget) } : request;
     if (await isWithinBudget(tx, resumed, budget)) await thaw(tx, resumed);

@@ -1,12 +1,23 @@
-import type { Message } from '@cadre/protocol';
+import type { Conversation, Message } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { JobInput, Records } from '@cadre/store';
 import { type Actor, addressOf } from '../requests/actor.ts';
+import { localDay } from '../requests/budget.ts';
 import { queueJob } from '../requests/mail.ts';
 import { backgroundFor } from './kit.ts';
 import type { Host } from './services.ts';
 
 const INSTRUCTIONS: Message['source'][] = ['user', 'brief', 'handoff', 'task'];
+
+const ASKS_TO_REMEMBER = /\b(remember|don[’']?t forget|do not forget|keep in mind|from now on|note that)\b/i;
+
+/** A home thread never ends, so its captures are counted by the day. */
+async function hasReached(tx: Records, { id, kind }: Conversation, most: number): Promise<boolean> {
+  const latest = await tx.jobs.latest({ conversationId: id, kind: 'capture' }, most);
+  const oldest = latest.at(-1);
+  if (latest.length < most || !oldest || kind !== 'home') return latest.length >= most;
+  return localDay(new Date((await tx.requests.get(oldest.requestId)).createdAt)) === localDay();
+}
 
 /** Queues what is to be remembered of a run. Only its instruction is looked at: never replies, tool output or recall. */
 export async function queueCapture(
@@ -29,8 +40,10 @@ export async function queueCapture(
       { ...address, runId: run.id },
       { id: run.id, kind: 'capture', status: 'done', outcome: `Skipped: ${why}.` },
     ));
-  if (text.trim().length < minUserChars) return skip('the instruction is shorter than memory.capture.minUserChars');
-  if ((await tx.jobs.count({ conversationId: address.conversationId, kind: 'capture' })) >= maxPerConversation) {
+  const isAskedFor = instructions.some((message) => message.source === 'user' && ASKS_TO_REMEMBER.test(message.text));
+  if (text.trim().length < minUserChars && !isAskedFor)
+    return skip('the instruction is shorter than memory.capture.minUserChars');
+  if (await hasReached(tx, run.conversation, maxPerConversation)) {
     return skip('this conversation has reached memory.capture.maxPerConversation');
   }
   const author = instructions.every(({ source }) => source === 'user') ? 'user' : 'agent';

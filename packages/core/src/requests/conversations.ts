@@ -61,7 +61,12 @@ export async function homeThread(tx: Records, location: Location, { id, name }: 
   return existing ?? addConversation(tx, location, { kind: 'home', agentId: id, title: name });
 }
 
-export function addRequest(tx: Records, conversation: Conversation, text: string): Promise<Request> {
+export function addRequest(
+  tx: Records,
+  conversation: Conversation,
+  text: string,
+  { isCard = false }: Partial<Request> = {},
+): Promise<Request> {
   return tx.requests.add({
     id: newId(),
     conversationId: conversation.id,
@@ -74,6 +79,7 @@ export function addRequest(tx: Records, conversation: Conversation, text: string
     approveAll: false,
     skipGate: false,
     needsPlan: false,
+    isCard,
     runs: 0,
     raisedBudget: {},
     routedModel: null,

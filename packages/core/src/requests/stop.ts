@@ -1,4 +1,4 @@
-import type { Conversation } from '@cadre/protocol';
+import type { Conversation, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { post } from './mail.ts';
 import { LIVE_TEAM, OPEN_RUN, OPEN_TASK } from './states.ts';
@@ -41,16 +41,36 @@ async function interruptWait(tx: Records, { id, kind, parentId, title }: Convers
   );
 }
 
-/** Marks a conversation and all below it as stopped; their owner ends the runs. A member keeps its task. */
+/** The user's own open cards, on which this conversation only reports. */
+async function usersCards(tx: Records, assignerId: string): Promise<Task[]> {
+  const cards = await tx.tasks.all({ teamId: null, assignerId, status: OPEN_TASK });
+  const own = await tx.requests.all({
+    id: cards.map(({ requestId }) => requestId),
+    conversationId: assignerId,
+    isCard: true,
+  });
+  return cards.filter(({ requestId }) => own.some(({ id }) => id === requestId));
+}
+
+/** Marks a conversation and all below it as stopped, but for the user's cards; their owner ends the runs. A member keeps its task. */
 export async function stopConversation(tx: Records, conversation: Conversation): Promise<void> {
   const { id, rootId } = conversation;
   await interruptWait(tx, conversation);
-  const ids = withDescendants([id], await tx.conversations.all({ rootId }));
+  const spared = await usersCards(tx, id);
+  const family = await tx.conversations.all({ rootId });
+  const ids = withDescendants(
+    [id],
+    family.filter((each) => !spared.some(({ conversationId }) => conversationId === each.id)),
+  );
   await tx.runs.updateAll({ conversationId: ids.slice(1), status: OPEN_RUN }, { stoppedBy: 'parent' });
   await stopSelected(tx, { conversationId: ids });
   const teams = await tx.teams.updateAll({ leadId: ids, status: LIVE_TEAM }, { status: 'ended' });
   await tx.tasks.updateAll({ teamId: teams.map((team) => team.id), status: OPEN_TASK }, CANCELLED);
-  await tx.tasks.updateAll({ teamId: null, assignerId: ids, status: OPEN_TASK }, CANCELLED);
+  const assigned = await tx.tasks.all({ teamId: null, assignerId: ids, status: OPEN_TASK });
+  await tx.tasks.updateAll(
+    { id: assigned.flatMap((card) => (spared.some((each) => each.id === card.id) ? [] : card.id)) },
+    CANCELLED,
+  );
   const cards = await tx.tasks.updateAll({ teamId: null, conversationId: id, status: OPEN_TASK }, CANCELLED);
   for (const { assignerId, requestId, label, title } of cards) {
     const text = `The user stopped task ${label} (${title}). Cards that depend on it will not run.`;

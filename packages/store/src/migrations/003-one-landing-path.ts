@@ -16,6 +16,10 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     sql`alter table tasks add column "isInterrupted" boolean not null default 0`,
     sql`update tasks set "isInterrupted" = 1 where blocked = 'The user interrupted its member.'`,
     sql`alter table requests add column "needsPlan" boolean not null default 0`,
+    sql`alter table requests add column "isCard" boolean not null default 0`,
+    sql`update requests set "isCard" = 1 from tasks t
+        where t."requestId" = requests.id and t."teamId" is null and t.title = requests.title
+          and not exists (select 1 from runs where "requestId" = requests.id and "startedAt" < t."createdAt")`,
     sql`create index changes_by_status on changes (status)`,
     sql`create index jobs_by_status on jobs (status)`,
 

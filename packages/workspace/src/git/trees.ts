@@ -52,7 +52,9 @@ export async function changedFiles(git: Git, work: Work): Promise<string[]> {
 export async function unifiedDiff(git: Git, { base, tree }: Work): Promise<string> {
   const diff = await git.bytes(['diff-tree', '-r', '-p', '-M', base, tree], { maxBytes: MAX_DIFF_BYTES });
   if (diff.length <= MAX_DIFF_BYTES) return diff.toString();
-  const shown = diff.subarray(0, diff.lastIndexOf('\n', MAX_DIFF_BYTES) + 1);
+  // Half a hunk is no diff that a reader can parse.
+  const end = Math.max(...['\n@@ ', '\ndiff --git '].map((start) => diff.lastIndexOf(start, MAX_DIFF_BYTES)));
+  const shown = diff.subarray(0, end + 1);
   return `${shown}\n[The diff is cut here. For all of it: git diff ${base} ${tree}]\n`;
 }
 
