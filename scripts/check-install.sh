@@ -73,8 +73,9 @@ rm cadre-*.tgz
 share_sqlite_binary "$scratch/packed/lib/node_modules/cadre"
 
 step 'installing from git'
-# Without --install-links, npm links to a clone that it then deletes.
-npm install --global --loglevel=error --install-links --prefix "$scratch/cloned" "git+file://$scratch/source.git"
+# Given the URL itself, a global install races with the one that npm starts in its clone.
+npm pack --loglevel=error "git+file://$scratch/source.git" >/dev/null
+npm install --global --loglevel=error --prefix "$scratch/cloned" ./cadre-*.tgz
 rm -rf source.git
 
 for install in packed cloned; do
