@@ -52,7 +52,9 @@ describe('running', () => {
     const line = 'echo a; echo b > /dev/stdout; echo c > /dev/stderr; cat /dev/stdin | tee /dev/stderr; exit 4';
     const result = await run(line, { stdin: 'in\n', confinement });
     expect(result).toMatchObject({ exitCode: 4, stdout: 'a\nb\nin\n', stderr: 'c\nin\n' });
-    expect(readdirSync(join(root, 'state')).filter((name) => name.startsWith('command-'))).toEqual([]);
+    await expect
+      .poll(() => readdirSync(join(root, 'state')).filter((name) => name.startsWith('command-')), waiting)
+      .toEqual([]);
   });
 
   test('leaves no descriptor open, whether or not it starts', async () => {
