@@ -1,6 +1,6 @@
 // 1,000 requests in a row on one server; every twentieth has two writers in worktrees.
 import assert from 'node:assert/strict';
-import { statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ModelCall, ScriptedReply } from '@cadre/testkit';
 import { delegate, read, write } from '../test/support/script.ts';
@@ -22,7 +22,9 @@ await inWorld({ agents: { writer: WRITER }, script }, async (world) => {
     world.model.requests.length = 0;
     if (count % 200) continue;
     const { rssMiB, handles } = vitals(server.child.pid);
-    const worktrees = world.git('worktree', 'list').trim().split('\n').length - 1;
+    const worktrees = readdirSync(join(world.root, 'user'), { recursive: true, encoding: 'utf8' }).filter((path) =>
+      path.endsWith('/record.json'),
+    ).length;
     table[`After ${count}`] = {
       rssMiB,
       handles,

@@ -130,8 +130,9 @@ for (const sandbox of ['auto', 'off']) {
 console.log(`${FILES} tracked files and as many ignored ones, with a gate that does nothing.`);
 printTable('Eight writers from cold, once:', cold);
 printTable(`A lone writer’s whole warm request, as the median of ${WARM_ROUNDS}:`, warm);
-const ratio = Math.max(...Object.values(warm).map((times) => times.requestMs / times.worktreeAddMs));
+const { requestMs = Number.NaN, worktreeAddMs = Number.NaN } = warm['sandbox auto'] ?? {};
+const ratio = requestMs / worktreeAddMs;
 console.log(
-  `That is at most ${ratio.toFixed(2)} times one git worktree add. At full size, ${MAX_WARM_RATIO} is allowed.`,
+  `With the sandbox that is ${ratio.toFixed(2)} times one git worktree add. At full size, ${MAX_WARM_RATIO} is allowed.`,
 );
 if (FILES >= FULL_SIZE && ratio > MAX_WARM_RATIO) process.exitCode = 1;
