@@ -1,8 +1,10 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { copyFile, rename, utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onDisk } from '../disk/encoding.ts';
 import { fileAt, makePrivateFolder, remove, stampOf, statOf } from '../disk/entries.ts';
-import { readBytes } from '../disk/system.ts';
+import { readBytes, unlessOutOfReach } from '../disk/system.ts';
 import type { Git } from '../git/git.ts';
 
 /** An `ls-files -v --stage` line with no flag, no conflict and no gitlink. */
@@ -11,6 +13,8 @@ const PLAIN_ENTRY = /^H (?!160000)/;
 /** Git's garbage collection may take a tree's objects in the end. */
 const REMEMBERED_MS = 60_000;
 const CHECKSUM_BYTES = 20;
+/** The clock that dates files lags the true one by up to this. */
+const CLOCK_TICK_MS = 20;
 
 interface Content {
   paths?: ReadonlySet<string>;
@@ -22,6 +26,7 @@ export class PrivateIndex {
   readonly file: string;
   readonly git: Git;
   readonly #seed: string | undefined;
+  #checkedOut: string | undefined;
   /** What it holds, which spares asking git again while the file stays the same. */
   #remembered: (Content & { version: string; at: number }) | undefined;
 
@@ -36,7 +41,32 @@ export class PrivateIndex {
   async open(): Promise<void> {
     makePrivateFolder(dirname(this.file));
     rmSync(`${this.file}.lock`, { force: true });
+    if (this.#checkedOut) this.#vouchForCheckout();
     if (this.#seed && !existsSync(this.file) && existsSync(this.#seed)) await this.#startFrom(this.#seed);
+  }
+
+  /** Git has just written all of its files. Resolves when a later write would be dated later. */
+  async markCheckedOut(): Promise<void> {
+    this.#checkedOut = this.#version();
+    await sleep(CLOCK_TICK_MS);
+  }
+
+  /**
+   * Git counts in seconds, so it reads every file that is as new as the index: after a checkout, most of them. Once that
+   * second is over, and if none of them has been written since, the index is dated later.
+   */
+  #vouchForCheckout(): void {
+    const known = this.#content();
+    if (!known.paths || this.#checkedOut !== this.#version()) return;
+    const { mtimeMs } = statSync(this.file);
+    const over = (Math.floor(mtimeMs / 1000) + 1) * 1000;
+    if (Date.now() < over + CLOCK_TICK_MS) return;
+    for (const path of known.paths) {
+      const stats = unlessOutOfReach(() => lstatSync(onDisk(this.git.directory, path)));
+      if (stats && stats.mtimeMs < over && stats.ctimeMs > mtimeMs) return;
+    }
+    utimesSync(this.file, over / 1000, over / 1000);
+    this.remember(known);
   }
 
   discard(): Promise<void> {

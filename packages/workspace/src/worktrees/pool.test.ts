@@ -97,3 +97,13 @@ test("when git fails, a writer's files survive", async () => {
   await expect(s.claim('a', base)).rejects.toThrow(/broken/);
   expect(read(worktree.directory, 'work')).toBe('precious');
 });
+
+test('an edit of the same size, in the second of the checkout, is seen when that second is over', async () => {
+  const s = new Scratch({ a: 'a', b: 'b' });
+  const base = await s.repository.snapshot();
+  const worktree = await s.claim('a');
+  fs.writeFileSync(`${worktree.directory}/a`, 'x');
+  const over = Math.ceil(Date.now() / 1000) * 1000 + 50;
+  await expect.poll(() => Date.now() > over, { timeout: 5000 }).toBe(true);
+  expect((await worktree.result({ base }, [])).files).toEqual(['a']);
+});

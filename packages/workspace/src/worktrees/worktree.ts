@@ -275,6 +275,7 @@ export class Worktree implements Place {
     const { git } = files.index;
     const own = new Set(paths);
     files.index.remember({ paths: own, tree });
+    if (isNew) await files.index.markCheckedOut();
     if (isSameWork && !isNew) await sweep(git, [], [...slot.provided]);
     else {
       await this.#installer.handOver(await this.#ownManifests());
