@@ -8,7 +8,7 @@ import { sendAttachment } from './attachments.ts';
 import { eventStream } from './events.ts';
 import { refuse } from './failures.ts';
 import { jsonOnly, signedIn } from './guard.ts';
-import { handlersFor } from './handlers.ts';
+import { handlersFor } from './handlers/index.ts';
 
 const MAX_BODY_MIB = 32;
 export const API_ROOT = '/api/v1';

@@ -70,6 +70,12 @@ export const Change = z.object({
   progress: Progress.nullable(),
   /** The branch or commit that was checked out when it began or landed, and the merge or rebase under way there. */
   head: z.string().nullable(),
+  /** The branch that it is for, or null for the checkout. */
+  branch: z.string().nullable(),
+  /** The commit that holds it, on that branch or in the checkout. */
+  commit: z.string().nullable(),
+  /** The commit whose work it brings in: of a branch's base, or of a branch that is applied to the checkout. */
+  merges: z.string().nullable(),
   ref: z.string().nullable(),
   reason: z.string().nullable(),
   gate: GateResult.nullable(),
@@ -80,17 +86,21 @@ export const Change = z.object({
   /** The files whose uncommitted edits it throws away, because a command put them back to HEAD or deleted them. */
   discards: z.array(z.string()),
   /** What the user is having done to it. Nothing else can be until that has ended. */
-  order: z.enum(['land', 'retry', 'discard', 'branch', 'undo']).nullable(),
+  order: z.enum(['land', 'retry', 'discard', 'branch', 'commit', 'undo']).nullable(),
   createdAt: z.number(),
   updatedAt: z.number(),
 });
 export type Change = z.infer<typeof Change>;
 
+/** With all other work of its request that is as far along. */
+const wholeRequest = z.boolean().optional();
+
 export const ChangeAction = z.discriminatedUnion('action', [
   z.object({ action: z.literal('land'), skipGate: z.boolean().optional() }),
   z.object({ action: z.literal('retry'), comment: z.string().max(100_000).optional() }),
   z.object({ action: z.literal('discard') }),
-  z.object({ action: z.literal('branch'), name: z.string().max(200).optional() }),
+  z.object({ action: z.literal('branch'), name: z.string().max(200).optional(), wholeRequest }),
+  z.object({ action: z.literal('commit'), message: z.string().max(100_000).optional(), wholeRequest }),
   z.object({ action: z.literal('undo') }),
 ]);
 export type ChangeAction = z.infer<typeof ChangeAction>;

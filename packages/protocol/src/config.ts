@@ -61,6 +61,13 @@ export type McpServerConfig =
   | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
   | { type: 'http' | 'sse'; url: string; headers: Record<string, string> };
 
+export interface ForgeConfig {
+  type: 'github' | 'gitea';
+  url: string;
+  token?: string;
+  pollSeconds: number;
+}
+
 export interface BudgetConfig {
   requestUsd: number | null;
   dailyUsd: number | null;

@@ -1,4 +1,5 @@
 import type { Approval } from './approvals.ts';
+import type { Branch } from './branches.ts';
 import type { Change, GateResult } from './changes.ts';
 import type { Conversation, Request, Run } from './records.ts';
 import type { Member, Task, Team, TeamNote } from './teams.ts';
@@ -14,6 +15,7 @@ export interface EventData {
   run: Run;
   approval: Approval;
   change: Change;
+  branch: Branch;
   /** A run of the gate began (no result yet) or ended. */
   gate: { id: string; changeIds: string[]; result: GateResult | null };
 

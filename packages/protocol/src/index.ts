@@ -1,6 +1,7 @@
 export * from './api.ts';
 export * from './approvals.ts';
 export * from './arguments.ts';
+export * from './branches.ts';
 export * from './changes.ts';
 export * from './config.ts';
 export * from './errors.ts';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Budget } from './setup.ts';
 import { EffortFit, Message, Usage } from './transcript.ts';
 import { EFFORTS, MODES } from './vocabulary.ts';
 
@@ -15,6 +16,8 @@ export const Conversation = z.object({
   /** The root of the project's working tree, or the project itself outside git. */
   checkout: z.string(),
   parentId: z.string().nullable(),
+  /** The branch that its work lands on, in place of the checkout. */
+  branch: z.string().nullable(),
   /** The parent's tool call that started it. */
   parentCallId: z.string().nullable(),
   rootId: z.string(),
@@ -29,6 +32,8 @@ export const Conversation = z.object({
   inheritedEffort: z.enum(EFFORTS).nullable(),
   /** Its latest request. */
   requestId: z.string().nullable(),
+  /** All that was said in it is gone. The record stays for the work that it did. */
+  isDeleted: z.boolean(),
   createdAt: z.number(),
   updatedAt: z.number(),
 });
@@ -52,6 +57,8 @@ export const Request = z.object({
   isCard: z.boolean(),
   /** Nobody in it may write or run a command until the user has approved a plan. */
   needsPlan: z.boolean(),
+  /** Its branch is pushed when its work has ended: for a new pull request, or only to an open one. */
+  publishes: z.enum(['pull-request', 'commits', 'answer']).nullable(),
   /** How many runs it has had, counting each time that mail kept one from ending. */
   runs: z.number(),
   /** Limits that the user raised for this request alone. */
@@ -61,6 +68,27 @@ export const Request = z.object({
   createdAt: z.number(),
 });
 export type Request = z.infer<typeof Request>;
+
+/** Why a request does not go on, though it could. Resuming `conversationId` goes on from the same step. */
+export const Halt = z.object({
+  requestId: z.string(),
+  conversationId: z.string(),
+  /** The request's. */
+  title: z.string(),
+  error: Failure,
+  /** The budgets that resuming raises. None if there is room again. */
+  raises: z.array(z.object({ name: Budget.keyof(), spent: z.number(), from: z.number(), to: z.number() })),
+});
+export type Halt = z.infer<typeof Halt>;
+
+/** What a model call waits for. */
+export const Wait = z.object({
+  /** A sentence that names the provider. */
+  reason: z.string(),
+  /** When it is tried again or given up, if that is known. */
+  until: z.number().nullable(),
+});
+export type Wait = z.infer<typeof Wait>;
 
 /** A message that waits in a conversation's inbox. */
 export const Mail = z.object({
@@ -85,6 +113,7 @@ export const Run = z.object({
   notes: z.array(z.string()),
   /** What else than the user has stopped it: the stop of a conversation above it, or a hook. */
   stoppedBy: z.enum(['parent', 'hook']).nullable(),
+  wait: Wait.nullable(),
   /** Its final reply. */
   text: z.string(),
   error: Failure.nullable(),
@@ -102,6 +131,8 @@ export const Report = z.object({
   requestId: z.string().nullable(),
   text: z.string(),
   error: Failure.optional(),
+  branch: z.string().optional(),
+  pullRequest: z.object({ number: z.number(), url: z.string() }).optional(),
   runs: z.array(
     Run.pick({ conversationId: true, agent: true, provider: true, model: true, effort: true, notes: true }).extend({
       parentConversationId: z.string().nullable(),
@@ -116,6 +147,7 @@ export const Report = z.object({
       status: z.string(),
       files: z.array(z.string()),
       ref: z.string().optional(),
+      commit: z.string().optional(),
       reason: z.string().optional(),
       notes: z.array(z.string()).optional(),
     }),

@@ -45,7 +45,7 @@ export type Trace = z.infer<typeof Trace>;
 /** Anything that an agent is told. */
 export const Message = z.object({
   kind: z.literal('message'),
-  source: z.enum(['user', 'brief', 'handoff', 'task', 'mail', 'result', 'gate', 'hook', 'notice', 'summary']),
+  source: z.enum(['user', 'brief', 'handoff', 'task', 'mail', 'result', 'gate', 'hook', 'notice', 'summary', 'forge']),
   text: z.string(),
   /** The name of the agent or member who wrote it. */
   from: z.string().optional(),
@@ -119,7 +119,21 @@ export const CallStarted = z.object({ kind: z.literal('started'), callId: z.stri
 /** Nothing before this entry is sent to the model again. */
 export const Cleared = z.object({ kind: z.literal('cleared') });
 
-export const Entry = z.discriminatedUnion('kind', [Message, Reply, ToolResult, CallStarted, Cleared]);
+/** The entries from `from` up to this one have been taken out. */
+export const Rewound = z.object({ kind: z.literal('rewound'), from: z.number() });
+
+/** What had been shown of a reply when it was stopped. No model is sent it. */
+export const Fragment = z.object({ kind: z.literal('fragment'), text: z.string() });
+
+export const Entry = z.discriminatedUnion('kind', [
+  Message,
+  Reply,
+  ToolResult,
+  CallStarted,
+  Cleared,
+  Rewound,
+  Fragment,
+]);
 export type Entry = z.infer<typeof Entry>;
 
 export const StoredEntry = z.object({ seq: z.number(), at: z.number(), runId: z.string().nullable(), entry: Entry });

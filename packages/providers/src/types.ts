@@ -1,4 +1,4 @@
-import type { Effort, Message, ModelInfo, Reply, ToolResult, Usage } from '@cadre/protocol';
+import type { Effort, Message, ModelInfo, Reply, ToolResult, Usage, Wait } from '@cadre/protocol';
 
 export type Turn = Message | Reply | ToolResult;
 
@@ -31,6 +31,8 @@ export interface ModelRequest {
   onDelta?(channel: 'text' | 'reasoning', text: string): void;
   /** The deltas so far are void: the reply will start again. */
   onRetry?(reason: string, waitMs: number): void;
+  /** Says what the call waits for whenever that changes: a retry, a pause, a place, a silent provider. Null once it moves. */
+  onWait?(wait: Wait | null): void;
   /** An attempt failed or was stopped after the model had begun to answer, which its provider bills. */
   onBrokenOff?(usage: Usage): Promise<void>;
   /** Is handed the wait before a retry, and may make it longer. The call has no place in the provider's queue meanwhile. */

@@ -22,6 +22,8 @@ export function addConversation(
     checkout,
     parentId: null,
     parentCallId: null,
+    branch: null,
+    isDeleted: false,
     rootId: id,
 
     mode: 'auto',
@@ -47,6 +49,7 @@ export function addChild(
   return addConversation(tx, parent, {
     parentId: parent.id,
     rootId: parent.rootId,
+    branch: parent.branch,
     requestId,
     mode,
     // Or a lead could get round delegate mode by starting a copy of itself.
@@ -80,6 +83,7 @@ export function addRequest(
     skipGate: false,
     needsPlan: false,
     isCard,
+    publishes: null,
     runs: 0,
     raisedBudget: {},
     routedModel: null,

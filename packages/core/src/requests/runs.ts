@@ -36,6 +36,7 @@ export async function beginRun(
     effort: { requested: null, used: null },
     notes: [],
     stoppedBy: null,
+    wait: null,
     text: '',
     error: null,
     startedAt: Date.now(),

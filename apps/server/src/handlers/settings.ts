@@ -1,0 +1,23 @@
+import type { Cadre } from '@cadre/core';
+import type { HandlersUnder } from './handler.ts';
+
+export function settingHandlers({
+  projects,
+  agents,
+  spending,
+  memory,
+}: Cadre): HandlersUnder<'agents' | 'usage' | 'budget' | 'memories'> {
+  return {
+    'GET /agents': ({ query }) => ({ agents: agents.roster(query.cwd), templates: agents.templates() }),
+    'PUT /agents/:id': ({ id, query, body }) => agents.save(id, body, query.cwd),
+    'POST /agents/draft': ({ body }) => agents.draft(body.description),
+    'GET /usage': ({ query }) => spending.overLast(query.days),
+    'PUT /budget': ({ body }) => spending.setBudget(body),
+    'GET /memories': async ({ query: { cwd, ...query } }) => ({
+      memories: await memory.list({ ...query, project: cwd && projects.pathOf(cwd) }),
+    }),
+    'POST /memories': ({ body }) => memory.import(body.memories),
+    'PATCH /memories/:id': ({ id, body }) => memory.edit(id, body.text),
+    'DELETE /memories/:id': ({ id }) => memory.forget(id),
+  };
+}

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { Fact } from '../facts.ts';
+import { Agent, AgentEdit, Budget } from '../setup.ts';
+import { Usage } from '../transcript.ts';
+import { count, done, maybeInProject, type Route } from './route.ts';
+
+export const settingRoutes = {
+  'GET /agents': {
+    summary: 'The roster, and the templates that can join it',
+    query: maybeInProject,
+    response: z.object({ agents: z.array(Agent), templates: z.array(Agent) }),
+  },
+  'PUT /agents/:id': {
+    summary: "Creates or edits an agent's file",
+    query: maybeInProject,
+    body: AgentEdit.extend({ template: z.string().optional() }),
+    response: Agent,
+  },
+  'POST /agents/draft': {
+    summary: 'Has a model draft an agent from a description; nothing is saved',
+    body: z.object({ description: z.string().trim().min(1).max(10_000) }),
+    response: Agent.pick({ id: true, name: true, role: true, systemPrompt: true }),
+  },
+
+  'GET /usage': {
+    summary: 'Spend by day, agent and model',
+    query: z.object({ days: count(30, 366) }),
+    response: z.object({
+      rows: z.array(Usage.extend({ day: z.string(), agent: z.string(), model: z.string() })),
+      todayUsd: z.number(),
+      monthUsd: z.number(),
+      budget: Budget,
+    }),
+  },
+  'PUT /budget': { summary: 'Sets the budgets', body: Budget.partial(), response: done },
+
+  'GET /memories': {
+    summary: 'Facts ranked as recall ranks them, or the latest without `q`',
+    query: maybeInProject.extend({
+      q: z.string().max(100_000).optional(),
+      conversationId: z.string().optional(),
+      limit: count(50, 1000),
+    }),
+    response: z.object({ memories: z.array(Fact) }),
+  },
+  'POST /memories': {
+    summary: 'Imports facts, in the order in which they were learned',
+    body: z.object({ memories: z.array(z.object({ text: z.string() })).max(200_000) }),
+    status: 201,
+    response: z.object({ imported: z.number(), skipped: z.number() }),
+  },
+  'PATCH /memories/:id': { summary: 'Rewrites a fact', body: z.object({ text: z.string() }), response: Fact },
+  'DELETE /memories/:id': { summary: 'Forgets a fact for good', response: done },
+} as const satisfies Record<string, Route>;
