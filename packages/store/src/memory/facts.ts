@@ -45,11 +45,19 @@ export class Facts {
     await this.index.remove(fact);
   }
 
+  /** Removes the facts that were captured from these conversations. They may be learned again elsewhere. */
+  async forgetFrom(conversationIds: string[]): Promise<void> {
+    for (const fact of await this.withAny('conversationId', conversationIds)) await this.remove(fact);
+  }
+
   async update(id: string, patch: Pick<Fact, 'source' | 'updatedAt'>): Promise<void> {
     await this.#db.updateTable('facts').set(patch).where('id', '=', id).execute();
   }
 
-  withAny<Key extends 'seq' | 'id' | 'fingerprint'>(key: Key, values: IndexedFact[Key][]): Promise<IndexedFact[]> {
+  withAny<Key extends 'seq' | 'id' | 'fingerprint' | 'conversationId'>(
+    key: Key,
+    values: NonNullable<IndexedFact[Key]>[],
+  ): Promise<IndexedFact[]> {
     return this.#db.selectFrom('facts').selectAll().where(sql.ref(key), 'in', listOf(values)).execute();
   }
 
