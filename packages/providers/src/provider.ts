@@ -47,6 +47,6 @@ export function resolveProvider(id: string, config: ProviderConfig, env: NodeJS.
     baseUrl: config.baseUrl ?? preset?.baseUrl,
     apiKey: (config.apiKey || (atVendor && preset.keyVariable ? env[preset.keyVariable] : undefined))?.trim(),
     atVendor,
-    throttle: new Throttle(config.maxConcurrent),
+    throttle: new Throttle(id, config.maxConcurrent),
   };
 }

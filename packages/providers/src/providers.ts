@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { CadreError, type ModelInfo, type ProviderConfig, splitModel } from '@cadre/protocol';
 import type { Adapter, ListedModel, Tokens } from './adapter.ts';
@@ -7,6 +8,7 @@ import type { CliAdapter } from './cli/cli-adapter.ts';
 import { Sight } from './media/sight.ts';
 import { costAt, describeModel } from './models/catalogue.ts';
 import { Findings } from './models/findings.ts';
+import { Listing } from './models/listing.ts';
 import { describeModels, type ModelList, rankModels } from './models/model-list.ts';
 import { type Provider, resolveProvider } from './provider.ts';
 import type { ModelAnswer, ModelRequest, Models } from './types.ts';
@@ -22,9 +24,9 @@ interface ProvidersOptions {
 
 interface Entry {
   provider: Provider;
-  listing?: { list: Promise<ModelList>; until: number };
-  /** The latest list that could be had. */
-  list?: ModelList;
+  listing: Listing;
+  /** Aborted once the provider's config has changed. */
+  outdated: AbortController;
   /** By model. */
   sights: Map<string, Sight>;
 }
@@ -48,7 +50,7 @@ export class Providers implements Models {
   }
 
   async list(providerId: string): Promise<ModelInfo[]> {
-    return (await this.modelsOf(this.entry(providerId))).infos;
+    return (await this.modelsOf(providerId)).infos;
   }
 
   async describe(providerId: string, id: string): Promise<ModelInfo> {
@@ -63,7 +65,7 @@ export class Providers implements Models {
   async complete(request: ModelRequest): Promise<ModelAnswer> {
     const { model, history } = request;
     const entry = this.entry(model.provider);
-    const list = entry.list ?? (entry.provider.config.models && (await this.modelsOf(entry)));
+    const list = entry.listing.latest ?? (entry.provider.config.models && (await this.modelsOf(model.provider)));
     const facts = list?.facts.get(model.id) ?? (await describeModel(entry.provider.quirks.catalogue, model.id));
     const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
     const adapter = await this.adapterFor(entry.provider);
@@ -101,8 +103,14 @@ export class Providers implements Models {
       known.provider.config = config;
       return known;
     }
-    const entry = { provider: resolveProvider(id, config, this.options.env), sights: new Map() };
+    const provider = resolveProvider(id, config, this.options.env);
+    const find = async (): Promise<ModelList> =>
+      describeModels(provider, config.models ?? (await this.discover(provider)));
+    const listing = new Listing(find, config.models ? Number.POSITIVE_INFINITY : MINUTE_MS);
+    const entry = { provider, listing, outdated: new AbortController(), sights: new Map() };
+    setMaxListeners(0, entry.outdated.signal);
     this.entries.set(id, entry);
+    known?.outdated.abort();
     return entry;
   }
 
@@ -113,26 +121,14 @@ export class Providers implements Models {
     return this.cli;
   }
 
-  private modelsOf(entry: Entry): Promise<ModelList> {
-    if (!entry.listing || entry.listing.until < Date.now()) {
-      const until = entry.provider.config.models ? Number.POSITIVE_INFINITY : Date.now() + MINUTE_MS;
-      entry.listing = { list: this.refresh(entry), until };
-    }
-    return entry.listing.list;
-  }
-
-  private async refresh(entry: Entry): Promise<ModelList> {
+  private async modelsOf(id: string): Promise<ModelList> {
+    const { listing, outdated } = this.entry(id);
     try {
-      entry.list = await describeModels(
-        entry.provider,
-        entry.provider.config.models ?? (await this.discover(entry.provider)),
-      );
+      return await listing.get(outdated.signal);
     } catch (error) {
-      if (entry.list) return entry.list;
-      entry.listing = undefined;
+      if (outdated.signal.aborted) return this.modelsOf(id);
       throw error;
     }
-    return entry.list;
   }
 
   /** A vendor's or a CLI's list is good for a day; the user's own server changes whenever they load a model. */

@@ -16,18 +16,23 @@ describe.each(WIRES)('a call to %s', (wire) => {
       { ...midArguments, cut: 'stall' },
     ];
     const { talk } = await startHarness([...cuts, failing(529, { message: 'Busy' }), { text: 'Whole.' }], {
-      patience: { stallMs: 1000 },
+      patience: { quietMs: 500, stallMs: 1000 },
     });
     const reasons = [];
     const { signal } = new AbortController();
     const billed = [];
+    const waits = [];
     const answer = await talk().step(wire, {
       signal,
       onRetry: (reason) => reasons.push(reason),
+      onWait: (wait) => waits.push(wait),
       onBrokenOff: async (usage) => void billed.push(usage),
     });
     expect(answer).toMatchObject({ text: 'Whole.', calls: [] });
     expect(reasons.join()).toMatch(/ended before.*connection.*stream failed.*sent nothing.*HTTP 529 Busy/);
+    expect(waits.map((wait) => wait?.reason ?? 'moving').join()).toMatch(
+      new RegExp(`"${wire}" is not answering.,moving,.*sent nothing.*,moving,.*"${wire}".*529 Busy.,moving$`),
+    );
     expect(billed.map(({ inputTokens, outputTokens }) => inputTokens > 0 && outputTokens > 0)).toEqual(
       cuts.map(() => true),
     );
@@ -85,18 +90,25 @@ it('says so when nothing listens at the address', async () => {
   for (const wire of WIRES) await expect(talk().step(wire)).rejects.toThrow(/ECONNREFUSED.*Check that it is running/);
 });
 
-it('holds back all calls to a rate-limited provider, and none to another', async () => {
-  const { talk, requests } = await startHarness([failing(429, {}, { 'retry-after': '60' })]);
+it('holds back all calls to a rate-limited provider, saying why, until its settings change, and none to another', async () => {
+  const harness = await startHarness([failing(429, {}, { 'retry-after': '60' })]);
+  const { talk, requests } = harness;
   const stop = new AbortController();
   const onRetry = vi.fn();
   const first = talk().step('local', { signal: stop.signal, onRetry });
   await vi.waitUntil(() => onRetry.mock.calls.length, { timeout: 10_000 });
-  const second = talk().step('local', { signal: stop.signal });
+  const onWait = vi.fn();
+  const second = talk().step('local', { signal: stop.signal, onWait });
   await talk().step('oai');
+  expect(onWait.mock.calls).toEqual([
+    [{ reason: expect.stringMatching(/"local".*429/), until: expect.closeTo(Date.now() + 60_000, -5) }],
+  ]);
+  harness.config = { ...harness.config, local: { ...harness.config.local, apiKey: 'another-key' } };
+  await talk().step('local');
   stop.abort();
   await Promise.allSettled([first, second]);
   expect(onRetry).toHaveBeenCalledWith(expect.stringContaining('429'), 60_000);
-  expect(requests.map(({ provider }) => provider)).toEqual(['local', 'oai']);
+  expect(requests.map(({ provider }) => provider)).toEqual(['local', 'oai', 'local']);
 });
 
 it('keeps to maxConcurrent, also when queued calls are stopped and the config is read anew', async () => {

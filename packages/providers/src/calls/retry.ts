@@ -1,16 +1,15 @@
+import { type Silence, Vigil } from '../pacing/vigil.ts';
 import { wait } from '../pacing/waiting.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest } from '../types.ts';
 import { explain, Failure, type FailureKind } from './failure.ts';
 
-export interface Patience {
-  /** How long a provider may stay silent before the attempt is given up. */
-  stallMs: number;
+export interface Patience extends Silence {
   /** The first wait between attempts; each later one is twice as long. */
   backoffMs: number;
 }
 
-export const USUAL_PATIENCE: Patience = { stallMs: 300_000, backoffMs: 500 };
+export const USUAL_PATIENCE: Patience = { quietMs: 20_000, stallMs: 300_000, backoffMs: 500 };
 
 const RETRIES: Partial<Record<FailureKind, number>> = {
   'rate-limit': 8,
@@ -22,7 +21,7 @@ const RETRIES: Partial<Record<FailureKind, number>> = {
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 600_000;
 
-type Caller = Pick<ModelRequest, 'signal' | 'beforeSend' | 'onRetry' | 'duringBackoff'>;
+type Caller = Pick<ModelRequest, 'signal' | 'beforeSend' | 'onRetry' | 'onWait' | 'duringBackoff'>;
 
 function nextWait(provider: Provider, failure: Failure, retries: number, { backoffMs }: Patience): number {
   const { kind, retryAfterMs } = failure;
@@ -41,25 +40,35 @@ export async function withRetries<T>(
   provider: Provider,
   caller: Caller,
   patience: Patience,
-  attempt: () => Promise<T>,
+  attempt: (vigil: Vigil) => Promise<T>,
 ): Promise<T> {
-  for (let retries = 0; ; retries += 1) {
-    const outcome = await provider.throttle.pass(caller.signal, async () => {
-      await caller.beforeSend?.();
-      try {
-        return { value: await attempt() };
-      } catch (failure) {
-        caller.signal.throwIfAborted();
-        if (!(failure instanceof Failure)) throw failure;
-        const waitMs = Math.ceil(nextWait(provider, failure, retries, patience));
-        // Before the slot is freed, or the next call in the queue would slip through.
-        if (failure.kind === 'rate-limit') provider.throttle.pause(waitMs);
-        return { failure, waitMs };
-      }
-    });
-    if (!outcome.failure) return outcome.value;
-    caller.onRetry?.(explain(provider, outcome.failure, '').message.trim(), outcome.waitMs);
-    const over = wait(outcome.waitMs, caller.signal);
-    await (caller.duringBackoff?.(over) ?? over);
+  const { signal } = caller;
+  const vigil = new Vigil(provider.id, patience, caller.onWait);
+  try {
+    for (let retries = 0; ; retries += 1) {
+      const outcome = await provider.throttle.pass(signal, vigil, async () => {
+        await caller.beforeSend?.();
+        try {
+          vigil.listen();
+          return { value: await attempt(vigil) };
+        } catch (failure) {
+          vigil.rest();
+          signal.throwIfAborted();
+          if (!(failure instanceof Failure)) throw failure;
+          const waitMs = Math.ceil(nextWait(provider, failure, retries, patience));
+          const retry = { reason: explain(provider, failure, '').message.trim(), until: Date.now() + waitMs };
+          // Before the slot is freed, or the next call in the queue would slip through.
+          if (failure.kind === 'rate-limit') provider.throttle.pause(retry.reason, retry.until);
+          return { retry, waitMs };
+        }
+      });
+      if (!outcome.retry) return outcome.value;
+      caller.onRetry?.(outcome.retry.reason, outcome.waitMs);
+      vigil.tell(outcome.retry);
+      const over = wait(outcome.waitMs, signal);
+      await (caller.duringBackoff?.(over) ?? over);
+    }
+  } finally {
+    vigil.rest();
   }
 }

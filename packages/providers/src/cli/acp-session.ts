@@ -38,8 +38,8 @@ export class AcpSession {
     this.agent = app.connect(stream).agent;
   }
 
-  async open(): Promise<void> {
-    const late = sleep(START_MS, true, { ref: false });
+  async open(patienceMs = START_MS): Promise<void> {
+    const late = sleep(patienceMs, true, { ref: false });
     if (await Promise.race([this.begin(), late])) throw new Failure('crashed', 'it did not start a session in time');
     // Some agents connect in the background, and would begin without their tools.
     await Promise.race([this.launch.bridge?.listed, sleep(TOOLS_MS, undefined, { ref: false })]);

@@ -17,6 +17,8 @@ import { contentOf } from './prompt.ts';
 
 /** ACP does not say when a reply is over, so a pause this long after a call is taken for its end. */
 const QUIET_MS = 400;
+/** Whoever waits for a list has nothing to watch meanwhile. */
+const LISTING_MS = 20_000;
 const STOPS: Record<string, RawAnswer['stop']> = { end_turn: 'done', refusal: 'refused' };
 
 /** The ways in which agents title a call to one of the bridge's tools. */
@@ -116,6 +118,6 @@ export async function startAcp(launch: Launch, listener: Listener): Promise<Driv
 export async function listAcpModels(where: Pick<Launch, 'provider' | 'process'>): Promise<ListedModel[]> {
   const launch = { ...where, model: DEFAULT_MODEL, effort: null, system: 'No prompt follows.', tools: [] };
   const session = new AcpSession(launch, acp.client({ name: SERVER_NAME }));
-  await session.open();
+  await session.open(LISTING_MS);
   return session.models();
 }

@@ -141,7 +141,7 @@ class ClaudeCode implements Driver {
       // The first retry may be with a refreshed sign-in.
       if (output.error_status === 401 && output.attempt > 1) throw cliError(provider, output.error, 401);
       this.reader = undefined;
-      this.listener.retrying(`Claude Code is retrying: ${output.error}`, output.retry_delay_ms);
+      this.listener.retrying(`Provider "${provider.id}" failed: ${output.error}.`, output.retry_delay_ms);
     } else if (output.type === 'system' && output.subtype === 'init') {
       if (output.mcp_servers.some(({ status }) => status === 'failed'))
         throw cliError(provider, "it could not reach Cadre's tools");
@@ -153,7 +153,7 @@ class ClaudeCode implements Driver {
   private follow(event: AnthropicEvent): void {
     const { listener } = this;
     if (event.type === 'message_start') {
-      if (this.reader) listener.retrying('Claude Code is retrying: the stream was cut', 0);
+      if (this.reader) listener.retrying(`Provider "${this.launch.provider.id}" failed: the stream was cut.`, 0);
       this.reader = new AnthropicReader({ onDelta: (channel, text) => listener.delta(channel, text) });
       listener.paragraph();
     }

@@ -23,6 +23,7 @@ interface Surroundings {
 export class CliAdapter implements Adapter {
   private readonly surroundings: Surroundings;
   private readonly findings: Findings;
+  private readonly patience: Patience;
   /** By conversation. A background job has a key of its own. */
   private readonly sessions = new Map<string | symbol, CliSession>();
   private readonly closing = new Set<Promise<void>>();
@@ -32,6 +33,8 @@ export class CliAdapter implements Adapter {
   constructor(surroundings: Surroundings, findings: Findings) {
     this.surroundings = surroundings;
     this.findings = findings;
+    // A CLI may hide a whole stalled attempt of its own, so it is given time for a second.
+    this.patience = { ...surroundings.patience, stallMs: surroundings.patience.stallMs * 2 };
   }
 
   async discover(provider: Provider): Promise<ListedModel[]> {
@@ -58,8 +61,8 @@ export class CliAdapter implements Adapter {
   async complete(provider: Provider, request: ModelRequest): Promise<RawAnswer> {
     const key = request.conversationId ?? Symbol('job');
     try {
-      return await withRetries(provider, request, this.surroundings.patience, () =>
-        this.sessionFor(key, provider, request).step(request),
+      return await withRetries(provider, request, this.patience, (vigil) =>
+        this.sessionFor(key, provider, request).step(request, vigil),
       );
     } catch (error) {
       this.release(key);
@@ -86,13 +89,7 @@ export class CliAdapter implements Adapter {
     const live = this.sessions.get(key);
     if (live?.continues(provider, request)) return live;
     this.release(key);
-    // A CLI may hide a whole stalled attempt of its own, so it is given time for a second.
-    const session = new CliSession(
-      provider,
-      this.newProcess(provider),
-      this.mailTag,
-      this.surroundings.patience.stallMs * 2,
-    );
+    const session = new CliSession(provider, this.newProcess(provider), this.mailTag, this.patience.stallMs);
     this.sessions.set(key, session);
     return session;
   }

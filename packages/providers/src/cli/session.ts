@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { estimateTokens, type RawAnswer } from '../adapter.ts';
+import type { Vigil } from '../pacing/vigil.ts';
 import { unlessAborted } from '../pacing/waiting.ts';
 import { isAmong, mediaIn, mediaNotes } from '../parts.ts';
 import type { Provider } from '../provider.ts';
@@ -68,10 +69,10 @@ export class CliSession {
     );
   }
 
-  async step(request: ModelRequest): Promise<RawAnswer> {
+  async step(request: ModelRequest, vigil: Vigil): Promise<RawAnswer> {
     const { history, signal } = request;
     this.driver ??= await unlessAborted(this.start(request), signal);
-    const step = this.steps.next(request, this.driver);
+    const step = this.steps.next(request, this.driver, vigil);
     const news = this.last ? history.slice(this.last.history.length + 1) : history;
     const results = news.filter((turn) => turn.kind === 'result');
     const notes = mediaNotes(history, this.last?.batch ? BRIDGED_MEDIA : this.driver.media);

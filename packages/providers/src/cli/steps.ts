@@ -1,5 +1,6 @@
 import { addDelta, emptyDraft, type RawAnswer, type Tokens } from '../adapter.ts';
 import { Failure } from '../calls/failure.ts';
+import type { Vigil } from '../pacing/vigil.ts';
 import type { ModelRequest } from '../types.ts';
 import { Batch } from './batch.ts';
 import type { BridgedCall } from './bridge.ts';
@@ -8,6 +9,7 @@ import type { Driver, Listener } from './driver.ts';
 interface Waiter {
   request: ModelRequest;
   driver: Driver;
+  vigil: Vigil;
   resolve(step: Step): void;
   reject(error: unknown): void;
 }
@@ -37,10 +39,10 @@ export class Steps implements Listener {
     this.stallMs = stallMs;
   }
 
-  next(request: ModelRequest, driver: Driver): Promise<Step> {
+  next(request: ModelRequest, driver: Driver, vigil: Vigil): Promise<Step> {
     return new Promise((resolve, reject) => {
       if (this.failure) return reject(this.failure);
-      this.waiter = { request, driver, resolve, reject };
+      this.waiter = { request, driver, vigil, resolve, reject };
       if (this.draft.text) request.onDelta?.('text', this.draft.text);
       this.onNextStep();
       this.stirred();
@@ -65,7 +67,9 @@ export class Steps implements Listener {
 
   stirred(): void {
     clearTimeout(this.timer);
+    if (this.questions) this.waiter?.vigil.rest();
     if (!this.waiter || this.questions) return;
+    this.waiter.vigil.listen();
     this.arrived = this.arrived.filter(({ signal }) => !signal.aborted);
     const stall = (): void => this.failed(new Failure('crashed', `it did nothing for ${this.stallMs / 1000} seconds`));
     if (!this.arrived.length) this.timer = setTimeout(stall, this.stallMs);
@@ -80,6 +84,7 @@ export class Steps implements Listener {
       });
     Object.assign(this.draft, { text: '', reasoning: '' });
     this.waiter?.request.onRetry?.(reason, waitMs);
+    this.waiter?.vigil.backOff(reason, waitMs);
   }
 
   used(tokens: Tokens, costUsd?: number): void {

@@ -113,7 +113,7 @@ export async function startHarness(script: Script, setup: Setup = {}): Promise<H
       config: () => harness.config,
       env: setup.env?.(server.url, root) ?? {},
       stateDir: join(root, 'state'),
-      patience: { stallMs: 30_000, backoffMs: 1, ...setup.patience },
+      patience: { quietMs: 20_000, stallMs: 30_000, backoffMs: 1, ...setup.patience },
     });
   const harness: Harness = {
     root,

@@ -67,7 +67,12 @@ export class Endpoint {
     const media: Media[] = takesPdfs ? ['image', 'pdf'] : ['image'];
     const call = { request, facts, media, quirks: this.quirks, plain: this.plain };
     const attempts = (begun?: () => void): Promise<RawAnswer> =>
-      withRetries(this.provider, request, this.patience, () => this.attempt(call, begun));
+      withRetries(this.provider, request, this.patience, (vigil) =>
+        this.attempt(call, () => {
+          begun?.();
+          vigil.heard();
+        }),
+      );
     if (!this.sharesCachedPrefix(request)) return attempts();
     return this.warmUp.after(`${request.model.id} ${request.cacheKey}`, request.signal, attempts);
   }
@@ -78,21 +83,21 @@ export class Endpoint {
     return estimateTokens(JSON.stringify([system, tools]).length) >= least;
   }
 
-  private async attempt(call: Call, begun?: () => void): Promise<RawAnswer> {
+  private async attempt(call: Call, heard: () => void): Promise<RawAnswer> {
     const quirksSent = { ...this.quirks };
     try {
-      return await this.exchange(call, begun);
+      return await this.exchange(call, heard);
     } catch (failure) {
       if (!(failure instanceof Failure) || (failure.kind !== 'rejected' && failure.kind !== 'not-found')) throw failure;
       // A call beside this one may have met the same refusal first.
       const outdated = Object.keys(quirksSent).length < Object.keys(this.quirks).length;
       if (!outdated && !concede(call, failure.message)) throw failure;
       this.writer.forget();
-      return this.attempt(call, begun);
+      return this.attempt(call, heard);
     }
   }
 
-  private async exchange(call: Call, begun?: () => void): Promise<RawAnswer> {
+  private async exchange(call: Call, heard: () => void): Promise<RawAnswer> {
     const { request } = call;
     const body = this.writer.write(call);
     const sent = promptTokens(body, call);
@@ -102,9 +107,9 @@ export class Endpoint {
     if (mayTruncate && window && sent > window)
       throw new Failure('overflow', `a prompt of about ${sent} tokens does not fit the window of ${window}`);
     const response = await send(this.client, this.format.path, { body, signal: request.signal });
-    begun?.();
+    heard();
     const reader = this.format.reader(request);
-    const draft = await readReply(response, reader).catch(async (error: unknown) => {
+    const draft = await readReply(response, reader, heard).catch(async (error: unknown) => {
       const spent = tokensOf(reader.draft, sent);
       if (charactersIn(reader.draft) > 0) await request.onBrokenOff?.(usageOf(spent, call.facts.cost(spent)));
       throw error;

@@ -11,7 +11,7 @@ import { responses } from './responses.ts';
 import { fetchList } from './sdk.ts';
 import { Transport } from './transport.ts';
 
-const DISCOVERY_MS = 15_000;
+const DISCOVERY_MS = 10_000;
 const EMBEDDING_BATCH = 96;
 
 function checkSettings(provider: Provider): void {

@@ -19,7 +19,7 @@ function feed(reader: StreamReader, data: string): void {
 }
 
 /** Resolves at the last event, without waiting for the server to close. */
-function readEvents({ stream, url }: Answered, reader: StreamReader): Promise<void> {
+function readEvents({ stream, url }: Answered, reader: StreamReader, heard: () => void): Promise<void> {
   return new Promise((resolve, reject) => {
     const parser = createParser({
       onEvent: ({ data }) => {
@@ -35,7 +35,7 @@ function readEvents({ stream, url }: Answered, reader: StreamReader): Promise<vo
         stream.destroy();
       }
     };
-    stream.setEncoding('utf8').on('data', take);
+    stream.setEncoding('utf8').on('data', heard).on('data', take);
     stream.on('end', () => {
       // Some servers leave out the blank line after their last event.
       if (reader.state === 'open') take('\n\n');
@@ -48,14 +48,14 @@ function readEvents({ stream, url }: Answered, reader: StreamReader): Promise<vo
 }
 
 /** Reads a reply to its end. One that stops short is a failure, never an answer. */
-export async function readReply(response: Answered, reader: StreamReader): Promise<RawAnswer> {
+export async function readReply(response: Answered, reader: StreamReader, heard: () => void): Promise<RawAnswer> {
   const type = response.stream.headers['content-type'] ?? '';
   if (type.includes('html')) {
     response.stream.destroy();
     throw new Failure('not-found', 'it answered with a web page');
   }
   if (type.startsWith('application/json')) feed(reader, await response.text().catch(() => ''));
-  else await readEvents(response, reader);
+  else await readEvents(response, reader, heard);
   if (reader.state === 'open') throw new Failure('transient', 'the stream ended before the reply did');
   return reader.finish();
 }
