@@ -1,5 +1,6 @@
 import type { ResponseOf, RouteName } from '@cadre/protocol';
 import {
+  hashKey,
   keepPreviousData,
   MutationCache,
   QueryCache,
@@ -9,6 +10,7 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
+import { useRef } from 'react';
 import { toast } from 'sonner';
 import { createStore } from '../lib/store.ts';
 import { call, type InputOf, isSettingsMistake } from './client.ts';
@@ -72,11 +74,28 @@ export function useSearch<Name extends ReadRoute>(name: Name, input: InputOf<Nam
   });
 }
 
-/** Something that the user does. A failure is shown as a toast, and all that is on screen is read again. */
+/**
+ * Something that the user does. Asking for the same again while it runs does nothing.
+ * A failure is shown as a toast, and all that is on screen is read again.
+ */
 export function useTask<Input = void, Output = unknown>(
   perform: (input: Input) => Promise<Output>,
 ): UseMutationResult<Output, Error, Input> {
-  return useMutation({ mutationFn: perform, onSettled: () => void queryClient.invalidateQueries() });
+  const underWay = useRef(new Set<string>()).current;
+  const task = useMutation({
+    mutationFn: perform,
+    onSettled: (_output, _error, input) => {
+      underWay.delete(hashKey([input]));
+      void queryClient.invalidateQueries();
+    },
+  });
+  const mutate: typeof task.mutate = (...given) => {
+    const key = hashKey([given[0]]);
+    if (underWay.has(key)) return;
+    underWay.add(key);
+    task.mutate(...given);
+  };
+  return { ...task, mutate };
 }
 
 export function useAction<Name extends Exclude<RouteName, ReadRoute>>(

@@ -6,16 +6,18 @@ import { queryClient, type ReadRoute } from './queries.ts';
 const OVERVIEW = 'GET /conversations/:id/overview';
 const REPORT = 'GET /conversations/:id';
 const LIST = 'GET /conversations';
+const BRANCHES: ReadRoute[] = ['GET /branches', 'GET /branches/:id'];
 const CHANGE = 'GET /changes/:id';
 
 const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   entry: [OVERVIEW],
   mail: [OVERVIEW, REPORT],
-  conversation: [OVERVIEW, LIST, 'GET /projects'],
-  request: [OVERVIEW, REPORT, LIST, 'GET /usage'],
-  run: [OVERVIEW, REPORT, LIST],
-  approval: [OVERVIEW, REPORT, LIST, 'GET /approvals'],
-  change: [OVERVIEW, 'GET /changes', CHANGE],
+  conversation: [OVERVIEW, LIST, 'GET /projects', 'GET /branches'],
+  request: [OVERVIEW, REPORT, LIST, 'GET /usage', 'GET /tasks', ...BRANCHES],
+  run: [OVERVIEW, REPORT, LIST, 'GET /branches'],
+  approval: [OVERVIEW, REPORT, LIST, 'GET /approvals', ...BRANCHES],
+  change: [OVERVIEW, 'GET /changes', CHANGE, ...BRANCHES],
+  branch: [...BRANCHES, 'GET /branches/choices', REPORT],
   gate: [OVERVIEW],
   task: [OVERVIEW, 'GET /tasks'],
   team: [OVERVIEW],

@@ -92,7 +92,7 @@ export function Composer({ conversation, canStop, isPane, onSent }: ComposerProp
             icon={Square}
             className="@max-md:w-8 @max-md:px-0 [&>svg]:size-3 [&>svg]:fill-current"
             isBusy={stop.isPending}
-            onClick={() => stop.mutate({ id })}
+            onClick={() => stop.mutate({ id, query: {} })}
           >
             <span className="@max-md:sr-only">Stop</span>
           </Button>

@@ -15,6 +15,7 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   task: ['Task', true],
   mail: ['Message', true],
   result: ['Result', false],
+  forge: ['From the forge', true],
   gate: ['From the gate', false],
   hook: ['From a hook', false],
   notice: ['Note to the agent', false],

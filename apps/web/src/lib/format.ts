@@ -1,6 +1,7 @@
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const dollars = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const secondHand = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 export function money(usd: number): string {
@@ -21,9 +22,18 @@ export function duration(ms: number): string {
   return `${Math.floor(ms / 60_000)} min ${Math.floor((ms % 60_000) / 1000)} s`;
 }
 
+function isToday(at: number): boolean {
+  return new Date(at).toDateString() === new Date().toDateString();
+}
+
 /** The time, with the date unless it is today. */
 export function moment(at: number): string {
-  return (new Date(at).toDateString() === new Date().toDateString() ? clock : calendar).format(at);
+  return (isToday(at) ? clock : calendar).format(at);
+}
+
+/** Like `moment`, to the second. */
+export function exactMoment(at: number): string {
+  return (isToday(at) ? secondHand : calendar).format(at);
 }
 
 export function sentence(word: string): string {

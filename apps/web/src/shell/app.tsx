@@ -11,9 +11,9 @@ import { useStore } from '../lib/store.ts';
 import { FolderDialog } from '../navigation/folder-dialog.tsx';
 import { paletteOpen } from '../navigation/navigation.ts';
 import { Overlay } from '../ui/dialog.tsx';
+import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { Empty, Loading } from '../ui/feedback.tsx';
 import { drawerOpen } from '../ui/page.tsx';
-import { ErrorBoundary } from './error-boundary.tsx';
 import { Screens } from './screens.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { theme } from './theme.ts';
@@ -72,19 +72,23 @@ function Workplace(): ReactNode {
   return (
     <div className="flex h-dvh">
       <div className="w-60 shrink-0 max-md:hidden">
-        <Sidebar />
+        <ErrorBoundary showing={place}>
+          <Sidebar />
+        </ErrorBoundary>
       </div>
       <main className="flex min-w-0 flex-1 flex-col">
         <Banners />
-        <ErrorBoundary place={place}>
+        <ErrorBoundary showing={place}>
           <Suspense fallback={<Loading />}>
             <Screens />
           </Suspense>
         </ErrorBoundary>
       </main>
-      <Drawer place={place} />
-      <FolderDialog />
-      <Suspense>{useStore(paletteOpen) && <Palette />}</Suspense>
+      <ErrorBoundary showing={place}>
+        <Drawer place={place} />
+        <FolderDialog />
+        <Suspense>{useStore(paletteOpen) && <Palette />}</Suspense>
+      </ErrorBoundary>
     </div>
   );
 }

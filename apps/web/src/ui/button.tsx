@@ -1,10 +1,10 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { Link } from 'wouter';
 import { classes } from '../lib/format.ts';
 
 const SHAPE =
-  'inline-flex h-8 shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap transition-colors disabled:opacity-50';
+  'inline-flex h-8 shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap transition-colors disabled:opacity-50 aria-disabled:opacity-50';
 
 const LOOKS = {
   primary: 'bg-brand text-white hover:bg-brand/90',
@@ -31,15 +31,22 @@ export function Button({
   look = 'plain',
   icon: Icon,
   isBusy,
-  disabled,
+  onClick,
   className,
   children,
   ...rest
 }: ButtonProps): ReactNode {
+  function click(event: MouseEvent<HTMLButtonElement>): void {
+    // The second half of a double click would hit whatever the first has put there.
+    if (isBusy || (children && event.detail > 1)) event.preventDefault();
+    else onClick?.(event);
+  }
   return (
     <button
       type="button"
-      disabled={disabled || isBusy}
+      // Not `disabled`, which would lose the keyboard's place.
+      aria-disabled={isBusy || undefined}
+      onClick={click}
       className={classes(SHAPE, LOOKS[look], children ? 'px-3' : 'w-8', className)}
       {...rest}
     >
@@ -62,5 +69,5 @@ export function LinkButton({ href, children }: { href: string; children: ReactNo
 }
 
 export function Actions(props: ComponentProps<'div'>): ReactNode {
-  return <div className="flex flex-wrap items-center gap-2" {...props} />;
+  return <div className="flex max-w-full flex-wrap items-center gap-2" {...props} />;
 }

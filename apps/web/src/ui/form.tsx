@@ -1,13 +1,18 @@
 import { Switch as RadixSwitch } from 'radix-ui';
-import { type ComponentProps, type ReactNode, useId } from 'react';
+import { type ChangeEvent, type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
+import { forgetKept, useKept } from '../lib/kept.ts';
+
+const KeptAs = createContext<string | undefined>(undefined);
 
 interface FormProps {
-  /** `text` gives a field's value without surrounding spaces. */
-  onSubmit(text: (name: string) => string, data: FormData): void;
+  /** Under this key, what is entered in its named fields outlives leaving and a reload. Passwords are not kept. */
+  keptAs?: string;
+  /** `text` gives a field's value without surrounding spaces. Call `forget` once what was kept is saved. */
+  onSubmit(text: (name: string) => string, data: FormData, forget: () => void): void;
   children: ReactNode;
 }
 
-export function Form({ onSubmit, children }: FormProps): ReactNode {
+export function Form({ keptAs, onSubmit, children }: FormProps): ReactNode {
   return (
     <form
       className="space-y-4"
@@ -15,12 +20,36 @@ export function Form({ onSubmit, children }: FormProps): ReactNode {
         event.preventDefault();
 
         const data = new FormData(event.currentTarget);
-        onSubmit((name) => String(data.get(name) ?? '').trim(), data);
+        const text = (name: string): string => String(data.get(name) ?? '').trim();
+        onSubmit(text, data, () => keptAs && forgetKept(keptAs));
       }}
     >
-      {children}
+      <KeptAs value={keptAs}>{children}</KeptAs>
     </form>
   );
+}
+
+type Entered = Pick<ComponentProps<'input'>, 'name' | 'type' | 'value' | 'defaultValue' | 'checked' | 'defaultChecked'>;
+
+/** In a form that is kept, takes control of a field that nobody else controls. */
+function useKeptField<Props extends Entered & { onChange?(event: ChangeEvent): void }>(props: Props): Props {
+  const key = use(KeptAs);
+  const [kept, keep] = useKept<Record<string, string | boolean>>(key ?? '', {});
+  const { name, type, value, onChange } = props;
+  const [now, atFirst, slot] =
+    type === 'checkbox'
+      ? (['checked', 'defaultChecked', `${name} ${value}`] as const)
+      : (['value', 'defaultValue', `${name}`] as const);
+  if (!key || !name || type === 'password' || props[now] !== undefined) return props;
+  return {
+    ...props,
+    [atFirst]: undefined,
+    [now]: kept[slot] ?? props[atFirst] ?? '',
+    onChange(event: ChangeEvent<HTMLInputElement>): void {
+      keep({ ...kept, [slot]: event.target[now] });
+      onChange?.(event);
+    },
+  };
 }
 
 interface Labelled {
@@ -52,21 +81,25 @@ function Field({ label, hint, children }: Labelled & { children(props: ControlPr
 }
 
 export function Input({ label, hint, ...rest }: Labelled & ComponentProps<'input'>): ReactNode {
-  return <Field {...{ label, hint }}>{(props) => <input autoComplete="off" {...props} {...rest} />}</Field>;
+  const field = useKeptField(rest);
+  return <Field {...{ label, hint }}>{(props) => <input autoComplete="off" {...props} {...field} />}</Field>;
 }
 
 export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<'textarea'>): ReactNode {
-  return <Field {...{ label, hint }}>{(props) => <textarea rows={3} {...props} {...rest} />}</Field>;
+  const field = useKeptField(rest);
+  return <Field {...{ label, hint }}>{(props) => <textarea rows={3} {...props} {...field} />}</Field>;
 }
 
 export function Select({ label, hint, ...rest }: Labelled & ComponentProps<'select'>): ReactNode {
-  return <Field {...{ label, hint }}>{(props) => <select {...props} {...rest} />}</Field>;
+  const field = useKeptField(rest);
+  return <Field {...{ label, hint }}>{(props) => <select {...props} {...field} />}</Field>;
 }
 
 export function Checkbox({ children, ...rest }: ComponentProps<'input'>): ReactNode {
+  const field = useKeptField({ ...rest, type: 'checkbox' });
   return (
     <label className="flex min-h-7 items-center gap-2">
-      <input type="checkbox" className="size-4 shrink-0 accent-brand" {...rest} />
+      <input className="size-4 shrink-0 accent-brand" {...field} />
       {children}
     </label>
   );

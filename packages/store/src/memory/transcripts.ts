@@ -52,6 +52,14 @@ export class Transcripts {
     await this.#db.updateTable('transcriptCursor').set({ seq: cursor }).execute();
   }
 
+  /** Takes a conversation's entries from `fromSeq` on out of the index. They must still be in the journal. */
+  async forget(conversationId: string, fromSeq = 0): Promise<void> {
+    await sql`
+      delete from "transcriptIndex" where rowid in (
+        select seq from events where "conversationId" = ${conversationId} and type = 'entry' and seq >= ${fromSeq})
+    `.execute(this.#db);
+  }
+
   /** From `first` to `last` inclusive, oldest first. */
   between(sources: readonly Passage['source'][], first: number, last: number): Promise<Passage[]> {
     return this.#rows(passages(sources, sql`e.seq between ${first} and ${last} order by e.seq`));

@@ -1,13 +1,14 @@
 import { Component, type ReactNode } from 'react';
-import { Button } from '../ui/button.tsx';
-import { Notice } from '../ui/feedback.tsx';
+import { Button } from './button.tsx';
+import { Notice } from './feedback.tsx';
 
 interface Props {
   /** The failure is forgotten when this changes. */
-  place: string;
+  showing?: unknown;
   children: ReactNode;
 }
 
+/** Keeps a part that cannot be drawn from taking the rest of the page with it. */
 export class ErrorBoundary extends Component<Props, { error: Error | null }> {
   override state: { error: Error | null } = { error: null };
 
@@ -16,7 +17,7 @@ export class ErrorBoundary extends Component<Props, { error: Error | null }> {
   }
 
   override componentDidUpdate(previous: Props): void {
-    if (this.state.error && previous.place !== this.props.place) this.setState({ error: null });
+    if (this.state.error && previous.showing !== this.props.showing) this.setState({ error: null });
   }
 
   override render(): ReactNode {
@@ -24,7 +25,7 @@ export class ErrorBoundary extends Component<Props, { error: Error | null }> {
     return (
       <div className="p-4">
         <Notice tone="bad" actions={<Button onClick={() => location.reload()}>Reload</Button>}>
-          This page could not be shown: {this.state.error.message}
+          This could not be shown: {this.state.error.message}
         </Notice>
       </div>
     );

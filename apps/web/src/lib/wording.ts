@@ -1,0 +1,15 @@
+/** The engine's messages name the keys and commands of a terminal's user. Here each has the word that a screen shows. */
+const SCREEN_WORDS: [RegExp, string][] = [
+  [/ in providers\.\S+\.apiKey(?: or [A-Z_]+)?/g, ' for it'],
+  [/providers\.\S+\.baseUrl/g, 'its address'],
+  [/providers\.\S+\.maxConcurrent/g, 'how many calls it takes at once'],
+  [/ under providers\.\S+(?=\.)/g, ''],
+  [/Set ANTHROPIC_API_KEY .* config\.yaml\./g, 'Add a provider.'],
+  [/maxTurns in its file/g, 'the limit in its settings'],
+  [/with `cadre trust`/g, 'in the project’s settings'],
+  [/ \((?:budget\.\w+|`cadre resume[^`]*`)\)/g, ''],
+];
+
+export function inScreenWords(message: string): string {
+  return SCREEN_WORDS.reduce((text, [key, word]) => text.replace(key, word), message);
+}
