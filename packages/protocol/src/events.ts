@@ -40,6 +40,6 @@ export type StoredEvent = {
 /** Streamed while a model answers, and never stored. `retry` voids the deltas so far. */
 export type LiveEvent =
   | { type: 'delta'; conversationId: string; data: { channel: 'text' | 'reasoning'; text: string; offset: number } }
-  | { type: 'retry'; conversationId: string; data: { reason: string; waitMs: number } };
+  | { type: 'retry'; conversationId: string; data: Record<string, never> };
 
 export type CadreEvent = StoredEvent | LiveEvent;

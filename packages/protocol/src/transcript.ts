@@ -53,6 +53,8 @@ export const Message = z.object({
   conversationId: z.string().optional(),
   /** The background command that has ended. */
   command: CommandEnd.optional(),
+  /** It is `/compact`, which is for Cadre and not for the model. */
+  isCommand: z.boolean().optional(),
   /** It was written to a whole team. */
   isBroadcast: z.boolean().optional(),
   attachments: z.array(Attachment).optional(),

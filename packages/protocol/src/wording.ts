@@ -1,9 +1,18 @@
 import type { Answer } from './approvals.ts';
+import type { BudgetConfig } from './config.ts';
 import type { CommandEnd } from './transcript.ts';
 
 // How records read to the user, on every screen.
 
 const MAX_NAMED = 20;
+
+export const BUDGET_NAMES: Record<keyof BudgetConfig, string> = {
+  requestUsd: 'request’s budget',
+  requestRuns: 'request’s budget of runs',
+  requestTokens: 'request’s budget of tokens',
+  dailyUsd: 'daily budget',
+  monthlyUsd: 'monthly budget',
+};
 
 export interface Reading {
   label: string;

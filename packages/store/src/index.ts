@@ -1,4 +1,5 @@
 export { newId, steadyNow } from './ids.ts';
+export type { EventOf } from './journal.ts';
 export { type Lease, tryLease } from './lease.ts';
 export type { TermCount } from './memory/fact-index.ts';
 export type { Passage } from './memory/transcripts.ts';

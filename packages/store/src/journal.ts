@@ -11,7 +11,7 @@ const insertEvent = preparedInsert((db, row: Insertable<Schema['events']>) =>
   db.insertInto('events').values(row).returning('seq'),
 );
 
-/** The one append-only log. Clients follow all of it; a transcript is one conversation's `entry` events. */
+/** The one log, from which only the user takes anything. Clients follow all of it; a transcript is one conversation's `entry` events. */
 export class Journal {
   readonly #db: Db;
   /** What was appended through this handle, to be published once it is committed. */
@@ -28,6 +28,19 @@ export class Journal {
     const event = { ...inserted, ...row } as unknown as EventOf<Type>;
     this.appended.push(event);
     return event;
+  }
+
+  async erase(
+    conversationIds: string[],
+    { from, before }: { from: number; before: number },
+    type?: keyof EventData,
+  ): Promise<void> {
+    const all = this.#db
+      .deleteFrom('events')
+      .where('conversationId', 'in', conversationIds)
+      .where('seq', '>=', from)
+      .where('seq', '<', before);
+    await (type ? all.where('type', '=', type) : all).execute();
   }
 
   async after(seq: number, limit: number): Promise<StoredEvent[]> {
@@ -59,14 +72,14 @@ export class Journal {
     return rows.reverse().map(({ data, ...row }) => ({ ...row, entry: data as Entry }));
   }
 
-  /** When a conversation was last cleared, or 0. */
+  /** When a conversation was last cleared or rewound, or 0. */
   async clearedAt(conversationId: string): Promise<number> {
     const row = await this.#db
       .selectFrom('events')
       .select('at')
       .where('conversationId', '=', conversationId)
       .where('type', '=', 'entry')
-      .where(({ ref }) => ref('data', '->>').key('kind' as never), '=', 'cleared' as never)
+      .where(({ ref }) => ref('data', '->>').key('kind' as never), 'in', ['cleared', 'rewound'] as never)
       .orderBy('seq', 'desc')
       .executeTakeFirst();
     return row?.at ?? 0;

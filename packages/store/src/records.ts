@@ -1,10 +1,22 @@
-import type { Approval, Change, Conversation, Mail, Member, Request, Run, Task, Team, TeamNote } from '@cadre/protocol';
+import type {
+  Approval,
+  Branch,
+  Change,
+  Conversation,
+  Mail,
+  Member,
+  Request,
+  Run,
+  Task,
+  Team,
+  TeamNote,
+} from '@cadre/protocol';
 import type { SelectQueryBuilder } from 'kysely';
 import { Journal } from './journal.ts';
 import { Embeddings } from './memory/embeddings.ts';
 import { Facts } from './memory/facts.ts';
 import { Transcripts } from './memory/transcripts.ts';
-import type { Db, Job, ProjectRecord, Schema } from './schema.ts';
+import type { Db, Job, ProjectRecord, Raise, Schema } from './schema.ts';
 import { Spending } from './spending.ts';
 import { Table } from './table.ts';
 
@@ -64,6 +76,16 @@ export class Records {
     );
   }
 
+  get branches(): Table<Branch> {
+    return new Table(this.#db, 'branches', 'id', (row) =>
+      this.journal.append('branch', { conversationId: row.conversationId }, row),
+    );
+  }
+
+  get raises(): Table<Raise> {
+    return new Table(this.#db, 'raises', 'period');
+  }
+
   get inbox(): Table<Mail> {
     return new Table(this.#db, 'inbox', 'id');
   }
@@ -115,6 +137,7 @@ export class Records {
     for (const table of ['changes', 'tasks', 'approvals'] as const) {
       await db.updateTable(table).set({ project }).where('project', '=', from.project).execute();
     }
+    await db.updateTable('branches').set(to).where('project', '=', from.project).execute();
     await this.projects.remove({ path: project });
     await this.projects.updateAll({ path: from.project }, { path: project });
   }
@@ -135,7 +158,7 @@ export class Records {
   }
 
   #latestRoots(project: string | undefined, limit: number): SelectQueryBuilder<Schema, 'conversations', object> {
-    const roots = this.#db.selectFrom('conversations').where('parentId', 'is', null);
+    const roots = this.#db.selectFrom('conversations').where('parentId', 'is', null).where('isDeleted', '=', false);
     const inProject = project === undefined ? roots : roots.where('project', '=', project);
     return inProject.orderBy('updatedAt', 'desc').limit(limit);
   }

@@ -1,5 +1,6 @@
 import type {
   Approval,
+  Branch,
   Change,
   ChangeAction,
   Conversation,
@@ -13,6 +14,7 @@ import type {
   Team,
   TeamNote,
   Usage,
+  Wait,
 } from '@cadre/protocol';
 import type { Generated, Kysely } from 'kysely';
 import type { MemorySchema } from './memory-schema.ts';
@@ -35,6 +37,7 @@ export interface Job {
   input: JobInput;
   status: EventData['job']['status'];
   outcome: string | null;
+  wait: Wait | null;
 }
 
 /** What the user has decided about a project. */
@@ -58,6 +61,12 @@ export interface Spend extends Usage {
   unpricedTokens: number;
 }
 
+/** A daily or monthly limit that the user has raised, for the day or month that `period` names. */
+export interface Raise {
+  period: string;
+  usd: number;
+}
+
 export interface Schema extends MemorySchema {
   events: EventScope & { seq: Generated<number>; at: number; type: keyof EventData; data: EventData[keyof EventData] };
   inbox: Omit<Mail, 'id'> & { id: Generated<number> };
@@ -74,6 +83,8 @@ export interface Schema extends MemorySchema {
   jobs: Job;
   projects: ProjectRecord;
   spend: Spend;
+  raises: Raise;
+  branches: Branch;
 }
 
 export type Db = Kysely<Schema>;

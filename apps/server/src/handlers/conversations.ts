@@ -7,7 +7,7 @@ export function conversationHandlers({
   views,
   requests,
   approvals,
-}: Cadre): HandlersUnder<'conversations' | 'approvals'> {
+}: Cadre): HandlersUnder<'conversations' | 'halts' | 'approvals'> {
   return {
     'GET /conversations': async ({ query }) => ({ conversations: await views.list(query) }),
     'POST /conversations': async ({ body }) => ({ id: (await conversations.create(body)).id }),
@@ -19,8 +19,11 @@ export function conversationHandlers({
     },
     'GET /conversations/:id/overview': ({ id }) => views.overview(id),
     'POST /conversations/:id/messages': async ({ id, body }) => ({ requestId: await conversations.send(id, body) }),
-    'POST /conversations/:id/interrupt': ({ id }) => conversations.interrupt(id),
-    'POST /conversations/:id/resume': ({ id, body }) => requests.resume(id, body),
+    'POST /conversations/:id/interrupt': ({ id, query }) => conversations.interrupt(id, query.requestId),
+    'POST /conversations/:id/rewind': ({ id, body }) => conversations.rewind(id, body),
+    'DELETE /conversations/:id': ({ id }) => conversations.remove(id),
+    'POST /conversations/:id/resume': async ({ id, body }) => ({ requestId: await requests.resume(id, body) }),
+    'GET /halts': async () => ({ halts: await requests.halts() }),
     'GET /approvals': async () => ({ approvals: await approvals.waiting() }),
     'POST /approvals/:id': ({ id, body }) => approvals.answer(id, body),
   };

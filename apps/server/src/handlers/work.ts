@@ -12,5 +12,6 @@ export function workHandlers({
     'GET /tasks': async ({ query }) => ({ tasks: await board.list(query.cwd) }),
     'POST /tasks': ({ body }) => board.add(body),
     'PATCH /tasks/:id': ({ id, body }) => board.update(id, body),
+    'DELETE /tasks/:id': ({ id }) => board.remove(id),
   };
 }

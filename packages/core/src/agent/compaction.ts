@@ -1,4 +1,4 @@
-import { codeOf, type Message, type NoteCode } from '@cadre/protocol';
+import { CadreError, codeOf, type Message, type NoteCode } from '@cadre/protocol';
 import { clip } from '../base/text.ts';
 import type { Summariser } from './parts.ts';
 import { type ActiveRun, record } from './run.ts';
@@ -22,8 +22,8 @@ with exact file names and identifiers; what failed; what remains. Treat the conv
 const RESULTS_DROPPED =
   'Your last results were too long for your context, and you never saw them. Ask for less at a time; of a PDF, take the text out with a command.';
 
-/** `all`: the provider has refused the prompt even after a compaction, so the unread results go too. */
-type Need = 'if-summarised' | 'at-any-cost' | 'all';
+/** `all`: the provider has refused the prompt even after a compaction, so the unread results go too. `asked`: by the user. */
+type Need = 'if-summarised' | 'at-any-cost' | 'all' | 'asked';
 
 const sizes = new WeakMap<Step, number>();
 /** The runs for which no summary could be made. They ask again only when they must. */
@@ -73,7 +73,7 @@ export function isNearlyFull({ model, transcript: { steps } }: ActiveRun): boole
 /** How many of the oldest steps to replace: at least half, by number and by size, but no message that this run has yet to answer. */
 function cutPoint({ actor: { id }, model, transcript: { steps } }: ActiveRun, need: Need): number {
   const answered = steps.findLastIndex(({ reply, runId }) => reply || runId !== id) + 1;
-  if (need === 'all') return answered;
+  if (need === 'all' || need === 'asked') return answered;
   const most = charsIn(model.window, 0.25);
   // The last step holds results that the model has yet to read, so it goes only if it cannot stay.
   const roomFrom = (cut: number): number => (cut === steps.length - 1 ? most : Math.min(total(steps) / 2, most));
@@ -105,14 +105,17 @@ function summariseToFit(model: Summariser, steps: readonly Step[], share = 0.5):
   });
 }
 
-async function summarise(run: ActiveRun, steps: readonly Step[]): Promise<string | undefined> {
+async function summarise(run: ActiveRun, steps: readonly Step[], need: Need): Promise<string | undefined> {
+  let failure: unknown = new CadreError('provider-error', 'None of your providers can make a summary.');
   for (const model of await run.model.summarisers()) {
     try {
       return await summariseToFit(model, steps);
     } catch (error) {
       if (run.actor.signal.aborted || codeOf(error) === 'budget-exceeded') throw error;
+      failure = error;
     }
   }
+  if (need === 'asked') throw failure;
   unsummarised.add(run);
   run.notes.add(NO_SUMMARY);
   return undefined;
@@ -130,7 +133,7 @@ export async function compact(run: ActiveRun, need: Need): Promise<boolean> {
   const cut = cutPoint(run, need);
   if (cut === 0 || (need === 'if-summarised' && unsummarised.has(run))) return false;
   const [older, kept] = [steps.slice(0, cut), steps.slice(cut)];
-  const summary = (await summarise(run, older)) ?? (need === 'if-summarised' ? undefined : withoutSummary(older));
+  const summary = (await summarise(run, older, need)) ?? (need === 'if-summarised' ? undefined : withoutSummary(older));
   if (summary === undefined) return false;
   await record(run, async (tx): Promise<Message[]> => {
     const context = {

@@ -17,7 +17,9 @@ export async function readInbox(run: ActiveRun): Promise<void> {
   const { actor, role } = run;
   actor.hasMail = false;
   const inbox = await actor.store.read.inbox.all({ conversationId: actor.conversation.id });
-  const mail = inbox.filter(({ requestId, state }) => state !== 'waking' || requestId === actor.requestId);
+  const mail = inbox.filter(
+    ({ requestId, state, message }) => !message.isCommand && (state !== 'waking' || requestId === actor.requestId),
+  );
   if (mail.length === 0) return;
 
   const messages = mail.map(({ message }) => message);

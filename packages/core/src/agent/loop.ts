@@ -2,6 +2,7 @@ import { CadreError } from '@cadre/protocol';
 import { addressOf } from '../requests/actor.ts';
 import { requireRunning } from '../requests/runs.ts';
 import { askModel } from './ask-model.ts';
+import { compact } from './compaction.ts';
 import { executeCalls } from './executor.ts';
 import { readInbox } from './inbox.ts';
 import type { ActiveRun } from './run.ts';
@@ -9,6 +10,7 @@ import type { ActiveRun } from './run.ts';
 /** The next step follows from the transcript's last entry, so starting, resuming and going on are the same. */
 export async function loop(run: ActiveRun): Promise<void> {
   const { actor, transcript } = run;
+  if (await compactAsAsked(run)) return;
   for (;;) {
     await executeCalls(run);
     actor.signal.throwIfAborted();
@@ -19,6 +21,19 @@ export async function loop(run: ActiveRun): Promise<void> {
       throw new CadreError('provider-error', `The model declined to answer. ${reply.text}`);
     else if (await conclude(run)) return;
   }
+}
+
+/** `/compact` is a run of its own, so that nothing else is said while the summary is made. */
+async function compactAsAsked(run: ActiveRun): Promise<boolean> {
+  const { actor, role } = run;
+  const [mail] = await actor.store.read.inbox.all(addressOf(actor));
+  if (!mail?.message.isCommand) return false;
+  await compact(run, 'asked');
+  await actor.store.write(async (tx) => {
+    await tx.inbox.remove({ id: mail.id });
+    await role.complete(tx, run);
+  });
+  return true;
 }
 
 /** A run ends only in a transaction that finds its inbox empty, so no wake-up is lost. */

@@ -1,6 +1,7 @@
 import type { Agent, Entry, Message } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { type Actor, addressOf } from '../requests/actor.ts';
+import { THE_USER } from '../requests/mail.ts';
 import { Answers } from './answers.ts';
 import type { Model, Role, Story, Tool } from './parts.ts';
 import { Transcript } from './transcript.ts';
@@ -34,9 +35,12 @@ export async function loadRun(actor: RunActor, equipment: Equipment): Promise<Ac
   const transcript = await Transcript.load(actor.store.read, actor.conversation.id);
   const said = transcript.saidIn(actor.id);
   const told = said.filter((entry) => entry.kind === 'message');
+  // The user's word to go on gives it all its turns again.
+  const sinceWord = said.slice(said.findLastIndex((entry) => entry.kind === 'message' && entry.from === THE_USER) + 1);
+  const turns = sinceWord.filter(({ kind }) => kind === 'reply').length;
   const answers = new Answers();
   for (const entry of said) answers.add(entry);
-  return { ...equipment, actor, transcript, told, answers, turns: said.length - told.length };
+  return { ...equipment, actor, transcript, told, answers, turns };
 }
 
 /** Stores entries, together with whatever else `write` does, and only then lets the run see them. */

@@ -65,7 +65,7 @@ export class Transcript {
     else if (entry.kind === 'reply')
       this.#steps.push({ seq, runId, reply: entry, results: new Map(), marks: new Map() });
     else if (entry.kind === 'message') this.#addMessage({ seq, runId, message: entry }, entry.keepsFrom);
-    else {
+    else if (entry.kind === 'result' || entry.kind === 'started') {
       const step = this.#steps.findLast((earlier): earlier is ReplyStep => earlier.reply !== undefined);
       if (entry.kind === 'result') step?.results.set(entry.callId, entry);
       else step?.marks.set(entry.callId, entry.mark);

@@ -43,11 +43,11 @@ export class Cadre {
   private constructor(services: OpenServices) {
     this.#services = services;
     this.#ownership = new Ownership(services);
-    this.conversations = new Conversations(services);
+    this.changes = new Changes(services, this.#ownership);
+    this.conversations = new Conversations(services, this.#ownership, this.changes);
     this.views = new Views(services);
     this.requests = new Requests(services, this.#ownership);
     this.approvals = new Approvals(services);
-    this.changes = new Changes(services, this.#ownership);
     this.board = new Board(services);
     this.projects = new Projects(services);
     this.agents = new Agents(services);

@@ -4,16 +4,30 @@ import type { Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
 import { headline } from '../base/text.ts';
 import { findModel } from '../binding/model.ts';
-
+import type { Ownership } from '../host/ownership.ts';
 import { catalogueAt, type Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
 import { addConversation, addRequest, homeThread } from '../requests/conversations.ts';
+import {
+  clear,
+  erase,
+  fork,
+  landedSince,
+  ownFamily,
+  pointAt,
+  requireAtRest,
+  requireConversation,
+  rewind,
+} from '../requests/history.ts';
 import { busyWith, leaveInInbox, leaveNote, post, queueJob } from '../requests/mail.ts';
 import { requireAgent, requireColleague } from '../requests/roster.ts';
-import { stopConversation, stopRequest } from '../requests/stop.ts';
+import { OPEN_RUN } from '../requests/states.ts';
+import { giveUp, stopWithRequests } from '../requests/stop.ts';
 import { updateProject } from '../requests/trust.ts';
+import { until } from '../requests/until.ts';
 import { teamOf } from '../team/describe.ts';
 import { acceptWaiting, answerApproval } from './approvals.ts';
+import type { Changes } from './changes.ts';
 import { locateAndFollow } from './locate.ts';
 
 export interface UserMessage {
@@ -32,18 +46,21 @@ async function requestToJoin(tx: Records, { id }: Conversation): Promise<string 
   return requestId;
 }
 
-async function clear(tx: Records, conversation: Conversation): Promise<null> {
-  const { id, parentId } = conversation;
-  if (parentId) throw new CadreError('invalid-input', 'Only a colleague’s conversation can be cleared.');
-  if ((await busyWith(tx, [id])).size > 0 || (await teamOf(tx, id))) {
-    throw new CadreError('conflict', 'This conversation is at work. Stop it, or let it finish, before you clear it.');
+async function askForCompaction(tx: Records, conversation: Conversation): Promise<string> {
+  await requireAtRest(tx, conversation, 'compact');
+  const { id: requestId } = await addRequest(tx, conversation, '/compact');
+  await post(tx, { conversationId: conversation.id, requestId }, { source: 'user', text: '/compact', isCommand: true });
+  await tx.conversations.update(conversation.id, { requestId });
+  return requestId;
+}
+
+/** Those below it that are stuck on the model that they inherited take the new one too. */
+async function passModelDown(tx: Records, { id: parentId }: Conversation, model: string): Promise<void> {
+  for (const child of await tx.conversations.all({ parentId })) {
+    const last = await tx.runs.last({ conversationId: child.id });
+    if (last?.status !== 'running' && last?.status !== 'failed') continue;
+    await passModelDown(tx, await tx.conversations.update(child.id, { storedModel: model }), model);
   }
-  await tx.inbox.remove({ conversationId: id });
-  await tx.notes.remove({ rootId: id });
-  await tx.jobs.remove({ conversationId: id, kind: 'capture', status: ['done', 'failed'] });
-  await tx.journal.append('entry', { conversationId: id }, { kind: 'cleared' });
-  await tx.conversations.update(id, { storedModel: null, requestId: null, updatedAt: Date.now() });
-  return null;
 }
 
 /** A message is the answer to a waiting question, and a request for changes to work or a plan that waits for review. */
@@ -96,9 +113,13 @@ async function accept(
 /** What a user does to conversations. Each is only stored; whoever owns the project acts on it. */
 export class Conversations {
   readonly #services: Services;
+  readonly #ownership: Ownership;
+  readonly #changes: Changes;
 
-  constructor(services: Services) {
+  constructor(services: Services, ownership: Ownership, changes: Changes) {
     this.#services = services;
+    this.#ownership = ownership;
+    this.#changes = changes;
   }
 
   /** With no agent, the first enabled colleague. */
@@ -120,11 +141,15 @@ export class Conversations {
 
   async update(id: string, options: ConversationOptions): Promise<Conversation> {
     const { store } = this.#services;
-    const conversation = await store.read.conversations.get(id);
+    const conversation = await requireConversation(store.read, id);
     if (conversation.kind === 'member' && options.title)
       throw new CadreError('invalid-input', 'A member keeps its name.');
     const patch = await this.#patchFor(conversation, options);
-    return store.write((tx) => tx.conversations.update(id, { ...patch, updatedAt: Date.now() }));
+    return store.write(async (tx) => {
+      if (patch.pickedModel && patch.pickedModel !== AUTO_MODEL)
+        await passModelDown(tx, conversation, patch.pickedModel);
+      return tx.conversations.update(id, { ...patch, updatedAt: Date.now() });
+    });
   }
 
   /** Resolves once the message is stored, with its request; `/clear` has none. */
@@ -132,22 +157,53 @@ export class Conversations {
     const { store } = this.#services;
     const text = message.text.trim();
     if (!text && !message.attachments?.length) throw new CadreError('invalid-input', 'The message is empty.');
-    const conversation = await store.read.conversations.get(id);
+    const conversation = await requireConversation(store.read, id);
     const settings = this.#services.checkedSettingsAt(conversation);
     requireAgent(settings, conversation.agentId);
-    return store.write<string | null>((tx) =>
-      text === '/clear' ? clear(tx, conversation) : accept(tx, conversation, message, settings),
-    );
+    return store.write<string | null>((tx) => {
+      if (text === '/clear') return clear(tx, conversation).then(() => null);
+      return text === '/compact' ? askForCompaction(tx, conversation) : accept(tx, conversation, message, settings);
+    });
   }
 
-  /** Stops the conversation, all below it, and everything else that its user's messages set off. */
-  async interrupt(id: string): Promise<void> {
+  /** Stops the conversation, all below it, and everything else that its user's messages set off; or gives up one request. */
+  async interrupt(id: string, requestId?: string): Promise<void> {
     await this.#services.store.write(async (tx) => {
-      const conversation = await tx.conversations.get(id);
-      const open = await tx.requests.all({ checkout: conversation.checkout, settled: false });
-      for (const request of open)
-        if (request.conversationId === id && !request.isCard) await stopRequest(tx, request.id);
-      await stopConversation(tx, conversation);
+      const conversation = await requireConversation(tx, id);
+      await (requestId ? giveUp(tx, requestId) : stopWithRequests(tx, conversation));
+    });
+  }
+
+  /** Goes back to just before one of the user's messages, and gives its text. If an undo fails, nothing is rewound. */
+  async rewind(
+    id: string,
+    options: { seq: number; fork?: boolean; undo?: boolean },
+  ): Promise<{ id: string; text: string }> {
+    const { store } = this.#services;
+    const conversation = await requireConversation(store.read, id);
+    const point = await pointAt(store.read, id, options.seq);
+    if (!options.fork || options.undo || conversation.parentId) await requireAtRest(store.read, conversation, 'rewind');
+    for (const change of options.undo ? await landedSince(store.read, point) : [])
+      await this.#changes.act(change.id, { action: 'undo' });
+    const result = await store.write(async (tx) =>
+      (options.fork ? fork : rewind)(tx, conversation, await pointAt(tx, id, point.seq)),
+    );
+    return { id: result.id, text: point.data.text };
+  }
+
+  /** Stops it first, so that its work under way is held. */
+  async remove(id: string): Promise<void> {
+    const { store } = this.#services;
+    const conversation = await requireConversation(store.read, id);
+    if (conversation.parentId) throw new CadreError('invalid-input', 'Delete the conversation that started this one.');
+    await this.interrupt(id);
+    const open = { conversationId: await ownFamily(store.read, id), status: OPEN_RUN };
+    for (const { requestId } of await store.read.runs.all(open)) await this.#ownership.pursue(requestId);
+    await until(store, ['run'], async () => (await store.read.runs.count(open)) === 0);
+    await store.write(async (tx) => {
+      // The end of a run may have left mail or a job behind.
+      await stopWithRequests(tx, conversation);
+      await erase(tx, conversation);
     });
   }
 

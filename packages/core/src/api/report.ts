@@ -14,6 +14,7 @@ import {
 } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { listed } from '../base/text.ts';
+import { unmended } from '../requests/halts.ts';
 
 const NO_USAGE = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
 
@@ -47,6 +48,8 @@ ${listed(question.files)} (cadre changes show ${question.changeId})`;
       return `Install the new dependencies in the checkout: ${question.commands.join(', ')}`;
     case 'team':
       return `Start a team: ${question.plan.members.map(({ name }) => name).join(', ')}`;
+    case 'forge':
+      return question.detail;
     case 'stalled-team':
       return `Nothing in the team can move:\n${question.detail}`;
   }
@@ -61,20 +64,6 @@ interface Facts {
   changes: Change[];
   tasks: Task[];
   hasUnmendedFailure: boolean;
-}
-
-/** Whether a delegated run failed, and its caller has since neither delegated again nor landed work. */
-function hasUnmendedFailure(runs: Run[], parents: Map<string, string | null>, changes: Change[]): boolean {
-  return runs.some(({ conversationId, status, endedAt }) => {
-    const caller = parents.get(conversationId);
-    if (!caller || status !== 'failed' || !endedAt) return false;
-    const hasDelegated = runs.some((run) => parents.get(run.conversationId) === caller && run.startedAt > endedAt);
-    const hasLanded = changes.some(
-      (change) =>
-        change.conversationId === caller && change.updatedAt >= endedAt && ['landed', 'merged'].includes(change.status),
-    );
-    return !hasDelegated && !hasLanded;
-  });
 }
 
 function statusOf({ request, lastRuns, error, approvals, changes, tasks, hasUnmendedFailure }: Facts): Status {
@@ -133,7 +122,7 @@ export async function reportOf(records: Records, conversationId: string, request
     approvals,
     changes,
     tasks,
-    hasUnmendedFailure: hasUnmendedFailure(runs, parents, allChanges),
+    hasUnmendedFailure: unmended(runs, conversations, allChanges).length > 0,
   });
   return {
     status,

@@ -1,14 +1,17 @@
-import { type BudgetConfig, CadreError, type Report } from '@cadre/protocol';
-import type { Records } from '@cadre/store';
+import { type BudgetConfig, CadreError, type Halt, type Report } from '@cadre/protocol';
 import type { Ownership } from '../host/ownership.ts';
 import type { Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
-import { isWithinBudget, renewedBudget, thaw } from '../requests/budget.ts';
-import { retryRun } from '../requests/runs.ts';
+import { raiseBudget } from '../requests/budget.ts';
+import { haltIn, haltsOf } from '../requests/halts.ts';
+import { requireConversation } from '../requests/history.ts';
+import { FAIL_THEIR_REQUEST, resume } from '../requests/resume.ts';
 import { stopRequest } from '../requests/stop.ts';
 import { until } from '../requests/until.ts';
 import { acceptWaiting } from './approvals.ts';
 import { emptyReport, reportOf } from './report.ts';
+
+const MOST_HALTS = 500;
 
 function isAlive(pid: number): boolean {
   try {
@@ -66,7 +69,7 @@ export class Requests {
   /** The report of a conversation's latest request. */
   async report(conversationId: string): Promise<Report> {
     const { read } = this.#services.store;
-    const { requestId } = await read.conversations.get(conversationId);
+    const { requestId } = await requireConversation(read, conversationId);
     return requestId ? reportOf(read, conversationId, requestId) : emptyReport(conversationId);
   }
 
@@ -76,70 +79,90 @@ export class Requests {
     return reportOf(read, (await read.requests.get(requestId)).conversationId, requestId);
   }
 
-  /** Resumes the conversation's latest request, which failed. If a budget stopped it, it gets these limits or that budget once more. */
-  async resume(conversationId: string, limits: Partial<BudgetConfig>): Promise<void> {
-    const conversation = await this.#services.store.read.conversations.get(conversationId);
-    const { budget } = this.#services.settingsAt(conversation).config;
-    await this.#services.store.write(async (tx) => {
-      const stopped = await tx.requests.last({ id: conversation.requestId ?? '', halted: 'budget', settled: true });
-      const { parentId, requestId } = conversation;
-      if (!stopped && !parentId && requestId && (await retryRun(tx, { conversationId, requestId }))) return;
-      if (!stopped)
-        throw new CadreError('conflict', 'Nothing here can go on from where it stopped. Write a message instead.');
-      const given = Object.entries(limits).map(([name, limit]) => [name, limit ?? Number.MAX_SAFE_INTEGER]);
-      const raisedBudget =
-        given.length > 0
-          ? { ...stopped.raisedBudget, ...Object.fromEntries(given) }
-          : await renewedBudget(tx, stopped, budget);
-      const request = { ...stopped, raisedBudget };
-      if (!(await isWithinBudget(tx, request, budget)))
-        throw new CadreError('invalid-input', 'That is no more than the request has already spent.');
-      await thaw(tx, request);
+  /**
+   * Resumes the conversation's latest halted request, or the one that is named, and gives its id. If a budget stopped it,
+   * it gets these limits or that budget once more.
+   */
+  resume(
+    conversationId: string,
+    { requestId, ...limits }: Partial<BudgetConfig> & { requestId?: string },
+  ): Promise<string> {
+    const { budget } = this.#services.checkedSettingsAt().config;
+    return this.#services.store.write(async (tx) => {
+      const conversation = await requireConversation(tx, conversationId);
+      const halt = requestId
+        ? await haltIn(tx, await tx.requests.get(requestId), conversationId, () => budget)
+        : (await haltsOf(tx, conversation, () => budget))[0];
+      if (!halt)
+        throw new CadreError(
+          'conflict',
+          'Nothing here has stopped that could go on. It may have been resumed already.',
+        );
+      const request = await tx.requests.get(halt.requestId);
+      if (request.halted) await raiseBudget(tx, request, budget, limits);
+      await resume(tx, halt);
+      return request.id;
     });
+  }
+
+  /** A failure that a later message has left behind needs nobody any more, and is left out. */
+  async halts(): Promise<(Halt & { project: string })[]> {
+    const { read } = this.#services.store;
+    const failures = [
+      ...(await read.runs.latest({ status: 'failed' }, MOST_HALTS)),
+      ...(await read.jobs.latest({ status: 'failed', kind: FAIL_THEIR_REQUEST }, MOST_HALTS)),
+    ];
+    const frozen = await read.requests.all({ halted: 'budget' });
+    const ids = [...failures.map(({ requestId }) => requestId), ...frozen.map(({ id }) => id)];
+    const halts = [];
+    for (const { id, conversationId, halted, isCard } of await read.requests.latest({ id: ids }, MOST_HALTS)) {
+      const { project, requestId, isDeleted } = await read.conversations.get(conversationId);
+      const halt = !isDeleted && (halted || isCard || requestId === id) && (await this.haltOf(id));
+      if (halt) halts.push({ ...halt, project });
+    }
+    return halts;
+  }
+
+  /** What can be resumed of a request. */
+  async haltOf(requestId: string): Promise<Halt | undefined> {
+    const { store, homeSettings } = this.#services;
+    const request = await store.read.requests.get(requestId);
+    return haltIn(store.read, request, request.conversationId, () => homeSettings().config.budget);
   }
 
   /**
-   * Takes up the requests that no live process runs or that wait for the user, and the latest that a budget stopped if there now is room, or `raise` makes it.
-   * With none of those, the very latest is tried again if it failed. Gives their ids, to be seen through.
+   * Takes up the requests that no live process runs or that wait for the user, and the latest that has halted.
+   * Gives their ids, to be seen through.
    */
-  async takeUpLeft({ approveAll, raise }: { approveAll?: boolean; raise?: boolean }): Promise<string[]> {
+  async takeUpLeft({ approveAll, raise = false }: { approveAll?: boolean; raise?: boolean }): Promise<string[]> {
     const { store } = this.#services;
-    // A mistake in the settings would fail every run that is taken up.
-    for (const { conversationId } of await store.read.requests.all({ settled: false })) {
-      this.#services.checkedSettingsAt(await store.read.conversations.get(conversationId));
-    }
-    const stopped = await store.write((tx) => this.#thawStopped(tx, raise ?? false));
     const open = await store.read.requests.all({ settled: false });
+    // A mistake in the settings would fail every run that is taken up.
+    for (const { conversationId } of open)
+      this.#services.checkedSettingsAt(await store.read.conversations.get(conversationId));
     const asking = (await store.read.approvals.all({ status: 'pending' })).map(({ requestId }) => requestId);
-    const left = open.filter(
-      ({ id, checkout, pid }) =>
-        id === stopped || asking.includes(id) || !isAlive(pid) || this.#ownership.claim(checkout),
-    );
+    const left = open
+      .filter(({ id, checkout, pid }) => asking.includes(id) || !isAlive(pid) || this.#ownership.claim(checkout))
+      .map(({ id }) => id);
+    const halt = await this.#latestHalt(raise || left.length > 0);
+    const canGoOn = halt && (raise || halt.raises.length === 0);
+    if (canGoOn) left.push(await this.resume(halt.conversationId, { requestId: halt.requestId }));
     await store.write(async (tx) => {
-      for (const { id } of left) {
+      for (const id of left) {
         // The event also tells another owner of the project to take it up.
         await tx.requests.update(id, { pid: process.pid });
-        if (approveAll) await acceptWaiting(tx, id, [...ACCEPTED_IN_ADVANCE, 'landing', 'stalled-team']);
+        if (approveAll) await acceptWaiting(tx, id, [...ACCEPTED_IN_ADVANCE, 'landing', 'stalled-team', 'forge']);
       }
     });
     // With nothing else to do, the user learns why a request that is still stopped does not go on.
-    if (left.length > 0 || stopped) return left.length === 0 && stopped ? [stopped] : left.map(({ id }) => id);
-    return store.write(async (tx) => {
-      const latest = await tx.requests.last({ isCard: false });
-      if (!latest || !(await retryRun(tx, { conversationId: latest.conversationId, requestId: latest.id }))) return [];
-      if (approveAll) await acceptWaiting(tx, latest.id, ACCEPTED_IN_ADVANCE);
-      return [latest.id];
-    });
+    return left.length === 0 && halt ? [halt.requestId] : left;
   }
 
-  /** `raise` is for the latest one alone, so that it cannot set off a row of forgotten requests. */
-  async #thawStopped(tx: Records, raise: boolean): Promise<string | undefined> {
-    const request = await tx.requests.last({ halted: 'budget', settled: true });
-    const conversation = request && (await tx.conversations.get(request.conversationId));
-    if (!request || (!request.isCard && conversation?.requestId !== request.id)) return undefined;
-    const { budget } = this.#services.settingsAt().config;
-    const resumed = raise ? { ...request, raisedBudget: await renewedBudget(tx, request, budget) } : request;
-    if (await isWithinBudget(tx, resumed, budget)) await thaw(tx, resumed);
-    return request.id;
+  /** Only one is resumed, so that one command cannot set off a row of forgotten requests. */
+  async #latestHalt(isBudgetFirst: boolean): Promise<Halt | undefined> {
+    const { requests } = this.#services.store.read;
+    const [latest, frozen] = [await requests.last({}), await requests.last({ halted: 'budget', settled: true })];
+    const halt = frozen && (await this.haltOf(frozen.id));
+    return (isBudgetFirst && halt) || (latest && (await this.haltOf(latest.id))) || halt;
   }
 }

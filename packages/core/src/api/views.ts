@@ -1,14 +1,33 @@
-import type { Conversation, ConversationSummary, Overview, ResponseOf } from '@cadre/protocol';
+import type { Conversation, ConversationSummary, Overview, ResponseOf, Wait } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Services } from '../host/services.ts';
+import { haltsOf, presentHalts } from '../requests/halts.ts';
+import { requireConversation } from '../requests/history.ts';
 import { busyWith } from '../requests/mail.ts';
 import { locateIfGiven } from './locate.ts';
 import { emptyReport } from './report.ts';
 
 const MAX_IN_OVERVIEW = 500;
 
-/** A root conversation is at work for as long as its latest request is. */
-async function withStates(records: Records, conversations: Conversation[]): Promise<ConversationSummary[]> {
+/** By conversation. A root also waits for whatever waits below it. */
+async function waitsOf(records: Records): Promise<Map<string, Wait>> {
+  const actors = [
+    ...(await records.jobs.all({ status: 'queued' })),
+    ...(await records.runs.all({ status: 'running' })),
+  ];
+  const own = new Map(actors.flatMap(({ conversationId, wait }) => (wait ? [[conversationId, wait] as const] : [])));
+  const waiting = await records.conversations.all({ id: [...own.keys()] });
+  return new Map([...waiting.map(({ id, rootId }) => [rootId, own.get(id) as Wait] as const), ...own]);
+}
+
+/** A root conversation is at work for as long as its latest request is, or anything below it. */
+export async function withStates(
+  { homeSettings }: Services,
+  records: Records,
+  conversations: Conversation[],
+): Promise<ConversationSummary[]> {
+  const halts = await presentHalts(records, conversations, () => homeSettings().config.budget);
+  const waits = await waitsOf(records);
   const busy = await busyWith(
     records,
     conversations.map(({ id }) => id),
@@ -19,12 +38,15 @@ async function withStates(records: Records, conversations: Conversation[]): Prom
       rootId,
     ]),
   );
-  const open = new Set((await records.requests.all({ settled: false })).map(({ conversationId }) => conversationId));
+  const origins = (await records.requests.all({ settled: false })).map(({ conversationId }) => conversationId);
+  const open = new Set((await records.conversations.all({ id: origins })).flatMap(({ id, rootId }) => [id, rootId]));
   return conversations.map((conversation) => {
     const { id } = conversation;
     return {
       ...conversation,
       state: asking.has(id) ? 'needs_approval' : busy.has(id) || open.has(id) ? 'running' : 'idle',
+      halt: halts.get(id) ?? null,
+      wait: waits.get(id) ?? null,
     };
   });
 }
@@ -74,10 +96,11 @@ export class Views {
   async list({ cwd, q, limit }: { cwd?: string; q?: string; limit: number }): Promise<ConversationSummary[]> {
     const { store, memory } = this.#services;
     const project = locateIfGiven(this.#services, cwd)?.project;
-    if (!q?.trim()) return withStates(store.read, await store.read.rootConversations(project, limit));
+    if (!q?.trim()) return withStates(this.#services, store.read, await store.read.rootConversations(project, limit));
     const ids = await memory.findConversations({ q, project, limit });
     const found = await store.read.conversations.all({ id: ids });
     return withStates(
+      this.#services,
       store.read,
       found.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)),
     );
@@ -90,7 +113,7 @@ export class Views {
     const { store, streams } = this.#services;
     // One transaction, so that a message is in exactly one of the inbox and the entries.
     return store.write(async (tx) => {
-      const [conversation] = await withStates(tx, [await tx.conversations.get(id)]);
+      const [conversation] = await withStates(this.#services, tx, [await requireConversation(tx, id)]);
       const entries = await tx.journal.entries(id, limit + 1, before);
       return {
         conversation: conversation as ConversationSummary,
@@ -108,19 +131,24 @@ export class Views {
   /** The latest of all that is under the conversation's root. */
   async overview(id: string): Promise<Overview> {
     const { read } = this.#services.store;
-    const { rootId } = await read.conversations.get(id);
-    const below = (await read.conversations.latest({ rootId }, MAX_IN_OVERVIEW)).filter((other) => other.id !== rootId);
-    const family = [await read.conversations.get(rootId), ...below.reverse()];
+    const { rootId } = await requireConversation(read, id);
+    const root = await read.conversations.get(rootId);
+    const below = (await read.conversations.latest({ rootId, isDeleted: false }, MAX_IN_OVERVIEW)).filter(
+      (other) => other.id !== rootId,
+    );
+    const family = [root, ...below.reverse()];
     const ids = family.map((conversation) => conversation.id);
     const spent = new Map(
       (await read.spending.byConversation(ids)).map(({ conversationId, ...usage }) => [conversationId, usage]),
     );
     const teams = await read.teams.all({ leadId: ids });
     return {
-      conversations: (await withStates(read, family)).map((summary) => ({
+      conversations: (await withStates(this.#services, read, family)).map((summary) => ({
         ...summary,
         usage: spent.get(summary.id) ?? emptyReport(id).usage,
       })),
+      requests: (await read.requests.latest({ conversationId: ids }, MAX_IN_OVERVIEW)).reverse(),
+      halts: await haltsOf(read, root, () => this.#services.homeSettings().config.budget),
       runs: (await read.runs.latest({ conversationId: ids }, MAX_IN_OVERVIEW)).reverse(),
       changes: (await read.changes.latest({ conversationId: ids }, MAX_IN_OVERVIEW)).reverse(),
       gates: await gatesOf(read, rootId),

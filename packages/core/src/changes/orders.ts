@@ -1,6 +1,13 @@
-import { CadreError, type Change, type ChangeAction, type StoredEvent, type Work } from '@cadre/protocol';
+import {
+  CadreError,
+  type Change,
+  type ChangeAction,
+  type GateResult,
+  type StoredEvent,
+  type Work,
+} from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { onAnyBranch, type Piece } from '@cadre/workspace';
+import { onAnyBranch, type Piece, type Verdict } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
 import type { Actor, Commit } from '../requests/actor.ts';
 import { busyWith, leaveNote, post } from '../requests/mail.ts';
@@ -29,6 +36,22 @@ async function tellOthers(
     await leaveNote(tx, { conversationId, requestId }, { source: 'notice', text });
 }
 
+function refusalIn(verdict: Exclude<Verdict, { kind: 'landed' | 'green' }>): {
+  reason: string;
+  gate: GateResult | null;
+  cure: string;
+} {
+  if (verdict.kind === 'conflict')
+    return {
+      reason: `It has conflicts in ${listed(verdict.files)}.`,
+      gate: null,
+      cure: 'Retry it, and its writer resolves them.',
+    };
+  const { gate = null } = verdict;
+  const reason = verdict.kind === 'red' ? redReason(verdict.gate, verdict.baseline) : verdict.reason;
+  return { reason, gate, cure: gate ? `Retry it, or land it without the gate.\n\n${gateOutput(gate, 2000)}` : '' };
+}
+
 async function land(job: Actor, targets: Targets, change: Change, skipGate: boolean): Promise<Commit> {
   const { store, conversation, seat, signal, settings } = job;
   const work = workOf(change);
@@ -43,18 +66,10 @@ async function land(job: Actor, targets: Targets, change: Change, skipGate: bool
     gate: skipGate ? undefined : () => gateFor(targets.around, store.read, conversation, settings()),
   };
   const verdict = await seat.wait(targets.checkout.queue.submit(piece, await targets.repository.changedFiles(work)));
-  if (verdict.kind === 'conflict') {
-    throw new CadreError(
-      'conflict',
-      `It conflicts with the checkout in ${listed(verdict.files)}. Retry it, and its writer resolves that.`,
-    );
-  }
-  if (verdict.kind === 'blocked' || verdict.kind === 'red') {
-    const { gate } = verdict;
-    const reason = verdict.kind === 'red' ? redReason(verdict.gate, verdict.baseline) : verdict.reason;
-    if (!gate) throw new CadreError('conflict', reason);
+  if (verdict.kind !== 'landed' && verdict.kind !== 'green') {
+    const { reason, gate, cure } = refusalIn(verdict);
     await store.write((tx) => amend(tx, change.id, { gate, reason }));
-    throw new CadreError('conflict', `${reason} Retry it, or land it without the gate.\n\n${gateOutput(gate, 2000)}`);
+    throw new CadreError('conflict', `${reason} ${cure}`.trim());
   }
   return async (tx) => {
     await tellOthers(tx, change, 'landed');
@@ -66,6 +81,8 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
   const { id, conversationId, requestId, taskId } = change;
   if ((await busyWith(tx, [conversationId])).size > 0)
     throw new CadreError('conflict', 'Its writer is busy. Retry when it has finished.');
+  if ((await tx.conversations.get(conversationId)).isDeleted)
+    throw new CadreError('conflict', 'Its conversation has been deleted. Land it, discard it, or make a branch of it.');
   const { halted } = await tx.requests.get(requestId);
   if (halted === 'budget')
     throw new CadreError('conflict', 'Its request has spent its budget. Raise that and resume, and the work goes on.');
@@ -88,7 +105,7 @@ async function undo({ repository }: Targets, change: Change): Promise<Commit> {
   }
   await repository.undo(work, change.head ?? '');
   return async (tx) => {
-    await move(tx, change.id, 'undo');
+    await move(tx, change.id, 'undo', { reason: null });
     await tellOthers(tx, change, 'undid');
     return 'Undone.';
   };

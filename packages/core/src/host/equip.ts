@@ -9,8 +9,8 @@ import { trustedSettings } from '../requests/trust.ts';
 import { tellOfEnd } from '../tools/background.ts';
 import { canWrite } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
-import { type Binding, backgroundFor, kitFor } from './kit.ts';
-import { modelFor } from './model.ts';
+import { type Binding, backgroundFor, inheritanceOf, kitFor } from './kit.ts';
+import { type Bound, modelFor } from './model.ts';
 import { promptFor } from './prompt.ts';
 import { ConversationRole, DUTIES } from './role.ts';
 import { catalogueAt, type Host } from './services.ts';
@@ -24,13 +24,38 @@ async function followingLead({ store, conversation }: Actor): Promise<Conversati
   return pickedModel && pickedModel !== AUTO_MODEL ? { ...conversation, storedModel: pickedModel } : conversation;
 }
 
-async function bind(host: Host, actor: Actor, agent: Agent): Promise<Binding & { choice: ModelChoice }> {
+type Chosen = Binding & { choice: ModelChoice };
+
+async function bind(host: Host, actor: Actor, agent: Agent): Promise<Chosen> {
   const { conversation } = actor;
   const catalogue = catalogueAt(host.services, conversation);
   const routed = conversation.pickedModel === AUTO_MODEL ? await routeRequest(actor, backgroundFor(host, actor)) : null;
   const choice = await modelOf(catalogue, await followingLead(actor), agent, routed);
   if (!choice) throw await noModelError(catalogue);
   return { choice, requested: requestedEffort(conversation, agent) };
+}
+
+/** Notes on the run which model answers, and fixes the install default on its conversation. */
+async function recordBinding(
+  { id, store, conversation }: Actor,
+  { choice, requested }: Chosen,
+  notes: Set<string>,
+): Promise<Bound> {
+  const { model, source } = choice;
+  const effort = fitEffort(requested, model.efforts);
+  for (const note of choice.notes) notes.add(note);
+  await store.write(async (tx) => {
+    const earlier = (await tx.runs.get(id)).notes;
+    await tx.runs.update(id, {
+      provider: model.provider,
+      model: model.id,
+      effort,
+      notes: [...new Set([...earlier, ...notes])],
+    });
+    if (source === 'default' && !conversation.storedModel)
+      await tx.conversations.update(conversation.id, { storedModel: referenceTo(model) });
+  });
+  return { model, effort };
 }
 
 /** Settles what a run works with: its settings, model, tools, prompt and role. */
@@ -40,31 +65,22 @@ export async function equip(
   notes: Set<string>,
 ): Promise<{ kit: Kit; equipment: Equipment }> {
   const { services } = host;
-  const { conversation, store } = actor;
+  const { conversation } = actor;
   actor.signal.throwIfAborted();
   const settings = await trustedSettings(actor);
   host.slots.concurrency = settings.config.agent.maxParallel;
   const agent = requireAgent(settings, conversation.agentId);
   const binding = await bind(host, actor, agent);
-  const { model, source } = binding.choice;
-  const effort = fitEffort(binding.requested, model.efforts);
 
-  for (const note of binding.choice.notes) notes.add(note);
   if (settings.mistake) notes.add(`settings-invalid, so the last good ones apply: ${settings.mistake}`);
   const toolset = await toolsetFor(services, conversation, settings, agent, notes);
-  await store.write(async (tx) => {
-    const earlier = (await tx.runs.get(actor.id)).notes;
-    await tx.runs.update(actor.id, {
-      provider: model.provider,
-      model: model.id,
-      effort,
-      notes: [...new Set([...earlier, ...notes])],
-    });
-    if (source === 'default' && !conversation.storedModel)
-      await tx.conversations.update(conversation.id, { storedModel: referenceTo(model) });
-  });
-
+  const bound = await recordBinding(actor, binding, notes);
   const kit = kitFor(host, actor, settings, binding, notes);
+  const rebind = async (): Promise<Bound> => {
+    const now = await bind(host, actor, actor.settings().agents.find(({ id }) => id === agent.id) ?? agent);
+    kit.inheritance = inheritanceOf(now);
+    return recordBinding(actor, now, notes);
+  };
   const names = toolset.specs.map(({ name }) => name);
   for (const lost of services.shell.agents.takeLost(conversation.id)) await tellOfEnd(actor, lost);
   if (canWrite(names)) await kit.workspace.writing.open();
@@ -76,7 +92,7 @@ export async function equip(
       agent,
       notes,
       mask,
-      model: modelFor(host, kit, { model, effort, prompt }),
+      model: modelFor(host, kit, prompt, bound, rebind),
       tools: toolset.equip(kit),
       role: new ConversationRole({ ...kit, actor }, names, notes),
     },

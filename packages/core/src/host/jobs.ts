@@ -3,6 +3,7 @@ import type { Job } from '@cadre/store';
 import { installInCheckout } from '../changes/install.ts';
 import { carryOut } from '../changes/orders.ts';
 import { type Actor, type Commit, Stopped } from '../requests/actor.ts';
+import { FAIL_THEIR_REQUEST } from '../requests/resume.ts';
 import type { Seat } from '../requests/seat.ts';
 import { proposeForUser, replan } from '../team/jobs.ts';
 import { capture, queueCapture } from './capture.ts';
@@ -42,9 +43,6 @@ async function doJob(host: Host, job: Actor, { input }: Job): Promise<JobOutcome
   }
 }
 
-/** The user waits for these, and no run reports their failure. */
-const FAIL_THEIR_REQUEST: Job['kind'][] = ['propose', 'install'];
-
 /** Runs a checkout's queued jobs. One that a dead process left is still queued, and runs again. */
 export class JobRunner {
   readonly #host: Host;
@@ -82,7 +80,11 @@ export class JobRunner {
         // A stop can come too late for files that were being written, and then the record must follow the files.
         const hasChangedFiles = job.kind === 'change' && status === 'done';
         if (!hasChangedFiles && (await tx.jobs.get(id)).status !== 'queued') return;
-        await tx.jobs.update(id, { status, outcome: typeof outcome === 'string' ? outcome : await outcome(tx) });
+        await tx.jobs.update(id, {
+          status,
+          wait: null,
+          outcome: typeof outcome === 'string' ? outcome : await outcome(tx),
+        });
       });
     try {
       const actor = { id, requestId, store, conversation, seat, signal, settings: () => settingsAt(conversation) };

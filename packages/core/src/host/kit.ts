@@ -5,6 +5,7 @@ import { Workspace } from '../changes/workspace.ts';
 import { type Actor, addressOf } from '../requests/actor.ts';
 import type { Background } from '../requests/background.ts';
 import type { Inheritance } from '../requests/conversations.ts';
+import { noteWait } from '../requests/waiting.ts';
 import { Hooks } from '../tools/hooks/hooks.ts';
 import type { Kit } from '../tools/tool.ts';
 import { backgroundAt, type Host } from './services.ts';
@@ -15,12 +16,12 @@ export interface Binding {
   requested: Effort | null;
 }
 
-function inheritanceOf({ choice, requested }: Binding): Inheritance {
+export function inheritanceOf({ choice, requested }: Binding): Inheritance {
   return { storedModel: choice ? referenceTo(choice.model) : null, inheritedEffort: requested };
 }
 
 export function backgroundFor({ services }: Host, actor: Actor): Background {
-  return backgroundAt(services, actor.conversation, addressOf(actor), actor.signal);
+  return backgroundAt(services, actor.conversation, addressOf(actor), actor.signal, (wait) => noteWait(actor, wait));
 }
 
 export function kitFor(host: Host, actor: Actor, settings: Settings, binding: Binding, notes: Set<string>): Kit {

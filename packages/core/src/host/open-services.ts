@@ -66,6 +66,7 @@ export async function openServices({
     meter: new Meter(store),
     streams: new Streams(),
     settingsAt: (location) => settings.lenient(location),
+    homeSettings,
     checkedSettingsAt: (location) => settings.checked(location),
     modelsAt: (location) => (isTour(places, location) ? tourModels : models),
     warn(message) {

@@ -25,17 +25,20 @@ export async function perform(host: Host, actor: RunActor): Promise<void> {
     const stopped = signal.aborted || error instanceof Stopped;
     const failure = { code: codeOf(error), message: messageOf(error) };
     if (failure.code === 'internal' && !stopped) services.logError(`running ${conversation.agentId}`, error);
+    const shown = stopped && services.streams.partial(conversation.id)?.text;
     // A resumed run may fail before it is equipped, and have work in its worktree all the same.
     const writing = kit?.workspace.writing ?? new Writing(actor, targets, async () => false);
     await writing.abandon(stopped ? 'Its writer was stopped.' : `Its writer failed: ${failure.message}`);
     await store.write(async (tx) => {
+      if (shown)
+        await tx.journal.append('entry', { ...addressOf(actor), runId: actor.id }, { kind: 'fragment', text: shown });
       // Mail that it failed before reading would start the same run again, and again.
       if (!run?.told.length) await tx.inbox.updateAll({ ...addressOf(actor) }, { state: 'quiet' });
       if (kit && run && !stopped && failure.code !== 'budget-exceeded')
         await queueCapture(tx, actor, kit.settings, run.told);
       await finish(tx, actor, {
         ...(stopped ? { status: 'interrupted', error: null } : { status: 'failed', error: failure }),
-        text: run ? resultOf(conversation, run) : '',
+        text: shown ? shown : run ? resultOf(conversation, run) : '',
         notes: [...notes],
       });
     });

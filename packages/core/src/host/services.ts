@@ -1,4 +1,5 @@
 import type { Memory } from '@cadre/memory';
+import type { Wait } from '@cadre/protocol';
 import type { Models } from '@cadre/providers';
 import type { Places, Settings, SettingsFiles } from '@cadre/settings';
 import type { Store } from '@cadre/store';
@@ -28,6 +29,8 @@ export interface Services extends Machine {
   mcp: McpServers;
   /** The settings at a location, or those of the home alone. */
   settingsAt(location?: Location): SettingsNow;
+  /** The home's, as they lately were. It is cheap to ask. */
+  homeSettings(): Settings;
   /** Throws at a mistake in the files. */
   checkedSettingsAt(location?: Location): Settings;
   modelsAt(location?: Location): Models;
@@ -44,8 +47,9 @@ export function backgroundAt(
   location: Location | undefined,
   payer: Address,
   signal: AbortSignal,
+  onWait?: (wait: Wait | null) => void,
 ): Background {
-  const { store, meter, shell } = services;
+  const { store, meter, shell, homeSettings } = services;
   const settings = (): Settings => services.settingsAt(location);
   return new Background({
     ...payer,
@@ -53,6 +57,8 @@ export function backgroundAt(
     meter,
     signal,
     settings,
+    homeSettings,
+    onWait,
     models: services.modelsAt(location),
     mask: shell.secrets.mask,
   });

@@ -24,9 +24,10 @@ export class Streams {
     this.#emit({ type: 'delta', conversationId, data: { channel, text, offset } });
   }
 
-  retry(conversationId: string, reason: string, waitMs: number): void {
+  /** The reply will start again. */
+  retry(conversationId: string): void {
     this.end(conversationId);
-    this.#emit({ type: 'retry', conversationId, data: { reason, waitMs } });
+    this.#emit({ type: 'retry', conversationId, data: {} });
   }
 
   end(conversationId: string): void {

@@ -1,4 +1,4 @@
-import { CadreError, type ModelInfo, type Usage } from '@cadre/protocol';
+import { CadreError, type ModelInfo, type Usage, type Wait } from '@cadre/protocol';
 import type { Models } from '@cadre/providers';
 import type { Settings } from '@cadre/settings';
 import type { Store } from '@cadre/store';
@@ -6,6 +6,7 @@ import { catalogueOf, noModelError } from '../binding/bind.ts';
 import { backgroundModel } from '../binding/model.ts';
 import type { Address } from './mail.ts';
 import type { Meter } from './meter.ts';
+import { onLatestTerms, type Watch } from './waiting.ts';
 
 const TIMEOUT_MS = 180_000;
 /** Its failure costs little, so it is not worth a long wait. */
@@ -25,6 +26,9 @@ export interface Client extends Address {
   models: Models;
   signal: AbortSignal;
   settings(): Settings;
+  /** The home's, as they lately were. It is cheap to ask. */
+  homeSettings(): Settings;
+  onWait?(wait: Wait | null): void;
   mask(text: string): string;
 }
 
@@ -44,8 +48,22 @@ export class Background {
     return model;
   }
 
-  async ask({ system, input, jsonSchema }: BackgroundPrompt, chosen?: ModelInfo): Promise<string> {
-    const { store, meter, models, signal, settings, mask, requestId, conversationId } = this.#client;
+  ask(prompt: BackgroundPrompt, chosen?: ModelInfo): Promise<string> {
+    const { signal, onWait, homeSettings } = this.#client;
+    const terms = (): string => JSON.stringify([homeSettings().config.providers, homeSettings().config.routing]);
+    return onLatestTerms({ signal, terms, onWait }, (watch) => this.#attempt(prompt, chosen, watch));
+  }
+
+  async askForJson(prompt: BackgroundPrompt): Promise<unknown> {
+    return parseJsonAnswer(await this.ask(prompt));
+  }
+
+  async #attempt(
+    { system, input, jsonSchema }: BackgroundPrompt,
+    chosen: ModelInfo | undefined,
+    watch: Watch,
+  ): Promise<string> {
+    const { store, meter, models, settings, mask, requestId, conversationId } = this.#client;
     const model = chosen ?? (await this.model());
     const patience = new AbortController();
     const giveUp = (reason: string): void =>
@@ -62,7 +80,8 @@ export class Background {
         tools: [],
         history: [{ kind: 'message', source: 'user', text: mask(input) }],
         jsonSchema,
-        signal: AbortSignal.any([signal, patience.signal]),
+        ...watch,
+        signal: AbortSignal.any([watch.signal, patience.signal]),
         onBrokenOff: charge,
         onRetry: (reason) => void (++retries > MAX_RETRIES && giveUp(reason)),
         beforeSend: () => meter.check(requestId, settings().config.budget),
@@ -73,10 +92,6 @@ export class Background {
     } finally {
       clearTimeout(timer);
     }
-  }
-
-  async askForJson(prompt: BackgroundPrompt): Promise<unknown> {
-    return parseJsonAnswer(await this.ask(prompt));
   }
 }
 

@@ -1,4 +1,4 @@
-import { type BudgetConfig, CadreError, type Request } from '@cadre/protocol';
+import { BUDGET_NAMES, type BudgetConfig, CadreError, type Halt, type Request } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 
 export type Spent = Record<Exclude<keyof BudgetConfig, 'requestRuns'>, number>;
@@ -39,8 +39,19 @@ export function overspend(
   const [first] = reached(amounts, budget, raised);
   if (!first) return undefined;
   const amount = (value: number): string => (first.name.endsWith('Usd') ? `$${value.toFixed(2)}` : String(value));
-  return `The budget is spent: ${amount(first.spent)} of ${amount(first.limit)} (budget.${first.name}). \
-Raise it to go on from the same step (\`cadre resume --raise\`).`;
+  return `The ${BUDGET_NAMES[first.name]} is spent: ${amount(first.spent)} of ${amount(first.limit)}. Raise it to go on from the same step.`;
+}
+
+/** A raised daily or monthly limit holds for all requests, until that period is over. */
+function periods(day = localDay()): Partial<Record<keyof BudgetConfig, string>> {
+  return { dailyUsd: day, monthlyUsd: day.slice(0, 7) };
+}
+
+export async function raisedLimits(records: Records, request: Request | undefined): Promise<Request['raisedBudget']> {
+  const raised = { ...request?.raisedBudget };
+  for (const [name, period] of Object.entries(periods()))
+    raised[name] = Math.max(raised[name] ?? 0, (await records.raises.find(period))?.usd ?? 0);
+  return raised;
 }
 
 /** Counts one more run against the request's budget, or says why it may have no more. */
@@ -68,32 +79,35 @@ export async function requireUnfrozen(records: Records, requestId: string): Prom
   if (halted === 'budget') throw new CadreError('budget-exceeded', error?.message ?? 'The budget is spent.');
 }
 
-async function usedBy(records: Records, { id, runs }: Request): Promise<Amounts> {
-  return { ...(await spentSoFar(records, id)), requestRuns: runs };
+/** What leaves a request the whole of each configured budget that it has reached, once more. */
+export async function raisesFor(records: Records, request: Request, budget: BudgetConfig): Promise<Halt['raises']> {
+  const used = { ...(await spentSoFar(records, request.id)), requestRuns: request.runs };
+  return reached(used, budget, await raisedLimits(records, request)).map(({ name, spent, limit }) => ({
+    name,
+    spent,
+    from: limit,
+    to: spent + (budget[name] ?? 0),
+  }));
 }
 
-/** Limits that leave a request the whole of each configured budget that it has reached, once more. */
-export async function renewedBudget(
+/** Sets these limits, or with none makes the usual raises. Throws unless that leaves room. */
+export async function raiseBudget(
   tx: Records,
   request: Request,
   budget: BudgetConfig,
-): Promise<Request['raisedBudget']> {
-  const spentOnes = reached(await usedBy(tx, request), budget, request.raisedBudget);
-  const renewed = spentOnes.map(({ name, spent }) => [name, spent + (budget[name] ?? 0)]);
-  return { ...request.raisedBudget, ...Object.fromEntries(renewed) };
-}
-
-export async function isWithinBudget(tx: Records, request: Request, budget: BudgetConfig): Promise<boolean> {
-  return !overspend(await usedBy(tx, request), budget, request.raisedBudget);
-}
-
-/** Opens again the runs that a budget ended, exactly where they were. */
-export async function thaw(tx: Records, { id: requestId, raisedBudget }: Request): Promise<void> {
-  await tx.requests.update(requestId, { halted: null, error: null, settled: false, raisedBudget });
-  for (const { id, conversationId, error } of await tx.runs.all({ requestId, status: 'failed' })) {
-    const isLatest = (await tx.runs.last({ conversationId }))?.id === id;
-    if (error?.code === 'budget-exceeded' && isLatest)
-      await tx.runs.update(id, { status: 'running', error: null, endedAt: null });
+  limits: Partial<BudgetConfig>,
+): Promise<void> {
+  const given = (Object.keys(limits) as (keyof BudgetConfig)[]).map((name) => ({
+    name,
+    to: limits[name] ?? Number.MAX_SAFE_INTEGER,
+  }));
+  const raisedBudget = { ...request.raisedBudget };
+  for (const { name, to } of given.length > 0 ? given : await raisesFor(tx, request, budget)) {
+    const period = periods()[name];
+    if (period) await tx.raises.remove({ period }).then(() => tx.raises.add({ period, usd: to }));
+    else raisedBudget[name] = to;
   }
-  await tx.inbox.updateAll({ requestId, state: 'frozen' }, { state: 'waking' });
+  const [left] = await raisesFor(tx, await tx.requests.update(request.id, { raisedBudget }), budget);
+  if (left)
+    throw new CadreError('invalid-input', `The ${BUDGET_NAMES[left.name]} would be no more than is already spent.`);
 }

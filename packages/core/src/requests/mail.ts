@@ -4,6 +4,9 @@ import { OPEN_RUN } from './states.ts';
 
 export type Letter = Omit<Message, 'kind'>;
 
+/** The sender of a notice with which the user has a run go on. */
+export const THE_USER = 'the user';
+
 export interface Address {
   conversationId: string;
   requestId: string;
@@ -32,7 +35,16 @@ export async function leaveNote(tx: Records, { conversationId, requestId }: Addr
 export async function queueJob(tx: Records, { conversationId, requestId }: Address, input: JobInput): Promise<string> {
   if ((await tx.requests.get(requestId)).settled) await tx.requests.update(requestId, { settled: false });
   const id = newId();
-  await tx.jobs.add({ id, kind: input.kind, requestId, conversationId, input, status: 'queued', outcome: null });
+  await tx.jobs.add({
+    id,
+    kind: input.kind,
+    requestId,
+    conversationId,
+    input,
+    status: 'queued',
+    outcome: null,
+    wait: null,
+  });
   return id;
 }
 

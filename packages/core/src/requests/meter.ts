@@ -1,7 +1,7 @@
 import { type BudgetConfig, CadreError, type ModelInfo, type Usage } from '@cadre/protocol';
 import type { Records, Spend, Store } from '@cadre/store';
 import { referenceTo } from '../binding/model.ts';
-import { localDay, overspend, type Spent, spentSoFar } from './budget.ts';
+import { localDay, overspend, raisedLimits, type Spent, spentSoFar } from './budget.ts';
 
 /** Records what model calls cost, and keeps running totals so that checking a budget needs no query. */
 export class Meter {
@@ -31,8 +31,8 @@ export class Meter {
         return totals;
       }));
     if (!overspend(spent, budget)) return;
-    const request = await this.#store.read.requests.find(requestId);
-    const excess = overspend(spent, budget, request?.raisedBudget);
+    const { read } = this.#store;
+    const excess = overspend(spent, budget, await raisedLimits(read, await read.requests.find(requestId)));
     if (excess) throw new CadreError('budget-exceeded', excess);
   }
 

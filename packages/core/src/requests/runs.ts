@@ -3,7 +3,6 @@ import { newId, type Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
 import { Stopped } from './actor.ts';
 import { admitRun, haltForBudget } from './budget.ts';
-import type { Address } from './mail.ts';
 import { OPEN_RUN } from './states.ts';
 
 /** The conversation's unfinished run, or a new one for its oldest mail. */
@@ -13,6 +12,8 @@ export async function beginRun(
   budgetAt: (location: Location) => BudgetConfig | undefined,
 ): Promise<{ record: Run; conversation: Conversation } | undefined> {
   const open = await tx.runs.last({ conversationId, status: OPEN_RUN });
+  // What it waited for has gone with the process that waited.
+  if (open?.wait) await tx.runs.update(open.id, { wait: null });
   if (open) return { record: open, conversation: await tx.conversations.get(conversationId) };
 
   const [mail] = await tx.inbox.all({ conversationId, state: 'waking' });
@@ -60,23 +61,10 @@ export interface Ending {
 /** Gives the run if it has an outcome to pass on. One that a budget ended has none yet, since it may go on. */
 export async function endRun(tx: Records, runId: string, ending: Ending): Promise<Run | undefined> {
   const notes = [...new Set([...(await tx.runs.get(runId)).notes, ...ending.notes])];
-  const run = await tx.runs.update(runId, { ...ending, notes, endedAt: Date.now() });
+  const run = await tx.runs.update(runId, { ...ending, notes, wait: null, endedAt: Date.now() });
   if (run.error?.code === 'budget-exceeded') return void (await haltForBudget(tx, run.requestId, run.error.message));
   // The news would wake a conversation that was stopped too.
   return run.stoppedBy === 'parent' ? undefined : run;
-}
-
-/** These would end the same way again. The user writes to the agent instead. */
-const FINAL = ['max-turns', 'repeated-failure', 'hook-blocked'];
-
-/** Opens again, at the same step, the run with which a conversation's part in a request failed. False if there is none. */
-export async function retryRun(tx: Records, { conversationId, requestId }: Address): Promise<boolean> {
-  const last = await tx.runs.last({ conversationId });
-  const { halted } = await tx.requests.get(requestId);
-  if (halted || last?.requestId !== requestId || !last.error || FINAL.includes(last.error.code)) return false;
-  await tx.requests.update(requestId, { settled: false });
-  await tx.runs.update(last.id, { status: 'running', error: null, endedAt: null });
-  return true;
 }
 
 /** A stop is stored before its signal arrives, so whatever would set off more work looks at the store. */

@@ -1,4 +1,4 @@
-import type { Conversation, Task } from '@cadre/protocol';
+import type { Conversation, Mail } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { post } from './mail.ts';
 import { LIVE_TEAM, OPEN_RUN, OPEN_TASK } from './states.ts';
@@ -13,9 +13,13 @@ function withDescendants(ids: string[], family: Conversation[]): string[] {
 
 type Selection = { conversationId: string[] } | { requestId: string };
 
-async function stopSelected(tx: Records, selection: Selection): Promise<void> {
+async function stopSelected(
+  tx: Records,
+  selection: Selection,
+  mail: Mail['state'][] = ['waking', 'frozen'],
+): Promise<void> {
   await tx.runs.updateAll({ ...selection, status: 'running' }, { status: 'stopping' });
-  const silenced = await tx.inbox.updateAll({ ...selection, state: ['waking', 'frozen'] }, { state: 'quiet' });
+  const silenced = await tx.inbox.updateAll({ ...selection, state: mail }, { state: 'quiet' });
   // Mail leaves no event when it is silenced, and its request may have waited for nothing else.
   await tx.requests.updateAll({ id: silenced.map(({ requestId }) => requestId), settled: false }, { settled: false });
   await tx.approvals.updateAll({ ...selection, status: 'pending' }, { status: 'withdrawn' });
@@ -41,34 +45,35 @@ async function interruptWait(tx: Records, { id, kind, parentId, title }: Convers
   );
 }
 
-/** The user's own open cards, on which this conversation only reports. */
-async function usersCards(tx: Records, assignerId: string): Promise<Task[]> {
-  const cards = await tx.tasks.all({ teamId: null, assignerId, status: OPEN_TASK });
-  const own = await tx.requests.all({
-    id: cards.map(({ requestId }) => requestId),
-    conversationId: assignerId,
-    isCard: true,
-  });
-  return cards.filter(({ requestId }) => own.some(({ id }) => id === requestId));
+/** The requests that Stop in a colleague's chat is not about: the user's own cards, and what a budget froze earlier. */
+async function sparedBy(records: Records, { id: conversationId, parentId }: Conversation): Promise<Set<string>> {
+  if (parentId) return new Set();
+  const cards = await records.tasks.all({ teamId: null, assignerId: conversationId, status: OPEN_TASK });
+  const own = await records.requests.all({ id: cards.map(({ requestId }) => requestId), conversationId, isCard: true });
+  const frozen = await records.requests.all({ conversationId, halted: 'budget', settled: true });
+  return new Set([...own, ...frozen].map(({ id }) => id));
 }
 
-/** Marks a conversation and all below it as stopped, but for the user's cards; their owner ends the runs. A member keeps its task. */
+/** Marks a conversation and all below it as stopped; their owner ends the runs. A member keeps its task. */
 export async function stopConversation(tx: Records, conversation: Conversation): Promise<void> {
   const { id, rootId } = conversation;
   await interruptWait(tx, conversation);
-  const spared = await usersCards(tx, id);
+  const spared = await sparedBy(tx, conversation);
+  const unspared = (rows: { id: string; requestId: string | null }[]): string[] =>
+    rows.flatMap((row) => (spared.has(row.requestId ?? '') ? [] : row.id));
   const family = await tx.conversations.all({ rootId });
+  const due = new Set(unspared(family));
   const ids = withDescendants(
     [id],
-    family.filter((each) => !spared.some(({ conversationId }) => conversationId === each.id)),
+    family.filter((each) => due.has(each.id)),
   );
   await tx.runs.updateAll({ conversationId: ids.slice(1), status: OPEN_RUN }, { stoppedBy: 'parent' });
-  await stopSelected(tx, { conversationId: ids });
-  const teams = await tx.teams.updateAll({ leadId: ids, status: LIVE_TEAM }, { status: 'ended' });
-  await tx.tasks.updateAll({ teamId: teams.map((team) => team.id), status: OPEN_TASK }, CANCELLED);
-  const assigned = await tx.tasks.all({ teamId: null, assignerId: ids, status: OPEN_TASK });
+  await stopSelected(tx, { conversationId: ids }, spared.size > 0 ? ['waking'] : undefined);
+  const teamIds = unspared(await tx.teams.all({ leadId: ids, status: LIVE_TEAM }));
+  await tx.teams.updateAll({ id: teamIds }, { status: 'ended' });
+  await tx.tasks.updateAll({ teamId: teamIds, status: OPEN_TASK }, CANCELLED);
   await tx.tasks.updateAll(
-    { id: assigned.flatMap((card) => (spared.some((each) => each.id === card.id) ? [] : card.id)) },
+    { id: unspared(await tx.tasks.all({ teamId: null, assignerId: ids, status: OPEN_TASK })) },
     CANCELLED,
   );
   const cards = await tx.tasks.updateAll({ teamId: null, conversationId: id, status: OPEN_TASK }, CANCELLED);
@@ -89,4 +94,17 @@ export async function stopRequest(tx: Records, requestId: string): Promise<void>
   await stopSelected(tx, { requestId });
   await tx.teams.updateAll({ requestId, status: LIVE_TEAM }, { status: 'ended' });
   await tx.tasks.updateAll({ requestId, status: OPEN_TASK }, CANCELLED);
+}
+
+/** Ends a request for good, also one that has halted and could be resumed. */
+export async function giveUp(tx: Records, requestId: string): Promise<void> {
+  await tx.requests.update(requestId, { halted: 'stopped' });
+  await stopRequest(tx, requestId);
+}
+
+/** Stops a conversation, all below it, and everything else that its user's messages set off. */
+export async function stopWithRequests(tx: Records, conversation: Conversation): Promise<void> {
+  for (const { id } of await tx.requests.all({ conversationId: conversation.id, settled: false, isCard: false }))
+    await stopRequest(tx, id);
+  await stopConversation(tx, conversation);
 }

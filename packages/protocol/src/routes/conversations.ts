@@ -151,9 +151,13 @@ export const conversationRoutes = {
       'Resumes the latest request that failed, or `requestId`, from the same step. One that a budget stopped gets these limits, or that budget once more',
     body: Budget.partial().extend({ requestId: z.string().optional() }),
     status: 202,
-    response: done,
+    response: z.object({ requestId: z.string() }),
   },
 
+  'GET /halts': {
+    summary: 'What has stopped and can be resumed, in every project, latest first',
+    response: z.object({ halts: z.array(Halt.extend({ project: z.string() })) }),
+  },
   'GET /approvals': { summary: 'Every waiting approval', response: z.object({ approvals: z.array(Approval) }) },
   'POST /approvals/:id': { summary: 'Answers an approval', body: Answer, response: Approval },
 } as const satisfies Record<string, Route>;

@@ -23,6 +23,8 @@ const STATEMENTS = [
   'alter table requests add column publishes text',
   'create index requests_by_conversation on requests ("conversationId", id)',
   'alter table runs add column wait json',
+  'alter table jobs add column wait json',
+  'create index runs_by_status on runs (status)',
   'alter table changes add column branch text',
   'alter table changes add column "commit" text',
   'alter table changes add column merges text',

@@ -24,6 +24,8 @@ export interface Commit {
 
 const NO_FILE = '000000';
 const MAX_DIFF_BYTES = 2_000_000;
+const MOST_READ_BYTES = 50_000_000;
+const MOST_PER_FILE = 100_000;
 const DIFFERENCES_KEPT = 8;
 
 /** One landing asks for the same few differences several times. */
@@ -49,13 +51,16 @@ export async function changedFiles(git: Git, work: Work): Promise<string[]> {
   return (await differences(git, work)).map(({ path }) => path);
 }
 
+/** In a long one each large file is cut, so that a lockfile hides no other. */
 export async function unifiedDiff(git: Git, { base, tree }: Work): Promise<string> {
-  const diff = await git.bytes(['diff-tree', '-r', '-p', '-M', base, tree], { maxBytes: MAX_DIFF_BYTES });
-  if (diff.length <= MAX_DIFF_BYTES) return diff.toString();
-  // Half a hunk is no diff that a reader can parse.
-  const end = Math.max(...['\n@@ ', '\ndiff --git '].map((start) => diff.lastIndexOf(start, MAX_DIFF_BYTES)));
-  const shown = diff.subarray(0, end + 1);
-  return `${shown}\n[The diff is cut here. For all of it: git diff ${base} ${tree}]\n`;
+  const diff = (await git.bytes(['diff-tree', '-r', '-p', '-M', base, tree], { maxBytes: MOST_READ_BYTES })).toString();
+  if (diff.length <= MAX_DIFF_BYTES) return diff;
+  const cut = (text: string, most: number, at: string): string =>
+    text.length <= most
+      ? text
+      : `${text.slice(0, text.lastIndexOf(at, most) + 1)}[The diff is cut here. For all of it: git diff ${base} ${tree}]\n`;
+  const files = diff.split(/^(?=diff --git )/m).map((file) => cut(file, MOST_PER_FILE, '\n'));
+  return cut(files.join(''), MAX_DIFF_BYTES, '\ndiff --git ');
 }
 
 export async function filesOf(git: Git, tree: string): Promise<Map<string, Entry>> {
