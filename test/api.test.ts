@@ -88,6 +88,10 @@ describe('the guard', () => {
     }
     expect(await statusOf(messages, { authorization, 'content-type': 'text/plain' }, '{"text":"Go."}')).toBe(415);
     expect(await statusOf(messages, { authorization, ...json, 'content-length': String(2 ** 26) }, '{')).toBe(413);
+    for (const bulk of ['[', '0,']) {
+      const body = `{"text":"\\"","attachments":[${bulk.repeat(30_000)}`;
+      expect(await statusOf(messages, { authorization, ...json }, body)).toBe(413);
+    }
     expect(await statusOf(messages, { authorization, ...json }, '{"text":')).toBe(400);
     expect([await statusOf(`${server.url}/api/v1/health`, {}), (await server.report(id)).runs]).toEqual([200, []]);
   });

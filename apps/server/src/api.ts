@@ -1,23 +1,24 @@
 import type { Cadre } from '@cadre/core';
 import { CadreError, Failure, type Route, type RouteName, routes } from '@cadre/protocol';
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { describeRoute, openAPIRouteHandler, resolver, validator } from 'hono-openapi';
 import * as z from 'zod';
 import { sendAttachment } from './attachments.ts';
+import { limitedBody } from './body.ts';
 import { eventStream } from './events.ts';
 import { refuse } from './failures.ts';
 import { jsonOnly, signedIn } from './guard.ts';
 import { handlersFor } from './handlers/index.ts';
 
-const MAX_BODY_MIB = 32;
+const MAX_ISSUES_TOLD = 10;
 export const API_ROOT = '/api/v1';
 
 function validated(part: 'query' | 'json', schema: z.ZodType | undefined): MiddlewareHandler[] {
   if (!schema) return [];
   return [
     validator(part, schema, (result) => {
-      if (!result.success) throw new CadreError('invalid-input', z.prettifyError({ issues: result.error }));
+      if (!result.success)
+        throw new CadreError('invalid-input', z.prettifyError({ issues: result.error.slice(0, MAX_ISSUES_TOLD) }));
     }),
   ];
 }
@@ -44,9 +45,7 @@ export function createApi(cadre: Cadre, { token, version }: { token: string; ver
   };
   api.get('/health', described(health), (c) => c.json({ status: 'ok' }));
 
-  const tooLarge = (c: Context): Response =>
-    refuse(c, 413, 'invalid-input', `A body may be at most ${MAX_BODY_MIB} MiB.`);
-  api.use(signedIn(token), jsonOnly, bodyLimit({ maxSize: MAX_BODY_MIB * 2 ** 20, onError: tooLarge }));
+  api.use(signedIn(token), jsonOnly);
 
   const streamed = { description: 'Server-sent events', content: { 'text/event-stream': {} } };
   api.get(
@@ -70,11 +69,13 @@ export function createApi(cadre: Cadre, { token, version }: { token: string; ver
       method,
       path,
       described(route),
+      ...(route.body ? limitedBody(route.maxValues) : []),
       ...validated('query', route.query),
       ...validated('json', route.body),
       async (c: Context) => {
         const input = {
           id: c.req.param('id'),
+          signal: c.req.raw.signal,
           query: c.req.valid('query' as never),
           body: c.req.valid('json' as never),
         };

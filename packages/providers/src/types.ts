@@ -30,7 +30,7 @@ export interface ModelRequest {
   signal: AbortSignal;
   onDelta?(channel: 'text' | 'reasoning', text: string): void;
   /** The deltas so far are void: the reply will start again. */
-  onRetry?(reason: string, waitMs: number): void;
+  onRetry?(reason: string): void;
   /** Says what the call waits for whenever that changes: a retry, a pause, a place, a silent provider. Null once it moves. */
   onWait?(wait: Wait | null): void;
   /** An attempt failed or was stopped after the model had begun to answer, which its provider bills. */

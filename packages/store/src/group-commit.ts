@@ -20,6 +20,7 @@ export class GroupCommit {
   readonly #publish: (events: StoredEvent[]) => Promise<void>;
   readonly #bookkeeping: Bookkeeping | undefined;
   #waiting: Write[] = [];
+  #latest = Promise.resolve();
 
   constructor(db: Db, publish: (events: StoredEvent[]) => Promise<void>, bookkeeping?: Bookkeeping) {
     this.#bookkeeping = bookkeeping;
@@ -43,9 +44,13 @@ export class GroupCommit {
     };
   }
 
-  async flush(): Promise<void> {
-    const writes = this.#waiting.splice(0);
-    if (writes.length === 0) return;
+  /** Resolves once every write so far is answered. */
+  flush(): Promise<void> {
+    if (this.#waiting.length > 0) this.#latest = this.#commit(this.#waiting.splice(0));
+    return this.#latest;
+  }
+
+  async #commit(writes: Write[]): Promise<void> {
     const events: StoredEvent[] = [];
     const answers: (() => void)[] = [];
     try {
@@ -66,10 +71,11 @@ export class GroupCommit {
           await transaction.executeQuery(RELEASE);
         }
       });
-      await this.#publish(events);
-      for (const answer of answers) answer();
     } catch (error) {
       for (const { reject } of writes) reject(error);
+      return;
     }
+    await this.#publish(events);
+    for (const answer of answers) answer();
   }
 }

@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { Kysely, sql } from 'kysely';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { newId, Store, tryLease } from './index.ts';
@@ -14,8 +15,8 @@ beforeEach(() => {
   return () => rmSync(home, { recursive: true });
 });
 
-async function open() {
-  const store = await Store.open(home);
+async function open(onError?) {
+  const store = await Store.open(home, undefined, onError);
   onTestFinished(() => store.close());
   return store;
 }
@@ -61,6 +62,30 @@ test('writes that share a commit fail alone, and are committed before anyone hea
     { entry: { text: 'second' } },
   ]);
   expect(await Promise.all(heard)).toEqual([2, 2]);
+});
+
+test('a listener that throws costs no write, and no other listener its event', async () => {
+  const [logged, seen] = [vi.fn(), vi.fn()];
+  const store = await open(logged);
+  store.subscribe(() => JSON.parse('no'));
+  store.subscribe(seen);
+  await say(store, 'first');
+  expect([logged.mock.calls.length, seen.mock.calls.length]).toEqual([1, 1]);
+});
+
+test("a write waits for another's lock without holding up the process or a snapshot, which sees one moment", async () => {
+  const store = await open();
+  await say(store, 'first');
+  const other = new Database(join(home, 'cadre.db')).exec('begin immediate');
+  const second = say(store, 'second');
+  await new Promise(setImmediate);
+  const seen = await store.snapshot(async ({ journal }) => {
+    const before = await journal.lastSeq();
+    other.close();
+    await second;
+    return [before, await journal.lastSeq()];
+  });
+  expect([seen, await store.read.journal.lastSeq()]).toEqual([[1, 1], 2]);
 });
 
 test('a read sees a write that nobody has waited for', async () => {

@@ -1,47 +1,61 @@
 import { join } from 'node:path';
-import type { StoredEvent } from '@cadre/protocol';
 import { Kysely } from 'kysely';
+import { Feed, type Listener } from './feed.ts';
 import { type Bookkeeping, GroupCommit } from './group-commit.ts';
 import { keepIdsAfter } from './ids.ts';
 import { migrate } from './migrate.ts';
 import { MIGRATIONS } from './migrations/index.ts';
+import { Outages } from './outages.ts';
 import { Records } from './records.ts';
 import type { Db, Schema } from './schema.ts';
 import { sqliteDialect } from './sqlite.ts';
 
-const FOLLOW_INTERVAL_MS = 50;
-const PAGE = 500;
+/** What all handles on one open store share. */
+interface Parts {
+  file: string;
+  db: Db;
+  /** A second connection, opened on first use, since a write that waits for the lock holds the first. */
+  reader?: Db;
+  read: Records;
+  commits: GroupCommit;
+  feed: Feed;
+  outages: Outages;
+}
 
-/** `foreign` marks an event that may have come from another process. A listener must not throw. */
-export type Listener = (event: StoredEvent, foreign: boolean) => void;
+const connect = (file: string): Db => new Kysely<Schema>({ dialect: sqliteDialect(file) });
 
 export class Store {
-  readonly #db: Db;
-  readonly #listeners = new Set<Listener>();
-  readonly #follower: NodeJS.Timeout;
-  readonly #commits: GroupCommit;
-  #published: number;
-  /** For reading only, and never inside `write`, which holds the one connection. */
+  readonly #parts: Parts;
+  readonly #isPatient: boolean;
+  /** For reading only, and never inside `write`, which holds its connection. */
   readonly read: Records;
 
   /** `bookkeeping` follows every write, in its transaction, and is given that write's events. */
-  static async open(home: string, bookkeeping?: Bookkeeping): Promise<Store> {
+  static async open(
+    home: string,
+    bookkeeping?: Bookkeeping,
+    onPublishingError: (error: unknown) => void = console.error,
+  ): Promise<Store> {
     const file = join(home, 'cadre.db');
-    const db = new Kysely<Schema>({ dialect: sqliteDialect(file) });
+    const db = connect(file);
     await migrate(db, file, MIGRATIONS);
-    const { journal } = new Records(db);
-    const published = await journal.lastSeq();
-    for (const { at } of await journal.after(published - 1, 1)) keepIdsAfter(at);
-    return new Store(db, published, bookkeeping);
+    const commits = new GroupCommit(db, (events) => feed.committed(events), bookkeeping);
+    const read = new Records(db.withPlugin(commits.beforeReads()));
+    const published = await read.journal.lastSeq();
+    for (const { at } of await read.journal.after(published - 1, 1)) keepIdsAfter(at);
+    const feed: Feed = new Feed(read.journal, published, onPublishingError);
+    return new Store({ file, db, read, commits, feed, outages: new Outages() }, false);
   }
 
-  private constructor(db: Db, published: number, bookkeeping: Bookkeeping | undefined) {
-    this.#db = db;
-    this.#published = published;
-    this.#commits = new GroupCommit(db, (events) => this.#committed(events), bookkeeping);
-    this.read = new Records(db.withPlugin(this.#commits.beforeReads()));
-    // SQLite cannot notify one process of another's commit, so the journal's end is looked at.
-    this.#follower = setInterval(() => void this.#catchUp(), FOLLOW_INTERVAL_MS);
+  private constructor(parts: Parts, isPatient: boolean) {
+    this.#parts = parts;
+    this.#isPatient = isPatient;
+    this.read = parts.read;
+  }
+
+  /** A handle for work that nobody watches. While the disk is full its writes wait, and each `change` is run again. */
+  patient(): Store {
+    return new Store(this.#parts, true);
   }
 
   /**
@@ -49,38 +63,42 @@ export class Store {
    * nothing but its own queries.
    */
   write<Result>(change: (tx: Records) => Promise<Result>): Promise<Result> {
-    return this.#commits.add(change);
+    const { commits, outages } = this.#parts;
+    return this.#isPatient ? outages.outlast(() => commits.add(change)) : commits.add(change);
+  }
+
+  /** Reads what is committed, as of one moment, and waits for no writer. `look` must wait only for its own queries. */
+  snapshot<Result>(look: (records: Records) => Promise<Result>): Promise<Result> {
+    this.#parts.reader ??= connect(this.#parts.file);
+    const transaction = this.#parts.reader.transaction().setAccessMode('read only');
+    return transaction.execute((reading) => look(new Records(reading)));
   }
 
   /** Every event from now on, of every process on this home, once and in order. */
   subscribe(listener: Listener): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+    return this.#parts.feed.subscribe(listener);
+  }
+
+  /** Hears of each patient write that has to wait. */
+  onOutage(listener: (error: Error) => void): () => void {
+    return this.#parts.outages.subscribe(listener);
+  }
+
+  /** Waits for the outcome of patient work, but tells a user why as soon as that work is held up. */
+  unlessHeldUp<Result>(outcome: Promise<Result>): Promise<Result> {
+    if (this.#isPatient) return outcome;
+    let unsubscribe = (): void => {};
+    const outage = new Promise<never>((_, reject) => {
+      unsubscribe = this.onOutage(reject);
+    });
+    return Promise.race([outcome, outage]).finally(unsubscribe);
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#follower);
-    await this.#commits.flush();
-    await this.#db.destroy();
-  }
-
-  async #committed(events: StoredEvent[]): Promise<void> {
-    if (events[0] && events[0].seq > this.#published + 1) await this.#catchUp();
-    else this.#publish(events, false);
-  }
-
-  async #catchUp(): Promise<void> {
-    const events = await this.read.journal.after(this.#published, PAGE);
-    this.#publish(events, true);
-    if (events.length === PAGE) await this.#catchUp();
-  }
-
-  #publish(events: StoredEvent[], foreign: boolean): void {
-    for (const event of events) {
-      if (event.seq <= this.#published) continue;
-      this.#published = event.seq;
-      if (foreign) keepIdsAfter(event.at);
-      for (const listener of this.#listeners) listener(event, foreign);
-    }
+    const { feed, commits, reader, db } = this.#parts;
+    feed.close();
+    await commits.flush();
+    await reader?.destroy();
+    await db.destroy();
   }
 }

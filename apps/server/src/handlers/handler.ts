@@ -6,6 +6,8 @@ type Parsed<Name extends RouteName, Part extends string> =
 
 interface Input<Name extends RouteName> {
   id: string;
+  /** Aborts when the client goes away. */
+  signal: AbortSignal;
   query: Parsed<Name, 'query'>;
   body: Parsed<Name, 'body'>;
 }

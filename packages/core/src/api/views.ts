@@ -112,7 +112,7 @@ export class Views {
   ): Promise<ResponseOf<'GET /conversations/:id/transcript'>> {
     const { store, streams } = this.#services;
     // One transaction, so that a message is in exactly one of the inbox and the entries.
-    return store.write(async (tx) => {
+    return store.snapshot(async (tx) => {
       const [conversation] = await withStates(this.#services, tx, [await requireConversation(tx, id)]);
       const entries = await tx.journal.entries(id, limit + 1, before);
       return {

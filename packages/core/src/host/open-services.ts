@@ -1,7 +1,7 @@
 import { Memory } from '@cadre/memory';
 import { PRESETS, Providers } from '@cadre/providers';
 import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
-import { Store } from '@cadre/store';
+import { Store, Unwritable } from '@cadre/store';
 import { Shell } from '@cadre/workspace';
 import { Meter } from '../requests/meter.ts';
 import { McpServers } from '../tools/mcp-servers.ts';
@@ -33,7 +33,7 @@ export async function openServices({
   const settingsFiles = new SettingsFiles(places, env);
   const settings = new SettingsInForce(settingsFiles, places);
   const homeSettings = (): Settings => settings.recent();
-  const store = await Store.open(home, keepBooks);
+  const store = await Store.open(home, keepBooks, (error) => logError('publishing an event', error));
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
   const secrets = (): string[] => [...homeSettings().secrets, ...variables.flatMap((name) => env[name] || [])];
   const shell = new Shell({ env, cadreHome: home, stateDir, keys: secrets });
@@ -52,6 +52,10 @@ export async function openServices({
     },
   });
   const warned = new Set<string>();
+  const warnOnce = (message: string): void => {
+    if (!warned.has(message)) warn(message);
+    warned.add(message);
+  };
   let isClosed = false;
 
   return {
@@ -69,11 +73,11 @@ export async function openServices({
     homeSettings,
     checkedSettingsAt: (location) => settings.checked(location),
     modelsAt: (location) => (isTour(places, location) ? tourModels : models),
-    warn(message) {
-      if (!warned.has(message)) warn(message);
-      warned.add(message);
+    warn: warnOnce,
+    logError(what, error) {
+      if (error instanceof Unwritable) warnOnce(error.message);
+      else if (!isClosed) logError(what, error);
     },
-    logError: (what, error) => void (isClosed || logError(what, error)),
     async close() {
       isClosed = true;
       // The store goes first, so that what is cut short below is left to be resumed, and not recorded as failed.

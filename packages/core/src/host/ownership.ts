@@ -40,6 +40,7 @@ export class Ownership {
   /** Answers for every request of the home, from now on. */
   async pursueAll(): Promise<void> {
     this.#pursuesAll = true;
+    this.#services.store.onOutage(({ message }) => this.#services.warn(message));
     for (const request of await this.#services.store.read.requests.all({ settled: false })) this.#pursue(request);
   }
 
@@ -48,13 +49,15 @@ export class Ownership {
     if (this.#owned.has(checkout)) return true;
     const lease = tryLease(this.#services.places.home, checkout);
     if (!lease) return false;
-    this.#owned.set(checkout, { lease, owner: new Owner(this.#services, checkout, () => this.#onQuiet(checkout)) });
+    const services = { ...this.#services, store: this.#services.store.patient() };
+    this.#owned.set(checkout, { lease, owner: new Owner(services, checkout, () => this.#onQuiet(checkout)) });
     return true;
   }
 
   /** Resolves once all that this process runs has settled or waits for the user. */
   async quiet(): Promise<void> {
-    while ([...this.#owned.values()].some(({ owner }) => !owner.isQuiet)) await once(this.#quiet, 'quiet');
+    while ([...this.#owned.values()].some(({ owner }) => !owner.isQuiet))
+      await this.#services.store.unlessHeldUp(once(this.#quiet, 'quiet'));
   }
 
   close(): void {

@@ -10,7 +10,9 @@ export class Meter {
   #day = '';
 
   constructor(store: Store) {
-    this.#store = store;
+    this.#store = store.patient();
+    // A charge that was counted has not been stored, and will be made again.
+    store.onOutage(() => this.#spent.clear());
     store.subscribe((event, foreign) => {
       if (foreign) this.#spent.clear();
       else if (event.type === 'request' && event.data.settled) this.#spent.delete(event.data.id);

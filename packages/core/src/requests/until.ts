@@ -9,7 +9,7 @@ export function until<Found>(
   signal?: AbortSignal,
 ): Promise<Found> {
   let stopListening = (): void => {};
-  return new Promise<Found>((resolve, reject) => {
+  const finding = new Promise<Found>((resolve, reject) => {
     signal?.throwIfAborted();
     const check = (): void => void look().then((found) => found && resolve(found), reject);
     const abort = (): void => reject(signal?.reason);
@@ -20,5 +20,6 @@ export function until<Found>(
       signal?.removeEventListener('abort', abort);
     };
     check();
-  }).finally(() => stopListening());
+  });
+  return store.unlessHeldUp(finding).finally(() => stopListening());
 }

@@ -4,6 +4,8 @@ export interface Route {
   summary: string;
   query?: z.ZodType;
   body?: z.ZodType;
+  /** For a body that may hold far more JSON values than others do. */
+  maxValues?: number;
   status?: 201 | 202;
   response: z.ZodType;
 }

@@ -46,6 +46,7 @@ export const settingRoutes = {
   'POST /memories': {
     summary: 'Imports facts, in the order in which they were learned',
     body: z.object({ memories: z.array(z.object({ text: z.string() })).max(200_000) }),
+    maxValues: 500_000,
     status: 201,
     response: z.object({ imported: z.number(), skipped: z.number() }),
   },

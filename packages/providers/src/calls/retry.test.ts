@@ -107,7 +107,7 @@ it('holds back all calls to a rate-limited provider, saying why, until its setti
   await talk().step('local');
   stop.abort();
   await Promise.allSettled([first, second]);
-  expect(onRetry).toHaveBeenCalledWith(expect.stringContaining('429'), 60_000);
+  expect(onRetry).toHaveBeenCalledWith(expect.stringContaining('429'));
   expect(requests.map(({ provider }) => provider)).toEqual(['local', 'oai', 'local']);
 });
 

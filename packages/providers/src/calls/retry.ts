@@ -63,7 +63,7 @@ export async function withRetries<T>(
         }
       });
       if (!outcome.retry) return outcome.value;
-      caller.onRetry?.(outcome.retry.reason, outcome.waitMs);
+      caller.onRetry?.(outcome.retry.reason);
       vigil.tell(outcome.retry);
       const over = wait(outcome.waitMs, signal);
       await (caller.duringBackoff?.(over) ?? over);

@@ -83,7 +83,7 @@ export class Steps implements Listener {
         isError: true,
       });
     Object.assign(this.draft, { text: '', reasoning: '' });
-    this.waiter?.request.onRetry?.(reason, waitMs);
+    this.waiter?.request.onRetry?.(reason);
     this.waiter?.vigil.backOff(reason, waitMs);
   }
 
