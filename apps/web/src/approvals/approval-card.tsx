@@ -1,7 +1,9 @@
 import type { Approval, Question } from '@cadre/protocol';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { useNames } from '../api/workplace.ts';
+import { LinkButton } from '../ui/button.tsx';
 import { Exact } from '../ui/code.tsx';
+import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { Loading } from '../ui/feedback.tsx';
 import { StateIcon } from '../ui/status.tsx';
 import { Landing } from './landing.tsx';
@@ -12,7 +14,7 @@ import { Verdict } from './verdict.tsx';
 
 const Proposal = lazy(async () => ({ default: (await import('./proposal.tsx')).Proposal }));
 
-const HEADINGS: Record<Question['kind'], string> = {
+const HEADINGS: Record<Exclude<Question['kind'], 'forge'>, string> = {
   tool: 'asks for approval',
   question: 'has a question',
   plan: 'has a plan',
@@ -28,7 +30,23 @@ const TOOL_HEADINGS = new Map([
   ['reach_host', 'asks to let a command use the network'],
 ]);
 
+const FORGE_ACTS = {
+  push: {
+    heading: 'asks to push a change to CI’s own files',
+    why: 'Once they are pushed, your CI runs them with the repository’s secrets.',
+    yes: 'Push',
+    no: 'Do not push',
+  },
+  repair: {
+    heading: 'asks whether to go on repairing a pull request',
+    why: 'It does not try again without you.',
+    yes: 'Repair once more',
+    no: 'Leave it to me',
+  },
+};
+
 function headingOf(question: Question): string {
+  if (question.kind === 'forge') return FORGE_ACTS[question.act].heading;
   return (question.kind === 'tool' && TOOL_HEADINGS.get(question.tool)) || HEADINGS[question.kind];
 }
 
@@ -41,7 +59,8 @@ function Asked({ approval }: { approval: Approval }): ReactNode {
           <p>{question.why}</p>
           <Exact text={question.detail} />
           <p className="text-xs wrap-anywhere text-muted">
-            “Always” allows <code>{question.rule}</code>
+            “Always” saves the rule <code className="font-semibold text-ink">{question.rule}</code> in the project’s
+            settings. Whatever it matches then runs unasked.
           </p>
           <Verdict approval={approval} yes="Allow once" no="Deny" />
         </>
@@ -71,6 +90,18 @@ function Asked({ approval }: { approval: Approval }): ReactNode {
           <Verdict approval={approval} yes="Install" no="Skip" />
         </>
       );
+    case 'forge': {
+      const { why, yes, no } = FORGE_ACTS[question.act];
+      return (
+        <>
+          <Exact text={question.detail} />
+          <p>{why}</p>
+          <Verdict approval={approval} yes={yes} no={no}>
+            <LinkButton href={`/branches/${question.branchId}`}>Review the branch</LinkButton>
+          </Verdict>
+        </>
+      );
+    }
     case 'stalled-team':
       return (
         <>
@@ -92,9 +123,11 @@ export function ApprovalCard({ approval, aside }: { approval: Approval; aside?: 
         <h2 className="min-w-0 flex-1 font-semibold">{heading}</h2>
         {aside}
       </div>
-      <Suspense fallback={<Loading />}>
-        <Asked approval={approval} />
-      </Suspense>
+      <ErrorBoundary>
+        <Suspense fallback={<Loading />}>
+          <Asked approval={approval} />
+        </Suspense>
+      </ErrorBoundary>
     </section>
   );
 }

@@ -1,14 +1,17 @@
-import type { Effort, Plan, PlannedMember, PlannedTask } from '@cadre/protocol';
-import type { ReactNode } from 'react';
+import type { Approval, Effort, Plan, PlannedMember, PlannedTask } from '@cadre/protocol';
+import { type ReactNode, useState } from 'react';
 import { useAgents, useNames } from '../api/workplace.ts';
 import { DependencyPicker } from '../board/dependency-picker.tsx';
 import { Actions, Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { Notice } from '../ui/feedback.tsx';
 import { Checkbox, Columns, Form, Input, Select, TextArea } from '../ui/form.tsx';
 import { AgentOptions, EffortOptions, ModelOptions } from '../ui/options.tsx';
-import { tasksOf, withMember, withoutTask, withTask } from './plan-edits.ts';
+import { keyOf } from './answer.ts';
+import { objectionToName, possibleDependencies, tasksOf, withMember, withoutTask, withTask } from './plan-edits.ts';
 
 interface Editing {
+  approval: Approval;
   plan: Plan;
   /** Closes the dialog, with the edited plan if it was saved. */
   onDone(plan?: Plan): void;
@@ -29,15 +32,15 @@ function SaveOrRemove({ onRemove }: { onRemove: (() => void) | false }): ReactNo
   );
 }
 
-export function MemberDialog({
-  plan,
-  member,
-  cwd,
-  onDone,
-}: Editing & { member: PlannedMember; cwd: string }): ReactNode {
-  const agents = useAgents(cwd);
-  const nameOf = useNames(cwd);
-  const save = (text: (name: string) => string): void => {
+export function MemberDialog({ approval, plan, member, onDone }: Editing & { member: PlannedMember }): ReactNode {
+  const agents = useAgents(approval.project);
+  const nameOf = useNames(approval.project);
+  const [objection, setObjection] = useState<string>();
+  const save = (text: (name: string) => string, _: FormData, forget: () => void): void => {
+    const problem = objectionToName(plan, member, text('name'));
+    setObjection(problem);
+    if (problem) return;
+    forget();
     const binding = { model: text('model') || null, effort: (text('effort') as Effort) || null };
     onDone(
       withMember(plan, member.name, {
@@ -50,7 +53,8 @@ export function MemberDialog({
   };
   return (
     <Dialog title="Member" onClose={() => onDone()}>
-      <Form onSubmit={save}>
+      <Form keptAs={`${keyOf(approval)} member ${member.name}`} onSubmit={save}>
+        {objection && <Notice tone="bad">{objection}</Notice>}
         <Columns>
           <Input label="Name" name="name" required maxLength={200} defaultValue={member.name} />
           <Select label="Agent" name="agentId" required defaultValue={member.agentId}>
@@ -88,9 +92,10 @@ export function MemberDialog({
   );
 }
 
-export function PlannedTaskDialog({ plan, task, onDone }: Editing & { task: PlannedTask }): ReactNode {
+export function PlannedTaskDialog({ approval, plan, task, onDone }: Editing & { task: PlannedTask }): ReactNode {
   const tasks = tasksOf(plan);
-  const save = (text: (name: string) => string, data: FormData): void => {
+  const save = (text: (name: string) => string, data: FormData, forget: () => void): void => {
+    forget();
     const dependsOn = data.getAll('dependsOn').map(String);
     onDone(
       withTask(plan, {
@@ -104,8 +109,8 @@ export function PlannedTaskDialog({ plan, task, onDone }: Editing & { task: Plan
   };
   return (
     <Dialog title="Task" onClose={() => onDone()}>
-      <Form onSubmit={save}>
-        <Input label="Title" name="title" required defaultValue={task.title} />
+      <Form keptAs={`${keyOf(approval)} task ${task.id}`} onSubmit={save}>
+        <Input label="Title" name="title" required pattern=".*\S.*" defaultValue={task.title} />
         <TextArea label="Brief" name="brief" rows={6} defaultValue={task.brief} />
         <Select label="Member" name="member" defaultValue={task.member ?? ''}>
           <option value="">Whoever is idle</option>
@@ -113,7 +118,7 @@ export function PlannedTaskDialog({ plan, task, onDone }: Editing & { task: Plan
             <option key={name}>{name}</option>
           ))}
         </Select>
-        <DependencyPicker tasks={tasks.filter(({ id }) => id !== task.id)} chosen={task.dependsOn ?? []} />
+        <DependencyPicker tasks={possibleDependencies(plan, task)} chosen={task.dependsOn ?? []} />
         <SaveOrRemove
           onRemove={tasks.length > 1 && tasks.includes(task) && (() => onDone(withoutTask(plan, task.id)))}
         />

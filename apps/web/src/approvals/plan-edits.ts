@@ -1,4 +1,5 @@
 import type { Plan, PlannedMember, PlannedTask } from '@cadre/protocol';
+import { independentOf } from '../board/dependencies.ts';
 
 export function tasksOf(plan: Plan): PlannedTask[] {
   return plan.phases.flatMap(({ tasks }) => tasks);
@@ -34,4 +35,22 @@ export function withMember(plan: Plan, name: string, edited: PlannedMember | nul
   return mapTasks({ ...plan, members, missing }, (task) =>
     task.member === name ? { ...task, member: edited?.name } : task,
   );
+}
+
+/** Those of its own phase or an earlier one that do not wait for it. A new task is of the last phase. */
+export function possibleDependencies({ phases }: Plan, { id }: PlannedTask): PlannedTask[] {
+  const own = phases.findIndex(({ tasks }) => tasks.some((task) => task.id === id));
+  const begun = own < 0 ? phases : phases.slice(0, own + 1);
+  return independentOf(
+    id,
+    begun.flatMap(({ tasks }) => tasks),
+  );
+}
+
+/** Mail and tasks go by name, whatever its case. */
+export function objectionToName({ members }: Plan, member: PlannedMember, name: string): string | undefined {
+  if (!name) return 'Give the member a name.';
+  const taken = ['lead', '*', ...members.filter((other) => other.name !== member.name).map((other) => other.name)];
+  const isTaken = taken.some((other) => other.toLowerCase() === name.toLowerCase());
+  return isTaken ? `The name ${name} is taken. Pick another.` : undefined;
 }

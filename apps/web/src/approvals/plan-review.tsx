@@ -1,43 +1,35 @@
-import type { Answer, Approval } from '@cadre/protocol';
-import { type ReactNode, useState } from 'react';
-import { useAction } from '../api/queries.ts';
+import type { Approval } from '@cadre/protocol';
+import type { ChangeEvent, ReactNode } from 'react';
+import { useKept } from '../lib/kept.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { TextArea } from '../ui/form.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { useUnsent } from './unsent.ts';
-import { ignoreRepeatedClick } from './verdict.tsx';
+import { keyOf, useAnswer } from './answer.ts';
 
-export function PlanReview({ approval: { id }, plan }: { approval: Approval; plan: string }): ReactNode {
-  const { mutateAsync, isPending, isSuccess } = useAction('POST /approvals/:id');
-  const [edited, setEdited] = useUnsent(`plan ${id}`);
-  const [comment, setComment] = useUnsent(`comment ${id}`);
-  const [step, setStep] = useState(edited ? 'editing' : comment ? 'commenting' : 'reading');
-  const disabled = isPending || isSuccess;
+interface Draft {
+  step: 'reading' | 'editing' | 'commenting';
+  text: string;
+}
 
-  function forget(): void {
-    setEdited('');
-    setComment('');
-  }
-  function begin(next: typeof step): void {
-    forget();
-    if (next === 'editing') setEdited(plan);
-    setStep(next);
-  }
-  const answer = (body: Answer): void => void mutateAsync({ id, body }).then(forget, () => undefined);
+const READING: Draft = { step: 'reading', text: '' };
+
+export function PlanReview({ approval, plan }: { approval: Approval; plan: string }): ReactNode {
+  const { answer, disabled } = useAnswer(approval);
+  const [{ step, text }, keep] = useKept(keyOf(approval), READING);
+  const typed = {
+    value: text,
+    onChange: ({ target }: ChangeEvent<HTMLTextAreaElement>) => keep({ step, text: target.value }),
+  };
 
   if (step === 'editing') {
     return (
       <>
-        <TextArea label="Plan" rows={14} autoFocus value={edited} onChange={({ target }) => setEdited(target.value)} />
-        <Actions onClickCapture={ignoreRepeatedClick}>
-          <Button
-            look="primary"
-            disabled={disabled || !edited.trim()}
-            onClick={() => answer({ decision: 'once', text: edited })}
-          >
+        <TextArea label="Plan" rows={14} autoFocus {...typed} />
+        <Actions>
+          <Button look="primary" disabled={disabled || !text.trim()} onClick={() => answer({ decision: 'once', text })}>
             Approve my version
           </Button>
-          <Button onClick={() => begin('reading')}>Discard edits</Button>
+          <Button onClick={() => keep(READING)}>Discard edits</Button>
         </Actions>
       </>
     );
@@ -46,17 +38,12 @@ export function PlanReview({ approval: { id }, plan }: { approval: Approval; pla
     return (
       <>
         <Markdown text={plan} />
-        <TextArea
-          label="What should change"
-          autoFocus
-          value={comment}
-          onChange={({ target }) => setComment(target.value)}
-        />
-        <Actions onClickCapture={ignoreRepeatedClick}>
-          <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'deny', reason: comment })}>
+        <TextArea label="What should change" autoFocus {...typed} />
+        <Actions>
+          <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'deny', reason: text })}>
             Send back
           </Button>
-          <Button onClick={() => begin('reading')}>Cancel</Button>
+          <Button onClick={() => keep(READING)}>Cancel</Button>
         </Actions>
       </>
     );
@@ -65,14 +52,14 @@ export function PlanReview({ approval: { id }, plan }: { approval: Approval; pla
     <>
       <Markdown text={plan} />
       <p className="text-xs text-muted">Nothing is changed or run until you approve.</p>
-      <Actions onClickCapture={ignoreRepeatedClick}>
+      <Actions>
         <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'once' })}>
           Approve
         </Button>
-        <Button disabled={disabled} onClick={() => begin('editing')}>
+        <Button disabled={disabled} onClick={() => keep({ step: 'editing', text: plan })}>
           Edit
         </Button>
-        <Button disabled={disabled} onClick={() => begin('commenting')}>
+        <Button disabled={disabled} onClick={() => keep({ step: 'commenting', text: '' })}>
           Send back…
         </Button>
       </Actions>

@@ -5,10 +5,12 @@ import { useAction } from '../api/queries.ts';
 import { useAgents, useNames } from '../api/workplace.ts';
 import { type GraphTask, TaskGraph } from '../board/task-graph.tsx';
 import { dotted, money, sentence } from '../lib/format.ts';
+import { useKept } from '../lib/kept.ts';
 import { freeId } from '../lib/lists.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Notice } from '../ui/feedback.tsx';
+import { keyOf } from './answer.ts';
 import { MemberDialog, PlannedTaskDialog } from './plan-dialogs.tsx';
 import { tasksOf } from './plan-edits.ts';
 import { Verdict } from './verdict.tsx';
@@ -22,6 +24,11 @@ function graphOf({ phases }: Plan): GraphTask[] {
       return { id, title, phase, detail, dependsOn: dependsOn ?? [], state: 'pending' };
     }),
   );
+}
+
+function isAsProposed(member: PlannedMember, { members }: Plan): boolean {
+  const bindingOf = ({ name, agentId, model, effort }: PlannedMember): string => dotted(name, agentId, model, effort);
+  return members.map(bindingOf).includes(bindingOf(member));
 }
 
 function MissingSpecialists({ plan, cwd }: { plan: Plan; cwd: string }): ReactNode {
@@ -53,7 +60,7 @@ function Heading({ title, adds, onAdd }: { title: string; adds: string; onAdd():
 
 export function Proposal({ approval, question }: { approval: Approval; question: TeamQuestion }): ReactNode {
   const nameOf = useNames(approval.project);
-  const [edited, setEdited] = useState<Plan>();
+  const [edited, setEdited] = useKept<Plan | undefined>(keyOf(approval), undefined);
   const [editing, setEditing] = useState<PlannedMember | PlannedTask>();
   const plan = edited ?? question.plan;
   const tasks = tasksOf(plan);
@@ -62,7 +69,7 @@ export function Proposal({ approval, question }: { approval: Approval; question:
     setEditing(undefined);
   };
   const describe = (member: PlannedMember): string => {
-    const { model, effort } = (question.plan.members.includes(member) && question.bindings[member.name]) || member;
+    const { model, effort } = (isAsProposed(member, question.plan) && question.bindings[member.name]) || member;
     return dotted(nameOf(member.agentId), model, effort && `${effort} effort`, member.requirePlan && 'plans first');
   };
   return (
@@ -94,11 +101,15 @@ export function Proposal({ approval, question }: { approval: Approval; question:
           ? 'No estimate: a price is unknown.'
           : `Estimated at ${money(question.estimateUsd)}${edited ? ' before your edits' : ''}.`}
       </p>
-      <Verdict approval={approval} yes={edited ? 'Accept as edited' : 'Accept'} no="Skip" plan={edited} />
+      <Verdict approval={approval} yes={edited ? 'Accept as edited' : 'Accept'} no="Skip" plan={edited}>
+        {edited && <Button onClick={() => setEdited(undefined)}>Discard edits</Button>}
+      </Verdict>
       {editing && 'agentId' in editing && (
-        <MemberDialog plan={plan} member={editing} cwd={approval.project} onDone={finish} />
+        <MemberDialog approval={approval} plan={plan} member={editing} onDone={finish} />
       )}
-      {editing && 'brief' in editing && <PlannedTaskDialog plan={plan} task={editing} onDone={finish} />}
+      {editing && 'brief' in editing && (
+        <PlannedTaskDialog approval={approval} plan={plan} task={editing} onDone={finish} />
+      )}
     </>
   );
 }

@@ -1,28 +1,21 @@
-import type { Answer, Approval, Question } from '@cadre/protocol';
+import type { Approval, Question } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { useAction } from '../api/queries.ts';
+import { useKept } from '../lib/kept.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { Form, TextArea } from '../ui/form.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { useUnsent } from './unsent.ts';
-import { ignoreRepeatedClick } from './verdict.tsx';
+import { keyOf, useAnswer } from './answer.ts';
 
 interface AskedQuestionProps {
   approval: Approval;
   question: Extract<Question, { kind: 'question' }>;
 }
 
-export function AskedQuestion({ approval: { id }, question: { question, options } }: AskedQuestionProps): ReactNode {
-  const { mutateAsync, isPending, isSuccess } = useAction('POST /approvals/:id');
-  const [text, setText] = useUnsent(`answer ${id}`);
-  const disabled = isPending || isSuccess;
-  const answer = (body: Answer): void =>
-    void mutateAsync({ id, body }).then(
-      () => setText(''),
-      () => undefined,
-    );
+export function AskedQuestion({ approval, question: { question, options } }: AskedQuestionProps): ReactNode {
+  const { answer, disabled } = useAnswer(approval);
+  const [text, setText] = useKept(keyOf(approval), '');
   return (
-    <div className="space-y-3" onClickCapture={ignoreRepeatedClick}>
+    <div className="space-y-3">
       <Markdown text={question} />
       <div className="flex flex-wrap gap-2 empty:hidden">
         {[...new Set(options)].map((option) => (

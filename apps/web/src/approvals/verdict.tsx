@@ -1,8 +1,8 @@
-import type { Answer, Approval, Plan } from '@cadre/protocol';
-import { type MouseEvent, type ReactNode, useState } from 'react';
-import { useAction } from '../api/queries.ts';
+import type { Approval, Plan } from '@cadre/protocol';
+import { type ReactNode, useState } from 'react';
 import { Actions, Button } from '../ui/button.tsx';
 import { Form, Input } from '../ui/form.tsx';
+import { keyOf, useAnswer } from './answer.ts';
 
 interface VerdictProps {
   approval: Approval;
@@ -15,20 +15,13 @@ interface VerdictProps {
   children?: ReactNode;
 }
 
-/** The next card moves to where an answered one was, and the second half of a double click must not approve it. */
-export function ignoreRepeatedClick(event: MouseEvent): void {
-  if (event.detail > 1) event.stopPropagation();
-}
-
-export function Verdict({ approval: { id, question }, yes, no, plan, comment, children }: VerdictProps): ReactNode {
-  const { mutate, isPending, isSuccess } = useAction('POST /approvals/:id');
+export function Verdict({ approval, yes, no, plan, comment, children }: VerdictProps): ReactNode {
+  const { answer, disabled } = useAnswer(approval);
   const [isDenying, setDenying] = useState(false);
-  const answer = (body: Answer): void => mutate({ id, body });
-  const isTool = question.kind === 'tool';
-  const disabled = isPending || isSuccess;
+  const isTool = approval.question.kind === 'tool';
   if (comment) {
     return (
-      <Actions onClickCapture={ignoreRepeatedClick}>
+      <Actions>
         <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'deny', reason: comment })}>
           Send back
         </Button>
@@ -38,7 +31,10 @@ export function Verdict({ approval: { id, question }, yes, no, plan, comment, ch
   }
   if (isDenying) {
     return (
-      <Form onSubmit={(text) => answer({ decision: 'deny', reason: text('reason') || undefined })}>
+      <Form
+        keptAs={keyOf(approval)}
+        onSubmit={(text) => answer({ decision: 'deny', reason: text('reason') || undefined })}
+      >
         <Input label="Reason" name="reason" hint="Optional. The agent is told, so it can try another way." autoFocus />
         <Actions>
           <Button type="submit" look="danger" disabled={disabled}>
@@ -50,7 +46,7 @@ export function Verdict({ approval: { id, question }, yes, no, plan, comment, ch
     );
   }
   return (
-    <Actions onClickCapture={ignoreRepeatedClick}>
+    <Actions>
       <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'once', plan })}>
         {yes}
       </Button>

@@ -1,93 +1,94 @@
 import type { Task } from '@cadre/protocol';
 import { Plus } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useAction, useApi } from '../api/queries.ts';
-import { useCwd, useNames } from '../api/workplace.ts';
-import { classes } from '../lib/format.ts';
+import { useCwd } from '../api/workplace.ts';
+import { createPreference, useStore } from '../lib/store.ts';
 import { NoProject } from '../navigation/no-project.tsx';
-import { Avatar } from '../ui/avatar.tsx';
+import { isOpen } from '../team/states.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { Header } from '../ui/page.tsx';
-import { labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
-import { NewCardDialog } from './new-card-dialog.tsx';
-import { Dependencies, TaskDialog } from './task-dialog.tsx';
-import { canAssign, canReopen, isOpen, stateOfTask } from './task-state.ts';
+import { canCancel } from './card-actions.tsx';
+import { NewCardDialog } from './card-form.tsx';
+import { CardTile, Column } from './column.tsx';
+import { TO_BACKLOG, useRequeue } from './moves.ts';
+import type { Card } from './standing.ts';
+import { TaskDialog } from './task-dialog.tsx';
 
-/** Each column, and the cards that may be dropped on it. Only an agent's work completes or fails one. */
-const COLUMNS: [status: Task['status'], accepts: (task: Task) => boolean][] = [
-  ['pending', canReopen],
-  ['in_progress', canAssign],
-  ['completed', () => false],
-  ['failed', () => false],
-  ['cancelled', isOpen],
-];
+const COLUMNS: Task['status'][] = ['pending', 'in_progress', 'completed', 'failed', 'cancelled'];
 
-function Card({ task, tasks, ...rest }: { task: Task; tasks: Task[] } & ComponentProps<'button'>): ReactNode {
-  const nameOf = useNames(task.project);
-  const owner = task.member ?? (task.agentId && nameOf(task.agentId));
-  return (
-    <button
-      type="button"
-      draggable
-      className="card block w-full space-y-2 p-2.5 text-left shadow-xs hover:border-muted/50"
-      {...rest}
-    >
-      <span className="block font-medium wrap-break-word">{task.title}</span>
-      <Dependencies task={task} tasks={tasks} />
-      <span className="flex items-center gap-1.5 text-xs text-muted">
-        {owner && <Avatar name={owner} />}
-        <span className="flex-1 truncate">{owner ?? 'Unassigned'}</span>
-        {stateOfTask(task) === 'blocked' && <StateBadge state="blocked" />}
-      </span>
-    </button>
-  );
+const FILTERS = {
+  Everything: () => true,
+  'Cards only': ({ teamId }: Task) => teamId === null,
+  'Teams’ tasks only': ({ teamId }: Task) => teamId !== null,
+};
+type Filter = keyof typeof FILTERS;
+
+const chosenFilter = createPreference<Filter>('board filter', 'Everything');
+
+/** What is open is in the order in which it came; what has ended, the latest first. */
+function inColumn(status: Task['status'], cards: Card[]): Card[] {
+  const found = cards.filter((card) => card.status === status);
+  return found.every(isOpen) ? found : found.reverse();
 }
 
-function Board({ tasks }: { tasks: Task[] }): ReactNode {
+function Board({ cards }: { cards: Card[] }): ReactNode {
   const patch = useAction('PATCH /tasks/:id');
-  const [dragged, setDragged] = useState<Task>();
+  const requeue = useRequeue();
+  const [dragged, setDragged] = useState<Card>();
   const [openId, setOpenId] = useState<string>();
-  const open = tasks.find(({ id }) => id === openId);
-  const drop = ({ id }: Task, status: Task['status']): void => {
-    setDragged(undefined);
-    if (status === 'pending' || status === 'cancelled') patch.mutate({ id, body: { status } });
-    else setOpenId(id);
-  };
+  const open = cards.find(({ id }) => id === openId);
+  const shown = cards.filter(FILTERS[useStore(chosenFilter)]);
+
+  /** Only an agent's work completes or fails a card. */
+  function moveOf(card: Card, to: Task['status']): (() => void) | undefined {
+    if (to === 'cancelled' && canCancel(card)) return () => patch.mutate({ id: card.id, body: { status: to } });
+    if (card.teamId || card.status === to) return undefined;
+    if (to === 'pending') return () => requeue.mutate({ card, edits: TO_BACKLOG });
+    if (to !== 'in_progress') return undefined;
+    return card.agentId && !isOpen(card) ? () => requeue.mutate({ card }) : () => setOpenId(card.id);
+  }
+
   return (
-    <div tabIndex={0} className="flex min-h-0 flex-1 gap-2 overflow-auto p-3 max-md:flex-col">
-      {COLUMNS.map(([status, accepts]) => {
-        const cards = tasks.filter((task) => task.status === status);
-        const welcome = dragged && accepts(dragged) ? dragged : undefined;
-        return (
-          <section
-            key={status}
-            aria-label={labelOf(status)}
-            onDragOver={(event) => welcome && event.preventDefault()}
-            onDrop={() => welcome && drop(welcome, status)}
-            className={classes(
-              'space-y-2 rounded-lg p-2 md:min-w-52 md:flex-1 md:overflow-y-auto',
-              welcome ? 'bg-accent/10' : 'bg-panel',
-            )}
-          >
-            <h2 className="flex items-center gap-2 p-1 font-medium">
-              <StateIcon state={status} isSilent /> {labelOf(status)} <span className="text-muted">{cards.length}</span>
-            </h2>
-            {cards.map((task) => (
-              <Card
-                key={task.id}
-                task={task}
-                tasks={tasks}
-                onClick={() => setOpenId(task.id)}
-                onDragStart={() => setDragged(task)}
+    <div className="@container flex min-h-0 flex-1">
+      <div
+        tabIndex={0}
+        onDrop={() => setDragged(undefined)}
+        className="flex min-w-0 flex-1 gap-2 overflow-auto p-3 @max-4xl:flex-col"
+      >
+        {COLUMNS.map((status) => (
+          <Column key={status} status={status} onDrop={dragged && moveOf(dragged, status)}>
+            {inColumn(status, shown).map((card) => (
+              <CardTile
+                key={card.id}
+                card={card}
+                cards={cards}
+                onClick={() => setOpenId(card.id)}
+                onDragStart={() => setDragged(card)}
                 onDragEnd={() => setDragged(undefined)}
               />
             ))}
-          </section>
-        );
-      })}
-      {open && <TaskDialog task={open} tasks={tasks} onClose={() => setOpenId(undefined)} />}
+          </Column>
+        ))}
+      </div>
+      {open && <TaskDialog task={open} onClose={() => setOpenId(undefined)} />}
     </div>
+  );
+}
+
+function FilterPicker(): ReactNode {
+  return (
+    <select
+      aria-label="Show"
+      className="control w-auto"
+      value={useStore(chosenFilter)}
+      onChange={({ target }) => chosenFilter.set(target.value as Filter)}
+    >
+      {Object.keys(FILTERS).map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
   );
 }
 
@@ -98,12 +99,13 @@ export function BoardScreen(): ReactNode {
   return (
     <>
       <Header title="Board">
+        <FilterPicker />
         <Button icon={Plus} disabled={!cwd} onClick={() => setAdding(true)}>
           New card
         </Button>
       </Header>
-      {cwd ? <Loaded query={query}>{({ tasks }) => <Board tasks={tasks} />}</Loaded> : <NoProject />}
-      {cwd && isAdding && <NewCardDialog cwd={cwd} tasks={query.data?.tasks ?? []} onClose={() => setAdding(false)} />}
+      {cwd ? <Loaded query={query}>{({ tasks }) => <Board cards={tasks} />}</Loaded> : <NoProject />}
+      {cwd && isAdding && <NewCardDialog cwd={cwd} cards={query.data?.tasks ?? []} onClose={() => setAdding(false)} />}
     </>
   );
 }

@@ -1,69 +1,82 @@
 import type { Task } from '@cadre/protocol';
-import type { ReactNode } from 'react';
-import { useAction } from '../api/queries.ts';
-import { useAgents, useNames } from '../api/workplace.ts';
-import { Actions, Button, LinkButton } from '../ui/button.tsx';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
+import { useApi } from '../api/queries.ts';
+import { ApprovalCard } from '../approvals/approval-card.tsx';
+import { inScreenWords } from '../lib/wording.ts';
+import { stateOfTask } from '../team/states.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Notice } from '../ui/feedback.tsx';
-import { Form, Select } from '../ui/form.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { AgentOptions } from '../ui/options.tsx';
 import { StateBadge, StateIcon } from '../ui/status.tsx';
-import { canAssign, canReopen, isOpen, stateOfTask } from './task-state.ts';
+import { CardActions } from './card-actions.tsx';
+import { CardEditor } from './card-form.tsx';
+import { dependenciesOf } from './dependencies.ts';
+import { type Card, useStanding } from './standing.ts';
+import { WayOn } from './way-on.tsx';
 
-export function Dependencies({ task, tasks }: { task: Task; tasks: Task[] }): ReactNode {
-  return tasks
-    .filter(({ id }) => task.dependsOn.includes(id))
-    .map((other) => (
-      <span key={other.id} className="flex items-center gap-1.5 text-xs text-muted">
-        <StateIcon state={stateOfTask(other)} />
-        <span className="truncate">After {other.title}</span>
-      </span>
-    ));
+export function Dependencies({ card, cards }: { card: Card; cards: Card[] }): ReactNode {
+  return dependenciesOf(card, cards).map((other) => (
+    <span key={other.id} className="flex items-center gap-1.5 text-xs text-muted">
+      <StateIcon state={stateOfTask(other)} />
+      <span className="truncate">After {other.title}</span>
+    </span>
+  ));
 }
 
-export function TaskDialog({ task, tasks, onClose }: { task: Task; tasks: Task[]; onClose(): void }): ReactNode {
-  const { id, project, agentId, conversationId } = task;
-  const agents = useAgents(project);
-  const nameOf = useNames(project);
-  const { mutate } = useAction('PATCH /tasks/:id');
-  const owner = task.member ?? (agentId && nameOf(agentId));
+function Details({ card, cards, onOpen }: { card: Card; cards: Card[]; onOpen(other: Card): void }): ReactNode {
+  const { state, owner, obstacle } = useStanding(card, cards);
+  const { conversationId, teamId, assignerId, brief, result, status } = card;
+  const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];
   return (
-    <Dialog title={task.title} onClose={onClose}>
-      <p className="flex items-center gap-2 text-muted">
-        <StateBadge state={stateOfTask(task)} /> {owner ?? 'Unassigned'}
+    <>
+      <p className="flex flex-wrap items-center gap-x-3 gap-y-1 text-muted">
+        <StateBadge state={state} />
+        {conversationId ? (
+          <Link href={`/c/${conversationId}`} className="link">
+            Open {owner}
+          </Link>
+        ) : (
+          owner
+        )}
+        {teamId && (
+          <Link href={`/c/${assignerId}`} className="link">
+            Open the team’s lead
+          </Link>
+        )}
       </p>
-      {stateOfTask(task) === 'blocked' && <Notice tone="warn">{task.blocked}</Notice>}
-      <Markdown text={task.brief} />
-      <Dependencies task={task} tasks={tasks} />
-      {task.result && (
+      {obstacle && <WayOn card={card} obstacle={obstacle} onOpen={onOpen} />}
+      {approvals
+        .filter((approval) => approval.conversationId === conversationId)
+        .map((approval) => (
+          <ApprovalCard key={approval.id} approval={approval} />
+        ))}
+      <Markdown text={brief} />
+      <Dependencies card={card} cards={cards} />
+      {result && (
         <div className="rounded-lg border bg-panel p-3">
           <h3 className="mb-1 text-xs font-medium text-muted">Result</h3>
-          <Markdown text={task.result} />
+          <Markdown text={status === 'completed' ? result : inScreenWords(result)} />
         </div>
       )}
-      {canAssign(task) && (
-        <Form onSubmit={(text) => mutate({ id, body: { agentId: text('agentId') } }, { onSuccess: onClose })}>
-          <div className="grid grid-cols-[1fr_auto] items-end gap-2">
-            <Select label="Agent" name="agentId" required defaultValue={agentId ?? ''}>
-              <option value="">Choose one</option>
-              <AgentOptions agents={agents} />
-            </Select>
-            <Button type="submit" look="primary">
-              Assign
-            </Button>
-          </div>
-        </Form>
+    </>
+  );
+}
+
+export function TaskDialog({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
+  const cards = useApi('GET /tasks', { query: { cwd: task.project } }).data?.tasks ?? [];
+  const [shownId, setShownId] = useState(task.id);
+  const [isEditing, setEditing] = useState(false);
+  const card = cards.find(({ id }) => id === shownId) ?? { halt: null, ...task };
+  return (
+    <Dialog title={card.title} onClose={onClose}>
+      {isEditing ? (
+        <CardEditor card={card} cards={cards} onDone={() => setEditing(false)} />
+      ) : (
+        <>
+          <Details card={card} cards={cards} onOpen={({ id }) => setShownId(id)} />
+          <CardActions card={card} onEdit={() => setEditing(true)} onDeleted={onClose} />
+        </>
       )}
-      <Actions>
-        {conversationId && <LinkButton href={`/c/${conversationId}`}>Open {owner ?? 'the conversation'}</LinkButton>}
-        {canReopen(task) && <Button onClick={() => mutate({ id, body: { status: 'pending' } })}>Run again</Button>}
-        {isOpen(task) && (
-          <Button look="danger" onClick={() => mutate({ id, body: { status: 'cancelled' } }, { onSuccess: onClose })}>
-            Cancel the task
-          </Button>
-        )}
-      </Actions>
     </Dialog>
   );
 }

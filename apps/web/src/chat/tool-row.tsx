@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
+import { stateOf } from '../team/states.ts';
 import { Code, Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Badge, type State, StateIcon, toneOf } from '../ui/status.tsx';
@@ -11,7 +12,6 @@ import { AnsweredQuestion, JudgedPlan } from './exchange.tsx';
 import type { Outcomes } from './items.ts';
 import { StoredAttachments } from './stored-attachments.tsx';
 import { describeCall } from './tool-words.ts';
-import { stateOf } from './work.ts';
 
 function marked(mark: string, text: string): string {
   return text.replace(/^/gm, mark);

@@ -1,5 +1,4 @@
 import type { Conversation, Overview, Run, StoredEntry, ToolCall } from '@cadre/protocol';
-import type { State } from '../ui/status.tsx';
 
 export type Worker = Overview['conversations'][number];
 
@@ -14,14 +13,6 @@ export function familyOf(overview: Overview, id: string): Worker[] {
 
 export function latestRun(overview: Overview, id: string): Run | undefined {
   return overview.runs.findLast(({ conversationId }) => conversationId === id);
-}
-
-/** What it is doing, or else how its last run ended. Work that is held is not shown as done. */
-export function stateOf(overview: Overview, worker: Worker): State {
-  if (worker.state !== 'idle') return worker.state;
-  const run = latestRun(overview, worker.id);
-  if (run?.status !== 'completed') return run?.status ?? 'idle';
-  return overview.changes.some(({ runId, status }) => runId === run.id && status === 'held') ? 'held' : 'completed';
 }
 
 export function isRoot({ id, rootId }: Conversation): boolean {

@@ -1,21 +1,45 @@
 import type { Overview } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
+import { useApi } from '../api/queries.ts';
 import { useAgents, useNames } from '../api/workplace.ts';
+import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { TaskDialog } from '../board/task-dialog.tsx';
 import { TaskGraph } from '../board/task-graph.tsx';
-import { stateOfTask } from '../board/task-state.ts';
 import { ChangeCard } from '../changes/change-card.tsx';
 import { isWorthShowing } from '../changes/change-state.ts';
+import { isRoot } from '../chat/work.ts';
 import { dotted, moment, sentence } from '../lib/format.ts';
+import { HaltNotice } from '../ui/halt-notice.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
+import { WaitNotice } from '../ui/wait-notice.tsx';
 import { MemberCard } from './member-card.tsx';
 import { sharedRequests, within } from './scope.ts';
+import { stateOfTask } from './states.ts';
 import { Timeline } from './timeline.tsx';
 
 const NOTE_TONES = { finding: 'accent', decision: 'good', blocker: 'bad' } as const;
 
-function Tasks({ overview: { tasks, teams } }: { overview: Overview }): ReactNode {
+/** All that keeps work under this conversation from moving, whichever request is in view. */
+function Holdups({ overview: { conversations, halts } }: { overview: Overview }): ReactNode {
+  const root = conversations.find(isRoot);
+  const approvals = useApi('GET /approvals', {}).data?.approvals.filter(({ rootId }) => rootId === root?.id);
+  const wait = conversations.find((worker) => worker.wait)?.wait;
+  return (
+    <div className="space-y-3 empty:hidden">
+      {halts.map((halt) => (
+        <HaltNotice key={halt.requestId} halt={halt} isTitled />
+      ))}
+      {wait && <WaitNotice wait={wait} />}
+      {approvals?.map((approval) => (
+        <ApprovalCard key={approval.id} approval={approval} />
+      ))}
+    </div>
+  );
+}
+
+function Tasks({ overview }: { overview: Overview }): ReactNode {
+  const { tasks, teams } = overview;
   const nameOf = useNames(tasks[0]?.project);
   const [openId, setOpenId] = useState<string>();
   const open = tasks.find(({ id }) => id === openId);
@@ -29,13 +53,13 @@ function Tasks({ overview: { tasks, teams } }: { overview: Overview }): ReactNod
   );
   const graph = tasks.map((task) => ({
     ...task,
-    state: stateOfTask(task),
+    state: stateOfTask(task, overview),
     detail: task.member ?? (task.agentId ? nameOf(task.agentId) : 'Whoever is idle'),
   }));
   return (
     <Section title="Tasks" hint={progress}>
       <TaskGraph tasks={graph} onOpen={setOpenId} />
-      {open && <TaskDialog task={open} tasks={tasks} onClose={() => setOpenId(undefined)} />}
+      {open && <TaskDialog task={open} onClose={() => setOpenId(undefined)} />}
     </Section>
   );
 }
@@ -99,24 +123,25 @@ function Feeds({ overview: { conversations, notes, mail } }: { overview: Overvie
 export function Dashboard({ overview: whole }: { overview: Overview }): ReactNode {
   const requests = sharedRequests(whole);
   const [chosen, setChosen] = useState<string>();
-  const current = chosen ?? requests[0]?.requestId;
+  const current = (requests.find(({ id }) => id === chosen) ?? requests[0])?.id;
   const overview = within(whole, current);
   const picker = requests.length > 1 && (
     <select
       aria-label="Request"
-      className="control w-auto"
+      className="control w-auto max-w-sm truncate"
       value={current}
       onChange={(event) => setChosen(event.target.value)}
     >
-      {requests.map(({ requestId, startedAt }) => (
-        <option key={requestId} value={requestId}>
-          Request of {moment(startedAt)}
+      {requests.map(({ id, title, createdAt }) => (
+        <option key={id} value={id}>
+          {dotted(title, moment(createdAt))}
         </option>
       ))}
     </select>
   );
   return (
     <Body isWide>
+      <Holdups overview={whole} />
       <Section title="Members" action={picker}>
         <div className="grid gap-3 sm:grid-cols-2 xl:grid-cols-3">
           {overview.conversations.map((worker) => (

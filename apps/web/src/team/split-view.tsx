@@ -3,16 +3,17 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
 import { Chat } from '../chat/chat.tsx';
-import { isRoot, stateOf } from '../chat/work.ts';
+import { isRoot } from '../chat/work.ts';
 import { money } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { StateBadge, StateIcon } from '../ui/status.tsx';
 import { sharedRequests, within } from './scope.ts';
+import { stateOf } from './states.ts';
 
 const PANES_AT_FIRST = 3;
 
 export function SplitView({ overview }: { overview: Overview }): ReactNode {
-  const workers = within(overview, sharedRequests(overview)[0]?.requestId).conversations;
+  const workers = within(overview, sharedRequests(overview)[0]?.id).conversations;
   const nameOf = useNames(workers[0]?.project);
   const [chosen, setChosen] = useState<string[]>();
   const shown =

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { useNames } from '../api/workplace.ts';
 import { dotted, duration, moment } from '../lib/format.ts';
 import { labelOf, type State, StateIcon, TONES, toneOf } from '../ui/status.tsx';
+import { stateOfRun } from './states.ts';
 
 interface Span {
   id: string;
@@ -27,7 +28,8 @@ function useClock(isTicking: boolean): number {
   return Date.now();
 }
 
-function useLanes({ conversations, runs, changes, gates }: Overview): Lane[] {
+function useLanes(overview: Overview): Lane[] {
+  const { conversations, runs, changes, gates } = overview;
   const nameOf = useNames(conversations[0]?.project);
   const lanes = conversations.map(
     (worker): Lane => ({
@@ -35,7 +37,7 @@ function useLanes({ conversations, runs, changes, gates }: Overview): Lane[] {
       name: nameOf(worker),
       spans: runs
         .filter(({ conversationId }) => conversationId === worker.id)
-        .map((run) => ({ ...run, state: run.status })),
+        .map((run) => ({ ...run, state: stateOfRun(overview, run) })),
       landings: changes.filter(({ conversationId, status }) => conversationId === worker.id && status === 'landed'),
     }),
   );

@@ -31,7 +31,7 @@ const STATES = {
   idle: ['Idle', 'neutral', Circle],
   running: ['Working', 'accent', CircleDot],
   waiting: ['Waiting', 'warn', Clock],
-  'over-budget': ['Stopped by a budget', 'warn', CirclePause],
+  'over-budget': ['Paused by a budget', 'warn', CirclePause],
   stopping: ['Stopping', 'neutral', CircleDot],
   needs_approval: ['Needs you', 'warn', CircleAlert],
   completed: ['Done', 'good', CircleCheck],
