@@ -7,19 +7,20 @@ const OVERVIEW = 'GET /conversations/:id/overview';
 const REPORT = 'GET /conversations/:id';
 const LIST = 'GET /conversations';
 const BRANCHES: ReadRoute[] = ['GET /branches', 'GET /branches/:id'];
+const HALTS = 'GET /halts';
 const CHANGE = 'GET /changes/:id';
 
 const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   entry: [OVERVIEW],
   mail: [OVERVIEW, REPORT],
-  conversation: [OVERVIEW, LIST, 'GET /projects', 'GET /branches'],
-  request: [OVERVIEW, REPORT, LIST, 'GET /usage', 'GET /tasks', ...BRANCHES],
+  conversation: [OVERVIEW, LIST, HALTS, 'GET /projects', 'GET /branches'],
+  request: [OVERVIEW, REPORT, LIST, 'GET /usage', 'GET /tasks', HALTS, ...BRANCHES],
   run: [OVERVIEW, REPORT, LIST, 'GET /branches'],
   approval: [OVERVIEW, REPORT, LIST, 'GET /approvals', ...BRANCHES],
   change: [OVERVIEW, 'GET /changes', CHANGE, ...BRANCHES],
   branch: [...BRANCHES, 'GET /branches/choices', REPORT],
   gate: [OVERVIEW],
-  task: [OVERVIEW, 'GET /tasks'],
+  task: [OVERVIEW, 'GET /tasks', HALTS],
   team: [OVERVIEW],
   member: [OVERVIEW],
   note: [OVERVIEW],

@@ -1,4 +1,4 @@
-import type { Agent, Approval, Change, Conversation, Overview, Project } from '@cadre/protocol';
+import type { Agent, Approval, Change, Conversation, Overview, Project, ResponseOf } from '@cadre/protocol';
 import { useCallback } from 'react';
 import { sentence } from '../lib/format.ts';
 import { createPreference, useStore } from '../lib/store.ts';
@@ -44,20 +44,31 @@ export function useOverview({ rootId }: Conversation): Overview | undefined {
 
 export interface Waiting {
   approvals: Approval[];
+  halts: ResponseOf<'GET /halts'>['halts'];
   held: Change[];
 }
 
-/** All that needs the user, in every project. */
+/** All that needs the user, in every project. A list that cannot be read is empty, and gives the error. */
 export function useWaiting(): { data: Waiting | undefined; error: Error | null } {
   const approvals = useApi('GET /approvals', {});
+  const halts = useApi('GET /halts', {});
   const held = useApi('GET /changes', { query: { status: 'held' } });
-  return {
-    data: approvals.data && held.data && { approvals: approvals.data.approvals, held: held.data.changes },
-    error: approvals.error ?? held.error,
+  const data = {
+    approvals: approvals.data?.approvals ?? [],
+    halts: halts.data?.halts ?? [],
+    held: held.data?.changes ?? [],
   };
+  return {
+    data: approvals.isPending || halts.isPending || held.isPending ? undefined : data,
+    error: approvals.error ?? halts.error ?? held.error,
+  };
+}
+
+export function idsOf({ approvals, halts, held }: Waiting): string[] {
+  return [...[...approvals, ...held].map(({ id }) => id), ...halts.map(({ requestId }) => requestId)];
 }
 
 export function useWaitingCount(): number {
   const { data } = useWaiting();
-  return data ? data.approvals.length + data.held.length : 0;
+  return data ? idsOf(data).length : 0;
 }

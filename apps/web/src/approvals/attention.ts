@@ -1,6 +1,6 @@
 import { useEffect, useRef } from 'react';
 import { navigate } from 'wouter/use-browser-location';
-import { useWaiting } from '../api/workplace.ts';
+import { idsOf, useWaiting } from '../api/workplace.ts';
 import { plural } from '../lib/format.ts';
 import { createPreference } from '../lib/store.ts';
 import { INBOX } from '../navigation/places.ts';
@@ -25,7 +25,7 @@ export function useAttention(): void {
   const seen = useRef<Set<string>>(null);
   useEffect(() => {
     if (!data) return;
-    const ids = [...data.approvals, ...data.held].map(({ id }) => id);
+    const ids = idsOf(data);
     document.title = ids.length ? `(${ids.length}) Cadre` : 'Cadre';
     if (ids.some((id) => seen.current?.has(id) === false)) notify(ids.length);
     seen.current = new Set(ids);

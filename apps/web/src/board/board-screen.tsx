@@ -9,10 +9,9 @@ import { isOpen } from '../team/states.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { Header } from '../ui/page.tsx';
-import { canCancel } from './card-actions.tsx';
 import { NewCardDialog } from './card-form.tsx';
 import { CardTile, Column } from './column.tsx';
-import { TO_BACKLOG, useRequeue } from './moves.ts';
+import { MOVES, moveTo } from './moves.ts';
 import type { Card } from './standing.ts';
 import { TaskDialog } from './task-dialog.tsx';
 
@@ -35,30 +34,27 @@ function inColumn(status: Task['status'], cards: Card[]): Card[] {
 
 function Board({ cards }: { cards: Card[] }): ReactNode {
   const patch = useAction('PATCH /tasks/:id');
-  const requeue = useRequeue();
   const [dragged, setDragged] = useState<Card>();
   const [openId, setOpenId] = useState<string>();
   const open = cards.find(({ id }) => id === openId);
   const shown = cards.filter(FILTERS[useStore(chosenFilter)]);
 
-  /** Only an agent's work completes or fails a card. */
-  function moveOf(card: Card, to: Task['status']): (() => void) | undefined {
-    if (to === 'cancelled' && canCancel(card)) return () => patch.mutate({ id: card.id, body: { status: to } });
-    if (card.teamId || card.status === to) return undefined;
-    if (to === 'pending') return () => requeue.mutate({ card, edits: TO_BACKLOG });
-    if (to !== 'in_progress') return undefined;
-    return card.agentId && !isOpen(card) ? () => requeue.mutate({ card }) : () => setOpenId(card.id);
+  function dropOn(column: Task['status']): (() => void) | undefined {
+    const move = dragged && moveTo(column, dragged);
+    const isToBeStarted = dragged?.status === 'pending' && column === 'in_progress';
+    if (!dragged || !(move || isToBeStarted)) return undefined;
+    return () => {
+      setDragged(undefined);
+      if (move) patch.mutate({ id: dragged.id, body: MOVES[move].body });
+      else setOpenId(dragged.id);
+    };
   }
 
   return (
     <div className="@container flex min-h-0 flex-1">
-      <div
-        tabIndex={0}
-        onDrop={() => setDragged(undefined)}
-        className="flex min-w-0 flex-1 gap-2 overflow-auto p-3 @max-4xl:flex-col"
-      >
+      <div tabIndex={0} className="flex min-w-0 flex-1 gap-2 overflow-auto p-3 @max-4xl:flex-col">
         {COLUMNS.map((status) => (
-          <Column key={status} status={status} onDrop={dragged && moveOf(dragged, status)}>
+          <Column key={status} status={status} onDrop={dropOn(status)}>
             {inColumn(status, shown).map((card) => (
               <CardTile
                 key={card.id}

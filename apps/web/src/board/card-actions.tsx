@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../api/queries.ts';
-import { isOpen } from '../team/states.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
-import { TO_BACKLOG, useRequeue } from './moves.ts';
+import { canMove, MOVES, type Move } from './moves.ts';
 import { type Card, useAssignersOverview } from './standing.ts';
 
 function Delete({ card, onDeleted }: { card: Card; onDeleted(): void }): ReactNode {
@@ -22,49 +21,37 @@ function Delete({ card, onDeleted }: { card: Card; onDeleted(): void }): ReactNo
           onClose={() => setAsking(false)}
         >
           {card.status === 'in_progress' && 'The work on it is stopped. '}
-          What it has landed stays, and the cards that wait for it no longer do.
+          What it has landed stays.
+          {card.status !== 'completed' && ' Cards that wait for it go back to the backlog.'}
         </Confirm>
       )}
     </>
   );
 }
 
-function OwnCardActions({ card, onEdit }: { card: Card; onEdit(): void }): ReactNode {
-  const { mutate, isPending } = useRequeue();
-  const isAssigned = card.agentId !== null;
+function MoveButton({ card, move }: { card: Card; move: Move }): ReactNode {
+  const { mutate, isPending } = useAction('PATCH /tasks/:id');
+  const { label, body } = MOVES[move];
+  if (!canMove(card, move)) return null;
   return (
-    <>
-      <Button onClick={onEdit}>Edit</Button>
-      {isAssigned && card.status !== 'pending' && (
-        <Button isBusy={isPending} onClick={() => mutate({ card })}>
-          Run anew
-        </Button>
-      )}
-      {(isAssigned || card.status !== 'pending') && (
-        <Button isBusy={isPending} onClick={() => mutate({ card, edits: TO_BACKLOG })}>
-          Put in the backlog
-        </Button>
-      )}
-    </>
+    <Button
+      look={move === 'cancel' ? 'danger' : 'plain'}
+      isBusy={isPending}
+      onClick={() => mutate({ id: card.id, body })}
+    >
+      {label}
+    </Button>
   );
 }
 
-export function canCancel(card: Card): boolean {
-  return isOpen(card) || (card.status === 'failed' && !card.teamId);
-}
-
-/** A team's task is its lead's to edit and run, and stays on the board for as long as the team lives. */
 export function CardActions({ card, onEdit, onDeleted }: { card: Card; onEdit(): void; onDeleted(): void }): ReactNode {
-  const { mutate, isPending } = useAction('PATCH /tasks/:id');
   const team = useAssignersOverview(card)?.teams.find(({ id }) => id === card.teamId);
   return (
     <Actions>
-      {!card.teamId && <OwnCardActions card={card} onEdit={onEdit} />}
-      {canCancel(card) && (
-        <Button look="danger" isBusy={isPending} onClick={() => mutate({ id: card.id, body: { status: 'cancelled' } })}>
-          Cancel it
-        </Button>
-      )}
+      <Button onClick={onEdit}>Edit</Button>
+      <MoveButton card={card} move="rerun" />
+      <MoveButton card={card} move="shelve" />
+      <MoveButton card={card} move="cancel" />
       {(!card.teamId || team?.status === 'ended') && <Delete card={card} onDeleted={onDeleted} />}
     </Actions>
   );

@@ -10,7 +10,6 @@ import { Checkbox, Form, Input, Select, TextArea } from '../ui/form.tsx';
 import { AgentOptions } from '../ui/options.tsx';
 import { independentOf } from './dependencies.ts';
 import { DependencyPicker } from './dependency-picker.tsx';
-import { useRequeue } from './moves.ts';
 
 type Entered = Pick<Task, 'title' | 'brief' | 'agentId' | 'dependsOn'>;
 
@@ -23,29 +22,49 @@ function entered(text: (name: string) => string, data: FormData): Entered {
   };
 }
 
-function Fields({ cwd, card, cards }: { cwd: string; card?: Task; cards: Task[] }): ReactNode {
+function Wording({ card }: { card?: Task }): ReactNode {
+  return (
+    <>
+      <Input
+        label="Title"
+        name="title"
+        required
+        pattern=".*\S.*"
+        maxLength={200}
+        autoFocus
+        defaultValue={card?.title}
+      />
+      <TextArea
+        label="Brief"
+        name="brief"
+        rows={5}
+        defaultValue={card?.brief}
+        hint="The agent sees this and nothing of your chats."
+      />
+    </>
+  );
+}
+
+/** Who does it and after what. For a team's task, its team decides that. */
+function Placing({ cwd, card, cards }: { cwd: string; card?: Task; cards: Task[] }): ReactNode {
   const agents = useAgents(cwd);
   const nameOf = useNames(cwd);
-  const { title, brief, agentId, dependsOn = [] } = card ?? {};
+  const { agentId, dependsOn = [] } = card ?? {};
   const isGone = agentId && !agents?.some(({ id, enabled }) => id === agentId && enabled);
   const earlier = (card ? independentOf(card.id, cards) : cards).filter(
     (other) => isOpen(other) || dependsOn.includes(other.id),
   );
   return (
     <>
-      <Input label="Title" name="title" required pattern=".*\S.*" maxLength={200} autoFocus defaultValue={title} />
-      <TextArea
-        label="Brief"
-        name="brief"
-        rows={5}
-        defaultValue={brief}
-        hint="The agent sees this and nothing of your chats."
-      />
       <Select
         label="Agent"
         name="agentId"
         defaultValue={agentId ?? ''}
-        hint="It starts as soon as it has an agent and its dependencies are done."
+        hint={
+          card && card.status !== 'pending'
+            ? 'Another agent begins it anew.'
+            : 'It starts as soon as it has an agent and its dependencies are done.'
+        }
       >
         <option value="">Nobody yet</option>
         {isGone && <option value={agentId}>{nameOf(agentId)} (not available)</option>}
@@ -69,7 +88,8 @@ export function NewCardDialog({ cwd, cards, onClose }: { cwd: string; cards: Tas
   return (
     <Dialog title="New card" onClose={onClose}>
       <Form keptAs={`new card ${cwd}`} onSubmit={submit}>
-        <Fields cwd={cwd} cards={cards} />
+        <Wording />
+        <Placing cwd={cwd} cards={cards} />
         <Button type="submit" look="primary" isBusy={create.isPending}>
           Create
         </Button>
@@ -80,29 +100,28 @@ export function NewCardDialog({ cwd, cards, onClose }: { cwd: string; cards: Tas
 
 export function CardEditor({ card, cards, onDone }: { card: Task; cards: Task[]; onDone(): void }): ReactNode {
   const patch = useAction('PATCH /tasks/:id');
-  const requeue = useRequeue();
   const key = `card ${card.id}`;
   const finish = (): void => {
     forgetKept(key);
     onDone();
   };
   const submit = (text: (name: string) => string, data: FormData): void => {
-    const { agentId, ...rest } = entered(text, data);
-    const edits = agentId === card.agentId ? rest : { ...rest, agentId };
-    if (isOpen(card) || data.has('runsAnew')) requeue.mutate({ card, edits }, { onSuccess: finish });
-    else patch.mutate({ id: card.id, body: edits }, { onSuccess: finish });
+    const { title, brief, ...placing } = entered(text, data);
+    const status = data.has('runsAnew') ? 'pending' : undefined;
+    patch.mutate({ id: card.id, body: { title, brief, status, ...(!card.teamId && placing) } }, { onSuccess: finish });
   };
   return (
     <Form keptAs={key} onSubmit={submit}>
-      <Fields cwd={card.project} card={card} cards={cards} />
-      {!isOpen(card) && (
+      <Wording card={card} />
+      {!card.teamId && <Placing cwd={card.project} card={card} cards={cards} />}
+      {card.status !== 'pending' && (
         <Checkbox name="runsAnew" defaultChecked={card.status !== 'completed'}>
-          Run it anew
+          {isOpen(card) ? 'Stop it, and run it anew' : 'Run it anew'}
         </Checkbox>
       )}
       <Actions>
-        <Button type="submit" look="primary" isBusy={patch.isPending || requeue.isPending}>
-          {card.status === 'in_progress' ? 'Stop it, save and run anew' : 'Save'}
+        <Button type="submit" look="primary" isBusy={patch.isPending}>
+          Save
         </Button>
         <Button onClick={finish}>Discard edits</Button>
       </Actions>

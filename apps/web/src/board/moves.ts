@@ -1,23 +1,20 @@
 import type { Task } from '@cadre/protocol';
-import type { UseMutationResult } from '@tanstack/react-query';
-import { call, type InputOf } from '../api/client.ts';
-import { useTask } from '../api/queries.ts';
 
-export type Edits = InputOf<'PATCH /tasks/:id'>['body'];
+/** What a button or a drop does to a card. Only an agent's work completes or fails one. */
+export const MOVES = {
+  rerun: { label: 'Run anew', column: 'in_progress', body: { status: 'pending' } },
+  shelve: { label: 'Put in the backlog', column: 'pending', body: { status: 'pending', agentId: null } },
+  cancel: { label: 'Cancel it', column: 'cancelled', body: { status: 'cancelled' } },
+} as const;
+export type Move = keyof typeof MOVES;
 
-interface Requeuing {
-  card: Task;
-  edits?: Edits;
+export function canMove({ status, teamId, agentId }: Task, move: Move): boolean {
+  if (move === 'rerun') return status !== 'pending' && (teamId ?? agentId) !== null;
+  if (move === 'shelve') return !teamId && (status !== 'pending' || agentId !== null);
+  return status !== 'completed' && status !== 'cancelled';
 }
 
-async function requeue({ card: { id, status }, edits }: Requeuing): Promise<Task> {
-  if (status === 'in_progress') await call('PATCH /tasks/:id', { id, body: { status: 'cancelled' } });
-  return call('PATCH /tasks/:id', { id, body: { ...edits, status: status === 'pending' ? undefined : 'pending' } });
+export function moveTo(column: Task['status'], card: Task): Move | undefined {
+  const moves = Object.keys(MOVES) as Move[];
+  return moves.find((move) => column !== card.status && MOVES[move].column === column && canMove(card, move));
 }
-
-/** Makes a card pending with these edits, whatever its state: work on it is stopped first. */
-export function useRequeue(): UseMutationResult<Task, Error, Requeuing> {
-  return useTask(requeue);
-}
-
-export const TO_BACKLOG: Edits = { agentId: null };

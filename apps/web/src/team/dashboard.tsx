@@ -1,42 +1,20 @@
 import type { Overview } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
-import { useApi } from '../api/queries.ts';
 import { useAgents, useNames } from '../api/workplace.ts';
-import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { TaskDialog } from '../board/task-dialog.tsx';
 import { TaskGraph } from '../board/task-graph.tsx';
 import { ChangeCard } from '../changes/change-card.tsx';
 import { isWorthShowing } from '../changes/change-state.ts';
-import { isRoot } from '../chat/work.ts';
 import { dotted, moment, sentence } from '../lib/format.ts';
-import { HaltNotice } from '../ui/halt-notice.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
-import { WaitNotice } from '../ui/wait-notice.tsx';
+import { Holdups } from './holdups.tsx';
 import { MemberCard } from './member-card.tsx';
 import { sharedRequests, within } from './scope.ts';
 import { stateOfTask } from './states.ts';
 import { Timeline } from './timeline.tsx';
 
 const NOTE_TONES = { finding: 'accent', decision: 'good', blocker: 'bad' } as const;
-
-/** All that keeps work under this conversation from moving, whichever request is in view. */
-function Holdups({ overview: { conversations, halts } }: { overview: Overview }): ReactNode {
-  const root = conversations.find(isRoot);
-  const approvals = useApi('GET /approvals', {}).data?.approvals.filter(({ rootId }) => rootId === root?.id);
-  const wait = conversations.find((worker) => worker.wait)?.wait;
-  return (
-    <div className="space-y-3 empty:hidden">
-      {halts.map((halt) => (
-        <HaltNotice key={halt.requestId} halt={halt} isTitled />
-      ))}
-      {wait && <WaitNotice wait={wait} />}
-      {approvals?.map((approval) => (
-        <ApprovalCard key={approval.id} approval={approval} />
-      ))}
-    </div>
-  );
-}
 
 function Tasks({ overview }: { overview: Overview }): ReactNode {
   const { tasks, teams } = overview;
@@ -141,7 +119,7 @@ export function Dashboard({ overview: whole }: { overview: Overview }): ReactNod
   );
   return (
     <Body isWide>
-      <Holdups overview={whole} />
+      <Holdups overview={overview} />
       <Section title="Members" action={picker}>
         <div className="grid gap-3 sm:grid-cols-2 xl:grid-cols-3">
           {overview.conversations.map((worker) => (

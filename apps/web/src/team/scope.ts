@@ -1,5 +1,6 @@
 import type { Overview } from '@cadre/protocol';
 import { isRoot } from '../chat/work.ts';
+import { isBudgetHalt } from '../ui/halt-notice.tsx';
 
 /** By request: what the user writes to a member or a specialist counts as part of the request that brought it in. */
 function originsOf({ conversations, requests, runs, members, teams }: Overview): Map<string, string> {
@@ -42,6 +43,7 @@ export function within(overview: Overview, id: string | undefined): Overview {
   return {
     ...overview,
     conversations: overview.conversations.filter((worker) => workers.has(worker.id) || isRoot(worker)),
+    halts: overview.halts.filter((halt) => belongs(halt) || isBudgetHalt(halt)),
     runs,
     changes,
     gates: overview.gates.filter(({ changeIds }) => changes.some((change) => changeIds.includes(change.id))),

@@ -9,8 +9,13 @@ export function isOpen({ status }: Task): boolean {
   return status === 'pending' || status === 'in_progress';
 }
 
-function isFrozen({ halts }: Overview, requestId: string): boolean {
-  return halts.some((halt) => halt.requestId === requestId && isBudgetHalt(halt));
+/** Those of the root, and then those of the conversations below it. */
+export function haltsIn({ halts, conversations }: Overview): Halt[] {
+  return [...halts, ...conversations.flatMap(({ halt }) => halt ?? [])];
+}
+
+function isFrozen(overview: Overview, requestId: string): boolean {
+  return haltsIn(overview).some((halt) => halt.requestId === requestId && isBudgetHalt(halt));
 }
 
 function stateAtWork({ state, wait }: Worker): State {
