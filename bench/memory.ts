@@ -65,7 +65,7 @@ function report(name: string, { wall, cpu }: Timing, limit: number): void {
 async function recallAt95(memory: Memory, query: () => string): Promise<Timing> {
   const timings: Timing[] = [];
   for (const text of times(WARM_UP + QUERIES, query)) {
-    timings.push(await timed(() => memory.recall({ query: text, project: '/project-0', exclude: new Set() })));
+    timings.push(await timed(() => memory.recall({ query: text, project: '/project-0', told: [] })));
   }
   const at95 = (key: keyof Timing): number =>
     Float64Array.from(timings.slice(WARM_UP), (timing) => timing[key]).sort()[Math.ceil(QUERIES * 0.95) - 1] as number;

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CadreError, type Fact } from '@cadre/protocol';
 import { type IndexedFact, newId, type Records } from '@cadre/store';
 import { append, indexed, MAX_FACT_CHARS, type NewFact, publicFact, retire } from './facts.ts';
+import { tombstonesOfPassages } from './recall/forgotten.ts';
 import type { Services } from './services.ts';
 import { holdsSecret } from './text/secrets.ts';
 
@@ -115,6 +116,11 @@ export async function edit({ store, secrets }: Services, id: string, given: stri
   });
 }
 
-export function forget({ store }: Services, id: string): Promise<void> {
-  return store.write(async (tx) => retire(tx, await factWithId(tx, id), 'forgotten'));
+export async function forget(services: Services, id: string): Promise<void> {
+  const { store } = services;
+  const passages = await tombstonesOfPassages(services, await factWithId(store.read, id));
+  await store.write(async (tx) => {
+    await retire(tx, await factWithId(tx, id), 'forgotten');
+    for (const tombstone of passages) await tx.facts.bury(tombstone);
+  });
 }

@@ -31,7 +31,7 @@ function shelfOf({ source, project }: Fact): string {
 }
 
 /** Ignores case, spacing and the punctuation of a sentence, but not signs that carry meaning, as in `x > -1`. */
-function fingerprintOf(text: string): string {
+export function fingerprintOf(text: string): string {
   const plain = text.normalize('NFKC').toLowerCase();
   return digest(plain.replace(/(?:[\s"“”`。]|[.,;!](?![^\s"“”`]))+/g, ' ').trim(), 20);
 }

@@ -3,7 +3,7 @@ import type { Store } from '@cadre/store';
 import type { CaptureRequest } from './capture/capture.ts';
 import type { ImportedFact } from './curate.ts';
 import { type Embedder, Meanings } from './meanings.ts';
-import type { Recalled } from './recall/recall.ts';
+import type { Recalled, RecallRequest } from './recall/recall.ts';
 import type { Services } from './services.ts';
 
 export interface MemoryOptions {
@@ -25,12 +25,13 @@ export class Memory {
   }
 
   /** The block for a message or brief, or undefined if there is nothing to say. */
-  async recall(args: { query: string; project: string; exclude: ReadonlySet<string> }): Promise<Recalled | undefined> {
-    if ((await this.#services.store.read.facts.index.size(undefined)) === 0) return undefined;
-    return (await import('./recall/recall.ts')).recall(this.#services, args);
+  async recall(request: RecallRequest): Promise<Recalled | undefined> {
+    if (request.told.length === 0 && (await this.#services.store.read.facts.index.size(undefined)) === 0)
+      return undefined;
+    return (await import('./recall/recall.ts')).recall(this.#services, request);
   }
 
-  /** Ranked as recall ranks when `q` is given, else latest first. With no project, the facts of every project. */
+  /** Ranked as recall ranks when `q` is given, else latest first and without members' briefs. With no project, the facts of every project. */
   async list(args: { q?: string; project?: string; conversationId?: string; limit: number }): Promise<Fact[]> {
     return (await import('./recall/recall.ts')).list(this.#services, args);
   }
@@ -77,7 +78,7 @@ export class Memory {
     return (await import('./curate.ts')).edit(this.#services, id, text);
   }
 
-  /** The fact is never captured again, though it can be imported. */
+  /** The fact is never captured again, though it can be imported. No agent finds the messages that state it either. */
   async forget(id: string): Promise<void> {
     return (await import('./curate.ts')).forget(this.#services, id);
   }

@@ -35,7 +35,7 @@ export async function scratch(options: Partial<MemoryOptions> = {}): Promise<Scr
     add: (...texts) => memory.import(texts.map((text) => ({ text }))),
     texts: async (q) => (await memory.list({ q, limit: 100 })).map(({ text }) => text),
     recalled: async (query, project = PROJECT) =>
-      (await memory.recall({ query, project, exclude: new Set() }))?.facts.map(({ text }) => text) ?? [],
+      (await memory.recall({ query, project, told: [] }))?.facts.map(({ text }) => text) ?? [],
     capture(text, facts, request) {
       const ask = async (prompt: Prompt): Promise<unknown> => {
         prompts.push(prompt);

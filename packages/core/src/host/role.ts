@@ -1,8 +1,8 @@
-import type { Conversation, Message } from '@cadre/protocol';
+import { type Conversation, type Message, TOOL_GROUPS } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Conclusion, Context, Role, Story } from '../agent/parts.ts';
 import type { RunActor } from '../agent/run.ts';
-import type { Transcript } from '../agent/transcript.ts';
+import type { Step, Transcript } from '../agent/transcript.ts';
 import { describeHeld } from '../changes/wording.ts';
 import type { Actor } from '../requests/actor.ts';
 import { localDay } from '../requests/budget.ts';
@@ -34,6 +34,13 @@ const RECALLING: Message['source'][] = [...NEW_WORK, 'mail'];
 /** The latest of each section. */
 function toldIn(messages: Message[]): Context {
   return Object.assign({}, ...messages.map(({ context }) => context));
+}
+
+/** What recall attached to a step, or memory's tools gave it. */
+function memoriesIn(step: Step): string[] {
+  if (step.message) return step.message.context?.memory ? [step.message.context.memory] : [];
+  const calls = step.reply.calls.filter(({ name }) => TOOL_GROUPS.memory.some((tool) => tool === name));
+  return calls.flatMap(({ id }) => step.results.get(id)?.text ?? []);
 }
 
 /** A delegator has seen none of the run's replies, and the user has seen each. */
@@ -168,9 +175,9 @@ export class ConversationRole implements Role {
     const query = [...unanswered, ...messages]
       .flatMap(({ source, text }) => (RECALLING.includes(source) ? text : []))
       .join('\n');
-    if (!query) return {};
-    const exclude = new Set(transcript.messages.flatMap(({ recalled = [] }) => recalled.map(({ id }) => id)));
-    const block = await memory.recall({ query, project: actor.conversation.project, exclude });
+    const told = steps.flatMap(memoriesIn);
+    if (!query && told.length === 0) return {};
+    const block = await memory.recall({ query, project: actor.conversation.project, told });
     return block ? { context: { memory: block.text }, recalled: block.facts } : {};
   }
 }

@@ -72,9 +72,10 @@ export async function admit(
   const objection = twin ? undefined : await objectionTo(tx, fact);
   if (objection) return { skipped: objection };
   if (outdated) await retire(tx, outdated, 'corrected');
-  if (!twin) await append(tx, [fact]);
+  // A replacement takes the id over, by which conversations that had the old fact find it.
+  const { id } = twin ?? outdated ?? fact;
+  if (!twin) await append(tx, [{ ...fact, id }]);
   else if (fact.source === 'user' && isStated(fact, occasion)) await restate(tx, twin, fact);
-  const { id } = twin ?? fact;
-  if (outdated) return { kept: `${id} in place of ${outdated.id}` };
+  if (outdated) return { kept: twin ? `${id} in place of ${outdated.id}` : `${id}, corrected` };
   return twin ? { skipped: `already known as ${id}` } : { kept: id };
 }

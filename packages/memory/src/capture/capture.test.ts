@@ -103,7 +103,7 @@ test('a forgotten fact is not captured again in any scope, though it can be adde
 test('recalled text is not read, and a copied fact gains no trust until the user says it', async () => {
   const { memory, capture, prompts } = await scratch();
   await capture('They deploy with Nomad.', [fact(NOMAD)], { author: 'agent' });
-  const block = await memory.recall({ query: 'deploy', project: PROJECT, exclude: new Set() });
+  const block = await memory.recall({ query: 'deploy', project: PROJECT, told: [] });
   await capture(`Fix the footer.\n${block?.text}`, []);
   expect(prompts[1]?.input).toBe('Message from the user:\nFix the footer.');
   await capture(`Fix the header. ${block?.text.split('\n')[2]}`, []);
@@ -126,5 +126,5 @@ test('secrets reach neither the model nor the store, and the input keeps its lim
   expect(log).toContain('skipped 2 (holds a secret)');
   for (const _ of [1, 2])
     await memory.rememberBrief({ text: `Sign in with ${key}.`, project: PROJECT, conversationId: 'm' });
-  expect(await texts()).toEqual(['Sign in with [secret].']);
+  expect([await texts('sign'), await texts()]).toEqual([['Sign in with [secret].'], []]);
 });

@@ -2,7 +2,8 @@ import type { Fact } from '@cadre/protocol';
 import type { IndexedFact, Records } from '@cadre/store';
 import { publicFact, recalledShelves, searchedShelves } from '../facts.ts';
 import type { Services } from '../services.ts';
-import { clip, factLine, fence } from '../text/fence.ts';
+import { clip, factLine, factsShownIn, fence, withdrawalLine } from '../text/fence.ts';
+import { outdatedAmong } from './outdated.ts';
 import { rank } from './rank.ts';
 
 const BUDGET_CHARS = 2400;
@@ -24,23 +25,36 @@ export async function standingFacts({ facts }: Records): Promise<IndexedFact[]> 
   return [...said, ...(await facts.aboutUser('import', MAX_STANDING - said.length))];
 }
 
-export async function recall(
-  services: Services,
-  { query, project, exclude }: { query: string; project: string; exclude: ReadonlySet<string> },
-): Promise<Recalled | undefined> {
+export interface RecallRequest {
+  query: string;
+  project: string;
+  /** The earlier blocks and results of memory's tools that the model still sees, oldest first. */
+  told: readonly string[];
+}
+
+async function worthAttaching(services: Services, { query, project }: RecallRequest): Promise<IndexedFact[]> {
+  if (query === '') return [];
   const ranked = await rank(services, query, recalledShelves(project), MAX_RELEVANT);
   const least = (ranked[0]?.score ?? 0) * LEAST_SHARE;
   const relevant = ranked.slice(0, MAX_RELEVANT).flatMap(({ fact, score }) => (score >= least ? [fact] : []));
-  const lines = new Map<string, string>();
-  const facts: Recalled['facts'] = [];
-  for (const fact of [...relevant, ...(await standingFacts(services.store.read))]) {
-    if (exclude.has(fact.id) || lines.has(fact.fingerprint)) continue;
+  return [...relevant, ...(await standingFacts(services.store.read))];
+}
+
+/** What has changed of the facts told so far comes first, whatever the query and the budget. */
+export async function recall(services: Services, request: RecallRequest): Promise<Recalled | undefined> {
+  const shown = factsShownIn(request.told);
+  const { corrected, withdrawn } = await outdatedAmong(services.store.read, shown, request.project);
+  const lines = [...withdrawn.map(withdrawalLine), ...corrected.map((fact) => factLine(fact, FACT_CHARS, true))];
+  const attached = [...corrected];
+  for (const fact of await worthAttaching(services, request)) {
+    if (shown.has(fact.id) || attached.some(({ fingerprint }) => fingerprint === fact.fingerprint)) continue;
     const line = factLine(fact, FACT_CHARS);
-    if (fence([...lines.values(), line]).length > BUDGET_CHARS) continue;
-    lines.set(fact.fingerprint, line);
-    facts.push({ id: fact.id, text: clip(fact.text, FACT_CHARS) });
+    if (fence([...lines, line]).length > BUDGET_CHARS) continue;
+    lines.push(line);
+    attached.push(fact);
   }
-  return facts.length > 0 ? { text: fence([...lines.values()]), facts } : undefined;
+  if (lines.length === 0) return undefined;
+  return { text: fence(lines), facts: attached.map(({ id, text }) => ({ id, text: clip(text, FACT_CHARS) })) };
 }
 
 export async function list(
@@ -48,7 +62,10 @@ export async function list(
   { q, project, conversationId, limit }: { q?: string; project?: string; conversationId?: string; limit: number },
 ): Promise<Fact[]> {
   const shelves = project === undefined ? undefined : searchedShelves(project);
-  if (!q?.trim()) return (await services.store.read.facts.latest({ shelves, conversationId }, limit)).map(publicFact);
+  if (!q?.trim()) {
+    const except = conversationId ? undefined : 'brief';
+    return (await services.store.read.facts.latest({ shelves, conversationId, except }, limit)).map(publicFact);
+  }
   const ranked = await rank(services, q, shelves, conversationId ? RANKED_FOR_A_CONVERSATION : limit);
   return ranked
     .filter(({ fact }) => !conversationId || fact.conversationId === conversationId)

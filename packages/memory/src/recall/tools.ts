@@ -5,6 +5,7 @@ import type { Services } from '../services.ts';
 import { clip, dayOf, factLine, fence, oneLine } from '../text/fence.ts';
 import { rootOf } from '../text/kinship.ts';
 import { termsOf } from '../text/terms.ts';
+import { withoutForgotten } from './forgotten.ts';
 import { rank } from './rank.ts';
 import { findPassages, readable, SPOKEN } from './transcripts.ts';
 
@@ -46,7 +47,8 @@ export async function search(
   const ranked = await rank(services, args.query, searchedShelves(args.project), limit);
   const facts = ranked.slice(0, limit).map(({ fact }) => fact);
   const shown = new Set(facts.map(({ text }) => oneLine(text)));
-  const passages = (await findPassages(services, args, limit)).flatMap((passage) => {
+  const found = await withoutForgotten(services.store.read, await findPassages(services, args, limit));
+  const passages = found.flatMap((passage) => {
     const text = readable(passage.text, services.secrets());
     return shown.has(oneLine(text)) ? [] : [passageLine(passage, excerpt(text, args.query), EXCERPT_CHARS)];
   });
@@ -59,7 +61,7 @@ async function expandPassage({ store, secrets }: Services, seq: number, project:
   const [passage] = await store.read.transcripts.between(SPOKEN, seq, seq);
   if (passage?.project !== project) return [];
   const { before, after } = await store.read.transcripts.beside(SPOKEN, passage, PASSAGES_BESIDE);
-  return [...before, passage, ...after].map((each) =>
+  return (await withoutForgotten(store.read, [...before, passage, ...after])).map((each) =>
     passageLine(each, readable(each.text, secrets()), each === passage ? WHOLE_CHARS : BESIDE_CHARS),
   );
 }

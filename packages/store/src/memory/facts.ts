@@ -62,10 +62,14 @@ export class Facts {
   }
 
   /** Newest first. */
-  latest(filter: { shelves?: Shelves; conversationId?: string }, limit: number): Promise<IndexedFact[]> {
+  latest(
+    filter: { shelves?: Shelves; conversationId?: string; except?: Fact['source'] },
+    limit: number,
+  ): Promise<IndexedFact[]> {
     let query = this.#db.selectFrom('facts').selectAll();
     if (filter.shelves) query = query.where('shelf', 'in', filter.shelves);
     if (filter.conversationId) query = query.where('conversationId', '=', filter.conversationId);
+    if (filter.except) query = query.where('source', '<>', filter.except);
     return query.orderBy('seq', 'desc').limit(limit).execute();
   }
 
