@@ -3,7 +3,7 @@ export type { Visit } from './browser/view-page.ts';
 export { type Ended, endingOf } from './commands/agent-commands.ts';
 export { isFailure } from './commands/checks.ts';
 export { type Command, type CommandResult, inFolder, type Placement, REGISTRIES } from './commands/command.ts';
-export { deniedPaths, exactRule, isAllowed, isDenied } from './commands/rules.ts';
+export { deniedPaths, exactRule, isAllowed, isDenied, lastingRule } from './commands/rules.ts';
 export { Shell } from './commands/shell.ts';
 export type { Install } from './dependencies/installs.ts';
 export { isWithin, quoted, realPath } from './disk/paths.ts';

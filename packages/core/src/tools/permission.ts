@@ -1,6 +1,6 @@
 import { CadreError } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
-import { exactRule, isAllowed, isDenied } from '@cadre/workspace';
+import { exactRule, isAllowed, isDenied, lastingRule } from '@cadre/workspace';
 import type { Actor } from '../requests/actor.ts';
 import { askUser, withReason } from '../requests/approvals.ts';
 
@@ -35,13 +35,12 @@ export async function permit(asker: Asker, tool: string, key: string, { subject,
     throw new CadreError('invalid-input', "Refused by a deny rule in the user's settings. Do not work around it.");
   }
   if (!why || (await isAllowedInAdvance(asker, tool, subject))) return;
-  const rule = exactRule(tool, subject);
-  const answer = await askUser(asker.actor, `${key}:${rule}`, {
+  const answer = await askUser(asker.actor, `${key}:${exactRule(tool, subject)}`, {
     kind: 'tool',
     tool,
     detail: detail ?? subject ?? '',
     why,
-    rule,
+    rule: await lastingRule(tool, subject),
   });
   if (answer.decision === 'deny')
     throw new CadreError('invalid-input', withReason('The user denied this call.', answer));

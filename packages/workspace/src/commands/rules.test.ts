@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { deniedPaths, exactRule, isAllowed, isDenied } from './rules.ts';
+import { deniedPaths, exactRule, isAllowed, isDenied, lastingRule } from './rules.ts';
 
 const allowed = ['run_command(npm test*)', 'run_command(git log:*)', 'run_command(head *)'];
 
@@ -93,4 +93,32 @@ test('an exact rule allows its subject, and nothing that a wildcard would', asyn
     expect(await isAllowed(rules, tool, text.includes('*') ? text.replace('*', 'z') : `${text}z`)).toBe(false);
   });
   await fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('"always" leaves the arguments of a routine command open, and of no other', async () => {
+  const rules = [await lastingRule('run_in_checkout', 'git commit -m "Add a; tip" 2>&1')];
+  expect(rules).toEqual(['run_in_checkout(git commit *)']);
+  const later = [
+    'git commit -am Fix',
+    'git commit -m "$(touch a)"',
+    'git commit; touch a',
+    'git commit > a',
+    'git push',
+  ];
+  const verdicts = await Promise.all(later.map((line) => isAllowed(rules, 'run_in_checkout', line)));
+  expect(verdicts).toEqual([true, false, false, false, false]);
+  expect(await lastingRule('run_command', 'npm run test:unit -- a.ts')).toBe('run_command(npm run test:unit *)');
+  for (const line of [
+    ...['sh -c ls', 'node a.js', 'python -m pytest', 'rm -r build', 'sudo ls', 'npx anything', 'npm run deploy'],
+    ...[
+      'git push',
+      'git -c a=b commit',
+      'git commit-tree a',
+      'git add . && git commit',
+      'A=b ls',
+      'ls $(pwd)',
+      'ls > a',
+    ],
+  ])
+    expect(await lastingRule('run_command', line)).toBe(exactRule('run_command', line));
 });

@@ -4,6 +4,18 @@ const SHELL_TOOLS = ['run_command', 'run_in_checkout'];
 const HOST_TOOLS = ['web_fetch', 'reach_host'];
 const SHOWING_TOOLS = ['read_file', 'grep', 'glob', 'git_diff'];
 
+/** These record or look something up, or run the project's own checks, which an agent can rewrite anyway. */
+const ROUTINE_STEMS = [
+  'git (?:add|commit|status)',
+  'gh (?:pr|issue|run) (?:list|view|checks|diff)',
+  '(?:npm|pnpm|yarn|bun) (?:test|run (?:test|lint|build|check|typecheck|format)(?::[\\w-]+)*)',
+  '(?:npx )?(?:vitest|jest|tsc|eslint)',
+  'cargo (?:test|build|check|clippy|fmt)',
+  '(?:go|dotnet) (?:test|build)',
+  'go vet|pytest|mypy|ruff (?:check|format)|ls',
+];
+const ROUTINE_COMMAND = new RegExp(`^(?:${ROUTINE_STEMS.join('|')})(?= |$)`);
+
 /**
  * Whether rules (`tool` or `tool(pattern)`) approve a call. The subject is the shell line of `run_command`,
  * the host of `web_fetch`, or a file tool's relative path.
@@ -41,6 +53,14 @@ export function deniedPaths(rules: string[]): string[] {
 /** The rule that approves this subject and no other. */
 export function exactRule(tool: string, subject?: string): string {
   return subject === undefined ? tool : `${tool}(${escapeSubject(tool, subject)})`;
+}
+
+/** The rule that "always" saves. Only a lone, routine command has its arguments left open. */
+export async function lastingRule(tool: string, subject?: string): Promise<string> {
+  if (subject === undefined || !SHELL_TOOLS.includes(tool)) return exactRule(tool, subject);
+  const [command = '', another] = (await import('./shell-line.ts')).plainCommands(subject) ?? [];
+  const stem = another === undefined && ROUTINE_COMMAND.exec(command)?.[0];
+  return stem ? `${tool}(${stem} *)` : exactRule(tool, subject);
 }
 
 function escapeSubject(tool: string, subject: string): string {
