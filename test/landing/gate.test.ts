@@ -137,7 +137,7 @@ test('the gate is skipped for one message, and offered to a project that has non
   expect((await world.cadre('run', '--new', 'Go.')).stderr).toMatch(/no gate.*npm (run )?test/s);
   const { api } = await world.serve();
   const project = await api('PUT /project/gate', { body: { cwd: world.project, commands: ['false'] } });
-  expect(project).toMatchObject({ gate: ['false'], suggestedGate: [], trust: { trusted: true } });
+  expect(project).toMatchObject({ gate: [{ name: 'false' }], suggestedGate: [], trust: { trusted: true } });
   world.git('clean', '-f', 'a.txt');
   expect([(await world.run('Go.', '--new', '--skip-gate')).status, world.file('a.txt')]).toEqual(['completed', 'a']);
 });

@@ -31,6 +31,7 @@ export const AgentEdit = z.strictObject({
   model: z.string().nullish(),
   effort: z.enum(EFFORTS).nullish(),
   tools: z.array(z.string()).nullish(),
+  disallowedTools: z.array(z.string()).nullish(),
   maxTurns: z.int().positive().nullish(),
   enabled: z.boolean().optional(),
 });

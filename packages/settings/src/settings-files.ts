@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
-import type { Agent, AgentEdit, BudgetConfig, ProviderEdit, Routing } from '@cadre/protocol';
+import type { Agent, AgentEdit, BudgetConfig, Config, ProviderEdit, Routing } from '@cadre/protocol';
 import type * as z from 'zod';
 import { type HomeConfig, readHomeConfig } from './config/home-config.ts';
-import { saveAgent } from './edits/agent-edits.ts';
-import { saveBudget, saveGate, saveRouting } from './edits/config-edits.ts';
+import { removeAgent, saveAgent } from './edits/agent-edits.ts';
+import { saveBudget, saveRouting } from './edits/config-edits.ts';
+import { editGate, type GateEdit, projectDraft, saveLanding } from './edits/project-edits.ts';
 import { removeProvider, saveProvider } from './edits/provider-edits.ts';
 import { Sources } from './files/sources.ts';
 import type { Places } from './places.ts';
@@ -53,6 +54,10 @@ export class SettingsFiles {
     return saveAgent(id, edit, { places: this.#places, agents, project, templates: () => this.templates() });
   }
 
+  removeAgent(id: string, project?: string, checkout?: string): void {
+    removeAgent(id, { places: this.#places, agents: this.load(project, checkout).agents, project });
+  }
+
   saveProvider(id: string, edit: ProviderEdit): void {
     saveProvider(id, edit, this.#soundHome(), this.#places, this.#env);
   }
@@ -69,8 +74,12 @@ export class SettingsFiles {
     saveBudget(budget, this.#soundHome());
   }
 
-  saveGate(project: string, commands: string[]): void {
-    saveGate(commands, project, this.#places);
+  editGate(project: string, edits: GateEdit[]): void {
+    editGate(projectDraft(project, this.#places), edits, this.#soundHome());
+  }
+
+  saveLanding(project: string, landing: Config['agent']['landing']): void {
+    saveLanding(projectDraft(project, this.#places), landing);
   }
 
   #currentHome(): HomeConfig {

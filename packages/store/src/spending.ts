@@ -51,7 +51,7 @@ export class Spending {
     return query.where('conversationId', 'in', ids).groupBy('conversationId').execute();
   }
 
-  byDay(since: string): Promise<(Usage & Pick<Spend, 'day' | 'agent' | 'model'>)[]> {
+  byDay(since: string): Promise<(Totals & Pick<Spend, 'day' | 'agent' | 'model'>)[]> {
     const groups = ['day', 'agent', 'model'] as const;
     const query = this.#db.selectFrom('spend').select(groups).select(sums);
     return query.where('day', '>=', since).groupBy(groups).orderBy('day').execute();

@@ -61,6 +61,11 @@ export class Repository {
     return existsSync(foldersOf(root, options)[0]);
   }
 
+  /** Removes all that Cadre keeps for a checkout, with its worktrees. */
+  static forget(root: string, options: RepositoryOptions): Promise<void> {
+    return removeLarge(...foldersOf(root, options));
+  }
+
   /** Takes over what Cadre kept for a checkout that is gone, if `root` is that checkout: it has these changes' refs. */
   static async followMove(
     from: string,

@@ -40,7 +40,7 @@ function checkTrust({ trust: { items, trusted } }: Project): Check {
 }
 
 function checkGate({ gate }: Project): Check {
-  if (gate.length > 0) return ok('gate', gate.join(', '));
+  if (gate.length > 0) return ok('gate', gate.map(({ name }) => name).join(', '));
   const cure = 'List your checks under agent.verifyCommands in .cadre/config.yaml.';
   return warning('gate', 'There is none, so work lands unchecked.', cure);
 }

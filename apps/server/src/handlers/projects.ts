@@ -7,10 +7,14 @@ export function projectHandlers(cadre: Cadre): HandlersUnder<'project' | 'folder
     'GET /projects': () => projects.list(),
     'GET /folders': ({ query }) => projects.folders(query.path),
     'GET /project': ({ query }) => projects.describe(query.cwd),
+    'DELETE /project': ({ body }) => cadre.removeProject(body.cwd, body.withConversations),
     'GET /project/files': async ({ query }) => ({ files: await projects.findFiles(query.cwd, query.q, query.limit) }),
     'POST /project/trust': ({ body }) => projects.trust(body.cwd, body.fingerprint),
+    'DELETE /project/trust': ({ body }) => projects.revokeTrust(body.cwd),
     'PUT /project/gate': ({ body }) => projects.setGate(body.cwd, body.commands),
-    'PUT /project/allowed': ({ body }) => projects.setAllowed(body.cwd, body.rules),
+    'PATCH /project/gate': ({ body }) => projects.editCheck(body.cwd, body.checkId, body.line),
+    'PUT /project/landing': ({ body }) => projects.setLanding(body.cwd, body.landing),
+    'DELETE /project/allowed': ({ body }) => projects.removeRule(body.cwd, body.rule),
     'POST /tour': () => cadre.startTour(),
   };
 }

@@ -10,6 +10,7 @@ export function settingHandlers({
   return {
     'GET /agents': ({ query }) => ({ agents: agents.roster(query.cwd), templates: agents.templates() }),
     'PUT /agents/:id': ({ id, query, body }) => agents.save(id, body, query.cwd),
+    'DELETE /agents/:id': ({ id, query }) => agents.remove(id, query.cwd),
     'POST /agents/draft': ({ body }) => agents.draft(body.description),
     'GET /usage': ({ query }) => spending.overLast(query.days),
     'PUT /budget': ({ body }) => spending.setBudget(body),

@@ -9,15 +9,16 @@ export function splitList(text: string, separator: string): string[] {
     .filter(Boolean);
 }
 
-/** An id made from a name, which none of `taken` has. */
-export function freeId(name: string, taken: readonly { id: string }[]): string {
-  const stem =
-    name
-      .normalize('NFKD')
-      .replace(/\p{M}/gu, '')
-      .toLowerCase()
-      .match(/[a-z0-9]+/g)
-      ?.join('-') ?? 'new';
+const LONGEST_STEM = 56;
+
+/** An id made from the `words` of a name, which none of `taken` has. */
+export function freeId(name: string, taken: readonly { id: string }[], words = /[a-z0-9]+/g): string {
+  const plain = name
+    .normalize('NFKD')
+    .replace(/(?<=[a-z])\p{M}+/giu, '')
+    .normalize()
+    .toLowerCase();
+  const stem = [...plain].slice(0, LONGEST_STEM).join('').match(words)?.join('-') ?? 'new';
   let id = stem;
   for (let suffix = 2; taken.some((other) => other.id.toLowerCase() === id); suffix += 1) id = `${stem}-${suffix}`;
   return id;

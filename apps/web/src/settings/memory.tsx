@@ -7,6 +7,7 @@ import { useAction, useSearch, useTask } from '../api/queries.ts';
 import { useCwd } from '../api/workplace.ts';
 import { useDebounced } from '../lib/debounce.ts';
 import { dotted, folderName, moment } from '../lib/format.ts';
+import { forgetKept } from '../lib/kept.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Empty, Loaded } from '../ui/feedback.tsx';
@@ -23,14 +24,19 @@ const SOURCES: Record<Fact['source'], string> = {
 async function saveFact(text: string, id: string | undefined): Promise<unknown> {
   if (id) return call('PATCH /memories/:id', { id, body: { text } });
   const { imported } = await call('POST /memories', { body: { memories: [{ text }] } });
-  if (imported === 0) throw new Error('It was not stored: it is known already, was forgotten, or looks like a secret.');
+  if (imported === 0) throw new Error('It was not stored: it is known already, or looks like a secret.');
 }
 
 function FactDialog({ fact, onClose }: { fact?: Fact; onClose(): void }): ReactNode {
-  const save = useTask((text: string) => saveFact(text, fact?.id));
+  const keptAs = `fact ${fact?.id ?? ''}`;
+  const save = useTask(async (text: string) => {
+    await saveFact(text, fact?.id);
+    forgetKept(keptAs);
+    onClose();
+  });
   return (
     <Dialog title={fact ? 'Edit a fact' : 'Add a fact'} onClose={onClose}>
-      <Form onSubmit={(text) => save.mutate(text('text'), { onSuccess: onClose })}>
+      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(text('text'))}>
         <TextArea label="Fact" name="text" required defaultValue={fact?.text} />
         <Button type="submit" look="primary" isBusy={save.isPending}>
           Save
@@ -64,7 +70,11 @@ function Row({ fact }: { fact: Fact }): ReactNode {
       {dialog === 'edit' && <FactDialog fact={fact} onClose={close} />}
       {dialog === 'forget' && (
         <Confirm title="Forget this for good?" verb="Forget" onClose={close} onConfirm={() => forget.mutate({ id })}>
-          {text}
+          <p className="line-clamp-6 text-ink">{text}</p>
+          <p>
+            Agents no longer recall it or find it by search. A conversation that had it is told so with its next
+            message.
+          </p>
         </Confirm>
       )}
     </li>
@@ -82,7 +92,11 @@ export function Memory(): ReactNode {
     </Button>
   );
   return (
-    <Section title="Memory" hint="The latest facts that your colleagues know here. Search finds the rest." action={add}>
+    <Section
+      title="Memory"
+      hint="The latest facts that your colleagues know here. Search finds the rest, and members’ briefs."
+      action={add}
+    >
       <input
         type="search"
         aria-label="Search memory"

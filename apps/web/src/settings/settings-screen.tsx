@@ -6,7 +6,7 @@ import { SETTINGS } from '../navigation/places.ts';
 import { Body, Header, Tabs } from '../ui/page.tsx';
 import { Agents } from './agents/agents.tsx';
 import { Memory } from './memory.tsx';
-import { ProjectSettings } from './project.tsx';
+import { ProjectSettings } from './project/project.tsx';
 import { Providers } from './providers/providers.tsx';
 import { Routing } from './providers/routing.tsx';
 import { Usage } from './usage/usage.tsx';

@@ -1,6 +1,8 @@
 import { type Agent, type AgentEdit, CadreError, type ResponseOf } from '@cadre/protocol';
 import * as z from 'zod';
 import type { Services } from '../host/services.ts';
+import { findNamed } from '../requests/roster.ts';
+import { OPEN_RUN } from '../requests/states.ts';
 import { locateIfGiven } from './locate.ts';
 import { setupBackground } from './setup-background.ts';
 
@@ -27,6 +29,17 @@ export class Agents {
   save(id: string, edit: AgentEdit & { template?: string }, cwd?: string): Agent {
     const location = locateIfGiven(this.#services, cwd);
     return this.#services.settingsFiles.saveAgent(id, edit, location?.project, location?.checkout);
+  }
+
+  async remove(id: string, cwd?: string): Promise<void> {
+    const { store, settingsFiles } = this.#services;
+    const location = locateIfGiven(this.#services, cwd);
+    const agent = findNamed(this.roster(cwd), id, (each) => each.id);
+    const busy = (await store.read.runs.all({ status: OPEN_RUN })).map(({ conversationId }) => conversationId);
+    const project = agent?.origin === 'project' ? location?.project : undefined;
+    if (agent && (await store.read.conversations.count({ id: busy, agentId: agent.id, project })) > 0)
+      throw new CadreError('conflict', `${agent.name} is at work. Stop it, or let it finish, before you delete it.`);
+    settingsFiles.removeAgent(id, location?.project, location?.checkout);
   }
 
   async draft(description: string): Promise<ResponseOf<'POST /agents/draft'>> {

@@ -10,6 +10,7 @@ import { Approvals } from './approvals.ts';
 import { Board } from './board.ts';
 import { Changes } from './changes.ts';
 import { Conversations } from './conversations.ts';
+import { removeProject } from './project-removal.ts';
 import { Projects } from './projects.ts';
 import { ProviderSetup } from './providers.ts';
 import { Requests } from './requests.ts';
@@ -95,6 +96,10 @@ export class Cadre {
 
   startTour(): Promise<{ id: string; project: string; requestId: string }> {
     return startTour(this.#services, this.conversations);
+  }
+
+  removeProject(cwd: string, withConversations: boolean): Promise<void> {
+    return removeProject(this.#services, this, cwd, withConversations);
   }
 
   /** Whatever is still open stays stored, for the next process to resume. */

@@ -1,18 +1,33 @@
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import { CadreError, type Config, type GateResult, type Project, type ResponseOf } from '@cadre/protocol';
+import { basename } from 'node:path';
+import {
+  CadreError,
+  type Config,
+  type GateCheck,
+  type GateResult,
+  type Project,
+  type ResponseOf,
+} from '@cadre/protocol';
+import type { Settings } from '@cadre/settings';
 import type { ProjectRecord } from '@cadre/store';
-import { Files, findCheckout, Repository, suggestGate } from '@cadre/workspace';
+import { Files, findCheckout, quoted, Repository, suggestGate } from '@cadre/workspace';
 import { gateFor } from '../changes/gate.ts';
 import { sandboxProblem } from '../changes/sandbox.ts';
 import { repositoryOptions } from '../changes/targets.ts';
 import type { Services } from '../host/services.ts';
 import { grantTrust, isTrusted, updateProject } from '../requests/trust.ts';
 import { isTour } from '../tour/settings.ts';
+import { listFolders } from './folders.ts';
 import { locate, locateAndFollow, locateIfGiven, realFolder } from './locate.ts';
 
-const MAX_FOLDERS = 1000;
+function checksOf({ config }: Settings): GateCheck[] {
+  return config.agent.verifyCommands.map((check) => {
+    const { command, args, ...options } = check;
+    const line = args ? [command, ...args].map(quoted).join(' ') : command;
+    return { id: hash('sha1', JSON.stringify(check)), line, ...options };
+  });
+}
 
 /** The folders that Cadre works in, and what the user has decided about each. */
 export class Projects {
@@ -30,16 +45,8 @@ export class Projects {
     return { projects: known.map(({ path }) => ({ path, name: basename(path) })), home: places.userHome };
   }
 
-  async folders(typed: string): Promise<ResponseOf<'GET /folders'>> {
-    const path = realFolder(this.#services, typed);
-    const entries = await readdir(path, { withFileTypes: true }).catch((cause) => {
-      throw new CadreError('invalid-input', `The folder ${path} cannot be read.`, { cause });
-    });
-    const names = entries.filter((entry) => entry.isDirectory() && !entry.name.startsWith('.')).map(({ name }) => name);
-    const folders = names
-      .slice(0, MAX_FOLDERS)
-      .map((name) => ({ name, path: join(path, name), isRepository: existsSync(join(path, name, '.git')) }));
-    return { path, parent: dirname(path) === path ? null : dirname(path), folders };
+  folders(typed: string): Promise<ResponseOf<'GET /folders'>> {
+    return listFolders(this.#services, typed);
   }
 
   async describe(cwd: string): Promise<Project> {
@@ -51,7 +58,8 @@ export class Projects {
       path,
       name: basename(path),
       isRepository: findCheckout(path) !== undefined,
-      gate: settings.config.agent.verifyCommands.map(({ name }) => name),
+      gate: checksOf(settings),
+      landing: settings.config.agent.landing,
       suggestedGate: await this.suggestedGate(cwd),
       trust: { ...settings.trust, trusted: await isTrusted(services.store.read, path, settings) },
       allowed: (await services.store.read.projects.find(path))?.allowed ?? [],
@@ -114,21 +122,66 @@ export class Projects {
     return this.describe(cwd);
   }
 
-  /** A gate that the user chose needs no further trust, unless other content in the project still does. */
-  async setGate(cwd: string, commands: string[]): Promise<Project> {
-    if (commands.length === 0) return this.#decide(cwd, { gateDeclined: true });
-    const before = await this.describe(cwd);
-    this.#services.settingsFiles.saveGate(before.path, commands);
-    const after = await this.describe(cwd);
-    return before.trust.trusted ? this.trust(cwd, after.trust.fingerprint) : after;
+  /** Whatever would run something of the project's asks again. */
+  async revokeTrust(cwd: string): Promise<Project> {
+    const project = this.pathOf(cwd);
+    await this.#services.store.write(async (tx) => {
+      await tx.projects.updateAll({ path: project }, { trusted: [] });
+      // An open run would find its old answer under the same key, and never ask.
+      for (const { id, key, question } of await tx.approvals.all({ project, status: 'answered' }))
+        if (question.kind === 'trust' && key !== id) await tx.approvals.update(id, { key: id });
+    });
+    return this.describe(cwd);
   }
 
-  setAllowed(cwd: string, allowed: string[]): Promise<Project> {
-    return this.#decide(cwd, { allowed });
+  /** Adds the lines that the gate lacks. With none, declines the suggested gate. */
+  setGate(cwd: string, lines: string[]): Promise<Project> {
+    if (lines.length === 0) return this.#decide(cwd, () => ({ gateDeclined: true }));
+    return this.#editSettings(cwd, (path, gate) => {
+      const lacking = [...new Set(lines)].filter((line) => !gate.some((check) => check.line === line));
+      this.#services.settingsFiles.editGate(
+        path,
+        lacking.map((line, at) => [gate.length + at, line]),
+      );
+    });
   }
 
-  async #decide(cwd: string, decision: Partial<ProjectRecord>): Promise<Project> {
-    await this.#services.store.write((tx) => updateProject(tx, realFolder(this.#services, cwd), () => decision));
+  /** Null removes the check. Whoever removes the last is not offered a gate again. */
+  async editCheck(cwd: string, checkId: string, line: string | null): Promise<Project> {
+    const project = await this.#editSettings(cwd, (path, gate) => {
+      const index = gate.findIndex(({ id }) => id === checkId);
+      if (index < 0) throw new CadreError('conflict', 'This check has been changed or removed since it was shown.');
+      this.#services.settingsFiles.editGate(path, [[index, line]]);
+    });
+    return project.gate.length > 0 ? project : this.setGate(cwd, []);
+  }
+
+  setLanding(cwd: string, landing: Project['landing']): Promise<Project> {
+    return this.#editSettings(cwd, (path) => this.#services.settingsFiles.saveLanding(path, landing));
+  }
+
+  removeRule(cwd: string, rule: string): Promise<Project> {
+    return this.#decide(cwd, ({ allowed }) => ({ allowed: allowed.filter((other) => other !== rule) }));
+  }
+
+  /** What the user sets here needs no further trust, unless other content in the project still does. */
+  async #editSettings(cwd: string, edit: (path: string, gate: GateCheck[]) => void): Promise<Project> {
+    const services = this.#services;
+    const location = await locateAndFollow(services, cwd);
+    if (isTour(services.places, location)) throw new CadreError('invalid-input', 'The tour’s settings are fixed.');
+    // In one transaction, so that two edits at once each start from what the other has left.
+    await services.store.write(async (tx) => {
+      const before = services.checkedSettingsAt(location);
+      edit(location.project, checksOf(before));
+      const { fingerprint, items } = services.checkedSettingsAt(location).trust;
+      if (items.length === 0 || (await isTrusted(tx, location.project, before)))
+        await grantTrust(tx, location.project, fingerprint);
+    });
+    return this.describe(cwd);
+  }
+
+  async #decide(cwd: string, decide: (project: ProjectRecord) => Partial<ProjectRecord>): Promise<Project> {
+    await this.#services.store.write((tx) => updateProject(tx, this.pathOf(cwd), decide));
     return this.describe(cwd);
   }
 }

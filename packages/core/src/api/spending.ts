@@ -1,6 +1,6 @@
 import type { BudgetConfig, ResponseOf } from '@cadre/protocol';
 import type { Services } from '../host/services.ts';
-import { localDay, spentSoFar } from '../requests/budget.ts';
+import { localDay, periods, raisedLimits, spentSoFar } from '../requests/budget.ts';
 
 export class Spending {
   readonly #services: Services;
@@ -13,12 +13,23 @@ export class Spending {
     const { read } = this.#services.store;
     const first = new Date();
     first.setDate(first.getDate() - days + 1);
-    const { dailyUsd, monthlyUsd } = await spentSoFar(read, '');
-    const { budget } = this.#services.settingsAt().config;
-    return { rows: await read.spending.byDay(localDay(first)), todayUsd: dailyUsd, monthUsd: monthlyUsd, budget };
+    const latest = await read.requests.find((await read.runs.last({}))?.requestId ?? '');
+    const spent = await spentSoFar(read, latest?.id ?? '');
+    const { dailyUsd, monthlyUsd } = await raisedLimits(read, undefined);
+    return {
+      rows: await read.spending.byDay(localDay(first)),
+      todayUsd: spent.dailyUsd,
+      monthUsd: spent.monthlyUsd,
+      budget: this.#services.settingsAt().config.budget,
+      raised: { dailyUsd: dailyUsd || null, monthlyUsd: monthlyUsd || null },
+      latestRequest: latest ? { usd: spent.requestUsd, runs: latest.runs, unpricedTokens: spent.requestTokens } : null,
+    };
   }
 
-  setBudget(budget: Partial<BudgetConfig>): void {
+  /** A limit that the user sets holds at once, in place of one that a resume has raised. */
+  async setBudget(budget: Partial<BudgetConfig>): Promise<void> {
     this.#services.settingsFiles.saveBudget(budget);
+    const period = Object.entries(periods()).flatMap(([name, current]) => (name in budget ? current : []));
+    await this.#services.store.write((tx) => tx.raises.remove({ period }));
   }
 }

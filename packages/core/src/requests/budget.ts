@@ -43,7 +43,7 @@ export function overspend(
 }
 
 /** A raised daily or monthly limit holds for all requests, until that period is over. */
-function periods(day = localDay()): Partial<Record<keyof BudgetConfig, string>> {
+export function periods(day = localDay()): Partial<Record<keyof BudgetConfig, string>> {
   return { dailyUsd: day, monthlyUsd: day.slice(0, 7) };
 }
 

@@ -10,7 +10,7 @@ export function toursFolder({ stateDir }: Places): string {
 }
 
 /** A tour's project is `<tours folder>/<id>/<name>`. */
-export function isTour(places: Places, location: Location | undefined): boolean {
+export function isTour(places: Places, location: Pick<Location, 'project'> | undefined): boolean {
   const [tours, above] = [toursFolder(places), dirname(dirname(location?.project ?? ''))];
   return basename(above) === basename(tours) && dirname(above) === realpathSync.native(places.stateDir);
 }

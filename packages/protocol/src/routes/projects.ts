@@ -1,13 +1,29 @@
 import * as z from 'zod';
 import { TrustItem } from '../approvals.ts';
-import { count, inProject, path, type Route } from './route.ts';
+import { count, done, inProject, path, type Route } from './route.ts';
+
+const GateCheck = z.object({
+  /** Changes with anything in it, so that an edit never meets another check than the one shown. */
+  id: z.string(),
+  name: z.string(),
+  /** What it runs, as a shell line. */
+  line: z.string(),
+  timeoutMs: z.number(),
+  paths: z.array(z.string()).optional(),
+  retries: z.number(),
+  sandbox: z.boolean(),
+});
+export type GateCheck = z.infer<typeof GateCheck>;
+
+const landing = z.enum(['auto', 'review']);
+const shellLine = z.string().trim().min(1).max(10_000);
 
 const Project = z.object({
   path: z.string(),
   name: z.string(),
   isRepository: z.boolean(),
-  /** The names of its gate's commands. */
-  gate: z.array(z.string()),
+  gate: z.array(GateCheck),
+  landing,
   /** Offered while it has no gate, until the user accepts or declines. */
   suggestedGate: z.array(z.string()),
   trust: z.object({ trusted: z.boolean(), fingerprint: z.string(), items: z.array(TrustItem) }),
@@ -26,15 +42,22 @@ export const projectRoutes = {
     response: z.object({ projects: z.array(z.object({ path: z.string(), name: z.string() })), home: z.string() }),
   },
   'GET /folders': {
-    summary: "A folder's subfolders, for picking a project",
+    summary: "A folder's subfolders, for picking a project. For a half-typed name, those that match it",
     query: z.object({ path }),
     response: z.object({
       path: z.string(),
       parent: z.string().nullable(),
+      /** The typed path is no folder, and `path` is the one above it. */
+      isPartial: z.boolean(),
       folders: z.array(z.object({ path: z.string(), name: z.string(), isRepository: z.boolean() })),
     }),
   },
   'GET /project': { summary: "A project's gate, trust and warnings", query: inProject, response: Project },
+  'DELETE /project': {
+    summary: "Takes a project off the list, with its trust and rules. No file is touched, except the tour's sample",
+    body: inProject.extend({ withConversations: z.boolean().default(false) }),
+    response: done,
+  },
   'GET /project/files': {
     summary: 'The files of a project whose path holds a text',
     query: inProject.extend({ q: z.string().max(500).default(''), limit: count(20, 200) }),
@@ -45,14 +68,25 @@ export const projectRoutes = {
     body: inProject.extend({ fingerprint: z.string() }),
     response: Project,
   },
+  'DELETE /project/trust': { summary: 'Takes back all trust in a project', body: inProject, response: Project },
   'PUT /project/gate': {
-    summary: "Saves shell lines as a project's gate; none declines the suggested one",
-    body: inProject.extend({ commands: z.array(z.string().trim().min(1).max(10_000)).max(50) }),
+    summary: "Adds to a project's gate the shell lines that it lacks; none declines the suggested one",
+    body: inProject.extend({ commands: z.array(shellLine).max(50) }),
     response: Project,
   },
-  'PUT /project/allowed': {
-    summary: 'Replaces the rules that are always allowed in a project',
-    body: inProject.extend({ rules: z.array(z.string().max(100_000)).max(1000) }),
+  'PATCH /project/gate': {
+    summary: 'Gives one check another shell line, and keeps its options; null removes it',
+    body: inProject.extend({ checkId: z.string().max(100), line: shellLine.nullable() }),
+    response: Project,
+  },
+  'PUT /project/landing': {
+    summary: "Sets whether green work waits for the user's review",
+    body: inProject.extend({ landing }),
+    response: Project,
+  },
+  'DELETE /project/allowed': {
+    summary: 'Removes one of the rules that are always allowed in a project',
+    body: inProject.extend({ rule: z.string() }),
     response: Project,
   },
   'POST /tour': {

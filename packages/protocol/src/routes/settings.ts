@@ -16,6 +16,11 @@ export const settingRoutes = {
     body: AgentEdit.extend({ template: z.string().optional() }),
     response: Agent,
   },
+  'DELETE /agents/:id': {
+    summary: "Deletes an agent's file. Its conversations stay",
+    query: maybeInProject,
+    response: done,
+  },
   'POST /agents/draft': {
     summary: 'Has a model draft an agent from a description; nothing is saved',
     body: z.object({ description: z.string().trim().min(1).max(10_000) }),
@@ -26,16 +31,21 @@ export const settingRoutes = {
     summary: 'Spend by day, agent and model',
     query: z.object({ days: count(30, 366) }),
     response: z.object({
-      rows: z.array(Usage.extend({ day: z.string(), agent: z.string(), model: z.string() })),
+      rows: z.array(
+        Usage.extend({ day: z.string(), agent: z.string(), model: z.string(), unpricedTokens: z.number() }),
+      ),
       todayUsd: z.number(),
       monthUsd: z.number(),
       budget: Budget,
+      /** The limits to which a resume has raised this day's and this month's. */
+      raised: Budget.pick({ dailyUsd: true, monthlyUsd: true }),
+      latestRequest: z.object({ usd: z.number(), runs: z.number(), unpricedTokens: z.number() }).nullable(),
     }),
   },
   'PUT /budget': { summary: 'Sets the budgets', body: Budget.partial(), response: done },
 
   'GET /memories': {
-    summary: 'Facts ranked as recall ranks them, or the latest without `q`',
+    summary: 'Facts ranked as recall ranks them, or without `q` the latest, less members’ briefs',
     query: maybeInProject.extend({
       q: z.string().max(100_000).optional(),
       conversationId: z.string().optional(),

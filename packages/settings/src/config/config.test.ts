@@ -81,7 +81,7 @@ describe('layers', () => {
     const files = new SettingsFiles(findPlaces(env, PACKAGE_ROOT), env);
     const { config, trust } = files.load(env.HOME);
     expect([config.budget.dailyUsd, config.hooks, trust.items]).toEqual([5, [], []]);
-    expect(() => files.saveGate(env.HOME, ['true'])).toThrow(/no settings of its own/);
+    expect(() => files.editGate(env.HOME, [[0, 'true']])).toThrow(/no settings of its own/);
   });
 
   it('finds its places, and keeps the home private', () => {

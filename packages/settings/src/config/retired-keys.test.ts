@@ -19,7 +19,7 @@ it.each([
 it('a file that has the key can still be edited', () => {
   const world = scratch({ 'home/config.yaml': configWith(true), 'project/.cadre/config.yaml': configWith(true) });
   world.files.saveBudget({ dailyUsd: 5 });
-  world.files.saveGate(world.path('project'), ['npm test']);
+  world.files.editGate(world.path('project'), [[0, 'npm test']]);
   expect(world.load().config).toMatchObject({
     budget: { dailyUsd: 5 },
     agent: { verifyCommands: [{ command: 'npm test' }] },

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type Agent, type AgentEdit, CadreError } from '@cadre/protocol';
 import { agentSchema, foldId, ID_RULE, isAgentId, parseAgent } from '../agents/agent-file.ts';
 import { Findings } from '../files/findings.ts';
@@ -8,7 +8,7 @@ import { isInside } from '../files/paths.ts';
 import { Sources } from '../files/sources.ts';
 import type { Places } from '../places.ts';
 import { defaultAgentFiles } from '../roster.ts';
-import { assertStaysIn, placeAtomically } from './write-file.ts';
+import { assertStaysIn, placeAtomically, removeFile } from './write-file.ts';
 import { YamlDraft } from './yaml-draft.ts';
 
 interface Surroundings {
@@ -24,16 +24,17 @@ export function saveAgent(
   around: Surroundings,
 ): Agent {
   const { places, project } = around;
-  const existing = around.agents.find((agent) => foldId(agent.id) === foldId(id));
+  const existing = findAgent(id, around);
   if (existing && template) {
     throw new CadreError('conflict', `There already is an agent ${quote(existing.id)}. Choose another id.`);
   }
   const inProject = project !== undefined && existing !== undefined && isProjects(existing, places);
   const folder = join(inProject ? join(project, '.cadre') : places.home, 'agents');
   const draft = existing ? draftOf(existing, folder) : newDraft(id.trim().normalize(), template, folder, around);
-  const { tools, ...fields } = edit;
-  draft.patch([], { ...fields, tools: tools ? undefined : tools });
-  if (tools) draft.setList(['tools'], tools, (old, tool) => old === tool);
+  for (const [key, value] of Object.entries(edit)) {
+    if (Array.isArray(value)) draft.setList([key], value, (old, tool) => old === tool);
+    else draft.patch([], { [key]: value });
+  }
   draft.check(agentSchema());
 
   if (inProject) assertStaysIn(project, draft.file);
@@ -42,6 +43,29 @@ export function saveAgent(
   const saved = parseAgent(draft.file, draft.text(), inProject ? 'project' : 'home', new Findings());
   if (!saved) throw new CadreError('internal', `${draft.file} was saved but cannot be read back.`);
   return saved;
+}
+
+/** Removes its file. An agent that this file stood in for comes back. */
+export function removeAgent(id: string, around: Omit<Surroundings, 'templates'>): void {
+  const { places, project, agents } = around;
+  const agent = findAgent(id, around);
+  if (!agent) throw new CadreError('not-found', `There is no agent ${quote(id)}.`);
+  const { name, origin, file } = agent;
+  if (origin === 'claude') {
+    throw new CadreError('invalid-input', `${name} is Claude Code’s. Switch it off, or delete ${file} yourself.`);
+  }
+  const colleagues = agents.filter(({ tier, enabled }) => enabled && tier !== 'specialist');
+  if (origin !== 'project' && colleagues.length === 1 && colleagues[0] === agent) {
+    throw new CadreError('conflict', `${name} is the only colleague that you can write to. Add another first.`);
+  }
+  const folder = join(places.home, 'agents');
+  if (origin === 'project' && project) assertStaysIn(project, dirname(file));
+  if (origin === 'shipped') keepDefaultRoster(folder, places);
+  removeFile(origin === 'shipped' ? join(folder, basename(file)) : file);
+}
+
+function findAgent(id: string, { agents }: Pick<Surroundings, 'agents'>): Agent | undefined {
+  return agents.find((agent) => foldId(agent.id) === foldId(id));
 }
 
 function isProjects({ origin, file }: Agent, places: Places): boolean {

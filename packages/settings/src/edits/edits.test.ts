@@ -41,7 +41,7 @@ describe('config', () => {
     const world = scratch({ 'user/dotfiles/config.yaml': '# Mine.\n' });
     symlinkSync(world.path('user/dotfiles/config.yaml'), world.path('home/config.yaml'));
     symlinkSync(world.path('user/dotfiles'), world.path('project/.cadre'));
-    expect(() => world.files.saveGate(world.path('project'), ['make'])).toThrow(/leads out of the project/);
+    expect(() => world.files.editGate(world.path('project'), [[0, 'make']])).toThrow(/leads out of the project/);
     world.files.saveBudget({ dailyUsd: 1 });
     expect(lstatSync(world.path('home/config.yaml')).isSymbolicLink()).toBe(true);
     expect(world.read('user/dotfiles/config.yaml')).toContain('dailyUsd: 1');
@@ -57,9 +57,63 @@ describe('config', () => {
   it('keeps the options and comments of a gate command that stays', () => {
     const kept = '    - { name: types, command: npx tsc, retries: 1 } # slow\n';
     const world = scratch({ 'project/.cadre/config.yml': `agent:\n  verifyCommands:\n    - old\n${kept}` });
-    world.files.saveGate(world.path('project'), ['npx tsc', '! grep -r "a: b" .']);
+    world.files.editGate(world.path('project'), [
+      [2, '! grep -r "a: b" .'],
+      [0, null],
+    ]);
     expect(world.read('project/.cadre/config.yml')).toContain(kept);
     expect(world.load().config.agent.verifyCommands.map(({ name }) => name)).toEqual(['types', '! grep -r "a: b" .']);
+  });
+
+  it("begins a project's gate as the home's, and can empty it", () => {
+    const home = 'agent:\n  verifyCommands: [make, { name: e2e, command: make, args: [e2e], sandbox: false }]';
+    const world = scratch({ 'home/config.yaml': home });
+    const gateAfter = (...edits) => {
+      world.files.editGate(world.path('project'), edits);
+      return world.load().config.agent.verifyCommands;
+    };
+    expect(gateAfter([1, 'make e2e -j2'])).toMatchObject([
+      { command: 'make' },
+      { name: 'e2e', command: 'make e2e -j2', args: undefined, sandbox: false },
+    ]);
+    expect([gateAfter([0, null], [0, null]), world.read('home/config.yaml')]).toEqual([[], home]);
+    expect(gateAfter([0, 'true'])).toMatchObject([{ command: 'true' }]);
+  });
+
+  it('keeps every comment, whatever is removed or replaced', () => {
+    const agent = `# 1\nmodel: a/b # 2\n\n# 3\nsoul: | # 4\n  Calm.\ntools: # 5\n  # 6\n  - grep # 7\n  # 8\n  - glob
+disallowedTools: [ grep, # 9\n  glob ]\n# 10\neffort: low # 11\n# 12\n`;
+    const config = `# 1\nproviders: # 2\n  # 3\n  a: # 4\n    type: openai # 5\n    models:\n      - m # 6\n  # 7
+routing:\n  # 8\n  defaultProvider: a # 9\n  tiers: { quick: a/m } # 10\n`;
+    const project = `agent: # 1\n  verifyCommands: # 2\n    - a # 3\n    # 4\n    - command: b # 5\n      args: [c] # 6\n`;
+    const texts = { 'home/agents/a.yaml': agent, 'home/config.yaml': config, 'project/.cadre/config.yaml': project };
+    const world = scratch();
+    const list = fc.constantFrom(null, [], ['glob'], ['git_log', 'grep']);
+    const fields = {
+      model: fc.constantFrom(null, 'c/d'),
+      soul: fc.constantFrom(null, 'A', 'A\nB'),
+      effort: fc.constant(null),
+    };
+    const agentEdit = fc.record({ ...fields, tools: list, disallowedTools: list }, { requiredKeys: [] });
+    const edit = fc.oneof(
+      agentEdit.map((each) => () => world.files.saveAgent('a', each)),
+      fc
+        .constantFrom(null, 'x', 'x\ny')
+        .chain((line) => fc.nat(1).map((at) => () => world.files.editGate(world.path('project'), [[at, line]]))),
+      fc.constantFrom(
+        () => world.files.saveRouting({ defaultProvider: null, tiers: { quick: null } }),
+        () => world.files.saveProvider('a', { type: 'openai', models: null }),
+        () => world.load().config.providers.a && world.files.removeProvider('a'),
+      ),
+    );
+    const commentsOf = (text) => text.match(/# \d+/g).sort();
+    const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 6 }), (edits) => {
+      for (const [name, text] of Object.entries(texts)) world.put(name, text);
+      for (const apply of edits) apply();
+      for (const [name, text] of Object.entries(texts))
+        expect(commentsOf(world.read(name)), world.read(name)).toEqual(commentsOf(text));
+    });
+    fc.assert(property, { seed: 1, numRuns: 20 });
   });
 });
 
@@ -154,6 +208,16 @@ describe('agents', () => {
       file: world.path('home/agents/research.yaml'),
     });
     expect(world.load().agents).toHaveLength(7);
+  });
+
+  it("removes a shipped one alone, but neither the last colleague nor Claude Code's", () => {
+    const world = scratch({ 'user/.claude/agents/a.md': '---\nname: a\ndescription: Looks\n---\nLook.' });
+    for (const id of ['Docs', 'engineer']) world.files.removeAgent(id);
+    expect(() => world.files.removeAgent('assistant')).toThrow(/only colleague/);
+    expect(() => world.files.removeAgent('a')).toThrow(/Switch it off/);
+    expect(() => world.files.removeAgent('docs')).toThrow(refusal('not-found'));
+    const left = world.load().agents.map(({ id }) => id);
+    expect(left).toEqual(['assistant', 'backend', 'frontend', 'research', 'tests', 'a']);
   });
 
   it('edits the file that one came from', () => {

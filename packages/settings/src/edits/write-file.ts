@@ -30,6 +30,14 @@ export function writeAtomically(path: string, text: string, mode = 0o666): void 
   });
 }
 
+export function removeFile(path: string): void {
+  try {
+    rmSync(path, { force: true });
+  } catch (cause) {
+    throw new CadreError('invalid-config', `Cannot remove ${path}: ${messageOf(cause)}`, { cause });
+  }
+}
+
 /** A repository could hold a link that turns an edit of its settings into an edit of the user's. */
 export function assertStaysIn(project: string, file: string): void {
   if (isInside(realPath(project), realPath(file))) return;

@@ -6,6 +6,7 @@ import {
   isCollection,
   isMap,
   isNode,
+  isPair,
   isScalar,
   isSeq,
   type Node,
@@ -17,6 +18,7 @@ import { Findings } from '../files/findings.ts';
 import { MAX_FILE_BYTES, Sources } from '../files/sources.ts';
 import { parseYaml, readYaml } from '../files/yaml.ts';
 import { writeAtomically } from './write-file.ts';
+import { inheritComments, removeEntry } from './yaml-comments.ts';
 
 type Path = readonly (string | number)[];
 
@@ -40,6 +42,12 @@ export class YamlDraft {
     this.#style = styleOf(text ?? '');
   }
 
+  /** The value as it is written, with every scalar as text. */
+  get(path: Path): unknown {
+    const node = this.#document.getIn(path, true);
+    return isNode(node) ? node.toJS(this.#document) : node;
+  }
+
   /** Sets the keys of a map: null removes one, and one that is left out stays as it is. */
   patch(path: Path, fields: Record<string, unknown>): void {
     for (const [key, value] of Object.entries(fields)) {
@@ -49,7 +57,13 @@ export class YamlDraft {
   }
 
   remove(path: Path): void {
-    if (this.#document.hasIn(path)) this.#document.deleteIn(path);
+    const parent = this.#document.getIn(path.slice(0, -1), true);
+    if (!isMap(parent) && !isSeq(parent)) return;
+    const last = path.at(-1);
+    const index = parent.items.findIndex((item, at) =>
+      isPair(item) ? (isScalar(item.key) ? item.key.value : item.key) === last : at === last,
+    );
+    if (index >= 0) removeEntry(parent, index);
   }
 
   set(path: Path, value: unknown): void {
@@ -69,9 +83,11 @@ export class YamlDraft {
     }
     if (old.items.length === 0) old.flow = false;
     const written = old.items.map((node) => ({ node, value: node.toJS(this.#document) as unknown }));
-    old.items = items.map(
+    const nodes = items.map(
       (item) => written.find(({ value }) => isSame(value, item))?.node ?? this.#replacing(null, item),
     );
+    for (const { node } of written) if (!nodes.includes(node)) removeEntry(old, old.items.indexOf(node));
+    old.items = nodes;
   }
 
   text(): string {
@@ -104,7 +120,7 @@ export class YamlDraft {
     const document = this.#document;
     const old: unknown =
       path.length === 0 ? document.contents : this.#collectionAt(path.slice(0, -1)).get(path.at(-1), true);
-    if (isMap(old) && old.items.length === 0) old.flow = false;
+    if (isCollection(old) && old.items.length === 0) old.flow = false;
     if (isCollection(old)) return old as YAMLMap;
     const map = this.#replacing(old, isAlias(old) ? old.toJS(document) : {}) as YAMLMap;
     if (path.length === 0) document.contents = map;
@@ -114,7 +130,7 @@ export class YamlDraft {
 
   #replacing(old: unknown, value: unknown): Node {
     const node = this.#document.createNode(value, asWritten, { aliasDuplicateObjects: false });
-    if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
+    if (isNode(old)) inheritComments(node, old);
     return node;
   }
 }

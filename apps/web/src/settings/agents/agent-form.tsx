@@ -1,11 +1,11 @@
 import { AGENT_TIERS, type Agent, type AgentEdit, type AgentTier, type Effort } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { splitList } from '../../lib/lists.ts';
-import { Button } from '../../ui/button.tsx';
+import { Actions, Button } from '../../ui/button.tsx';
 import { Columns, Form, Input, Select, TextArea } from '../../ui/form.tsx';
 import { EffortOptions, ModelOptions, WordOptions } from '../../ui/options.tsx';
+import { ToolFields, toolsOf } from './tool-fields.tsx';
 
-function fieldsOf(text: (name: string) => string): AgentEdit {
+function fieldsOf(text: (name: string) => string, data: FormData): AgentEdit {
   return {
     name: text('name'),
     tier: text('tier') as AgentTier,
@@ -14,14 +14,15 @@ function fieldsOf(text: (name: string) => string): AgentEdit {
     systemPrompt: text('systemPrompt'),
     model: text('model') || null,
     effort: (text('effort') as Effort) || null,
-    tools: text('tools') ? splitList(text('tools'), ',') : null,
+    ...toolsOf(text, data),
     maxTurns: Number(text('maxTurns')) || null,
   };
 }
 
 /** Only what was changed is written, so the rest of the agent's file stays as its author left it. */
 export function changedFields(fields: AgentEdit, before: Agent): AgentEdit {
-  const spelled = (value: unknown): string => String(value ?? '').trim();
+  const spelled = (value: unknown): string =>
+    Array.isArray(value) ? JSON.stringify(value.toSorted()) : String(value ?? '').trim();
   return Object.fromEntries(
     Object.entries(fields).filter(([key, value]) => spelled(value) !== spelled(before[key as keyof AgentEdit])),
   );
@@ -29,13 +30,16 @@ export function changedFields(fields: AgentEdit, before: Agent): AgentEdit {
 
 interface AgentFormProps {
   agent: Partial<Agent>;
+  keptAs: string;
   isSaving: boolean;
   onSave(fields: AgentEdit): void;
+  /** Throws away what was typed. */
+  onCancel(): void;
 }
 
-export function AgentForm({ agent, isSaving, onSave }: AgentFormProps): ReactNode {
+export function AgentForm({ agent, keptAs, isSaving, onSave, onCancel }: AgentFormProps): ReactNode {
   return (
-    <Form onSubmit={(text) => onSave(fieldsOf(text))}>
+    <Form keptAs={keptAs} onSubmit={(text, data) => onSave(fieldsOf(text, data))}>
       <Columns>
         <Input label="Name" name="name" required defaultValue={agent.name} />
         <Select label="Tier" name="tier" defaultValue={agent.tier ?? 'specialist'}>
@@ -60,17 +64,15 @@ export function AgentForm({ agent, isSaving, onSave }: AgentFormProps): ReactNod
           <option value="">Inherited</option>
           <EffortOptions />
         </Select>
-        <Input
-          label="Tools"
-          name="tools"
-          defaultValue={agent.tools?.join(', ')}
-          hint="Separated by commas. Empty means all."
-        />
         <Input label="Model calls per run" name="maxTurns" type="number" min={1} defaultValue={agent.maxTurns} />
       </Columns>
-      <Button type="submit" look="primary" isBusy={isSaving}>
-        Save
-      </Button>
+      <ToolFields agent={agent} />
+      <Actions>
+        <Button type="submit" look="primary" isBusy={isSaving}>
+          Save
+        </Button>
+        <Button onClick={onCancel}>Discard changes</Button>
+      </Actions>
     </Form>
   );
 }

@@ -1,11 +1,12 @@
 import type { Agent, AgentTier } from '@cadre/protocol';
-import { Pencil, Plus } from 'lucide-react';
+import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useAction, useApi } from '../../api/queries.ts';
-import { useCwd } from '../../api/workplace.ts';
+import { useCwd, useProject } from '../../api/workplace.ts';
+import { forgetKept } from '../../lib/kept.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { Dialog } from '../../ui/dialog.tsx';
-import { Loaded } from '../../ui/feedback.tsx';
+import { Confirm, Dialog } from '../../ui/dialog.tsx';
+import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Switch } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Badge } from '../../ui/status.tsx';
@@ -19,38 +20,72 @@ const TIERS: [AgentTier, title: string, hint: string][] = [
   ['specialist', 'Specialists', 'A pool that every colleague can delegate to.'],
 ];
 
+const DELETION: Record<Exclude<Agent['origin'], 'claude'>, (file: string) => string> = {
+  shipped: () => 'It can be added again from its template.',
+  home: (file) => `${file} is deleted, so it leaves every project.`,
+  project: (file) => `${file} is deleted.`,
+};
+
 function Row({ agent, cwd }: { agent: Agent; cwd: string | undefined }): ReactNode {
-  const [isEditing, setEditing] = useState(false);
-  const { mutate, isPending } = useAction('PUT /agents/:id');
-  const { id, name, origin } = agent;
-  const close = (): void => setEditing(false);
+  const [dialog, setDialog] = useState<'edit' | 'delete'>();
+  const save = useAction('PUT /agents/:id');
+  const remove = useAction('DELETE /agents/:id');
+  const { id, name, origin, file } = agent;
+  const keptAs = `agent ${origin === 'project' ? file : id}`;
+  const close = (): void => setDialog(undefined);
+  const finish = (): void => {
+    forgetKept(keptAs);
+    close();
+  };
   return (
     <AgentLine agent={agent}>
       {origin === 'project' && <Badge>Project</Badge>}
       {origin === 'claude' && <Badge>Claude Code</Badge>}
-      <IconButton label={`Edit ${name}`} icon={Pencil} onClick={() => setEditing(true)} />
+      <span className="flex">
+        <IconButton label={`Edit ${name}`} icon={Pencil} onClick={() => setDialog('edit')} />
+        {origin !== 'claude' && (
+          <IconButton label={`Delete ${name}`} icon={Trash2} onClick={() => setDialog('delete')} />
+        )}
+      </span>
       <Switch
         label={`Enable ${name}`}
         isOn={agent.enabled}
-        onChange={(enabled) => mutate({ id, query: { cwd }, body: { enabled } })}
+        onChange={(enabled) => save.mutate({ id, query: { cwd }, body: { enabled } })}
       />
-      {isEditing && (
+      {dialog === 'edit' && (
         <Dialog title={name} onClose={close}>
+          {origin === 'claude' && (
+            <Notice tone="neutral">{`It comes from ${file}, which Cadre never changes or deletes. Saving makes a copy.`}</Notice>
+          )}
           <AgentForm
             agent={agent}
-            isSaving={isPending}
+            keptAs={keptAs}
+            isSaving={save.isPending}
+            onCancel={finish}
             onSave={(fields) =>
-              mutate({ id, query: { cwd }, body: changedFields(fields, agent) }, { onSuccess: close })
+              save.mutate({ id, query: { cwd }, body: changedFields(fields, agent) }, { onSuccess: finish })
             }
           />
         </Dialog>
+      )}
+      {dialog === 'delete' && origin !== 'claude' && (
+        <Confirm
+          title={`Delete ${name}?`}
+          verb="Delete"
+          onClose={close}
+          onConfirm={() => remove.mutate({ id, query: { cwd } })}
+        >
+          {DELETION[origin](file)} Its conversations can still be read.
+        </Confirm>
       )}
     </AgentLine>
   );
 }
 
 export function Agents(): ReactNode {
-  const cwd = useCwd();
+  const inView = useCwd();
+  // The tour has a cast of its own, which is not the user's to edit.
+  const cwd = useProject(inView)?.isTour ? undefined : inView;
   const [isAdding, setAdding] = useState(false);
   const add = (
     <Button icon={Plus} onClick={() => setAdding(true)}>

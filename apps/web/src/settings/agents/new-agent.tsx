@@ -1,6 +1,7 @@
 import type { Agent, AgentEdit } from '@cadre/protocol';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useAction } from '../../api/queries.ts';
+import { forgetKept, useKept } from '../../lib/kept.ts';
 import { freeId } from '../../lib/lists.ts';
 import { Actions, Button } from '../../ui/button.tsx';
 import { Form, TextArea } from '../../ui/form.tsx';
@@ -13,20 +14,32 @@ interface NewAgentProps {
   onDone(): void;
 }
 
+/** An agent's id may be in any script. */
+const ID_WORDS = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu;
+const KEPT = { description: 'new agent description', start: 'new agent start', form: 'new agent' };
+
 export function NewAgent({ agents, templates, onDone }: NewAgentProps): ReactNode {
-  const [start, setStart] = useState<Partial<Agent>>();
+  const [start, setStart] = useKept<Partial<Agent> | null>(KEPT.start, null);
   const draft = useAction('POST /agents/draft');
   const create = useAction('PUT /agents/:id');
-  const save = (fields: AgentEdit): void => {
-    const template = templates.find((one) => one === start);
-    const body = template ? { ...changedFields(fields, template), template: template.id } : fields;
-    const id = freeId((fields.name === start?.name && start?.id) || (fields.name ?? ''), agents);
-    create.mutate({ id, query: {}, body }, { onSuccess: onDone });
+  const finish = (): void => {
+    for (const key of Object.values(KEPT)) forgetKept(key);
+    onDone();
   };
-  if (start) return <AgentForm agent={start} isSaving={create.isPending} onSave={save} />;
+  const save = (fields: AgentEdit): void => {
+    const template = templates.find(({ file }) => file === start?.file);
+    const body = template ? { ...changedFields(fields, template), template: template.id } : fields;
+    const id = freeId((fields.name === start?.name && start?.id) || (fields.name ?? ''), agents, ID_WORDS);
+    create.mutate({ id, query: {}, body }, { onSuccess: finish });
+  };
+  if (start)
+    return <AgentForm agent={start} keptAs={KEPT.form} isSaving={create.isPending} onSave={save} onCancel={finish} />;
   return (
     <>
-      <Form onSubmit={(text) => draft.mutate({ body: { description: text('description') } }, { onSuccess: setStart })}>
+      <Form
+        keptAs={KEPT.description}
+        onSubmit={(text) => draft.mutate({ body: { description: text('description') } }, { onSuccess: setStart })}
+      >
         <TextArea
           label="Describe it"
           name="description"

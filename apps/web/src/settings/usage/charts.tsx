@@ -9,8 +9,15 @@ const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric',
 const DAY_MS = 86_400_000;
 
 const costOf = (rows: Rows): number => sum(rows, ({ costUsd }) => costUsd);
+export const hasUnpriced = (rows: Rows): boolean => rows.some(({ unpricedTokens }) => unpricedTokens > 0);
 export const tokensOf = (rows: Rows): number =>
   sum(rows, ({ inputTokens, outputTokens }) => inputTokens + outputTokens);
+
+/** What the provider charges for a model with no price is not known. */
+function spellCost(rows: Rows): string {
+  if (!hasUnpriced(rows)) return money(costOf(rows));
+  return costOf(rows) > 0 ? `Over ${money(costOf(rows))}` : 'No price';
+}
 
 export function cacheRate(rows: Rows): string {
   const input = sum(rows, ({ inputTokens }) => inputTokens);
@@ -95,7 +102,7 @@ export function Breakdown({
               </th>
               <td>{amount(tokensOf(group))}</td>
               <td>{cacheRate(group)}</td>
-              <td>{money(costOf(group))}</td>
+              <td>{spellCost(group)}</td>
             </tr>
           ))}
         </tbody>

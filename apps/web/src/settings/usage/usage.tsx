@@ -1,30 +1,21 @@
 import type { ResponseOf } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
-import { toast } from 'sonner';
-import { useAction, useSearch } from '../../api/queries.ts';
+import { useSearch } from '../../api/queries.ts';
 import { useCwd, useNames } from '../../api/workplace.ts';
 import { amount, money } from '../../lib/format.ts';
-import { Button } from '../../ui/button.tsx';
-import { Loaded } from '../../ui/feedback.tsx';
-import { Columns, Form, Input } from '../../ui/form.tsx';
+import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Section } from '../../ui/page.tsx';
-import { Breakdown, cacheRate, DailyChart, tokensOf } from './charts.tsx';
+import { Budgets, limitInForce } from './budgets.tsx';
+import { Breakdown, cacheRate, DailyChart, hasUnpriced, tokensOf } from './charts.tsx';
 
 type Spend = ResponseOf<'GET /usage'>;
 
-const LIMITS: [keyof Spend['budget'], label: string, step: string, hint?: string][] = [
-  ['requestUsd', 'Dollars per request', 'any'],
-  ['dailyUsd', 'Dollars per day', 'any'],
-  ['monthlyUsd', 'Dollars per month', 'any'],
-  ['requestRuns', 'Runs per request', '1'],
-  ['requestTokens', 'Tokens per request', '1', 'Binds models whose price is unknown.'],
-];
-
-function Figures({ spend: { rows, todayUsd, monthUsd, budget }, days }: { spend: Spend; days: number }): ReactNode {
+function Figures({ spend, days }: { spend: Spend; days: number }): ReactNode {
+  const { rows, todayUsd, monthUsd } = spend;
   const of = (limit: number | null): string => (limit === null ? 'no limit' : `of ${money(limit)}`);
   const figures = [
-    ['Today', money(todayUsd), of(budget.dailyUsd)],
-    ['This month', money(monthUsd), of(budget.monthlyUsd)],
+    ['Today', money(todayUsd), of(limitInForce(spend, 'dailyUsd'))],
+    ['This month', money(monthUsd), of(limitInForce(spend, 'monthlyUsd'))],
     ['Tokens', amount(tokensOf(rows)), `in ${days} days`],
     ['Cache hit rate', cacheRate(rows), 'of input tokens'],
   ];
@@ -39,38 +30,6 @@ function Figures({ spend: { rows, todayUsd, monthUsd, budget }, days }: { spend:
         </div>
       ))}
     </dl>
-  );
-}
-
-function Budgets({ budget }: Pick<Spend, 'budget'>): ReactNode {
-  const save = useAction('PUT /budget');
-  const submit = (text: (name: string) => string): void => {
-    const limits = LIMITS.map(([key]) => [key, text(key) ? Number(text(key)) : null] as const);
-    const body = Object.fromEntries(limits.filter(([key, limit]) => limit !== budget[key]));
-    save.mutate({ body }, { onSuccess: () => toast('Budgets saved') });
-  };
-  return (
-    <Section title="Budgets" hint="No model call starts once one is spent. Empty means no limit.">
-      <Form key={JSON.stringify(budget)} onSubmit={submit}>
-        <Columns>
-          {LIMITS.map(([key, label, step, hint]) => (
-            <Input
-              key={key}
-              name={key}
-              label={label}
-              hint={hint}
-              type="number"
-              min={0}
-              step={step}
-              defaultValue={budget[key] ?? ''}
-            />
-          ))}
-        </Columns>
-        <Button type="submit" isBusy={save.isPending}>
-          Save budgets
-        </Button>
-      </Form>
-    </Section>
   );
 }
 
@@ -97,6 +56,11 @@ export function Usage(): ReactNode {
         <>
           <Section title="Usage" hint="In all projects." action={period}>
             <Figures spend={spend} days={days} />
+            {hasUnpriced(spend.rows) && (
+              <Notice tone="neutral">
+                The dollars leave out models that have no price. Only the budgets of tokens and runs bind those.
+              </Notice>
+            )}
             {spend.rows.length === 0 ? (
               <p className="card p-6 text-center text-muted">No model was called in this period.</p>
             ) : (
@@ -107,7 +71,7 @@ export function Usage(): ReactNode {
               </>
             )}
           </Section>
-          <Budgets budget={spend.budget} />
+          <Budgets spend={spend} />
         </>
       )}
     </Loaded>
