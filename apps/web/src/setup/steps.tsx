@@ -8,7 +8,7 @@ import { useAgents, useColleagues } from '../api/workplace.ts';
 import { FolderForm } from '../navigation/folder-dialog.tsx';
 import { useOpenChat } from '../navigation/navigation.ts';
 import { AgentLine } from '../settings/agents/agent-line.tsx';
-import { ProjectSettings } from '../settings/project.tsx';
+import { ProjectSettings } from '../settings/project/project.tsx';
 import { Providers } from '../settings/providers/providers.tsx';
 import { Actions, Button } from '../ui/button.tsx';
 import { Loaded, Notice } from '../ui/feedback.tsx';
