@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Fact } from '@cadre/protocol';
+import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { eventually, hang, inOneReply, plan, read, say, sayJson, task, use } from './support/script.ts';
 import { openWorld, READER } from './support/world.ts';
@@ -76,6 +78,41 @@ test('memory_search finds an earlier conversation and a member’s brief, which 
   const [asking, answered] = world.calls('lead').slice(-2);
   expect(asking?.text).not.toMatch(/Polish/);
   expect(answered?.results).toEqual([expect.stringMatching(/Polish the gargoyle/), expect.stringMatching(/is copper/)]);
+});
+
+test('a home thread is told of corrected and forgotten facts, and its captures count per day', async () => {
+  const script = {
+    'job:capture': fact('Billing deploys with Nomad.'),
+    lead: ({ latest }) => (/Look it up/.test(latest) ? use('memory_search', { query: 'Nomad office' }) : undefined),
+  };
+  const world = await openWorld({ script, config: { memory: { capture: { maxPerConversation: 1 } } } });
+  const server = await world.serve();
+  const { api } = server;
+  const open = (home: boolean) => api('POST /conversations', { body: { agentId: 'lead', cwd: world.project, home } });
+  const [home, chat] = [await open(true), await open(false)];
+  const answerTo = async (text: string, { id } = home) => {
+    await server.send(id, text);
+    await server.settled(id);
+    return world.calls('lead').at(-1)?.latest;
+  };
+  await answerTo(LONG);
+  expect(await answerTo('The office is in Tartu, and billing is done there too.')).toContain('deploys with Nomad');
+  expect(world.calls('job:capture')).toHaveLength(1);
+  const [{ id }] = (await api('GET /memories')).memories;
+
+  await api('PATCH /memories/:id', { id, body: { text: 'Billing deploys with Nomad on Fridays.' } });
+  expect(await answerTo('Thanks.')).toMatch(/corrects the earlier note.*Nomad on Fridays/);
+  expect(await answerTo('Look it up.', chat)).toContain('For the record');
+  await api('DELETE /memories/:id', { id });
+  expect(await answerTo('Thanks again.')).toContain(`[${id}] is withdrawn`);
+  const found = await answerTo('Look it up.', await open(false));
+  expect([/Tartu/.test(found), /Nomad/.test(found)]).toEqual([true, false]);
+
+  const database = new Database(join(world.home, 'cadre.db'));
+  database.exec('update requests set "createdAt" = "createdAt" - 25 * 3600 * 1000').close();
+  await answerTo(`A day later: ${LONG}`);
+  await answerTo(`And once more: ${LONG}`);
+  expect(world.calls('job:capture')).toHaveLength(2);
 });
 
 test('the command line adds, searches, forgets, exports and imports', async () => {

@@ -7,6 +7,7 @@ import { Body, Header, Tabs } from '../ui/page.tsx';
 import { Agents } from './agents/agents.tsx';
 import { Memory } from './memory.tsx';
 import { ProjectSettings } from './project/project.tsx';
+import { Removal } from './project/removal.tsx';
 import { Providers } from './providers/providers.tsx';
 import { Routing } from './providers/routing.tsx';
 import { Usage } from './usage/usage.tsx';
@@ -26,7 +27,10 @@ export function SettingsScreen(): ReactNode {
             <Providers />
             <Routing />
           </Route>
-          <Route path="/settings/project">{cwd ? <ProjectSettings cwd={cwd} /> : <NoProject />}</Route>
+          <Route path="/settings/project">
+            {cwd ? <ProjectSettings cwd={cwd} /> : <NoProject />}
+            {cwd && <Removal cwd={cwd} />}
+          </Route>
           <Route path="/settings/memory" component={Memory} />
           <Route path="/settings/usage" component={Usage} />
           <Redirect to="/settings/agents" replace />

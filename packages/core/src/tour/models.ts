@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CadreError, type ModelInfo } from '@cadre/protocol';
 import type { ModelAnswer, ModelRequest, Models } from '@cadre/providers';
-import { OUT_OF_SCRIPT, SCRIPT } from './script.ts';
+import { nextLine } from './script.ts';
 
 const MS_PER_WORD = 30;
 
@@ -30,15 +30,14 @@ export class TourModels implements Models {
 
   async complete({ system, history, signal, onDelta }: ModelRequest): Promise<ModelAnswer> {
     const part = system.at(-1)?.split('\n').at(-1) ?? '';
-    const step = history.filter(({ kind }) => kind === 'reply').length;
-    const { text, calls = [] } = SCRIPT[part]?.[step] ?? OUT_OF_SCRIPT;
+    const { text, calls = [] } = nextLine(part, history);
     for (const word of text.split(/(?<= )/)) {
       await sleep(MS_PER_WORD, undefined, { signal });
       onDelta?.('text', word);
     }
     return {
       text,
-      calls: calls.map(([name, args], index) => ({ id: `tour_${step}_${index}`, name, args })),
+      calls: calls.map(([name, args], index) => ({ id: `tour_${history.length}_${index}`, name, args })),
       stop: 'done',
       usage: { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 },
     };

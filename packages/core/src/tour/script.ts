@@ -1,14 +1,21 @@
 import type { ToolCall } from '@cadre/protocol';
+import type { Turn } from '@cadre/providers';
 
-export interface Line {
+interface Line {
   text: string;
   calls?: [name: string, args: ToolCall['args']][];
 }
 
 export const TOUR_REQUEST = 'Add a tip to the bill splitter, and print the shares as a proper receipt.';
 
-export const OUT_OF_SCRIPT: Line = {
-  text: 'The tour’s script ends here, and no model is behind it. Add a provider and pick one of your own projects to do real work.',
+const TIP_TASK = 'Add an optional tip percentage to split() in split.mjs.';
+const RECEIPT_TASK = 'Make receipt() in receipt.mjs print one line per person, in dollars.';
+
+/** What each part must be asked, for its lines to be true. */
+const CUES: Record<string, string> = { assistant: TOUR_REQUEST, backend: TIP_TASK, frontend: RECEIPT_TASK };
+
+const OUT_OF_SCRIPT: Line = {
+  text: 'The tour’s script has no line for this, and no model is behind it. Add a provider and pick one of your own projects to do real work.',
 };
 
 const CARELESS_SPLIT = `/** Each person's share, in cents, with the tip. */
@@ -24,11 +31,8 @@ export const SCRIPT: Record<string, Line[]> = {
     {
       text: '**This is a scripted tour:** no model is called, but the worktrees, the checks and the landing are real.\n\nThe two parts are independent, so I am starting two specialists at once, each in its own worktree.',
       calls: [
-        ['run_specialist', { agentId: 'backend', task: 'Add an optional tip percentage to split() in split.mjs.' }],
-        [
-          'run_specialist',
-          { agentId: 'frontend', task: 'Make receipt() in receipt.mjs print one line per person, in dollars.' },
-        ],
+        ['run_specialist', { agentId: 'backend', task: TIP_TASK }],
+        ['run_specialist', { agentId: 'frontend', task: RECEIPT_TASK }],
       ],
     },
     {
@@ -71,3 +75,14 @@ export const SCRIPT: Record<string, Line[]> = {
     { text: 'receipt() prints a line such as `Person 1: $3.34` for each share.' },
   ],
 };
+
+/** The script holds only while its cue is all that was asked, and each call and each part has gone as written. */
+export function nextLine(part: string, history: readonly Turn[]): Line {
+  const [asked, another] = history.filter((turn) => turn.kind === 'message' && turn.source !== 'gate');
+  const isCued = asked?.text.endsWith(`${CUES[part]}`) && !another;
+  const hasStrayed = history.some(
+    (turn) => turn.kind === 'result' && (turn.isError || turn.text.includes(OUT_OF_SCRIPT.text)),
+  );
+  const step = history.filter(({ kind }) => kind === 'reply').length;
+  return (isCued && !hasStrayed && SCRIPT[part]?.[step]) || OUT_OF_SCRIPT;
+}

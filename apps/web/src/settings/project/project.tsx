@@ -4,14 +4,13 @@ import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Gate } from './gate.tsx';
 import { Allowed, Review, Trust } from './permissions.tsx';
-import { RemoveProject } from './removal.tsx';
 
 export function ProjectSettings({ cwd }: { cwd: string }): ReactNode {
   return (
     <Loaded query={useApi('GET /project', { query: { cwd } })}>
       {(project) => (
         <>
-          <Section title={project.name} hint={project.path} action={<RemoveProject project={project} />}>
+          <Section title={project.name} hint={project.path}>
             {project.isTour && <Notice tone="neutral">This is the tour’s sample. Its settings are fixed.</Notice>}
             {!project.isRepository && (
               <Notice tone="neutral">

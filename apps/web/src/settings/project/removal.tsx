@@ -1,40 +1,43 @@
-import type { Project } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../../api/client.ts';
 import { queryClient, useTask } from '../../api/queries.ts';
-import { chosenProject } from '../../api/workplace.ts';
+import { chosenProject, useProject } from '../../api/workplace.ts';
+import { folderName } from '../../lib/format.ts';
 import { Button } from '../../ui/button.tsx';
 import { Confirm } from '../../ui/dialog.tsx';
 import { Checkbox } from '../../ui/form.tsx';
+import { Section } from '../../ui/page.tsx';
 
-async function removeProject({ path, name }: Project, withConversations: boolean): Promise<void> {
-  await call('DELETE /project', { body: { cwd: path, withConversations } });
+async function removeProject(cwd: string, withConversations: boolean): Promise<void> {
+  await call('DELETE /project', { body: { cwd, withConversations } });
   // With none chosen, the first of the list is in view, which must not be this one.
   await queryClient.refetchQueries({ queryKey: ['GET /projects'] });
   chosenProject.set('');
   navigate('/');
-  toast(`${name} is removed.`);
+  toast(`${folderName(cwd)} is removed.`);
 }
 
-export function RemoveProject({ project }: { project: Project }): ReactNode {
+/** Needs nothing but the path, so that a project whose settings are broken or whose folder is gone can be removed. */
+export function Removal({ cwd }: { cwd: string }): ReactNode {
+  const isTour = useProject(cwd)?.isTour;
   const [isAsking, setAsking] = useState(false);
   const [withConversations, setWithConversations] = useState(false);
-  const remove = useTask(() => removeProject(project, withConversations));
+  const remove = useTask(() => removeProject(cwd, withConversations));
   return (
-    <>
+    <Section title="Remove" hint={isTour ? 'The sample goes with its files.' : 'Your files are not touched.'}>
       <Button look="danger" isBusy={remove.isPending} onClick={() => setAsking(true)}>
         Remove project
       </Button>
       {isAsking && (
         <Confirm
-          title={`Remove ${project.name}?`}
+          title={`Remove ${folderName(cwd)}?`}
           verb="Remove"
           onClose={() => setAsking(false)}
           onConfirm={() => remove.mutate()}
         >
-          {project.isTour ? (
+          {isTour ? (
             <p>The sample’s files and conversations are deleted. The tour can be taken again.</p>
           ) : (
             <>
@@ -49,6 +52,6 @@ export function RemoveProject({ project }: { project: Project }): ReactNode {
           )}
         </Confirm>
       )}
-    </>
+    </Section>
   );
 }

@@ -1,0 +1,120 @@
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { oneRound } from '../support/landing.ts';
+import { say, sh, write } from '../support/script.ts';
+import { WRITER } from '../support/world.ts';
+import { button, field, link, openChat, region, see, test } from './browser.ts';
+
+const confirm = (page, verb: string) => button(page.getByRole('dialog'), verb).click();
+const save = async (page) => {
+  await button(page, 'Save').click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+};
+
+test('a project’s rules, gate, review and trust are edited from two tabs, and the project is removed', async () => {
+  const e2e = { name: 'e2e', command: 'test', args: ['-f', 'no such file'], retries: 1 };
+  const { world, server, page } = await openChat({
+    config: oneRound(e2e),
+    agents: { lead: WRITER },
+    script: { lead: [sh('ls -a'), sh('ls -l'), sh('echo hi'), write('a.txt', 'a')] },
+  });
+  const cwd = world.project;
+  const project = () => server.api('GET /project', { query: { cwd } });
+  const id = await server.begin('Add a file.');
+  for (const _ of [1, 2]) await server.answer((await server.approvals())[0].id, 'always');
+  const { changes } = await server.settled(id);
+  const other = await page.context().newPage();
+  for (const tab of [page, other]) {
+    await tab.goto(`${server.url}/settings/project`);
+    await see(tab, 'run_command(ls *)');
+  }
+
+  await button(page, 'Stop allowing run_command(ls *)').click();
+  await button(other, 'Stop allowing run_command(echo hi)').click();
+  await region(other, 'Always allowed').waitFor({ state: 'detached' });
+  await button(page, 'Add a check').click();
+  await field(page, 'Command').fill('make lint');
+  await page.reload();
+  await button(page, 'Add a check').click();
+  await save(page);
+  await see(page, 'The gate has 2 checks.');
+  await button(other, 'Edit e2e').click();
+  expect(await field(other, 'Command').inputValue()).toBe("test -f 'no such file'");
+  await field(other, 'Command').fill('make e2e');
+  await save(other);
+  await other.close();
+  await page.getByRole('switch', { name: 'Review work before it lands' }).click();
+  await see(page, 'waits for your click');
+  expect(await project()).toMatchObject({
+    gate: [{ name: 'e2e', line: 'make e2e', retries: 1 }, { line: 'make lint' }],
+    trust: { trusted: true },
+  });
+
+  await button(page, 'Stop trusting').click();
+  await button(page, 'Remove e2e').click();
+  await confirm(page, 'Remove');
+  await see(page, 'The gate has 1 check. Work waits until you trust this project.');
+  await button(page, 'Trust').click();
+  await button(page, 'Remove make lint').click();
+  await confirm(page, 'Remove');
+  await see(page, 'There is no gate now.');
+
+  await button(page, 'Remove project').click();
+  await page.getByLabel('Also delete its conversations').check();
+  await confirm(page, 'Remove');
+  await see(page, /is held\. Land or discard it/);
+  await server.api('POST /changes/:id', { id: changes[0].id, body: { action: 'discard' } });
+  const files = world.git('status', '--porcelain', '--ignored');
+  await button(page, 'Remove project').click();
+  await confirm(page, 'Remove');
+  await see(page, 'project is removed.');
+  await see(page, 'No project');
+  await expect(server.report(id)).rejects.toThrow(/404/);
+  expect([(await project()).trust.trusted, world.git('status', '--porcelain', '--ignored')]).toEqual([false, files]);
+
+  const { folders, isPartial } = await server.api('GET /folders', { query: { path: `${world.root}/PRO` } });
+  expect([folders.map(({ path }) => path), isPartial]).toEqual([[cwd], true]);
+});
+
+test('an agent’s form keeps what was typed and the file its comments, and a deleted agent’s chat can be read', async () => {
+  const { world, server, page, id } = await openChat({
+    script: { lead: say('Good day.') },
+  });
+  const fileOf = (name: string) => join(world.home, 'agents', `${name}.yaml`);
+  const rest = 'name: lead\ntier: primary\nsystemPrompt: "[[agent:lead]]"\n';
+  world.put(fileOf('lead'), `# Mine.\nmodel: gpt/medium\n${rest}tools: []\ndisallowedTools: [grep]\n`);
+  await server.send(id, 'Hello.');
+  await see(page, 'Good day.');
+
+  await link(page, 'Settings').click();
+  await button(page, 'Edit lead').click();
+  expect(await field(page, 'Tools it never gets').inputValue()).toBe('grep');
+  await field(page, 'Model').selectOption('Inherited');
+  await field(page, 'glob').check();
+  await page.keyboard.press('Escape');
+  await button(page, 'Edit lead').click();
+  await save(page);
+  expect(world.file(fileOf('lead'))).toBe(`# Mine.\n${rest}tools:\n  - glob\ndisallowedTools: [grep]\n`);
+
+  await button(page, 'New agent').click();
+  await button(page, 'Start blank').click();
+  await field(page, 'Name').fill('翻訳者');
+  await field(page, 'Tier').selectOption('team');
+  await field(page, 'Role').fill('Translates');
+  await page.reload();
+  await button(page, 'New agent').click();
+  await save(page);
+  expect(world.file(fileOf('翻訳者'))).toContain('role: Translates');
+  await button(page, 'Delete lead').click();
+  await confirm(page, 'Delete');
+  await button(page, 'Edit lead').waitFor({ state: 'detached' });
+  await page.goto(`${server.url}/c/${id}`);
+  await see(page, 'Good day.');
+
+  const providers = { local: { type: 'openai-compatible', baseUrl: `${world.model.url}/local/v1`, models: ['odd'] } };
+  world.configure({ providers });
+  await server.settled(await server.begin('Hello.', { agentId: '翻訳者', model: 'local/odd' }));
+  await page.goto(`${server.url}/settings/usage`);
+  await see(page.getByRole('row', { name: /local\/odd/ }), 'No price');
+  await see(page, 'The latest request used 1.');
+});
