@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { eventually, hang, plan, read, say, sh, task } from '../support/script.ts';
+import { after, eventually, hang, plan, read, say, sh, task, use, write } from '../support/script.ts';
 import { openWorld, READER } from '../support/world.ts';
 import { COLOUR, hasTmux, inTerminal } from './tmux.ts';
 
 describe.skipIf(!hasTmux)('cadre chat', () => {
   test('streams a reply, takes a paste as one message, and gives the terminal back', async () => {
-    const steering = '\x1b]0;taken\x07\x1b[2JSecond answer.';
+    const steering = '\x1b]0;taken\x07\x1b[2JSecond **answer**.&#27;[2J';
     const stalling = { text: `Begun. ${'word '.repeat(40)}Ended.`, cut: 'stall' } as const;
     const world = await openWorld({ script: { lead: [read(), say('First answer.'), say(steering), stalling] } });
     const chat = inTerminal(world, ['chat'], { env: { CI: 'true' }, columns: 80, rows: 24 });
@@ -25,9 +25,65 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     chat.enter('More.');
     expect(await chat.shows(/Begun\.[\s\S]*writing/)).not.toContain('Ended.');
     chat.press('Escape');
-    await chat.shows(/Interrupted\.[\s\S]*idle/);
+    await chat.shows(/Begun\.[\s\S]*Interrupted\.[\s\S]*idle/);
     chat.press('C-d');
     expect(await chat.shows('exit 0')).not.toContain('First answer.');
+  });
+
+  test('completes a path, attaches a file, and has commands for the work, the model and the history', async () => {
+    const reply = '# Plan\n\n- see [the docs](https://example.com)\n\n|a|b|\n|-|-|\n|世界|`x`|';
+    let isRefusing = true;
+    const world = await openWorld({
+      files: { 'src/cart.ts': 'the cart' },
+      script: { lead: [write('a.txt', 'one\n'), say(reply), () => (isRefusing ? { status: 401 } : say('Mended.'))] },
+    });
+    const chat = inTerminal(world, ['chat', '--new'], { columns: 100, rows: 50 });
+    const answers = async (line: string, shown: string | RegExp) => {
+      chat.enter(line);
+      await chat.shows(shown);
+    };
+    await chat.shows('lead>');
+    await answers('/nonsense now', /not a command.*\nlead> \/nonsense now/);
+    chat.press('C-c');
+    await answers('/attach src/cart.ts', '[file: cart.ts, 1 kB]');
+    chat.type('/tmp is full, see @CAR\t');
+    await chat.shows('lead> /tmp is full, see @src/cart.ts');
+    await answers('', /Plan\n\n• see the docs \(https:\/\/example.com\)\n\na {5}b\n─+ {2}─\n世界 {2}x\n.*landed a.txt/);
+    expect(world.calls('lead')[0]?.text).toMatch(/the cart.*\/tmp is full, see @src\/cart.ts/s);
+    await answers('/diff', /\+\+\+ b\/a.txt\n.*\n\+one/);
+    await answers('/undo', 'Undone.');
+    expect(world.file('a.txt')).toBeUndefined();
+
+    await answers('/model', 'gpt/medium');
+    await answers('/model claude/small', /^lead · project · claude\/small/);
+    await answers('Again.', /“Again.” has stopped[\s\S]*\/retry goes on from the same step/);
+    isRefusing = false;
+    await answers('/retry', /> Again.\n\nMended.[\s\S]*idle/);
+    await answers('/rewind', /2 {2}\/tmp is full.*\n +1 {2}Again/);
+    await answers('/fork 1', /This is a copy.*\nlead> Again\./s);
+    await chat.hides('Mended.');
+    chat.press('C-c');
+    await answers('/rename The copy', 'now called');
+    expect((await world.cadre('conversations')).stdout).toMatch(/idle +The copy\n.*idle +\/tmp is full/);
+    await answers('/delete', 'gone for good');
+    await answers('/delete yes', /has been deleted.\nexit 0/);
+  });
+
+  test('a line that was begun before a question appeared does not answer it', async () => {
+    let hasTyped = false;
+    const steps = [after(() => hasTyped, use('ask_user', { question: 'Which?' })), say('Done.')];
+    const world = await openWorld({ script: { lead: steps } });
+    const chat = inTerminal(world, ['chat']);
+    await chat.shows('lead>');
+    chat.type('Go.\rAlso');
+    await chat.shows('lead> Also');
+    hasTyped = true;
+    await chat.shows('Your answer');
+    chat.enter(' this.');
+    await chat.shows(/before the question above.*\n.*Your answer.*\nlead> Also this/);
+    chat.press('C-c');
+    chat.enter('That one.');
+    await chat.shows(/You answered: That one.\n\nDone/);
   });
 
   test('scrolls, follows the window’s size, and honours NO_COLOR', async () => {

@@ -12,13 +12,13 @@ describe.skipIf(!hasTmux)('cadre run on a terminal', () => {
     const slow = [read(), after(() => isLetGo, say('Read.'))];
     const world = await openWorld({
       agents: { api: READER, web: READER },
-      script: { lead: [delegate('api', 'web'), say('All read.')], api: slow, web: slow },
+      script: { lead: [delegate('api', 'web'), say('All **read**.')], api: slow, web: slow },
     });
     const run = inTerminal(world, ['run', 'Go.'], { env: { NO_COLOR }, rows: 10, columns: 70 });
     await run.shows(/lead: run_specialist api.* and 1 more.*\n. api: thinking \([1-9].*\n. web: thinking/);
     expect(COLOUR.test(run.screen('-e'))).toBe(isColoured);
     isLetGo = true;
-    await run.shows(/All read\.\ncompleted: .*\nexit 0/);
+    await run.shows(isColoured ? /All read\.\ncompleted: .*\nexit 0/ : /All \*\*read\*\*\.\ncompleted: .*\nexit 0/);
     expect(run.screen('-S', '-')).not.toMatch(/thinking|\n\n\S/);
   });
 
@@ -118,13 +118,36 @@ describe.skipIf(!hasTmux)('cadre run on a terminal', () => {
 });
 
 test('in a pipe it reads - from standard input and prints plain lines', async () => {
-  const world = await openWorld({ script: { lead: [read(), say('Read.')] } });
-  const run = world.start('run', '-');
+  const world = await openWorld({ script: { lead: [read(), say('# Read.')] } });
+  const run = world.start('run', '--attach', 'README.md', '-');
   run.child.stdin.end('\uFEFFFrom a pipe,\r\nin two lines.');
   const { code, stdout, stderr } = await run.ended;
-  expect({ code, stdout }).toEqual({ code: 0, stdout: 'Read.\n' });
+  expect({ code, stdout }).toEqual({ code: 0, stdout: '# Read.\n' });
   expect(stderr).toMatch(/^lead: read_file README.md\ncompleted: [\w ,$.]+\n$/);
   expect(world.calls('lead')[0]?.latest).toMatch(/From a pipe,\r?\nin two lines/);
+  expect(world.calls('lead')[0]?.latest).toContain('<attachment name="README.md">');
+
+  const endless = world.start('run', '-');
+  endless.child.stdin.on('error', () => {}).write('x'.repeat(1_000_001));
+  expect(await endless.ended).toMatchObject({ code: 2, stderr: expect.stringContaining('Save it as a file') });
+});
+
+test('says what it waits for and how a halt goes on, and its conversation can be renamed and deleted', async () => {
+  const replies = [{ status: 529, headers: { 'retry-after': '0.1' } }, read(), say('Done.')];
+  const world = await openWorld({
+    config: { budget: { requestUsd: 0.0001 } },
+    script: { lead: () => replies.shift() },
+  });
+  const { code, stderr } = await world.cadre('run', '--new', 'Go.');
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/claude.*Waiting until \d\d:\d\d:\d\d/)]);
+  const [, advice = ''] =
+    /`cadre (resume --raise \S+)` raises the request’s budget from \$\S+ to \$/.exec(stderr) ?? [];
+  expect(await world.json(...advice.split(' '))).toMatchObject({ status: 'completed', text: 'Done.' });
+
+  const [id = ''] = (await world.cadre('conversations')).stdout.split(' ');
+  expect(await world.json('conversations', 'rename', id.slice(-6), 'New', 'name')).toMatchObject({ title: 'New name' });
+  expect((await world.cadre('conversations', 'delete', id)).code).toBe(3);
+  expect((await world.cadre('conversations', 'delete', id, '--yes')).stdout).toBe('Deleted “New name”.\n');
 });
 
 test('every command has help beyond its options, which opens no home', async () => {

@@ -1,10 +1,11 @@
 const EXIT_CODES = `Exit codes: 0 completed, 1 failed or partial, 2 bad usage or configuration,
 3 waits for approval, 130 interrupted.`;
 
-const KEYS = `Keys:
+export const KEYS = `Keys:
   Shift+Up, Shift+Down  pick a member; what you type goes to it
   Enter                 send, or on an empty line show the picked transcript
-  Escape                interrupt the picked member
+  Tab                   complete a /command or an @path
+  Escape                close a list, else interrupt the picked member
   Ctrl+T                show or hide the tasks
   Shift+Tab             switch delegate mode
   Up, Down, PgUp, PgDn  scroll
@@ -19,6 +20,7 @@ export const HELP: Record<string, string> = {
   run: `Examples:
   cadre run "Fix the failing test in src/cart"
   cadre run --plan "Move the cart to the new API"
+  cadre run --attach shot.png "Why is the button cut off?"
   git diff | cadre run --new -
   cadre run --yes --json "/team Move the API to version 2"
 
@@ -27,7 +29,8 @@ effort, model and --delegate stay set on the conversation.
 
 ${EXIT_CODES}`,
   chat: `Inside tmux each member of a team gets a pane, unless the teammate mode is
-in-process. The default comes from teammateMode in config.yaml.
+in-process. The default comes from teammateMode in config.yaml. In the chat,
+/help lists its commands.
 
 ${KEYS}`,
   attach: `On a member it ends when the team does.
@@ -36,6 +39,8 @@ ${KEYS}`,
   resume: `It leaves a live process’s work alone: answer that with \`cadre attach\`.
 
 ${EXIT_CODES}`,
+  conversations: `Deleting takes what was said out of search and memory too; landed and held work
+stays. A home thread is emptied. \`cadre attach ID\` opens a conversation.`,
   changes: `Examples:
   cadre changes show                       the latest diff, even of work under way
   cadre changes undo                       take the latest landing back

@@ -25,7 +25,8 @@ export async function withEngine(
     packageRoot: installation.root,
     warn: console.error,
     logError(what, error) {
-      console.error(`Cadre failed while ${what}:`, error);
+      const isExpected = error instanceof Error && error.name === 'CadreError';
+      console.error(`Cadre failed while ${what}:`, isExpected ? error.message : error);
       observer.logError(what, error);
     },
   });

@@ -18,6 +18,8 @@ function upTo(most: number): (given: string) => number {
   };
 }
 
+const collect = (given: string, earlier: string[] = []): string[] => [...earlier, given];
+
 const cwd = (): Option => new Option('--cwd <dir>', 'the project’s folder').default('.', 'this one');
 const json = (): Option => new Option('--json', 'print JSON, and nothing else, on standard output');
 const yes = (): Option => new Option('-y, --yes', 'accept every card and approval; it does not grant trust');
@@ -62,6 +64,7 @@ export function createProgram(packageRoot: string): Command {
   withConversationOptions(program.command('run'))
     .description('write to a colleague, and return when the whole request has settled')
     .argument('<message...>', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
+    .option('--attach <file>', 'send an image, a PDF or a text file along; may be repeated', collect)
     .option('--plan', 'change nothing and run no command until you have approved a plan')
     .option('--skip-gate', 'land this request’s work without running agent.verifyCommands')
     .addOption(yes())
@@ -85,10 +88,22 @@ export function createProgram(packageRoot: string): Command {
     .description(
       'continue the requests that a dead process left or that wait for approval, or else the latest if it failed',
     )
-    .option('--raise', 'give the latest request that a budget stopped that budget once more')
+    .argument('[request]', 'the id of the one request to go on with')
+    .option('--raise', 'give a request that a budget stopped that budget once more')
     .addOption(yes())
     .addOption(json())
     .action(run(async () => (await import('./commands/resume.ts')).resume));
+
+  program
+    .command('conversations')
+    .description('list the project’s conversations, or rename or delete one')
+    .addArgument(new Argument('[action]').choices(['list', 'rename', 'delete']).default('list'))
+    .argument('[id]', 'its id, or the end of that')
+    .argument('[title...]', 'with rename: its new title')
+    .addOption(cwd())
+    .option('-y, --yes', 'delete it without asking')
+    .addOption(json())
+    .action(run(async () => (await import('./commands/conversations.ts')).conversations));
 
   program
     .command('changes')
@@ -113,6 +128,7 @@ export function createProgram(packageRoot: string): Command {
     .description('show what the project’s settings would run, and trust exactly that')
     .addOption(cwd())
     .option('-y, --yes', 'trust it without asking')
+    .option('--revoke', 'take your trust back')
     .action(run(async () => (await import('./commands/trust.ts')).trust));
 
   program

@@ -17,12 +17,22 @@ export class Composer {
     return this.#editor.line.replaceAll(BREAK, '\n');
   }
 
+  get beforeCursor(): string {
+    return this.#editor.line.slice(0, this.#editor.cursor).replaceAll(BREAK, '\n');
+  }
+
   press(character: string | undefined, key: Key): void {
     this.#editor.write(character, key);
   }
 
   insert(text: string): void {
     this.#editor.write(plain(text.replace(/\r\n?/g, '\n')).replaceAll('\n', BREAK));
+  }
+
+  /** Of the word before the cursor. */
+  replace(word: string, replacement: string): void {
+    for (const _ of word) this.press(undefined, { name: 'backspace' });
+    this.insert(replacement);
   }
 
   /** Empties it. What it held stays in the history. */

@@ -30,7 +30,7 @@ export function requireTerminal(): void {
 export async function converse(cadre: Cadre, id: string, notices: string[], panes?: Panes): Promise<void> {
   const Screen = await loadFullScreen();
   const session = await Session.open(cadre, id);
-  session.notice = notices.join('\n');
+  if (notices.length > 0) session.say(notices.join('\n'));
   const isInTeam = (): boolean => activeMembers(session.snapshot.overview).includes(id);
   const wasInTeam = isInTeam();
   const leaving = new AbortController();
@@ -38,10 +38,10 @@ export async function converse(cadre: Cadre, id: string, notices: string[], pane
   void askedToEnd().then(screen.leave);
 
   try {
-    while (!leaving.signal.aborted && isInTeam() === wasInTeam) {
+    while (!leaving.signal.aborted && !session.isDeleted && isInTeam() === wasInTeam) {
       await session.refresh();
       await session.attempt(() => panes?.showOnly(activeMembers(session.snapshot.overview)));
-      screen.update();
+      await screen.update();
       await sleep(FRAME_MS);
     }
   } finally {
@@ -49,6 +49,7 @@ export async function converse(cadre: Cadre, id: string, notices: string[], pane
     await panes?.showOnly([]);
   }
   const { self } = session.snapshot;
-  if (session.isAtWork && !self.parentId)
-    tell(`Unfinished work is kept. Go on with \`cadre attach ${id}\` or \`cadre resume\`.`);
+  if (session.isDeleted) tell('The conversation has been deleted.');
+  else if (session.isAtWork && !self.parentId)
+    tell(`Unfinished work is kept. Go on with \`cadre attach ${self.id}\` or \`cadre resume\`.`);
 }

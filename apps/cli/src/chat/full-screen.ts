@@ -2,6 +2,7 @@ import { emitKeypressEvents, type Interface, type Key } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { type Instance, render } from 'ink';
 import { createElement as h, type ReactElement } from 'react';
+import { untilInputIsRead } from '../terminal/ask.ts';
 import { Controls, type Terminal } from './controls.ts';
 import { Screen } from './screen.ts';
 import type { Session } from './session.ts';
@@ -42,9 +43,16 @@ export class FullScreen implements Terminal {
   }
 
   /** An idle chat is left as it is. */
-  update(): void {
+  async update(): Promise<void> {
     const { snapshot, notice, isAtWork } = this.#session;
-    if (isAtWork || snapshot !== this.#drawn.snapshot || notice !== this.#drawn.notice) this.#draw();
+    const approval = snapshot.question?.approval;
+    const isNew = approval?.id !== this.#controls.asked?.id;
+    if (isNew) {
+      // Keys that are still on their way were pressed before it appeared.
+      await untilInputIsRead();
+      this.#controls.ask(approval);
+    }
+    if (isNew || isAtWork || snapshot !== this.#drawn.snapshot || notice !== this.#drawn.notice) this.#draw();
   }
 
   async lend<Result>(job: () => Promise<Result>): Promise<Result> {
@@ -87,9 +95,13 @@ export class FullScreen implements Terminal {
     return h(Screen, { session: this.#session, controls: this.#controls, width, height: rows - 1 });
   }
 
-  /** Keys that arrive together, as a paste's do, are drawn once. */
   #press(character: string | undefined, key: Key): void {
-    void this.#controls.press(character, key);
+    void this.#controls.press(character, key).then(() => this.#drawSoon());
+    this.#drawSoon();
+  }
+
+  /** Keys that arrive together, as a paste's do, are drawn once. */
+  #drawSoon(): void {
     if (this.#isDrawDue) return;
     this.#isDrawDue = true;
     setImmediate(() => {

@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import type { Task } from '@cadre/protocol';
 import { nameOf } from '../terminal/activities.ts';
 import { spinner } from '../terminal/output.ts';
+import type { Passage } from './passage.ts';
 import type { Session } from './session.ts';
 import type { Participant, Snapshot } from './snapshot.ts';
-import type { Passage } from './transcript.ts';
 
 const TASK_MARKS: Record<Task['status'], Passage> = {
   pending: ['○'],
@@ -23,12 +23,16 @@ function around(rows: Passage[], index: number, room: number): Passage[] {
 }
 
 export function title({ transcript: { conversation }, overview }: Snapshot): string {
-  const { id, project, mode, delegate, pickedModel, parentId } = conversation;
+  const { id, project, mode, delegate, pickedModel, parentId, kind } = conversation;
   const model = pickedModel ?? overview.runs.findLast((run) => run.conversationId === id && run.model)?.model;
   const counted = overview.conversations.filter((other) => !parentId || other.id === id);
   const usd = counted.reduce((sum, { usage }) => sum + usage.costUsd, 0);
   const facts = [nameOf(conversation), delegate && 'delegate mode', mode !== 'auto' && mode, basename(project), model];
-  return [...facts.filter(Boolean), `$${usd.toFixed(2)}`].join(' · ');
+  return [
+    ...facts.filter(Boolean),
+    `$${usd.toFixed(2)}`,
+    ...(kind === 'chat' && conversation.title ? [conversation.title] : []),
+  ].join(' · ');
 }
 
 export function taskRows({ tasks }: Snapshot, room: number): Passage[] {
@@ -45,11 +49,11 @@ export function taskRows({ tasks }: Snapshot, room: number): Passage[] {
 export function participantRows(session: Session, room: number): Passage[] {
   const { snapshot, picked, activities } = session;
   const { participants, overview, question } = snapshot;
-  const doing = ({ id, state }: Participant): string => {
+  const doing = ({ id, state, halt, wait }: Participant): string => {
     if (question?.approval.conversationId === id) return 'waits for you';
-    if (state === 'idle') return 'idle';
+    if (state === 'idle') return halt ? 'stopped' : 'idle';
     const isRunning = overview.runs.some((run) => run.conversationId === id && run.endedAt === null);
-    return isRunning ? `${spinner()} ${activities.of(id) ?? 'at work'}` : 'waiting';
+    return isRunning ? `${spinner()} ${activities.of(id) ?? (wait ? 'waiting for its model' : 'at work')}` : 'waiting';
   };
   const width = Math.max(...participants.map((participant) => nameOf(participant).length));
   const rows = participants.map((participant): Passage => {
@@ -59,8 +63,15 @@ export function participantRows(session: Session, room: number): Passage[] {
   return around(rows, participants.indexOf(picked), room);
 }
 
-export function keyHints({ participants, self }: Snapshot): string {
+export function keyHints({ participants, self }: Snapshot, hasOutput: boolean): string {
   const forTeam = participants.length > 1 ? ['shift+↑↓ pick', 'enter show'] : [];
   const forLead = self.parentId ? [] : ['shift+tab delegate'];
-  return [...forTeam, 'esc interrupt', 'ctrl+t tasks', ...forLead, 'ctrl+d leave'].join(' · ');
+  return [
+    '/help',
+    ...forTeam,
+    hasOutput ? 'esc close' : 'esc interrupt',
+    'ctrl+t tasks',
+    ...forLead,
+    'ctrl+d leave',
+  ].join(' · ');
 }

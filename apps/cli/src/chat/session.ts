@@ -1,22 +1,29 @@
 import type { Cadre } from '@cadre/core';
-import { type Answer, type Approval, CadreError, type CadreEvent, messageOf } from '@cadre/protocol';
+import { type Answer, type Approval, type Attachment, type CadreEvent, codeOf, messageOf } from '@cadre/protocol';
 import { Activities } from '../terminal/activities.ts';
+import { requireSendable } from '../terminal/message.ts';
+import type { Passage } from './passage.ts';
 import { type Focus, type Participant, type Snapshot, takeSnapshot } from './snapshot.ts';
 
 const PAGE = 200;
 
+const focusOn = (id: string): Focus => ({ id, pickedId: id, shownId: id, entries: PAGE });
+
 /** What the chat knows and does, apart from how it is drawn. */
 export class Session {
-  readonly #cadre: Cadre;
   readonly #focus: Focus;
   #isStale = true;
+  readonly cadre: Cadre;
   readonly activities = new Activities();
   snapshot: Snapshot;
   /** The latest thing that the user should know and that is in no transcript. */
-  notice = '';
+  notice: Passage | undefined;
+  /** They go with the next message. */
+  attachments: Attachment[] = [];
+  isDeleted = false;
 
   static async open(cadre: Cadre, id: string): Promise<Session> {
-    const focus = { id, pickedId: id, shownId: id, entries: PAGE };
+    const focus = focusOn(id);
     const session = new Session(cadre, focus, await takeSnapshot(cadre, focus));
     const { parentId, requestId } = session.snapshot.self;
     if (!parentId && requestId) await cadre.requests.pursue(requestId);
@@ -24,7 +31,7 @@ export class Session {
   }
 
   private constructor(cadre: Cadre, focus: Focus, snapshot: Snapshot) {
-    this.#cadre = cadre;
+    this.cadre = cadre;
     this.#focus = focus;
     this.snapshot = snapshot;
     cadre.subscribe((event) => this.#take(event));
@@ -43,7 +50,24 @@ export class Session {
   async refresh(): Promise<void> {
     if (!this.#isStale) return;
     this.#isStale = false;
-    this.snapshot = await takeSnapshot(this.#cadre, this.#focus);
+    try {
+      this.snapshot = await takeSnapshot(this.cadre, this.#focus);
+    } catch (error) {
+      if (codeOf(error) !== 'not-found') throw error;
+      // A conversation below it may have gone alone, when it was rewound.
+      const { id, shownId } = this.#focus;
+      if (shownId === id) this.isDeleted = true;
+      else this.#refocus(focusOn(id));
+    }
+  }
+
+  moveTo(id: string): Promise<void> {
+    this.#refocus(focusOn(id));
+    return this.refresh();
+  }
+
+  say(text: string): void {
+    this.notice = [text, 'yellow'];
   }
 
   /** A failure becomes the notice. */
@@ -51,7 +75,7 @@ export class Session {
     try {
       await action();
     } catch (error) {
-      this.notice = messageOf(error);
+      this.notice = [messageOf(error), 'red'];
     }
   }
 
@@ -73,35 +97,43 @@ export class Session {
     return hasEarlier;
   }
 
-  async send(typed: string): Promise<void> {
-    const text = typed.replace(/^\/plan(\s+|$)/, '');
-    const plan = text !== typed;
-    if (plan && !text) throw new CadreError('invalid-input', 'Say what to plan: /plan MESSAGE');
-    if (plan && this.picked.parentId) throw new CadreError('invalid-input', 'Only the lead can be asked for a plan.');
-    const requestId = await this.#cadre.conversations.send(this.picked.id, { text, plan });
-    if (requestId) await this.#keepGoing(requestId);
+  async send(text: string, { plan }: { plan?: boolean } = {}): Promise<void> {
+    requireSendable(text);
+    const requestId = await this.cadre.conversations.send(this.picked.id, {
+      text,
+      plan,
+      attachments: this.attachments,
+    });
+    this.attachments = [];
+    if (requestId) await this.keepGoing(requestId);
+  }
+
+  /** A command that the engine carries out. */
+  async order(text: '/clear' | '/compact'): Promise<void> {
+    const requestId = await this.cadre.conversations.send(this.picked.id, { text });
+    if (requestId) await this.keepGoing(requestId);
   }
 
   async answer({ id, requestId }: Approval, answer: Answer): Promise<void> {
-    await this.#cadre.approvals.answer(id, answer);
-    await this.#keepGoing(requestId);
+    await this.cadre.approvals.answer(id, answer);
+    await this.keepGoing(requestId);
   }
 
   interrupt(id: string): Promise<void> {
-    return this.#cadre.conversations.interrupt(id);
+    return this.cadre.conversations.interrupt(id);
   }
 
   async toggleDelegate(): Promise<void> {
     const { id, parentId, delegate } = this.snapshot.self;
-    if (parentId) this.notice = 'Delegate mode is the lead’s. Switch it in the lead’s chat.';
-    else await this.#cadre.conversations.update(id, { delegate: !delegate });
+    if (parentId) this.say('Delegate mode is the lead’s. Switch it in the lead’s chat.');
+    else await this.cadre.conversations.update(id, { delegate: !delegate });
   }
 
   /** A member's pane never takes its team over: it may lack the keys, and it closes with the team. */
-  async #keepGoing(requestId: string): Promise<void> {
+  async keepGoing(requestId: string): Promise<void> {
     const { self, overview } = this.snapshot;
     const isTeamWork = overview.teams.some((team) => team.requestId === requestId && team.status !== 'ended');
-    if (!(self.parentId && isTeamWork)) await this.#cadre.requests.pursue(requestId);
+    if (!(self.parentId && isTeamWork)) await this.cadre.requests.pursue(requestId);
   }
 
   #refocus(change: Partial<Focus>): void {
@@ -114,7 +146,7 @@ export class Session {
     const { transcript } = this.snapshot;
     if (event.type !== 'delta') this.#isStale = true;
     if (event.conversationId !== transcript.conversation.id) return;
-    if (event.type === 'retry') this.notice = event.data.reason;
+    if (event.type === 'retry') transcript.streaming = null;
     if (event.type !== 'delta') return;
     const { channel, text, offset } = event.data;
     const streamed = transcript.streaming ?? { text: '', reasoning: '' };

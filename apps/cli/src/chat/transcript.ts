@@ -1,23 +1,22 @@
 import { headline } from '@cadre/core';
-import type { Change, Message, Overview, Reading, Run, StoredEntry, ToolCall, ToolResult } from '@cadre/protocol';
+import type { Change, Halt, Message, Overview, Reading, Run, StoredEntry, ToolCall, ToolResult } from '@cadre/protocol';
 import { argument, describeReply, describeVerdict, editOf, explainNote } from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
 import { heldLine, landingLine } from '../terminal/changes.ts';
+import { describeResuming, describeWait } from '../terminal/halts.ts';
 import { describeAttachment, describeEnd } from '../terminal/outcomes.ts';
-import type { Style } from '../terminal/output.ts';
+import { GAP, type Passage } from './passage.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** Of what agents and the gate tell each other, this much is shown. */
 const MAX_TOLD = 1500;
 
-export type Passage = [text: string, style?: Style];
-
-const GAP: Passage = [''];
-
 function message(told: Message): Passage[] {
   const { source, from, text, command, attachments = [] } = told;
   const attached = attachments.map((attachment): Passage => [`  ${describeAttachment(attachment)}`, 'dim']);
   if (source === 'user') return [GAP, [`> ${text}`, 'bold'], ...attached];
+  if (source === 'summary')
+    return [GAP, ['To make room, the model now has a summary of the earlier messages.', 'yellow']];
   if (command) return [[`  ${describeEnd(command)}`, 'dim']];
   if (!text) return [];
   return [GAP, [`${from ?? source}: ${text.length > MAX_TOLD ? `${text.slice(0, MAX_TOLD)}…` : text}`, 'dim']];
@@ -89,36 +88,63 @@ function entryPassages({ entry, runId }: StoredEntry, setting: Setting): Passage
     case 'message':
       return message(entry);
     case 'reply': {
-      const said: Passage[] = entry.text.trim() ? [GAP, [entry.text.trim()]] : [];
+      const said: Passage[] = entry.text.trim() ? [GAP, [entry.text.trim(), 'markdown']] : [];
       return [...said, ...entry.calls.map((call): Passage => [`· ${describeCall(call)}`, 'dim'])];
     }
     case 'result':
       return resultPassages(entry, runId, setting);
     case 'cleared':
       return [GAP, ['Cleared: nothing above is sent to the model again.', 'yellow']];
+    case 'fragment':
+      return [GAP, [`${entry.text.trim()} …`, 'markdown']];
+    case 'rewound':
     case 'started':
       return [];
   }
 }
 
-function runPassages({ status, error, notes }: Run): Passage[] {
+/** The error of a halt is shown last, with the way on. */
+function runPassages({ status, error, notes, requestId }: Run, halt: Halt | null): Passage[] {
   const noted = notes.map((note): Passage => [`note: ${explainNote(note)}`, 'yellow']);
+  if (requestId === halt?.requestId && error?.message === halt.error.message) return noted;
   if (error) return [...noted, [error.message, 'red']];
   return status === 'interrupted' ? [['Interrupted.', 'yellow']] : noted;
+}
+
+function haltPassages(halt: Halt): Passage[] {
+  return [
+    GAP,
+    [`“${halt.title}” has stopped. ${halt.error.message}`, 'red'],
+    [`${describeResuming(halt, '/retry')} /dismiss gives it up.`, 'yellow'],
+  ];
 }
 
 function changePassages(change: Change): Passage[] {
   if (change.order === 'land') return [[`${change.agent}: landing ${headline(change.files.join(', '))}…`, 'dim']];
   if (change.status === 'landed') return [landingLine(change)];
+  if (change.status === 'undone') return [[`${change.agent}: ${headline(change.files.join(', '))} undone`, 'dim']];
   return change.status === 'held' ? [heldLine({ ...change, ref: null })] : [];
 }
 
-/** The shown conversation from top to bottom: what is stored, what is being streamed, what waits, and the question. */
-export function passagesOf({ transcript, overview, question }: Snapshot): Passage[] {
+/** Whether what began at this time went with the entries that were rewound. */
+function rewoundIn(entries: StoredEntry[]): (time: number) => boolean {
+  const gaps = entries.flatMap(({ entry, at }, index) =>
+    entry.kind === 'rewound' ? { from: entries[index - 1]?.at ?? 0, to: at } : [],
+  );
+  return (time) => gaps.some(({ from, to }) => time > from && time <= to);
+}
+
+/** The shown conversation from top to bottom: what is stored, what is being streamed, what waits, a command's output and the question. */
+export function passagesOf({ self, transcript, overview, question }: Snapshot, output: Passage[]): Passage[] {
+  const { halt } = self;
   const { conversation, entries, hasEarlier, inbox, streaming } = transcript;
   const isOwn = ({ conversationId }: Run | Change): boolean => conversationId === conversation.id;
-  const changes = overview.changes.filter((change) => isOwn(change) || !conversation.parentId);
-  const questions = conversation.parentId ? [] : overview.questions;
+  const isRewound = rewoundIn(entries);
+  const changes = overview.changes
+    .filter((change) => isOwn(change) || !conversation.parentId)
+    .filter(({ status, createdAt }) => status === 'held' || !isRewound(createdAt));
+  const questions = conversation.parentId ? [] : overview.questions.filter(({ createdAt }) => !isRewound(createdAt));
+  const runs = overview.runs.filter((run) => isOwn(run) && !isRewound(run.startedAt));
   const all = [...entries.map(({ entry }) => entry), ...inbox.map((mail) => mail.message)];
   const setting: Setting = {
     overview,
@@ -129,23 +155,26 @@ export function passagesOf({ transcript, overview, question }: Snapshot): Passag
     ...entries.map((stored) => ({ at: stored.at, passages: entryPassages(stored, setting) })),
     ...changes.map((change) => ({ at: change.updatedAt, passages: changePassages(change) })),
     ...questions.map((asked) => ({ at: asked.createdAt, passages: questionPassages(asked, overview) })),
-    ...overview.runs.filter(isOwn).map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run) })),
+    ...runs.map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run, halt) })),
   ].filter(({ at }) => !hasEarlier || at >= (entries[0]?.at ?? 0));
 
   const passages = timeline.sort((a, b) => a.at - b.at).flatMap((moment) => moment.passages);
-  if (streaming?.text) passages.push(GAP, [streaming.text.trim()]);
+  if (streaming?.text) passages.push(GAP, [streaming.text.trim(), 'markdown']);
   else if (streaming?.reasoning) passages.push(GAP, [streaming.reasoning.slice(-MAX_TOLD).trim(), 'dim']);
   for (const mail of inbox) {
     passages.push(...message(mail.message));
     if (!mail.message.command) passages.push(['  (not read yet)', 'dim']);
   }
+  if (conversation.wait) passages.push([describeWait(conversation.wait), 'yellow']);
+  if (halt) passages.push(...haltPassages(halt));
+  passages.push(...output);
   if (question) passages.push(GAP, [question.text, 'yellow']);
   if (question?.approval.question.kind === 'landing')
     passages.push([`Any other message to ${question.approval.agent} sends the work back with it.`, 'dim']);
   if (question?.approval.question.kind === 'plan')
     passages.push([`Any other message to ${question.approval.agent} sends the plan back with it.`, 'dim']);
   const welcome: Passage = [
-    `Write to ${nameOf(conversation)}. /plan MESSAGE plans first; /team GOAL proposes a team; /clear starts afresh.`,
+    `Write to ${nameOf(conversation)}. @ completes a path, and /help lists the commands.`,
     'dim',
   ];
   return passages.length > 0 ? passages : [welcome];

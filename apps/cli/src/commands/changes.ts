@@ -3,7 +3,7 @@ import { CadreError, type Change, type ChangeAction, type CheckResult, warningsO
 import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { isInteractive } from '../terminal/ask.ts';
-import { describeRedefined } from '../terminal/changes.ts';
+import { describeRedefined, latestLanded, stateOf } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
 import { type InstallOffer, offerInstall } from '../terminal/offer-install.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
@@ -24,9 +24,8 @@ interface Options {
 
 function candidates(all: Change[], action: Action, id: string | undefined): Change[] {
   if (id) return all.filter((change) => change.id.endsWith(id) || change.ref === id);
-  const latestFirst = all.toSorted((a, b) => b.updatedAt - a.updatedAt);
-  if (action === 'show') return latestFirst.slice(0, 1);
-  if (action === 'undo') return latestFirst.filter(({ status }) => status === 'landed').slice(0, 1);
+  if (action === 'show') return all.toSorted((a, b) => b.updatedAt - a.updatedAt).slice(0, 1);
+  if (action === 'undo') return [latestLanded(all) ?? []].flat();
   return all.filter(({ status }) => status === 'held' || status === 'review');
 }
 
@@ -44,10 +43,6 @@ function pick(all: Change[], action: Action, id: string | undefined): string {
 /** A writer's first command opens a change, though it may never write anything. */
 function isListed({ status, files }: Change): boolean {
   return status !== 'merged' && (status !== 'open' || files.length > 0);
-}
-
-function stateOf({ status, order }: Change): string {
-  return order ? `${status} (${order} under way)` : status;
 }
 
 function list(all: Change[]): void {

@@ -1,11 +1,24 @@
+import type { Cadre } from '@cadre/core';
 import type { Context } from '../installation.ts';
 import { follow } from '../terminal/follow.ts';
 
-export async function resume(
-  { cadre }: Context,
-  { yes, raise, json }: { yes?: boolean; raise?: boolean; json?: boolean },
-): Promise<void> {
-  const requestIds = await cadre.requests.takeUpLeft({ approveAll: yes, raise });
+interface Options {
+  yes?: boolean;
+  raise?: boolean;
+  json?: boolean;
+}
+
+/** One that needs more budget than the user gives is left as it is, and its report says so. */
+async function takeUp(cadre: Cadre, requestId: string, { yes, raise }: Options): Promise<string[]> {
+  const halt = await cadre.requests.haltOf(requestId);
+  if (halt && (raise || halt.raises.length === 0)) await cadre.requests.resume(halt.conversationId, { requestId });
+  if (yes) await cadre.approvals.acceptAll(requestId);
+  return [requestId];
+}
+
+export async function resume({ cadre }: Context, id: string | undefined, options: Options): Promise<void> {
+  const { yes, raise, json } = options;
+  const requestIds = await (id ? takeUp(cadre, id, options) : cadre.requests.takeUpLeft({ approveAll: yes, raise }));
   await follow(
     cadre,
     requestIds.map((requestId) => ({ requestId })),

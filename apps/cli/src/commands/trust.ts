@@ -4,7 +4,17 @@ import { confirm, isInteractive } from '../terminal/ask.ts';
 import { plain, print, tell } from '../terminal/output.ts';
 import { describeTrust } from '../terminal/questions.ts';
 
-export async function trust({ cadre }: Context, { cwd, yes }: { cwd: string; yes?: boolean }): Promise<void> {
+interface Options {
+  cwd: string;
+  yes?: boolean;
+  revoke?: boolean;
+}
+
+export async function trust({ cadre }: Context, { cwd, yes, revoke }: Options): Promise<void> {
+  if (revoke) {
+    await cadre.projects.revokeTrust(cwd);
+    return print('Not trusted any more. Cadre asks again before it runs anything from this project’s settings.');
+  }
   const { items, fingerprint, trusted } = (await cadre.projects.describe(cwd)).trust;
   if (items.length === 0) return print('Nothing in this project’s settings starts a command or replaces an agent.');
   print(plain(`This project’s settings would run:\n${describeTrust(items)}\n`));

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cadre } from '@cadre/core';
 import { type Approval, CadreError, type Report } from '@cadre/protocol';
+import { howToResume } from '../terminal/halts.ts';
 
 /** A report, with what its reader should do about it. */
 export type Standing = Omit<Report, 'runs'> & { next?: string };
@@ -51,6 +52,8 @@ export class ProjectRequests {
     await Promise.race([requests.seeThrough(requestId), sleep(seconds * 1000)]);
     const report = await requests.reportOn(requestId);
     const { runs: _, ...standing } = report;
+    const halt = await requests.haltOf(requestId);
+    if (halt) return { ...standing, next: `It has stopped. Tell the user why, and that ${howToResume(halt)}` };
     return { ...standing, next: nextStep(report, await this.#cadre.approvals.waiting(requestId)) };
   }
 

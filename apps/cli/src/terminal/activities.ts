@@ -15,6 +15,8 @@ export function nameOf({ kind, title, agentId }: Conversation): string {
   return kind === 'member' ? title : agentId;
 }
 
+const WAITING = 'waiting for its model';
+
 interface Activity {
   /** What it does while no call is open. */
   state: string;
@@ -40,7 +42,8 @@ export class Activities {
     if (!known) return;
     if (type === 'entry' && data.kind !== 'started') begin(after(data, known.calls));
     if (type === 'delta') known.state = data.channel === 'text' ? 'writing' : 'thinking';
-    if (type === 'retry') begin({ state: 'waiting to try the model again', calls: [] });
+    if (type === 'run' && Boolean(data.wait) !== (known.state === WAITING) && data.endedAt === null)
+      begin({ state: data.wait ? WAITING : 'thinking', calls: [] });
     if (type === 'change' && data.status === 'verifying') begin({ state: 'verifying its work', calls: [] });
   }
 

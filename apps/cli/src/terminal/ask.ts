@@ -6,12 +6,17 @@ export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
+/** Resolves once standard input has handed over all that has been typed so far. */
+export async function untilInputIsRead(): Promise<void> {
+  for (let turn = 0; turn < 3; turn += 1) await nextTurn();
+}
+
 /** What was typed before a question appeared must not answer it. Raw mode also gives up a line that has no end yet. */
 async function dropTypedAhead(): Promise<void> {
   if (!process.stdin.isTTY) return;
   const ignore = (): void => {};
   process.stdin.setRawMode(true).on('data', ignore).resume();
-  for (let turn = 0; turn < 3; turn += 1) await nextTurn();
+  await untilInputIsRead();
   process.stdin.off('data', ignore);
 }
 

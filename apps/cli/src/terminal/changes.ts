@@ -4,6 +4,21 @@ import type { Style } from './output.ts';
 
 type Line = [text: string, style: Style];
 
+const STATES: Partial<Record<Change['status'], string>> = {
+  open: 'being written',
+  verifying: 'being checked',
+  reopened: 'back with its writer',
+  review: 'waits for your review',
+};
+
+export function stateOf({ status, order }: Change): string {
+  return `${STATES[status] ?? status}${order ? ` (${order} under way)` : ''}`;
+}
+
+export function latestLanded(changes: Change[]): Change | undefined {
+  return changes.toSorted((a, b) => b.updatedAt - a.updatedAt).find(({ status }) => status === 'landed');
+}
+
 export function landingLine(change: Change): Line {
   const warnings = warningsOn(change);
   const text = [`${change.agent}: landed ${headline(change.files.join(', '))}`, ...warnings].join('\n  ');

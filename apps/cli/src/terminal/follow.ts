@@ -4,7 +4,7 @@ import { EXIT_CODES } from '../exit-codes.ts';
 import { isInteractive } from './ask.ts';
 import { Display } from './display.ts';
 import { Progress } from './progress.ts';
-import { combine, finishWith } from './report.ts';
+import { finishWith } from './report.ts';
 
 export interface Followed {
   requestId: string;
@@ -56,7 +56,7 @@ export async function follow(cadre: Cadre, requests: Followed[], json: boolean |
   const asking = !json && isInteractive() ? display : undefined;
   const settling = Promise.all(requests.map((request) => seeThrough(cadre, request, asking)));
   const reports = await settling.finally(() => display.close());
-  finishWith(combine(reports), json);
+  await finishWith(cadre, reports, json);
   // It may own the project, and be running other processes' requests.
   await cadre.requests.quiet();
 }

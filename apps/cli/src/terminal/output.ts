@@ -9,9 +9,12 @@ export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
 }
 
-/** Colour only on a terminal, and not under NO_COLOR. */
+export function hasColour(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && !process.env.NO_COLOR;
+}
+
 export function styled(style: Style, text: string, stream: NodeJS.WriteStream = process.stderr): string {
-  return stream.isTTY && !process.env.NO_COLOR ? styleText(style, text, { validateStream: false }) : text;
+  return hasColour(stream) ? styleText(style, text, { validateStream: false }) : text;
 }
 
 export function spinner(): string {

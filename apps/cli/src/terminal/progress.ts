@@ -2,6 +2,7 @@ import { headline } from '@cadre/core';
 import type { Approval, CadreEvent, Change, GateResult, StoredEvent } from '@cadre/protocol';
 import { Activities, describeCall, nameOf } from './activities.ts';
 import { describeRedefined, landingLine } from './changes.ts';
+import { describeWait } from './halts.ts';
 import { describeEnd, describeLeft } from './outcomes.ts';
 import type { tell } from './output.ts';
 
@@ -13,7 +14,7 @@ function gateLines(result: GateResult | null): ProgressLine[] {
   if (result.status === 'stopped') return [['gate: stopped', 'dim']];
   const failed = result.checks.filter(({ status }) => status !== 'passed' && status !== 'skipped');
   return failed.map(({ name, status, output, hint }) => {
-    const failure = `gate: ${name} ${status}: ${headline(output.trim().split('\n').slice(-2).join(' '))}`;
+    const failure = `gate: ${name} ${status.replace('-', ' ')}: ${headline(output.trim().split('\n').slice(-2).join(' '))}`;
     return [[failure, hint, describeRedefined(result)].filter(Boolean).join('\n  '), 'red'];
   });
 }
@@ -46,13 +47,7 @@ export class Progress {
 
   linesFor(event: CadreEvent): ProgressLine[] {
     this.#activities.take(event);
-    if (event.type === 'delta') return [];
-    if (event.type === 'retry') {
-      const name = this.#names.get(event.conversationId);
-      return name
-        ? [[`${name}: ${event.data.reason} Trying again in ${Math.ceil(event.data.waitMs / 1000)} s.`, 'yellow']]
-        : [];
-    }
+    if (event.type === 'delta' || event.type === 'retry') return [];
     return this.#requestIds.includes(event.requestId ?? '') ? this.#storedLines(event) : [];
   }
 
@@ -80,6 +75,8 @@ export class Progress {
     if (type === 'approval' && data.createdAt >= this.#since && !this.#states.has(data.id) && this.#hasChanged(data))
       return unseenLines(data);
     if (type === 'run' && data.error) return [[`${name}: failed. ${headline(data.error.message)}`, 'red']];
+    if (type === 'run' && this.#hasChanged({ id: data.id, status: data.wait ? describeWait(data.wait) : '' }))
+      return data.wait ? [[`${name}: ${describeWait(data.wait)}`, 'yellow']] : [];
     if (type === 'gate') return gateLines(data.result);
     if (type === 'change' && this.#hasChanged(data)) return changeLines(data);
     if (type === 'job' && data.kind === 'install' && data.status === 'done') return [[`${data.outcome}`]];

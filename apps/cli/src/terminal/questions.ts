@@ -53,11 +53,16 @@ async function describeLanding(
   );
 }
 
+/** Unless the rule is plainly this call's. */
+function describeRule({ tool, detail, rule }: Extract<Question, { kind: 'tool' }>): string {
+  return rule === `${tool}(${detail})` ? '' : `\nAlways would allow: ${rule}`;
+}
+
 /** All that the user needs to see to answer. */
 export async function describeApproval({ changes }: Cadre, { agent, question }: Approval): Promise<string> {
   switch (question.kind) {
     case 'tool':
-      return `${agent} wants to ${WANTS.get(question.tool) ?? `use ${question.tool}`}:\n${indented(question.detail)}\n${question.why}`;
+      return `${agent} wants to ${WANTS.get(question.tool) ?? `use ${question.tool}`}:\n${indented(question.detail)}\n${question.why}${describeRule(question)}`;
     case 'question':
       return [
         `${agent} asks: ${question.question}`,
@@ -73,6 +78,8 @@ export async function describeApproval({ changes }: Cadre, { agent, question }: 
       return `Landed work has new dependencies. Install them in your checkout, with no sandbox?\n${indented(question.commands.join('\n'))}`;
     case 'team':
       return describeTeam(question);
+    case 'forge':
+      return `${question.detail}\n${question.act === 'push' ? 'Push it?' : 'Have it repaired?'}`;
     case 'stalled-team':
       return `Nothing in the team can move. Yes sets it going again; no ends it.\n${question.detail}`;
   }
@@ -84,7 +91,7 @@ export function choicesFor(question: Question): string {
     return `${question.options.length > 0 ? 'A number, your own' : 'Your'} answer, or - to let it decide:`;
   if (kind === 'plan') return '[y]es, [e]dit and approve, or [n]o with a comment to send it back:';
   if (kind === 'landing') return '[y]es, [n]o to hold it, or [n]o with a comment to send it back:';
-  if (kind === 'install') return '[y]es or [n]o:';
+  if (kind === 'install' || kind === 'forge') return '[y]es or [n]o:';
   const extra = { tool: ', [a]lways in this project', team: ', [e]dit and accept' }[kind as string] ?? '';
   return `[y]es${extra}, or [n]o with a reason if you like:`;
 }

@@ -1,6 +1,8 @@
+import type { Cadre } from '@cadre/core';
 import { explainNote, type Report, type Status, type Usage } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import { heldLine } from './changes.ts';
+import { howToResume } from './halts.ts';
 import { print, printJson, tell } from './output.ts';
 
 export const HOW_TO_ANSWER =
@@ -9,7 +11,7 @@ export const HOW_TO_ANSWER =
 const WORST_FIRST: Status[] = ['interrupted', 'failed', 'needs_approval', 'running', 'partial', 'completed'];
 
 /** Several requests as one: the worst status, and everything that they ran and changed. */
-export function combine(reports: Report[]): Report {
+function combine(reports: Report[]): Report {
   const [worst] = reports.toReversed().sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   const sum = (field: keyof Usage): number => reports.reduce((total, { usage }) => total + usage[field], 0);
   return {
@@ -26,21 +28,38 @@ export function combine(reports: Report[]): Report {
   };
 }
 
-function printOutcome({ status, text, error, runs, changes, approvals, usage }: Report): void {
-  if (text) print(text);
+/** Rendered for a reader, and as it is for a program. */
+async function printReply(text: string): Promise<void> {
+  const { stdout } = process;
+  if (!stdout.isTTY || process.env.TERM === 'dumb') return print(text);
+  const { renderMarkdown } = await import('./markdown.ts');
+  stdout.write(`${renderMarkdown(text, stdout.columns || 80).join('\n')}\n`);
+}
+
+async function tellWhyItStopped({ requests }: Cadre, { status, requestId, error }: Report): Promise<void> {
+  const halt = requestId && status !== 'completed' ? await requests.haltOf(requestId) : undefined;
+  const failure = error ?? halt?.error;
+  if (failure) tell(failure.message, 'red');
+  if (halt) tell(howToResume(halt), 'yellow');
+}
+
+async function printOutcome(cadre: Cadre, reports: Report[]): Promise<void> {
+  const { status, text, runs, changes, approvals, usage } = combine(reports);
+  if (text) await printReply(text);
   const noted = runs.flatMap(({ agent, notes }) => notes.map((note) => `note for ${agent}: ${explainNote(note)}`));
   for (const line of new Set(noted)) tell(line, 'yellow');
   for (const change of changes) if (change.status === 'held') tell(...heldLine(change));
   for (const { agent, summary } of approvals) tell(`${agent} waits for you: ${summary}`, 'yellow');
   if (approvals.length > 0) tell(HOW_TO_ANSWER);
-  if (error) tell(error.message, 'red');
+  for (const report of reports) await tellWhyItStopped(cadre, report);
   const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
   if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${tokens}, $${usage.costUsd.toFixed(4)}`, 'dim');
 }
 
 /** The colleague's reply goes to standard output, and Cadre's own account to standard error. */
-export function finishWith(report: Report, json: boolean | undefined): void {
+export async function finishWith(cadre: Cadre, reports: Report[], json: boolean | undefined): Promise<void> {
+  const report = combine(reports);
   process.exitCode = EXIT_CODES[report.status];
   if (json) printJson(report);
-  else printOutcome(report);
+  else await printOutcome(cadre, reports);
 }
