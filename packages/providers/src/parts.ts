@@ -1,8 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import type { Attachment, Message, ToolResult } from '@cadre/protocol';
 import type { Turn } from './types.ts';
 
-export type Media = 'image' | 'pdf';
+const MEDIA = ['image', 'pdf'] as const;
+export type Media = (typeof MEDIA)[number];
 export type Part = { kind: 'text'; text: string } | ({ kind: Media } & Attachment);
 
 const REASONS = {
@@ -21,39 +21,41 @@ export function mediaOf({ mediaType }: Attachment): Media | undefined {
   return /^application\/pdf$/i.test(mediaType) ? 'pdf' : undefined;
 }
 
-export const mediaIn = (turn: Turn): Attachment[] =>
-  turn.kind === 'reply' ? [] : (turn.attachments ?? []).filter(mediaOf);
+export const filesIn = (turn: Turn): Attachment[] => (turn.kind === 'reply' ? [] : (turn.attachments ?? []));
+
+export const mediaIn = (turn: Turn): Attachment[] => filesIn(turn).filter(mediaOf);
 
 export const isAmong = (attachment: Attachment, kinds: readonly Media[]): boolean =>
   kinds.some((kind) => kind === mediaOf(attachment));
 
-/** The media that the model has yet to answer. */
-export const newMedia = (history: readonly Turn[]): Attachment[] =>
-  history.slice(history.findLastIndex(({ kind }) => kind === 'reply') + 1).flatMap(mediaIn);
+export const unanswered = (history: readonly Turn[]): Turn[] =>
+  history.slice(history.findLastIndex(({ kind }) => kind === 'reply') + 1);
+
+export const newMedia = (history: readonly Turn[]): Attachment[] => unanswered(history).flatMap(mediaIn);
 
 export const REFUSED_NOTE = 'attachment-refused';
 
 export const mediaNotes = (history: readonly Turn[], accepted: readonly Media[]): string[] =>
   newMedia(history).every((attachment) => isAmong(attachment, accepted)) ? [] : [REFUSED_NOTE];
 
+/** `Sight` has turned whatever is not an image or a PDF into UTF-8. */
 function attachmentPart(attachment: Attachment, accepted: readonly Media[]): Part {
   const media = mediaOf(attachment);
   if (media && accepted.includes(media))
     return { ...attachment, mediaType: attachment.mediaType.toLowerCase(), kind: media };
-  const bytes = Buffer.from(attachment.data, 'base64');
-  if (media || !isUtf8(bytes) || bytes.includes(0)) return { kind: 'text', text: notShown(attachment, 'kind') };
+  if (media) return { kind: 'text', text: notShown(attachment, 'kind') };
   const name = JSON.stringify(attachment.name);
-  return { kind: 'text', text: `<attachment name=${name}>\n${new TextDecoder().decode(bytes)}\n</attachment>` };
+  return { kind: 'text', text: `<attachment name=${name}>\n${Buffer.from(attachment.data, 'base64')}\n</attachment>` };
 }
 
 /** A message as a model is shown it. */
-export function partsOf({ text, attachments = [] }: Message, accepted: readonly Media[]): Part[] {
+export function partsOf({ text, attachments = [] }: Message, accepted: readonly Media[] = MEDIA): Part[] {
   const parts = attachments.map((attachment) => attachmentPart(attachment, accepted));
   return text.trim() ? [...parts, { kind: 'text', text }] : parts;
 }
 
 /** A result as a model is shown it: one text, and the media that go with it. */
-export function shownResult(result: ToolResult, accepted: readonly Media[]): { text: string; media: Part[] } {
+export function shownResult(result: ToolResult, accepted: readonly Media[] = MEDIA): { text: string; media: Part[] } {
   const parts = (result.attachments ?? []).map((attachment) => attachmentPart(attachment, accepted));
   const texts = parts.flatMap((part) => (part.kind === 'text' ? part.text : []));
   return { text: [result.text, ...texts].join('\n'), media: parts.filter(({ kind }) => kind !== 'text') };

@@ -1,17 +1,20 @@
 import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { CadreError, type ModelInfo, type ProviderConfig, splitModel } from '@cadre/protocol';
-import type { Adapter, ListedModel, Tokens } from './adapter.ts';
+import type { Adapter, ListedModel, RawAnswer, Tokens } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
 import type { CliAdapter } from './cli/cli-adapter.ts';
+import { Refusals } from './media/refusals.ts';
+import { usualRoom } from './media/room.ts';
 import { Sight } from './media/sight.ts';
 import { costAt, describeModel } from './models/catalogue.ts';
 import { Findings } from './models/findings.ts';
 import { Listing } from './models/listing.ts';
 import { describeModels, type ModelList, rankModels } from './models/model-list.ts';
+import { filesIn } from './parts.ts';
 import { type Provider, resolveProvider } from './provider.ts';
-import type { ModelAnswer, ModelRequest, Models } from './types.ts';
+import type { ModelAnswer, ModelRequest, Models, Turn } from './types.ts';
 import { HttpAdapter } from './wire/http-adapter.ts';
 
 interface ProvidersOptions {
@@ -69,11 +72,10 @@ export class Providers implements Models {
     const facts = list?.facts.get(model.id) ?? (await describeModel(entry.provider.quirks.catalogue, model.id));
     const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
     const adapter = await this.adapterFor(entry.provider);
-    const sight = entry.sights.get(model.id) ?? new Sight();
-    entry.sights.set(model.id, sight);
-    const draft = await sight.show(history, (shown) =>
-      adapter.complete(entry.provider, { ...request, history: shown }, { ...facts, cost }),
-    );
+    const send = (shown: readonly Turn[]): Promise<RawAnswer> =>
+      adapter.complete(entry.provider, { ...request, history: shown }, { ...facts, cost });
+    const hasFiles = history.some((turn) => filesIn(turn).length > 0);
+    const draft = await (hasFiles ? this.sightOf(entry, model).show(history, send) : send(history));
     return toAnswer(draft, history, draft.costUsd ?? cost(draft.tokens));
   }
 
@@ -112,6 +114,20 @@ export class Providers implements Models {
     this.entries.set(id, entry);
     known?.outdated.abort();
     return entry;
+  }
+
+  private sightOf({ provider, sights }: Entry, { id, contextWindow }: ModelInfo): Sight {
+    const { type } = provider.config;
+    const takesPdfs = provider.quirks.pdf || (type !== 'openai-compatible' && type !== 'acp');
+    const sight =
+      sights.get(id) ??
+      new Sight(
+        takesPdfs ? [] : ['pdf'],
+        usualRoom(contextWindow),
+        Refusals.of([provider.id, provider.baseUrl, id], this.findings),
+      );
+    sights.set(id, sight);
+    return sight;
   }
 
   private async adapterFor(provider: Provider): Promise<Adapter> {

@@ -1,6 +1,6 @@
 import type { Attachment } from '@cadre/protocol';
 import { ProviderError } from '../calls/failure.ts';
-import { isAmong, type Media, mediaIn, newMedia } from '../parts.ts';
+import { filesIn, isAmong, type Media, mediaIn, mediaOf, newMedia, unanswered } from '../parts.ts';
 import type { Turn } from '../types.ts';
 import { type Room, sizeOf } from './room.ts';
 
@@ -25,6 +25,9 @@ const TOO_MANY =
 const TAKES_NONE =
   /(not|n't) support|only supported by|unknown variant|must be a string|no endpoints|not a (multi|vision)/i;
 const ABOUT_ONE_FILE = /format|animat|media.type|mime|size|dimension|corrupt|encrypt/i;
+/** How some servers and proxies turn a large upload away. */
+const HUNG_UP = /\((EPIPE|ECONNRESET)\)/;
+const LARGE_UPLOAD = 1_000_000;
 const MOST_TRIED_SINGLY = 4;
 
 function halvings(amount: number): number[] {
@@ -46,23 +49,31 @@ function refusing(...lists: Attachment[][]): Remedy[] {
     .map((refused) => ({ refused }));
 }
 
-export function mayBeAboutMedia(error: unknown): error is ProviderError {
+export function mayBeAboutFiles(error: unknown): error is ProviderError {
   if (!(error instanceof ProviderError)) return false;
   const { kind, said } = error;
-  if (kind === 'overflow') return TOO_LARGE.test(said);
+  if (kind === 'overflow' || HUNG_UP.test(said)) return true;
   // A stream's or a CLI's error may have no status, and is then taken for a passing one.
   const isUnclear = kind === 'not-found' || (kind === 'transient' && !said.startsWith('HTTP '));
   return kind === 'rejected' || (isUnclear && ABOUT_MEDIA.test(said));
 }
 
+/** Files are cut down only when they are most of a request. Otherwise the conversation needs a summary. */
+function withLessRoom(said: string, history: readonly Turn[]): Remedy[] {
+  const written = history.reduce((size, { text }) => size + text.length, 0);
+  const textIn = (turns: readonly Turn[]): number =>
+    sizeOf(turns.flatMap(filesIn).filter((file) => !mediaOf(file))) * 0.75;
+  const [media, text, newText] = [sizeOf(history.flatMap(mediaIn)), textIn(history), textIn(unanswered(history))];
+  if (TOO_LARGE.test(said) && media > written + text) return halvings(media).map((size) => ({ room: { size } }));
+  return newText > written + text - newText ? halvings(newText).map((text) => ({ room: { text } })) : [];
+}
+
 /** What might get a history past a refusal, the least loss first. Few servers say which file they mean. */
 export function remediesFor({ kind, said }: ProviderError, history: readonly Turn[], taken: Taken): Remedy[] {
+  if (kind === 'overflow') return withLessRoom(said, history);
   const sent = history.flatMap(mediaIn);
-  if (kind === 'overflow') {
-    const isMostlyMedia = sizeOf(sent) > history.reduce((size, { text }) => size + text.length, 0);
-    return isMostlyMedia ? halvings(sizeOf(sent)).map((size) => ({ room: { size } })) : [];
-  }
   const untried = sent.filter((media) => !taken.media.has(media));
+  if (HUNG_UP.test(said)) return refusing(untried.filter(({ data }) => data.length > LARGE_UPLOAD));
   if (!ABOUT_MEDIA.test(said)) return refusing(untried);
   const fresh = newMedia(history);
   const singly = fresh.length > MOST_TRIED_SINGLY ? [] : fresh.map((media) => [media]);

@@ -6,10 +6,18 @@ import type { Turn } from '../types.ts';
 export interface Room {
   count: number;
   size: number;
+  /** The characters that the files of one message may take as text. */
+  text: number;
 }
 
-/** Past 20 images Anthropic refuses any that is over 2,000 pixels, and it takes 32 MB in all. */
-export const USUAL_ROOM: Room = { count: 20, size: 20_000_000 };
+const USUAL_WINDOW = 128_000;
+
+/** Past 20 images Anthropic refuses any that is over 2,000 pixels, and it takes 32 MB in all. Text gets half a window. */
+export const usualRoom = (window: number | null): Room => ({
+  count: 20,
+  size: 20_000_000,
+  text: (window ?? USUAL_WINDOW) * 2,
+});
 
 export const sizeOf = (media: Attachment[]): number => media.reduce((size, { data }) => size + data.length, 0);
 

@@ -1,3 +1,4 @@
+import { strToU8, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { read, startHarness, WIRES } from '../testing/harness.ts';
 
@@ -33,14 +34,15 @@ describe.each(WIRES)('on the wire of %s', (wire) => {
     );
   });
 
-  it('does without only the file that is refused, and is refused it once', async () => {
-    const { look, last, requests } = await start(
+  it('does without only the file that is refused, and is refused it once, restarts included', async () => {
+    const { chat, look, last, requests } = await start(
       wire,
       (call) => seen(call).includes('bad') && refusal('Could not process image'),
     );
     await look(image('old'));
     expect((await look(image('bad'), image('good'))).notes).toEqual(NOTED);
     expect(last().results[0]).toContain('"bad" cannot be shown to you');
+    await chat.restart();
     expect((await look(image('new'))).notes).toBeUndefined();
     expect([seen(last()), requests.length]).toEqual([['old', 'good', 'new'], 5]);
   });
@@ -95,4 +97,58 @@ it('survives a refusal that gives no reason, and loses no image to one that has 
   await chat.step('local');
   expect((await look(image('bad'))).notes).toEqual(NOTED);
   expect(seen(last())).toEqual(['good']);
+});
+
+const file = (name, bytes, mediaType = 'application/octet-stream') => ({
+  name,
+  mediaType,
+  data: Buffer.from(bytes).toString('base64'),
+});
+const PDF = `%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length 42>> stream
+BT /F 12 Tf 9 700 Td (Quinces ripen) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>`;
+
+it('gives a model the text of documents and of any encoding, and tells the user what it did not get', async () => {
+  const paragraph = (text) => `<w:p><w:r><w:t>${text}</w:t><w:delText>Gone</w:delText></w:r></w:p>`;
+  const row = `<w:tr><w:tc>${paragraph('Fig')}</w:tc><w:tc>${paragraph('2')}</w:tc></w:tr>`;
+  const word = zipSync({ 'word/document.xml': strToU8(`<w:body>${paragraph('Tea &amp; café')}${row}</w:body>`) });
+  const { talk, requests } = await startHarness([]);
+  const { notes } = await talk('Read.', [
+    file('a.pdf', PDF, 'application/pdf'),
+    file('b.docx', word),
+    file('c.csv', Buffer.from('name;price\nMüller, crème;5 \x80\n', 'latin1')),
+    file('d.txt', Buffer.from('\ufeffПривет', 'utf16le')),
+    file('e.xlsx', zipSync({ 'xl/workbook.xml': strToU8('<a/>') })),
+    file('f.docx', word.subarray(0, 40)),
+    file('g.log', 'line\n'.repeat(4e6)),
+  ]).step('local');
+  for (const text of [
+    'Quinces ripen',
+    'Tea & café\nFig\t2\n',
+    'Müller, crème;5 €',
+    'Привет',
+    '"e.xlsx" is of a kind',
+    'Cut here',
+  ])
+    expect(requests[0].text).toContain(text);
+  expect(requests[0].text.length).toBeLessThan(410_000);
+  expect(notes.join('\n')).toMatch(
+    /^.*only the text of "a.pdf".*\nNo text.*"e.xlsx".*\nNo text.*"f.docx".*\n"g.log" is too long.*$/,
+  );
+});
+
+it('cuts a text down until a server takes it, and sends the text of a PDF that is refused', async () => {
+  const tooLarge = ({ text }) => text.length > 30_000 && refusal('Request Entity Too Large', 413);
+  const { look, last, requests } = await start(
+    'ant',
+    (call) => tooLarge(call) || (call.media.length && refusal('Bad PDF')),
+    file('big.csv', 'a,b\n'.repeat(20_000)),
+  );
+  await look(file('a.pdf', PDF, 'application/pdf'));
+  expect([last().results[0], requests.length]).toEqual([expect.stringContaining('Quinces ripen'), 5]);
 });

@@ -7,7 +7,10 @@ interface Finding<T> {
   value: T;
 }
 
-/** What took a request or a process to find out, kept on disk so that the next start need not ask again. */
+/**
+ * What took a request or a process to find out, kept on disk so that the next start need not ask again.
+ * A file that cannot be read or written only means finding out again.
+ */
 export class Findings {
   private readonly folder: string;
 
@@ -15,19 +18,32 @@ export class Findings {
     this.folder = join(stateDir, 'providers');
   }
 
-  /** What was found about `subject` within `maxAgeMs`, or else what `find` finds. `subject` is stored as a hash. */
+  /** What was found about `subject` within `maxAgeMs`, or else what `find` finds. */
   async recall<T>(subject: unknown, maxAgeMs: number, find: () => Promise<T>): Promise<T> {
-    const file = join(this.folder, `${createHash('sha256').update(JSON.stringify(subject)).digest('hex')}.json`);
-    // A file that is missing or damaged only means finding out again.
-    const kept: Finding<T> | undefined = await readFile(file, 'utf8')
+    const kept = await this.read<T>(subject, maxAgeMs);
+    if (kept !== undefined) return kept;
+    const value = await find();
+    await this.keep(subject, value);
+    return value;
+  }
+
+  async read<T>(subject: unknown, maxAgeMs: number): Promise<T | undefined> {
+    const kept: Finding<T> | undefined = await readFile(this.fileOf(subject), 'utf8')
       .then(JSON.parse)
       .catch(() => undefined);
-    if (kept && Date.now() - kept.at < maxAgeMs) return kept.value;
-    const value = await find();
-    const draft = `${file}.${randomUUID()}`;
-    await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    await writeFile(draft, JSON.stringify({ at: Date.now(), value }));
-    await rename(draft, file);
-    return value;
+    return kept && Date.now() - kept.at < maxAgeMs ? kept.value : undefined;
+  }
+
+  async keep(subject: unknown, value: unknown): Promise<void> {
+    const draft = join(this.folder, randomUUID());
+    await mkdir(this.folder, { recursive: true, mode: 0o700 })
+      .then(() => writeFile(draft, JSON.stringify({ at: Date.now(), value })))
+      .then(() => rename(draft, this.fileOf(subject)))
+      .catch(() => undefined);
+  }
+
+  /** A subject may hold a key, so only its hash is stored. */
+  private fileOf(subject: unknown): string {
+    return join(this.folder, `${createHash('sha256').update(JSON.stringify(subject)).digest('hex')}.json`);
   }
 }

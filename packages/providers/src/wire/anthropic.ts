@@ -57,7 +57,7 @@ function told(turns: Told, call: Call, isLast: boolean): object[] {
   const apart: Part[] = [];
   const results = turns.results.map((result, index) => {
     const { callId, isError } = result;
-    const { text, media } = shownResult(result, call.media);
+    const { text, media } = shownResult(result);
     if (isError) apart.push(...apartFromResult(media, index));
     const onlyText = text.trim() ? text : NOTHING_SAID;
     const content = media.length && !isError ? [...textBlocks(text), ...media.map(anthropicBlock)] : onlyText;

@@ -46,7 +46,7 @@ function told(turns: Told, call: Call): object[] {
   // A tool message holds only text, and nothing may come between two of them.
   const apart: Part[] = [];
   const results = turns.results.map((result, index) => {
-    const { text, media } = shownResult(result, call.media);
+    const { text, media } = shownResult(result);
     apart.push(...apartFromResult(media, index));
     return { role: 'tool', tool_call_id: wireId(result.callId, call), content: text || NOTHING_SAID };
   });

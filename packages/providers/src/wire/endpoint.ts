@@ -4,7 +4,7 @@ import { Failure } from '../calls/failure.ts';
 import { type Patience, withRetries } from '../calls/retry.ts';
 import { WarmUp } from '../calls/warm-up.ts';
 import { knownModel } from '../models/known-models.ts';
-import { isAmong, type Media, mediaIn, mediaNotes } from '../parts.ts';
+import { mediaIn } from '../parts.ts';
 import type { Quirks } from '../presets.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest, Turn } from '../types.ts';
@@ -21,12 +21,12 @@ const MIN_TRUNCATED_TOKENS = 3000;
 const TRUNCATED_SHARE = 0.6;
 
 /** The tokens in a body, less what a server does not count by length: media, and reasoning that it may drop. */
-function promptTokens(body: Buffer[], { request, plain, media }: Call): number {
+function promptTokens(body: Buffer[], { request, plain }: Call): number {
   let size = body.reduce((sum, piece) => sum + piece.length, 0);
   for (const turn of request.history) {
     if (plain.has(turn)) continue;
     if (turn.kind === 'reply' && turn.replay) size -= turn.reasoning?.length ?? 0;
-    for (const attachment of mediaIn(turn)) if (isAmong(attachment, media)) size -= attachment.data.length;
+    for (const attachment of mediaIn(turn)) size -= attachment.data.length;
   }
   return estimateTokens(Math.max(size, 0));
 }
@@ -63,9 +63,7 @@ export class Endpoint {
   }
 
   complete(request: ModelRequest, facts: PricedModel): Promise<RawAnswer> {
-    const takesPdfs = this.provider.config.type !== 'openai-compatible' || this.quirks.pdf;
-    const media: Media[] = takesPdfs ? ['image', 'pdf'] : ['image'];
-    const call = { request, facts, media, quirks: this.quirks, plain: this.plain };
+    const call = { request, facts, quirks: this.quirks, plain: this.plain };
     const attempts = (begun?: () => void): Promise<RawAnswer> =>
       withRetries(this.provider, request, this.patience, (vigil) =>
         this.attempt(call, () => {
@@ -116,7 +114,7 @@ export class Endpoint {
     });
     draft.tokens = tokensOf(draft, sent);
     const truncated = mayTruncate && sent > MIN_TRUNCATED_TOKENS && draft.tokens.input < sent * TRUNCATED_SHARE;
-    draft.notes = [...(truncated ? ['prompt-truncated-by-server'] : []), ...mediaNotes(request.history, call.media)];
+    if (truncated) draft.notes = ['prompt-truncated-by-server'];
     return draft;
   }
 }

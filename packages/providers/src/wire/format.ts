@@ -1,6 +1,6 @@
 import type { Message, Reply, ToolResult } from '@cadre/protocol';
 import type { PricedModel, RawAnswer } from '../adapter.ts';
-import { type Media, type Part, partsOf } from '../parts.ts';
+import { type Part, partsOf } from '../parts.ts';
 import type { Quirks } from '../presets.ts';
 import type { ModelRequest, Turn } from '../types.ts';
 
@@ -9,8 +9,6 @@ export interface Call {
   request: ModelRequest;
   facts: PricedModel;
   quirks: Quirks;
-  /** What the wire can carry to this provider. */
-  media: readonly Media[];
   /** The replies that go without their reasoning, because the server has refused it. */
   plain: WeakSet<Turn>;
 }
@@ -61,7 +59,7 @@ export function replayOf<Replay extends { wire: string }>(
 export const systemText = ({ system }: ModelRequest): string => system.filter((part) => part.trim()).join('\n\n');
 
 /** The messages' parts, never none while there is a message. */
-export function toldParts({ messages }: Told, call: Call): Part[] {
-  const parts = messages.flatMap((message) => partsOf(message, call.media));
+export function toldParts({ messages }: Told): Part[] {
+  const parts = messages.flatMap((message) => partsOf(message));
   return parts.length || !messages.length ? parts : [{ kind: 'text', text: NOTHING_SAID }];
 }

@@ -39,7 +39,7 @@ function inputPart(part: Part): object {
 
 function told(turns: Told, call: Call): object[] {
   const outputs = turns.results.map((result) => {
-    const { text, media } = shownResult(result, call.media);
+    const { text, media } = shownResult(result);
     const output = media.length ? [inputPart({ kind: 'text', text }), ...media.map(inputPart)] : text;
     return { type: 'function_call_output', call_id: result.callId, output };
   });
