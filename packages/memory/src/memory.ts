@@ -3,6 +3,7 @@ import type { Store } from '@cadre/store';
 import type { CaptureRequest } from './capture/capture.ts';
 import type { ImportedFact } from './curate.ts';
 import { type Embedder, Meanings } from './meanings.ts';
+import type { Found } from './recall/conversations.ts';
 import type { Recalled, RecallRequest } from './recall/recall.ts';
 import type { Services } from './services.ts';
 
@@ -47,8 +48,8 @@ export class Memory {
   }
 
   /** The ids of root conversations whose title or messages match: titles first, then the latest. */
-  async findConversations(args: { q: string; project?: string; limit: number }): Promise<string[]> {
-    return (await import('./recall/transcripts.ts')).findConversations(this.#services, args);
+  async findConversations(args: { q: string; project?: string; limit: number }): Promise<Found[]> {
+    return (await import('./recall/conversations.ts')).findConversations(this.#services, args);
   }
 
   async indexConversations(): Promise<void> {

@@ -7,7 +7,7 @@ const MEANINGS = {
   'stopped-by-hook': 'A hook told the agent to stop.',
   'stopped-with-parent': 'It was stopped with the conversation that started it.',
   'prompt-truncated-by-server':
-    "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's contextWindow.",
+    "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's context window in its provider's settings.",
   'attachment-refused': 'An image or PDF could not be shown to the model, which answered without it.',
 };
 
@@ -15,5 +15,5 @@ const MEANINGS = {
 export type NoteCode = keyof typeof MEANINGS;
 
 export function explainNote(note: string): string {
-  return Object.hasOwn(MEANINGS, note) ? `${MEANINGS[note as NoteCode]} (${note})` : note;
+  return Object.hasOwn(MEANINGS, note) ? MEANINGS[note as NoteCode] : note;
 }

@@ -1,6 +1,7 @@
 import type { Failure, ResponseOf, RouteName, Routes } from '@cadre/protocol';
 import type * as z from 'zod';
 import { createStore } from '../lib/store.ts';
+import { inScreenWords } from '../lib/wording.ts';
 
 export const API = '/api/v1';
 
@@ -29,7 +30,7 @@ class Refusal extends Error {
   readonly code: Failure['code'];
 
   constructor({ code, message }: Failure) {
-    super(message);
+    super(code === 'invalid-config' ? message : inScreenWords(message));
     this.code = code;
   }
 }

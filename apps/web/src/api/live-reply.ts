@@ -8,8 +8,6 @@ const REDRAW_MS = 40;
 interface Progress {
   text: string;
   reasoning: string;
-  /** Why the model call is being made again. */
-  retry: string | null;
 }
 
 const due = new Set<() => void>();
@@ -25,14 +23,8 @@ const drawNext = coalesce(() => {
 
 /** One reply as it streams. */
 export class LiveReply {
-  readonly progress = createStore<Progress>({ text: '', reasoning: '', retry: null });
+  readonly progress = createStore<Progress>({ text: '', reasoning: '' });
   readonly #channels = { text: new StreamedText(), reasoning: new StreamedText() };
-
-  static after(retry: string): LiveReply {
-    const reply = new LiveReply();
-    reply.progress.set({ text: '', reasoning: '', retry });
-    return reply;
-  }
 
   begin(snapshot: { text: string; reasoning: string }): void {
     this.#channels.text.begin(snapshot.text);
@@ -51,6 +43,6 @@ export class LiveReply {
   }
 
   readonly #draw = (): void => {
-    this.progress.set({ text: this.#channels.text.text, reasoning: this.#channels.reasoning.text, retry: null });
+    this.progress.set({ text: this.#channels.text.text, reasoning: this.#channels.reasoning.text });
   };
 }

@@ -4,7 +4,6 @@ import { coalesce } from '../lib/coalesce.ts';
 import { queryClient, type ReadRoute } from './queries.ts';
 
 const OVERVIEW = 'GET /conversations/:id/overview';
-const REPORT = 'GET /conversations/:id';
 const LIST = 'GET /conversations';
 const BRANCHES: ReadRoute[] = ['GET /branches', 'GET /branches/:id'];
 const HALTS = 'GET /halts';
@@ -12,13 +11,13 @@ const CHANGE = 'GET /changes/:id';
 
 const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   entry: [OVERVIEW],
-  mail: [OVERVIEW, REPORT],
+  mail: [OVERVIEW],
   conversation: [OVERVIEW, LIST, HALTS, 'GET /projects', 'GET /branches'],
-  request: [OVERVIEW, REPORT, LIST, 'GET /usage', 'GET /tasks', HALTS, ...BRANCHES],
-  run: [OVERVIEW, REPORT, LIST, 'GET /branches'],
-  approval: [OVERVIEW, REPORT, LIST, 'GET /approvals', ...BRANCHES],
+  request: [OVERVIEW, LIST, 'GET /usage', 'GET /tasks', HALTS, ...BRANCHES],
+  run: [OVERVIEW, LIST, 'GET /branches'],
+  approval: [OVERVIEW, LIST, 'GET /approvals', ...BRANCHES],
   change: [OVERVIEW, 'GET /changes', CHANGE, ...BRANCHES],
-  branch: [...BRANCHES, 'GET /branches/choices', REPORT],
+  branch: [...BRANCHES, 'GET /branches/choices'],
   gate: [OVERVIEW],
   task: [OVERVIEW, 'GET /tasks', HALTS],
   team: [OVERVIEW],

@@ -1,11 +1,12 @@
 import type { CadreEvent, Conversation, Mail, ResponseOf, StoredEntry } from '@cadre/protocol';
 import { coalesce } from '../lib/coalesce.ts';
 import { createStore } from '../lib/store.ts';
-import { call } from './client.ts';
+import { call, isNotFound } from './client.ts';
 import { LiveReply } from './live-reply.ts';
 
 const TRANSCRIPT = 'GET /conversations/:id/transcript';
 const PAGE = 40;
+const LONGEST_PAGE = 1000;
 
 export interface ThreadState {
   conversation: Conversation | null;
@@ -13,11 +14,19 @@ export interface ThreadState {
   hasEarlier: boolean;
   inbox: Mail[];
   live: LiveReply;
+  /** It has been deleted, or never was. */
+  isGone: boolean;
   error: Error | null;
 }
 
+function withoutRewound(entries: StoredEntry[]): StoredEntry[] {
+  const cuts = entries.flatMap(({ seq, entry }) => (entry.kind === 'rewound' ? { from: entry.from, to: seq } : []));
+  return entries.filter(({ seq }) => !cuts.some(({ from, to }) => seq >= from && seq < to));
+}
+
 function union(some: StoredEntry[], others: StoredEntry[]): StoredEntry[] {
-  return [...new Map([...others, ...some].map((entry) => [entry.seq, entry])).values()].sort((a, b) => a.seq - b.seq);
+  const bySeq = new Map([...others, ...some].map((entry) => [entry.seq, entry]));
+  return withoutRewound([...bySeq.values()].sort((a, b) => a.seq - b.seq));
 }
 
 function stillUnread(inbox: Mail[], read: StoredEntry[]): Mail[] {
@@ -34,6 +43,7 @@ export class Thread {
     hasEarlier: false,
     inbox: [],
     live: new LiveReply(),
+    isGone: false,
     error: null,
   });
   readonly id: string;
@@ -51,21 +61,30 @@ export class Thread {
     void this.#readLatest();
   }
 
-  async loadEarlier(): Promise<void> {
+  async loadEarlier(limit = PAGE): Promise<void> {
     const before = this.state.get().entries[0]?.seq;
-    const { entries, hasEarlier } = await call(TRANSCRIPT, { id: this.id, query: { before, limit: PAGE } });
+    const { entries, hasEarlier } = await call(TRANSCRIPT, { id: this.id, query: { before, limit } });
     const held = this.state.get().entries;
     if (held[0]?.seq === before) this.#update({ entries: union(held, entries), hasEarlier });
   }
 
+  /** Loads earlier entries, until it holds the one with this sequence number. */
+  async reach(seq: number): Promise<void> {
+    const first = (): number => this.state.get().entries[0]?.seq ?? 0;
+    // Sequence numbers are shared by all conversations, so their distance is only an upper bound.
+    while (this.state.get().hasEarlier && first() > seq)
+      await this.loadEarlier(Math.min(first() - seq, LONGEST_PAGE));
+  }
+
   receive(event: CadreEvent): void {
     if (event.type === 'delta') this.state.get().live.add(event.data);
-    if (event.type === 'retry') this.#update({ live: LiveReply.after(event.data.reason) });
+    if (event.type === 'retry') this.#update({ live: new LiveReply() });
     if (event.type === 'run' && event.data.endedAt) this.#update({ live: new LiveReply() });
-    if (event.type === 'conversation') this.#update({ conversation: event.data });
+    if (event.type === 'conversation') this.#update({ conversation: event.data, isGone: event.data.isDeleted });
     if (event.type === 'entry') this.#append({ seq: event.seq, at: event.at, runId: event.runId, entry: event.data });
     const mayChangeInbox = event.type === 'run' || (event.type === 'entry' && event.data.kind === 'message');
-    if (event.type === 'mail' || (mayChangeInbox && this.state.get().inbox.length > 0)) void this.#readLatest();
+    const isRewound = event.type === 'entry' && event.data.kind === 'rewound';
+    if (event.type === 'mail' || isRewound || (mayChangeInbox && this.state.get().inbox.length > 0)) void this.#readLatest();
   }
 
   #append(stored: StoredEntry): void {
@@ -73,7 +92,7 @@ export class Thread {
     this.#update({
       entries: union(entries, [stored]),
       inbox: stillUnread(inbox, [stored]),
-      live: stored.entry.kind === 'reply' ? new LiveReply() : live,
+      live: ['reply', 'fragment'].includes(stored.entry.kind) ? new LiveReply() : live,
     });
   }
 
@@ -85,7 +104,7 @@ export class Thread {
       if (page.streaming) live.begin(page.streaming);
       this.#join(page);
     } catch (error) {
-      this.#update({ error: error as Error });
+      this.#update({ error: error as Error, isGone: isNotFound(error as Error) });
     }
   }, 50);
 
@@ -95,15 +114,17 @@ export class Thread {
     const last = page.entries.at(-1)?.seq ?? 0;
     const connects = this.#gapAfter === null || first <= this.#gapAfter;
     const kept = connects ? held.entries : held.entries.filter(({ seq }) => seq >= first);
+    const entries = union(kept, page.entries);
     this.#gapAfter = null;
     this.#update({
       conversation: page.conversation,
-      entries: union(kept, page.entries),
-      hasEarlier: (kept[0]?.seq ?? first) < first ? held.hasEarlier : page.hasEarlier,
+      entries,
+      hasEarlier: (entries[0]?.seq ?? first) < first ? held.hasEarlier : page.hasEarlier,
       inbox: stillUnread(
         page.inbox,
         kept.filter(({ seq }) => seq > last),
       ),
+      isGone: false,
       error: null,
     });
   }

@@ -1,13 +1,15 @@
 import type { Attachment } from '@cadre/protocol';
+import { useMutation } from '@tanstack/react-query';
 import { FileText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { sum } from '../lib/lists.ts';
+import { draftOf } from './draft.ts';
 
 const MOST_FILES = 20;
 /** In base64, with room for the text, this fits the 32 MB that the server accepts. */
 const MOST_MEGABYTES = 20;
 
-function readAttachment(file: File): Promise<Attachment> {
+export function readAttachment(file: File): Promise<Attachment> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onerror = () => reject(new Error(`${file.name} could not be read. Attach files, not folders.`));
@@ -19,7 +21,7 @@ function readAttachment(file: File): Promise<Attachment> {
   });
 }
 
-export async function readAttachments(files: File[], beside: Attachment[]): Promise<Attachment[]> {
+async function readAttachments(files: File[], beside: Attachment[]): Promise<Attachment[]> {
   const bytes = sum(files, ({ size }) => size) + sum(beside, ({ data }) => data.length * 0.75);
   if (files.length + beside.length > MOST_FILES || bytes > MOST_MEGABYTES * 2 ** 20) {
     throw new Error(
@@ -27,6 +29,15 @@ export async function readAttachments(files: File[], beside: Attachment[]): Prom
     );
   }
   return Promise.all(files.map(readAttachment));
+}
+
+/** Adds files to a conversation's draft. */
+export function useAttach(conversationId: string): (files: File[]) => void {
+  const { attachments } = draftOf(conversationId);
+  return useMutation({
+    mutationFn: (files: File[]) => readAttachments(files, attachments.get()),
+    onSuccess: (added) => attachments.set([...attachments.get(), ...added]),
+  }).mutate;
 }
 
 export function isImage({ mediaType }: Attachment): boolean {

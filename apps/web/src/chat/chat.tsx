@@ -2,13 +2,13 @@ import type { Conversation } from '@cadre/protocol';
 import { ArrowDown } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useEffect } from 'react';
 import { useStickToBottom } from 'use-stick-to-bottom';
-import { useApi } from '../api/queries.ts';
-import { useOverview } from '../api/workplace.ts';
+import { useAttach } from './attachments.tsx';
+import { DropZone } from './drop-zone.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Composer } from './composer.tsx';
 import { ProjectNotices } from './project-notices.tsx';
 import { Transcript } from './transcript.tsx';
-import { familyOf, isRoot } from './work.ts';
+import { isRoot } from './work.ts';
 
 /** A transcript with its own input and Stop. A pane is one of several on the screen. */
 export function Chat({ conversation, isPane = false }: { conversation: Conversation; isPane?: boolean }): ReactNode {
@@ -22,17 +22,14 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
     if (scrollRef.current) observer.observe(scrollRef.current);
     return () => observer.disconnect();
   }, [scrollRef, scrollToBottom]);
-  const overview = useOverview(conversation);
-  const report = useApi('GET /conversations/:id', isRoot(conversation) ? { id: conversation.id } : null).data;
-  const isAtWork = !!overview && familyOf(overview, conversation.id).some(({ state }) => state !== 'idle');
-  const isUnsettled = report?.status === 'running' || report?.status === 'needs_approval';
+  const attach = useAttach(conversation.id);
   // What the user unfolds should be read from its top, not followed to its end.
   const holdStill = ({ target }: MouseEvent): void => {
     if ((target as Element).closest('[aria-expanded=false]')) stopScroll();
   };
   const column = `mx-auto w-full max-w-3xl ${isPane ? 'px-3' : 'px-3 md:px-6'}`;
   return (
-    <div className="@container flex min-h-0 min-w-0 flex-1 flex-col">
+    <DropZone className="@container flex min-h-0 min-w-0 flex-1 flex-col" onFiles={attach}>
       <div
         ref={scrollRef}
         tabIndex={0}
@@ -41,7 +38,7 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
         className="relative min-h-0 flex-1 overflow-y-auto"
       >
         <div ref={contentRef} onClickCapture={holdStill} className={`${column} pt-2 pb-6`}>
-          <Transcript conversation={conversation} report={report} />
+          <Transcript conversation={conversation} onSoughtShown={stopScroll} />
         </div>
       </div>
       <div className={`${column} relative space-y-2 pb-3`}>
@@ -57,11 +54,10 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
         {isRoot(conversation) && !isPane && <ProjectNotices cwd={conversation.project} />}
         <Composer
           conversation={conversation}
-          canStop={isAtWork || isUnsettled}
           isPane={isPane}
           onSent={() => scrollToBottom('instant')}
         />
       </div>
-    </div>
+    </DropZone>
   );
 }

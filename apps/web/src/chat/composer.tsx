@@ -1,12 +1,18 @@
 import type { Conversation } from '@cadre/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
-import { type ReactNode, useRef, useState, useSyncExternalStore } from 'react';
-import { call } from '../api/client.ts';
+import { type ReactNode, useId, useRef, useState, useSyncExternalStore } from 'react';
+import { useThread } from '../api/threads.ts';
+import { useNames, useOverview } from '../api/workplace.ts';
+import { CHECKOUT, type Target } from '../branches/target.ts';
+import { TargetPicker } from '../branches/target-picker.tsx';
+import { forgetKept, useKept } from '../lib/kept.ts';
+import { sendDraft } from './send.ts';
+import { describeStop } from './stop.ts';
 import { useAction } from '../api/queries.ts';
 import { useStore } from '../lib/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { AttachmentPreview, readAttachments } from './attachments.tsx';
+import { AttachmentPreview, useAttach } from './attachments.tsx';
 import { Controls } from './controls.tsx';
 import { type Draft, draftOf } from './draft.ts';
 import { MessageInput } from './message-input.tsx';
@@ -31,46 +37,55 @@ function Attached({ draft }: { draft: Draft }): ReactNode {
   );
 }
 
-/** Empties the draft at once, so that writing can go on, and puts it back if the message was not stored. */
-async function sendDraft(id: string, skipGate: boolean): Promise<void> {
-  const draft = draftOf(id);
-  const [text, attachments] = [draft.text.get(), draft.attachments.get()];
-  const plan = draft.planFirst.get() === 'on';
-  draft.text.set('');
-  draft.attachments.set([]);
-  try {
-    await call('POST /conversations/:id/messages', { id, body: { text: text.trimEnd(), attachments, skipGate, plan } });
-    if (plan) draft.planFirst.set('off');
-  } catch (error) {
-    draft.text.set([text, draft.text.get()].filter(Boolean).join('\n'));
-    draft.attachments.set([...attachments, ...draft.attachments.get()]);
-    throw error;
-  }
+interface TargetChoiceProps {
+  conversation: Conversation;
+  target: Target;
+  onChange(target: Target): void;
+}
+
+/** On its own, so that typing draws nothing else again. */
+function TargetChoice({ conversation, ...choice }: TargetChoiceProps): ReactNode {
+  const task = useStore(draftOf(conversation.id).text);
+  return (
+    <div className="border-t px-3 py-2 empty:hidden">
+      <TargetPicker cwd={conversation.project} task={task} {...choice} />
+    </div>
+  );
 }
 
 interface ComposerProps {
   conversation: Conversation;
-  canStop: boolean;
   isPane: boolean;
   onSent(): void;
 }
 
-export function Composer({ conversation, canStop, isPane, onSent }: ComposerProps): ReactNode {
-  const { id } = conversation;
+export function Composer({ conversation, isPane, onSent }: ComposerProps): ReactNode {
+  const { id, kind, branch, requestId } = conversation;
   const draft = draftOf(id);
   const hasText = useSyncExternalStore(draft.text.subscribe, () => /\S/.test(draft.text.get()));
   const canSend = useStore(draft.attachments).length > 0 || hasText;
   const [skipGate, setSkipGate] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
-  const stop = useAction('POST /conversations/:id/interrupt');
-  const send = useMutation({ mutationFn: () => sendDraft(id, skipGate), onSuccess: () => setSkipGate(false) });
-  const attach = useMutation({
-    mutationFn: (files: File[]) => readAttachments(files, draft.attachments.get()),
-    onSuccess: (added) => draft.attachments.set([...draft.attachments.get(), ...added]),
+  const attach = useAttach(id);
+
+  const isBlank = useThread(id).entries.length === 0 && kind === 'chat' && !branch && !requestId;
+  const [target, setTarget] = useKept(`target ${id}`, CHECKOUT);
+  const send = useMutation({
+    mutationFn: () => sendDraft(conversation, isBlank ? target : CHECKOUT, skipGate),
+    onSuccess: () => {
+      setSkipGate(false);
+      forgetKept(`target ${id}`);
+    },
   });
 
+  const overview = useOverview(conversation);
+  const nameOf = useNames(conversation.project);
+  const stopping = overview && describeStop(overview, conversation, nameOf);
+  const stop = useAction('POST /conversations/:id/interrupt');
+  const stoppingId = useId();
+
   function submit(): void {
-    if (!canSend) return;
+    if (!canSend || (isBlank && send.isPending)) return;
     send.mutate();
     onSent();
   }
@@ -78,7 +93,7 @@ export function Composer({ conversation, canStop, isPane, onSent }: ComposerProp
   return (
     <div className="relative rounded-xl border bg-card shadow-xs focus-within:border-accent/60">
       <Attached draft={draft} />
-      <MessageInput conversation={conversation} takesFocus={!isPane} onSend={submit} onFiles={attach.mutate} />
+      <MessageInput conversation={conversation} takesFocus={!isPane} onSend={submit} onFiles={attach} />
       <div className="flex items-end gap-1.5 p-1.5">
         <div className="flex min-w-0 flex-1 items-center @max-lg:flex-wrap">
           <IconButton label="Attach files" icon={Paperclip} onClick={() => picker.current?.click()} />
@@ -86,9 +101,10 @@ export function Composer({ conversation, canStop, isPane, onSent }: ComposerProp
             <Controls conversation={conversation} skipGate={skipGate} onSkipGate={setSkipGate} />
           )}
         </div>
-        {canStop && (
+        {stopping !== undefined && (
           <Button
             title="Stop"
+aria-describedby={stopping ? stoppingId : undefined}
             icon={Square}
             className="@max-md:w-8 @max-md:px-0 [&>svg]:size-3 [&>svg]:fill-current"
             isBusy={stop.isPending}
@@ -99,13 +115,19 @@ export function Composer({ conversation, canStop, isPane, onSent }: ComposerProp
         )}
         <IconButton label="Send" look="primary" icon={ArrowUp} disabled={!canSend} onClick={submit} />
       </div>
+      {stopping && (
+        <p id={stoppingId} className="px-3.5 pb-2 text-right text-xs text-muted">
+          {stopping}
+        </p>
+      )}
+      {isBlank && <TargetChoice conversation={conversation} target={target} onChange={setTarget} />}
       <input
         ref={picker}
         type="file"
         multiple
         hidden
         onChange={({ target }) => {
-          attach.mutate([...(target.files ?? [])]);
+          attach([...(target.files ?? [])]);
           target.value = '';
         }}
       />

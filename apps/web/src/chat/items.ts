@@ -3,6 +3,7 @@ import {
   type Change,
   type Conversation,
   type GateResult,
+  type Halt,
   hasFailed,
   type Mail,
   type Message,
@@ -13,8 +14,9 @@ import {
   type ToolCall,
   type ToolResult,
 } from '@cadre/protocol';
+import type { ThreadState } from '../api/thread.ts';
 import { isWorthShowing } from '../changes/change-state.ts';
-import { isRoot } from './work.ts';
+import { isRoot, latestRun } from './work.ts';
 
 /** What became of a transcript's calls. */
 export interface Outcomes {
@@ -35,10 +37,12 @@ export interface ReplyItem {
   turn: { costUsd: number; isWhole: boolean; recalled: { id: string; text: string }[] };
 }
 
-export type Item = { key: string; at: number } & (
+export type Item = { key: string; at: number; seq?: number } & (
   | ReplyItem
   | { kind: 'message'; message: Message; seq: number }
-  | { kind: 'cleared' }
+  | { kind: 'fragment'; text: string; opensTurn: boolean }
+  | { kind: 'cleared' | 'rewound' }
+  | { kind: 'halt'; halt: Halt }
   | { kind: 'ended'; run: Run }
   | { kind: 'gate'; result: GateResult; changes: Change[] }
   | { kind: 'change'; change: Change }
@@ -70,28 +74,23 @@ function isShown(message: Message, { commands }: Outcomes): boolean {
   return Boolean(message.text || message.attachments?.length);
 }
 
-export function entryItems(entries: StoredEntry[], inbox: Mail[], hasEarlier: boolean): Item[] {
+function entryItems(entries: StoredEntry[], inbox: Mail[], hasEarlier: boolean): Item[] {
   const items: Item[] = [];
   const outcomes = outcomesOf(entries, inbox);
   let turn: ReplyItem['turn'] = { costUsd: 0, isWhole: !hasEarlier, recalled: [] };
   for (const { seq, at, runId, entry } of entries) {
-    const place = { key: `entry ${seq}`, at };
+    const place = { key: `entry ${seq}`, at, seq };
+    const opensTurn = items.at(-1)?.kind !== 'reply';
     if (entry.kind === 'cleared') items.push({ ...place, kind: 'cleared' });
+    if (entry.kind === 'rewound' && (items.length > 0 || hasEarlier)) items.push({ ...place, kind: 'rewound' });
+    if (entry.kind === 'fragment') items.push({ ...place, kind: 'fragment', text: entry.text, opensTurn });
     if (entry.kind === 'message') {
       turn.recalled.push(...(entry.recalled ?? []));
-      if (isShown(entry, outcomes)) items.push({ ...place, kind: 'message', message: entry, seq });
+      if (isShown(entry, outcomes)) items.push({ ...place, kind: 'message', message: entry });
     }
     if (entry.kind === 'reply') {
       turn.costUsd += entry.usage.costUsd;
-      items.push({
-        ...place,
-        kind: 'reply',
-        reply: entry,
-        runId,
-        outcomes,
-        turn,
-        opensTurn: items.at(-1)?.kind !== 'reply',
-      });
+      items.push({ ...place, kind: 'reply', reply: entry, runId, outcomes, turn, opensTurn });
       if (entry.calls.length === 0) turn = { costUsd: 0, isWhole: true, recalled: [] };
     }
   }
@@ -99,10 +98,7 @@ export function entryItems(entries: StoredEntry[], inbox: Mail[], hasEarlier: bo
 }
 
 /** What happened around a transcript. A root conversation shows the changes and questions of all below it. */
-export function workItems(
-  conversation: Conversation,
-  { conversations, runs, changes, gates, questions }: Overview,
-): Item[] {
+function workItems(conversation: Conversation, { conversations, changes, gates, questions }: Overview): Item[] {
   const shown = changes
     .filter(isWorthShowing)
     .filter((change) => isRoot(conversation) || change.conversationId === conversation.id);
@@ -123,10 +119,51 @@ export function workItems(
     const asker = conversations.find(({ id }) => id === asked.conversationId);
     items.push({ key: asked.id, at: asked.createdAt, kind: 'question', asked, asker });
   }
-  for (const run of runs) {
-    const isCutShort = run.status === 'failed' || run.status === 'interrupted';
-    if (isCutShort && run.conversationId === conversation.id)
-      items.push({ key: run.id, at: run.endedAt ?? run.startedAt, kind: 'ended', run });
-  }
   return items;
+}
+
+/** How its runs were cut short. A request that can go on says so in their place, or `closing` does at the very end. */
+function endingItems({ id }: Conversation, { runs, halts }: Overview, closing: Halt | undefined): Item[] {
+  const own = runs.filter(({ conversationId }) => conversationId === id);
+  const endOf = ({ startedAt, endedAt }: Run): number => endedAt ?? startedAt;
+  return own.flatMap((run): Item | [] => {
+    const place = { key: run.id, at: endOf(run) };
+    const isLast = own.findLast(({ requestId }) => requestId === run.requestId) === run;
+    const halt = isLast ? halts.find((one) => one.requestId === run.requestId && one.conversationId === id) : undefined;
+    if (isLast && closing?.requestId === run.requestId && run.status !== 'interrupted') return [];
+    if (halt) return { ...place, kind: 'halt', halt };
+    return run.status === 'failed' || run.status === 'interrupted' ? { ...place, kind: 'ended', run } : [];
+  });
+}
+
+/** The halt to show after everything: its own, or the budget that has stopped the request in which it last worked. */
+export function closingHalt({ id }: Conversation, overview: Overview): Halt | undefined {
+  const run = latestRun(overview, id);
+  const inherited = overview.halts.find(({ requestId, error }) => requestId === run?.requestId && error.code === run.error?.code);
+  return overview.conversations.find((one) => one.id === id)?.halt ?? inherited;
+}
+
+/** Leaves out what happened among entries that were taken out. Work that is there to be seen stays. */
+function outlivesRewinding(entries: StoredEntry[]): (item: Item) => boolean {
+  const cuts = entries.flatMap(({ at, entry }, index) =>
+    entry.kind === 'rewound' ? { after: entries[index - 1]?.at, until: at, isAll: entry.from === 0 } : [],
+  );
+  return (item) =>
+    !cuts.some(({ after = 0, until, isAll }) => item.at <= until && (isAll || (item.kind !== 'change' && item.at > after)));
+}
+
+/** Every row of a transcript, in order. */
+export function itemsOf(
+  conversation: Conversation,
+  { entries, inbox, hasEarlier }: Pick<ThreadState, 'entries' | 'inbox' | 'hasEarlier'>,
+  overview: Overview | undefined,
+): Item[] {
+  const said = entryItems(entries, inbox, hasEarlier);
+  if (!overview) return said;
+  const since = hasEarlier ? (entries[0]?.at ?? 0) : 0;
+  const around = [
+    ...workItems(conversation, overview),
+    ...endingItems(conversation, overview, closingHalt(conversation, overview)),
+  ];
+  return [...said, ...around.filter(({ at }) => at >= since).filter(outlivesRewinding(entries))].sort((a, b) => a.at - b.at);
 }

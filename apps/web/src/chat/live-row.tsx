@@ -16,8 +16,8 @@ interface LiveRowProps {
 
 /** The only part of a transcript that is drawn again for each delta. */
 export function LiveRow({ live, author, waiting }: LiveRowProps): ReactNode {
-  const { text, reasoning, retry } = useStore(live.progress);
-  if (!text && !reasoning && !retry && !waiting) return null;
+  const { text, reasoning } = useStore(live.progress);
+  if (!text && !reasoning && !waiting) return null;
   return (
     <article aria-busy>
       {author && <Byline name={author} />}
@@ -28,7 +28,7 @@ export function LiveRow({ live, author, waiting }: LiveRowProps): ReactNode {
         </div>
       ) : (
         <p role="status" className="flex min-h-7 items-center gap-2 text-muted">
-          <Spinner /> {retry ? `Trying again: ${retry}` : (waiting ?? 'Thinking…')}
+          <Spinner /> {waiting ?? 'Thinking…'}
         </p>
       )}
     </article>

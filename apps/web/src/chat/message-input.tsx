@@ -1,9 +1,13 @@
 import type { Conversation } from '@cadre/protocol';
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { useNames } from '../api/workplace.ts';
 import { useStore } from '../lib/store.ts';
 import { draftOf } from './draft.ts';
 import { useSuggestions } from './suggestions.tsx';
+
+export function inputIdOf(conversationId: string): string {
+  return `message-${conversationId}`;
+}
 
 interface MessageInputProps {
   conversation: Conversation;
@@ -37,8 +41,10 @@ export function MessageInput({ conversation, takesFocus, onSend, onFiles }: Mess
     }
   }
 
-  function takeFiles(event: { preventDefault(): void }, { files }: DataTransfer): void {
-    if (files.length === 0) return;
+  function onPaste(event: ClipboardEvent): void {
+    const { files, types } = event.clipboardData;
+    // Office programs copy text together with a picture of it; the text is what was meant.
+    if (files.length === 0 || types.includes('text/rtf')) return;
     event.preventDefault();
     onFiles([...files]);
   }
@@ -48,6 +54,7 @@ export function MessageInput({ conversation, takesFocus, onSend, onFiles }: Mess
       {suggestions.list}
       <textarea
         ref={field}
+        id={inputIdOf(conversation.id)}
         rows={1}
         aria-label={label}
         aria-activedescendant={suggestions.activeId}
@@ -59,9 +66,7 @@ export function MessageInput({ conversation, takesFocus, onSend, onFiles }: Mess
         onChange={(event) => follow(event.currentTarget)}
         onSelect={(event) => setCaret(event.currentTarget.selectionStart)}
         onKeyDown={onKeyDown}
-        // Office programs copy text together with a picture of it; the text is what was meant.
-        onPaste={(event) => event.clipboardData.types.includes('text/rtf') || takeFiles(event, event.clipboardData)}
-        onDrop={(event) => takeFiles(event, event.dataTransfer)}
+        onPaste={onPaste}
       />
     </>
   );

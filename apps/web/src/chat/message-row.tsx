@@ -2,10 +2,13 @@ import type { Conversation, Message } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAgents } from '../api/workplace.ts';
+import { dotted } from '../lib/format.ts';
 import { Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { AttachmentPreview } from './attachments.tsx';
+import { RewindButton } from './rewind.tsx';
+import { isRoot } from './work.ts';
 import { StoredAttachments } from './stored-attachments.tsx';
 
 /** Each source's heading, and whether it is an instruction to read rather than bookkeeping to fold away. */
@@ -22,15 +25,18 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   summary: ['Earlier messages were summarised', false],
 };
 
-function UserMessage({ message, children }: { message: Message; children: ReactNode }): ReactNode {
+function UserMessage({ action, message, children }: { action?: ReactNode; message: Message; children: ReactNode }): ReactNode {
   return (
-    <article aria-label="You" className="mt-5 mb-1 flex flex-col items-end gap-1.5 pl-8">
-      {message.text && (
-        <p className="max-w-full rounded-xl bg-wash px-3.5 py-2 text-base wrap-break-word whitespace-pre-wrap">
-          {message.text}
-        </p>
-      )}
-      {children}
+    <article aria-label="You" className="group mt-5 mb-1 flex items-start justify-end gap-1">
+      {action}
+      <div className="flex max-w-[calc(100%-2.25rem)] flex-col items-end gap-1.5">
+        {message.text && (
+          <p className="max-w-full rounded-xl bg-wash px-3.5 py-2 text-base wrap-break-word whitespace-pre-wrap">
+            {message.text}
+          </p>
+        )}
+        {children}
+      </div>
     </article>
   );
 }
@@ -51,14 +57,16 @@ interface MessageRowProps {
   conversation: Conversation;
   message: Message;
   seq: number;
+  at: number;
 }
 
-export function MessageRow({ conversation, message, seq }: MessageRowProps): ReactNode {
+export function MessageRow(props: MessageRowProps): ReactNode {
+  const { conversation, message, seq } = props;
   const { source, text, conversationId, command, attachments } = message;
   const agents = useAgents(conversation.project);
   if (source === 'user') {
     return (
-      <UserMessage message={message}>
+      <UserMessage message={message} action={isRoot(conversation) && <RewindButton {...props} />}>
         <StoredAttachments
           conversationId={conversation.id}
           seq={seq}
@@ -80,7 +88,7 @@ export function MessageRow({ conversation, message, seq }: MessageRowProps): Rea
   );
   const summary = (
     <span className="truncate text-muted">
-      <span className="font-medium text-ink">{from ? `${heading} from ${from}` : heading}</span>
+      <span className="font-medium text-ink">{from && source !== 'forge' ? `${heading} from ${from}` : dotted(heading, from)}</span>
       {!startsOpen && <span className="ml-2">{text.slice(0, 200)}</span>}
     </span>
   );

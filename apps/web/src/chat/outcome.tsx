@@ -1,8 +1,8 @@
-import type { Failure, Run } from '@cadre/protocol';
+import type { Halt, Run } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { useAction } from '../api/queries.ts';
-import { Button, LinkButton } from '../ui/button.tsx';
+import { inScreenWords } from '../lib/wording.ts';
 import { Notice } from '../ui/feedback.tsx';
+import { HaltNotice } from '../ui/halt-notice.tsx';
 
 export function Rule({ children }: { children: ReactNode }): ReactNode {
   return (
@@ -14,49 +14,18 @@ export function Rule({ children }: { children: ReactNode }): ReactNode {
 
 export function EndedRun({ run }: { run: Run }): ReactNode {
   if (!run.error) return <Rule>Stopped</Rule>;
+  if (run.error.code === 'budget-exceeded') return <Rule>Stopped by a budget</Rule>;
   return (
     <div className="my-3">
-      <Notice tone="bad">{run.error.message}</Notice>
+      <Notice tone="bad">{inScreenWords(run.error.message)}</Notice>
     </div>
   );
 }
 
-interface RequestFailureProps {
-  conversationId: string;
-  isRoot: boolean;
-  failure: Failure;
-}
-
-/** Why the latest request failed, with the way on. */
-export function RequestFailure({ conversationId, isRoot, failure }: RequestFailureProps): ReactNode {
-  const resume = useAction('POST /conversations/:id/resume');
-
-  const goOn = (label: string): ReactNode => (
-    <Button look="primary" isBusy={resume.isPending} onClick={() => resume.mutate({ id: conversationId, body: {} })}>
-      {label}
-    </Button>
-  );
-  const providers = (
-    <>
-      {isRoot && goOn('Try again')}
-      <LinkButton href="/settings/providers">Open providers</LinkButton>
-    </>
-  );
-  const cures: Record<string, ReactNode> = {
-    'no-model-configured': providers,
-    'provider-error': providers,
-    'budget-exceeded': (
-      <>
-        {goOn('Raise the budget and resume')}
-        <LinkButton href="/settings/usage">Budgets</LinkButton>
-      </>
-    ),
-  };
+export function HaltRow(props: { halt: Halt; isTitled?: boolean }): ReactNode {
   return (
     <div className="my-3">
-      <Notice tone="bad" actions={cures[failure.code]}>
-        {failure.message}
-      </Notice>
+      <HaltNotice {...props} />
     </div>
   );
 }

@@ -4,15 +4,18 @@ import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
 import { dotted, money, plural } from '../lib/format.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
+import { inScreenWords } from '../lib/wording.ts';
+import { Worded } from '../ui/feedback.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Badge } from '../ui/status.tsx';
 import { Byline } from './byline.tsx';
-import type { ReplyItem } from './items.ts';
+import type { Item, ReplyItem } from './items.ts';
 import { ToolRow } from './tool-row.tsx';
 
-export function describeModel({ model, effort: { requested, used } }: Pick<Run, 'model' | 'effort'>): string {
+export function describeModel({ provider, model, effort }: Pick<Run, 'provider' | 'model' | 'effort'>): string {
+  const { requested, used } = effort;
   const asked = requested && requested !== used ? ` (${requested} requested)` : '';
-  return dotted(model, (used || requested) && `${used ?? 'no'} effort${asked}`);
+  return dotted(model && `${provider}/${model}`, (used || requested) && `${used ?? 'no'} effort${asked}`);
 }
 
 export function Reasoning({ text }: { text: string | undefined }): ReactNode {
@@ -49,12 +52,12 @@ function Footnote({ conversationId, reply, run, turn }: FootnoteProps): ReactNod
   return (
     <div className="mt-1.5 text-xs text-muted">
       <div className="flex flex-wrap items-center gap-2">
-        {dotted(describeModel(reply), `${turn.isWhole ? '' : 'at least '}${money(turn.costUsd)}`)}
+        {dotted(describeModel(reply), turn.costUsd > 0 && `${turn.isWhole ? '' : 'at least '}${money(turn.costUsd)}`)}
         {reply.stop === 'refused' && <Badge tone="warn">The model refused</Badge>}
       </div>
       {run?.notes.map((note) => (
         <p key={note} className="mt-1 text-warn">
-          {explainNote(note)}
+          <Worded text={inScreenWords(explainNote(note))} />
         </p>
       ))}
       <Facts verb="Was given" facts={turn.recalled} />
@@ -89,10 +92,23 @@ export function ReplyRow({
           call={call}
           outcomes={outcomes}
           run={run}
-          footnote={dotted(describeModel(reply), money(reply.usage.costUsd))}
+          footnote={dotted(describeModel(reply), reply.usage.costUsd > 0 && money(reply.usage.costUsd))}
         />
       ))}
       {reply.calls.length === 0 && <Footnote conversationId={conversation.id} reply={reply} run={run} turn={turn} />}
+    </article>
+  );
+}
+
+/** What had been shown of a reply when it was stopped. */
+export function FragmentRow({ conversation, item }: { conversation: Conversation; item: Item & { kind: 'fragment' } }): ReactNode {
+  const nameOf = useNames(conversation.project);
+  return (
+    <article>
+      {item.opensTurn && <Byline name={nameOf(conversation)} at={item.at} />}
+      <div className={item.opensTurn ? '' : 'pt-2'}>
+        <Markdown text={item.text} />
+      </div>
     </article>
   );
 }

@@ -5,7 +5,21 @@ import { type ReactNode, useState } from 'react';
 import { API } from '../api/client.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Overlay } from '../ui/dialog.tsx';
-import { isImage } from './attachments.tsx';
+import { isImage, readAttachment } from './attachments.tsx';
+
+function addressOf(conversationId: string, seq: number, index: number): string {
+  return `${API}/conversations/${conversationId}/entries/${seq}/attachments/${index}`;
+}
+
+/** An entry's attachments with their contents, which a transcript leaves out. */
+export function fetchAttachments(conversationId: string, seq: number, named: Attachment[]): Promise<Attachment[]> {
+  const fetchOne = async ({ name, mediaType }: Attachment, index: number): Promise<Attachment> => {
+    const response = await fetch(addressOf(conversationId, seq, index));
+    if (!response.ok) throw new Error(`${name} is no longer there.`);
+    return readAttachment(new File([await response.blob()], name, { type: mediaType }));
+  };
+  return Promise.all(named.map(fetchOne));
+}
 
 interface FileProps {
   name: string;
@@ -66,7 +80,7 @@ export function StoredAttachments({ conversationId, seq, attachments, className 
   return (
     <div className={`flex flex-wrap items-start gap-2 ${className}`}>
       {attachments.map((attachment, index) => {
-        const address = `${API}/conversations/${conversationId}/entries/${seq}/attachments/${index}`;
+        const address = addressOf(conversationId, seq, index);
         const File = isImage(attachment) ? Thumbnail : DownloadLink;
         return <File key={address} name={attachment.name} address={address} />;
       })}

@@ -10,6 +10,7 @@ interface Suggestion {
 
 const COMMANDS: Suggestion[] = [
   { text: '/team', hint: 'Plan a team for a goal' },
+  { text: '/compact', hint: 'Summarise what came before, to make room' },
   { text: '/clear', hint: 'Start this thread afresh' },
 ];
 

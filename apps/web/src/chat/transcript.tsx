@@ -1,5 +1,13 @@
-import type { Conversation, Report } from '@cadre/protocol';
+import type { Conversation, Overview } from '@cadre/protocol';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { useMutation } from '@tanstack/react-query';
+import { useSearchParams } from 'wouter';
+import type { Thread } from '../api/thread.ts';
+import { listed } from '../lib/format.ts';
+import { ErrorBoundary } from '../ui/error-boundary.tsx';
+import { WaitNotice } from '../ui/wait-notice.tsx';
+import { Sought } from './sought.tsx';
+import { helpersOf, namesOf } from './stop.ts';
 import { useApi } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
 import { useAgents, useNames, useOverview } from '../api/workplace.ts';
@@ -7,13 +15,13 @@ import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { ChangeCard, FailedGate } from '../changes/change-card.tsx';
 import { Avatar } from '../ui/avatar.tsx';
 import { AnsweredQuestion } from './exchange.tsx';
-import { entryItems, type Item, workItems } from './items.ts';
+import { closingHalt, type Item, itemsOf } from './items.ts';
 import { LiveRow } from './live-row.tsx';
 import { MessageRow, UnreadMessage } from './message-row.tsx';
-import { EndedRun, RequestFailure, Rule } from './outcome.tsx';
-import { ReplyRow } from './reply-row.tsx';
+import { EndedRun, HaltRow, Rule } from './outcome.tsx';
+import { FragmentRow, ReplyRow } from './reply-row.tsx';
 import { ShowEarlier } from './show-earlier.tsx';
-import { latestRun } from './work.ts';
+import { isRoot, latestRun } from './work.ts';
 
 /** About a screenful. The rows above these are drawn once these are in view. */
 const FIRST_ROWS = 10;
@@ -32,9 +40,15 @@ function Row({ conversation, item }: { conversation: Conversation; item: Item })
     case 'reply':
       return <ReplyRow conversation={conversation} item={item} />;
     case 'message':
-      return <MessageRow conversation={conversation} message={item.message} seq={item.seq} />;
+      return <MessageRow conversation={conversation} message={item.message} seq={item.seq} at={item.at} />;
     case 'cleared':
       return <Rule>Started afresh</Rule>;
+    case 'rewound':
+      return <Rule>Rewound to here</Rule>;
+    case 'fragment':
+      return <FragmentRow conversation={conversation} item={item} />;
+    case 'halt':
+      return <HaltRow halt={item.halt} />;
     case 'ended':
       return <EndedRun run={item.run} />;
     case 'gate':
@@ -62,49 +76,82 @@ function Approvals({ conversation: { id } }: { conversation: Conversation }): Re
   const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];
   return approvals
     .filter(({ rootId, conversationId }) => rootId === id || conversationId === id)
-    .map((approval) => <ApprovalCard key={approval.id} approval={approval} />);
+    .map((approval) => <ErrorBoundary key={approval.id}><ApprovalCard approval={approval} /></ErrorBoundary>);
 }
 
-/** The failure of the latest request closes the transcript, so its run need not repeat it. */
-function repeats(report: Report | undefined, item: Item): boolean {
-  if (item.kind !== 'ended' || !report?.error) return false;
-  return item.run.requestId === report.requestId && item.run.error?.code === report.error.code;
+/** What is going on while no text arrives. */
+function describeWork(overview: Overview, id: string, nameOf: (who: Conversation) => string): string | undefined {
+  const self = overview.conversations.find((one) => one.id === id);
+  if (self?.wait || self?.state === 'needs_approval') return undefined;
+  const run = latestRun(overview, id);
+  if (run && !run.endedAt) return run.status === 'stopping' ? 'Stopping…' : 'Working…';
+  const helpers = helpersOf(overview, id);
+  if (helpers.length > 0) return `${listed(namesOf(helpers, nameOf))} ${helpers.length > 1 ? 'are' : 'is'} still at work…`;
+  return self?.state === 'running' ? 'Working…' : undefined;
+}
+
+/** The entry that the address points at, which is loaded however far back it lies. */
+function useSought(thread: Thread, isLoaded: boolean): number {
+  const seq = Number(useSearchParams()[0].get('at'));
+  const { mutate } = useMutation({ mutationFn: (wanted: number) => thread.reach(wanted) });
+  useEffect(() => {
+    if (seq && isLoaded) mutate(seq);
+  }, [seq, isLoaded, mutate]);
+  return seq;
 }
 
 interface TranscriptProps {
   conversation: Conversation;
-  report: Report | undefined;
+  onSoughtShown(): void;
 }
 
-export function Transcript({ conversation, report }: TranscriptProps): ReactNode {
-  const { entries, hasEarlier, inbox, live, thread } = useThread(conversation.id);
+export function Transcript({ conversation, onSoughtShown }: TranscriptProps): ReactNode {
+  const { id } = conversation;
+  const { entries, hasEarlier, inbox, live, thread } = useThread(id);
   const overview = useOverview(conversation);
-  const name = useNames(conversation.project)(conversation);
+  const nameOf = useNames(conversation.project);
+  const sought = useSought(thread, entries.length > 0);
 
-  const items = useMemo(() => {
-    const since = hasEarlier ? (entries[0]?.at ?? 0) : 0;
-    const work = overview ? workItems(conversation, overview).filter(({ at }) => at >= since) : [];
-    return [...entryItems(entries, inbox, hasEarlier), ...work].sort((a, b) => a.at - b.at);
-  }, [conversation, entries, inbox, hasEarlier, overview]);
-  const drawn = useHasPainted() ? items : items.slice(-FIRST_ROWS);
-  const isRunning = overview?.conversations.find(({ id }) => id === conversation.id)?.state === 'running';
-  const waiting = overview && latestRun(overview, conversation.id)?.endedAt ? 'Others are still at work…' : 'Working…';
+  const items = useMemo(
+    () => itemsOf(conversation, { entries, inbox, hasEarlier }, overview),
+    [conversation, entries, inbox, hasEarlier, overview],
+  );
+  const drawn = useHasPainted() || sought ? items : items.slice(-FIRST_ROWS);
+  const self = overview?.conversations.find((one) => one.id === id);
+  const halt = overview && closingHalt(conversation, overview);
   const opensTurn =
     entries.findLast(({ entry }) => entry.kind === 'message' || entry.kind === 'reply')?.entry.kind !== 'reply';
   const unread = inbox.filter(({ message }) => message.source === 'user');
+
+  function draw(item: Item): ReactNode {
+    const row = <Row conversation={conversation} item={item} />;
+    return (
+      <ErrorBoundary key={item.key}>
+        {item.seq === sought ? <Sought onShown={onSoughtShown}>{row}</Sought> : row}
+      </ErrorBoundary>
+    );
+  }
+
   return (
     <>
       {hasEarlier && <ShowEarlier thread={thread} />}
       {items.length === 0 && unread.length === 0 && <Greeting conversation={conversation} />}
-      {drawn.map((item) => !repeats(report, item) && <Row key={item.key} conversation={conversation} item={item} />)}
-      <LiveRow live={live} author={opensTurn ? name : undefined} waiting={isRunning ? waiting : undefined} />
-      {unread.map(({ id, message }) => (
-        <UnreadMessage key={id} message={message} />
+      {drawn.map(draw)}
+      <LiveRow
+        live={live}
+        author={opensTurn ? nameOf(conversation) : undefined}
+        waiting={overview && describeWork(overview, id, nameOf)}
+      />
+      {self?.wait && (
+        <div className="my-3">
+          <WaitNotice wait={self.wait} />
+        </div>
+      )}
+      {unread.map((mail) => (
+        <UnreadMessage key={mail.id} message={mail.message} />
       ))}
       <Approvals conversation={conversation} />
-      {report?.error && (
-        <RequestFailure conversationId={conversation.id} isRoot={!conversation.parentId} failure={report.error} />
-      )}
+      {halt && <HaltRow halt={halt} isTitled={isRoot(conversation) && halt.requestId !== self?.requestId} />}
     </>
   );
 }

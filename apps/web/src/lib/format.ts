@@ -1,5 +1,6 @@
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const dollars = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
+const conjunction = new Intl.ListFormat('en-GB');
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const secondHand = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -14,6 +15,10 @@ export function amount(count: number): string {
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function listed(parts: string[]): string {
+  return conjunction.format(parts);
 }
 
 export function duration(ms: number): string {

@@ -23,6 +23,10 @@ export function createStore<Value>(initial: Value): Store<Value> {
   };
 }
 
+export function warnOfFullStorage(): void {
+  toast.warning("The browser's storage is full, so this will not outlive a reload.", { id: 'storage' });
+}
+
 /** A text that outlives a reload. Tabs do not follow each other's changes. */
 export function createPreference<Value extends string>(key: string, initial: Value): Store<Value> {
   const store = createStore((localStorage.getItem(key) as Value | null) ?? initial);
@@ -31,7 +35,7 @@ export function createPreference<Value extends string>(key: string, initial: Val
       if (store.get() === initial) localStorage.removeItem(key);
       else localStorage.setItem(key, store.get());
     } catch {
-      toast.warning("The browser's storage is full, so this will not outlive a reload.", { id: 'storage' });
+      warnOfFullStorage();
     }
   });
   return store;

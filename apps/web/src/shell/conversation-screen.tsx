@@ -1,5 +1,5 @@
 import type { Conversation, Overview } from '@cadre/protocol';
-import { ChevronRight } from 'lucide-react';
+import { ChevronRight, MessageSquareOff } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect } from 'react';
 import { Link } from 'wouter';
 import { useThread } from '../api/threads.ts';
@@ -10,7 +10,9 @@ import { WorkTree } from '../chat/work-tree.tsx';
 import { money } from '../lib/format.ts';
 import { sum } from '../lib/lists.ts';
 import { Avatar } from '../ui/avatar.tsx';
-import { Loaded, Loading } from '../ui/feedback.tsx';
+import { Empty, Loaded, Loading } from '../ui/feedback.tsx';
+import { LinkButton } from '../ui/button.tsx';
+import { ConversationMenu } from './conversation-menu.tsx';
 import { Header, Tabs } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
 
@@ -50,6 +52,7 @@ function Views({ conversation, view }: { conversation: Conversation; view: strin
   const { id, rootId, project } = conversation;
   const overview = useOverview(conversation);
   const team = overview && overview.conversations.length > 1 ? overview : undefined;
+  const spent = overview ? sum(familyOf(overview, id), ({ usage }) => usage.costUsd) : 0;
   useEffect(() => chosenProject.set(project), [project]);
   const tabs: [string, string][] = [
     [isRoot(conversation) ? 'Chat' : 'Lead', `/c/${rootId}`],
@@ -59,12 +62,13 @@ function Views({ conversation, view }: { conversation: Conversation; view: strin
   return (
     <>
       <Header title={<Title conversation={conversation} overview={overview} />}>
-        {overview && (
+        {spent > 0 && (
           <span title="Spent here and below" className="px-1 text-xs text-muted tabular-nums">
-            {money(sum(familyOf(overview, id), ({ usage }) => usage.costUsd))}
+            {money(spent)}
           </span>
         )}
         {team && <Tabs label="Views" tabs={tabs} />}
+{isRoot(conversation) && <ConversationMenu conversation={conversation} />}
       </Header>
       <Suspense fallback={<Loading />}>
         {team && view === 'team' ? (
@@ -83,7 +87,18 @@ function Views({ conversation, view }: { conversation: Conversation; view: strin
 }
 
 export function ConversationScreen({ id, view }: { id: string; view: string | undefined }): ReactNode {
-  const { conversation, error, thread } = useThread(id);
+  const { conversation, isGone, error, thread } = useThread(id);
+  if (isGone) {
+    return (
+      <>
+        <Header title="Conversation" />
+        <Empty icon={MessageSquareOff} title="This conversation is gone">
+          <p>It has been deleted. Its landed and held work is still under Changes.</p>
+          <LinkButton href="/">Go to the start</LinkButton>
+        </Empty>
+      </>
+    );
+  }
   return (
     <>
       {!conversation && <Header title="Conversation" />}

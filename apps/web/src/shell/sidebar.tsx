@@ -1,20 +1,23 @@
 import type { ConversationSummary } from '@cadre/protocol';
 import { Plus, Search, Settings, SunMoon } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
-import { useApi } from '../api/queries.ts';
+import { useSearch } from '../api/queries.ts';
 import { useColleagues, useCwd, useNames, useWaitingCount } from '../api/workplace.ts';
 import { sentence } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
 import { paletteOpen, useOpenChat } from '../navigation/navigation.ts';
 import { INBOX, WORK } from '../navigation/places.ts';
 import { Avatar } from '../ui/avatar.tsx';
-import { IconButton } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { Menu, MenuCheck, MenuItem } from '../ui/menu.tsx';
 import { NavLink } from '../ui/page.tsx';
-import { Badge, StateIcon } from '../ui/status.tsx';
+import { Badge } from '../ui/status.tsx';
+import { ConversationMarks } from './conversation-marks.tsx';
 import { ProjectMenu } from './project-menu.tsx';
 import { THEMES, theme } from './theme.ts';
+
+const PAGE = 50;
 
 function Group({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }): ReactNode {
   return (
@@ -28,32 +31,26 @@ function Group({ title, action, children }: { title: string; action?: ReactNode;
   );
 }
 
-function Who({
-  name,
-  title,
-  state = 'idle',
-}: {
-  name: string;
-  title: string;
-  state?: ConversationSummary['state'];
-}): ReactNode {
+function Who({ name, title, conversation }: { name: string; title: string; conversation?: ConversationSummary }): ReactNode {
   return (
     <>
       <Avatar name={name} />
       <span className="flex-1 truncate">{title}</span>
-      {state !== 'idle' && <StateIcon state={state} />}
+      {conversation && <ConversationMarks conversation={conversation} />}
     </>
   );
 }
 
-function Conversations(): ReactNode {
-  const cwd = useCwd();
+function Conversations({ cwd }: { cwd: string | undefined }): ReactNode {
+  const [limit, setLimit] = useState(PAGE);
   const [location] = useLocation();
   const colleagues = useColleagues(cwd);
   const nameOf = useNames(cwd);
   const openChat = useOpenChat();
-  const all = useApi('GET /conversations', cwd ? { query: { cwd } } : null).data?.conversations ?? [];
-  const others = all.filter(({ kind }) => kind !== 'home');
+  const list = useSearch('GET /conversations', cwd ? { query: { cwd, limit } } : null);
+  const all = list.data?.conversations ?? [];
+  // The home thread of a colleague who is gone has no other row.
+  const others = all.filter(({ kind, agentId }) => kind !== 'home' || (colleagues.length > 0 && !colleagues.some(({ id }) => id === agentId)));
   const startMenu = (
     <Menu trigger={<IconButton label="New conversation" icon={Plus} />}>
       {colleagues.map(({ id, name }) => (
@@ -77,7 +74,7 @@ function Conversations(): ReactNode {
               aria-current={isOpen ? 'page' : undefined}
               onClick={() => openChat(id, 'home')}
             >
-              <Who name={name} title={name} state={home?.state} />
+              <Who name={name} title={name} conversation={home} />
             </button>
           );
         })}
@@ -85,9 +82,14 @@ function Conversations(): ReactNode {
       <Group title="Conversations" action={startMenu}>
         {others.map((other) => (
           <NavLink key={other.id} href={`/c/${other.id}`}>
-            <Who name={nameOf(other)} title={other.title || nameOf(other)} state={other.state} />
+            <Who name={nameOf(other)} title={other.title || nameOf(other)} conversation={other} />
           </NavLink>
         ))}
+        {(all.length === limit || list.isPlaceholderData) && (
+          <Button look="quiet" className="w-full" isBusy={list.isPlaceholderData} onClick={() => setLimit(limit + PAGE)}>
+            Show older ones
+          </Button>
+        )}
       </Group>
     </>
   );
@@ -105,6 +107,7 @@ function ThemeMenu(): ReactNode {
 }
 
 export function Sidebar(): ReactNode {
+  const cwd = useCwd();
   const waiting = useWaitingCount();
   return (
     <nav aria-label="Cadre" className="flex h-full flex-col gap-1 border-r bg-panel p-2">
@@ -124,7 +127,7 @@ export function Sidebar(): ReactNode {
             {place === INBOX && waiting > 0 && <Badge tone="warn">{waiting}</Badge>}
           </NavLink>
         ))}
-        <Conversations />
+        <Conversations key={cwd} cwd={cwd} />
       </div>
       <div className="flex">
         <NavLink href="/settings">

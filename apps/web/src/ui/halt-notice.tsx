@@ -1,7 +1,7 @@
 import type { ErrorCode, Halt } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
-import { amount, money } from '../lib/format.ts';
+import { amount, listed, money } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Button, LinkButton } from './button.tsx';
 import { Notice } from './feedback.tsx';
@@ -31,8 +31,6 @@ const CURES: Record<string, Cure | undefined> = {
   'hook-blocked': PROJECT,
 } satisfies Partial<Record<ErrorCode, Cure>>;
 
-const list = new Intl.ListFormat('en-GB');
-
 function figure({ name }: Raise, value: number): string {
   return name.endsWith('Usd') ? money(value).replace(/\.00$/, '') : amount(value);
 }
@@ -53,7 +51,7 @@ function wayOn(halt: Halt): string {
   const steps = halt.raises.map(
     (raise) => `the ${BUDGETS[raise.name]} from ${figure(raise, raise.from)} to ${figure(raise, raise.to)}`,
   );
-  if (steps.length > 0) return `Raise ${list.format(steps)} and go on`;
+  if (steps.length > 0) return `Raise ${listed(steps)} and go on`;
   return isBudgetHalt(halt) ? 'Go on' : 'Try again';
 }
 

@@ -93,17 +93,25 @@ export class Views {
     this.#services = services;
   }
 
-  async list({ cwd, q, limit }: { cwd?: string; q?: string; limit: number }): Promise<ConversationSummary[]> {
+  async list({
+    cwd,
+    q,
+    limit,
+  }: {
+    cwd?: string;
+    q?: string;
+    limit: number;
+  }): Promise<ResponseOf<'GET /conversations'>['conversations']> {
     const { store, memory } = this.#services;
     const project = locateIfGiven(this.#services, cwd)?.project;
     if (!q?.trim()) return withStates(this.#services, store.read, await store.read.rootConversations(project, limit));
-    const ids = await memory.findConversations({ q, project, limit });
-    const found = await store.read.conversations.all({ id: ids });
-    return withStates(
+    const found = await memory.findConversations({ q, project, limit });
+    const summaries = await withStates(
       this.#services,
       store.read,
-      found.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)),
+      await store.read.conversations.all({ id: found.map(({ id }) => id) }),
     );
+    return found.flatMap(({ id, match }) => summaries.filter((one) => one.id === id).map((one) => ({ ...one, match })));
   }
 
   async transcript(

@@ -18,7 +18,9 @@ async function workplace() {
   };
   const search = (query: string) => world.memory.search({ query, project: PROJECT, conversationId: 'now' });
   await Promise.all([open('now'), open('old', { title: 'Invoice layout' }), open('far', { project: '/other' })]);
-  return { ...world, say, open, search };
+  const found = async (q: string, project?: string) =>
+    (await world.memory.findConversations({ q, project, limit: 9 })).map(({ id }) => id);
+  return { ...world, say, open, search, found };
 }
 
 const idsIn = (text: string) => Array.from(text.matchAll(/^\[(\w+)\]/gm), ([, id]) => id as string);
@@ -73,21 +75,39 @@ test('expand shows the surroundings, within the project', async () => {
 });
 
 test('conversations are found by title, and by any message below them', async () => {
-  const { memory, say, open } = await workplace();
+  const { found, say, open } = await workplace();
   await open('child', { parentId: 'now', rootId: 'now' });
   await say('child', told('Check the invoices twice.', { source: 'brief' }), reply('The invoices are fine.'));
   await say('far', told('An invoice.'));
-  expect(await memory.findConversations({ q: 'invoices', project: PROJECT, limit: 9 })).toEqual(['old', 'now']);
-  expect(await memory.findConversations({ q: 'invo', limit: 9 })).toHaveLength(3);
-  expect(await memory.findConversations({ q: 'invoice twice', limit: 9 })).toEqual(['now']);
-  expect(await memory.findConversations({ q: '"*', limit: 9 })).toEqual([]);
+  expect(await found('invoices', PROJECT)).toEqual(['old', 'now']);
+  expect(await found('invo')).toHaveLength(3);
+  expect(await found('invoice twice')).toEqual(['now']);
+  expect(await found('"*')).toEqual([]);
 });
 
 test('the start of a word finds conversations, latest first, however many words begin so', async () => {
-  const { memory, say } = await workplace();
+  const { found, say } = await workplace();
   await say('old', told(Array.from({ length: 40 }, (_, n) => `ticket${n}`).join(' ')), told('zebra'));
   await say('now', told('ticket99 zebu'));
-  for (const q of ['tick', 'zeb']) expect(await memory.findConversations({ q, limit: 9 })).toEqual(['now', 'old']);
-  expect(await memory.findConversations({ q: 'zebr', limit: 9 })).toEqual(['old']);
-  expect(await memory.findConversations({ q: 'zed', limit: 9 })).toEqual([]);
+  for (const q of ['tick', 'zeb']) expect(await found(q)).toEqual(['now', 'old']);
+  expect(await found('zebr')).toEqual(['old']);
+  expect(await found('zed')).toEqual([]);
+});
+
+test('every beginning of a word or of a file’s name finds the place, until it is forgotten', async () => {
+  const { memory, store, say, found } = await workplace();
+  const filler = 'and so on '.repeat(30);
+  await say('old', told('', { attachments: [{ name: 'quarterly-ledger.csv', mediaType: 'text/csv', data: '' }] }));
+  await say('old', told(`${filler}the migration brought themes, with a-known-key-value ${filler}`));
+  await say('now', ...Array.from({ length: 250 }, () => told('Another ledger.')));
+  const beginnings = (word: string) => Array.from(word, (_, last) => word.slice(0, last + 1)).slice(2);
+  for (const q of ['migration', 'brought', 'themes', 'quarterly-ledger.csv'].flatMap(beginnings))
+    expect(await found(q), q).toEqual(['old']);
+  expect(await found('ledger')).toEqual(['now', 'old']);
+
+  const [{ match }] = await memory.findConversations({ q: 'migratio', limit: 9 });
+  expect(match.excerpt).toMatch(/^…(and |so |on )+the migration brought themes.{90,}…$/);
+  expect(match.excerpt).not.toContain('a-known-key-value');
+  await store.write((tx) => tx.transcripts.forget('old', match.seq));
+  expect([await found('migration'), await found('quarterly')]).toEqual([[], ['old']]);
 });

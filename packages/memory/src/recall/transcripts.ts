@@ -4,7 +4,7 @@ import type { Services } from '../services.ts';
 import { withoutRecalled } from '../text/fence.ts';
 import { rootOf } from '../text/kinship.ts';
 import { maskSecrets } from '../text/secrets.ts';
-import { termsOf } from '../text/terms.ts';
+import { termsOf, writtenWords } from '../text/terms.ts';
 import { endsOf } from './query.ts';
 
 /** What people and agents said. Tool results, gate output and Cadre's own notices are left out. */
@@ -12,11 +12,20 @@ export const SPOKEN: readonly Passage['source'][] = ['user', 'brief', 'handoff',
 
 const EVENTS_PER_SLICE = 300;
 const MAX_PASSAGE_CHARS = 20_000;
-const MAX_TERMS = 16;
-const TITLES_SEARCHED = 5000;
+export const MAX_TERMS = 16;
 
 export function readable(text: string, secrets: string[]): string {
   return withoutRecalled(maskSecrets(text, secrets).slice(0, MAX_PASSAGE_CHARS));
+}
+
+/** Its terms, and the words that a stem does not spell out, so that any beginning of them finds it. */
+function indexed(text: string): { terms: string; words: string } {
+  const terms = termsOf(text);
+  const known = new Set(terms);
+  return {
+    terms: terms.join(' '),
+    words: [...new Set(writtenWords(text))].filter((word) => !known.has(word)).join(' '),
+  };
 }
 
 /** The cursor is read inside the transaction, so searches and processes that overlap index nothing twice. */
@@ -25,7 +34,7 @@ async function indexSlice(tx: Records, end: number, secrets: string[]): Promise<
   if (cursor >= end) return;
   const last = Math.min(end, cursor + EVENTS_PER_SLICE);
   const passages = await tx.transcripts.between(SPOKEN, cursor + 1, last);
-  const entries = passages.map(({ seq, text }) => ({ seq, terms: termsOf(readable(text, secrets)).join(' ') }));
+  const entries = passages.map(({ seq, text }) => ({ seq, ...indexed(readable(text, secrets)) }));
   await tx.transcripts.add(entries, last);
 }
 
@@ -38,15 +47,13 @@ export async function catchUp({ store, secrets }: Services): Promise<void> {
   }
 }
 
-const termsToFind = (query: string): string[] => [...new Set(termsOf(endsOf(query)))].slice(0, MAX_TERMS);
-
 /** Leaves out what the asking conversation's model can still see for itself. */
 export async function findPassages(
   services: Services,
   { query, project, conversationId }: { query: string; project: string; conversationId: string },
   limit: number,
 ): Promise<Passage[]> {
-  const terms = termsToFind(query);
+  const terms = [...new Set(termsOf(endsOf(query)))].slice(0, MAX_TERMS);
   if (terms.length === 0) return [];
   await catchUp(services);
   const { transcripts } = services.store.read;
@@ -55,23 +62,4 @@ export async function findPassages(
   const prefixes = terms.flatMap((term) => [term, rootOf(term)]);
   const seqs = await transcripts.matches({ prefixes, project, except }, limit);
   return (await Promise.all(seqs.map((seq) => transcripts.between(SPOKEN, seq, seq)))).flat();
-}
-
-export async function findConversations(
-  services: Services,
-  { q, project, limit }: { q: string; project?: string; limit: number },
-): Promise<string[]> {
-  const { read } = services.store;
-  const typed = q.toLowerCase().split(/\s+/).filter(Boolean);
-  if (typed.length === 0) return [];
-  const prefixes = termsToFind(q);
-  const inTitle = (title: string): boolean => {
-    if (typed.every((word) => title.toLowerCase().includes(word))) return true;
-    const terms = termsOf(title);
-    return prefixes.length > 0 && prefixes.every((prefix) => terms.some((term) => term.startsWith(prefix)));
-  };
-  const titled = (await read.rootTitles(project, TITLES_SEARCHED)).filter(({ title }) => inTitle(title));
-  await catchUp(services);
-  const said = prefixes.length > 0 ? await read.transcripts.matchingRoots({ prefixes, project }, limit) : [];
-  return [...new Set([...titled.map(({ id }) => id), ...said])].slice(0, limit);
 }

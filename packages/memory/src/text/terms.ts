@@ -38,6 +38,11 @@ export function wordsOf(text: string): string[] {
   return plain.replace(UNSPACED_RUN, spaced).match(WORD) ?? [];
 }
 
+/** Its words unstemmed, in a form that the index can hold. */
+export function writtenWords(text: string): string[] {
+  return wordsOf(text).map((word) => word.slice(0, LONGEST_WORD).replaceAll("'", '').toWellFormed());
+}
+
 function infinitiveOf(word: string): string {
   infinitives ??= new Map(
     Object.entries(irregularVerbs)

@@ -28,6 +28,10 @@ const ConversationSummary = Conversation.extend({
 });
 export type ConversationSummary = z.infer<typeof ConversationSummary>;
 
+/** The latest message that holds what was searched for. It may be in a conversation below the one that was found. */
+const Match = z.object({ conversationId: z.string(), seq: z.number(), at: z.number(), excerpt: z.string() });
+export type Match = z.infer<typeof Match>;
+
 /** A root conversation with everything under it. */
 const Overview = z.object({
   conversations: z.array(ConversationSummary.extend({ usage: Usage })),
@@ -70,9 +74,9 @@ export type Overview = z.infer<typeof Overview>;
 
 export const conversationRoutes = {
   'GET /conversations': {
-    summary: 'Root conversations, latest first; `q` searches titles and messages',
-    query: maybeInProject.extend({ q: z.string().max(500).optional(), limit: count(50, 500) }),
-    response: z.object({ conversations: z.array(ConversationSummary) }),
+    summary: 'Root conversations, latest first; `q` searches titles, messages and the names of attachments',
+    query: maybeInProject.extend({ q: z.string().max(500).optional(), limit: count(50, 10_000) }),
+    response: z.object({ conversations: z.array(ConversationSummary.extend({ match: Match.optional() })) }),
   },
   'POST /conversations': {
     summary: "Starts a conversation, or with `home` opens the colleague's home thread",

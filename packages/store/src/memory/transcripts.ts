@@ -3,7 +3,7 @@ import { type RawBuilder, sql } from 'kysely';
 import type { Db } from '../schema.ts';
 import { listOf, quoted } from './lists.ts';
 
-/** A message or reply, without its attachments, context, reasoning or calls. */
+/** A message or reply, with the names of its attachments, and without its context, reasoning or calls. */
 export interface Passage extends Pick<Conversation, 'project' | 'rootId' | 'title' | 'agentId'> {
   seq: number;
   at: number;
@@ -21,14 +21,17 @@ export interface PassageQuery {
 }
 
 const MAX_SPELLINGS = 32;
+const MATCHES_PER_READ = 200;
 const SOURCE = sql`coalesce(e.data ->> 'source', e.data ->> 'kind')`;
+const FILES = sql`(select group_concat('[' || (value ->> 'name') || ']', ' ') from json_each(e.data, '$.attachments'))`;
+const TEXT = sql`concat_ws(' ', ${FILES}, nullif(e.data ->> 'text', ''))`;
 
 function passages(sources: readonly Passage['source'][], condition: RawBuilder<unknown>): RawBuilder<Passage> {
   return sql`
-    select e.seq, e.at, e."conversationId", ${SOURCE} as source, e.data ->> 'text' as text,
+    select e.seq, e.at, e."conversationId", ${SOURCE} as source, ${TEXT} as text,
       c.project, c."rootId", c.title, c."agentId"
     from events e cross join conversations c on c.id = e."conversationId"
-    where e.type = 'entry' and ${SOURCE} in ${listOf(sources)} and e.data ->> 'text' <> '' and ${condition}`;
+    where e.type = 'entry' and ${SOURCE} in ${listOf(sources)} and ${TEXT} <> '' and ${condition}`;
 }
 
 /** The full-text index of what was said in conversations. It follows the journal at its own pace. */
@@ -44,10 +47,10 @@ export class Transcripts {
     return (await this.#db.selectFrom('transcriptCursor').select('seq').executeTakeFirstOrThrow()).seq;
   }
 
-  async add(entries: { seq: number; terms: string }[], cursor: number): Promise<void> {
+  async add(entries: { seq: number; terms: string; words: string }[], cursor: number): Promise<void> {
     await sql`
-      insert into "transcriptIndex" (rowid, terms)
-      select value ->> 'seq', value ->> 'terms' from json_each(${JSON.stringify(entries)})
+      insert into "transcriptIndex" (rowid, terms, words)
+      select value ->> 'seq', value ->> 'terms', value ->> 'words' from json_each(${JSON.stringify(entries)})
     `.execute(this.#db);
     await this.#db.updateTable('transcriptCursor').set({ seq: cursor }).execute();
   }
@@ -88,17 +91,30 @@ export class Transcripts {
 
   /** The passages that match any prefix, best first. */
   async matches(query: PassageQuery, limit: number): Promise<number[]> {
-    const from = matching(query, query.prefixes.map(asPrefix).join(' OR '));
+    const from = matching(query, `terms : (${query.prefixes.map(asPrefix).join(' OR ')})`);
     const rows = await this.#rows(sql<{ seq: number }>`select e.seq ${from} order by rank limit ${limit}`);
     return rows.map(({ seq }) => seq);
   }
 
-  /** The roots of the conversations where a passage matches every prefix. Latest first, which lets the search stop early. */
-  async matchingRoots(query: PassageQuery, limit: number): Promise<string[]> {
-    const parts = await Promise.all(query.prefixes.map((prefix) => this.#spelledOut(prefix)));
-    const from = matching(query, parts.join(' AND '));
-    const roots = sql<{ id: string }>`select distinct c."rootId" as id ${from} order by i.rowid desc limit ${limit}`;
-    return (await this.#rows(roots)).map(({ id }) => id);
+  /**
+   * By root conversation, the latest passage in or below it that matches one prefix of each group.
+   * Latest first, which lets the search stop early.
+   */
+  async latestByRoot(groups: string[][], project: string | undefined, limit: number): Promise<Map<string, number>> {
+    const anyOf = async (prefixes: string[]): Promise<string> =>
+      `(${(await Promise.all(prefixes.map((prefix) => this.#spelledOut(prefix)))).join(' OR ')})`;
+    const from = matching({ project }, (await Promise.all(groups.map(anyOf))).join(' AND '));
+    const latest = new Map<string, number>();
+    let before = groups.length > 0 ? Number.MAX_SAFE_INTEGER : undefined;
+    while (before !== undefined && latest.size < limit) {
+      const rows: { id: string; seq: number }[] = await this.#rows(sql`
+        select c."rootId" as id, e.seq ${from}
+        and i.rowid < cast(${before} as integer) and c."rootId" not in ${listOf([...latest.keys()])}
+        order by i.rowid desc limit ${MATCHES_PER_READ}`);
+      for (const { id, seq } of rows) if (!latest.has(id) && latest.size < limit) latest.set(id, seq);
+      before = rows[MATCHES_PER_READ - 1]?.seq;
+    }
+    return latest;
   }
 
   /** SQLite reads every match of a prefix before it gives the first, but skips through the matches of whole terms. */
@@ -124,7 +140,7 @@ function asPrefix(prefix: string): string {
   return `${quoted(prefix)}*`;
 }
 
-function matching({ project, except }: PassageQuery, match: string): RawBuilder<unknown> {
+function matching({ project, except }: Omit<PassageQuery, 'prefixes'>, match: string): RawBuilder<unknown> {
   return sql`
     from "transcriptIndex" i
     cross join events e on e.seq = i.rowid
