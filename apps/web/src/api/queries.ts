@@ -66,7 +66,10 @@ export function useApi<Name extends ReadRoute>(
 }
 
 /** Like `useApi`, but the last results stay in view while the next load. */
-export function useSearch<Name extends ReadRoute>(name: Name, input: InputOf<Name> | null): UseQueryResult<ResponseOf<Name>> {
+export function useSearch<Name extends ReadRoute>(
+  name: Name,
+  input: InputOf<Name> | null,
+): UseQueryResult<ResponseOf<Name>> {
   return useQuery<ResponseOf<Name>>({
     queryKey: [name, input],
     queryFn: () => call(name, input as InputOf<Name>),

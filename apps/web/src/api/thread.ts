@@ -72,8 +72,7 @@ export class Thread {
   async reach(seq: number): Promise<void> {
     const first = (): number => this.state.get().entries[0]?.seq ?? 0;
     // Sequence numbers are shared by all conversations, so their distance is only an upper bound.
-    while (this.state.get().hasEarlier && first() > seq)
-      await this.loadEarlier(Math.min(first() - seq, LONGEST_PAGE));
+    while (this.state.get().hasEarlier && first() > seq) await this.loadEarlier(Math.min(first() - seq, LONGEST_PAGE));
   }
 
   receive(event: CadreEvent): void {
@@ -84,7 +83,8 @@ export class Thread {
     if (event.type === 'entry') this.#append({ seq: event.seq, at: event.at, runId: event.runId, entry: event.data });
     const mayChangeInbox = event.type === 'run' || (event.type === 'entry' && event.data.kind === 'message');
     const isRewound = event.type === 'entry' && event.data.kind === 'rewound';
-    if (event.type === 'mail' || isRewound || (mayChangeInbox && this.state.get().inbox.length > 0)) void this.#readLatest();
+    if (event.type === 'mail' || isRewound || (mayChangeInbox && this.state.get().inbox.length > 0))
+      void this.#readLatest();
   }
 
   #append(stored: StoredEntry): void {

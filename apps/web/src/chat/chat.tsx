@@ -2,10 +2,10 @@ import type { Conversation } from '@cadre/protocol';
 import { ArrowDown } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useEffect } from 'react';
 import { useStickToBottom } from 'use-stick-to-bottom';
-import { useAttach } from './attachments.tsx';
-import { DropZone } from './drop-zone.tsx';
 import { IconButton } from '../ui/button.tsx';
+import { useAttach } from './attachments.tsx';
 import { Composer } from './composer.tsx';
+import { DropZone } from './drop-zone.tsx';
 import { ProjectNotices } from './project-notices.tsx';
 import { Transcript } from './transcript.tsx';
 import { isRoot } from './work.ts';
@@ -52,11 +52,7 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
           />
         )}
         {isRoot(conversation) && !isPane && <ProjectNotices cwd={conversation.project} />}
-        <Composer
-          conversation={conversation}
-          isPane={isPane}
-          onSent={() => scrollToBottom('instant')}
-        />
+        <Composer conversation={conversation} isPane={isPane} onSent={() => scrollToBottom('instant')} />
       </div>
     </DropZone>
   );

@@ -2,20 +2,20 @@ import type { Conversation } from '@cadre/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
 import { type ReactNode, useId, useRef, useState, useSyncExternalStore } from 'react';
+import { useAction } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
 import { CHECKOUT, type Target } from '../branches/target.ts';
 import { TargetPicker } from '../branches/target-picker.tsx';
 import { forgetKept, useKept } from '../lib/kept.ts';
-import { sendDraft } from './send.ts';
-import { describeStop } from './stop.ts';
-import { useAction } from '../api/queries.ts';
 import { useStore } from '../lib/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { AttachmentPreview, useAttach } from './attachments.tsx';
 import { Controls } from './controls.tsx';
 import { type Draft, draftOf } from './draft.ts';
 import { MessageInput } from './message-input.tsx';
+import { sendDraft } from './send.ts';
+import { describeStop } from './stop.ts';
 import { isRoot } from './work.ts';
 
 function Attached({ draft }: { draft: Draft }): ReactNode {
@@ -104,7 +104,7 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
         {stopping !== undefined && (
           <Button
             title="Stop"
-aria-describedby={stopping ? stoppingId : undefined}
+            aria-describedby={stopping ? stoppingId : undefined}
             icon={Square}
             className="@max-md:w-8 @max-md:px-0 [&>svg]:size-3 [&>svg]:fill-current"
             isBusy={stop.isPending}

@@ -16,7 +16,7 @@ import {
 } from '@cadre/protocol';
 import type { ThreadState } from '../api/thread.ts';
 import { isWorthShowing } from '../changes/change-state.ts';
-import { isRoot, latestRun } from './work.ts';
+import { isRoot, isUsersCard } from './work.ts';
 
 /** What became of a transcript's calls. */
 export interface Outcomes {
@@ -42,7 +42,7 @@ export type Item = { key: string; at: number; seq?: number } & (
   | { kind: 'message'; message: Message; seq: number }
   | { kind: 'fragment'; text: string; opensTurn: boolean }
   | { kind: 'cleared' | 'rewound' }
-  | { kind: 'halt'; halt: Halt }
+  | { kind: 'halt'; halt: Halt; isTitled: boolean }
   | { kind: 'ended'; run: Run }
   | { kind: 'gate'; result: GateResult; changes: Change[] }
   | { kind: 'change'; change: Change }
@@ -122,25 +122,25 @@ function workItems(conversation: Conversation, { conversations, changes, gates, 
   return items;
 }
 
-/** How its runs were cut short. A request that can go on says so in their place, or `closing` does at the very end. */
-function endingItems({ id }: Conversation, { runs, halts }: Overview, closing: Halt | undefined): Item[] {
-  const own = runs.filter(({ conversationId }) => conversationId === id);
-  const endOf = ({ startedAt, endedAt }: Run): number => endedAt ?? startedAt;
-  return own.flatMap((run): Item | [] => {
-    const place = { key: run.id, at: endOf(run) };
-    const isLast = own.findLast(({ requestId }) => requestId === run.requestId) === run;
-    const halt = isLast ? halts.find((one) => one.requestId === run.requestId && one.conversationId === id) : undefined;
-    if (isLast && closing?.requestId === run.requestId && run.status !== 'interrupted') return [];
-    if (halt) return { ...place, kind: 'halt', halt };
-    return run.status === 'failed' || run.status === 'interrupted' ? { ...place, kind: 'ended', run } : [];
-  });
-}
+const endOf = ({ startedAt, endedAt }: Run): number => endedAt ?? startedAt;
 
-/** The halt to show after everything: its own, or the budget that has stopped the request in which it last worked. */
-export function closingHalt({ id }: Conversation, overview: Overview): Halt | undefined {
-  const run = latestRun(overview, id);
-  const inherited = overview.halts.find(({ requestId, error }) => requestId === run?.requestId && error.code === run.error?.code);
-  return overview.conversations.find((one) => one.id === id)?.halt ?? inherited;
+/** How its runs were cut short. A request that can go on says so in their place, or at the very end if it is the present one. */
+function endingItems({ id }: Conversation, overview: Overview): Item[] {
+  const closing = overview.conversations.find((one) => one.id === id)?.halt;
+  const own = overview.runs.filter(({ conversationId }) => conversationId === id);
+  const lastRunOf = ({ requestId }: Halt): Run | undefined => own.findLast((run) => run.requestId === requestId);
+  const earlier = overview.halts.filter((halt) => halt.conversationId === id && halt.requestId !== closing?.requestId);
+  const halted = earlier.map((halt): Item => {
+    const run = lastRunOf(halt);
+    const next = overview.requests.find((request) => request.id > halt.requestId);
+    const at = run ? endOf(run) : (next?.createdAt ?? Number.MAX_SAFE_INTEGER) - 1;
+    return { key: halt.requestId, at, kind: 'halt', halt, isTitled: isUsersCard(overview, halt.requestId) };
+  });
+  const explained = (closing ? [...earlier, closing] : earlier).map(lastRunOf);
+  const ended = own.filter(
+    (run) => run.status === 'interrupted' || (run.status === 'failed' && !explained.includes(run)),
+  );
+  return [...ended.map((run): Item => ({ key: run.id, at: endOf(run), kind: 'ended', run })), ...halted];
 }
 
 /** Leaves out what happened among entries that were taken out. Work that is there to be seen stays. */
@@ -149,7 +149,9 @@ function outlivesRewinding(entries: StoredEntry[]): (item: Item) => boolean {
     entry.kind === 'rewound' ? { after: entries[index - 1]?.at, until: at, isAll: entry.from === 0 } : [],
   );
   return (item) =>
-    !cuts.some(({ after = 0, until, isAll }) => item.at <= until && (isAll || (item.kind !== 'change' && item.at > after)));
+    !cuts.some(
+      ({ after = 0, until, isAll }) => item.at <= until && (isAll || (item.kind !== 'change' && item.at > after)),
+    );
 }
 
 /** Every row of a transcript, in order. */
@@ -161,9 +163,8 @@ export function itemsOf(
   const said = entryItems(entries, inbox, hasEarlier);
   if (!overview) return said;
   const since = hasEarlier ? (entries[0]?.at ?? 0) : 0;
-  const around = [
-    ...workItems(conversation, overview),
-    ...endingItems(conversation, overview, closingHalt(conversation, overview)),
-  ];
-  return [...said, ...around.filter(({ at }) => at >= since).filter(outlivesRewinding(entries))].sort((a, b) => a.at - b.at);
+  const around = [...workItems(conversation, overview), ...endingItems(conversation, overview)];
+  return [...said, ...around.filter(({ at }) => at >= since).filter(outlivesRewinding(entries))].sort(
+    (a, b) => a.at - b.at,
+  );
 }

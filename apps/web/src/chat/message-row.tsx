@@ -8,8 +8,8 @@ import { Disclosure } from '../ui/disclosure.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { AttachmentPreview } from './attachments.tsx';
 import { RewindButton } from './rewind.tsx';
-import { isRoot } from './work.ts';
 import { StoredAttachments } from './stored-attachments.tsx';
+import { isRoot } from './work.ts';
 
 /** Each source's heading, and whether it is an instruction to read rather than bookkeeping to fold away. */
 const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, startsOpen: boolean]> = {
@@ -25,7 +25,15 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   summary: ['Earlier messages were summarised', false],
 };
 
-function UserMessage({ action, message, children }: { action?: ReactNode; message: Message; children: ReactNode }): ReactNode {
+function UserMessage({
+  action,
+  message,
+  children,
+}: {
+  action?: ReactNode;
+  message: Message;
+  children: ReactNode;
+}): ReactNode {
   return (
     <article aria-label="You" className="group mt-5 mb-1 flex items-start justify-end gap-1">
       {action}
@@ -88,7 +96,9 @@ export function MessageRow(props: MessageRowProps): ReactNode {
   );
   const summary = (
     <span className="truncate text-muted">
-      <span className="font-medium text-ink">{from && source !== 'forge' ? `${heading} from ${from}` : dotted(heading, from)}</span>
+      <span className="font-medium text-ink">
+        {from && source !== 'forge' ? `${heading} from ${from}` : dotted(heading, from)}
+      </span>
       {!startsOpen && <span className="ml-2">{text.slice(0, 200)}</span>}
     </span>
   );

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
 import { dotted, money, plural } from '../lib/format.ts';
-import { Disclosure } from '../ui/disclosure.tsx';
 import { inScreenWords } from '../lib/wording.ts';
+import { Disclosure } from '../ui/disclosure.tsx';
 import { Worded } from '../ui/feedback.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Badge } from '../ui/status.tsx';
@@ -101,7 +101,13 @@ export function ReplyRow({
 }
 
 /** What had been shown of a reply when it was stopped. */
-export function FragmentRow({ conversation, item }: { conversation: Conversation; item: Item & { kind: 'fragment' } }): ReactNode {
+export function FragmentRow({
+  conversation,
+  item,
+}: {
+  conversation: Conversation;
+  item: Item & { kind: 'fragment' };
+}): ReactNode {
   const nameOf = useNames(conversation.project);
   return (
     <article>

@@ -12,6 +12,7 @@ import { Checkbox } from '../ui/form.tsx';
 import { returnToDraft } from './draft.ts';
 import { inputIdOf } from './message-input.tsx';
 import { fetchAttachments } from './stored-attachments.tsx';
+import { isUsersCard } from './work.ts';
 
 interface RewindProps {
   conversation: Conversation;
@@ -20,7 +21,10 @@ interface RewindProps {
   at: number;
 }
 
-async function rewind({ conversation, message, seq }: RewindProps, how: { fork: boolean; undo: boolean }): Promise<void> {
+async function rewind(
+  { conversation, message, seq }: RewindProps,
+  how: { fork: boolean; undo: boolean },
+): Promise<void> {
   const attachments = await fetchAttachments(conversation.id, seq, message.attachments ?? []);
   const { id, text } = await call('POST /conversations/:id/rewind', { id: conversation.id, body: { seq, ...how } });
   returnToDraft(id, { text, attachments });
@@ -30,8 +34,11 @@ async function rewind({ conversation, message, seq }: RewindProps, how: { fork: 
 
 function RewindDialog({ onClose, ...point }: RewindProps & { onClose(): void }): ReactNode {
   const [undo, setUndo] = useState(false);
-  const changes = useOverview(point.conversation)?.changes ?? [];
-  const landed = changes.filter(({ status, createdAt }) => status === 'landed' && createdAt >= point.at);
+  const overview = useOverview(point.conversation);
+  const landed = (overview?.changes ?? []).filter(
+    ({ status, updatedAt, requestId }) =>
+      status === 'landed' && updatedAt >= point.at && !(overview && isUsersCard(overview, requestId)),
+  );
   const files = [...new Set(landed.flatMap((change) => change.files))];
   const { mutate, isPending, variables: isFork } = useTask((fork: boolean) => rewind(point, { fork, undo }));
   const choose = (fork: boolean) => (): void => {
@@ -39,7 +46,9 @@ function RewindDialog({ onClose, ...point }: RewindProps & { onClose(): void }):
   };
   return (
     <Dialog title="Go back to before this message?" onClose={onClose}>
-      <p className="line-clamp-3 rounded-lg bg-wash px-3 py-1.5 wrap-break-word">{point.message.text || 'Files only'}</p>
+      <p className="line-clamp-3 rounded-lg bg-wash px-3 py-1.5 wrap-break-word">
+        {point.message.text || 'Files only'}
+      </p>
       <p className="text-muted">
         A fork goes on from there in a copy, and leaves this conversation as it is. Rewinding removes the message and
         all that followed, for good. Either way it returns to the composer.

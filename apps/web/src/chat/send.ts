@@ -22,7 +22,10 @@ export async function sendDraft(conversation: Conversation, target: Target, skip
   const options = { skipGate, plan: planFirst.get() === 'on', pr: target.isBranch && target.pr };
   try {
     if (target.isBranch) id = await replaceOnBranch(conversation, unsent.text, target);
-    await call('POST /conversations/:id/messages', { id, body: { ...unsent, text: unsent.text.trimEnd(), ...options } });
+    await call('POST /conversations/:id/messages', {
+      id,
+      body: { ...unsent, text: unsent.text.trimEnd(), ...options },
+    });
   } catch (error) {
     returnToDraft(id, unsent);
     throw error;

@@ -8,7 +8,11 @@ export function Sought({ onShown, children }: { onShown(): void; children: React
     row.current?.scrollIntoView({ block: 'start' });
   }, [onShown]);
   return (
-    <div ref={row} aria-current className="-mx-2 flow-root scroll-mt-24 rounded-lg bg-accent/5 px-2 pb-2 ring-1 ring-accent/40">
+    <div
+      ref={row}
+      aria-current
+      className="-mx-2 flow-root scroll-mt-24 rounded-lg bg-accent/5 px-2 pb-2 ring-1 ring-accent/40"
+    >
       {children}
     </div>
   );

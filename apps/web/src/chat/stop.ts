@@ -1,19 +1,11 @@
-import { type Conversation, OPEN_TASK, type Overview } from '@cadre/protocol';
+import type { Conversation, Overview } from '@cadre/protocol';
+import { isOpen } from '../board/task-state.ts';
 import { listed, plural } from '../lib/format.ts';
-import { familyOf, latestRun, type Worker } from './work.ts';
+import { helpersOf, isAtWork, type Worker } from './work.ts';
 
 const MOST_NAMED = 3;
 
 type NameOf = (who: Conversation) => string;
-
-/** Those below a conversation who are at work for it. The user's own cards only report to it. */
-export function helpersOf(overview: Overview, id: string): Worker[] {
-  const isOnCard = (worker: Worker): boolean => {
-    const requestId = latestRun(overview, worker.id)?.requestId ?? worker.requestId;
-    return overview.requests.some((one) => one.id === requestId && one.isCard && one.conversationId === id);
-  };
-  return familyOf(overview, id).filter((worker) => worker.id !== id && worker.state !== 'idle' && !isOnCard(worker));
-}
 
 export function namesOf(workers: Worker[], nameOf: NameOf): string[] {
   const names = [...new Set(workers.map(nameOf))];
@@ -25,10 +17,10 @@ export function describeStop(overview: Overview, { id, parentId }: Conversation,
   const find = (wanted: string | null): Worker | undefined => overview.conversations.find((one) => one.id === wanted);
   const [self, parent] = [find(id), find(parentId)];
   const helpers = helpersOf(overview, id);
-  if (!self || (self.state === 'idle' && helpers.length === 0)) return undefined;
+  if (!self || !isAtWork(overview, self)) return undefined;
 
   const teams = overview.teams.filter(({ leadId }) => leadId === id).map((team) => team.id);
-  const tasks = overview.tasks.filter(({ teamId, status }) => teams.includes(teamId ?? '') && OPEN_TASK.includes(status));
+  const tasks = overview.tasks.filter((task) => teams.includes(task.teamId ?? '') && isOpen(task));
   const others = namesOf(helpers, nameOf);
   const cancels = tasks.length > 0 ? ` It cancels the team’s ${plural(tasks.length, 'open task')}.` : '';
   if (parent) return `Stop stops only ${listed([nameOf(self), ...others])}, not ${nameOf(parent)}.${cancels}`;

@@ -10,6 +10,7 @@ import { Badge, type State, StateIcon, toneOf } from '../ui/status.tsx';
 import { stateAfter, stateWithoutNotice } from './background.ts';
 import { AnsweredQuestion, JudgedPlan } from './exchange.tsx';
 import type { Outcomes } from './items.ts';
+import { troubleOf } from './standing.ts';
 import { StoredAttachments } from './stored-attachments.tsx';
 import { describeCall } from './tool-words.ts';
 
@@ -61,13 +62,20 @@ function CallRow({ conversation, call, outcomes: { results, commands }, run, foo
   const isAsking = approvals.some(({ conversationId }) => conversationId === (child ?? conversation).id);
   const targetId = result?.conversationId ?? child?.id;
   const targetName = child ? nameOf(child) : nameOf(argument(call.args, 'agentId') ?? 'conversation');
-  const unanswered: State = run?.endedAt ? 'interrupted' : isAsking ? 'needs_approval' : 'running';
-  const answered: State = result?.isError ? 'failed' : childState === 'held' ? 'held' : 'completed';
+  const unanswered: State = run?.endedAt
+    ? 'interrupted'
+    : isAsking
+      ? 'needs_approval'
+      : child?.wait
+        ? 'waiting'
+        : 'running';
+  const answered: State = childState && childState !== 'idle' ? childState : result?.isError ? 'failed' : 'completed';
   const { verb, subject } = describeCall(call, nameOf, (id) => commands.get(id)?.line);
   const command = commands.get(result?.commandId ?? '');
   const background = command?.end?.command
     ? stateAfter(command.end.command)
     : command && overview && stateWithoutNotice(overview, run);
+  const trouble = child && troubleOf(child);
   const summary = (
     <>
       <StateIcon state={background?.[1] ?? (result ? answered : unanswered)} />
@@ -96,6 +104,7 @@ function CallRow({ conversation, call, outcomes: { results, commands }, run, foo
           <p className="text-xs text-muted">{footnote}</p>
         </div>
       </Disclosure>
+      {trouble && <p className="mb-1 ml-11 line-clamp-2 text-xs wrap-anywhere text-muted">{trouble}</p>}
       {result && (
         <StoredAttachments
           conversationId={conversation.id}

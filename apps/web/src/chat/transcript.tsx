@@ -1,27 +1,27 @@
 import type { Conversation, Overview } from '@cadre/protocol';
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { useSearchParams } from 'wouter';
-import type { Thread } from '../api/thread.ts';
-import { listed } from '../lib/format.ts';
-import { ErrorBoundary } from '../ui/error-boundary.tsx';
-import { WaitNotice } from '../ui/wait-notice.tsx';
-import { Sought } from './sought.tsx';
-import { helpersOf, namesOf } from './stop.ts';
 import { useApi } from '../api/queries.ts';
+import type { Thread } from '../api/thread.ts';
 import { useThread } from '../api/threads.ts';
 import { useAgents, useNames, useOverview } from '../api/workplace.ts';
 import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { ChangeCard, FailedGate } from '../changes/change-card.tsx';
+import { listed } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
+import { ErrorBoundary } from '../ui/error-boundary.tsx';
+import { WaitNotice } from '../ui/wait-notice.tsx';
 import { AnsweredQuestion } from './exchange.tsx';
-import { closingHalt, type Item, itemsOf } from './items.ts';
+import { type Item, itemsOf } from './items.ts';
 import { LiveRow } from './live-row.tsx';
 import { MessageRow, UnreadMessage } from './message-row.tsx';
 import { EndedRun, HaltRow, Rule } from './outcome.tsx';
 import { FragmentRow, ReplyRow } from './reply-row.tsx';
 import { ShowEarlier } from './show-earlier.tsx';
-import { isRoot, latestRun } from './work.ts';
+import { Sought } from './sought.tsx';
+import { namesOf } from './stop.ts';
+import { helpersOf, isAtWork, isRoot, latestRun } from './work.ts';
 
 /** About a screenful. The rows above these are drawn once these are in view. */
 const FIRST_ROWS = 10;
@@ -48,7 +48,7 @@ function Row({ conversation, item }: { conversation: Conversation; item: Item })
     case 'fragment':
       return <FragmentRow conversation={conversation} item={item} />;
     case 'halt':
-      return <HaltRow halt={item.halt} />;
+      return <HaltRow halt={item.halt} isTitled={item.isTitled} />;
     case 'ended':
       return <EndedRun run={item.run} />;
     case 'gate':
@@ -76,18 +76,23 @@ function Approvals({ conversation: { id } }: { conversation: Conversation }): Re
   const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];
   return approvals
     .filter(({ rootId, conversationId }) => rootId === id || conversationId === id)
-    .map((approval) => <ErrorBoundary key={approval.id}><ApprovalCard approval={approval} /></ErrorBoundary>);
+    .map((approval) => (
+      <ErrorBoundary key={approval.id}>
+        <ApprovalCard approval={approval} />
+      </ErrorBoundary>
+    ));
 }
 
 /** What is going on while no text arrives. */
 function describeWork(overview: Overview, id: string, nameOf: (who: Conversation) => string): string | undefined {
   const self = overview.conversations.find((one) => one.id === id);
-  if (self?.wait || self?.state === 'needs_approval') return undefined;
+  if (!self || !isAtWork(overview, self) || self.wait || self.state === 'needs_approval') return undefined;
   const run = latestRun(overview, id);
   if (run && !run.endedAt) return run.status === 'stopping' ? 'Stopping…' : 'Working…';
   const helpers = helpersOf(overview, id);
-  if (helpers.length > 0) return `${listed(namesOf(helpers, nameOf))} ${helpers.length > 1 ? 'are' : 'is'} still at work…`;
-  return self?.state === 'running' ? 'Working…' : undefined;
+  if (helpers.length > 0)
+    return `${listed(namesOf(helpers, nameOf))} ${helpers.length > 1 ? 'are' : 'is'} still at work…`;
+  return 'Working…';
 }
 
 /** The entry that the address points at, which is loaded however far back it lies. */
@@ -118,7 +123,7 @@ export function Transcript({ conversation, onSoughtShown }: TranscriptProps): Re
   );
   const drawn = useHasPainted() || sought ? items : items.slice(-FIRST_ROWS);
   const self = overview?.conversations.find((one) => one.id === id);
-  const halt = overview && closingHalt(conversation, overview);
+  const halt = self?.halt;
   const opensTurn =
     entries.findLast(({ entry }) => entry.kind === 'message' || entry.kind === 'reply')?.entry.kind !== 'reply';
   const unread = inbox.filter(({ message }) => message.source === 'user');

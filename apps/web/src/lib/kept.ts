@@ -1,10 +1,16 @@
 import { useMemo } from 'react';
 import { createPreference, type Store, useStore } from './store.ts';
 
+const PREFIX = 'kept ';
 const stores = new Map<string, Store<string>>();
 
+// Otherwise a second tab would overwrite what the first has kept, or send it again.
+addEventListener('storage', ({ key, newValue }) => {
+  if (key?.startsWith(PREFIX)) stores.get(key.slice(PREFIX.length))?.set(newValue ?? '');
+});
+
 function storeOf(key: string): Store<string> {
-  const store = stores.get(key) ?? createPreference<string>(`kept ${key}`, '');
+  const store = stores.get(key) ?? createPreference<string>(PREFIX + key, '');
   stores.set(key, store);
   return store;
 }

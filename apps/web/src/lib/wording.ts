@@ -7,7 +7,7 @@ const SCREEN_WORDS: [RegExp, string][] = [
   [/Set ANTHROPIC_API_KEY .* config\.yaml\./g, 'Add a provider.'],
   [/maxTurns in its file/g, 'the limit in its settings'],
   [/with `cadre trust`/g, 'in the project’s settings'],
-  [/ \((?:budget\.\w+|`cadre resume[^`]*`)\)/g, ''],
+  [/^[a-z]+(?:-[a-z]+)+: /, ''],
 ];
 
 export function inScreenWords(message: string): string {

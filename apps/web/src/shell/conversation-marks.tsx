@@ -1,20 +1,8 @@
 import type { ConversationSummary } from '@cadre/protocol';
 import { GitBranch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { explainHalt, isBudgetHalt } from '../ui/halt-notice.tsx';
-import { type State, StateIcon } from '../ui/status.tsx';
-import { explainWait } from '../ui/wait-notice.tsx';
-
-function standingOf({ state, wait, halt }: ConversationSummary): [state: State, why?: string] {
-  if (state === 'running' && wait) return ['waiting', explainWait(wait)];
-  if (state === 'idle' && halt) return [isBudgetHalt(halt) ? 'over-budget' : 'failed', explainHalt(halt)];
-  return [state];
-}
-
-/** Why it waits or has stopped, if it does. */
-export function troubleOf(conversation: ConversationSummary): string | undefined {
-  return standingOf(conversation)[1];
-}
+import { standingOf } from '../chat/standing.ts';
+import { StateIcon } from '../ui/status.tsx';
 
 /** What a list shows after a conversation's title. */
 export function ConversationMarks({ conversation }: { conversation: ConversationSummary }): ReactNode {

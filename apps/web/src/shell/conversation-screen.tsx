@@ -10,11 +10,11 @@ import { WorkTree } from '../chat/work-tree.tsx';
 import { money } from '../lib/format.ts';
 import { sum } from '../lib/lists.ts';
 import { Avatar } from '../ui/avatar.tsx';
-import { Empty, Loaded, Loading } from '../ui/feedback.tsx';
 import { LinkButton } from '../ui/button.tsx';
-import { ConversationMenu } from './conversation-menu.tsx';
+import { Empty, Loaded, Loading } from '../ui/feedback.tsx';
 import { Header, Tabs } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
+import { ConversationMenu } from './conversation-menu.tsx';
 
 const Dashboard = lazy(async () => ({ default: (await import('../team/dashboard.tsx')).Dashboard }));
 const SplitView = lazy(async () => ({ default: (await import('../team/split-view.tsx')).SplitView }));
@@ -68,7 +68,7 @@ function Views({ conversation, view }: { conversation: Conversation; view: strin
           </span>
         )}
         {team && <Tabs label="Views" tabs={tabs} />}
-{isRoot(conversation) && <ConversationMenu conversation={conversation} />}
+        {isRoot(conversation) && <ConversationMenu conversation={conversation} />}
       </Header>
       <Suspense fallback={<Loading />}>
         {team && view === 'team' ? (

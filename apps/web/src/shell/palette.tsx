@@ -5,12 +5,13 @@ import { type KeyboardEvent, type ReactNode, useEffect, useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { useApi, useSearch } from '../api/queries.ts';
 import { useColleagues, useCwd, useNames } from '../api/workplace.ts';
+import { troubleOf } from '../chat/standing.ts';
 import { useDebounced } from '../lib/debounce.ts';
 import { dotted, folderName, moment } from '../lib/format.ts';
 import { paletteOpen, pickProject, useOpenChat } from '../navigation/navigation.ts';
 import { SETTINGS, WORK } from '../navigation/places.ts';
 import { CENTRED, Overlay } from '../ui/dialog.tsx';
-import { ConversationMarks, troubleOf } from './conversation-marks.tsx';
+import { ConversationMarks } from './conversation-marks.tsx';
 import { switchProject } from './project-menu.tsx';
 import { THEMES, theme } from './theme.ts';
 
@@ -78,7 +79,11 @@ function choose({ run }: Choice): void {
 function ChoiceRow({ choice }: { choice: Choice }): ReactNode {
   const { name, key = name, detail, excerpt, marks, icon: Icon } = choice;
   return (
-    <Command.Item value={key} className="row min-h-9 cursor-pointer py-1.5 aria-selected:bg-wash" onSelect={() => choose(choice)}>
+    <Command.Item
+      value={key}
+      className="row min-h-9 cursor-pointer py-1.5 aria-selected:bg-wash"
+      onSelect={() => choose(choice)}
+    >
       <Icon className="text-muted" />
       <span className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2">
         <span className="min-w-0 flex-1 truncate">{name}</span>
@@ -138,7 +143,7 @@ export function Palette(): ReactNode {
         shouldFilter={false}
         loop
         value={selected}
-onKeyDown={holdEnter}
+        onKeyDown={holdEnter}
         onValueChange={setPicked}
       >
         <Command.Input
@@ -149,7 +154,9 @@ onKeyDown={holdEnter}
           className="h-12 w-full border-b px-4 text-base outline-none"
         />
         <Command.List className="max-h-96 overflow-y-auto p-1.5">
-          <Command.Empty className="p-6 text-center text-muted">{isCurrent ? 'Nothing matches.' : 'Searching…'}</Command.Empty>
+          <Command.Empty className="p-6 text-center text-muted">
+            {isCurrent ? 'Nothing matches.' : 'Searching…'}
+          </Command.Empty>
           <Choices heading="Commands" choices={commands} />
           <Choices heading="Conversations" choices={conversations} />
         </Command.List>

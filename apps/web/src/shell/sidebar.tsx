@@ -31,7 +31,15 @@ function Group({ title, action, children }: { title: string; action?: ReactNode;
   );
 }
 
-function Who({ name, title, conversation }: { name: string; title: string; conversation?: ConversationSummary }): ReactNode {
+function Who({
+  name,
+  title,
+  conversation,
+}: {
+  name: string;
+  title: string;
+  conversation?: ConversationSummary;
+}): ReactNode {
   return (
     <>
       <Avatar name={name} />
@@ -50,7 +58,9 @@ function Conversations({ cwd }: { cwd: string | undefined }): ReactNode {
   const list = useSearch('GET /conversations', cwd ? { query: { cwd, limit } } : null);
   const all = list.data?.conversations ?? [];
   // The home thread of a colleague who is gone has no other row.
-  const others = all.filter(({ kind, agentId }) => kind !== 'home' || (colleagues.length > 0 && !colleagues.some(({ id }) => id === agentId)));
+  const others = all.filter(
+    ({ kind, agentId }) => kind !== 'home' || (colleagues.length > 0 && !colleagues.some(({ id }) => id === agentId)),
+  );
   const startMenu = (
     <Menu trigger={<IconButton label="New conversation" icon={Plus} />}>
       {colleagues.map(({ id, name }) => (
@@ -86,7 +96,12 @@ function Conversations({ cwd }: { cwd: string | undefined }): ReactNode {
           </NavLink>
         ))}
         {(all.length === limit || list.isPlaceholderData) && (
-          <Button look="quiet" className="w-full" isBusy={list.isPlaceholderData} onClick={() => setLimit(limit + PAGE)}>
+          <Button
+            look="quiet"
+            className="w-full"
+            isBusy={list.isPlaceholderData}
+            onClick={() => setLimit(limit + PAGE)}
+          >
             Show older ones
           </Button>
         )}

@@ -1,4 +1,4 @@
-import type { ErrorCode, Halt } from '@cadre/protocol';
+import { BUDGET_NAMES, type ErrorCode, type Halt } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
 import { amount, listed, money } from '../lib/format.ts';
@@ -7,14 +7,6 @@ import { Button, LinkButton } from './button.tsx';
 import { Notice } from './feedback.tsx';
 
 type Raise = Halt['raises'][number];
-
-const BUDGETS: Record<Raise['name'], string> = {
-  requestUsd: 'request’s budget',
-  dailyUsd: 'daily budget',
-  monthlyUsd: 'monthly budget',
-  requestRuns: 'request’s budget of runs',
-  requestTokens: 'request’s budget of tokens',
-};
 
 type Cure = [label: string, href: string];
 
@@ -42,14 +34,15 @@ export function isBudgetHalt({ error }: Halt): boolean {
 export function explainHalt(halt: Halt): string {
   if (!isBudgetHalt(halt)) return inScreenWords(halt.error.message);
   const spent = halt.raises.map(
-    (raise) => `The ${BUDGETS[raise.name]} is spent: ${figure(raise, raise.spent)} of ${figure(raise, raise.from)}.`,
+    (raise) =>
+      `The ${BUDGET_NAMES[raise.name]} is spent: ${figure(raise, raise.spent)} of ${figure(raise, raise.from)}.`,
   );
   return spent.join(' ') || 'A budget stopped this. There is room in it again.';
 }
 
 function wayOn(halt: Halt): string {
   const steps = halt.raises.map(
-    (raise) => `the ${BUDGETS[raise.name]} from ${figure(raise, raise.from)} to ${figure(raise, raise.to)}`,
+    (raise) => `the ${BUDGET_NAMES[raise.name]} from ${figure(raise, raise.from)} to ${figure(raise, raise.to)}`,
   );
   if (steps.length > 0) return `Raise ${listed(steps)} and go on`;
   return isBudgetHalt(halt) ? 'Go on' : 'Try again';
