@@ -1,7 +1,8 @@
 import { expect } from 'vitest';
-import { eventually, hang, inOneReply, say, sh, use } from '../support/script.ts';
+import { eventually, inOneReply, say, sh, use, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
-import { button, field, link, messageBox, openChat, region, see, send, test } from './browser.ts';
+import { button, field, link, messageBox, openChat, region, see, send, signIn, test } from './browser.ts';
+import { inspect } from './inspect.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
@@ -35,18 +36,21 @@ test("a specialist's approvals show in the root chat, survive a reload and resol
   await region(page, 'Always allowed').waitFor({ state: 'detached' });
 });
 
-test('Stop ends a run, a message written meanwhile is shown as unread, and the chat goes on', async () => {
+test('Stop ends a run and keeps its text, a message written meanwhile is shown as unread, and the chat goes on', async () => {
+  const halfway = { text: `To begin with, ${'and so on, '.repeat(2000)}`, paceMs: 50 };
   const { world, page } = await openChat({
-    script: { lead: ({ text }) => (text.includes('Again') ? say('Here I am.') : hang) },
+    script: { lead: ({ text }) => (text.includes('Again') ? say('Here I am.') : halfway) },
   });
   await send(page, 'Think hard.');
-  await eventually(() => world.calls('lead').length);
+  await see(page, 'To begin with');
   await send(page, 'And quickly.');
   await see(page, 'Not read yet');
 
   await button(page, 'Stop').click();
   await see(page, 'Stopped');
   await eventually(() => world.calls('lead')[0].abandoned);
+  await page.reload();
+  await see(page, 'To begin with');
 
   await send(page, 'Again.');
   await see(page, 'Here I am.');
@@ -107,20 +111,26 @@ test('the controls, a mentioned file and images reach the model, and the reply s
     const bytes = Uint8Array.from(atob(pixel), (letter) => letter.charCodeAt(0));
     clipboardData.items.add(new File([bytes], 'pasted.png', { type: 'image/png' }));
     box.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(['Dropped words.'], 'dropped.txt', { type: 'text/plain' }));
+    document.querySelector('[role=log]').dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
   }, PIXEL);
   await button(page, 'Remove pasted.png').waitFor();
   await page
     .locator('[type=file]')
     .setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: Buffer.from(PIXEL, 'base64') });
   await button(page, 'Remove shot.png').waitFor();
+  await page.reload();
+  await button(page, 'Remove dropped.txt').waitFor();
   await messageBox(page).pressSequentially('Read @invo');
   await page.getByRole('option', { name: '@src/invoice.ts' }).waitFor();
   await page.keyboard.press('Enter');
   await page.keyboard.press('Enter');
 
-  await see(page, 'medium · high effort (max requested)');
+  await see(page, 'gpt/medium · high effort (max requested)');
   const [call] = world.calls('lead');
   expect(call.text).toContain('Read @src/invoice.ts');
+  expect(call.text).toContain('Dropped words.');
   expect(JSON.stringify(call.body).split(PIXEL)).toHaveLength(3);
   expect(call.toolNames).toContain('read_file');
   expect(call.toolNames).not.toContain('write_file');
@@ -130,9 +140,10 @@ test('the controls, a mentioned file and images reach the model, and the reply s
   await see(page, 'Started afresh');
 });
 
-test('earlier messages load above without moving what is being read', async () => {
-  const { server, page, id } = await openChat({ script: { lead: ({ step }) => say(`Answer ${step}.`) } });
-  for (let turn = 0; turn < 30; turn += 1) await server.send(id, 'Next.').then(() => server.settled(id));
+test('earlier messages load above without moving what is being read, a search opens at one, and the list goes on', async () => {
+  const { world, server, page, id } = await openChat({ script: { lead: ({ step }) => say(`Answer ${step}.`) } });
+  for (let turn = 0; turn < 30; turn += 1)
+    await server.send(id, turn === 3 ? 'The migration.' : 'Next.').then(() => server.settled(id));
   await page.reload();
   const oldest = page.getByText('Answer 10.');
   await oldest.hover();
@@ -147,6 +158,24 @@ test('earlier messages load above without moving what is being read', async () =
   expect(await page.locator('.prose').allInnerTexts()).toEqual(
     Array.from({ length: 30 }, (_, turn) => `Answer ${turn}.`),
   );
+
+  const start = (title) => server.api('POST /conversations', { body: { agentId: 'lead', cwd: world.project, title } });
+  await start('The oldest');
+  await Promise.all(Array.from({ length: 50 }, () => start('Another')));
+  await page.goto(server.url);
+  await button(page, 'Show older ones').click();
+  await link(page, 'The oldest').waitFor();
+
+  await page.keyboard.press('Control+k');
+  await page
+    .getByRole('option', { name: /^Another/ })
+    .first()
+    .waitFor();
+  await page.keyboard.type('migratio\n');
+  const found = page.getByRole('log').locator('[aria-current]', { hasText: 'The migration.' });
+  await see(found, 'The migration.');
+  await inspect(page, 'found', 'Answer 29.');
+  expect((await found.boundingBox()).y).toBeGreaterThan(0);
 });
 
 test('a mistake in the settings shows until it is mended, and a budget that stops a request is raised', async () => {
@@ -164,7 +193,8 @@ test('a mistake in the settings shows until it is mended, and a budget that stop
   await banner.waitFor({ state: 'detached' });
 
   await messageBox(page).press('Enter');
-  await button(page, 'Raise the budget and resume').click();
+  await inspect(page, 'budget', /The request’s budget is spent: \$0\.6\d of \$0\.50/);
+  await button(page, /^Raise the request’s budget from \$0\.50 to \$1\.1\d and go on$/).click();
   await see(page, 'Finished after all.');
 });
 
@@ -183,6 +213,63 @@ test('a handoff opens by name, and the palette finds a conversation by what was 
   await page.keyboard.press('Control+k');
   await page.getByRole('combobox', { name: 'Search and commands' }).fill('marmalade');
   await expect.poll(() => page.getByRole('dialog').getByRole('option').count(), { timeout: 20_000 }).toBe(1);
+  await inspect(page, 'search', /What about the marmalade/);
   await page.keyboard.press('Enter');
   await see(page.getByRole('log'), 'What about the marmalade rollout?');
+});
+
+test('a conversation is forked, rewound, summarised, renamed and deleted, and a second tab follows', async () => {
+  const { world, server, page } = await signIn({
+    script: {
+      lead: [say('First answer.'), write('plums.txt', ''), say('Second answer.')],
+      'job:compact': say('They spoke of fruit.'),
+    },
+  });
+  const id = await server.begin('Apples.');
+  await server.settled(id);
+  await server.send(id, 'Plums.', { attachments: [{ name: 'shot.png', mediaType: 'image/png', data: PIXEL }] });
+  await server.settled(id);
+  const other = await page.context().newPage();
+  await Promise.all([page, other].map((tab) => tab.goto(`${server.url}/c/${id}`)));
+  await see(other, 'Second answer.');
+  const goBack = () => button(page, 'Rewind or fork here').nth(1).press('Enter');
+  const choose = async (name) => {
+    await button(page, 'This conversation').press('Enter');
+    await page.getByRole('menuitem', { name }).press('Enter');
+  };
+
+  await goBack();
+  await button(page, 'Fork').click();
+  await link(other, 'Fork of Apples.').waitFor();
+  await button(page, 'Remove shot.png').waitFor();
+  expect(await messageBox(page).inputValue()).toBe('Plums.');
+  expect([await page.locator('.prose').allInnerTexts(), world.file('plums.txt')]).toEqual([['First answer.'], '']);
+
+  await link(page, 'Apples.').click();
+  await goBack();
+  await field(page, 'Also undo the 1 change that landed since').check();
+  await inspect(page, 'rewind', 'plums.txt');
+  await button(page, 'Rewind').click();
+  await see(other, 'Rewound to here');
+  await expect.poll(() => page.locator('textarea:focus').inputValue()).toBe('Plums.');
+  expect([await other.locator('.prose').allInnerTexts(), world.file('plums.txt')]).toEqual([
+    ['First answer.'],
+    undefined,
+  ]);
+
+  await button(page, 'Remove shot.png').click();
+  await send(page, '/compact');
+  await see(other, 'They spoke of fruit.');
+
+  await choose('Rename…');
+  await field(page, 'Title').fill('Orchard');
+  await page.keyboard.press('Enter');
+  await link(other, 'Orchard').waitFor();
+
+  await choose('Delete…');
+  await inspect(page, 'delete', 'what was remembered from it');
+  await button(page, 'Delete').click();
+  await see(other, 'This conversation is gone');
+  await link(other, 'Orchard').waitFor({ state: 'detached' });
+  await page.waitForURL(`${server.url}/`);
 });

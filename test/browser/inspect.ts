@@ -14,7 +14,7 @@ const LOOKS = [
 ] as const;
 
 /** Waits for the landmark, then checks that the screen is accessible and fits. */
-export async function inspect(page: Page, name: string, landmark: string) {
+export async function inspect(page: Page, name: string, landmark: string | RegExp) {
   await see(page, landmark);
   for (const [colorScheme, width] of PICTURES ? LOOKS : LOOKS.slice(0, 2)) {
     await page.emulateMedia({ colorScheme });

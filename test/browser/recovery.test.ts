@@ -1,7 +1,8 @@
 import { expect } from 'vitest';
 import { FAILS } from '../support/landing.ts';
-import { type Script, say, sh } from '../support/script.ts';
-import { button, link, openChat, see, send, test } from './browser.ts';
+import { delegate, eventually, hang, type Script, say, sh } from '../support/script.ts';
+import { READER } from '../support/world.ts';
+import { button, field, link, openChat, see, send, test } from './browser.ts';
 import { inspect } from './inspect.ts';
 
 test('one click tries a refused request again, and a huge change is shown in part', async () => {
@@ -23,4 +24,49 @@ test('one click tries a refused request again, and a huge change is shown in par
       .at(-1)
       ?.text.match(/quinces/g),
   ).toHaveLength(1);
+});
+
+test('a provider that fails, is limited or hangs is named, and each has a way on', async () => {
+  const script: Script = { lead: { status: 400, error: { message: 'Out of order' } } };
+  const { world, page } = await openChat({ script });
+  const mark = (name) => page.getByRole('navigation', { name: 'Cadre' }).getByRole('img', { name });
+  await send(page, 'First.');
+  await mark('Failed').waitFor();
+  expect(await page.getByRole('log').getByRole('alert').innerText()).toMatch(/"claude".*Out of order(?!.*providers\.)/);
+
+  script.lead = say('The second is answered.');
+  await send(page, 'Second.');
+  await see(page, 'The second is answered.');
+  script.lead = { status: 429, headers: { 'retry-after': '50' }, error: { message: 'Slow down' } };
+  await button(page, 'Try again').click();
+  await mark('Waiting').waitFor();
+  await page.reload();
+  await inspect(page, 'wait', /claude.* until \d+:\d\d:\d\d/);
+
+  script.lead = ({ model }) => (model === 'tiny' ? say('The first is answered.') : hang);
+  await field(page, 'Model').selectOption('gpt/medium');
+  await eventually(() => world.calls('lead').at(-1).model === 'medium');
+  await field(page, 'Model').selectOption('local/tiny');
+  await see(page, 'The first is answered.');
+  expect(await button(page, 'Try again').count()).toBe(0);
+});
+
+test('a specialist’s failure, its work and its Stop show in its lead’s chat', async () => {
+  const script: Script = { lead: [delegate('bo'), say('Bo could not.')], bo: FAILS };
+  const { page } = await openChat({ agents: { lead: { name: 'Ada' }, bo: { name: 'Bo', ...READER } }, script });
+  await send(page, 'Go.');
+  await button(page, 'Try again').waitFor();
+  await inspect(page, 'specialist-failed', 'Bo could not.');
+
+  script.bo = hang;
+  await link(page, 'Open Bo').click();
+  await see(page.getByRole('log'), 'Brief');
+  await send(page, 'Once more.');
+  await inspect(page, 'specialist-stop', 'Stop stops only Bo, not Ada.');
+  await link(page, 'Lead').click();
+  await see(page, 'Bo is still at work');
+  await page.getByRole('navigation', { name: 'Cadre' }).getByRole('img', { name: 'Working' }).waitFor();
+  await see(page, 'Stop also stops Bo.');
+  await button(page, 'Stop').click();
+  await button(page, 'Stop').waitFor({ state: 'detached' });
 });

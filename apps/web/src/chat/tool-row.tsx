@@ -10,7 +10,7 @@ import { Badge, type State, StateIcon, toneOf } from '../ui/status.tsx';
 import { stateAfter, stateWithoutNotice } from './background.ts';
 import { AnsweredQuestion, JudgedPlan } from './exchange.tsx';
 import type { Outcomes } from './items.ts';
-import { troubleOf } from './standing.ts';
+import { standingOf, troubleOf } from './standing.ts';
 import { StoredAttachments } from './stored-attachments.tsx';
 import { describeCall } from './tool-words.ts';
 
@@ -69,16 +69,19 @@ function CallRow({ conversation, call, outcomes: { results, commands }, run, foo
       : child?.wait
         ? 'waiting'
         : 'running';
-  const answered: State = childState && childState !== 'idle' ? childState : result?.isError ? 'failed' : 'completed';
+  const answered: State = result?.isError ? 'failed' : childState === 'held' ? 'held' : 'completed';
+  // One that the call started may be at work again, for its caller or for the user.
+  const started = child?.parentCallId === call.id ? child : undefined;
+  const resumed = started && started.state !== 'idle' ? standingOf(started)[0] : undefined;
   const { verb, subject } = describeCall(call, nameOf, (id) => commands.get(id)?.line);
   const command = commands.get(result?.commandId ?? '');
   const background = command?.end?.command
     ? stateAfter(command.end.command)
     : command && overview && stateWithoutNotice(overview, run);
-  const trouble = child && troubleOf(child);
+  const trouble = started && troubleOf(started);
   const summary = (
     <>
-      <StateIcon state={background?.[1] ?? (result ? answered : unanswered)} />
+      <StateIcon state={background?.[1] ?? resumed ?? (result ? answered : unanswered)} />
       <span className="truncate">
         <span className="font-medium">{verb}</span> <span className="ml-1 text-muted">{subject}</span>
       </span>
