@@ -1,6 +1,6 @@
 import type { Conversation, Overview } from '@cadre/protocol';
-import { isOpen } from '../board/task-state.ts';
 import { listed, plural } from '../lib/format.ts';
+import { isOpen } from '../team/states.ts';
 import { helpersOf, isAtWork, type Worker } from './work.ts';
 
 const MOST_NAMED = 3;
