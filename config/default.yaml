@@ -39,6 +39,10 @@ memory:
 
 # hooks has the shape of Claude Code's settings.json, and mcpServers that of .mcp.json.
 
+# Where pull requests go. github.com needs no entry: GH_TOKEN, GITHUB_TOKEN or the login of gh is used.
+# forges:
+#   work: { type: gitea, url: "https://git.example.com", token: "${GITEA_TOKEN}", pollSeconds: 60 }
+
 security:
   sandbox: auto # off: commands are not confined, and ask first
   allow: [] # approved in advance: a tool's name, or run_command(npm test*)

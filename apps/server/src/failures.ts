@@ -8,6 +8,7 @@ const STATUSES: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   'invalid-config': 400,
   'not-found': 404,
   'provider-error': 424,
+  'forge-error': 424,
   internal: 500,
 };
 

@@ -95,6 +95,7 @@ export interface Config {
   };
   hooks: HookConfig[];
   mcpServers: Record<string, McpServerConfig>;
+  forges: Record<string, ForgeConfig>;
   security: {
     sandbox: 'auto' | 'off';
     allow: string[];

@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'provider-error'
   | 'context-overflow'
   | 'workspace-error'
+  | 'forge-error'
   | 'hook-blocked'
   | 'not-trusted'
   | 'internal';

@@ -24,6 +24,7 @@ describe('layers', () => {
       memory: { capture: { enabled: true, minUserChars: 40, maxPerConversation: 20, maxInputChars: 4000 } },
       hooks: [],
       mcpServers: {},
+      forges: {},
       security: { sandbox: 'auto', allow: [], deny: [], allowHosts: [], allowWrite: [], passEnv: [] },
       teammateMode: 'auto',
     });

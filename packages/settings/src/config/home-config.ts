@@ -4,6 +4,7 @@ import { expandTilde } from '../files/paths.ts';
 import { Sources } from '../files/sources.ts';
 import { labelOf, type Path } from '../files/validate.ts';
 import type { Places } from '../places.ts';
+import { resolveForges } from './forges.ts';
 import { type Layer, overlay, readLayer } from './layers.ts';
 import { providersSchema } from './provider-schema.ts';
 import { impliedProviders, resolveProvider, secretsOf } from './providers.ts';
@@ -40,13 +41,15 @@ export function readHomeConfig(places: Places, env: NodeJS.ProcessEnv): HomeConf
     const onUnset = (name: string): void => warn(['security', 'allowWrite', index], `names ${name}, which is not set.`);
     return expandTilde(expand(path, env, onUnset), places.userHome);
   });
-  const config = { ...merged, providers, security: { ...merged.security, allowWrite } };
+  const forges = resolveForges(layer.content.forges ?? {}, env, warn);
+  const config = { ...merged, providers, forges, security: { ...merged.security, allowWrite } };
   for (const [path, id, model] of routedProviders(config.routing)) {
     if (!Object.hasOwn(providers, id)) warn(path, `names the provider "${id}", which is not configured.`);
     else if (model && providers[id]?.models?.every((stated) => stated.id !== model))
       warn(path, `names the model "${model}", which is not among the models of ${id}.`);
   }
-  return { config, layer, secrets: secretsOf(providers, env), sources };
+  const tokens = Object.values(forges).flatMap(({ token }) => token ?? []);
+  return { config, layer, secrets: [...secretsOf(providers, env), ...tokens], sources };
 }
 
 type Routed = [path: string[], provider: string, model?: string];

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { choice, count, explainUnknownKey, flag, numeric, once, section, words } from '../files/fields.ts';
 import { commandSchema } from './commands.ts';
+import { forgesSchema } from './forges.ts';
 import { hooksSchema } from './hooks.ts';
 import { serverShape, toServer } from './mcp-servers.ts';
 import { providersSchema } from './provider-schema.ts';
@@ -54,6 +55,7 @@ const homeShape = once(() => {
       }).optional(),
       embedding: model,
     }).optional(),
+    forges: z.lazy(forgesSchema).optional(),
     security: section({
       sandbox: choice(['auto', 'off']).optional(),
       allow: rules.describe('Approved in advance.'),

@@ -1,0 +1,2 @@
+export { Forges } from './forges.ts';
+export type { Check, Feedback, Forge, Issue, NewPull, Pull, Remark } from './types.ts';
