@@ -20,7 +20,7 @@ const MAY_IMPORT: Record<string, string[]> = {
 };
 
 /** Core's folders, from the bottom up. */
-const CORE_LAYERS = 'base binding requests agent changes tools router team tour host api'.split(' ');
+const CORE_LAYERS = 'base binding requests agent changes tools router team forge tour host api'.split(' ');
 
 const sources = execFileSync('git', ['ls-files', '-z', 'apps/*/src/*', 'packages/*/src/*'], { encoding: 'utf8' })
   .split('\0')

@@ -35,6 +35,8 @@ export const TOOL_GROUPS = {
   /** These come with catalogues that are too large for the prompt. */
   catalogue: ['find_tools', 'use_tool'],
   user: ['ask_user'],
+  /** For a colleague on a branch. */
+  forge: ['open_pull_request'],
   reach: ['web_fetch', 'load_skill'],
   delegation: ['run_specialist', 'handoff_to_colleague', 'assign_task', 'create_sub_conversation', 'propose_team'],
   lead: ['send_message', 'list_tasks', 'add_member', 'stop_member', 'review_plan'],

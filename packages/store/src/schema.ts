@@ -8,6 +8,7 @@ import type {
   EventScope,
   Mail,
   Member,
+  PullRequestText,
   Request,
   Run,
   Task,
@@ -19,7 +20,15 @@ import type {
 import type { Generated, Kysely } from 'kysely';
 import type { MemorySchema } from './memory-schema.ts';
 
+export type BranchTask =
+  | { kind: 'publish'; opens: boolean; answers: boolean; text?: PullRequestText }
+  /** `text` is for the conversation, and `question` is put to the user first. */
+  | { kind: 'follow-up'; text: string; hasConflict: boolean; question?: string }
+  | { kind: 'update' }
+  | { kind: 'apply' };
+
 export type JobInput =
+  | { kind: 'branch'; branchId: string; task: BranchTask }
   | { kind: 'capture'; runId: string; text: string; author: 'user' | 'agent' }
   | { kind: 'remember-brief'; text: string }
   | { kind: 'propose'; goal: string }

@@ -1,3 +1,6 @@
+export type { BranchTarget } from './branches/branch.ts';
+export type { Branches, Survey } from './branches/branches.ts';
+export type { Remote } from './branches/remote.ts';
 export { findBrowser, viewPage } from './browser/index.ts';
 export type { Visit } from './browser/view-page.ts';
 export { type Ended, endingOf } from './commands/agent-commands.ts';

@@ -44,7 +44,7 @@ test("the user's HEAD, index, stash, reflog and branches stay, whatever hooks, l
   await s.repository.pin('landed', 'a', work);
   expect(s.read('shared.txt')).toBe(LINES.replace('line 1;', 'mine;').replace('line 20;', 'theirs;'));
   expect(state()).toEqual(before);
-  await s.repository.branch('topic', work, 'Edit');
+  await s.repository.branches.createWith('topic', [{ work, message: 'Edit' }]);
   expect(read(s.top, 'hooked')).toBeUndefined();
 });
 
@@ -159,7 +159,7 @@ test('a sparse checkout stays sparse, and a branch keeps what it hides', async (
   s.git('sparse-checkout', 'set', '--sparse-index', 'in');
   const work = await land(s, { 'in/a': 'new' }, s.gate('grep new in/a'));
   expect([s.git('status', '--porcelain'), s.read('out/b')]).toEqual([' M in/a\n', undefined]);
-  await s.repository.branch('topic', work, 'Edit');
+  await s.repository.branches.createWith('topic', [{ work, message: 'Edit' }]);
   expect(await s.filesOf('topic')).toEqual(['in/a', 'out/b']);
 });
 
@@ -167,8 +167,8 @@ test('a repository with no commits yet', async () => {
   const s = new Scratch();
   s.put({ 'mine.txt': 'mine' });
   const work = await land(s, { 'a.txt': 'a' }, s.gate('test -f mine.txt'));
-  await expect(s.repository.branch('main', work, 'Add a')).rejects.toThrow(/taken/);
-  await s.repository.branch('topic', work, 'Add a');
+  await expect(s.repository.branches.createWith('main', [{ work, message: 'Add a' }])).rejects.toThrow(/taken/);
+  await s.repository.branches.createWith('topic', [{ work, message: 'Add a' }]);
   expect([s.read('a.txt'), await s.filesOf('topic')]).toEqual(['a', ['a.txt']]);
   await s.undo('latest');
   expect([await s.filesOf('refs/cadre/landed/latest'), s.git('status', '--porcelain', '-b')]).toEqual([
@@ -241,7 +241,7 @@ test('a writer that rewrites .gitignore lands and publishes no secrets or depend
     put(directory, { '.gitignore': 'notes.txt\n' });
   });
   expect(await s.repository.changedFiles(work)).toEqual(['.gitignore']);
-  await s.repository.branch('topic', work, 'Ignore less');
+  await s.repository.branches.createWith('topic', [{ work, message: 'Ignore less' }]);
   await s.undo('latest');
   expect(['.env', 'node_modules/x/index.js', 'notes.txt'].map(s.read)).toEqual(['KEY=PRIVATE', 'PRIVATE', 'PRIVATE']);
   expect(s.storedObjects()).not.toContain('PRIVATE');

@@ -92,19 +92,23 @@ test("a branch holds the work and none of the user's uncommitted files", async (
   s.git('config', 'user.name', 'Ada');
   s.put({ 'shared.txt': `mine\n${LINES}`, 'notes.txt': 'mine\n' });
   const { work } = await s.work('a', { 'shared.txt': `mine\n${LINES}theirs\n` });
-  await s.repository.branch('cadre/a', work, 'Add a line');
+  await s.repository.branches.createWith('cadre/a', [{ work, message: 'Add a line' }]);
   expect([await s.filesOf('cadre/a'), s.git('show', 'cadre/a:shared.txt')]).toEqual([
     ['shared.txt'],
     `${LINES}theirs\n`,
   ]);
   expect(s.git('log', '--format=%an: %s', 'cadre/a')).toBe('Ada: Add a line\nTest: Start\n');
   for (const name of ['cadre/a', 'cadre', 'main'])
-    await expect(s.repository.branch(name, work, 'x')).rejects.toThrow(/taken/);
+    await expect(s.repository.branches.createWith(name, [{ work, message: 'x' }])).rejects.toThrow(/taken/);
   for (const name of ['', '-D', 'a..b', 'a b', 'HEAD', '@{-1}', 'a//b']) {
-    await expect(s.repository.branch(name, work, 'x')).rejects.toMatchObject({ code: 'invalid-input' });
+    await expect(s.repository.branches.createWith(name, [{ work, message: 'x' }])).rejects.toMatchObject({
+      code: 'invalid-input',
+    });
   }
   const dependent = await s.work('b', { 'notes.txt': 'edited\n' });
-  await expect(s.repository.branch('b', dependent.work, 'x')).rejects.toThrow(/does not apply.*notes\.txt/);
+  await expect(s.repository.branches.createWith('b', [{ work: dependent.work, message: 'x' }])).rejects.toThrow(
+    /does not apply.*notes\.txt/,
+  );
 });
 
 test('undo keeps what came after, or names the files that prevent it and changes nothing', async () => {

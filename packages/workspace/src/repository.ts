@@ -1,7 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { CadreError, type GateResult, type Work } from '@cadre/protocol';
+import type { GateResult, Work } from '@cadre/protocol';
+import { BranchTarget } from './branches/branch.ts';
+import { Branches } from './branches/branches.ts';
 import type { Install } from './dependencies/manifests.ts';
 import { readRecord, writeRecord } from './disk/entries.ts';
 import { realPath } from './disk/paths.ts';
@@ -9,13 +11,13 @@ import { readIfPresent, removeLarge } from './disk/system.ts';
 import { together } from './disk/together.ts';
 import { installsAfter, versionsOf } from './gate/inspect.ts';
 import { type Gate, gateCheckout, gateTree } from './gate/run-gate.ts';
-import { createBranch } from './git/branch.ts';
 import { findGitDir, positionOf } from './git/checkout.ts';
 import { asWorkspaceError, type Environment, Git } from './git/git.ts';
 import { rebase } from './git/merge.ts';
 import { clearRefLocks, expireLanded, type PinKind, type Pinned, pin, refsOf } from './git/refs.ts';
 import { type Circumstances, thrownAway } from './git/thrown-away.ts';
 import { changedFiles, unifiedDiff } from './git/trees.ts';
+import { UserGit } from './git/user-git.ts';
 import { Checkout } from './working-tree/checkout.ts';
 import { identityOfFolder } from './working-tree/plain-folder.ts';
 import { undo } from './working-tree/undo.ts';
@@ -27,6 +29,8 @@ export interface RepositoryOptions {
   /** Several homes can share the state folder: none sees another's worktrees as its own. */
   home: string;
   environment: Environment;
+  /** With the tokens that the user's credential helpers may need. Only a push or a fetch gets it. */
+  credentials?: Environment;
   /** Is told of the files that may hold secrets, once worktrees have a copy of them. */
   onFiles?(files: string[]): void;
 }
@@ -155,11 +159,15 @@ export class Repository {
     return asWorkspaceError(pin(this.checkout.objects, kind, id, work));
   }
 
-  /** Makes a branch on HEAD that holds only this work. */
-  branch(name: string, work: Work, message: string): Promise<void> {
-    if (!this.checkout.gitDir)
-      throw new CadreError('conflict', `${this.root} is no git repository, so it has no branches.`);
-    return asWorkspaceError(createBranch(this.checkout.objects, name, work, message));
+  /** Throws outside git. */
+  get branches(): Branches {
+    const { credentials, environment } = this.#options;
+    return new Branches(this.checkout, new UserGit(this.root, credentials ?? environment));
+  }
+
+  /** For the checkout's owner, who keeps one for each branch. */
+  branchTarget(name: string): BranchTarget {
+    return new BranchTarget(this.checkout, name, join(foldersOf(this.root, this.#options)[0], 'branches'));
   }
 
   /** Reverses one landing and keeps what came after, or changes nothing. `position` is where it landed. */

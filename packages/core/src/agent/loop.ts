@@ -28,7 +28,7 @@ async function compactAsAsked(run: ActiveRun): Promise<boolean> {
   const { actor, role } = run;
   const [mail] = await actor.store.read.inbox.all(addressOf(actor));
   if (!mail?.message.isCommand) return false;
-  await compact(run, 'asked');
+  if (!(await compact(run, 'asked'))) run.notes.add('There was nothing to summarise.');
   await actor.store.write(async (tx) => {
     await tx.inbox.remove({ id: mail.id });
     await role.complete(tx, run);

@@ -4,15 +4,18 @@ import type { Places } from '@cadre/settings';
 import { keepSearchCurrent } from '../host/indexing.ts';
 import { type Options, openServices } from '../host/open-services.ts';
 import { Ownership } from '../host/ownership.ts';
+import { watchPullRequests } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { Agents } from './agents.ts';
 import { Approvals } from './approvals.ts';
 import { Board } from './board.ts';
+import { Branches } from './branches.ts';
 import { Changes } from './changes.ts';
 import { Conversations } from './conversations.ts';
 import { removeProject } from './project-removal.ts';
 import { Projects } from './projects.ts';
 import { ProviderSetup } from './providers.ts';
+import { PullRequests } from './pull-requests.ts';
 import { Requests } from './requests.ts';
 import { Spending } from './spending.ts';
 import { startTour } from './tour.ts';
@@ -29,6 +32,8 @@ export class Cadre {
   readonly requests: Requests;
   readonly approvals: Approvals;
   readonly changes: Changes;
+  readonly branches: Branches;
+  readonly pullRequests: PullRequests;
   readonly board: Board;
   readonly projects: Projects;
   readonly agents: Agents;
@@ -49,6 +54,8 @@ export class Cadre {
     this.views = new Views(services);
     this.requests = new Requests(services, this.#ownership);
     this.approvals = new Approvals(services);
+    this.branches = new Branches(services, this.#ownership);
+    this.pullRequests = new PullRequests(services);
     this.board = new Board(services);
     this.projects = new Projects(services);
     this.agents = new Agents(services);
@@ -92,6 +99,11 @@ export class Cadre {
   /** For a process that stays up. Gives the function that ends it. */
   keepSearchCurrent(): () => void {
     return keepSearchCurrent(this.#services);
+  }
+
+  /** For a process that stays up. Gives the function that ends it. */
+  watchPullRequests(): () => void {
+    return watchPullRequests(this.#services);
   }
 
   startTour(): Promise<{ id: string; project: string; requestId: string }> {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { type Answer, CadreError, type Change, type ChangeAction } from '@cadre/protocol';
-import { Repository } from '@cadre/workspace';
+import type { Repository } from '@cadre/workspace';
 import { reserve } from '../changes/change.ts';
 import { pendingReview } from '../changes/review.ts';
-import { repositoryOptions } from '../changes/targets.ts';
 import type { Ownership } from '../host/ownership.ts';
+import { repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { queueJob } from '../requests/mail.ts';
 import { until } from '../requests/until.ts';
@@ -76,7 +76,7 @@ export class Changes {
   }
 
   async #repositoryOf(change: Change): Promise<Repository> {
-    return new Repository(await this.#checkoutOf(change), repositoryOptions(this.#services));
+    return repositoryAt(this.#services, { ...change, checkout: await this.#checkoutOf(change) });
   }
 
   async #checkoutOf({ conversationId }: Change): Promise<string> {

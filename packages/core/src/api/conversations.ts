@@ -1,4 +1,11 @@
-import { type Attachment, AUTO_MODEL, CadreError, type Conversation, type ConversationOptions } from '@cadre/protocol';
+import {
+  type Attachment,
+  AUTO_MODEL,
+  CadreError,
+  type Conversation,
+  type ConversationOptions,
+  type LineComment,
+} from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
@@ -7,6 +14,7 @@ import { findModel } from '../binding/model.ts';
 import type { Ownership } from '../host/ownership.ts';
 import { catalogueAt, type Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
+import { branchOf, takeBranch } from '../requests/branches.ts';
 import { addConversation, addRequest, homeThread } from '../requests/conversations.ts';
 import {
   clear,
@@ -29,14 +37,30 @@ import { teamOf } from '../team/describe.ts';
 import { acceptWaiting, answerApproval } from './approvals.ts';
 import type { Changes } from './changes.ts';
 import { locateAndFollow } from './locate.ts';
+import { type BranchOptions, prepareBranch } from './targeting.ts';
 
 export interface UserMessage {
   text: string;
   attachments?: Attachment[];
   skipGate?: boolean;
   plan?: boolean;
+  /** It ends in a pull request. */
+  pr?: boolean;
+  comments?: LineComment[];
   /** `--yes`. */
   approveAll?: boolean;
+}
+
+type NewConversation = ConversationOptions &
+  BranchOptions &
+  Partial<UserMessage> & { agentId?: string; cwd: string; home?: boolean };
+
+function withComments({ text, comments = [] }: UserMessage): string {
+  const lines = comments.map(
+    ({ path, line, isRemoved, quote, text }) =>
+      `${path}:${line}${isRemoved ? ' (a line that was removed)' : ''}\n> ${quote}\n${text}`,
+  );
+  return lines.length > 0 ? [text.trim(), 'My comments on the diff:', ...lines].filter(Boolean).join('\n\n') : text;
 }
 
 /** The request that a user's message joins: that of the run under way, or of its running team. */
@@ -77,8 +101,9 @@ async function answerByMessage(tx: Records, conversationId: string, text: string
 async function accept(
   tx: Records,
   conversation: Conversation,
-  { text, attachments, skipGate, plan, approveAll }: UserMessage,
+  { text, attachments, skipGate, plan, pr, approveAll }: UserMessage,
   { config }: Settings,
+  source: 'user' | 'forge' = 'user',
 ): Promise<string> {
   const { id, project, title } = conversation;
   const goal = /^\s*\/team(?:\s+|$)(.*)/s.exec(text)?.[1]?.trim();
@@ -95,13 +120,19 @@ async function accept(
   const requestId = (await requestToJoin(tx, conversation)) ?? (await addRequest(tx, conversation, text)).id;
   if (skipGate) await tx.requests.update(requestId, { skipGate });
   if (plan) await tx.requests.update(requestId, { needsPlan: true });
+  if (pr) await tx.requests.update(requestId, { publishes: 'pull-request' });
+  const branch = await branchOf(tx, conversation);
+  if (pr && !branch)
+    throw new CadreError('invalid-input', 'A pull request needs a branch. Start a conversation on one.');
+  if (branch)
+    await tx.branches.update(branch.id, { conversationId: conversation.rootId, repairs: 0, updatedAt: Date.now() });
   if (!goal) await answerByMessage(tx, id, text);
   if (approveAll) await acceptWaiting(tx, requestId, ACCEPTED_IN_ADVANCE);
   await tx.conversations.update(id, { requestId, updatedAt: Date.now(), title: title || headline(text) });
   await updateProject(tx, project, () => ({ usedAt: Date.now() }));
 
   const address = { conversationId: id, requestId };
-  const letter = { source: 'user', text, ...(attachments?.length && { attachments }) } as const;
+  const letter = { source, text, ...(attachments?.length && { attachments }) } as const;
   if (!goal) await post(tx, address, letter);
   // Only mail in the inbox passes the hook that may keep it from the model.
   else if (config.hooks.some(({ event }) => event === 'UserPromptSubmit')) await leaveInInbox(tx, address, letter);
@@ -122,17 +153,30 @@ export class Conversations {
     this.#changes = changes;
   }
 
-  /** With no agent, the first enabled colleague. */
-  async create({
-    agentId,
-    cwd,
-    home,
-    ...options
-  }: ConversationOptions & { agentId?: string; cwd: string; home?: boolean }): Promise<Conversation> {
+  /** With no agent, the first enabled colleague. With an issue it starts at once, and the rest is as for a message. */
+  async create(options: NewConversation): Promise<Conversation> {
+    const { agentId, cwd, home, text, ...rest } = options;
     const location = await locateAndFollow(this.#services, cwd);
-    const agent = requireColleague(this.#services.checkedSettingsAt(location), agentId);
+    const settings = this.#services.checkedSettingsAt(location);
+    const agent = requireColleague(settings, agentId);
     const patch = await this.#patchFor(location, options);
+    const targeting = await prepareBranch(this.#services, location, options);
     return this.#services.store.write(async (tx) => {
+      if (targeting) {
+        const { name: branch, fields, goal } = targeting;
+        const conversation = await addConversation(tx, location, {
+          kind: 'chat',
+          agentId: agent.id,
+          branch,
+          title: goal?.title ?? '',
+          ...patch,
+        });
+        await takeBranch(tx, conversation, fields);
+        if (goal) await accept(tx, conversation, { ...rest, attachments: [], text: goal.text }, settings, 'forge');
+        if (goal && (text?.trim() || rest.attachments?.length))
+          await accept(tx, conversation, { ...rest, text: text ?? '' }, settings);
+        return tx.conversations.get(conversation.id);
+      }
       if (!home) return addConversation(tx, location, { kind: 'chat', agentId: agent.id, title: '', ...patch });
       const thread = await homeThread(tx, location, agent);
       return Object.keys(patch).length > 0 ? tx.conversations.update(thread.id, patch) : thread;
@@ -153,8 +197,9 @@ export class Conversations {
   }
 
   /** Resolves once the message is stored, with its request; `/clear` has none. */
-  async send(id: string, message: UserMessage): Promise<string | null> {
+  async send(id: string, written: UserMessage): Promise<string | null> {
     const { store } = this.#services;
+    const message = { ...written, text: withComments(written) };
     const text = message.text.trim();
     if (!text && !message.attachments?.length) throw new CadreError('invalid-input', 'The message is empty.');
     const conversation = await requireConversation(store.read, id);

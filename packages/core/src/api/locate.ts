@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { CadreError } from '@cadre/protocol';
 import { findCheckout, Repository } from '@cadre/workspace';
 import type { Location } from '../base/location.ts';
-import { repositoryOptions } from '../changes/targets.ts';
+import { repositoryOptions } from '../changes/surroundings.ts';
 import type { Services } from '../host/services.ts';
 
 /** One spelling for each folder, however it was typed. */

@@ -5,7 +5,7 @@ import type { Records } from '@cadre/store';
 import { Repository } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
 import { unsettled } from '../changes/change.ts';
-import { repositoryOptions } from '../changes/targets.ts';
+import { repositoryOptions } from '../changes/surroundings.ts';
 import type { Services } from '../host/services.ts';
 import { isTour } from '../tour/settings.ts';
 import type { Board } from './board.ts';

@@ -14,7 +14,7 @@ import type { ProjectRecord } from '@cadre/store';
 import { Files, findCheckout, quoted, Repository, suggestGate } from '@cadre/workspace';
 import { gateFor } from '../changes/gate.ts';
 import { sandboxProblem } from '../changes/sandbox.ts';
-import { repositoryOptions } from '../changes/targets.ts';
+import { repositoryOptions } from '../changes/surroundings.ts';
 import type { Services } from '../host/services.ts';
 import { grantTrust, isTrusted, updateProject } from '../requests/trust.ts';
 import { isTour } from '../tour/settings.ts';

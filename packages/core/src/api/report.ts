@@ -14,6 +14,7 @@ import {
 } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { listed } from '../base/text.ts';
+import { branchOf } from '../requests/branches.ts';
 import { unmended } from '../requests/halts.ts';
 
 const NO_USAGE = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
@@ -124,19 +125,24 @@ export async function reportOf(records: Records, conversationId: string, request
     tasks,
     hasUnmendedFailure: unmended(runs, conversations, allChanges).length > 0,
   });
+  const origin = await records.conversations.get(conversationId);
+  const { number, url } = (await branchOf(records, origin))?.pullRequest ?? {};
   return {
     status,
     conversationId,
     requestId,
+    ...(origin.branch && { branch: origin.branch }),
+    ...(number && url && { pullRequest: { number, url } }),
     text: runs.findLast((run) => run.conversationId === conversationId && run.text)?.text ?? '',
     ...(status === 'failed' && { error }),
     runs: runs.map((run) => runLine(run, parents.get(run.conversationId) ?? null, approvals)),
-    changes: changes.map(({ id, agent, status, files, ref, reason, ...rest }) => ({
+    changes: changes.map(({ id, agent, status, files, ref, commit, reason, ...rest }) => ({
       id,
       agent,
       status,
       files,
       ...(ref && { ref }),
+      ...(commit && { commit }),
       ...(reason && { reason }),
       ...(warningsOn(rest).length > 0 && { notes: warningsOn(rest) }),
     })),

@@ -1,4 +1,4 @@
-import { CadreError, type Change } from '@cadre/protocol';
+import { CadreError, type Change, type Conversation } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { obstacleBetween } from '@cadre/workspace';
 import type { Actor } from '../requests/actor.ts';
@@ -10,10 +10,10 @@ import type { Targets } from './targets.ts';
 /** What a writer has under way, or else its held work, unless that belongs to another task, a cleared thread or another branch. */
 export async function workToGoOnFrom(
   records: Records,
-  conversationId: string,
+  { id: conversationId, branch }: Conversation,
   position: () => Promise<string>,
 ): Promise<Change | undefined> {
-  const changes = await unsettled(records, conversationId);
+  const changes = (await unsettled(records, conversationId)).filter((change) => change.branch === branch);
   if (changes.length === 0) return undefined;
   const task = await currentTask(records, conversationId);
   const clearedAt = await records.journal.clearedAt(conversationId);
@@ -34,8 +34,8 @@ export function takenOverBy({ id: runId, requestId }: Actor, held: Change): Deta
 export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: boolean): Promise<Change> {
   const { store, conversation, requestId, id: runId } = writer;
   const { repository } = targets;
-  const head = await repository.position();
-  const held = await workToGoOnFrom(store.read, conversation.id, async () => head);
+  const head = await targets.positionFor(conversation);
+  const held = await workToGoOnFrom(store.read, conversation, async () => head);
   if (held?.progress && held.status !== 'held') return held;
   if (held?.progress) return store.write((tx) => move(tx, held.id, 'reopen', takenOverBy(writer, held)));
 
@@ -48,18 +48,18 @@ export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: b
     ...(held?.discards.length && { mayHaveReverted: true }),
   };
   return store.write(async (tx) => {
-    if (held && (await workToGoOnFrom(tx, conversation.id, async () => head))?.id === held.id) {
+    if (held && (await workToGoOnFrom(tx, conversation, async () => head))?.id === held.id) {
       const owner = !isOnlyRead && takenOverBy(writer, held);
       return move(tx, held.id, 'reopen', { ...owner, head, progress: { ...progress, isOnlyRead } });
     }
     if (held) throw new CadreError('conflict', 'The user is dealing with your earlier work. Try again.');
-    const { id: conversationId, agentId: agent, project, parentId } = conversation;
+    const { id: conversationId, agentId: agent, project, parentId, branch } = conversation;
     const task = await currentTask(tx, conversationId);
     // A delegated conversation is named after its brief; a colleague's work is named after the request.
     const title = task?.title ?? (parentId ? conversation : await tx.requests.get(requestId)).title;
     return openChange(
       tx,
-      { requestId, runId, conversationId, agent, project, head, title, taskId: task?.id ?? null },
+      { requestId, runId, conversationId, agent, project, head, branch, title, taskId: task?.id ?? null },
       progress,
     );
   });

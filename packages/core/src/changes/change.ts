@@ -24,6 +24,7 @@ const ORDERS: Record<ChangeAction['action'], readonly Status[]> = {
   retry: ['held', 'undone'],
   discard: ['held'],
   branch: ['held', 'landed', 'review', 'undone', 'discarded'],
+  commit: ['landed'],
   undo: ['landed'],
 };
 
@@ -64,14 +65,14 @@ export async function reserve(tx: Records, id: string, { action }: ChangeAction)
 
 type Origin = Pick<
   Change,
-  'requestId' | 'conversationId' | 'runId' | 'taskId' | 'agent' | 'title' | 'project' | 'head'
+  'requestId' | 'conversationId' | 'runId' | 'taskId' | 'agent' | 'title' | 'project' | 'head' | 'branch'
 >;
 
-export function openChange(tx: Records, origin: Origin, progress: Progress): Promise<Change> {
-  const { requestId, conversationId, runId, taskId, agent, title, project, head } = origin;
+export function openChange(tx: Records, origin: Origin, progress: Progress | null): Promise<Change> {
+  const { requestId, conversationId, runId, taskId, agent, title, project, head, branch } = origin;
   const now = steadyNow();
   return tx.changes.add({
-    ...{ id: newId(), requestId, conversationId, runId, taskId, agent, title, project, head, progress },
+    ...{ id: newId(), requestId, conversationId, runId, taskId, agent, title, project, head, branch, progress },
     ...{
       status: 'open',
       files: [],
@@ -83,7 +84,6 @@ export function openChange(tx: Records, origin: Origin, progress: Progress): Pro
       notes: [],
       discards: [],
       order: null,
-      branch: null,
       commit: null,
       merges: null,
     },

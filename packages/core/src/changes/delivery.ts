@@ -7,6 +7,7 @@ import { type Actor, addressOf } from '../requests/actor.ts';
 import { post } from '../requests/mail.ts';
 import { trustedSettings } from '../requests/trust.ts';
 import { amend, type Details, dropChange, type InWorktree, move, progressFrom } from './change.ts';
+import { commitTerms } from './commit-message.ts';
 import { gateFor } from './gate.ts';
 import { forgetReviews, needsUser, review, thrownAway } from './review.ts';
 import type { Targets } from './targets.ts';
@@ -34,18 +35,20 @@ export class Delivery {
   /** `notes` gets what the user should know of work that came to no change. */
   async deliver(notes?: Set<string>): Promise<Delivered> {
     const { store, requestId: group, signal, seat, id: runId } = this.#writer;
-    const { id, head } = this.#change;
+    const { id, head, branch, merges } = this.#change;
     const content = await this.#content();
     const { work, files } = content;
-    if (files.length === 0) {
+    // A merge counts even if it ends up changing no file.
+    if (files.length === 0 && !merges) {
       for (const note of content.notes) notes?.add(note);
       return this.#drop();
     }
     const change = await store.write((tx) => move(tx, id, 'submit', { ...content, runId, ref: null, reason: null }));
     const { queue, worktree: parent, willReceive } = await this.#targets.targetOf(this.#writer);
     await willReceive?.(this.#change.progress.written);
+    const commit = commitTerms(this.#writer, this.#targets, change, work);
     const submit = async (verifyOnly: boolean): Promise<Verdict> => {
-      const terms = !parent && { position: head ?? '', gate: await this.#gate() };
+      const terms = !parent && { ...(branch ? commit : { position: head ?? '' }), gate: await this.#gate() };
       return seat.wait(queue.submit({ id, group, work, signal, verifyOnly, ...terms }, files));
     };
     const verdict = await submit(!parent && (await needsUser(this.#writer, change)));
@@ -76,17 +79,20 @@ export class Delivery {
 
   async dropIfEmpty(): Promise<Delivered | undefined> {
     const { base, written } = this.#change.progress;
+    if (this.#change.merges) return undefined;
     return (await this.#worktree.files.snapshot(written)) === base ? this.#drop() : undefined;
   }
 
   async #content(): Promise<Content> {
     const { base, written, conflicts, mayHaveReverted } = this.#change.progress;
-    const { work, files, notes } = await this.#worktree.result({ base, conflicts }, written);
+    const { branch, merges } = this.#change;
+    const { work, files, notes } = await this.#worktree.result({ base, conflicts }, written, merges ?? undefined);
     // What a file tool alone has taken back, the agent has seen and meant.
     const suspects = files.filter(
       (path) => mayHaveReverted || !written.includes(path) || !existsSync(join(this.#worktree.directory, path)),
     );
-    const lost = suspects.length > 0 ? await thrownAway(this.#writer, this.#targets, work, mayHaveReverted) : [];
+    const lost =
+      suspects.length > 0 && !branch ? await thrownAway(this.#writer, this.#targets, work, mayHaveReverted) : [];
     const discards = lost.filter((path) => suspects.includes(path));
     return { work, files, discards, notes: [...notes, ...(await this.#targets.repository.lostTests(work))] };
   }

@@ -11,6 +11,8 @@ const RECORD_STAYS = `What git records here (the index, the stash, tags, branche
 that you end with land as edits. \
 To do it for the user, run git with inCheckout.`;
 
+const ON_BRANCH = `What git records here stays in your worktree. The files that you end with become one commit on the branch, \
+which Cadre makes; so do not commit or switch.`;
 const RECORDS =
   /\bgit +(add|reset|stash(?! +(list|show))|(tag|branch) +(-[adDmMsf] +)?[^-\s|;&]|remote +(add|re|rm|set))/;
 const REVERTS =
@@ -33,11 +35,12 @@ export function mayRevert(line: string): boolean {
 }
 
 /** Called before a command. What it gives says, afterwards, what the model might wrongly think it has done for the user. */
-export function watchGit({ gitView }: Worktree, line: string): () => string | undefined {
+export function watchGit({ gitView }: Worktree, line: string, branch: string | null): () => string | undefined {
   const { commits, head } = gitView;
-  return () => {
+  const notice = (): string | undefined => {
     if (gitView.commits !== commits) return COMMIT_STAYS;
     if (gitView.head !== head && gitView.switchedTo) return SWITCH_STAYS;
     return head && RECORDS.test(line) ? RECORD_STAYS : undefined;
   };
+  return branch ? () => notice() && ON_BRANCH : notice;
 }

@@ -2,6 +2,7 @@ import type { Change, Work } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Landing } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
+import { branchOf } from '../requests/branches.ts';
 import { leaveNote, post } from '../requests/mail.ts';
 import { amend, canMove, changeInWorktree, move, openChange } from './change.ts';
 import { describeChange } from './wording.ts';
@@ -13,11 +14,11 @@ export interface Landed extends Landing {
   files: string[];
 }
 
-/** Records that work is in the checkout, and tells those who think that it is not. */
+/** Records that work is in its target, and tells those who think that it is not. */
 export async function recordLanded(
   tx: Records,
   { piece, work, files, isAlong }: Landed,
-  details: Pick<Change, 'gate' | 'head'>,
+  details: Pick<Change, 'gate' | 'head' | 'commit'>,
 ): Promise<void> {
   const before = await tx.changes.get(piece.id);
   // If its writer has submitted again meanwhile, it gets a verdict of its own.
@@ -60,6 +61,15 @@ async function completeHeldTask(tx: Records, change: Change): Promise<void> {
   if (task?.status !== 'failed') return;
   const { text } = await tx.runs.get(change.runId);
   await tx.tasks.update(task.id, { status: 'completed', result: `${text}\n\n${describeChange(change)}` });
+}
+
+/** A branch with an open pull request is pushed when the request that added to it has ended. */
+export async function noteNewCommits(tx: Records, { conversationId, requestId, branch }: Change): Promise<void> {
+  if (!branch) return;
+  const record = await branchOf(tx, await tx.conversations.get(conversationId));
+  if (record) await tx.branches.update(record.id, { updatedAt: Date.now() });
+  if (record?.pullRequest?.state === 'open')
+    await tx.requests.updateAll({ id: requestId, publishes: null }, { publishes: 'commits' });
 }
 
 /** Records that a child's work is part of its parent's, whose fate it now shares. */

@@ -8,11 +8,14 @@ import {
 } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { onAnyBranch, type Piece, type Verdict } from '@cadre/workspace';
-import { listed } from '../base/text.ts';
+import { headline, listed } from '../base/text.ts';
 import type { Actor, Commit } from '../requests/actor.ts';
+import { branchNameFor } from '../requests/branches.ts';
 import { busyWith, leaveNote, post } from '../requests/mail.ts';
 import { amend, move } from './change.ts';
+import { commitMessage, commitTerms } from './commit-message.ts';
 import { gateFor } from './gate.ts';
+import { noteNewCommits } from './landed.ts';
 import type { Targets } from './targets.ts';
 import { gateOutput, redReason, retryFeedback } from './wording.ts';
 
@@ -36,7 +39,7 @@ async function tellOthers(
     await leaveNote(tx, { conversationId, requestId }, { source: 'notice', text });
 }
 
-function refusalIn(verdict: Exclude<Verdict, { kind: 'landed' | 'green' }>): {
+export function refusalIn(verdict: Exclude<Verdict, { kind: 'landed' | 'green' }>): {
   reason: string;
   gate: GateResult | null;
   cure: string;
@@ -52,23 +55,30 @@ function refusalIn(verdict: Exclude<Verdict, { kind: 'landed' | 'green' }>): {
   return { reason, gate, cure: gate ? `Retry it, or land it without the gate.\n\n${gateOutput(gate, 2000)}` : '' };
 }
 
-async function land(job: Actor, targets: Targets, change: Change, skipGate: boolean): Promise<Commit> {
+/** Puts work through its target's queue for the user, with no writer. */
+export async function submitForUser(job: Actor, targets: Targets, change: Change, skipGate = false): Promise<Verdict> {
   const { store, conversation, seat, signal, settings } = job;
+  const { id, requestId, branch, head, status, gate, merges } = change;
   const work = workOf(change);
   const piece: Piece = {
-    id: change.id,
-    group: change.requestId,
+    id,
+    group: requestId,
     work,
     signal,
-    position: onAnyBranch(change.head),
     isUsers: true,
-    mayRedefine: change.status === 'undone' || change.gate?.redefined !== undefined,
+    // What a merge brings has been committed by people, or has passed the gate as it was.
+    mayRedefine: status === 'undone' || gate?.redefined !== undefined || (merges !== null && status === 'verifying'),
     gate: skipGate ? undefined : () => gateFor(targets.around, store.read, conversation, settings()),
+    ...(branch ? commitTerms(job, targets, change, work) : { position: onAnyBranch(head) }),
   };
-  const verdict = await seat.wait(targets.checkout.queue.submit(piece, await targets.repository.changedFiles(work)));
+  return seat.wait(targets.outermost(branch).queue.submit(piece, await targets.repository.changedFiles(work)));
+}
+
+async function land(job: Actor, targets: Targets, change: Change, skipGate: boolean): Promise<Commit> {
+  const verdict = await submitForUser(job, targets, change, skipGate);
   if (verdict.kind !== 'landed' && verdict.kind !== 'green') {
     const { reason, gate, cure } = refusalIn(verdict);
-    await store.write((tx) => amend(tx, change.id, { gate, reason }));
+    await job.store.write((tx) => amend(tx, change.id, { gate, reason }));
     throw new CadreError('conflict', `${reason} ${cure}`.trim());
   }
   return async (tx) => {
@@ -81,7 +91,10 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
   const { id, conversationId, requestId, taskId } = change;
   if ((await busyWith(tx, [conversationId])).size > 0)
     throw new CadreError('conflict', 'Its writer is busy. Retry when it has finished.');
-  if ((await tx.conversations.get(conversationId)).isDeleted)
+  const { isDeleted, branch } = await tx.conversations.get(conversationId);
+  if (branch !== change.branch)
+    throw new CadreError('conflict', `This is the work of the branch ${branch}. Apply that again instead.`);
+  if (isDeleted)
     throw new CadreError('conflict', 'Its conversation has been deleted. Land it, discard it, or make a branch of it.');
   const { halted } = await tx.requests.get(requestId);
   if (halted === 'budget')
@@ -94,7 +107,8 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
   return 'Its writer is trying again.';
 }
 
-async function undo({ repository }: Targets, change: Change): Promise<Commit> {
+async function undo(targets: Targets, change: Change): Promise<Commit> {
+  const { branch, commit, title, head } = change;
   const work = workOf(change);
   if (work.conflicts) {
     const files = listed(Object.keys(work.conflicts));
@@ -103,9 +117,14 @@ async function undo({ repository }: Targets, change: Change): Promise<Commit> {
       `This change cannot be undone: someone else edited the same lines of ${files} while it was being made.`,
     );
   }
-  await repository.undo(work, change.head ?? '');
+  if (branch)
+    await targets
+      .branch(branch)
+      .revert(commit ?? change.id, work, `Revert "${title}"\n\nThis reverts commit ${commit}.`);
+  else await targets.repository.undo(work, head ?? '');
   return async (tx) => {
-    await move(tx, change.id, 'undo', { reason: null });
+    await move(tx, change.id, 'undo', { reason: null, commit: null });
+    await noteNewCommits(tx, change);
     await tellOthers(tx, change, 'undid');
     return 'Undone.';
   };
@@ -118,6 +137,34 @@ async function discard({ repository }: Targets, change: Change): Promise<Commit>
     await move(tx, change.id, 'discard', { work, ref: null });
     await tellOthers(tx, change, 'discarded');
     return 'Discarded.';
+  };
+}
+
+/** The change alone, or all of its request's that are as far along, in the order in which they got there. */
+async function piecesOf({ store }: Actor, change: Change, wholeRequest = false): Promise<(Change & { work: Work })[]> {
+  const { requestId, status, branch } = change;
+  const all = wholeRequest ? await store.read.changes.all({ requestId, status, branch }) : [change];
+  return all.sort((a, b) => a.updatedAt - b.updatedAt).map((each) => ({ ...each, work: workOf(each) }));
+}
+
+async function commit(
+  job: Actor,
+  targets: Targets,
+  change: Change,
+  order: ChangeAction & { action: 'commit' },
+): Promise<Commit> {
+  const pieces = (await piecesOf(job, change, order.wholeRequest)).filter((piece) => !piece.commit);
+  if (pieces.length === 0) throw new CadreError('conflict', 'This work has been committed already.');
+  const { branches } = targets.repository;
+  const message = order.message?.trim() || (await commitMessage(job, targets, pieces));
+  job.signal.throwIfAborted();
+  const id = await branches.commitInCheckout(
+    pieces.map(({ work }) => work),
+    message,
+  );
+  return async (tx) => {
+    await tx.changes.updateAll({ id: pieces.map((piece) => piece.id) }, { commit: id });
+    return `Committed as ${id.slice(0, 7)}: ${headline(message)}`;
   };
 }
 
@@ -139,9 +186,16 @@ export async function carryOut(
       return discard(targets, change);
     case 'undo':
       return undo(targets, change);
+    case 'commit':
+      return commit(job, targets, change, order);
     case 'branch': {
-      const name = order.name ?? `cadre/${change.id}`;
-      await targets.repository.branch(name, workOf(change), change.title);
+      const { branches } = targets.repository;
+      const name = order.name?.trim() || (await branches.freeName(branchNameFor(change.title)));
+      const pieces = await piecesOf(job, change, order.wholeRequest);
+      await branches.createWith(
+        name,
+        pieces.map(({ work, title }) => ({ work, message: title })),
+      );
       return `It is on the branch ${name}.`;
     }
   }
@@ -150,7 +204,12 @@ export async function carryOut(
 /** Frees the changes whose orders have ended, however they did. */
 export async function endOrders(tx: Records, events: StoredEvent[]): Promise<void> {
   for (const { type, data } of events) {
-    if (type !== 'job' || data.kind !== 'change' || data.status === 'queued') continue;
+    if (type !== 'job' || data.status === 'queued') continue;
+    // A merge that did not get in is dropped: the commits that it would have brought are safe where they are.
+    for (const { id } of data.kind === 'branch' ? await tx.changes.all({ runId: data.id, status: 'verifying' }) : [])
+      await move(tx, id, 'discard');
+    if (data.kind === 'branch') await tx.changes.updateAll({ runId: data.id }, { order: null });
+    if (data.kind !== 'change') continue;
     const { input } = await tx.jobs.get(data.id);
     if (input.kind === 'change') await tx.changes.update(input.changeId, { order: null });
   }

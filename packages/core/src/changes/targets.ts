@@ -1,50 +1,28 @@
-import { relative } from 'node:path';
-import type { GateResult } from '@cadre/protocol';
-import type { Places, Settings } from '@cadre/settings';
-import type { Records, Store } from '@cadre/store';
-import {
-  type GateEvent,
-  type Landing,
-  LandingQueue,
-  type Piece,
-  Repository,
-  type RepositoryOptions,
-  type Worktree,
-} from '@cadre/workspace';
-import type { Location } from '../base/location.ts';
+import type { Conversation } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import { type BranchTarget, LandingQueue, Repository, type Worktree } from '@cadre/workspace';
 import type { Actor } from '../requests/actor.ts';
 import { LIVE_TEAM } from '../requests/states.ts';
 import { amend, changeInWorktree, isInWorktree, unsettled } from './change.ts';
-import { offerInstalls } from './install.ts';
-import { type Landed, recordLanded, recordMerged } from './landed.ts';
-import type { Machine } from './sandbox.ts';
+import { QueueRecords } from './queue-records.ts';
+import { repositoryOptions, type Surroundings } from './surroundings.ts';
 
-/** Where work lands: the checkout, or the worktree of a writer who waits for it. */
+/** Where work lands: the checkout, a branch, or the worktree of a writer who waits for it. */
 export interface Target {
   queue: LandingQueue;
-  /** Left out for the checkout. */
+  /** A parent's. */
   worktree?: Worktree;
+  branch?: BranchTarget;
   /** Its tree, with the `include` paths even if they are ignored. */
   snapshot(include?: string[]): Promise<string>;
   /** Called before it gets files that file tools wrote, which count even if they are ignored. */
   willReceive?(written: string[]): Promise<void>;
 }
 
-export interface Surroundings extends Machine {
-  store: Store;
-  places: Places;
-  settingsAt(location: Location): Settings;
-  /** Keeps the process from exiting until then. */
-  busyUntil<Result>(end: Promise<Result>): Promise<Result>;
-  /** The same, for work that has no run to fail. */
-  chore<Result>(what: string, job: () => Promise<Result>): Promise<Result | undefined>;
-}
-
-export function repositoryOptions({
-  places: { stateDir, home },
-  shell,
-}: Pick<Surroundings, 'places' | 'shell'>): RepositoryOptions {
-  return { stateDir, home, environment: shell.environment, onFiles: (files) => shell.secrets.watch(files) };
+interface Opened {
+  repository: Repository;
+  /** By the branch's name; the checkout has none. */
+  outermost: Map<string | null, Target>;
 }
 
 /** A checkout's targets and worktrees. A worktree is reserved under the id of the conversation that writes in it. */
@@ -54,7 +32,7 @@ export class Targets {
   readonly #parents = new WeakMap<Worktree, Map<string, Target>>();
   /** The conversations in whose worktrees a background command may run. Those are released when the checkout is next opened. */
   readonly #inUse = new Set<string>();
-  #opened: { repository: Repository; checkout: Target } | undefined;
+  #opened: Opened | undefined;
 
   constructor(root: string, around: Surroundings) {
     this.#root = root;
@@ -65,8 +43,34 @@ export class Targets {
     return this.#open().repository;
   }
 
-  get checkout(): Target {
-    return this.#open().checkout;
+  /** A branch, or with null the checkout. Each has its own queue. */
+  outermost(name: string | null): Target {
+    const { repository, outermost } = this.#open();
+    const known = outermost.get(name);
+    if (known) return known;
+    const branch = name === null ? undefined : repository.branchTarget(name);
+    const records = new QueueRecords(this.around, repository, branch);
+    const queue = new LandingQueue({
+      repository,
+      target: branch ?? repository.checkout.files,
+      branch: branch?.name,
+      unlanded: (requestId) => records.redWork(requestId),
+      onGate: (event) => records.announceGate(event),
+      onLanded: (landings, gate) => records.landed(landings, gate),
+      whileBusy: (work) => void this.around.chore('landing work', () => work),
+    });
+    const target: Target = { queue, branch, snapshot: (include) => (branch ?? repository).snapshot(include) };
+    outermost.set(name, target);
+    return target;
+  }
+
+  branch(name: string): BranchTarget {
+    return this.outermost(name).branch as BranchTarget;
+  }
+
+  /** Where the checkout stands, which matters only to work that is for it. */
+  async positionFor({ branch }: Conversation): Promise<string> {
+    return branch ? '' : this.repository.position();
   }
 
   /** The worktree that a specialist works for: that of the nearest writer above who waits for it. */
@@ -83,7 +87,7 @@ export class Targets {
   }
 
   async targetOf(writer: Actor): Promise<Target> {
-    return (await this.parentOf(writer)) ?? this.checkout;
+    return (await this.parentOf(writer)) ?? this.outermost(writer.conversation.branch);
   }
 
   keepForCommand(conversationId: string): void {
@@ -109,21 +113,12 @@ export class Targets {
   }
 
   forgetRequest(requestId: string): void {
-    this.#opened?.checkout.queue.forgetGroup(requestId);
+    for (const { queue } of this.#opened?.outermost.values() ?? []) queue.forgetGroup(requestId);
   }
 
-  #open(): { repository: Repository; checkout: Target } {
-    if (this.#opened && !this.#opened.repository.isOutdated) return this.#opened;
-    const repository = new Repository(this.#root, repositoryOptions(this.around));
-    const queue = new LandingQueue({
-      repository,
-      target: repository.checkout.files,
-      unlanded: (requestId) => this.#redWork(requestId),
-      onGate: (event) => this.#announceGate(event),
-      onLanded: (landings, gate) => this.#landed(landings, gate),
-      whileBusy: (work) => void this.around.chore('landing work', () => work),
-    });
-    this.#opened = { repository, checkout: { queue, snapshot: (include) => repository.snapshot(include) } };
+  #open(): Opened {
+    if (!this.#opened || this.#opened.repository.isOutdated)
+      this.#opened = { repository: new Repository(this.#root, repositoryOptions(this.around)), outermost: new Map() };
     return this.#opened;
   }
 
@@ -137,12 +132,7 @@ export class Targets {
       target: worktree.files,
       unlanded: async () => [],
       onGate: async () => {},
-      onLanded: async (landings) => {
-        const pinned = await this.#pinned(landings);
-        await store.write(async (tx) => {
-          for (const landed of pinned) await recordMerged(tx, landed, parentId);
-        });
-      },
+      onLanded: (landings) => new QueueRecords(this.around, this.repository).merged(landings, parentId),
       whileBusy: (work) => void chore('merging work', () => work),
     });
     const snapshot = async (include: string[] = []): Promise<string> =>
@@ -166,67 +156,6 @@ export class Targets {
     const target = { queue, worktree, snapshot, willReceive };
     this.#parents.set(worktree, new Map([[parentId, target]]));
     return target;
-  }
-
-  async #landed(landings: Landing[], gate: GateResult | undefined): Promise<void> {
-    const { store, settingsAt, chore } = this.around;
-    const { repository } = this;
-    const [first, last] = [landings[0], landings.at(-1)];
-    if (!first || !last) return;
-    const change = await store.read.changes.get(first.piece.id);
-    const commands = settingsAt({ project: change.project, checkout: this.#root }).config.agent.worktrees.setupCommands;
-    const whole = { base: first.work.base, tree: last.work.tree };
-    const [pinned, head, installs = []] = await Promise.all([
-      this.#pinned(landings),
-      repository.position(),
-      chore('looking for new dependencies', () =>
-        repository.installsAfter(whole, { commands, project: relative(this.#root, change.project) }),
-      ),
-    ]);
-    await store.write(async (tx) => {
-      for (const landed of pinned) await recordLanded(tx, landed, { gate: gate ?? null, head });
-      await offerInstalls(tx, change, installs);
-    });
-  }
-
-  /** Landed work stays pinned for a time, for its diff and for undo. If git fails here, it has landed all the same. */
-  #pinned(landings: Landing[]): Promise<Landed[]> {
-    const { repository } = this;
-    const pin = async (landing: Landing): Promise<Landed> => {
-      const done = await this.around.chore('pinning landed work', async () => ({
-        work: (await repository.pin('landed', landing.piece.id, landing.work)).work,
-        files: await repository.changedFiles(landing.work),
-      }));
-      return { ...landing, files: [], ...done };
-    };
-    return Promise.all(landings.map(pin));
-  }
-
-  /** The event is filed under the root conversation of the work, where its timeline is drawn. */
-  async #announceGate({ id, pieceIds: changeIds, result }: GateEvent): Promise<void> {
-    await this.around.store.write(async (tx) => {
-      const changes = await tx.changes.all({ id: changeIds });
-      const writers = await tx.conversations.all({ id: changes.map(({ conversationId }) => conversationId) });
-      for (const conversationId of new Set(writers.map(({ rootId }) => rootId))) {
-        await tx.journal.append(
-          'gate',
-          { conversationId, requestId: changes[0]?.requestId },
-          { id, changeIds, result },
-        );
-      }
-    });
-  }
-
-  /** Finished work that only the gate has kept out. Under review nothing lands along with other work, unseen. */
-  async #redWork(requestId: string): Promise<Piece[]> {
-    const { store, settingsAt } = this.around;
-    const changes = await store.read.changes.all({ requestId, status: ['reopened', 'held'], order: null });
-    return changes.flatMap(({ id, work, head, gate, project, status, discards, progress }) => {
-      const isRed = gate?.status === 'red' && !gate.redefined && discards.length === 0 && !progress?.isOnlyRead;
-      if (!work || work.conflicts || !isRed) return [];
-      if (settingsAt({ project, checkout: this.#root }).config.agent.landing === 'review') return [];
-      return { id, group: requestId, work, position: head ?? '', isHeld: status === 'held' };
-    });
   }
 }
 

@@ -63,13 +63,13 @@ conflicts with later edits. If you change anything or run a command, all of it i
 }
 
 /** Cadre's own account of a change, for whoever waited for it. */
-export function describeChange({ id, status, files, ref, reason, gate, notes, discards }: Change): string {
+export function describeChange({ id, status, files, ref, reason, gate, notes, discards, branch }: Change): string {
   const names = listed(files);
   const output = gate && gate.status !== 'green' ? `\n${gateOutput(gate, 2000)}` : '';
   const accounts: Partial<Record<Change['status'], string>> = {
     merged: `Changed in your workspace: ${names}.`,
     discarded: 'It took its edits back, so nothing changed.',
-    landed: `Landed in the project, uncommitted: ${names}. ${reason ?? (gate ? 'The checks passed.' : 'No checks ran.')}`,
+    landed: `${branch ? `Committed on ${branch}` : 'Landed in the project, uncommitted'}:  ${names}. ${reason ?? (gate ? 'The checks passed.' : 'No checks ran.')}`,
   };
   const held = `NOT landed: its work on ${names} is held${ref ? ` at ${ref}` : ''}. ${reason} \
 The user can land, retry or discard it (cadre changes show ${id}).`;

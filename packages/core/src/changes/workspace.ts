@@ -67,6 +67,11 @@ export class Workspace {
     return this.#filesOf(undefined);
   }
 
+  /** Those that its work is meant for. */
+  async targetFiles(): Promise<Files> {
+    return this.#actor.conversation.branch ? this.files() : this.checkoutFiles();
+  }
+
   /** How a program gets to the loopback of its sandboxed servers, if any is running. */
   async wayIntoLoopback(): Promise<string[] | undefined> {
     const worktree = await this.#current();
@@ -85,6 +90,8 @@ export class Workspace {
     const worktree = await this.writing.act();
     const before = (await this.writing.change())?.progress;
     if (!before || before.written.includes(path)) return;
+    // What git ignores is never committed.
+    if (this.#actor.conversation.branch && (await worktree.leavesBehind(path))) return;
     if (before.written.length === 0 && this.#settings.config.agent.verifyCommands.length > 0)
       this.writing.prepareGate(before.base);
     const base = await worktree.withOriginal(before.base, path);
@@ -106,7 +113,7 @@ export class Workspace {
     const { placement, failure } = await this.#place(worktree, terms);
     if (mayRevert(line))
       await this.writing.update(({ progress }) => ({ progress: { ...progress, mayHaveReverted: true } }));
-    const gitNotice = watchGit(worktree, line);
+    const gitNotice = watchGit(worktree, line, this.#actor.conversation.branch);
     const result = await run(placement, worktree.reword(line));
     const notices = [
       failure && `Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`,
@@ -158,6 +165,15 @@ export class Workspace {
     });
   }
 
+  /** For an act that builds on its work so far. Throws unless that lands. */
+  async landFirst(): Promise<void> {
+    if (this.writing.held) await this.writing.act();
+    const delivered = await this.deliver();
+    if (delivered !== 'sent-back' && delivered !== 'held') return;
+    const why = this.writing.held ? describeChange(this.writing.held) : 'The next message says why.';
+    throw new CadreError('invalid-input', `It did not run, because your work has not landed. ${why}`);
+  }
+
   /** Runs `job` on the checkout itself, once its work so far has landed there and while nothing else lands. */
   async inCheckout<Result>(job: (folder: string) => Promise<Result>): Promise<Result> {
     const { conversation, seat } = this.#actor;
@@ -167,12 +183,7 @@ export class Workspace {
         'Your work goes to whoever briefed you, not to the checkout. Tell them what to run there.',
       );
     }
-    if (this.writing.held) await this.writing.act();
-    const delivered = await this.deliver();
-    if (delivered === 'sent-back' || delivered === 'held') {
-      const why = this.writing.held ? describeChange(this.writing.held) : 'The next message says why.';
-      throw new CadreError('invalid-input', `The command did not run, because your work has not landed. ${why}`);
-    }
+    await this.landFirst();
     const { repository, around } = this.#targets;
     return seat.wait(around.busyUntil(repository.checkout.files.turns.add(() => job(conversation.project))));
   }

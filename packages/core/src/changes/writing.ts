@@ -29,7 +29,7 @@ export class Writing {
     this.#isLayered = isLayered;
   }
 
-  /** A writer with a brief, or with earlier work, must read from the very tree that it will write to. */
+  /** A writer with a brief, or with earlier work, must read from the very tree that it will write to. A branch has no other files. */
   get hasBegun(): boolean {
     return this.#isNeededToRead || this.#worktree !== undefined;
   }
@@ -41,9 +41,9 @@ export class Writing {
     const isOptional =
       earlier?.status === 'held' && earlier.runId !== id && !(await currentTask(store.read, conversation.id));
     this.held = isOptional ? earlier : undefined;
-    this.#isNeededToRead = Boolean(earlier || conversation.parentId);
+    this.#isNeededToRead = Boolean(earlier || conversation.parentId || conversation.branch);
     // A failure is met again where the worktree is needed.
-    if (this.#isNeededToRead && !isOptional) this.worktree().catch(() => undefined);
+    if ((earlier || conversation.parentId) && !isOptional) this.worktree().catch(() => undefined);
   }
 
   worktree(): Promise<Worktree> {
@@ -103,7 +103,8 @@ export class Writing {
     if (!delivered) return 'nothing';
     this.#worktree = undefined;
     this.held = delivered === 'held' ? await this.#earlierWork() : undefined;
-    this.#isNeededToRead = delivered === 'held' || delivered === 'sent-back' || conversation.parentId !== null;
+    this.#isNeededToRead =
+      delivered === 'held' || delivered === 'sent-back' || (conversation.parentId ?? conversation.branch) !== null;
     return delivered;
   }
 
@@ -122,7 +123,7 @@ export class Writing {
 
   #earlierWork(): Promise<Change | undefined> {
     const { store, conversation } = this.#writer;
-    return workToGoOnFrom(store.read, conversation.id, () => this.#targets.repository.position());
+    return workToGoOnFrom(store.read, conversation, () => this.#targets.positionFor(conversation));
   }
 
   async #enter(): Promise<Worktree> {
@@ -135,11 +136,12 @@ export class Writing {
       this.held !== undefined,
     )) as InWorktree;
     const { resetTo, base, written } = progress;
+    const branch = conversation.branch ?? undefined;
     const found = repository.worktrees.find(conversation.id);
-    if (found && !resetTo && existsSync(found.directory)) return found.resume(written).then(() => found);
+    if (found && !resetTo && existsSync(found.directory)) return found.resume(written, branch).then(() => found);
 
     const tree = resetTo ?? (work ? (await repository.rebase(work, base)).tree : base);
-    const worktree = await repository.worktrees.claim({ key: conversation.id, work: id, tree, isLayered });
+    const worktree = await repository.worktrees.claim({ key: conversation.id, work: id, tree, branch, isLayered });
     // Git keeps no empty folder, and a new project may be one.
     mkdirSync(join(worktree.directory, relative(conversation.checkout, conversation.project)), { recursive: true });
     if (!resetTo) await store.write((tx) => post(tx, addressOf(this.#writer), { source: 'gate', text: WORKTREE_LOST }));

@@ -2,6 +2,7 @@ import type { Conversation, StoredEvent, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { hasEditsUnderWay } from '../changes/change.ts';
 import { endOrders } from '../changes/orders.ts';
+import { queuePublishing } from '../forge/publish.ts';
 import { LIVE_TEAM, OPEN_RUN } from '../requests/states.ts';
 import { advanceTeam } from '../team/dispatch.ts';
 import { graphOf, handOver } from '../team/tasks.ts';
@@ -31,11 +32,12 @@ async function advanceCards(tx: Records, project: string): Promise<{ found: Task
 
 async function settleIfDone(tx: Records, requestId: string, hasWaitingCards: boolean): Promise<void> {
   if (await tx.runs.count({ requestId, status: OPEN_RUN })) return;
-  const { settled, halted } = await tx.requests.get(requestId);
+  const request = await tx.requests.get(requestId);
+  const { settled, halted } = request;
   if (settled || (await tx.inbox.count({ requestId, state: 'waking' }))) return;
   if (await tx.jobs.count({ requestId, status: 'queued' })) return;
   if (!halted && (hasWaitingCards || (await tx.teams.count({ requestId, status: LIVE_TEAM })))) return;
-  await tx.requests.update(requestId, { settled: true });
+  if (!(await queuePublishing(tx, request))) await tx.requests.update(requestId, { settled: true });
 }
 
 /** Starts the cards and team tasks that can run, ends the teams that are done, and settles the requests that have nothing left. */

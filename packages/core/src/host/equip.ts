@@ -83,9 +83,9 @@ export async function equip(
   };
   const names = toolset.specs.map(({ name }) => name);
   for (const lost of services.shell.agents.takeLost(conversation.id)) await tellOfEnd(actor, lost);
-  if (canWrite(names)) await kit.workspace.writing.open();
+  if (canWrite(names) || conversation.branch) await kit.workspace.writing.open();
   const { mask } = services.shell.secrets;
-  const prompt = promptFor(settings, agent, DUTIES[conversation.kind], toolset, mask);
+  const prompt = promptFor(settings, agent, conversation, DUTIES[conversation.kind], toolset, mask);
   return {
     kit,
     equipment: {

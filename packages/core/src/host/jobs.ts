@@ -2,6 +2,7 @@ import { codeOf, messageOf, type StoredEvent } from '@cadre/protocol';
 import type { Job } from '@cadre/store';
 import { installInCheckout } from '../changes/install.ts';
 import { carryOut } from '../changes/orders.ts';
+import { doBranchTask } from '../forge/follow-up.ts';
 import { type Actor, type Commit, Stopped } from '../requests/actor.ts';
 import { FAIL_THEIR_REQUEST } from '../requests/resume.ts';
 import type { Seat } from '../requests/seat.ts';
@@ -38,6 +39,12 @@ async function doJob(host: Host, job: Actor, { input }: Job): Promise<JobOutcome
       return replan(job, () => equipJob(host, job), input.teamId);
     case 'change':
       return carryOut(job, targets, input.changeId, input.order);
+    case 'branch': {
+      const branch = await job.store.read.branches.find(input.branchId);
+      return branch
+        ? doBranchTask({ ...job, branch, targets, forges: services.forges }, input.task)
+        : 'The branch has been forgotten.';
+    }
     case 'install':
       return installInCheckout(job, input, services.shell, (work) => targets.repository.checkout.files.turns.add(work));
   }
@@ -91,7 +98,7 @@ export class JobRunner {
       await end('done', await doJob(this.#host, actor, job));
     } catch (error) {
       await end('failed', async (tx) => {
-        const failure = { code: codeOf(error), message: messageOf(error) };
+        const failure = { code: codeOf(error), message: this.#host.services.shell.secrets.mask(messageOf(error)) };
         if (FAIL_THEIR_REQUEST.includes(job.kind)) await tx.requests.update(requestId, { error: failure });
         return failure.message;
       });

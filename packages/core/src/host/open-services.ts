@@ -1,3 +1,4 @@
+import { Forges } from '@cadre/forges';
 import { Memory } from '@cadre/memory';
 import { PRESETS, Providers } from '@cadre/providers';
 import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
@@ -35,7 +36,12 @@ export async function openServices({
   const homeSettings = (): Settings => settings.recent();
   const store = await Store.open(home, keepBooks, (error) => logError('publishing an event', error));
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
-  const secrets = (): string[] => [...homeSettings().secrets, ...variables.flatMap((name) => env[name] || [])];
+  const forges = new Forges({ config: () => homeSettings().config.forges, env });
+  const secrets = (): string[] => [
+    ...homeSettings().secrets,
+    ...forges.secrets(),
+    ...variables.flatMap((name) => env[name] || []),
+  ];
   const shell = new Shell({ env, cadreHome: home, stateDir, keys: secrets });
   const models = new Providers({ config: () => homeSettings().config.providers, env, stateDir });
   const tourModels = new TourModels();
@@ -64,6 +70,7 @@ export async function openServices({
     store,
     settingsFiles,
     models,
+    forges,
     shell,
     memory,
     mcp,

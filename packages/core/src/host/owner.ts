@@ -5,6 +5,7 @@ import { Targets } from '../changes/targets.ts';
 import { type Release, Seat } from '../requests/seat.ts';
 import { OPEN_RUN } from '../requests/states.ts';
 import { JobRunner } from './jobs.ts';
+import { backgroundFor } from './kit.ts';
 import { Scheduler } from './scheduler.ts';
 import type { Host, Services } from './services.ts';
 
@@ -27,6 +28,7 @@ export class Owner implements Host {
     this.#onQuiet = onQuiet;
     this.targets = new Targets(checkout, {
       ...services,
+      backgroundFor: (actor) => backgroundFor(this, actor),
       busyUntil: (end) => end.finally(this.#markBusy()),
       chore: (what, job) => this.#chore(what, job),
     });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Agent } from '@cadre/protocol';
+import type { Agent, Conversation } from '@cadre/protocol';
 import type { ToolSpec } from '@cadre/providers';
 import type { Settings } from '@cadre/settings';
 import type { Duties } from '../router/duties.ts';
@@ -13,6 +13,10 @@ Report only what you did and saw, and say what failed or is unchecked.`;
 const WRITING = `You edit your own copy of the project. When you finish, Cadre merges your edits, runs the project's checks and lands them, \
 uncommitted; if they fail or conflict, you get the details to fix. Fix the cause and never weaken a check. \
 Do not commit, stash or switch branches unless asked, and then use inCheckout. Leave no scratch files.`;
+
+const WRITING_ON_BRANCH = `You edit your own copy of a branch. When you finish, Cadre runs the project's checks and commits your edits there; \
+if they fail or conflict, you get the details to fix. Fix the cause and never weaken a check. \
+Never commit, push or switch branches yourself. Leave no scratch files.`;
 
 const DELEGATING = `Whoever you delegate to sees only your brief, so give the goal, the files and interfaces involved, \
 the limits, and what to report. Split work so that writers own different files, and start them in one reply. \
@@ -44,13 +48,15 @@ function persona({ name, role, soul, systemPrompt }: Agent): string[] {
 export function promptFor(
   settings: Settings,
   agent: Agent,
+  { branch }: Conversation,
   duties: Duties,
   toolset: Toolset,
   mask: (text: string) => string,
 ): Prompt {
   const tools = toolset.specs;
   const names = tools.map(({ name }) => name);
-  const rules = [COMMON, canWrite(names) ? WRITING : '', canDelegate(names) ? DELEGATING : '', duties.prompt];
+  const writing = branch ? WRITING_ON_BRANCH : WRITING;
+  const rules = [COMMON, canWrite(names) ? writing : '', canDelegate(names) ? DELEGATING : '', duties.prompt];
   const system = [rules, projectSection(settings, toolset), persona(agent)]
     .map((section) => section.flatMap((part) => part.trim() || []).join('\n\n'))
     .filter(Boolean)

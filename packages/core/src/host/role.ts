@@ -28,7 +28,7 @@ export const DUTIES: Record<Conversation['kind'], Duties> = {
   member: MEMBER,
 };
 
-const NEW_WORK: Message['source'][] = ['user', 'brief', 'handoff', 'task'];
+const NEW_WORK: Message['source'][] = ['user', 'brief', 'handoff', 'task', 'forge'];
 const RECALLING: Message['source'][] = [...NEW_WORK, 'mail'];
 
 /** The latest of each section. */

@@ -1,3 +1,4 @@
+import type { Forges } from '@cadre/forges';
 import type { Memory } from '@cadre/memory';
 import type { Wait } from '@cadre/protocol';
 import type { Models } from '@cadre/providers';
@@ -23,6 +24,7 @@ export interface Services extends Machine {
   store: Store;
   settingsFiles: SettingsFiles;
   models: Models;
+  forges: Forges;
   memory: Memory;
   meter: Meter;
   streams: Streams;

@@ -4,6 +4,7 @@ import { messageOf } from '@cadre/protocol';
 import { quoted, REGISTRIES } from '@cadre/workspace';
 import type { Context } from '../agent/parts.ts';
 import { sandboxFor, sandboxProblem } from '../changes/sandbox.ts';
+import { branchOf } from '../requests/branches.ts';
 import { canDelegate, canWrite } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
 
@@ -53,6 +54,12 @@ async function readStatus({ workspace, actor }: Kit): Promise<string> {
 
 async function gitStatus(kit: Kit): Promise<string> {
   const { store, requestId, conversation } = kit.actor;
+  const branch = await branchOf(store.read, conversation);
+  if (conversation.branch) {
+    const pull =
+      branch?.pullRequest && ` Its pull request, #${branch.pullRequest.number}, is ${branch.pullRequest.state}.`;
+    return `Branch: ${conversation.branch}${branch ? `, from ${branch.base}` : ''}.${pull ?? ''}`;
+  }
   const landings = await store.read.changes.count({ requestId, status: 'landed' });
   const known = statuses.get(kit.lifetime);
   if (conversation.parentId && known?.landings === landings) return known.status;
@@ -66,7 +73,7 @@ export async function surroundingsOf(kit: Kit, tools: string[], told: Context): 
   const [git, commands, files] = await Promise.all([
     gitStatus(kit),
     tools.includes('run_command') && describeCommands(kit),
-    told.files ?? kit.workspace.checkoutFiles().outline(OUTLINE_ROOM),
+    told.files ?? kit.workspace.targetFiles().then((target) => target.outline(OUTLINE_ROOM)),
   ]);
   const facts = [
     `${type() === 'Darwin' ? 'macOS' : type()}. ${await describeFolder(kit, tools)}`,

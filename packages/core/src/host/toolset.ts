@@ -4,6 +4,7 @@ import type { Settings, Skill } from '@cadre/settings';
 import { findBrowser } from '@cadre/workspace';
 import type { Tool } from '../agent/parts.ts';
 import { withinBudget } from '../base/text.ts';
+import { openPullRequest } from '../forge/tool.ts';
 import { listedAgents } from '../requests/roster.ts';
 import { ROUTER_TOOLS } from '../router/tools.ts';
 import { TEAM_TOOLS } from '../team/tools.ts';
@@ -23,7 +24,7 @@ import type { Services } from './services.ts';
 
 const BUILT_IN = [
   ...[...READING_TOOLS, ...WRITING_TOOLS, runCommand, ...BACKGROUND_TOOLS, ...REACH_TOOLS],
-  ...[...ROUTER_TOOLS, ...TEAM_TOOLS, ...MEMORY_TOOLS, askUserTool],
+  ...[...ROUTER_TOOLS, ...TEAM_TOOLS, ...MEMORY_TOOLS, askUserTool, openPullRequest],
 ];
 
 export interface Toolset {

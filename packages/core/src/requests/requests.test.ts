@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { askUser } from './approvals.ts';
-import { isWithinBudget, overspend, renewedBudget, thaw } from './budget.ts';
+import { overspend, raiseBudget } from './budget.ts';
 import { addChild } from './conversations.ts';
 import { post } from './mail.ts';
+import { resume } from './resume.ts';
 import { beginRun, endRun, requireRunning } from './runs.ts';
 import { NO_LIMITS, scratch } from './scratch.test-support.ts';
 import { Seat } from './seat.ts';
@@ -39,12 +40,13 @@ test('a spent budget freezes mail, and a raised one lets exactly that mail throu
     2,
   ]);
 
-  const raised = { ...frozen, raisedBudget: await renewedBudget(store.read, frozen, budget) };
-  expect([await isWithinBudget(store.read, frozen, budget), await isWithinBudget(store.read, raised, budget)]).toEqual([
-    false,
-    true,
-  ]);
-  await store.write((tx) => thaw(tx, raised));
+  await expect(store.write((tx) => raiseBudget(tx, frozen, budget, { requestRuns: 1 }))).rejects.toThrow(
+    /already spent/,
+  );
+  await store.write(async (tx) => {
+    await raiseBudget(tx, frozen, budget, {});
+    await resume(tx, { conversationId: world.conversationId, requestId });
+  });
   expect([(await begin(budget)).requestId, await store.read.inbox.count({ state: 'waking' })]).toEqual([requestId, 2]);
 });
 

@@ -4,7 +4,8 @@ import * as z from 'zod';
 import { headline } from '../base/text.ts';
 import { hasEditsUnderWay } from '../changes/change.ts';
 import { requireApprovedPlan } from '../requests/approvals.ts';
-import { addChild, homeThread, lineage, requireRoomBelow } from '../requests/conversations.ts';
+import { threadFor } from '../requests/branches.ts';
+import { addChild, lineage, requireRoomBelow } from '../requests/conversations.ts';
 import { busyWith, post } from '../requests/mail.ts';
 import { agentId, nameOf, requireAgent } from '../requests/roster.ts';
 import { defineTool, text } from '../tools/tool.ts';
@@ -26,6 +27,7 @@ const handoff = defineTool({
     summary: text().describe('The goal and all that they need to know'),
   }),
   blanks: { agentId: '' },
+  startsOthers: true,
   needs: ['actor'],
   async run(args, { actor }) {
     await requireApprovedPlan(actor);
@@ -34,7 +36,7 @@ const handoff = defineTool({
     if (colleague.id === conversation.agentId)
       throw new CadreError('invalid-input', 'That is you. Do the work, or pick another colleague.');
     return async (tx) => {
-      const { id } = await homeThread(tx, conversation, colleague);
+      const { id } = await threadFor(tx, conversation, colleague);
       const isProposing = (await tx.jobs.count({ conversationId: id, kind: 'propose', status: 'queued' })) > 0;
       const isAsking = (await tx.approvals.count({ rootId: id, status: 'pending' })) > 0;
       if (isProposing || isAsking || (await busyWith(tx, [id])).size > 0) {
@@ -66,6 +68,7 @@ const createSubConversation = defineTool({
   description:
     'Start a side conversation, by default with a copy of yourself, and go on. Its result comes as a message.',
   args: () => ({ title: text(), goalDescription: text(), agentId: agentId().optional() }),
+  startsOthers: true,
   needs: ['actor', 'inheritance'],
   async run(args, { actor, inheritance }, { id: parentCallId }) {
     const { conversation, requestId } = actor;

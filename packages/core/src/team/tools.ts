@@ -17,7 +17,7 @@ const sendMessage = defineTool({
   name: 'send_message',
   description: 'Write to a team member by name, to `lead`, or to everyone with `*`.',
   args: () => ({ to: text(), message: text() }),
-  keepsOrder: true,
+  order: 'ordered',
   needs: ['actor'],
   run:
     async ({ to, message }, { actor: { conversation } }) =>
@@ -79,7 +79,7 @@ const add = defineTool({
   name: 'add_member',
   description: 'Add a member to your running team, with `brief` as its first task.',
   args: () => ({ name: text().max(200), agentId: agentId(), brief: text(), requirePlan: z.boolean().optional() }),
-  keepsOrder: true,
+  order: 'ordered',
   needs: ['actor', 'hooks', 'inheritance'],
   async run({ name, brief, requirePlan, ...args }, { actor, hooks, inheritance: own }) {
     const { conversation, store } = actor;
@@ -114,7 +114,7 @@ const stop = defineTool({
   name: 'stop_member',
   description: 'Stop a member for good. Its tasks go back to the list.',
   args: () => ({ member: text() }),
-  keepsOrder: true,
+  order: 'ordered',
   needs: ['actor'],
   run:
     async ({ member: name }, { actor: { conversation } }) =>
@@ -137,8 +137,9 @@ In a team, leave out \`agentId\` for the first idle member.`,
     agentId: agentId().optional(),
     dependsOn: z.array(z.string()).max(1000).optional(),
   }),
+  startsOthers: true,
   needs: ['actor', 'hooks', 'inheritance'],
-  keepsOrder: true,
+  order: 'ordered',
   run: (args, kit) => assignTask(kit, { ...args, brief: args.goalDescription }),
 });
 
@@ -150,6 +151,7 @@ const propose = defineTool({
     goalDescription: text().describe('All that the planner needs; it sees nothing else'),
     complexity: z.enum(['simple', 'moderate', 'complex', 'epic']),
   }),
+  startsOthers: true,
   needs: [...TO_PROPOSE],
   run: ({ goalDescription, complexity }, kit, { key }) => proposeTeam(kit, { key, goal: goalDescription, complexity }),
 });

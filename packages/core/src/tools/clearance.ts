@@ -1,4 +1,4 @@
-import { CadreError, type HookEvent, TOOL_GROUPS, type ToolCall } from '@cadre/protocol';
+import { CadreError, type HookEvent, type ToolCall } from '@cadre/protocol';
 import * as z from 'zod';
 import type { Call, Outcome, Result, Tool } from '../agent/parts.ts';
 import { listed } from '../base/text.ts';
@@ -8,7 +8,7 @@ import { post } from '../requests/mail.ts';
 import { understood } from './arguments.ts';
 import type { HookVerdict } from './hooks/hooks.ts';
 import { type HookedCall, toolHooks } from './hooks/tool-hooks.ts';
-import { canDelegate, canWrite, isWithheld } from './offer.ts';
+import { isWithheld } from './offer.ts';
 import { permit } from './permission.ts';
 import type { Kit, ToolDefinition } from './tool.ts';
 
@@ -60,16 +60,10 @@ async function clear(tool: ToolDefinition, parsed: never, call: Call, kit: Kit, 
   return { id: call.id, name: tool.name, args, subject: risk.subject };
 }
 
-function orderOf({ name, keepsOrder }: ToolDefinition): Tool['order'] {
-  if (canWrite([name])) return 'writing';
-  if (name === 'view_page' || TOOL_GROUPS.read.some((each) => each === name)) return 'reading';
-  return keepsOrder ? 'ordered' : undefined;
-}
-
 /** The tool as the loop calls it: with what it needs, and only once it has been cleared. */
 export function equipped(tool: ToolDefinition, kit: Kit): Tool {
   return {
-    order: orderOf(tool),
+    order: tool.order,
     async run(args, call) {
       const given = Object.fromEntries(tool.needs.map((need) => [need, kit[need]])) as unknown as Kit;
       const unknown: string[] = [];
@@ -82,8 +76,7 @@ export function equipped(tool: ToolDefinition, kit: Kit): Tool {
           heed(kit.actor, 'PostToolUse', await toolHooks(kit, 'PostToolUse', cleared, result)),
         );
         parsed = cleared.args as never;
-        // Those who start from the checkout wait for its edits, or are said to lack them.
-        if (canDelegate([tool.name]) && tool.name !== 'run_specialist') await kit.workspace.listChanges();
+        if (tool.startsOthers) await kit.workspace.listChanges();
       }
       const outcome = await tool.run(parsed, given, call);
       return unknown.length > 0 ? withPreface(outcome, describeUnknown(tool, unknown)) : outcome;

@@ -8,7 +8,7 @@ export const MEMORY_TOOLS = [
     name: 'write_team_memory',
     description: 'Save a note for the other agents on this job.',
     args: () => ({ category: z.enum(NOTE_CATEGORIES), key: text().max(200), value: text().max(20_000) }),
-    keepsOrder: true,
+    order: 'ordered',
     needs: ['actor'],
     run:
       async (note, { actor }) =>

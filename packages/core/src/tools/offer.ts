@@ -4,7 +4,7 @@ const { read, write, commands, user, reach, delegation, lead, member, teamMemory
 const WITHHELD_IN_SOLO = ['run_specialist', 'handoff_to_colleague', 'propose_team'];
 const WITHHELD_FROM_MEMBERS = ['propose_team', 'handoff_to_colleague'];
 
-export type Situation = Pick<Conversation, 'kind' | 'mode' | 'delegate'>;
+export type Situation = Pick<Conversation, 'kind' | 'mode' | 'delegate'> & Partial<Pick<Conversation, 'branch'>>;
 
 export function canWrite(names: string[]): boolean {
   return write.some((name) => names.includes(name));
@@ -51,6 +51,7 @@ export function toolNamesFor(
     ...memory,
     ...user,
     ...(situation.kind === 'home' || situation.kind === 'chat' ? ['submit_plan'] : []),
+    ...(situation.kind === 'chat' && situation.branch ? TOOL_GROUPS.forge : []),
   ];
   return [...new Set([...own, ...given])].filter(
     (name) => !isWithheld(name, situation) && !agent.disallowedTools?.some((entry) => covers(entry, name)),

@@ -18,6 +18,7 @@ export const READING_TOOLS = [
       numbered: z.boolean().optional(),
       column: z.int().min(0).optional(),
     }),
+    order: 'reading',
     needs: ['workspace'],
     assess: assessReading,
     async run(args, { workspace }, { room }) {
@@ -55,6 +56,7 @@ export const READING_TOOLS = [
         ? { count: true, ...rest }
         : { ...rest, ...(mode !== 'content' && { output_mode: mode ?? null }) };
     },
+    order: 'reading',
     needs: ['workspace', 'actor'],
     assess: assessReading,
     run: async (args, { workspace, actor }) => (await workspace.files()).grep(args, actor.signal),
@@ -63,6 +65,7 @@ export const READING_TOOLS = [
     name: 'glob',
     description: 'List the files that match a pattern such as src/**/*.ts.',
     args: () => ({ pattern: z.string().min(1), path: z.string().optional() }),
+    order: 'reading',
     needs: ['workspace', 'actor'],
     run: async (args, { workspace, actor }) => (await workspace.files()).glob(args, actor.signal),
   }),
@@ -70,6 +73,7 @@ export const READING_TOOLS = [
     name: 'git_status',
     description: 'Show the branch and the changed files.',
     args: () => ({}),
+    order: 'reading',
     needs: ['workspace', 'actor'],
     run: async (_, { workspace, actor }) => (await workspace.files()).gitStatus(actor.signal),
   }),
@@ -77,6 +81,7 @@ export const READING_TOOLS = [
     name: 'git_diff',
     description: 'Show uncommitted changes, or all changes since the revision `base`.',
     args: () => ({ base: z.string().optional(), path: z.string().optional() }),
+    order: 'reading',
     needs: ['workspace', 'actor'],
     run: async (args, { workspace, actor }) => (await workspace.files()).gitDiff(args, actor.signal),
   }),
@@ -84,6 +89,7 @@ export const READING_TOOLS = [
     name: 'git_log',
     description: 'List recent commits, or those in a range such as main..HEAD.',
     args: () => ({ range: z.string().optional(), path: z.string().optional(), limit: unsaid(z.int().positive()) }),
+    order: 'reading',
     needs: ['workspace', 'actor'],
     run: async (args, { workspace, actor }) => (await workspace.files()).gitLog(args, actor.signal),
   }),

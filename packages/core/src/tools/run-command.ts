@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { CadreError } from '@cadre/protocol';
 import { type CommandResult, endingOf, isHostAllowed, type Placement, REGISTRIES } from '@cadre/workspace';
 import * as z from 'zod';
 import { sandboxProblem } from '../changes/sandbox.ts';
@@ -66,10 +67,16 @@ export const runCommand = defineTool({
     ...(permissions === 'require_escalated' && { unsandboxed: true }),
     ...rest,
   }),
+  order: 'writing',
   needs: ['actor', 'settings', 'workspace', 'machine', 'lifetime'],
   writes: true,
 
-  async assess({ command, unsandboxed, inCheckout }, { machine, settings }) {
+  async assess({ command, unsandboxed, inCheckout }, { actor, machine, settings }) {
+    if (inCheckout && actor.conversation.branch)
+      throw new CadreError(
+        'invalid-input',
+        'Your work is for a branch, so nothing runs in the checkout. Cadre makes the commits, and open_pull_request pushes them.',
+      );
     if (inCheckout) return { subject: command };
     return {
       subject: command,

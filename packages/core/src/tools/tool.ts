@@ -3,7 +3,7 @@ import type { ToolCall } from '@cadre/protocol';
 import type { Models, ToolSpec } from '@cadre/providers';
 import type { Settings, SettingsFiles } from '@cadre/settings';
 import * as z from 'zod';
-import type { Call, Outcome } from '../agent/parts.ts';
+import type { Call, Outcome, Tool } from '../agent/parts.ts';
 import type { Machine } from '../changes/sandbox.ts';
 import type { Workspace } from '../changes/workspace.ts';
 import type { Actor } from '../requests/actor.ts';
@@ -40,8 +40,9 @@ interface Definition<Args, Needs extends keyof Kit> {
   needs: Needs[];
   /** It is refused while an agent may only read. */
   writes?: boolean;
-  /** It takes effect after the earlier such calls of its reply, however long their hooks take. */
-  keepsOrder?: boolean;
+  order?: Tool['order'];
+  /** It sets agents going who start from the target, and so wait for this one's edits or are said to lack them. */
+  startsOthers?: boolean;
   /** Stand-ins for required arguments that the tool refuses in better words than a schema can. */
   blanks?: Record<string, string>;
   /** Puts arguments that other agents' tools take in another form, and not just under another name, into its own. */

@@ -65,6 +65,7 @@ export const viewPageTool = defineTool({
       .max(30)
       .optional(),
   }),
+  order: 'reading',
   needs: ['actor', 'settings', 'workspace', 'machine'],
   writes: true,
 

@@ -74,6 +74,7 @@ export const WRITING_TOOLS = [
     name: 'write_file',
     description: 'Create a file or replace its whole content.',
     args: () => ({ path: z.string().min(1), content: z.string() }),
+    order: 'writing',
     needs: ['workspace', 'machine'],
     writes: true,
     assess: assessWriting,
@@ -88,6 +89,7 @@ export const WRITING_TOOLS = [
       const edits = understood(given, { type: 'array' }, []);
       return Array.isArray(edits) ? { ...rest, ...edits[0], furtherEdits: edits.slice(1) } : { ...rest, edits };
     },
+    order: 'writing',
     needs: ['workspace'],
     writes: true,
     assess: assessWriting,

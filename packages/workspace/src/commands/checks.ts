@@ -1,6 +1,5 @@
 import type { CheckResult, CommandConfig } from '@cadre/protocol';
-import type { CommandResult, Grants, Place, RunCommand } from './command.ts';
-import { REGISTRIES } from './command.ts';
+import { type CommandResult, type Grants, type Place, REGISTRIES, type RunCommand } from './command.ts';
 
 /** How the project's own commands are run: its setup and its gate. */
 export interface Runner {

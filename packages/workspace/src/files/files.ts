@@ -1,6 +1,5 @@
 import { Boundary, type FilesOptions, type Location } from './boundary.ts';
-import type { FileChange } from './change.ts';
-import { holds, planEdits, planWrite, versionAt } from './change.ts';
+import { type FileChange, holds, planEdits, planWrite, versionAt } from './change.ts';
 import type { Edit } from './edit.ts';
 import { type GrepArgs, grep } from './grep.ts';
 import { History } from './history.ts';

@@ -2,21 +2,24 @@ import { posix } from 'node:path';
 import type { CommandConfig, Work } from '@cadre/protocol';
 import { isManifest } from '../dependencies/installs.ts';
 import type { Install } from '../dependencies/manifests.ts';
-import { type Difference, differences, reversed, withEntries } from '../git/trees.ts';
+import { type Difference, differences, filesOf, reversed, withEntries } from '../git/trees.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { installsIn, isLockfile, type Setup, textsIn } from '../worktrees/installer.ts';
 import type { Gate } from './run-gate.ts';
 import type { Versions } from './versions.ts';
 
-/** A file that the work leaves alone is read from the checkout, which saves a process. */
-export async function versionsOf({ git, root }: Checkout, work: Work): Promise<Versions> {
+/** Where the files that the work leaves alone are read. The checkout saves a process, for work that is based on it. */
+type Source = 'checkout' | 'tree';
+
+export async function versionsOf({ git, root }: Checkout, work: Work, source: Source = 'checkout'): Promise<Versions> {
+  const unchanged = source === 'tree' ? await filesOf(git, work.base) : undefined;
   const changes = await differences(git, work);
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const reader =
     (side: 'before' | 'after') =>
     async (path: string): Promise<string | undefined> => {
-      const entry = byPath.get(path)?.[side];
-      if (!byPath.has(path)) return textsIn(root)(path);
+      if (!byPath.has(path) && !unchanged) return textsIn(root)(path);
+      const entry = byPath.has(path) ? byPath.get(path)?.[side] : unchanged?.get(path);
       return entry && (await git.bytes(['cat-file', 'blob', entry.id], { maxBytes: LARGEST_READ })).toString();
     };
   return {
@@ -34,10 +37,11 @@ export async function withFormerDefinition(
   gate: Gate,
   due: CommandConfig[],
   work: Work,
+  source: Source,
 ): Promise<{ tree: string; files: string[] }> {
   const { git } = checkout;
   const cwd = posix.join(gate.setup.project, gate.cwd).replace(/^\.\/?$|\/$/, '');
-  const versions = await versionsOf(checkout, work);
+  const versions = await versionsOf(checkout, work, source);
   const former = await (await import('./definition.ts')).formerDefinition(due, cwd, versions);
   const restored: Difference[] = [];
   for (const change of reversed(await differences(git, work)).filter(({ path }) => former.has(path))) {

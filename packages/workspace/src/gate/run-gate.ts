@@ -4,7 +4,7 @@ import type { CheckResult, CommandConfig, GateResult } from '@cadre/protocol';
 import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
 import { inFolder, type Place } from '../commands/command.ts';
 import type { Setup } from '../worktrees/installer.ts';
-import type { Pool } from '../worktrees/pool.ts';
+import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
 
 export interface Gate {
   commands: CommandConfig[];
@@ -31,12 +31,18 @@ export async function runGate(gate: Gate, due: CommandConfig[], place: Place): P
 }
 
 /** Runs the gate on a tree, in a worktree that holds nothing of earlier work. */
-export async function gateTree(pool: Pool, gate: Gate, due: CommandConfig[], tree: string): Promise<GateResult> {
-  const key = `gate ${randomUUID()}`;
+export async function gateTree(
+  pool: Pool,
+  gate: Gate,
+  due: CommandConfig[],
+  tree: string,
+  branch?: string,
+): Promise<GateResult> {
+  const key = GATE_KEY + randomUUID();
   const isConfined = due.every(({ sandbox }) => sandbox);
   try {
     const isLayered = Promise.resolve(isConfined && gate.setup.sandbox?.canLayer === true);
-    const worktree = await pool.claim({ key, work: key, tree, isLayered });
+    const worktree = await pool.claim({ key, work: key, tree, branch, isLayered });
     const { failure, fetchesLate } = await worktree.prepare(gate.setup, isConfined);
     if (failure) return { status: 'setup-failed', checks: failure };
     return await runGate(fetchesLate ? { ...gate, setup: withRegistries(gate.setup) } : gate, due, worktree);

@@ -2,8 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { readIfPresent } from '../disk/system.ts';
-import type { Git } from './git.ts';
-import { gitCall } from './git.ts';
+import { type Git, gitCall } from './git.ts';
 
 /** The files by which git remembers an unfinished operation. */
 export const OPERATIONS = {

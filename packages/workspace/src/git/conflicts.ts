@@ -1,7 +1,6 @@
 import type { Work } from '@cadre/protocol';
 import type { Git } from './git.ts';
-import type { Entry } from './trees.ts';
-import { filesOf } from './trees.ts';
+import { type Entry, filesOf } from './trees.ts';
 
 /** The state in which a merge handed a conflict to its writer. */
 interface Fingerprint {

@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { CadreError, messageOf } from '@cadre/protocol';
 import { decodeFields, encodeName } from '../disk/encoding.ts';
 import { launch } from './launcher.ts';
@@ -82,7 +82,7 @@ export class Git {
 
   /** The repository of its own that lies at this path. */
   nested(path: string): Git {
-    return new Git(join(this.directory, path), this.#environment);
+    return new Git(resolve(this.directory, path), this.#environment);
   }
 
   async text(args: string[], options?: GitOptions): Promise<string> {

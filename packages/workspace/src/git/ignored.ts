@@ -9,3 +9,11 @@ export async function listIgnored(git: Git): Promise<string[]> {
   const parents = new Set(paths.flatMap(parentsOf));
   return paths.filter((path) => !parents.has(path));
 }
+
+/** A tracked file is never among them. */
+export async function ignoredAmong(git: Git, paths: string[]): Promise<Set<string>> {
+  const input = paths.map((path) => `./${path}`);
+  const found =
+    input.length > 0 ? await git.fields(['check-ignore', '-z', '--stdin'], { input, mayAnswerNo: true }) : [];
+  return new Set(found.map((path) => path.slice(2)));
+}

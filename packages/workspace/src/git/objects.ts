@@ -4,19 +4,14 @@ import { encodeName } from '../disk/encoding.ts';
 import type { Git } from './git.ts';
 import type { Difference } from './trees.ts';
 
-export interface Identity {
-  name: string;
-  email: string;
-}
-
 export interface NewCommit {
   message: string;
-  author?: Identity;
+
   /** What differs from the commit before. */
   changes: readonly Difference[];
 }
 
-export const CADRE: Identity = { name: 'Cadre', email: 'cadre@localhost' };
+export const CADRE = { name: 'Cadre', email: 'cadre@localhost' };
 
 /**
  * Snapshots hold all of the user's untracked files, so their objects go to a store of Cadre's own. Only what is
@@ -47,7 +42,7 @@ export class Objects {
     commits: NewCommit[],
     outdated: string[] = [],
   ): Promise<string[]> {
-    for (const { after } of commits.flatMap(({ changes }) => changes)) if (after) this.#copy(after.id);
+    this.publishFiles(commits.flatMap(({ changes }) => changes));
     const script = [
       `reset ${ref}`,
       ...(parent ? [`from ${parent}`] : []),
@@ -57,6 +52,10 @@ export class Objects {
     const listed = await this.published.text(['fast-import', '--quiet', '--force'], { input });
     await this.deleteRefs(outdated);
     return Array.from(listed.matchAll(/^040000 tree (\w+)/gm), ([, tree = '']) => tree);
+  }
+
+  publishFiles(changes: readonly Difference[]): void {
+    for (const { after } of changes) if (after) this.#copy(after.id);
   }
 
   async deleteRefs(refs: string[]): Promise<void> {
@@ -77,11 +76,10 @@ export class Objects {
   }
 }
 
-function commitLines(ref: string, { message, author = CADRE, changes }: NewCommit): string[] {
-  const person = `${author.name.replace(/[<>\n]/g, '')} <${author.email.replace(/[<>\n]/g, '')}>`;
+function commitLines(ref: string, { message, changes }: NewCommit): string[] {
   return [
     `commit ${ref}`,
-    `committer ${person} ${Math.floor(Date.now() / 1000)} +0000`,
+    `committer ${CADRE.name} <${CADRE.email}> ${Math.floor(Date.now() / 1000)} +0000`,
     `data ${Buffer.byteLength(message)}\n${message}`,
     // A file that stands where one of a path's folders should be gives way only to an addition.
     ...changes.flatMap(({ path, before, after }) =>

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Work } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Work } from '@cadre/protocol';
 import { parentsOf } from '../disk/encoding.ts';
 import { remove } from '../disk/entries.ts';
 import { findGitDir } from './checkout.ts';

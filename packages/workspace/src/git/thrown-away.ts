@@ -4,8 +4,7 @@ import { parentsOf } from '../disk/encoding.ts';
 import { isSensitiveName } from '../disk/names.ts';
 import { findGitDir } from './checkout.ts';
 import type { Git } from './git.ts';
-import type { Difference } from './trees.ts';
-import { committedTree, differences, type Entry, filesOf, headCommit } from './trees.ts';
+import { committedTree, type Difference, differences, type Entry, filesOf, headCommit } from './trees.ts';
 
 const LARGEST_COMPARED = 4 << 20;
 

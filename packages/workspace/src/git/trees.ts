@@ -94,8 +94,11 @@ export function editTree(git: Git, tree: string, edit: (indexed: Git) => Promise
 
 /** Gives each path its `after` state in the index. */
 export async function setEntries(indexed: Git, changes: readonly Difference[]): Promise<void> {
-  const input = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.id}\t${path}`);
-  await indexed.text(['update-index', '-z', '--index-info'], { input });
+  await indexed.text(['update-index', '-z', '--index-info'], { input: changes.map(indexLine) });
+}
+
+export function indexLine({ path, before, after }: Difference): string {
+  return `${after?.mode ?? 0} ${(after ?? before)?.id}\t${path}`;
 }
 
 /** Undefined before the first commit. */

@@ -1,9 +1,7 @@
-import type { GateResult } from '@cadre/protocol';
-import { messageOf } from '@cadre/protocol';
+import { type GateResult, messageOf } from '@cadre/protocol';
 import { changedFiles } from '../git/trees.ts';
 import type { Failure, Lander } from './lander.ts';
-import type { Piece, QueueOptions, Verdict } from './piece.ts';
-import { receiptOf } from './piece.ts';
+import { type Piece, type QueueOptions, receiptOf, type Verdict } from './piece.ts';
 import { Ticket, whileWanted } from './ticket.ts';
 import type { Baseline, Verifier } from './verifier.ts';
 

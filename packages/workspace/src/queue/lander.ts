@@ -1,16 +1,12 @@
-import type { GateResult, Work } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
-import type { Gate } from '../gate/run-gate.ts';
-import { termsOf } from '../gate/run-gate.ts';
+import { CadreError, type GateResult, type Work } from '@cadre/protocol';
+import { type Gate, termsOf } from '../gate/run-gate.ts';
 import { obstacleBetween, positionOf } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
 import { conflictedFiles, rebase } from '../git/merge.ts';
 import { changedFiles } from '../git/trees.ts';
-import type { Landing, Piece, QueueOptions } from './piece.ts';
-import { receiptOf } from './piece.ts';
+import { type Landing, type Piece, type QueueOptions, receiptOf } from './piece.ts';
 import type { RightOfWay } from './right-of-way.ts';
-import type { Ticket } from './ticket.ts';
-import { whileWanted } from './ticket.ts';
+import { type Ticket, whileWanted } from './ticket.ts';
 import type { Verifier } from './verifier.ts';
 
 export interface Stack {
@@ -90,10 +86,7 @@ export class Lander {
       saved = await this.#land(stack, result);
       if (saved.length === 0) return undefined;
     }
-    throw new CadreError(
-      'conflict',
-      `${saved.join(', ')} kept changing in the checkout. Land this work once it is still.`,
-    );
+    throw new CadreError('conflict', `${saved.join(', ')} kept changing. Land this work once it is still.`);
   }
 
   /** Hands a conflict to its writer. */
@@ -158,6 +151,7 @@ export class Lander {
       const saved = await this.#options.target.land(
         merged,
         layers.map(({ piece, work }) => [receiptOf(piece), work]),
+        layers.map(({ piece }) => piece),
       );
       if (saved.length > 0) return saved;
       this.landings++;

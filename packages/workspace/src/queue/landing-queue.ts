@@ -1,8 +1,7 @@
 import { messageOf } from '@cadre/protocol';
 import { Batch } from './batch.ts';
 import { Lander } from './lander.ts';
-import type { Piece, QueueOptions, Verdict } from './piece.ts';
-import { canShareGate } from './piece.ts';
+import { canShareGate, type Piece, type QueueOptions, type Verdict } from './piece.ts';
 import { RightOfWay } from './right-of-way.ts';
 import { Ticket } from './ticket.ts';
 import { Verifier } from './verifier.ts';

@@ -1,7 +1,7 @@
 import type { GateResult, Work } from '@cadre/protocol';
+import type PQueue from 'p-queue';
 import type { Gate } from '../gate/run-gate.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
-import type { WorkingTree } from '../working-tree/working-tree.ts';
 import type { Pool } from '../worktrees/pool.ts';
 
 /** One writer's work, ready to land. */
@@ -14,6 +14,10 @@ export interface Piece {
   gate?(): Promise<Gate | undefined>;
   /** Where the checkout stood when the work began. Left out for another target. */
   position?: string;
+  /** For a branch: that of its commit. It must not fail. */
+  message?(): Promise<string>;
+  /** For a branch: the commit that it brings in, which becomes a parent of its own. */
+  merges?: string;
   /** Answer `green` and write nothing. */
   verifyOnly?: boolean;
   /** The user lands it by hand, so it waits for no writer. */
@@ -53,10 +57,21 @@ export interface Landing {
   isAlong: boolean;
 }
 
+/** The checkout's files, those of a parent's worktree, or a branch. */
+export interface QueueTarget {
+  /** Held through a job of several steps that no landing may come between. */
+  turns: PQueue;
+  snapshot(include?: string[]): Promise<string>;
+  /** Changes nothing, and names what is in the way, if it is no longer at `work.base`. */
+  land(work: Work, receipts: [string, Work][], pieces: Piece[]): Promise<string[]>;
+  landedAs(receipt: string): Work | undefined;
+}
+
 export interface QueueOptions {
   repository: { checkout: Checkout; worktrees: Pool };
-  /** The checkout's files, or those of a parent's worktree. */
-  target: WorkingTree;
+  target: QueueTarget;
+  /** The target's name, if it is a branch. Then the checkout says nothing about it. */
+  branch?: string;
   /** The group's re-opened and held work. */
   unlanded(group: string): Promise<Piece[]>;
   /** Called at the start and the end of each real run of the gate. */

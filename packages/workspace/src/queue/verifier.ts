@@ -1,14 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { CommandConfig, GateResult, Work } from '@cadre/protocol';
-import { messageOf } from '@cadre/protocol';
+import { type CommandConfig, type GateResult, messageOf, type Work } from '@cadre/protocol';
 import { isFailure } from '../commands/checks.ts';
 import { together } from '../disk/together.ts';
 import { withFormerDefinition } from '../gate/inspect.ts';
-import type { Gate } from '../gate/run-gate.ts';
-import { commandsFor, gateCheckout, gateTree, termsOf } from '../gate/run-gate.ts';
+import { commandsFor, type Gate, gateCheckout, gateTree, termsOf } from '../gate/run-gate.ts';
 import { changedFiles } from '../git/trees.ts';
-import type { Piece, QueueOptions } from './piece.ts';
-import { receiptOf } from './piece.ts';
+import { type Piece, type QueueOptions, receiptOf } from './piece.ts';
 
 export interface Verification {
   group: string;
@@ -50,7 +47,8 @@ export class Verifier {
   /** Work that changes the gate's definition must pass under the former one too. */
   async verify(job: Verification, mayRedefine = false): Promise<GateResult> {
     const due = await this.#due(job);
-    const former = withFormerDefinition(this.#options.repository.checkout, job.gate, due, job.work);
+    const { repository, branch } = this.#options;
+    const former = withFormerDefinition(repository.checkout, job.gate, due, job.work, branch ? 'tree' : 'checkout');
     const [result, { tree, files }] = await together(this.#onTree(job, due, job.work.tree), former);
     if (result.status !== 'green' || files.length === 0 || mayRedefine) return result;
     const before = await this.#onTree(job, due, tree);
@@ -62,7 +60,7 @@ export class Verifier {
     const job = { ...given, pieceIds: [], failures: this.#resultsOf(given.group).baselineFailures };
     const due = await this.#due(job);
     const inWorktree = await this.#onTree(job, due, job.work.base);
-    if (inWorktree.status !== 'red') return { inWorktree, passesInCheckout: false };
+    if (inWorktree.status !== 'red' || this.#options.branch) return { inWorktree, passesInCheckout: false };
     const failing = due.filter((command) =>
       inWorktree.checks.some((check) => check.name === command.name && isFailure(check)),
     );
@@ -90,7 +88,7 @@ export class Verifier {
   #onTree(job: Verification, due: CommandConfig[], tree: string): Promise<GateResult> {
     const { checkout, worktrees } = this.#options.repository;
     if (due.length === 0) return gateCheckout(checkout.root, job.gate, due);
-    return this.#once(job, [tree, due], (gate) => gateTree(worktrees, gate, due, tree));
+    return this.#once(job, [tree, due], (gate) => gateTree(worktrees, gate, due, tree, this.#options.branch));
   }
 
   async #once(job: Verification, subject: unknown[], run: (gate: Gate) => Promise<GateResult>): Promise<GateResult> {

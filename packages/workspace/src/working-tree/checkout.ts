@@ -11,6 +11,7 @@ import { commonDirOf, findGitDir } from '../git/checkout.ts';
 import { checkGitVersion, type Environment, Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { Objects } from '../git/objects.ts';
+import { UserGit } from '../git/user-git.ts';
 import { emptyFolders, listNames, untrackedFolders } from './listing.ts';
 import { Originals } from './originals.ts';
 import { createPrivateRepository, requireModestSize } from './plain-folder.ts';
@@ -41,6 +42,7 @@ export class Checkout {
   readonly commonDir: string;
   readonly objects: Objects;
   readonly git: Git;
+  readonly user: UserGit;
   readonly files: WorkingTree;
   readonly originals: Originals;
   /** Cadre's own folders inside it. They are nobody's work. */
@@ -61,6 +63,7 @@ export class Checkout {
     const published = new Git(root, environment, { GIT_DIR: this.gitDir ?? this.#store, GIT_WORK_TREE: root });
     this.objects = new Objects(published, join(this.commonDir, 'objects'), join(this.#store, 'objects'));
     this.git = this.objects.git;
+    this.user = new UserGit(root, environment);
     this.originals = new Originals(join(state, 'originals'));
     const inside = ownFolders.map((folder) => realPath(resolve(folder))).filter((folder) => isWithin(root, folder));
     this.ownFolders = new Set(inside.map((folder) => relative(root, folder)));

@@ -15,9 +15,14 @@ export async function undo({ git, files }: Checkout, work: Work, landedAt: strin
   if (undone.tree === now && !undone.conflicts) throw new CadreError('conflict', NOT_HERE);
   const changed = undone.conflicts ? conflictedFiles(undone) : await files.restore(undone);
   if (changed.length === 0) return;
-  const names = changed.join(', ');
-  const message = obstacleBetween(landedAt, position)
-    ? `${NOT_HERE} It landed on ${landedAt.replace('refs/heads/', '')}, and ${names} differ here.`
-    : `This change cannot be undone because of later edits to: ${names}. Undo or revert those first.`;
-  throw new CadreError('conflict', message);
+  if (!obstacleBetween(landedAt, position)) throw laterEdits(changed);
+  const landedOn = landedAt.replace('refs/heads/', '');
+  throw new CadreError('conflict', `${NOT_HERE} It landed on ${landedOn}, and ${changed.join(', ')} differ here.`);
+}
+
+export function laterEdits(files: string[]): CadreError {
+  return new CadreError(
+    'conflict',
+    `This change cannot be undone because of later edits to: ${files.join(', ')}. Undo or revert those first.`,
+  );
 }

@@ -79,14 +79,14 @@ export class GitView {
       : [];
   }
 
-  /** Outside git, the worktree gets no `.git` either. */
-  async renew(): Promise<void> {
+  /** For work on a branch, it is as if that were freshly checked out. Outside git, the worktree gets no `.git` either. */
+  async renew(branch?: string): Promise<void> {
     const { checkout, directory } = this.#slot;
     const { gitDir, commonDir, git } = checkout;
     if (!gitDir) return this.remove();
     const [refs, head] = await together(
       git.text(['for-each-ref', '--format=%(objectname) %(refname) %(symref)']),
-      headOf(git),
+      branch ? Promise.resolve(`refs/heads/${branch}`) : headOf(git),
       this.remove(),
     );
     for (const name of ['refs/heads', 'objects/info', 'info']) mkdirSync(join(this.folder, name), { recursive: true });
@@ -94,19 +94,12 @@ export class GitView {
     this.#write('objects/info/alternates', this.objects);
     for (const name of ['HEAD', FIRST_HEAD]) this.#write(name, head.startsWith('refs/') ? `ref: ${head}` : head);
     this.#write('commondir', '.');
-    this.#write('config.worktree', readIfPresent(join(gitDir, 'config.worktree')).replace(NOT_CARRIED, ''));
+
     this.#write('config', settingsOf(commonDir));
     this.#writeRefs(refs.split('\n').filter((line) => line && !line.includes(' refs/cadre/')));
-    this.#write(
-      'logs/HEAD',
-      readIfPresent(join(gitDir, 'logs/HEAD')).trimEnd().split('\n').slice(-REFLOG_LINES).join('\n'),
-    );
     this.#copy(commonDir, OF_REPOSITORY);
-    this.#copy(gitDir, [
-      ...OF_WORKING_TREE,
-      'index',
-      ...readdirSync(gitDir).filter((name) => name.startsWith('sharedindex.')),
-    ]);
+    if (branch) await git.withIndex(join(this.folder, 'index')).text(['read-tree', head]);
+    else this.#copyWorkingState(gitDir);
     writeFileSync(join(directory, '.git'), `gitdir: ${this.folder}\n`);
   }
 
@@ -128,6 +121,19 @@ export class GitView {
     const isOurs = readIfPresent(join(registered, 'gitdir')).trim() === join(directory, '.git');
     if (isOurs && dirname(registered) === join(checkout.commonDir, 'worktrees')) await remove(registered);
     await Promise.all([join(directory, '.git'), this.folder, this.objects].map(remove));
+  }
+
+  #copyWorkingState(gitDir: string): void {
+    this.#write('config.worktree', readIfPresent(join(gitDir, 'config.worktree')).replace(NOT_CARRIED, ''));
+    this.#write(
+      'logs/HEAD',
+      readIfPresent(join(gitDir, 'logs/HEAD')).trimEnd().split('\n').slice(-REFLOG_LINES).join('\n'),
+    );
+    this.#copy(gitDir, [
+      ...OF_WORKING_TREE,
+      'index',
+      ...readdirSync(gitDir).filter((name) => name.startsWith('sharedindex.')),
+    ]);
   }
 
   #writeRefs(lines: string[]): void {

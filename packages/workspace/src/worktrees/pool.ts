@@ -10,6 +10,9 @@ import { type Claim, Worktree } from './worktree.ts';
 /** Eight writers and a gate. */
 const MAX_WARM = 9;
 
+/** Begins the key of a worktree in which the gate runs. */
+export const GATE_KEY = 'gate ';
+
 export interface PoolOptions {
   checkout: Checkout;
   /** Holds the worktrees. */
@@ -41,9 +44,9 @@ export class Pool {
     return worktree;
   }
 
-  /** Has one ready for the next claim, unless one is. */
+  /** Has one ready for the gate, unless one is, or the gate has one already. */
   async keepOneWarm({ tree, isLayered }: Pick<Claim, 'tree' | 'isLayered'>): Promise<void> {
-    if (this.#idle().length > 0) return;
+    if (this.#all().some(({ slot }) => slot.record.key?.startsWith(GATE_KEY) ?? true)) return;
     const worktree = this.#unused();
     worktree.slot.update({ releasedAt: Date.now() });
     // Whoever claims it meets the same failure, and reports it.

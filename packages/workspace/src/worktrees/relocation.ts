@@ -1,5 +1,13 @@
-import type { Stats } from 'node:fs';
-import { lutimesSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
+import {
+  lutimesSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  type Stats,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { onDisk } from '../disk/encoding.ts';
 import { fileAt, statOf } from '../disk/entries.ts';

@@ -14,8 +14,8 @@ import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
-
-import { differences, editTree, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
+import { ignoredAmong } from '../git/ignored.ts';
+import { differences, editTree, filesOf, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
 import { listNames } from '../working-tree/listing.ts';
 import { identityOfFolder } from '../working-tree/plain-folder.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
@@ -36,6 +36,8 @@ export interface Claim {
   /** Names the work. Filled again for the same work, it keeps what commands made and git ignores. */
   work: string;
   tree: string;
+  /** The branch that the work is for, if not for the checkout. */
+  branch?: string;
   /** Whether its commands will run in a sandbox that can lay folders over each other. */
   isLayered: Promise<boolean>;
 }
@@ -67,6 +69,7 @@ export class Worktree implements Place {
   #identity: string | undefined;
   /** Its files that the checkout's build output is not made from. */
   #unbuilt: string[] = [];
+  #hasIgnoredWrites = false;
 
   /** `onFiles` is told of the checkout's files of which it has a copy. */
   constructor(slot: Slot, onFiles: (paths: string[]) => void) {
@@ -100,11 +103,12 @@ export class Worktree implements Place {
   }
 
   /** For work that a dead process left in it. */
-  async resume(written: string[]): Promise<void> {
+  async resume(written: string[], branch?: string): Promise<void> {
     this.#identity ??= identityOfFolder(this.directory);
     this.#onFiles([...(await this.#ownPaths()), ...this.slot.record.copied]);
     await this.#installer.takeBack(written);
-    if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir) await this.gitView.renew();
+    if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir)
+      await this.gitView.renew(branch);
   }
 
   /**
@@ -173,19 +177,23 @@ export class Worktree implements Place {
     return withPathsMoved(output, this.directory, this.slot.checkout.root);
   }
 
-  /** What has been done since `base`. The `written` files count even if git ignores them. */
-  result({ base, conflicts: handed }: Omit<Work, 'tree'>, written: string[]): Promise<Result> {
+  /** What has been done since `base`. The `written` files count even if git ignores them. A merge of the commit `merges` may bring its settings along. */
+  result({ base, conflicts: handed }: Omit<Work, 'tree'>, written: string[], merges?: string): Promise<Result> {
     const { git } = this.slot.checkout;
     return this.files.turns.add(async () => {
-      const looking = this.slot.record.isUsed
-        ? leftBehind(this.slot, this.#claimed, written, MOST_NAMED)
-        : Promise.resolve([]);
+      const looking =
+        this.slot.record.isUsed || this.#hasIgnoredWrites
+          ? leftBehind(this.slot, this.#claimed, written, MOST_NAMED)
+          : Promise.resolve([]);
       const [tree, behind] = await together(this.files.snapshot(written), looking);
       const [changes, marked] = await together(
         differences(git, { base, tree }),
         withBroughtMarkers(git, { base, tree }),
       );
-      const refused = changes.filter(({ path }) => isProtected(path));
+      const theirs = merges ? await filesOf(git, merges) : undefined;
+      const refused = changes.filter(
+        ({ path, after }) => isProtected(path) && (!theirs || theirs.get(path)?.id !== after?.id),
+      );
       const relinked = changes.filter(({ path }) => isRelinked(this.slot, path));
       const left = [...refused, ...relinked];
       const conflicts = { ...marked.conflicts, ...handed };
@@ -220,6 +228,13 @@ export class Worktree implements Place {
       await copyIndex(this.#claimedIndex, file);
       return new WorkingTree({ git, state: dirname(file), list: () => this.#list() }).snapshot(written);
     });
+  }
+
+  /** Whether git ignores this path. If so, a file that is written there is named as left behind. */
+  async leavesBehind(path: string): Promise<boolean> {
+    const isIgnored = (await ignoredAmong(this.#claimed, [path])).size > 0;
+    if (isIgnored) this.#hasIgnoredWrites = true;
+    return isIgnored;
   }
 
   /** No tree holds an ignored file until a file tool is about to change it. Then the base needs it as it was. */
@@ -259,7 +274,7 @@ export class Worktree implements Place {
     return this.#manifests;
   }
 
-  async #fill({ tree }: Claim, isNew: boolean, isSameWork: boolean): Promise<void> {
+  async #fill({ tree, branch }: Claim, isNew: boolean, isSameWork: boolean): Promise<void> {
     const { slot, files, gitView } = this;
     const { checkout } = slot;
     if (isNew) await this.#empty();
@@ -270,7 +285,7 @@ export class Worktree implements Place {
       this.#paths,
       checkout.unlisted(),
       files.reset(tree),
-      gitView.renew(),
+      gitView.renew(branch),
     );
     const { git } = files.index;
     const own = new Set(paths);

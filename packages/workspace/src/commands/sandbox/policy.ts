@@ -3,8 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { isWithin, moved } from '../../disk/paths.ts';
 import { isInstalled, survey } from '../../disk/survey.ts';
 import { commonDirOf, findGitDir } from '../../git/checkout.ts';
-import type { Confinement } from '../command.ts';
-import { REGISTRIES } from '../command.ts';
+import { type Confinement, REGISTRIES } from '../command.ts';
 import { packageCaches, registryHosts } from './toolchains.ts';
 
 const CREDENTIALS = [

@@ -13,8 +13,7 @@ import { inBubblewrap } from './bubblewrap.ts';
 import { findDenial, TURN_OFF } from './denial.ts';
 import { type Guest, Loopbacks } from './loopback.ts';
 import { type Layer, layersOf } from './mounts.ts';
-import type { Policy } from './policy.ts';
-import { policyFor } from './policy.ts';
+import { type Policy, policyFor } from './policy.ts';
 import type { Gateway } from './proxy.ts';
 import { innerEnvironment, replacedCaches } from './toolchains.ts';
 

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { readIfPresent } from '../../disk/system.ts';
 import { withoutCredentials } from '../../secrets/credentials.ts';
-import type { Confinement } from '../command.ts';
-import { REGISTRIES } from '../command.ts';
+import { type Confinement, REGISTRIES } from '../command.ts';
 
 type Environment = Record<string, string>;
 

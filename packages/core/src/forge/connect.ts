@@ -1,0 +1,29 @@
+import type { Forge, Forges, Pull } from '@cadre/forges';
+import { CadreError, type PullRequest } from '@cadre/protocol';
+import type { Remote, Repository } from '@cadre/workspace';
+
+/** A repository's remote, and the forge that it is on. */
+export interface Connection {
+  remote: Remote;
+  forge: Forge;
+}
+
+export async function connect(forges: Forges, { branches, root }: Repository): Promise<Connection> {
+  const remote = await branches.remote();
+  if (remote) return { remote, forge: await forges.at(remote.url) };
+  throw new CadreError(
+    'forge-error',
+    `${root} has no remote called origin. Add one with \`git remote add origin URL\`, and try again.`,
+  );
+}
+
+/** What is known of a pull request once it is at this commit. */
+export function standingOf(
+  { number, url, state, isDraft, head }: Pull,
+  before: PullRequest | null,
+  commit = head.commit,
+): PullRequest {
+  const known = before?.number === number ? before : undefined;
+  const { checks = [], hasConflict = false } = known?.head === commit ? known : {};
+  return { number, url, state, isDraft, head: commit, checks, hasConflict, review: known?.review ?? 'none' };
+}

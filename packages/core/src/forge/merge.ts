@@ -1,0 +1,148 @@
+import type { Forges } from '@cadre/forges';
+import { type Branch, CadreError, type Change, type Work } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import type { Remote } from '@cadre/workspace';
+import { move, openChange } from '../changes/change.ts';
+import { refusalIn, submitForUser } from '../changes/orders.ts';
+import type { Targets } from '../changes/targets.ts';
+import { conflictFeedback, gateOutput, redFeedback } from '../changes/wording.ts';
+import { type Actor, addressOf, type Commit } from '../requests/actor.ts';
+import { post } from '../requests/mail.ts';
+
+/** A job for a branch. */
+export interface BranchJob extends Actor {
+  branch: Branch;
+  targets: Targets;
+  forges: Forges;
+}
+
+/** A merge that only the branch's conversation can finish. It is given the merge in the transaction that tells it so. */
+export type Unfinished = (tx: Records) => Promise<string>;
+
+/** The same change after a crash, since the job then runs again. */
+async function changeFor(
+  job: BranchJob,
+  target: string | null,
+  merges: string,
+  work: Work,
+  title: string,
+): Promise<Change> {
+  const { id: runId, requestId, conversation, targets } = job;
+  const files = await targets.repository.changedFiles(work);
+  const head = target ? '' : await targets.repository.position();
+  return job.store.write(async (tx) => {
+    const begun = await tx.changes.last({ runId, merges, status: ['verifying', 'landed'] });
+    if (begun) return begun;
+    const { id: conversationId, agentId: agent, project } = conversation;
+    const { id } = await openChange(
+      tx,
+      { requestId, conversationId, runId, taskId: null, agent, title, project, head, branch: target },
+      null,
+    );
+    return move(tx, id, 'submit', { work, files, merges, order: 'land' });
+  });
+}
+
+/** Brings a commit into the branch, through the gate. `source` is what the user calls it. */
+export async function merge(job: BranchJob, commit: string, source: string): Promise<Unfinished | undefined> {
+  const { targets, branch } = job;
+  const { branches } = targets.repository;
+  const { id: tip } = await targets.branch(branch.name).tip();
+  if (await branches.contains(tip, commit)) return undefined;
+  const change = await changeFor(
+    job,
+    branch.name,
+    commit,
+    await branches.incoming(commit, [tip]),
+    `Merge ${source} into ${branch.name}`,
+  );
+  const verdict = await submitForUser(job, targets, change);
+  if (verdict.kind === 'landed' || verdict.kind === 'green') return undefined;
+  const { reason, gate } = refusalIn(verdict);
+  if (verdict.kind === 'blocked') throw new CadreError('conflict', `${source} could not be merged. ${reason}`);
+  return async (tx) => {
+    await move(tx, change.id, 'reopen', { reason, gate });
+    const feedback =
+      verdict.kind === 'conflict' ? conflictFeedback(verdict.files) : redFeedback(verdict.gate, verdict.baseline);
+    return `Finish the merge of ${source} into ${branch.name}, which is in your workspace and counts as your work. ${feedback}`;
+  };
+}
+
+/** Brings in what others have pushed to the branch. Gives where the remote has it. */
+export async function catchUp(job: BranchJob, remote: Remote): Promise<{ pushed?: string; unfinished?: Unfinished }> {
+  const { name, base, pullRequest } = job.branch;
+  const { branches } = job.targets.repository;
+  const target = job.targets.branch(name);
+  const pushed = await remote.fetch(name, job.signal);
+  const { id: tip } = await target.tip();
+  if (!pushed || (await branches.contains(tip, pushed))) return { pushed };
+  const own = await branches.commitsSince(tip, await branches.tipsOf(base));
+  const isOurs = pullRequest
+    ? await branches.contains(pushed, pullRequest.head)
+    : await branches.contains(pushed, own.at(-1)?.id ?? tip);
+  if (await target.fastForward(pushed)) return { pushed };
+  if (isOurs) return { pushed, unfinished: await merge(job, pushed, `${remote.name}/${name}`) };
+  throw new CadreError(
+    'conflict',
+    `${name} on ${remote.name} has another history than here, and Cadre never forces a push. Rebase your ${name} onto ${pushed.slice(0, 12)} with git, and try again.`,
+  );
+}
+
+/** The newest that is known of the base: the remote's, unless the user's own is ahead and there is no pull request yet. */
+async function latestOfBase({ branch, targets, signal }: BranchJob): Promise<string> {
+  const { branches } = targets.repository;
+  const isPublic = branch.pullRequest?.state === 'open';
+  const fetching = (await branches.remote())?.fetch(branch.base, signal);
+  const fetched = await (isPublic ? fetching : fetching?.catch(() => undefined));
+  const [own] = await branches.tipsOf(branch.base);
+  const latest = fetched && (isPublic || !own || (await branches.contains(fetched, own))) ? fetched : own;
+  if (latest) return latest;
+  throw new CadreError('conflict', `Its base, ${branch.base}, no longer exists.`);
+}
+
+export async function mergeBase(job: BranchJob): Promise<Unfinished | undefined> {
+  return merge(job, await latestOfBase(job), job.branch.base);
+}
+
+/** Has the branch's conversation finish a merge. */
+export function handOverMerge(job: BranchJob, unfinished: Unfinished): Commit {
+  return async (tx) => {
+    await post(tx, addressOf(job), { source: 'gate', text: await unfinished(tx) });
+    return 'The merge has a conflict or fails the checks, so its conversation is finishing it.';
+  };
+}
+
+export async function update(job: BranchJob): Promise<string | Commit> {
+  const { base } = job.branch;
+  const unfinished = await mergeBase(job);
+  if (unfinished) return handOverMerge(job, unfinished);
+  const hasMerged = await job.store.read.changes.count({ runId: job.id, status: 'landed' });
+  return hasMerged ? `Merged ${base}.` : `It already has all of ${base}.`;
+}
+
+/** Lands all of the branch's work in the checkout, as uncommitted changes. */
+export async function apply(job: BranchJob): Promise<string> {
+  const { targets, store } = job;
+  const { name, base, project } = job.branch;
+  const { repository } = targets;
+  const { branches } = repository;
+  const { id: tip } = await targets.branch(name).tip();
+  const bases = await branches.tipsOf(base);
+  const whole = await branches.incoming(tip, bases.length > 0 ? bases : ['HEAD']);
+  const merged = await repository.rebase(whole, await repository.snapshot(await repository.changedFiles(whole)));
+  const title = `Apply ${name}`;
+  const isBegun = (await store.read.changes.count({ runId: job.id })) > 0;
+  if (merged.tree === merged.base && !merged.conflicts && !isBegun) return 'The checkout has all of its work already.';
+  // What was applied before conflicts with its own later versions.
+  const earlier =
+    merged.conflicts && (await store.read.changes.last({ project, branch: null, status: 'landed', title }))?.merges;
+  const change = await changeFor(job, null, tip, earlier ? await branches.incoming(tip, [earlier]) : whole, title);
+  const verdict = change.status === 'landed' ? undefined : await submitForUser(job, targets, change);
+  if (!verdict || verdict.kind === 'landed' || verdict.kind === 'green')
+    return 'Its work is in the checkout, uncommitted.';
+  const { reason, gate } = refusalIn(verdict);
+  throw new CadreError(
+    'conflict',
+    `It was not applied to the checkout. ${reason}${gate ? `\n\n${gateOutput(gate, 2000)}` : ''}`,
+  );
+}

@@ -1,0 +1,140 @@
+import type { Forge, Pull } from '@cadre/forges';
+import { CadreError, type PullRequestText, type Request } from '@cadre/protocol';
+import type { BranchTask, Records } from '@cadre/store';
+import type { Remote, Survey } from '@cadre/workspace';
+import { clip, listed } from '../base/text.ts';
+import { addressOf, type Commit } from '../requests/actor.ts';
+import { askUser, withReason } from '../requests/approvals.ts';
+import { branchOf } from '../requests/branches.ts';
+import { leaveNote, queueJob } from '../requests/mail.ts';
+import { connect, standingOf } from './connect.ts';
+import { describePullRequest } from './description.ts';
+import { type BranchJob, catchUp, handOverMerge } from './merge.ts';
+
+/** CI runs these with the repository's secrets as soon as they are pushed. */
+const CI_FILE =
+  /^\.(github|gitea|forgejo)\/(workflows|actions)\/|^\.(circleci|woodpecker|buildkite)\/|^\.(gitlab-ci|drone|woodpecker|travis|cirrus)\.ya?ml$|^(Jenkinsfile|azure-pipelines\.ya?ml)$|(^|\/)action\.ya?ml$/i;
+
+type Publishing = Extract<BranchTask, { kind: 'publish' }>;
+
+/** For a request whose work has ended. True if its branch is now to be pushed, which keeps it open. */
+export async function queuePublishing(tx: Records, request: Request): Promise<boolean> {
+  const { id: requestId, conversationId, publishes, halted, error } = request;
+  if (!publishes || halted === 'budget') return false;
+  // Nobody is told of half the work. Once it is resumed and has ended, it comes here again.
+  if (publishes !== 'commits' && (error || (await tx.runs.last({ conversationId, requestId }))?.error)) return false;
+  await tx.requests.update(requestId, { publishes: null });
+  const branch = await branchOf(tx, await tx.conversations.get(conversationId));
+  if (!branch) return false;
+  const task: Publishing = { kind: 'publish', opens: publishes === 'pull-request', answers: publishes === 'answer' };
+  await queueJob(tx, { conversationId, requestId }, { kind: 'branch', branchId: branch.id, task });
+  return true;
+}
+
+async function permitPush(job: BranchJob, remote: Remote, commit: string): Promise<void> {
+  const files = (await remote.filesNewIn(commit)).filter((path) => CI_FILE.test(path));
+  if (files.length === 0) return;
+  const { id: branchId, name } = job.branch;
+  const detail = `Push ${name}, which changes what CI runs: ${listed(files)}. CI runs these with the repository's secrets.`;
+  const answer = await askUser(job, `${job.id}:${commit}`, { kind: 'forge', act: 'push', branchId, detail });
+  if (answer.decision !== 'deny') return;
+  await job.store.write((tx) => tx.approvals.updateAll({ key: `${job.id}:${commit}` }, { key: job.id }));
+  throw new CadreError(
+    'conflict',
+    withReason(`${name} was not pushed, since its change to ${listed(files)} was declined.`, answer),
+  );
+}
+
+/** Its pull request, if that is still open. Commits that were pushed to one that has ended would go unseen. */
+async function stillOpen({ store, branch }: BranchJob, forge: Forge, opens: boolean): Promise<Pull | undefined> {
+  if (branch.pullRequest?.state !== 'open') return undefined;
+  const pull = await forge.pull(branch.pullRequest.number);
+  if (pull.state === 'open') return pull;
+  await store.write((tx) =>
+    tx.branches.updateAll({ id: branch.id }, { pullRequest: standingOf(pull, branch.pullRequest) }),
+  );
+  if (opens) return undefined;
+  throw new CadreError(
+    'conflict',
+    `Pull request #${pull.number} has been ${pull.state}, so the new commits on ${branch.name} were not pushed. Open another for them.`,
+  );
+}
+
+async function open(job: BranchJob, forge: Forge, { commits }: Survey, given: PullRequestText): Promise<Pull> {
+  const { branch, store, targets } = job;
+  const { mask } = targets.around.shell.secrets;
+  const { title, body } = await describePullRequest(store.read, branch, commits, given);
+  const base = (await forge.headOf(branch.base)) ? branch.base : await forge.defaultBranch();
+  return forge.openPull({ head: branch.name, base, title: mask(title), body: mask(body), draft: given.draft ?? false });
+}
+
+async function answer(
+  { store, requestId, conversation, targets }: BranchJob,
+  forge: Forge,
+  pull: Pull,
+  pushed: string | undefined,
+): Promise<void> {
+  const said = (await store.read.runs.last({ conversationId: conversation.id, requestId }))?.text;
+  const held = await store.read.changes.count({ requestId, status: 'held' });
+  const facts = [
+    pushed ? `Pushed ${pushed}.` : 'Nothing was pushed.',
+    held > 0 && 'Some of the work did not pass the checks, and is held.',
+  ];
+  const text = [said && clip(said, 6000), facts.filter(Boolean).join(' ')].filter(Boolean).join('\n\n');
+  await forge.comment(pull.number, requestId, targets.around.shell.secrets.mask(text));
+}
+
+/** Pushes the branch, and opens or answers its pull request. Each step can be repeated, so a crash duplicates nothing. */
+export async function publish(job: BranchJob, task: Publishing): Promise<string | Commit> {
+  const { branch, targets, signal, requestId } = job;
+  const { name } = branch;
+  const { branches } = targets.repository;
+  const { remote, forge } = await connect(job.forges, targets.repository);
+  const known = await stillOpen(job, forge, task.opens);
+  if (!known && !task.opens) return `${name} has no open pull request, so nothing was pushed.`;
+  if (!known && name === (await forge.defaultBranch()))
+    throw new CadreError(
+      'conflict',
+      `${name} is the repository's default branch. A pull request needs a branch of its own.`,
+    );
+
+  const { pushed, unfinished } = await catchUp(job, remote);
+  if (unfinished) {
+    return async (tx) => {
+      await tx.requests.update(requestId, {
+        publishes: task.opens ? 'pull-request' : task.answers ? 'answer' : 'commits',
+      });
+      return handOverMerge(job, unfinished)(tx);
+    };
+  }
+  const { id: tip } = await targets.branch(name).tip();
+  const survey = await branches.survey(name, branch.base);
+  if (!survey || (!known && survey.commits.length === 0))
+    return tell(job, `${name} has no commits of its own, so no pull request was opened.`);
+  if (tip !== pushed) {
+    await permitPush(job, remote, tip);
+    await remote.push(name, tip, signal);
+  }
+  const pull = known ?? (await open(job, forge, survey, task.text ?? {}));
+  if (task.answers) await answer(job, forge, pull, tip === branch.pullRequest?.head ? undefined : tip);
+  const news = known
+    ? `${name} is pushed to pull request #${pull.number}: ${pull.url}`
+    : `Pull request #${pull.number} is open: ${pull.url}`;
+  return async (tx) => {
+    const now = await tx.branches.find(branch.id);
+    const pullRequest = standingOf(pull, now?.pullRequest ?? null, tip);
+    await tx.branches.updateAll(
+      { id: branch.id },
+      { pullRequest, base: pull.base, problem: null, updatedAt: Date.now() },
+    );
+    await tx.requests.update(requestId, { error: null });
+    return task.text ? news : tell(job, news)(tx);
+  };
+}
+
+function tell(job: BranchJob, text: string): Commit {
+  return async (tx) => {
+    await leaveNote(tx, addressOf(job), { source: 'notice', text });
+    return text;
+  };
+}

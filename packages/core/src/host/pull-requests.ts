@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Forge } from '@cadre/forges';
+import { type Branch, codeOf, messageOf } from '@cadre/protocol';
+import { Repository } from '@cadre/workspace';
+import type { Location } from '../base/location.ts';
+import { repositoryOptions } from '../changes/surroundings.ts';
+import { type Connection, connect } from '../forge/connect.ts';
+import { look } from '../forge/look.ts';
+import type { Services } from './services.ts';
+
+const USUAL_POLL_SECONDS = 60;
+
+export interface Round {
+  requestIds: string[];
+  problems: string[];
+}
+
+export function repositoryAt(services: Services, { checkout }: Location): Repository {
+  return new Repository(checkout, repositoryOptions(services));
+}
+
+/** Looks at the open pull requests that are due. One that cannot be seen keeps its last known state, and says why. */
+export async function lookAtAll(
+  services: Services,
+  isDue: (branch: Branch, forge: Forge) => boolean,
+  project?: string,
+): Promise<Round> {
+  const { store, forges, shell } = services;
+  const round: Round = { requestIds: [], problems: [] };
+  const connections = new Map<string, Promise<Connection>>();
+  for (const { id } of await store.read.branches.all({ project })) {
+    const branch = await store.read.branches.find(id);
+    if (branch?.pullRequest?.state !== 'open' || !existsSync(branch.checkout)) continue;
+    const { number } = branch.pullRequest;
+    try {
+      const repository = repositoryAt(services, branch);
+      const connecting = connections.get(branch.checkout) ?? connect(forges, repository);
+      connections.set(branch.checkout, connecting);
+      const connection = await connecting;
+      const requestId =
+        isDue(branch, connection.forge) && (await look({ ...connection, store, repository }, branch, number));
+      if (requestId) round.requestIds.push(requestId);
+    } catch (error) {
+      if (codeOf(error) === 'internal') services.logError('looking at a pull request', error);
+      const problem = shell.secrets.mask(messageOf(error));
+      round.problems.push(`#${number} (${branch.name}): ${problem}`);
+      if (problem !== branch.problem) await store.write((tx) => tx.branches.updateAll({ id }, { problem }));
+    }
+  }
+  return round;
+}
+
+/** For a process that stays up. Gives the function that ends it. */
+export function watchPullRequests(services: Services): () => void {
+  const stop = new AbortController();
+  const lookedAt = new Map<string, number>();
+  const isDue = ({ id }: Branch, { pollSeconds }: Forge): boolean => {
+    if (performance.now() < (lookedAt.get(id) ?? Number.NEGATIVE_INFINITY) + pollSeconds * 1000) return false;
+    lookedAt.set(id, performance.now());
+    return true;
+  };
+  const watch = async (): Promise<void> => {
+    for (;;) {
+      await lookAtAll({ ...services, store: services.store.patient() }, isDue).catch((error) =>
+        services.logError('watching pull requests', error),
+      );
+      const intervals = Object.values(services.homeSettings().config.forges).map(({ pollSeconds }) => pollSeconds);
+      await sleep(Math.min(USUAL_POLL_SECONDS, ...intervals) * 1000, undefined, { signal: stop.signal, ref: false });
+    }
+  };
+  watch().catch((error) => stop.signal.aborted || services.logError('watching pull requests', error));
+  return () => stop.abort();
+}
