@@ -62,11 +62,11 @@ test('a specialist’s failure, its work and its Stop show in its lead’s chat'
   await link(page, 'Open Bo').click();
   await see(page.getByRole('log'), 'Brief');
   await send(page, 'Once more.');
-  await inspect(page, 'specialist-stop', 'Stop stops only Bo, not Ada.');
+  await inspect(page, 'specialist-stop', 'Stop applies only to Bo, not to Ada.');
   await link(page, 'Lead').click();
   await see(page, 'Bo is still at work');
   await page.getByRole('navigation', { name: 'Cadre' }).getByRole('img', { name: 'Working' }).waitFor();
-  await see(page, 'Stop also stops Bo.');
+  await see(page, 'Stop includes Bo.');
   await button(page, 'Stop').click();
   await button(page, 'Stop').waitFor({ state: 'detached' });
 });

@@ -11,9 +11,18 @@ const MEANINGS = {
   'attachment-refused': 'An image or PDF could not be shown to the model, which answered without it.',
 };
 
-/** A note on a run that is a bare code. The others are sentences. */
+/** The notes that begin with a code and go on with the details. */
+const OPENINGS: [code: string, words: string][] = [
+  ['hook-failed:', 'A hook failed:'],
+  ['mcp-server-unavailable:', 'An MCP server could not be used:'],
+  ['settings-invalid,', 'The settings hold a mistake,'],
+];
+
+/** A note on a run that is a bare code. */
 export type NoteCode = keyof typeof MEANINGS;
 
 export function explainNote(note: string): string {
-  return Object.hasOwn(MEANINGS, note) ? MEANINGS[note as NoteCode] : note;
+  if (Object.hasOwn(MEANINGS, note)) return MEANINGS[note as NoteCode];
+  const [code = '', words = ''] = OPENINGS.find(([opening]) => note.startsWith(opening)) ?? [];
+  return words + note.slice(code.length);
 }

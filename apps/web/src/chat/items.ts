@@ -43,7 +43,7 @@ export type Item = { key: string; at: number; seq?: number } & (
   | { kind: 'fragment'; text: string; opensTurn: boolean }
   | { kind: 'cleared' | 'rewound' }
   | { kind: 'halt'; halt: Halt; isTitled: boolean }
-  | { kind: 'ended'; run: Run }
+  | { kind: 'ended' | 'notes'; run: Run }
   | { kind: 'gate'; result: GateResult; changes: Change[] }
   | { kind: 'change'; change: Change }
   | { kind: 'question'; asked: Overview['questions'][number]; asker: Conversation | undefined }
@@ -125,10 +125,10 @@ function workItems(conversation: Conversation, { conversations, changes, gates, 
 const endOf = ({ startedAt, endedAt }: Run): number => endedAt ?? startedAt;
 
 /** How its runs were cut short. A request that can go on says so in their place, or at the very end if it is the present one. */
-function endingItems({ id }: Conversation, overview: Overview): Item[] {
+function endingItems({ id, parentId }: Conversation, overview: Overview): Item[] {
   const closing = overview.conversations.find((one) => one.id === id)?.halt;
   const own = overview.runs.filter(({ conversationId }) => conversationId === id);
-  const lastRunOf = ({ requestId }: Halt): Run | undefined => own.findLast((run) => run.requestId === requestId);
+  const lastRunOf = ({ requestId }: Halt | Run): Run | undefined => own.findLast((run) => run.requestId === requestId);
   const earlier = overview.halts.filter((halt) => halt.conversationId === id && halt.requestId !== closing?.requestId);
   const halted = earlier.map((halt): Item => {
     const run = lastRunOf(halt);
@@ -137,10 +137,19 @@ function endingItems({ id }: Conversation, overview: Overview): Item[] {
     return { key: halt.requestId, at, kind: 'halt', halt, isTitled: isUsersCard(overview, halt.requestId) };
   });
   const explained = (closing ? [...earlier, closing] : earlier).map(lastRunOf);
-  const ended = own.filter(
-    (run) => run.status === 'interrupted' || (run.status === 'failed' && !explained.includes(run)),
-  );
+  // One that was taken up again by a later run was not stopped.
+  const isStopped = (run: Run): boolean =>
+    run.status === 'interrupted' && (parentId !== null || lastRunOf(run) === run);
+  const ended = own.filter((run) => isStopped(run) || (run.status === 'failed' && !explained.includes(run)));
   return [...ended.map((run): Item => ({ key: run.id, at: endOf(run), kind: 'ended', run })), ...halted];
+}
+
+/** A run's notes stand under its final reply. These are for the runs that ended without one. */
+function noteItems({ id }: Conversation, { runs }: Overview, said: Item[]): Item[] {
+  const answered = new Set(said.map((item) => item.kind === 'reply' && item.reply.calls.length === 0 && item.runId));
+  return runs
+    .filter((run) => run.conversationId === id && run.endedAt && run.notes.length > 0 && !answered.has(run.id))
+    .map((run) => ({ key: `notes ${run.id}`, at: endOf(run), kind: 'notes', run }));
 }
 
 /** Leaves out what happened among entries that were taken out. Work that is there to be seen stays. */
@@ -163,7 +172,11 @@ export function itemsOf(
   const said = entryItems(entries, inbox, hasEarlier);
   if (!overview) return said;
   const since = hasEarlier ? (entries[0]?.at ?? 0) : 0;
-  const around = [...workItems(conversation, overview), ...endingItems(conversation, overview)];
+  const around = [
+    ...workItems(conversation, overview),
+    ...noteItems(conversation, overview, said),
+    ...endingItems(conversation, overview),
+  ];
   return [...said, ...around.filter(({ at }) => at >= since).filter(outlivesRewinding(entries))].sort(
     (a, b) => a.at - b.at,
   );

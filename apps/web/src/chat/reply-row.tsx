@@ -40,6 +40,14 @@ function Facts({ verb, facts }: { verb: string; facts: { id: string; text: strin
   );
 }
 
+export function Notes({ run }: { run: Run }): ReactNode {
+  return run.notes.map((note) => (
+    <p key={note} className="mt-1 text-xs wrap-anywhere text-warn">
+      <Worded text={inScreenWords(explainNote(note))} />
+    </p>
+  ));
+}
+
 interface FootnoteProps {
   conversationId: string;
   reply: Reply;
@@ -55,11 +63,7 @@ function Footnote({ conversationId, reply, run, turn }: FootnoteProps): ReactNod
         {dotted(describeModel(reply), turn.costUsd > 0 && `${turn.isWhole ? '' : 'at least '}${money(turn.costUsd)}`)}
         {reply.stop === 'refused' && <Badge tone="warn">The model refused</Badge>}
       </div>
-      {run?.notes.map((note) => (
-        <p key={note} className="mt-1 text-warn">
-          <Worded text={inScreenWords(explainNote(note))} />
-        </p>
-      ))}
+      {run && <Notes run={run} />}
       <Facts verb="Was given" facts={turn.recalled} />
       <Facts verb="Remembered" facts={captured.filter(({ runId }) => runId === run?.id)} />
     </div>

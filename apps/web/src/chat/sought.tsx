@@ -11,7 +11,7 @@ export function Sought({ onShown, children }: { onShown(): void; children: React
     <div
       ref={row}
       aria-current
-      className="-mx-2 flow-root scroll-mt-24 rounded-lg bg-accent/5 px-2 pb-2 ring-1 ring-accent/40"
+      className="-mx-2 mt-2 flow-root scroll-mt-24 rounded-lg bg-accent/5 px-2 pb-2 ring-1 ring-accent/40"
     >
       {children}
     </div>

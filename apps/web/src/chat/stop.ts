@@ -23,9 +23,9 @@ export function describeStop(overview: Overview, { id, parentId }: Conversation,
   const tasks = overview.tasks.filter((task) => teams.includes(task.teamId ?? '') && isOpen(task));
   const others = namesOf(helpers, nameOf);
   const cancels = tasks.length > 0 ? ` It cancels the team’s ${plural(tasks.length, 'open task')}.` : '';
-  if (parent) return `Stop stops only ${listed([nameOf(self), ...others])}, not ${nameOf(parent)}.${cancels}`;
+  if (parent) return `Stop applies only to ${listed([nameOf(self), ...others])}, not to ${nameOf(parent)}.${cancels}`;
 
-  const also = others.length > 0 ? `Stop also stops ${listed(others)}.` : cancels && 'Stop ends the team’s work.';
+  const also = others.length > 0 ? `Stop includes ${listed(others)}.` : cancels && 'Stop ends the team’s work.';
   const hasCards = overview.requests.some(({ isCard, settled }) => isCard && !settled);
   return `${also}${cancels}${hasCards ? ' Your cards on the board go on.' : ''}`.trim();
 }

@@ -17,7 +17,7 @@ import { type Item, itemsOf } from './items.ts';
 import { LiveRow } from './live-row.tsx';
 import { MessageRow, UnreadMessage } from './message-row.tsx';
 import { EndedRun, HaltRow, Rule } from './outcome.tsx';
-import { FragmentRow, ReplyRow } from './reply-row.tsx';
+import { FragmentRow, Notes, ReplyRow } from './reply-row.tsx';
 import { ShowEarlier } from './show-earlier.tsx';
 import { Sought } from './sought.tsx';
 import { namesOf } from './stop.ts';
@@ -49,6 +49,8 @@ function Row({ conversation, item }: { conversation: Conversation; item: Item })
       return <FragmentRow conversation={conversation} item={item} />;
     case 'halt':
       return <HaltRow halt={item.halt} isTitled={item.isTitled} />;
+    case 'notes':
+      return <Notes run={item.run} />;
     case 'ended':
       return <EndedRun run={item.run} />;
     case 'gate':

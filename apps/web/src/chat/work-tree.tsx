@@ -23,7 +23,9 @@ function Branch({ overview, worker }: { overview: Overview; worker: Worker }): R
             <span className="block truncate text-xs text-muted">{worker.title}</span>
           )}
         </span>
-        <span className="text-xs text-muted tabular-nums">{money(worker.usage.costUsd)}</span>
+        {worker.usage.costUsd > 0 && (
+          <span className="text-xs text-muted tabular-nums">{money(worker.usage.costUsd)}</span>
+        )}
       </NavLink>
       <ul className="ml-3.5 border-l pl-1.5 empty:hidden">
         {children.map((child) => (

@@ -18,7 +18,8 @@ function Subfolders({ path, onEnter }: { path: string; onEnter(path: string): vo
   return (
     <div className="h-64 overflow-y-auto rounded-lg border p-1">
       {error && <p className="p-2 wrap-break-word text-muted">{error.message}</p>}
-      {data?.parent && (
+      {data?.isPartial && data.folders.length === 0 && <p className="p-2 text-muted">No folder matches.</p>}
+      {data?.parent && !data.isPartial && (
         <button type="button" className="row text-muted" onClick={() => onEnter(data.parent ?? path)}>
           <CornerLeftUp /> Up one folder
         </button>

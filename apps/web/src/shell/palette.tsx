@@ -62,7 +62,11 @@ function useConversations(search: string): { choices: Choice[]; isCurrent: boole
   const choices = (found.data?.conversations ?? []).map(({ match, ...conversation }) => ({
     key: conversation.id,
     name: conversation.title || nameOf(conversation),
-    detail: dotted(nameOf(conversation), folderName(conversation.project), moment(match?.at ?? conversation.updatedAt)),
+    detail: dotted(
+      conversation.kind !== 'home' && nameOf(conversation),
+      folderName(conversation.project),
+      moment(match?.at ?? conversation.updatedAt),
+    ),
     excerpt: match?.excerpt ?? troubleOf(conversation),
     marks: <ConversationMarks conversation={conversation} />,
     icon: MessageSquare,

@@ -1,4 +1,4 @@
-import { ChevronsUpDown, FolderOpen } from 'lucide-react';
+import { ChevronsUpDown, FolderOpen, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { useApi } from '../api/queries.ts';
@@ -31,6 +31,11 @@ export function ProjectMenu(): ReactNode {
       <MenuItem onSelect={pickProject}>
         <FolderOpen /> Open a project…
       </MenuItem>
+      {cwd && (
+        <MenuItem onSelect={() => navigate('/settings/project')}>
+          <Trash2 /> Remove this project…
+        </MenuItem>
+      )}
     </Menu>
   );
 }
