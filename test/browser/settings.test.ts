@@ -76,7 +76,7 @@ test('a project’s rules, gate, review and trust are edited from two tabs, and 
   expect([folders.map(({ path }) => path), isPartial]).toEqual([[cwd], true]);
 });
 
-test('an agent’s form keeps what was typed and the file its comments, and a deleted agent’s chat can be read', async () => {
+test('agents are edited and deleted, with typed text and comments kept; usage and forges tell the truth', async () => {
   const { world, server, page, id } = await openChat({
     script: { lead: say('Good day.') },
   });
@@ -117,4 +117,19 @@ test('an agent’s form keeps what was typed and the file its comments, and a de
   await page.goto(`${server.url}/settings/usage`);
   await see(page.getByRole('row', { name: /local\/odd/ }), 'No price');
   await see(page, 'The latest request used 1.');
+
+  await link(page, 'Forges').click();
+  await button(page, 'Add a forge').click();
+  await field(page, 'Address').fill(world.model.url);
+  await field(page, 'Token').fill('forge-token-1c9e');
+  await save(page);
+  await button(page, `Edit ${world.model.url}`).click();
+  await field(page, 'Seconds between looks').fill('300');
+  await save(page);
+  await see(page, 'every 300 s');
+  expect(await server.api('GET /forges')).toMatchObject({ forges: [{ type: 'gitea', hasToken: true }] });
+  expect(await page.evaluate('document.body.innerHTML + JSON.stringify(localStorage)')).not.toContain('forge-token');
+  await button(page, `Remove ${world.model.url}`).click();
+  await confirm(page, 'Remove');
+  await see(page, 'None yet.');
 });

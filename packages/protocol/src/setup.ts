@@ -71,6 +71,27 @@ export const ProviderEdit = z.strictObject({
 });
 export type ProviderEdit = z.infer<typeof ProviderEdit>;
 
+export const ForgeSummary = z.object({
+  id: z.string(),
+  type: z.enum(['github', 'gitea']),
+  /** As it is written, which may be with a variable. */
+  url: z.string(),
+  pollSeconds: z.number(),
+  hasToken: z.boolean(),
+  /** False while its address names a variable that gives none. */
+  isUsable: z.boolean(),
+});
+export type ForgeSummary = z.infer<typeof ForgeSummary>;
+
+export const ForgeEdit = z.strictObject({
+  type: ForgeSummary.shape.type.optional(),
+  url: z.string().trim().max(2000).optional(),
+  /** The token itself, or `${VARIABLE}`; null removes it. It is never sent back. */
+  token: z.string().max(10_000).nullish(),
+  pollSeconds: z.int().positive().nullish(),
+});
+export type ForgeEdit = z.infer<typeof ForgeEdit>;
+
 export const Routing = z.object({
   defaultProvider: z.string().nullish(),
   tiers: z.partialRecord(z.enum(MODEL_TIERS), z.string().nullable()),

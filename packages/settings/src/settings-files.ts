@@ -1,9 +1,19 @@
 import { resolve } from 'node:path';
-import type { Agent, AgentEdit, BudgetConfig, Config, ProviderEdit, Routing } from '@cadre/protocol';
+import type {
+  Agent,
+  AgentEdit,
+  BudgetConfig,
+  Config,
+  ForgeEdit,
+  ForgeSummary,
+  ProviderEdit,
+  Routing,
+} from '@cadre/protocol';
 import type * as z from 'zod';
 import { type HomeConfig, readHomeConfig } from './config/home-config.ts';
 import { removeAgent, saveAgent } from './edits/agent-edits.ts';
 import { saveBudget, saveRouting } from './edits/config-edits.ts';
+import { listForges, removeForge, saveForge } from './edits/forge-edits.ts';
 import { editGate, type GateEdit, projectDraft, saveLanding } from './edits/project-edits.ts';
 import { removeProvider, saveProvider } from './edits/provider-edits.ts';
 import { Sources } from './files/sources.ts';
@@ -64,6 +74,18 @@ export class SettingsFiles {
 
   removeProvider(id: string): void {
     removeProvider(id, this.#soundHome(), this.#places, this.#env);
+  }
+
+  forges(): ForgeSummary[] {
+    return listForges(this.#soundHome());
+  }
+
+  saveForge(id: string, edit: ForgeEdit): void {
+    saveForge(id, edit, this.#soundHome(), this.#places);
+  }
+
+  removeForge(id: string): void {
+    removeForge(id, this.#soundHome(), this.#places);
   }
 
   saveRouting(routing: z.infer<typeof Routing>): void {

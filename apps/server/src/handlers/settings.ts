@@ -4,14 +4,18 @@ import type { HandlersUnder } from './handler.ts';
 export function settingHandlers({
   projects,
   agents,
+  forges,
   spending,
   memory,
-}: Cadre): HandlersUnder<'agents' | 'usage' | 'budget' | 'memories'> {
+}: Cadre): HandlersUnder<'agents' | 'forges' | 'usage' | 'budget' | 'memories'> {
   return {
     'GET /agents': ({ query }) => ({ agents: agents.roster(query.cwd), templates: agents.templates() }),
     'PUT /agents/:id': ({ id, query, body }) => agents.save(id, body, query.cwd),
     'DELETE /agents/:id': ({ id, query }) => agents.remove(id, query.cwd),
     'POST /agents/draft': ({ body }) => agents.draft(body.description),
+    'GET /forges': () => ({ forges: forges.list() }),
+    'PUT /forges/:id': ({ id, body }) => forges.save(id, body),
+    'DELETE /forges/:id': ({ id }) => forges.remove(id),
     'GET /usage': ({ query }) => spending.overLast(query.days),
     'PUT /budget': ({ body }) => spending.setBudget(body),
     'GET /memories': async ({ query: { cwd, ...query } }) => ({

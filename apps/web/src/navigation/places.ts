@@ -1,4 +1,5 @@
 import {
+  Anvil,
   Bot,
   Brain,
   ChartColumn,
@@ -28,6 +29,7 @@ export const SETTINGS: Place[] = [
   { name: 'Agents', href: '/settings/agents', icon: Bot },
   { name: 'Providers', href: '/settings/providers', icon: Plug },
   { name: 'Project', href: '/settings/project', icon: FolderCog },
+  { name: 'Forges', href: '/settings/forges', icon: Anvil },
   { name: 'Memory', href: '/settings/memory', icon: Brain },
   { name: 'Usage', href: '/settings/usage', icon: ChartColumn },
 ];

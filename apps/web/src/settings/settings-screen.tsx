@@ -5,6 +5,7 @@ import { NoProject } from '../navigation/no-project.tsx';
 import { SETTINGS } from '../navigation/places.ts';
 import { Body, Header, Tabs } from '../ui/page.tsx';
 import { Agents } from './agents/agents.tsx';
+import { Forges } from './forges.tsx';
 import { Memory } from './memory.tsx';
 import { ProjectSettings } from './project/project.tsx';
 import { Removal } from './project/removal.tsx';
@@ -31,6 +32,7 @@ export function SettingsScreen(): ReactNode {
             {cwd ? <ProjectSettings cwd={cwd} /> : <NoProject />}
             {cwd && <Removal cwd={cwd} />}
           </Route>
+          <Route path="/settings/forges" component={Forges} />
           <Route path="/settings/memory" component={Memory} />
           <Route path="/settings/usage" component={Usage} />
           <Redirect to="/settings/agents" replace />

@@ -12,6 +12,7 @@ import { Board } from './board.ts';
 import { Branches } from './branches.ts';
 import { Changes } from './changes.ts';
 import { Conversations } from './conversations.ts';
+import { ForgeSetup } from './forge-setup.ts';
 import { removeProject } from './project-removal.ts';
 import { Projects } from './projects.ts';
 import { ProviderSetup } from './providers.ts';
@@ -38,6 +39,7 @@ export class Cadre {
   readonly projects: Projects;
   readonly agents: Agents;
   readonly providers: ProviderSetup;
+  readonly forges: ForgeSetup;
   readonly spending: Spending;
   readonly memory: Memory;
   readonly places: Places;
@@ -60,6 +62,7 @@ export class Cadre {
     this.projects = new Projects(services);
     this.agents = new Agents(services);
     this.providers = new ProviderSetup(services);
+    this.forges = new ForgeSetup(services);
     this.spending = new Spending(services);
     this.memory = services.memory;
     this.places = services.places;

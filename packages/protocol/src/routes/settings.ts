@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Fact } from '../facts.ts';
-import { Agent, AgentEdit, Budget } from '../setup.ts';
+import { Agent, AgentEdit, Budget, ForgeEdit, ForgeSummary } from '../setup.ts';
 import { Usage } from '../transcript.ts';
 import { count, done, maybeInProject, type Route } from './route.ts';
 
@@ -26,6 +26,14 @@ export const settingRoutes = {
     body: z.object({ description: z.string().trim().min(1).max(10_000) }),
     response: Agent.pick({ id: true, name: true, role: true, systemPrompt: true }),
   },
+
+  'GET /forges': { summary: 'The forges that are configured', response: z.object({ forges: z.array(ForgeSummary) }) },
+  'PUT /forges/:id': {
+    summary: 'Adds or edits a forge. Another host needs its token anew',
+    body: ForgeEdit,
+    response: done,
+  },
+  'DELETE /forges/:id': { summary: 'Removes a forge and its stored token', response: done },
 
   'GET /usage': {
     summary: 'Spend by day, agent and model',

@@ -41,7 +41,7 @@ export function readHomeConfig(places: Places, env: NodeJS.ProcessEnv): HomeConf
     const onUnset = (name: string): void => warn(['security', 'allowWrite', index], `names ${name}, which is not set.`);
     return expandTilde(expand(path, env, onUnset), places.userHome);
   });
-  const forges = resolveForges(layer.content.forges ?? {}, env, warn);
+  const forges = resolveForges(layer.content.forges ?? {}, { places, env, sources }, warn);
   const config = { ...merged, providers, forges, security: { ...merged.security, allowWrite } };
   for (const [path, id, model] of routedProviders(config.routing)) {
     if (!Object.hasOwn(providers, id)) warn(path, `names the provider "${id}", which is not configured.`);

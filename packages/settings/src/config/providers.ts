@@ -71,8 +71,8 @@ function vendorKey(type: string, env: NodeJS.ProcessEnv): string | undefined {
   return env[`${type.toUpperCase()}_API_KEY`]?.trim();
 }
 
-function readKey(apiKeyFile: string, { places, sources, warn }: ProviderContext): string | undefined {
-  const path = keyPath(apiKeyFile, places);
+export function readKey(file: string, { places, sources, warn }: Omit<ProviderContext, 'env'>): string | undefined {
+  const path = keyPath(file, places);
   const key = sources.text(path, 'warning');
   if (!key?.trim()) warn(`has no key, because ${path} is missing or empty.`);
   return key;

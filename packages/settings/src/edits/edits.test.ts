@@ -183,6 +183,24 @@ describe('providers', () => {
   });
 });
 
+it("keeps a forge's token in a private file, for its host alone", () => {
+  const world = scratch({}, { MINE: 'from-env' });
+  const tokenAfter = (edit) => {
+    world.files.saveForge('work', edit);
+    return [world.load().config.forges.work.token, readdirSync(world.path('home/keys')).length];
+  };
+  expect(tokenAfter({ type: 'gitea', url: 'http://localhost:1', token: 'first' })).toEqual(['first', 1]);
+  expect(world.load().secrets).toEqual(['first']);
+  expect(world.read('home/config.yaml') + JSON.stringify(world.files.forges())).not.toContain('first');
+  expect(tokenAfter({ url: 'http://localhost:1/git', token: '', pollSeconds: 5 })).toEqual(['first', 1]);
+  expect(tokenAfter({ token: '${MINE}' })).toEqual(['from-env', 0]);
+  expect(tokenAfter({ url: 'http://localhost:2' })).toEqual([undefined, 0]);
+  expect(() => tokenAfter({ url: 'nowhere', token: 'lost' })).toThrow(refusal('invalid-input'));
+  expect(tokenAfter({ token: 'second' })).toEqual(['second', 1]);
+  world.files.removeForge('work');
+  expect([world.files.forges(), readdirSync(world.path('home/keys'))]).toEqual([[], []]);
+});
+
 describe('agents', () => {
   it('keeps the default roster when the first is saved', () => {
     const world = scratch();

@@ -1,19 +1,13 @@
-import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { CadreError, type ProviderConfig, type ProviderEdit } from '@cadre/protocol';
 import { type HomeConfig, routedProviders } from '../config/home-config.ts';
-import { impliedProviders, keyPath } from '../config/providers.ts';
+import { impliedProviders } from '../config/providers.ts';
 import { homeConfigSchema } from '../config/schema.ts';
-import { hasVariable } from '../config/variables.ts';
 import { isMap } from '../files/fields.ts';
 import { quote } from '../files/nearest.ts';
 import type { Places } from '../places.ts';
 import { PRIVATE } from './config-edits.ts';
-import { writeAtomically } from './write-file.ts';
+import { removeStoredKey, saveWithKey } from './stored-keys.ts';
 import { YamlDraft } from './yaml-draft.ts';
-
-const KEYS_FOLDER = 'keys';
 
 export function saveProvider(
   id: string,
@@ -32,14 +26,10 @@ export function saveProvider(
   if (models) setModels(draft, [...path, 'models'], models, before);
 
   const key = apiKey?.trim() || undefined;
-  // A new file for each key, so that no moment pairs one address with the other's key.
-  const keyFile = key && !hasVariable(key) ? `${KEYS_FOLDER}/${randomUUID()}` : undefined;
-  const dropsKey = key !== undefined || (before !== undefined && changesHost(before, edit));
-  if (dropsKey) draft.patch(path, { apiKey: (keyFile ? null : key) ?? null, apiKeyFile: keyFile ?? null });
-  draft.check(homeConfigSchema());
-  if (keyFile) writeAtomically(keyPath(keyFile, places), `${key}\n`, PRIVATE);
-  draft.save(homeConfigSchema(), PRIVATE);
-  if (dropsKey) removeStoredKey(id, home, places);
+  if (key !== undefined || (before !== undefined && changesHost(before, edit))) {
+    saveWithKey(draft, [...path, 'apiKey'], key, places);
+    removeStoredKey(keyFileOf(id, home), home, places);
+  } else draft.save(homeConfigSchema(), PRIVATE);
 }
 
 /** Takes the routing that names it along. */
@@ -49,7 +39,7 @@ export function removeProvider(id: string, home: HomeConfig, places: Places, env
   draft.remove(['providers', id]);
   for (const [path, named] of routedProviders(home.config.routing)) if (named === id) draft.remove(path);
   draft.save(homeConfigSchema(), PRIVATE);
-  removeStoredKey(id, home, places);
+  removeStoredKey(keyFileOf(id, home), home, places);
 }
 
 function find(id: string, { config }: HomeConfig): ProviderConfig | undefined {
@@ -92,11 +82,6 @@ function changesHost(
   return destination(before) !== destination({ type, preset, baseUrl });
 }
 
-/** Only a file in Cadre's own folder for keys, and only if no other provider reads it. */
-function removeStoredKey(id: string, home: HomeConfig, places: Places): void {
-  const { [id]: provider, ...others } = home.layer.content.providers ?? {};
-  if (!provider?.apiKeyFile) return;
-  const path = keyPath(provider.apiKeyFile, places);
-  const isShared = Object.values(others).some(({ apiKeyFile }) => apiKeyFile && keyPath(apiKeyFile, places) === path);
-  if (dirname(path) === join(places.home, KEYS_FOLDER) && !isShared) rmSync(path, { force: true });
+function keyFileOf(id: string, { layer }: HomeConfig): string | undefined {
+  return layer.content.providers?.[id]?.apiKeyFile;
 }
