@@ -57,6 +57,10 @@ export const queryClient = new QueryClient({
   }),
 });
 
+/** No event tells of a saved setting, so the tabs tell each other. */
+const otherTabs = new BroadcastChannel('acted');
+otherTabs.onmessage = () => void queryClient.invalidateQueries();
+
 /** Reads a route and keeps it fresh; with no input it waits. */
 export function useApi<Name extends ReadRoute>(
   name: Name,
@@ -90,6 +94,7 @@ export function useTask<Input = void, Output = unknown>(
     mutationFn: perform,
     onSettled: (_output, _error, input) => {
       underWay.delete(hashKey([input]));
+      otherTabs.postMessage(null);
       void queryClient.invalidateQueries();
     },
   });

@@ -40,6 +40,7 @@ const WORDS: Record<ToolName, [verb: string, subject?: string]> = {
   submit_plan: ['Submit a plan'],
   write_team_memory: ['Note', 'key'],
   read_team_memory: ['Read team notes', 'key'],
+  open_pull_request: ['Open a pull request', 'title'],
   memory_search: ['Search memory for', 'query'],
   memory_expand: ['Open a memory'],
 };
