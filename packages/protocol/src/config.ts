@@ -31,7 +31,11 @@ export interface ProviderConfig {
   maxConcurrent: number;
   /** Discovered when left out. */
   models?: ModelConfig[];
+  /** Discovers models beside the stated ones, which then only add to those or correct them. */
+  discover?: boolean;
 }
+
+export const discoversModels = ({ models, discover }: ProviderConfig): boolean => !models || discover === true;
 
 /** A gate or setup command. Without `args`, `command` is a shell line. */
 export interface CommandConfig {

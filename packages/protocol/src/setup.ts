@@ -67,9 +67,23 @@ export const ProviderEdit = z.strictObject({
   apiKey: z.string().max(10_000).optional(),
   baseUrl: z.url({ protocol: /^https?$/ }).nullish(),
   enabled: z.boolean().optional(),
+  maxConcurrent: z.int().positive().optional(),
+  /** Whether its own list is added to the stated models. */
+  discover: z.boolean().nullish(),
   models: z.array(z.object({ id: z.string().min(1), enabled: z.boolean().optional() })).nullish(),
 });
 export type ProviderEdit = z.infer<typeof ProviderEdit>;
+
+/** Null goes back to what the provider or the catalogue says. */
+export const ModelEdit = z.strictObject({
+  id: z.string().trim().min(1).max(500),
+  /** The id that is being corrected. */
+  was: z.string().optional(),
+  enabled: z.boolean().optional(),
+  contextWindow: z.int().positive().nullish(),
+  price: z.object({ input: z.number().nonnegative(), output: z.number().nonnegative() }).nullish(),
+});
+export type ModelEdit = z.infer<typeof ModelEdit>;
 
 export const ForgeSummary = z.object({
   id: z.string(),

@@ -103,7 +103,7 @@ describe('models', () => {
 
   it('that cannot be listed give the cure, and an edit takes effect at once', async () => {
     const harness = await startHarness([], { providers: () => ({ local: { models: undefined } }) });
-    await expect(harness.providers.list('local')).rejects.toThrow(/state its models under providers.local.models/);
+    await expect(harness.providers.list('local')).rejects.toThrow(/add its models yourself/);
     harness.config = { local: { ...harness.config.local, ...stated({ id: 'new' }) } };
     expect(await harness.providers.list('local')).toMatchObject([{ id: 'new' }]);
   });

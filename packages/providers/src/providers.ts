@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import { CadreError, type ModelInfo, type ProviderConfig, splitModel } from '@cadre/protocol';
+import { CadreError, discoversModels, type ModelInfo, type ProviderConfig, splitModel } from '@cadre/protocol';
 import type { Adapter, ListedModel, RawAnswer, Tokens } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
@@ -11,7 +11,7 @@ import { Sight } from './media/sight.ts';
 import { costAt, describeModel } from './models/catalogue.ts';
 import { Findings } from './models/findings.ts';
 import { Listing } from './models/listing.ts';
-import { describeModels, type ModelList, rankModels } from './models/model-list.ts';
+import { describeModels, type ModelList, rankModels, withStated } from './models/model-list.ts';
 import { filesIn } from './parts.ts';
 import { type Provider, resolveProvider } from './provider.ts';
 import type { ModelAnswer, ModelRequest, Models, Turn } from './types.ts';
@@ -57,7 +57,8 @@ export class Providers implements Models {
   }
 
   async describe(providerId: string, id: string): Promise<ModelInfo> {
-    return (await describeModels(this.entry(providerId).provider, [{ id }])).infos[0] as ModelInfo;
+    const { provider } = this.entry(providerId);
+    return (await describeModels(provider, withStated([{ id }], provider.config.models))).infos[0] as ModelInfo;
   }
 
   async canIsolate(providerId: string): Promise<boolean> {
@@ -68,8 +69,10 @@ export class Providers implements Models {
   async complete(request: ModelRequest): Promise<ModelAnswer> {
     const { model, history } = request;
     const entry = this.entry(model.provider);
-    const list = entry.listing.latest ?? (entry.provider.config.models && (await this.modelsOf(model.provider)));
-    const facts = list?.facts.get(model.id) ?? (await describeModel(entry.provider.quirks.catalogue, model.id));
+    const { config, quirks } = entry.provider;
+    const stated = config.models?.find(({ id }) => id === model.id);
+    const facts =
+      entry.listing.latest?.facts.get(model.id) ?? (await describeModel(quirks.catalogue, model.id, stated));
     const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
     const adapter = await this.adapterFor(entry.provider);
     const send = (shown: readonly Turn[]): Promise<RawAnswer> =>
@@ -98,7 +101,7 @@ export class Providers implements Models {
   private entry(id: string): Entry {
     const configs = this.options.config();
     const config = Object.hasOwn(configs, id) ? configs[id] : undefined;
-    if (!config) throw new CadreError('provider-error', `There is no provider "${id}". Add it under providers.`);
+    if (!config) throw new CadreError('provider-error', `There is no provider "${id}". Add it, or pick another model.`);
     const known = this.entries.get(id);
     // An edit elsewhere in the config must not cost a provider its queue, its rate limit or its processes.
     if (known && isDeepStrictEqual(known.provider.config, config)) {
@@ -107,8 +110,8 @@ export class Providers implements Models {
     }
     const provider = resolveProvider(id, config, this.options.env);
     const find = async (): Promise<ModelList> =>
-      describeModels(provider, config.models ?? (await this.discover(provider)));
-    const listing = new Listing(find, config.models ? Number.POSITIVE_INFINITY : MINUTE_MS);
+      describeModels(provider, withStated(discoversModels(config) ? await this.discover(provider) : [], config.models));
+    const listing = new Listing(find, discoversModels(config) ? MINUTE_MS : Number.POSITIVE_INFINITY);
     const entry = { provider, listing, outdated: new AbortController(), sights: new Map() };
     setMaxListeners(0, entry.outdated.signal);
     this.entries.set(id, entry);
@@ -152,7 +155,8 @@ export class Providers implements Models {
     const adapter = await this.adapterFor(provider);
     const find = (): Promise<ListedModel[]> => adapter.discover(provider);
     const lasts = isCli(provider) || (provider.atVendor && provider.quirks.catalogue);
-    const subject = ['models', provider.id, provider.config, provider.apiKey];
+    const connection = { ...provider.config, models: undefined, discover: undefined };
+    const subject = ['models', provider.id, connection, provider.apiKey];
     return rankModels(provider, await (lasts ? this.findings.recall(subject, DAY_MS, find) : find()));
   }
 }

@@ -6,6 +6,7 @@ import type {
   Config,
   ForgeEdit,
   ForgeSummary,
+  ModelEdit,
   ProviderEdit,
   Routing,
 } from '@cadre/protocol';
@@ -14,6 +15,7 @@ import { type HomeConfig, readHomeConfig } from './config/home-config.ts';
 import { removeAgent, saveAgent } from './edits/agent-edits.ts';
 import { saveBudget, saveRouting } from './edits/config-edits.ts';
 import { listForges, removeForge, saveForge } from './edits/forge-edits.ts';
+import { removeModel, saveModel } from './edits/model-edits.ts';
 import { editGate, type GateEdit, projectDraft, saveLanding } from './edits/project-edits.ts';
 import { removeProvider, saveProvider } from './edits/provider-edits.ts';
 import { Sources } from './files/sources.ts';
@@ -74,6 +76,14 @@ export class SettingsFiles {
 
   removeProvider(id: string): void {
     removeProvider(id, this.#soundHome(), this.#places, this.#env);
+  }
+
+  saveModel(providerId: string, edit: ModelEdit): void {
+    saveModel(providerId, edit, this.#soundHome(), this.#env);
+  }
+
+  removeModel(providerId: string, id: string): void {
+    removeModel(providerId, id, this.#soundHome(), this.#env);
   }
 
   forges(): ForgeSummary[] {

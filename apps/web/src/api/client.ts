@@ -44,14 +44,20 @@ export function isSettingsMistake(error: Error): boolean {
 }
 
 /** Rejects with an error whose message is fit to show. */
-export async function call<Name extends RouteName>(name: Name, input: InputOf<Name>): Promise<ResponseOf<Name>> {
+export async function call<Name extends RouteName>(
+  name: Name,
+  input: InputOf<Name>,
+  signal?: AbortSignal,
+): Promise<ResponseOf<Name>> {
   const [method, path = ''] = name.split(' ');
   const { body = {} } = input as AnyInput;
   const payload =
     method === 'GET' ? {} : { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
-  const response = await fetch(addressOf(path, input as AnyInput), { method, ...payload }).catch((cause: unknown) => {
-    throw new Error('Cadre does not answer. Check that `cadre serve` is running.', { cause });
-  });
+  const response = await fetch(addressOf(path, input as AnyInput), { method, signal, ...payload }).catch(
+    (cause: unknown) => {
+      throw new Error('Cadre does not answer. Check that `cadre serve` is running.', { cause });
+    },
+  );
   signedOut.set(response.status === 401);
   if (response.ok) return response.json();
   const failure = await response.json().catch(() => undefined);

@@ -61,6 +61,11 @@ export const queryClient = new QueryClient({
 const otherTabs = new BroadcastChannel('acted');
 otherTabs.onmessage = () => void queryClient.invalidateQueries();
 
+// No event tells that a slow provider has listed its models.
+queryClient.setQueryDefaults<ResponseOf<'GET /providers'>>(['GET /providers'], {
+  refetchInterval: ({ state }) => (state.data?.providers.some(({ isListing }) => isListing) ? RECHECK_MS : false),
+});
+
 /** Reads a route and keeps it fresh; with no input it waits. */
 export function useApi<Name extends ReadRoute>(
   name: Name,

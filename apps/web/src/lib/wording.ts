@@ -1,10 +1,5 @@
 /** The engine's messages name the keys and commands of a terminal's user. Here each has the word that a screen shows. */
 const SCREEN_WORDS: [RegExp, string][] = [
-  [/ in providers\.\S+\.apiKey(?: or [A-Z_]+)?/g, ' for it'],
-  [/providers\.\S+\.baseUrl/g, 'its address'],
-  [/providers\.\S+\.maxConcurrent/g, 'how many calls it takes at once'],
-  [/providers\.\S+\.command/g, 'its command'],
-  [/ under providers\.\S+(?=\.)/g, ''],
   [/Set ANTHROPIC_API_KEY .* config\.yaml\./g, 'Add a provider.'],
   [/maxTurns in its file/g, 'the limit in its settings'],
   [/with `cadre trust`/g, 'in the project’s settings'],

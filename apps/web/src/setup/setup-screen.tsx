@@ -1,4 +1,5 @@
-import { type ComponentType, type ReactNode, useState } from 'react';
+import type { ComponentType, ReactNode } from 'react';
+import { useSearchParams } from 'wouter';
 import { Body, Header } from '../ui/page.tsx';
 import { NamesStep, ProjectStep, ProviderStep, type StepProps, TeamStep } from './steps.tsx';
 
@@ -10,7 +11,12 @@ const STEPS: { name: string; title: string; Step: ComponentType<StepProps> }[] =
 ];
 
 export function SetupScreen(): ReactNode {
-  const [current, setCurrent] = useState(0);
+  const [search, setSearch] = useSearchParams();
+  const current = Math.max(
+    0,
+    STEPS.findIndex(({ name }) => name.toLowerCase() === search.get('step')),
+  );
+  const setCurrent = (index: number): void => setSearch({ step: STEPS[index]?.name.toLowerCase() ?? '' });
   const step = STEPS[current];
   return (
     <>

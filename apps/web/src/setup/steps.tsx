@@ -1,6 +1,7 @@
 import type { Agent } from '@cadre/protocol';
 import { Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
+import { useSearchParams } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../api/client.ts';
 import { useAction, useApi, useTask } from '../api/queries.ts';
@@ -60,7 +61,17 @@ export function NamesStep({ onNext }: StepProps): ReactNode {
     }
   });
   return (
-    <Form onSubmit={(text) => rename.mutate(text, { onSuccess: onNext })}>
+    <Form
+      keptAs="names"
+      onSubmit={(text, _, forget) =>
+        rename.mutate(text, {
+          onSuccess() {
+            forget();
+            onNext();
+          },
+        })
+      }
+    >
       {primaries.map(({ id, name, role }) => (
         <Input key={id} name={id} label={name} hint={role} required defaultValue={name} />
       ))}
@@ -104,7 +115,9 @@ export function TeamStep({ onNext }: StepProps): ReactNode {
 }
 
 export function ProjectStep(): ReactNode {
-  const [cwd, setCwd] = useState<string>();
+  const [search, setSearch] = useSearchParams();
+  const cwd = search.get('cwd') ?? undefined;
+  const setCwd = (chosen?: string): void => setSearch({ step: 'project', ...(chosen && { cwd: chosen }) });
   const colleagues = useColleagues(cwd).filter(({ tier }) => tier === 'primary');
   const openChat = useOpenChat();
   if (!cwd) return <FolderForm onOpen={setCwd} />;
@@ -117,7 +130,7 @@ export function ProjectStep(): ReactNode {
             Write to {name}
           </Button>
         ))}
-        <Button onClick={() => setCwd(undefined)}>Another folder</Button>
+        <Button onClick={() => setCwd()}>Another folder</Button>
       </Actions>
     </>
   );

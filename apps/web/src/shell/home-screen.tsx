@@ -5,6 +5,7 @@ import { useApi } from '../api/queries.ts';
 import { useColleagues, useCwd } from '../api/workplace.ts';
 import { folderName } from '../lib/format.ts';
 import { pickProject, useOpenChat } from '../navigation/navigation.ts';
+import { ProviderTroubles } from '../settings/providers/troubles.tsx';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/feedback.tsx';
@@ -36,7 +37,7 @@ export function HomeScreen(): ReactNode {
   const cwd = useCwd();
   const providers = useApi('GET /providers', {});
   const roster = useApi('GET /agents', { query: { cwd } });
-  if (providers.data?.defaultModel === null) return <Redirect to="/setup" replace />;
+  if (providers.data?.providers.length === 0) return <Redirect to="/setup" replace />;
   return (
     <>
       <Header title={cwd ? folderName(cwd) : 'Cadre'} />
@@ -48,6 +49,7 @@ export function HomeScreen(): ReactNode {
             checks.
           </p>
         </div>
+        {providers.data && <ProviderTroubles known={providers.data} />}
         <Loaded query={providers}>{() => <Loaded query={roster}>{() => <Colleagues cwd={cwd} />}</Loaded>}</Loaded>
         <Button icon={FolderOpen} onClick={pickProject}>
           {cwd ? 'Open another project' : 'Open a project'}

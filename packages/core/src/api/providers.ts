@@ -1,7 +1,11 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   CadreError,
+  discoversModels,
+  type ModelEdit,
+  type ModelInfo,
   messageOf,
   type ProviderConfig,
   type ProviderEdit,
@@ -15,26 +19,38 @@ import { catalogueAt, type Services } from '../host/services.ts';
 import { setupBackground } from './setup-background.ts';
 
 type Overview = ResponseOf<'GET /providers'>;
+type Listed = Pick<ProviderSummary, 'models' | 'problem' | 'isListing'>;
+
+const GLANCE_MS = 700;
+const NO_MODELS: Listed = { models: [], problem: null, isListing: false };
 
 export class ProviderSetup {
   readonly #services: Services;
+  /** The providers that have been slow to list their models, until they have done so. */
+  readonly #slow = new Set<string>();
 
   constructor(services: Services) {
     this.#services = services;
   }
 
-  async list(): Promise<Overview> {
-    this.#services.checkedSettingsAt();
-    const catalogue = catalogueAt(this.#services);
-    const { providers, routing } = catalogue.config;
-    const summaries = await Promise.all(Object.entries(providers).map(([id, config]) => this.#summarise(id, config)));
-    const model = await installDefault(catalogue);
-    const presets = PRESETS.map((preset) => ({ ...preset, found: this.#isFound(preset) }));
-    return { providers: summaries, routing, defaultModel: model ? referenceTo(model) : null, presets };
+  list(): Promise<Overview> {
+    return this.#overview((id) => this.#listed(id));
+  }
+
+  /** As `list`, for a screen: a slow provider is waited for briefly, once, and then shown as still listing. */
+  glance(): Promise<Overview> {
+    return this.#overview(async (id) => {
+      const listed = this.#listed(id).finally(() => this.#slow.delete(id));
+      const inTime = await Promise.race([listed, sleep(this.#slow.has(id) ? 0 : GLANCE_MS, undefined, { ref: false })]);
+      if (!inTime) this.#slow.add(id);
+      return inTime ?? { ...NO_MODELS, isListing: true };
+    });
   }
 
   save(id: string, edit: ProviderEdit): void {
     const type = edit.type ?? PRESETS.find((preset) => preset.id === edit.preset)?.type;
+    // It may have been removed in another tab.
+    if (!type) this.#require(id);
     this.#services.settingsFiles.saveProvider(id, { ...edit, ...(type && { type }) });
   }
 
@@ -42,21 +58,28 @@ export class ProviderSetup {
     this.#services.settingsFiles.removeProvider(id);
   }
 
+  saveModel(id: string, edit: ModelEdit): void {
+    this.#services.settingsFiles.saveModel(id, edit);
+  }
+
+  removeModel(id: string, model: string): void {
+    this.#services.settingsFiles.removeModel(id, model);
+  }
+
   route(routing: Overview['routing']): void {
     this.#services.settingsFiles.saveRouting(routing);
   }
 
   /** One small call, on the provider's cheapest model. */
-  async test(id: string): Promise<{ ok: boolean; message: string }> {
-    if (!Object.hasOwn(this.#services.settingsAt().config.providers, id))
-      throw new CadreError('not-found', `There is no provider ${id}.`);
+  async test(id: string, signal?: AbortSignal): Promise<{ ok: boolean; message: string }> {
+    this.#require(id);
     try {
       const models = (await this.#services.models.list(id)).filter(({ enabled }) => enabled);
       const [model] = models.sort(
         (a, b) => (a.price?.input ?? Number.MAX_VALUE) - (b.price?.input ?? Number.MAX_VALUE),
       );
-      if (!model) return { ok: false, message: `${id} has no enabled model. Add one under its models.` };
-      await setupBackground(this.#services).ask(
+      if (!model) return { ok: false, message: `Provider "${id}" has no model that is switched on. Add one.` };
+      await setupBackground(this.#services, signal).ask(
         { system: 'Job: test\nAnswer with the word OK.', input: 'Are you there?' },
         model,
       );
@@ -66,13 +89,33 @@ export class ProviderSetup {
     }
   }
 
-  async #summarise(id: string, { type, preset, baseUrl, apiKey, enabled }: ProviderConfig): Promise<ProviderSummary> {
-    const summary = { id, type, preset: preset ?? null, baseUrl: baseUrl ?? null, hasKey: Boolean(apiKey), enabled };
-    try {
-      return { ...summary, models: enabled ? await this.#services.models.list(id) : [], problem: null };
-    } catch (error) {
-      return { ...summary, models: [], problem: messageOf(error) };
-    }
+  #require(id: string): void {
+    const { providers } = this.#services.settingsAt().config;
+    if (!Object.hasOwn(providers, id)) throw new CadreError('not-found', `There is no provider ${id}.`);
+  }
+
+  async #overview(look: (id: string) => Promise<Listed>): Promise<Overview> {
+    this.#services.checkedSettingsAt();
+    const catalogue = catalogueAt(this.#services);
+    const { routing } = catalogue.config;
+    const providers = await Promise.all(
+      Object.entries(catalogue.config.providers).map(async ([id, config]) => ({
+        ...settingsOf(id, config),
+        ...(config.enabled ? await look(id) : NO_MODELS),
+      })),
+    );
+    const list = async (provider: string): Promise<ModelInfo[]> =>
+      providers.find(({ id }) => id === provider)?.models ?? [];
+    const model = await installDefault({ ...catalogue, list });
+    const presets = PRESETS.map((preset) => ({ ...preset, found: this.#isFound(preset) }));
+    return { providers, routing, defaultModel: model ? referenceTo(model) : null, presets };
+  }
+
+  #listed(id: string): Promise<Listed> {
+    return this.#services.models.list(id).then(
+      (models) => ({ ...NO_MODELS, models }),
+      (error) => ({ ...NO_MODELS, problem: messageOf(error) }),
+    );
   }
 
   /** Looks only at the environment and the PATH: nothing is started or contacted. */
@@ -81,4 +124,10 @@ export class ProviderSetup {
     if (command) return (env.PATH ?? '').split(delimiter).some((folder) => folder && existsSync(join(folder, command)));
     return Boolean(keyVariable && env[keyVariable]);
   }
+}
+
+function settingsOf(id: string, config: ProviderConfig): Omit<ProviderSummary, keyof Listed> {
+  const { type, preset = null, baseUrl = null, apiKey, enabled, maxConcurrent, models = [] } = config;
+  const discovers = discoversModels(config);
+  return { id, type, preset, baseUrl, hasKey: Boolean(apiKey), enabled, maxConcurrent, discovers, stated: models };
 }

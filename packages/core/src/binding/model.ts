@@ -1,4 +1,4 @@
-import { type Config, type ModelInfo, type NoteCode, splitModel } from '@cadre/protocol';
+import { type Config, discoversModels, type ModelInfo, type NoteCode, splitModel } from '@cadre/protocol';
 
 /** Where models are looked up. Listing may mean asking a provider, so it is done only for those that a choice reaches. */
 export interface Catalogue {
@@ -40,7 +40,8 @@ export async function findModel(
   const config = catalogue.config.providers[provider];
   if (!id || !config?.enabled) return undefined;
   const listed = (await enabledModels(catalogue, provider)).find((model) => model.id === id);
-  if (listed || config.models) return listed;
+  const isSwitchedOff = config.models?.some((model) => model.id === id && !model.enabled);
+  if (listed || isSwitchedOff || !discoversModels(config)) return listed;
   // A server takes aliases that it does not list, and some list nothing: its answer to the call decides.
   return catalogue.describe(provider, id);
 }

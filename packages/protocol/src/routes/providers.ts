@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ModelInfo, ProviderEdit, ProviderPreset, Routing } from '../setup.ts';
+import { ModelEdit, ModelInfo, ProviderEdit, ProviderPreset, Routing } from '../setup.ts';
 import { PROVIDER_TYPES } from '../vocabulary.ts';
 import { done, type Route } from './route.ts';
 
@@ -10,7 +10,21 @@ const ProviderSummary = z.object({
   baseUrl: z.string().nullable(),
   hasKey: z.boolean(),
   enabled: z.boolean(),
+  maxConcurrent: z.number(),
+  /** Whether it is asked for its models. */
+  discovers: z.boolean(),
+  /** What the config says of its models. */
+  stated: z.array(
+    z.object({
+      id: z.string(),
+      enabled: z.boolean(),
+      contextWindow: z.number().optional(),
+      price: ModelInfo.shape.price.unwrap().optional(),
+    }),
+  ),
   models: z.array(ModelInfo),
+  /** Its models have not come yet. Ask again. */
+  isListing: z.boolean(),
   /** Why its models could not be listed. */
   problem: z.string().nullable(),
 });
@@ -30,8 +44,14 @@ export const providerRoutes = {
   },
   'PUT /providers/:id': { summary: 'Adds or edits a provider', body: ProviderEdit, response: done },
   'DELETE /providers/:id': { summary: 'Removes a provider and its stored key', response: done },
+  'PUT /providers/:id/models': { summary: 'Adds, corrects or switches one model', body: ModelEdit, response: done },
+  'DELETE /providers/:id/models': {
+    summary: 'Removes a stated model, and the routing that names it',
+    query: z.object({ model: z.string() }),
+    response: done,
+  },
   'POST /providers/:id/test': {
-    summary: 'Makes one small call to a provider',
+    summary: 'Makes one small call to a provider; hanging up cancels it',
     response: z.object({ ok: z.boolean(), message: z.string() }),
   },
   'PUT /routing': { summary: 'Sets the default provider and the tiers', body: Routing, response: done },

@@ -90,19 +90,20 @@ export function streamFailure(error: unknown): Failure {
   return new Failure(kindOf(JSON.stringify(error ?? ''), status), readable(error));
 }
 
-function cureFor(kind: FailureKind, { id, preset }: Provider): string {
+function cureFor(kind: FailureKind, { preset, atVendor, config }: Provider): string {
+  const variable = atVendor && !config.apiKey && preset?.keyVariable;
   const cures: Record<FailureKind, string> = {
     transient: 'Try again later, or pick another provider.',
-    'rate-limit': `Try again later, or lower providers.${id}.maxConcurrent.`,
-    unreachable: `Check that it is running, and check providers.${id}.baseUrl and any proxy.`,
+    'rate-limit': 'Try again later, or give it fewer calls at a time.',
+    unreachable: 'Check that it is running, and check its address and any proxy.',
     'unparsed-call':
       'The server is not parsing tool calls: start it with the tool parser or chat template for this model, or pick another model.',
     crashed: 'Run the program in a terminal to see that it works, and update it.',
     overflow: 'Send less, start afresh with /clear, or pick a model with a larger context window.',
-    auth: `Set a valid API key in providers.${id}.apiKey${preset?.keyVariable ? ` or ${preset.keyVariable}` : ''}.`,
+    auth: `Set a valid API key in its settings${variable ? ` or in ${variable}` : ''}.`,
     quota: "Its quota or credit is spent: add credit or raise the account's limit, or pick another provider.",
-    'not-found': `Check the model's id and providers.${id}.baseUrl.`,
-    rejected: `Check the model and its settings under providers.${id}.`,
+    'not-found': "Check the model's id and the provider's address.",
+    rejected: 'Check the model and its settings, or pick another.',
   };
   return cures[kind];
 }

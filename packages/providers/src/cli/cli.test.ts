@@ -92,7 +92,7 @@ it('reports an agent that keeps crashing, or that stalls', async () => {
 });
 
 it.each([
-  [{ type: 'claude-code', args: [] }, /Install Claude Code, or set providers.cli.command/],
+  [{ type: 'claude-code', args: [] }, /Install Claude Code, or give its path/],
   [{ preset: 'grok' }, /Install Grok CLI/],
 ])('gives the cure for a missing program: %j', async (config, cure) => {
   const { talk } = await start({ ...config, command: '/no/such/program' });

@@ -68,14 +68,14 @@ export class CliProcess {
   }
 
   start(command: Command): { stdin: Writable; stdout: Readable } {
-    const { id, config, preset } = this.provider;
+    const { config, preset } = this.provider;
     const program = config.command ?? preset?.command;
     if (this.stopped) throw new Failure('crashed', 'it was stopped before it started');
     if (!program)
       throw explain(
         this.provider,
         new Failure('rejected', 'it has no program'),
-        `Set providers.${id}.command or preset.`,
+        'Name its command or preset in config.yaml.',
       );
     this.writeFiles(command.files ?? {});
     const child = spawn('/bin/sh', ['-c', WATCHED, 'cadre', this.folder, program, ...command.args], {
@@ -134,7 +134,7 @@ export class CliProcess {
   private whyEnded(program: string, status: number | string | null, stderr: string): Error {
     const { provider } = this;
     if (NOT_RUNNABLE.includes(Number(status))) {
-      const cure = `Install ${provider.preset?.name ?? 'it'}, or set providers.${provider.id}.command to its path.`;
+      const cure = `Install ${provider.preset?.name ?? 'it'}, or give its path as the command in config.yaml.`;
       return explain(provider, new Failure('not-found', `\`${program}\` could not be run (${stderr})`), cure);
     }
     const said = `\`${program}\` ended with ${status}: ${stderr}`;

@@ -1,4 +1,4 @@
-import type { ModelInfo } from '@cadre/protocol';
+import type { ModelConfig, ModelInfo } from '@cadre/protocol';
 import type { ListedModel } from '../adapter.ts';
 import type { Provider } from '../provider.ts';
 import { describeModel, type PricedModel } from './catalogue.ts';
@@ -20,6 +20,13 @@ export function rankModels({ quirks }: Provider, models: ListedModel[]): ListedM
     .filter(({ id }) => quirks.prefer?.test(id))
     .sort((a, b) => version(b).localeCompare(version(a), 'en', { numeric: true }));
   return [...new Set([...preferred, ...usable])];
+}
+
+/** What is stated of a listed model corrects it, and any other stated model comes after the listed ones. */
+export function withStated(listed: ListedModel[], stated: ModelConfig[] = []): ListedModel[] {
+  const models = new Map(listed.map((model) => [model.id, model]));
+  for (const model of stated) models.set(model.id, { ...models.get(model.id), ...model });
+  return [...models.values()];
 }
 
 export async function describeModels(

@@ -63,7 +63,7 @@ function told(turns: Told, call: Call, isLast: boolean): object[] {
     const content = media.length && !isError ? [...textBlocks(text), ...media.map(anthropicBlock)] : onlyText;
     return { type: 'tool_result', tool_use_id: callId, content, ...(isError && { is_error: true }) };
   });
-  const content = [...results, ...[...apart, ...toldParts(turns, call)].map(anthropicBlock)];
+  const content = [...results, ...[...apart, ...toldParts(turns)].map(anthropicBlock)];
   if (isLast && call.request.conversationId) content.push({ ...content.pop(), ...MARK });
   return [{ role: 'user', content }];
 }

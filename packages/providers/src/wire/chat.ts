@@ -50,7 +50,7 @@ function told(turns: Told, call: Call): object[] {
     apart.push(...apartFromResult(media, index));
     return { role: 'tool', tool_call_id: wireId(result.callId, call), content: text || NOTHING_SAID };
   });
-  const parts = [...apart, ...toldParts(turns, call)];
+  const parts = [...apart, ...toldParts(turns)];
   if (!parts.length) return results;
   const isText = parts.every((part) => part.kind === 'text');
   const content = isText ? parts.map(({ text }) => text).join('\n\n') : parts.map(contentPart);

@@ -15,7 +15,7 @@ const DISCOVERY_MS = 10_000;
 const EMBEDDING_BATCH = 96;
 
 function checkSettings(provider: Provider): void {
-  const { id, config, preset, baseUrl, apiKey, atVendor } = provider;
+  const { config, preset, baseUrl, apiKey, atVendor } = provider;
   const unusable = baseUrl
     ? !/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)
     : config.type === 'openai-compatible';
@@ -23,7 +23,7 @@ function checkSettings(provider: Provider): void {
     throw explain(
       provider,
       new Failure('rejected', 'it has no usable address'),
-      `Set providers.${id}.baseUrl to an http or https URL.`,
+      'Give it one that begins with http:// or https://.',
     );
   if (!apiKey && atVendor && preset?.keyVariable) throw explain(provider, new Failure('auth', 'it has no API key'));
   if (apiKey && /[^ -~]/.test(apiKey))
@@ -52,8 +52,8 @@ export class HttpAdapter implements Adapter {
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       const failure = signal.aborted ? new Failure('unreachable', 'it did not list its models in time') : error;
-      const cure = `Check providers.${provider.id}.baseUrl, or state its models under providers.${provider.id}.models.`;
-      throw explain(provider, failure, failure.kind === 'not-found' ? cure : undefined);
+      const cure = 'Check its address, or add its models yourself.';
+      throw explain(provider, failure, failure.kind === 'not-found' || signal.aborted ? cure : undefined);
     }
   }
 

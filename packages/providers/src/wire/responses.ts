@@ -37,13 +37,13 @@ function inputPart(part: Part): object {
   return { type: 'input_file', filename: part.name, file_data: dataUrl(part) };
 }
 
-function told(turns: Told, call: Call): object[] {
+function told(turns: Told): object[] {
   const outputs = turns.results.map((result) => {
     const { text, media } = shownResult(result);
     const output = media.length ? [inputPart({ kind: 'text', text }), ...media.map(inputPart)] : text;
     return { type: 'function_call_output', call_id: result.callId, output };
   });
-  const content = toldParts(turns, call).map(inputPart);
+  const content = toldParts(turns).map(inputPart);
   return content.length ? [...outputs, { role: 'user', content }] : outputs;
 }
 

@@ -45,7 +45,7 @@ export function readHomeConfig(places: Places, env: NodeJS.ProcessEnv): HomeConf
   const config = { ...merged, providers, forges, security: { ...merged.security, allowWrite } };
   for (const [path, id, model] of routedProviders(config.routing)) {
     if (!Object.hasOwn(providers, id)) warn(path, `names the provider "${id}", which is not configured.`);
-    else if (model && providers[id]?.models?.every((stated) => stated.id !== model))
+    else if (model && !providers[id]?.discover && providers[id]?.models?.every((stated) => stated.id !== model))
       warn(path, `names the model "${model}", which is not among the models of ${id}.`);
   }
   const tokens = Object.values(forges).flatMap(({ token }) => token ?? []);

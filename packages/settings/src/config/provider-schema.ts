@@ -34,6 +34,7 @@ export function providersSchema(): z.ZodType<Record<string, ProviderEntry>> {
     env: z.record(z.string(), z.string()).optional(),
     enabled: flag().default(true),
     maxConcurrent: count(1).default(32).describe('Model calls in flight.'),
+    discover: flag().optional().describe('Whether its own list is added to the stated models.'),
     models: z.array(modelSchema()).optional().describe('Discovered when left out.'),
   }).refine(({ apiKey, apiKeyFile }) => !apiKey || !apiKeyFile, {
     path: ['apiKeyFile'],

@@ -34,7 +34,7 @@ export function saveProvider(
 
 /** Takes the routing that names it along. */
 export function removeProvider(id: string, home: HomeConfig, places: Places, env: NodeJS.ProcessEnv): void {
-  if (!find(id, home)) throw new CadreError('not-found', `There is no provider ${quote(id)}.`);
+  requireProvider(id, home);
   const draft = draftWithProviders(home, env);
   draft.remove(['providers', id]);
   for (const [path, named] of routedProviders(home.config.routing)) if (named === id) draft.remove(path);
@@ -42,19 +42,25 @@ export function removeProvider(id: string, home: HomeConfig, places: Places, env
   removeStoredKey(keyFileOf(id, home), home, places);
 }
 
+export function requireProvider(id: string, home: HomeConfig): ProviderConfig {
+  const provider = find(id, home);
+  if (!provider) throw new CadreError('not-found', `There is no provider ${quote(id)}.`);
+  return provider;
+}
+
 function find(id: string, { config }: HomeConfig): ProviderConfig | undefined {
   return Object.hasOwn(config.providers, id) ? config.providers[id] : undefined;
 }
 
 /** A `providers` key ends the ones that the environment implies, so those are written out with it. */
-function draftWithProviders(home: HomeConfig, env: NodeJS.ProcessEnv): YamlDraft {
+export function draftWithProviders(home: HomeConfig, env: NodeJS.ProcessEnv): YamlDraft {
   const draft = new YamlDraft(home.layer.file);
   if (!home.layer.content.providers) draft.patch(['providers'], impliedProviders(env));
   return draft;
 }
 
 /** A model that stays keeps its price and limits. */
-function setModels(
+export function setModels(
   draft: YamlDraft,
   path: string[],
   models: NonNullable<ProviderEdit['models']>,
@@ -62,12 +68,12 @@ function setModels(
 ): void {
   draft.setList(
     path,
-    models.map(({ id }) => ({ id })),
+    models.map(({ enabled: _, ...model }) => model),
     (old, { id }) => isMap(old) && old.id === id,
   );
   for (const [index, { id, enabled }] of models.entries()) {
     const wasEnabled = before?.models?.find((model) => model.id === id)?.enabled ?? true;
-    if (enabled !== undefined && enabled !== wasEnabled) draft.set([...path, index, 'enabled'], enabled);
+    if (enabled !== undefined && !(enabled && wasEnabled)) draft.set([...path, index, 'enabled'], enabled);
   }
 }
 

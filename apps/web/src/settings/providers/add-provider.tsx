@@ -1,6 +1,7 @@
 import type { ProviderEdit, ResponseOf } from '@cadre/protocol';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useAction } from '../../api/queries.ts';
+import { useKept } from '../../lib/kept.ts';
 import { freeId, splitList } from '../../lib/lists.ts';
 import { Actions, Button } from '../../ui/button.tsx';
 import { Form, Input } from '../../ui/form.tsx';
@@ -11,25 +12,17 @@ type Preset = Known['presets'][number];
 
 const OTHER: Preset = { id: 'custom', name: 'Another server', type: 'openai-compatible', found: false };
 
-export function modelsIn(list: string): ProviderEdit['models'] {
-  const models = splitList(list, ',').map((id) => ({ id }));
-  return models.length > 0 ? models : undefined;
-}
-
-export function ModelsInput(): ReactNode {
-  return (
-    <Input label="Models" name="models" hint="Separated by commas. Leave it empty to ask the provider for its list." />
-  );
-}
+const KEPT = 'new provider';
 
 function editOf(preset: Preset, text: (name: string) => string): ProviderEdit {
   const foundKey = preset.found && preset.keyVariable ? `\${${preset.keyVariable}}` : undefined;
+  const models = splitList(text('models'), ',').map((id) => ({ id }));
   return {
     type: preset.type,
     preset: preset === OTHER ? undefined : preset.id,
     apiKey: text('apiKey') || foundKey,
     baseUrl: text('baseUrl') || undefined,
-    models: modelsIn(text('models')),
+    models: models.length > 0 ? models : undefined,
   };
 }
 
@@ -69,23 +62,29 @@ function Connection({ preset }: { preset: Preset }): ReactNode {
             : 'Leave it empty for the usual one.'
         }
       />
-      <ModelsInput />
+      <Input
+        label="Models"
+        name="models"
+        hint="Separated by commas. Leave it empty to ask the provider for its list."
+      />
     </>
   );
 }
 
 export function AddProvider({ known, onAdded }: { known: Known; onAdded(id: string): void }): ReactNode {
-  const [preset, setPreset] = useState<Preset>();
+  const presets = [...known.presets.toSorted((a, b) => Number(b.found) - Number(a.found)), OTHER];
+  const [chosen, choose] = useKept(KEPT, '');
+  const preset = presets.find(({ id }) => id === chosen);
   const save = useAction('PUT /providers/:id');
   if (!preset) {
     return (
       <div className="grid grid-cols-2 gap-2 sm:grid-cols-3">
-        {[...known.presets.toSorted((a, b) => Number(b.found) - Number(a.found)), OTHER].map((one) => (
+        {presets.map((one) => (
           <button
             key={one.id}
             type="button"
             className="card flex h-10 items-center justify-between gap-1 px-3 font-medium hover:bg-wash"
-            onClick={() => setPreset(one)}
+            onClick={() => choose(one.id)}
           >
             <span className="truncate">{one.name}</span>
             {one.found && <Badge tone="good">Found</Badge>}
@@ -94,12 +93,17 @@ export function AddProvider({ known, onAdded }: { known: Known; onAdded(id: stri
       </div>
     );
   }
-  const submit = (text: (name: string) => string): void => {
+  const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
     const id = freeId(text('name'), known.providers);
-    save.mutate({ id, body: editOf(preset, text) }, { onSuccess: () => onAdded(id) });
+    const onSuccess = (): void => {
+      forget();
+      choose('');
+      onAdded(id);
+    };
+    save.mutate({ id, body: editOf(preset, text) }, { onSuccess });
   };
   return (
-    <Form onSubmit={submit}>
+    <Form keptAs={`${KEPT} ${preset.id}`} onSubmit={submit}>
       <h3 className="font-semibold">{preset.name}</h3>
       <Input
         label="Name"
@@ -113,7 +117,7 @@ export function AddProvider({ known, onAdded }: { known: Known; onAdded(id: stri
         <Button type="submit" look="primary" isBusy={save.isPending}>
           Add and test
         </Button>
-        <Button onClick={() => setPreset(undefined)}>Back</Button>
+        <Button onClick={() => choose('')}>Back</Button>
       </Actions>
     </Form>
   );

@@ -1,102 +1,25 @@
-import type { ModelInfo, ProviderSummary } from '@cadre/protocol';
+import type { ProviderSummary } from '@cadre/protocol';
 import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../../api/queries.ts';
-import { amount, dotted, plural } from '../../lib/format.ts';
-import { Button, IconButton } from '../../ui/button.tsx';
-import { Confirm, Dialog } from '../../ui/dialog.tsx';
-import { Disclosure } from '../../ui/disclosure.tsx';
+import { dotted } from '../../lib/format.ts';
+import { Button, IconButton, Spinner } from '../../ui/button.tsx';
+import { Confirm } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
-import { Form, Input, Switch } from '../../ui/form.tsx';
-import { ModelsInput, modelsIn } from './add-provider.tsx';
+import { Switch } from '../../ui/form.tsx';
+import { Models } from './models.tsx';
+import { ProviderDialog } from './provider-dialog.tsx';
+import { troubleOf } from './troubles.tsx';
+import { useTest } from './use-test.ts';
 
-function describe({ contextWindow, price }: ModelInfo): string {
-  return dotted(
-    contextWindow ? `${amount(contextWindow)} context` : null,
-    price ? `$${price.input} in, $${price.output} out per million` : 'price unknown',
-  );
-}
-
-function Models({ provider: { id, models } }: { provider: ProviderSummary }): ReactNode {
-  const save = useAction('PUT /providers/:id');
-  const toggle = (changed: ModelInfo, enabled: boolean): void =>
-    save.mutate({
-      id,
-      body: { models: models.map((model) => ({ id: model.id, enabled: model === changed ? enabled : model.enabled })) },
-    });
-  return (
-    <Disclosure className="text-muted" summary={plural(models.length, 'model')}>
-      <ul className="max-h-80 divide-y overflow-y-auto">
-        {models.map((model) => (
-          <li key={model.id} className="flex items-center gap-3 py-1.5 pl-5.5">
-            <span className="min-w-0 flex-1 wrap-break-word">
-              {model.id} <span className="block text-xs text-muted">{describe(model)}</span>
-            </span>
-            <Switch label={`Enable ${model.id}`} isOn={model.enabled} onChange={(enabled) => toggle(model, enabled)} />
-          </li>
-        ))}
-      </ul>
-    </Disclosure>
-  );
-}
-
-function EditDialog({
-  provider: { id, baseUrl, hasKey, problem },
-  onSaved,
-  onClose,
-}: {
-  provider: ProviderSummary;
-  onSaved(): void;
-  onClose(): void;
-}): ReactNode {
-  const save = useAction('PUT /providers/:id');
-  return (
-    <Dialog title={id} onClose={onClose}>
-      <Form
-        onSubmit={(text) =>
-          save.mutate(
-            {
-              id,
-              body: {
-                apiKey: text('apiKey') || undefined,
-                baseUrl: text('baseUrl') || null,
-                models: modelsIn(text('models')),
-              },
-            },
-            { onSuccess: onSaved },
-          )
-        }
-      >
-        <Input
-          label="API key"
-          name="apiKey"
-          type="password"
-          hint={hasKey ? 'Leave it empty to keep the key. A new host needs it again.' : undefined}
-        />
-        <Input label="Address" name="baseUrl" type="url" defaultValue={baseUrl ?? ''} />
-        {problem && <ModelsInput />}
-        <Button type="submit" look="primary" isBusy={save.isPending}>
-          Save
-        </Button>
-      </Form>
-    </Dialog>
-  );
-}
-
-interface ProviderCardProps {
-  provider: ProviderSummary;
-  test: 'running' | { ok: boolean; message: string } | undefined;
-  onTest(): void;
-}
-
-export function ProviderCard({ provider, test, onTest }: ProviderCardProps): ReactNode {
-  const { id, type, baseUrl, hasKey, enabled, problem } = provider;
+/** One that `isNew` is tested at once. */
+export function ProviderCard({ provider, isNew }: { provider: ProviderSummary; isNew: boolean }): ReactNode {
+  const { id, type, baseUrl, hasKey, enabled } = provider;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
-  const testAgain = (): void => {
-    close();
-    if (enabled) onTest();
-  };
+  const test = useTest(id, isNew);
+  const testAgain = enabled ? test.start : test.clear;
+  const trouble = troubleOf(provider);
   const save = useAction('PUT /providers/:id');
   const remove = useAction('DELETE /providers/:id');
   return (
@@ -106,26 +29,25 @@ export function ProviderCard({ provider, test, onTest }: ProviderCardProps): Rea
           <h3 className="truncate font-medium">{id}</h3>
           <p className="truncate text-xs text-muted">{dotted(type, baseUrl, hasKey && 'key set')}</p>
         </div>
-        <Button isBusy={test === 'running'} onClick={onTest}>
-          Test
+        <Button onClick={test.isRunning ? test.clear : test.start}>
+          {test.isRunning && <Spinner />}
+          {test.isRunning ? 'Cancel test' : 'Test'}
         </Button>
-        {type !== 'acp' && type !== 'claude-code' && (
-          <IconButton label={`Edit ${id}`} icon={Pencil} onClick={() => setDialog('edit')} />
-        )}
         <IconButton label={`Remove ${id}`} icon={Trash2} onClick={() => setDialog('remove')} />
+        <IconButton label={`Edit ${id}`} icon={Pencil} onClick={() => setDialog('edit')} />
         <Switch
           label={`Enable ${id}`}
           isOn={enabled}
           onChange={(isOn) => save.mutate({ id, body: { enabled: isOn } })}
         />
       </div>
-      {typeof test === 'object' ? (
-        <Notice tone={test.ok ? 'good' : 'bad'}>{test.message}</Notice>
+      {test.outcome ? (
+        <Notice tone={test.outcome.ok ? 'good' : 'bad'}>{test.outcome.message}</Notice>
       ) : (
-        problem && <Notice tone="warn">{problem}</Notice>
+        trouble && <Notice tone="warn">{trouble}</Notice>
       )}
-      {provider.models.length > 0 && <Models provider={provider} />}
-      {dialog === 'edit' && <EditDialog provider={provider} onSaved={testAgain} onClose={close} />}
+      <Models provider={provider} onSaved={test.isRunning || test.outcome?.ok === false ? testAgain : test.clear} />
+      {dialog === 'edit' && <ProviderDialog provider={provider} onSaved={testAgain} onClose={close} />}
       {dialog === 'remove' && (
         <Confirm title={`Remove ${id}?`} verb="Remove" onClose={close} onConfirm={() => remove.mutate({ id })}>
           Its stored key and the routing that names it are removed too.

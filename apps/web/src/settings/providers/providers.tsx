@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { useAction, useApi } from '../../api/queries.ts';
+import { useApi } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
@@ -10,10 +10,10 @@ import { ProviderCard } from './provider-card.tsx';
 
 export function Providers(): ReactNode {
   const [isAdding, setAdding] = useState(false);
-  const test = useAction('POST /providers/:id/test');
+  const [added, setAdded] = useState<string>();
   const onAdded = (id: string): void => {
     setAdding(false);
-    test.mutate({ id });
+    setAdded(id);
   };
   const add = (
     <Button icon={Plus} onClick={() => setAdding(true)}>
@@ -30,12 +30,7 @@ export function Providers(): ReactNode {
         >
           {known.providers.length === 0 && <AddProvider known={known} onAdded={onAdded} />}
           {known.providers.map((provider) => (
-            <ProviderCard
-              key={provider.id}
-              provider={provider}
-              test={test.variables?.id === provider.id ? (test.isPending ? 'running' : test.data) : undefined}
-              onTest={() => test.mutate({ id: provider.id })}
-            />
+            <ProviderCard key={provider.id} provider={provider} isNew={provider.id === added} />
           ))}
           {isAdding && (
             <Dialog title="Add a provider" onClose={() => setAdding(false)}>

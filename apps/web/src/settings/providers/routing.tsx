@@ -17,18 +17,26 @@ const HINTS: Record<ModelTier, string> = {
 export function Routing(): ReactNode {
   const known = useApi('GET /providers', {}).data;
   const save = useAction('PUT /routing');
-  if (!known?.defaultModel) return null;
+  if (!known?.providers.length) return null;
   const { routing, providers, defaultModel } = known;
-  const submit = (text: (name: string) => string): void => {
+  const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
     const tiers = Object.fromEntries(MODEL_TIERS.map((tier) => [tier, text(tier) || null]));
     save.mutate(
       { body: { defaultProvider: text('defaultProvider') || null, tiers } },
-      { onSuccess: () => toast('Routing saved') },
+      {
+        onSuccess() {
+          forget();
+          toast('Routing saved');
+        },
+      },
     );
   };
   return (
-    <Section title="Routing" hint={`New conversations run on ${defaultModel}.`}>
-      <Form key={JSON.stringify(routing)} onSubmit={submit}>
+    <Section
+      title="Routing"
+      hint={defaultModel ? `New conversations run on ${defaultModel}.` : 'No model can be used yet.'}
+    >
+      <Form keptAs="routing" onSubmit={submit}>
         <Columns>
           {MODEL_TIERS.map((tier) => (
             <Select
