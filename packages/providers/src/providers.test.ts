@@ -101,6 +101,15 @@ describe('models', () => {
     expect([...found, await findings.recall('a', 1e9, async () => 3)]).toEqual([1, 2, 2]);
   });
 
+  it('that hang are not waited for once the settings have changed', async () => {
+    const routes = { '/models': () => new Promise(() => {}) };
+    const harness = await startHarness([], { providers: () => ({ local: { models: undefined } }), routes });
+    const waiting = harness.providers.list('local');
+    harness.config = { local: { ...harness.config.local, ...stated({ id: 'new' }) } };
+    await harness.providers.list('local');
+    expect(await waiting).toMatchObject([{ id: 'new' }]);
+  });
+
   it('that cannot be listed give the cure, and an edit takes effect at once', async () => {
     const harness = await startHarness([], { providers: () => ({ local: { models: undefined } }) });
     await expect(harness.providers.list('local')).rejects.toThrow(/add its models yourself/);

@@ -133,6 +133,23 @@ it('keeps to maxConcurrent, also when queued calls are stopped and the config is
   expect([most, harness.requests.length]).toEqual([2, 6]);
 });
 
+it('says that a call waits for a place, once that has lasted', async () => {
+  const { talk, requests } = await startHarness([{ delayMs: 60_000 }], {
+    providers: () => ({ local: { maxConcurrent: 1 } }),
+  });
+  const [stop, onWait] = [new AbortController(), vi.fn()];
+  const first = talk().step('local', { signal: stop.signal });
+  await vi.waitUntil(() => requests.length, { timeout: 10_000 });
+  const second = talk().step('local', { onWait });
+  await vi.waitUntil(() => onWait.mock.calls.length, { timeout: 10_000 });
+  stop.abort();
+  await Promise.allSettled([first, second]);
+  expect(onWait.mock.calls.flat()).toEqual([
+    { reason: expect.stringMatching(/"local" takes one call/), until: null },
+    null,
+  ]);
+});
+
 it('asks before every attempt, and stops when refused', async () => {
   const { talk, requests } = await startHarness([failing(503)]);
   const spent = new CadreError('budget-exceeded', 'Spent');
