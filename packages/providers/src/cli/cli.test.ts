@@ -86,9 +86,12 @@ it('ends an agent that gives up on a call, so that the work is not done twice', 
 
 it('reports an agent that keeps crashing, or that stalls', async () => {
   await expect((await start()).tell(['exit']).step('cli')).rejects.toThrow(/"cli" failed: .* ended with 3.*update it/);
-  await expect((await start({}, { stallMs: 100 })).tell(['hang']).step('cli')).rejects.toThrow(
+  const waits = [];
+  const hanging = (await start({}, { quietMs: 50, stallMs: 100 })).tell(['hang']);
+  await expect(hanging.step('cli', { onWait: (wait) => waits.push(wait?.reason) })).rejects.toThrow(
     /did nothing for 0.2 seconds/,
   );
+  expect(waits.slice(-2)).toEqual(['Provider "cli" is not answering.', undefined]);
 });
 
 it.each([
