@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, onTestFailed, test } from 'vitest';
 import { DEEDS, type Deed, wayOn } from './support/random-use/deeds.ts';
 import { erraticWorld, TROUBLES, WORKERS } from './support/random-use/erratic-model.ts';
-import { look, type Screens, stuckIn } from './support/random-use/screens.ts';
+import { leftOver, look, type Screens, stuckIn } from './support/random-use/screens.ts';
 import { eventually } from './support/script.ts';
 import { openWorld } from './support/world.ts';
 
@@ -44,7 +44,6 @@ async function sitDown(seed: number) {
     world,
     troubles,
     story,
-    see,
     occasion: async () => ({ client: server, cwd, screens: await see() }),
     /** Gives the server's refusal, if it refuses. */
     async perform([route, input]: Deed) {
@@ -106,7 +105,8 @@ test.each(SEEDS)(
       expect(await perform(deed), 'What was offered is refused').toBeUndefined();
       tried.add(deed[1].id ?? '');
     }
-    expect((await rest()).tasks.filter(({ status }) => status !== 'completed')).toEqual([]);
+    const { client, screens } = await occasion();
+    expect(await leftOver(client, screens)).toEqual([]);
     expect(world.file('../home/logs/cadre.log')).not.toMatch(/"level":[56]0/);
   },
 );

@@ -86,12 +86,16 @@ export const DEEDS: [number, (occasion: Occasion) => Deed | undefined | Promise<
 ];
 
 /** The next thing that the screens offer to a user who wants everything done. `tried` holds what has had its chance. */
-export function wayOn({ approvals, halts, changes, tasks }: Screens, tried: Set<string>): Deed | undefined {
+export function wayOn(
+  { approvals, halts, changes, tasks, conversations }: Screens,
+  tried: Set<string>,
+): Deed | undefined {
   if (approvals[0]) return on(approvals[0], 'POST /approvals/:id', { decision: 'once' });
   if (halts[0])
     return ['POST /conversations/:id/resume', { id: halts[0].conversationId, body: { requestId: halts[0].requestId } }];
   const held = changes.find(({ status }) => status === 'held');
-  if (held) return on(held, 'POST /changes/:id', { action: tried.has(held.id) ? 'discard' : 'retry' });
+  const canRetry = held && !tried.has(held.id) && conversations.some(({ id }) => id === held.conversationId);
+  if (held) return on(held, 'POST /changes/:id', { action: canRetry ? 'retry' : 'discard' });
   const undone = tasks.filter(({ status }) => status !== 'completed');
   const card = undone.find((task) => !task.teamId && !(isOpen(task) && task.agentId));
   if (card) return on(card, 'PATCH /tasks/:id', { status: 'pending', brief: '@write', agentId: card.agentId ?? 'a' });

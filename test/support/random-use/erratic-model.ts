@@ -40,7 +40,7 @@ const REFUSAL = [
 export const TROUBLES: Record<string, ScriptedReply[]> = {
   '401': [FAILS],
   'a later 401': [{}, FAILS],
-  '500': Array(6).fill({ status: 500, headers: { 'retry-after': '0' } }),
+  '500': Array(6).fill({ status: 500, headers: { 'retry-after-ms': '1' } }),
   'a cut stream': [{ cut: 'close' }],
   'a refusal': [{ events: REFUSAL }],
   'a costly reply': [{ usage: { output: 100_000 } }],
@@ -54,7 +54,7 @@ export const WORKERS = ['a', 'b', 'c'];
 function work({ latest, results }: ModelCall): ScriptedReply | undefined {
   if (results.length > 0) return undefined;
   const broken = /(bad-\d+\.txt):bad/.exec(latest)?.[1];
-  return broken ? write(broken, 'good') : JOBS[/@(\w+)/.exec(latest)?.[1] ?? '']?.();
+  return broken ? inOneReply(read(broken), write(broken, 'good')) : JOBS[/@(\w+)/.exec(latest)?.[1] ?? '']?.();
 }
 
 function lead(call: ModelCall): ScriptedReply | undefined {

@@ -68,3 +68,16 @@ export function stuckIn(screens: Screens): object[] {
   };
   return Object.entries(found).flatMap(([fault, records]) => records.map((record) => ({ fault, ...record })));
 }
+
+/** What is left once every way on has been taken. */
+export async function leftOver({ api, report }: Client, { conversations, roots, tasks }: Screens): Promise<object[]> {
+  const transcripts = await Promise.all(
+    conversations.map(({ id }) => api('GET /conversations/:id/transcript', { id })),
+  );
+  const reports = await Promise.all(roots.map(({ id }) => report(id)));
+  return [
+    ...tasks.filter(({ status }) => status !== 'completed'),
+    ...transcripts.flatMap(({ inbox }) => inbox).filter(({ state }) => state !== 'quiet'),
+    ...reports.filter(({ status }) => status === 'failed'),
+  ];
+}
