@@ -26,7 +26,7 @@ const oneIn = (count: number) => Array.from({ length: count }, (_, n) => n === 0
 const isSettled = ({ requests }: Screens) => requests.every(({ settled }) => settled);
 
 async function sitDown(seed: number) {
-  const { options, troubles } = erraticWorld(seed % 4 === 0 ? 'review' : 'auto');
+  const { options, troubles } = erraticWorld(seed);
   const world = await openWorld(options);
   const cwd = world.project;
   const story: string[] = [];
@@ -87,8 +87,11 @@ test.each(SEEDS)(
     const weighted = DEEDS.flatMap(([weight, deed]) => Array(weight).fill(deed));
 
     for (const { number, pick } of stepsOf(seed)) {
-      const [isTroubled, isKilled, isPatient] = [3, 25, 2].map((odds) => pick(oneIn(odds)));
-      const [who, trouble] = [pick(['lead', 'lead', 'a', 'job:plan', ...WORKERS]), pick(Object.keys(TROUBLES))];
+      const [isTroubled, isKilled, isPatient] = [2, 25, 3].map((odds) => pick(oneIn(odds)));
+      const [who, trouble] = [
+        pick(['lead', 'lead', 'a', 'a', 'b', 'job:plan', 'job:compact', ...WORKERS]),
+        pick(Object.keys(TROUBLES)),
+      ];
       story.push(`${number}:${isTroubled ? ` ${who} will meet ${trouble}` : ''}`);
       if (isTroubled) troubles.set(who, [...TROUBLES[trouble]]);
       const now = { ...(await occasion()), pick };

@@ -10,6 +10,8 @@ export const JOBS: Record<string, () => ScriptedReply> = {
   think: () => say('Thought.'),
   write: () => write(`good-${++serial}.txt`, 'good'),
   break: () => write(`bad-${++serial}.txt`, 'bad'),
+  linger: () => ({ ...JOBS.write(), delayMs: 400 }),
+  spend: () => ({ ...JOBS.write(), usage: { output: 100_000 } }),
   clash: () => write('clash.txt', `Version ${++serial}`),
   run: () => sh(`touch made-${++serial}.txt`),
   ask: () => use('ask_user', { question: 'Which one?' }),
@@ -54,13 +56,15 @@ export const WORKERS = ['a', 'b', 'c'];
 function work({ latest, results }: ModelCall): ScriptedReply | undefined {
   if (results.length > 0) return undefined;
   const broken = /(bad-\d+\.txt):bad/.exec(latest)?.[1];
-  return broken ? inOneReply(read(broken), write(broken, 'good')) : JOBS[/@(\w+)/.exec(latest)?.[1] ?? '']?.();
+  return broken
+    ? inOneReply(read(broken), write(broken, 'good'))
+    : JOBS[/.*(?:@|job_)(\w+)/s.exec(latest)?.[1] ?? '']?.();
 }
 
 function lead(call: ModelCall): ScriptedReply | undefined {
   const [, order = '', job] = /.*#(\w+) (\w+)/s.exec(call.latest) ?? [];
   if (call.results.length > 0) return undefined;
-  return ORDERS[order]?.(job) ?? (/\.txt:bad/.test(call.latest) ? work(call) : undefined);
+  return ORDERS[order]?.(job) ?? (/\[gate\].*\.txt:bad/s.test(call.latest) ? work(call) : undefined);
 }
 
 function planFor({ text }: ModelCall): ScriptedReply {
@@ -69,7 +73,7 @@ function planFor({ text }: ModelCall): ScriptedReply {
 }
 
 /** Agents that do as they are told, but for the troubles that wait for them. */
-export function erraticWorld(landing: 'auto' | 'review') {
+export function erraticWorld(seed: number) {
   const troubles = new Map<string, ScriptedReply[]>();
   const minds = { lead, peer: lead, a: work, b: work, c: work, 'job:plan': planFor, 'job:compact': () => undefined };
   const script: Script = {};
@@ -81,7 +85,8 @@ export function erraticWorld(landing: 'auto' | 'review') {
     agents: { a: worker, b: worker, c: WRITER, peer: { tier: 'team' } },
     files: { 'one.txt': '1', 'two.txt': '2' },
     config: {
-      agent: { verifyCommands: [NOTHING_BAD], verifyMaxRounds: 1, landing },
+      agent: { verifyCommands: [NOTHING_BAD], verifyMaxRounds: 1, landing: seed % 4 === 0 ? 'review' : 'auto' },
+      security: { allow: seed % 3 === 0 ? [] : ['propose_team'] },
       budget: { requestUsd: 1, dailyUsd: 3, requestRuns: 8 },
     },
   };

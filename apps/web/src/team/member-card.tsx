@@ -35,7 +35,7 @@ function summaryOf(overview: Overview, worker: Worker): string {
   const said = overview.runs.findLast(({ conversationId, text }) => conversationId === worker.id && text)?.text;
   if (said) return said;
   if (isPaused) return 'It goes on from the same step.';
-  if (isRoot(worker)) return 'It has had nothing to say yet.';
+  if (isRoot(worker)) return 'It hears from the others as they finish.';
   return run ? 'It left no reply.' : 'It has been given no task.';
 }
 

@@ -72,7 +72,10 @@ export function tellingTask(overview: Overview, worker: Worker): Task | undefine
 /** What it is doing, or else how its tasks stand, or else how its last run ended. Held work is not shown as done. */
 export function stateOf(overview: Overview, worker: Worker): State {
   if (worker.state !== 'idle') return stateAtWork(worker);
-  if (worker.halt && isBudgetHalt(worker.halt)) return 'over-budget';
+  const leadsFrozenTeam = overview.teams.some(
+    ({ leadId, requestId }) => leadId === worker.id && isFrozen(overview, requestId),
+  );
+  if (leadsFrozenTeam || (worker.halt && isBudgetHalt(worker.halt))) return 'over-budget';
   const byRun = stateOfRun(overview, latestRun(overview, worker.id));
   const task = tellingTask(overview, worker);
   const byTask = task && stateByTask(task, overview);
