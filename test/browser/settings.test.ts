@@ -5,13 +5,13 @@ import { say, sh, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
 import { button, field, link, openChat, region, see, test } from './browser.ts';
 
-const confirm = (page, verb: string) => button(page.getByRole('dialog'), verb).click();
+const confirm = (page, verb: string) => button(page.getByRole('dialog'), verb).press('Enter');
 const save = async (page) => {
-  await button(page, 'Save').click();
+  await button(page, 'Save').press('Enter');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
 };
 
-test('a project’s rules, gate, review and trust are edited from two tabs, and the project is removed', async () => {
+test('by keyboard, a project’s rules, gate, review and trust are edited from two tabs, and the project is removed', async () => {
   const e2e = { name: 'e2e', command: 'test', args: ['-f', 'no such file'], retries: 1 };
   const { world, server, page } = await openChat({
     config: oneRound(e2e),
@@ -29,43 +29,43 @@ test('a project’s rules, gate, review and trust are edited from two tabs, and 
     await see(tab, 'run_command(ls *)');
   }
 
-  await button(page, 'Stop allowing run_command(ls *)').click();
-  await button(other, 'Stop allowing run_command(echo hi)').click();
+  await button(page, 'Stop allowing run_command(ls *)').press('Enter');
+  await button(other, 'Stop allowing run_command(echo hi)').press('Enter');
   await region(other, 'Always allowed').waitFor({ state: 'detached' });
-  await button(page, 'Add a check').click();
+  await button(page, 'Add a check').press('Enter');
   await field(page, 'Command').fill('make lint');
   await page.reload();
-  await button(page, 'Add a check').click();
+  await button(page, 'Add a check').press('Enter');
   await save(page);
   await see(page, 'The gate has 2 checks.');
-  await button(other, 'Edit e2e').click();
+  await button(other, 'Edit e2e').press('Enter');
   expect(await field(other, 'Command').inputValue()).toBe("test -f 'no such file'");
   await field(other, 'Command').fill('make e2e');
   await save(other);
   await other.close();
-  await page.getByRole('switch', { name: 'Review work before it lands' }).click();
+  await page.getByRole('switch', { name: 'Review work before it lands' }).press('Enter');
   await see(page, 'waits for your click');
   expect(await project()).toMatchObject({
     gate: [{ name: 'e2e', line: 'make e2e', retries: 1 }, { line: 'make lint' }],
     trust: { trusted: true },
   });
 
-  await button(page, 'Stop trusting').click();
-  await button(page, 'Remove e2e').click();
+  await button(page, 'Stop trusting').press('Enter');
+  await button(page, 'Remove e2e').press('Enter');
   await confirm(page, 'Remove');
   await see(page, 'The gate has 1 check. Work waits until you trust this project.');
-  await button(page, 'Trust').click();
-  await button(page, 'Remove make lint').click();
+  await button(page, 'Trust').press('Enter');
+  await button(page, 'Remove make lint').press('Enter');
   await confirm(page, 'Remove');
   await see(page, 'There is no gate now.');
 
-  await button(page, 'Remove project').click();
+  await button(page, 'Remove project').press('Enter');
   await page.getByLabel('Also delete its conversations').check();
   await confirm(page, 'Remove');
   await see(page, /is held\. Land or discard it/);
   await server.api('POST /changes/:id', { id: changes[0].id, body: { action: 'discard' } });
   const files = world.git('status', '--porcelain', '--ignored');
-  await button(page, 'Remove project').click();
+  await button(page, 'Remove project').press('Enter');
   await confirm(page, 'Remove');
   await see(page, 'project is removed.');
   await see(page, 'No project');
@@ -86,26 +86,26 @@ test('agents are edited and deleted, with typed text and comments kept; usage an
   await server.send(id, 'Hello.');
   await see(page, 'Good day.');
 
-  await link(page, 'Settings').click();
-  await button(page, 'Edit lead').click();
+  await link(page, 'Settings').press('Enter');
+  await button(page, 'Edit lead').press('Enter');
   expect(await field(page, 'Tools it never gets').inputValue()).toBe('grep');
   await field(page, 'Model').selectOption('Inherited');
   await field(page, 'glob').check();
   await page.keyboard.press('Escape');
-  await button(page, 'Edit lead').click();
+  await button(page, 'Edit lead').press('Enter');
   await save(page);
   expect(world.file(fileOf('lead'))).toBe(`# Mine.\n${rest}tools:\n  - glob\ndisallowedTools: [grep]\n`);
 
-  await button(page, 'New agent').click();
-  await button(page, 'Start blank').click();
+  await button(page, 'New agent').press('Enter');
+  await button(page, 'Start blank').press('Enter');
   await field(page, 'Name').fill('翻訳者');
   await field(page, 'Tier').selectOption('team');
   await field(page, 'Role').fill('Translates');
   await page.reload();
-  await button(page, 'New agent').click();
+  await button(page, 'New agent').press('Enter');
   await save(page);
   expect(world.file(fileOf('翻訳者'))).toContain('role: Translates');
-  await button(page, 'Delete lead').click();
+  await button(page, 'Delete lead').press('Enter');
   await confirm(page, 'Delete');
   await button(page, 'Edit lead').waitFor({ state: 'detached' });
   await page.goto(`${server.url}/c/${id}`);
@@ -118,18 +118,18 @@ test('agents are edited and deleted, with typed text and comments kept; usage an
   await see(page.getByRole('row', { name: /local\/odd/ }), 'No price');
   await see(page, 'The latest request used 1.');
 
-  await link(page, 'Forges').click();
-  await button(page, 'Add a forge').click();
+  await link(page, 'Forges').press('Enter');
+  await button(page, 'Add a forge').press('Enter');
   await field(page, 'Address').fill(world.model.url);
   await field(page, 'Token').fill('forge-token-1c9e');
   await save(page);
-  await button(page, `Edit ${world.model.url}`).click();
+  await button(page, `Edit ${world.model.url}`).press('Enter');
   await field(page, 'Seconds between looks').fill('300');
   await save(page);
   await see(page, 'every 300 s');
   expect(await server.api('GET /forges')).toMatchObject({ forges: [{ type: 'gitea', hasToken: true }] });
   expect(await page.evaluate('document.body.innerHTML + JSON.stringify(localStorage)')).not.toContain('forge-token');
-  await button(page, `Remove ${world.model.url}`).click();
+  await button(page, `Remove ${world.model.url}`).press('Enter');
   await confirm(page, 'Remove');
   await see(page, 'None yet.');
 });

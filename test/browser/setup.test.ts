@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { say, sayJson } from '../support/script.ts';
@@ -49,8 +50,8 @@ test('setup goes from no model to a first reply', async () => {
   expect(world.file('.cadre/config.yaml')).toContain('npm test');
 });
 
-test('the tour is labelled as scripted, and shows a failed gate and two landings', async () => {
-  const { world, page } = await signIn({ config: NO_MODEL });
+test('the tour is labelled as scripted, ends on a branch, keeps to one project, and is removed with its files', async () => {
+  const { world, server, page } = await signIn({ config: NO_MODEL });
   await button(page, 'Take the tour').click();
   await see(page, 'This tour is scripted.');
   await button(page, /^Gate failed/)
@@ -59,6 +60,25 @@ test('the tour is labelled as scripted, and shows a failed gate and two landings
   await button(page, /Gate passed.*Landed/)
     .nth(1)
     .waitFor({ timeout: 45_000 });
+  await see(page, 'The branch now has two commits');
+  const [branch] = (await server.api('GET /branches')).branches;
+  const { commits } = await server.api('GET /branches/:id', { id: branch.id });
+  expect(commits.map(({ subject }) => subject.slice(0, 14)).sort()).toEqual(['Add an optiona', 'Make receipt()']);
+
+  const again = await server.api('POST /tour');
+  expect([again.project, again.branch === branch.name]).toEqual([branch.project, false]);
+  await server.interrupt(again.id);
+  await server.settled(again.id);
+  const other = await server.begin('Repair it.', { agentId: 'assistant', cwd: branch.project });
+  expect(await server.settled(other)).toMatchObject({ text: expect.stringContaining('no line for this'), changes: [] });
+  await page.goto(`${server.url}/settings/project`);
+  await button(page, 'Remove project').click();
+  await button(page, 'Remove').click();
+  await see(page, 'bill-splitter is removed.');
+  expect((await server.api('GET /projects')).projects).toEqual([]);
+  expect(
+    readdirSync(join(world.root, 'user'), { recursive: true }).filter((path) => /bill-splitter/.test(path)),
+  ).toEqual([]);
   expect(world.model.requests).toEqual([]);
 });
 
@@ -92,7 +112,7 @@ test('agents, routing, budgets and memory are edited in the settings', async () 
   await button(page, 'Remove').click();
   await region(page, 'local').waitFor({ state: 'detached' });
 
-  await link(page, 'Usage').click();
+  await link(page, 'Usage').press('Enter');
   await field(page, 'Dollars per month').fill('250');
   await button(page, 'Save budgets').click();
   await see(page, 'of $250.00');
@@ -100,7 +120,7 @@ test('agents, routing, budgets and memory are edited in the settings', async () 
   await server.api('POST /memories', {
     body: { memories: [{ text: 'The user drinks tea.' }, { text: 'Deploys are on Fridays.' }] },
   });
-  await link(page, 'Memory').click();
+  await link(page, 'Memory').press('Enter');
   await see(page, 'drinks tea');
   await field(page, 'Search memory').fill('deploy');
   await page.getByText('drinks tea').waitFor({ state: 'detached' });

@@ -19,7 +19,7 @@ import { ProviderSetup } from './providers.ts';
 import { PullRequests } from './pull-requests.ts';
 import { Requests } from './requests.ts';
 import { Spending } from './spending.ts';
-import { startTour } from './tour.ts';
+import { startTour, type Tour } from './tour.ts';
 import { Views } from './views.ts';
 
 type OpenServices = Awaited<ReturnType<typeof openServices>>;
@@ -109,7 +109,7 @@ export class Cadre {
     return watchPullRequests(this.#services);
   }
 
-  startTour(): Promise<{ id: string; project: string; requestId: string }> {
+  startTour(): Promise<Tour> {
     return startTour(this.#services, this.conversations);
   }
 

@@ -9,12 +9,14 @@ import { repositoryOptions } from '../changes/surroundings.ts';
 import type { Services } from '../host/services.ts';
 import { isTour } from '../tour/settings.ts';
 import type { Board } from './board.ts';
+import type { Branches } from './branches.ts';
 import type { Conversations } from './conversations.ts';
 import { realFolder } from './locate.ts';
 
 interface Removers {
   conversations: Conversations;
   board: Board;
+  branches: Branches;
 }
 
 async function requireNothingOpen(records: Records, project: string): Promise<void> {
@@ -61,7 +63,7 @@ export async function removeProject(
   const project = (await store.read.projects.find(cwd))?.path ?? realFolder(services, cwd);
   const isSample = isTour(places, { project });
   await requireNothingOpen(store.read, project);
-  await store.write((tx) => tx.branches.remove({ project }));
+  for (const { id } of await store.read.branches.all({ project })) await removers.branches.forget(id);
   if (withConversations || isSample) await removeConversations(services, removers, project);
   if (isSample) await removeSample(services, project);
   await store.write((tx) => tx.projects.remove({ path: project }));

@@ -8,6 +8,8 @@ interface Line {
 
 export const TOUR_REQUEST = 'Add a tip to the bill splitter, and print the shares as a proper receipt.';
 
+export const TOUR_BRANCH = 'tip-and-receipt';
+
 const TIP_TASK = 'Add an optional tip percentage to split() in split.mjs.';
 const RECEIPT_TASK = 'Make receipt() in receipt.mjs print one line per person, in dollars.';
 
@@ -29,14 +31,14 @@ export function split(cents, people, tipPercent = 0) {
 export const SCRIPT: Record<string, Line[]> = {
   assistant: [
     {
-      text: '**This is a scripted tour:** no model is called, but the worktrees, the checks and the landing are real.\n\nThe two parts are independent, so I am starting two specialists at once, each in its own worktree.',
+      text: '**This is a scripted tour:** no model is called, but the worktrees, the checks and the commits are real.\n\nThis task has a branch of its own. Its two parts are independent, so I am starting two specialists at once, each in its own worktree.',
       calls: [
         ['run_specialist', { agentId: 'backend', task: TIP_TASK }],
         ['run_specialist', { agentId: 'frontend', task: RECEIPT_TASK }],
       ],
     },
     {
-      text: 'Both specialists have reported; Cadre’s own account of what landed is in their results above.\n\nThe tip’s first version lost a cent, so the gate kept it out of the checkout and sent it back to its writer, who repaired it. Each change has a diff, and can be undone alone.',
+      text: 'Both specialists have reported; Cadre’s own account of what landed is in their results above.\n\nThe tip’s first version lost a cent, so the gate kept it off the branch and sent it back to its writer, who repaired it.\n\n**The branch now has two commits, and each has passed the gate.** The checkout was never touched. From here you can apply the branch to the checkout, or, in a project of your own, open a pull request, which Cadre then keeps green.',
     },
   ],
   backend: [

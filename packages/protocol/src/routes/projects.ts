@@ -90,8 +90,8 @@ export const projectRoutes = {
     response: Project,
   },
   'POST /tour': {
-    summary: 'Starts the scripted tour in a generated repository',
+    summary: 'Starts the scripted tour, on a new branch of a generated repository',
     status: 201,
-    response: z.object({ id: z.string(), project: z.string() }),
+    response: z.object({ id: z.string(), project: z.string(), branch: z.string() }),
   },
 } as const satisfies Record<string, Route>;
