@@ -7,7 +7,7 @@ import { projectRoutes } from './routes/projects.ts';
 import { providerRoutes } from './routes/providers.ts';
 import { settingRoutes } from './routes/settings.ts';
 
-export type { ConversationOptions, ConversationSummary, Overview } from './routes/conversations.ts';
+export type { ConversationOptions, ConversationSummary, Match, Overview } from './routes/conversations.ts';
 export type { GateCheck, Project } from './routes/projects.ts';
 export type { ProviderSummary } from './routes/providers.ts';
 export type { Route } from './routes/route.ts';
