@@ -21,6 +21,8 @@ export const HELP: Record<string, string> = {
   cadre run "Fix the failing test in src/cart"
   cadre run --plan "Move the cart to the new API"
   cadre run --attach shot.png "Why is the button cut off?"
+  cadre run --branch cart-totals "Round the totals"
+  cadre run --issue 12 --pr
   git diff | cadre run --new -
   cadre run --yes --json "/team Move the API to version 2"
 
@@ -44,12 +46,24 @@ stays. A home thread is emptied. \`cadre attach ID\` opens a conversation.`,
   changes: `Examples:
   cadre changes show                       the latest diff, even of work under way
   cadre changes undo                       take the latest landing back
+  cadre changes commit -m "Use UTC"        commit the latest request’s work alone
   cadre changes retry --comment "Use UTC"  send held work back to its writer
   cadre changes land ID                    check and land held or undone work
 
 When landed work has new dependencies, land offers to install them in your
 checkout, and --yes accepts. The exit code is 3 if that is left unanswered, and
 1 if the install fails.`,
+  branches: `Examples:
+  cadre branches show NAME    its commits, its pull request and its whole diff
+  cadre branches pr NAME      push it, and open a pull request unless one is open
+  cadre branches update NAME  bring its base in
+  cadre branches apply NAME   check its work and land it in your checkout
+  cadre branches comment NAME -m "src/cart.ts:12 Use UTC" -m "Add a test"
+  cadre branches forget NAME  stop listing and watching it; git keeps it
+
+PATH:-12 is the line 12 that was removed.`,
+  pr: `\`cadre serve\` watches open pull requests by itself. Cadre never force-pushes
+or merges. The exit codes of sync are those of \`cadre run\`.`,
   trust: `A project’s gate, setup commands, hooks and MCP servers run only once you have
 trusted them, and again after each change to them.`,
   agents: `Agents are the files in CADRE_HOME/agents, .cadre/agents and .claude/agents.`,
@@ -61,7 +75,8 @@ trusted them, and again after each change to them.`,
   mcp: `Add it to a client’s .mcp.json:
   { "mcpServers": { "cadre": { "command": "cadre", "args": ["mcp"] } } }
 
-The client can ask a colleague, propose a team, follow up and read the board.
+The client can ask a colleague, propose a team, follow up, read the board, and
+work with branches and pull requests.
 Approvals stay yours: answer them with \`cadre attach\` or in the web app.`,
   doctor: `It makes one small call to each enabled provider. The exit code is 1 only for
 what stops Cadre from working.

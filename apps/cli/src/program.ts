@@ -18,22 +18,36 @@ function upTo(most: number): (given: string) => number {
   };
 }
 
+function forgeNumber(given: string): number {
+  if (!/^#?[1-9]\d{0,9}$/.test(given)) throw new InvalidArgumentError('Use its number, such as 12.');
+  return Number(given.replace('#', ''));
+}
+
 const collect = (given: string, earlier: string[] = []): string[] => [...earlier, given];
 
+const agent = (): Option => new Option('--agent <id>', 'the colleague (default: the first of `cadre agents list`)');
 const cwd = (): Option => new Option('--cwd <dir>', 'the project’s folder').default('.', 'this one');
 const json = (): Option => new Option('--json', 'print JSON, and nothing else, on standard output');
 const yes = (): Option => new Option('-y, --yes', 'accept every card and approval; it does not grant trust');
 
 function withConversationOptions(command: Command): Command {
   return command
-    .option('--agent <id>', 'the colleague (default: the first of `cadre agents list`)')
+    .addOption(agent())
     .addOption(cwd())
     .addOption(oneOf('--mode <mode>', 'how much it delegates', MODES))
     .addOption(oneOf('--effort <level>', 'how hard the model thinks', EFFORTS))
     .option('--model <provider/model>', 'the model, or auto to pick a tier for each request')
     .option('--delegate', 'the colleague only coordinates and reads')
     .option('--no-delegate', 'the colleague may write again')
-    .option('--new', 'start a new conversation instead of writing to its home thread');
+    .option('--new', 'start a new conversation instead of writing to its home thread')
+    .option('--branch <name>', 'land the work as commits on this branch, in a new conversation')
+    .option('--base <ref>', 'where a new branch begins (default: HEAD)')
+    .option('--pr', 'work on a branch, then push it and open a pull request')
+    .addOption(
+      new Option('--issue <n>', 'take the goal from this issue, on a branch of its own')
+        .argParser(forgeNumber)
+        .conflicts(['plan', 'skipGate', 'attach']),
+    );
 }
 
 /** The commands and their help. Each one's code, and the engine, load only when it is run. */
@@ -63,7 +77,7 @@ export function createProgram(packageRoot: string): Command {
 
   withConversationOptions(program.command('run'))
     .description('write to a colleague, and return when the whole request has settled')
-    .argument('<message...>', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
+    .argument('[message...]', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
     .option('--attach <file>', 'send an image, a PDF or a text file along; may be repeated', collect)
     .option('--plan', 'change nothing and run no command until you have approved a plan')
     .option('--skip-gate', 'land this request’s work without running agent.verifyCommands')
@@ -109,19 +123,53 @@ export function createProgram(packageRoot: string): Command {
     .command('changes')
     .description('list work that is under way, held or landed, or act on one piece of it')
     .addArgument(
-      new Argument('[action]').choices(['list', 'show', 'land', 'retry', 'discard', 'branch', 'undo']).default('list'),
+      new Argument('[action]')
+        .choices(['list', 'show', 'land', 'retry', 'discard', 'commit', 'branch', 'undo'])
+        .default('list'),
     )
     .argument(
       '[id]',
-      'its id, the end of that, or its ref; may be left out when only one piece fits, and for show and undo means the latest',
+      'its id, the end of that, its ref, or its request’s id (default: the only piece that fits; for show and undo the latest; for commit and branch the latest request’s)',
     )
     .option('--comment <text>', 'with retry: what to tell the writer')
+    .option('-m, --message <text>', 'with commit: its message')
     .option('--name <branch>', 'with branch: the new branch’s name')
     .option('--skip-gate', 'with land: do not run agent.verifyCommands')
     .addOption(cwd())
     .addOption(yes())
     .addOption(json())
     .action(run(async () => (await import('./commands/changes.ts')).changes));
+
+  program
+    .command('branches')
+    .description('list the branches that Cadre works on, or act on one')
+    .addArgument(
+      new Argument('[action]').choices(['list', 'show', 'pr', 'update', 'apply', 'comment', 'forget']).default('list'),
+    )
+    .argument('[name]', 'the branch; may be left out when there is only one')
+    .option('--title <text>', 'with pr: its title')
+    .option('--body <text>', 'with pr: its text')
+    .option('--draft', 'with pr: open it as a draft')
+    .option('-m, --message <text>', 'with comment: "PATH:LINE TEXT", or a remark; may be repeated', collect)
+    .addOption(cwd())
+    .addOption(yes())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/branches.ts')).branches));
+
+  const pr = program.command('pr').description('take up a pull request, or repair those that are open');
+  pr.command('open')
+    .description('have a colleague look after an existing pull request')
+    .argument('<number>', 'the pull request', forgeNumber)
+    .addOption(agent())
+    .addOption(cwd())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/pr.ts')).takeUp));
+  pr.command('sync')
+    .description('look once for failed checks, reviews and conflicts, and see their repair through')
+    .addOption(cwd())
+    .addOption(yes())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/pr.ts')).sync));
 
   program
     .command('trust')

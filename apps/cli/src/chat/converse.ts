@@ -26,10 +26,17 @@ export function requireTerminal(): void {
   throw new CadreError('invalid-input', 'The chat needs a terminal. In a script or a pipe, use `cadre run`.');
 }
 
+interface Options {
+  notices?: string[];
+  panes?: Panes;
+  pr?: boolean;
+}
+
 /** Shows a conversation until the user leaves, or, for a member, until it is no longer in a team. */
-export async function converse(cadre: Cadre, id: string, notices: string[], panes?: Panes): Promise<void> {
+export async function converse(cadre: Cadre, id: string, { notices = [], panes, pr }: Options = {}): Promise<void> {
   const Screen = await loadFullScreen();
   const session = await Session.open(cadre, id);
+  session.wantsPullRequest = pr;
   if (notices.length > 0) session.say(notices.join('\n'));
   const isInTeam = (): boolean => activeMembers(session.snapshot.overview).includes(id);
   const wasInTeam = isInTeam();

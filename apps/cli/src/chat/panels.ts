@@ -23,11 +23,18 @@ function around(rows: Passage[], index: number, room: number): Passage[] {
 }
 
 export function title({ transcript: { conversation }, overview }: Snapshot): string {
-  const { id, project, mode, delegate, pickedModel, parentId, kind } = conversation;
+  const { id, project, mode, delegate, pickedModel, parentId, kind, branch } = conversation;
   const model = pickedModel ?? overview.runs.findLast((run) => run.conversationId === id && run.model)?.model;
   const counted = overview.conversations.filter((other) => !parentId || other.id === id);
   const usd = counted.reduce((sum, { usage }) => sum + usage.costUsd, 0);
-  const facts = [nameOf(conversation), delegate && 'delegate mode', mode !== 'auto' && mode, basename(project), model];
+  const facts = [
+    nameOf(conversation),
+    delegate && 'delegate mode',
+    mode !== 'auto' && mode,
+    basename(project),
+    branch,
+    model,
+  ];
   return [
     ...facts.filter(Boolean),
     `$${usd.toFixed(2)}`,

@@ -20,6 +20,8 @@ export class Session {
   notice: Passage | undefined;
   /** They go with the next message. */
   attachments: Attachment[] = [];
+  /** Each request ends in one. */
+  wantsPullRequest: boolean | undefined;
   isDeleted = false;
 
   static async open(cadre: Cadre, id: string): Promise<Session> {
@@ -103,6 +105,7 @@ export class Session {
       text,
       plan,
       attachments: this.attachments,
+      pr: this.wantsPullRequest,
     });
     this.attachments = [];
     if (requestId) await this.keepGoing(requestId);

@@ -27,5 +27,5 @@ async function find(cadre: Cadre, cwd: string, given: string | undefined): Promi
 export async function attach({ cadre }: Context, given: string | undefined, { cwd }: { cwd: string }): Promise<void> {
   const id = await find(cadre, cwd, given?.trim());
   requireTerminal();
-  await converse(cadre, id, []);
+  await converse(cadre, id);
 }

@@ -1,43 +1,25 @@
 import { type Cadre, headline } from '@cadre/core';
-import { CadreError, type Change, type ChangeAction, type CheckResult, warningsOn } from '@cadre/protocol';
+import { type Change, type ChangeAction, type CheckResult, warningsOn } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { isInteractive } from '../terminal/ask.ts';
-import { describeRedefined, latestLanded, stateOf } from '../terminal/changes.ts';
+import { describeRedefined, stateOf } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
 import { type InstallOffer, offerInstall } from '../terminal/offer-install.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
+import { type Action, pickWork } from '../terminal/pick-work.ts';
 import { HOW_TO_ANSWER } from '../terminal/report.ts';
 
 const MAX_LISTED = 1000;
-
-type Action = ChangeAction['action'] | 'show';
 
 interface Options {
   cwd: string;
   comment?: string;
   name?: string;
+  message?: string;
   skipGate?: boolean;
   yes?: boolean;
   json?: boolean;
-}
-
-function candidates(all: Change[], action: Action, id: string | undefined): Change[] {
-  if (id) return all.filter((change) => change.id.endsWith(id) || change.ref === id);
-  if (action === 'show') return all.toSorted((a, b) => b.updatedAt - a.updatedAt).slice(0, 1);
-  if (action === 'undo') return [latestLanded(all) ?? []].flat();
-  return all.filter(({ status }) => status === 'held' || status === 'review');
-}
-
-function pick(all: Change[], action: Action, id: string | undefined): string {
-  const [only, ...others] = candidates(all, action, id);
-  if (only && others.length > 0) {
-    throw new CadreError('invalid-input', `Say which: ${[only, ...others].map((change) => change.id).join(', ')}.`);
-  }
-  // A whole id is also found from outside its project.
-  const chosen = only?.id ?? id;
-  if (!chosen) throw new CadreError('invalid-input', `This project has no work to ${action}.`);
-  return chosen;
 }
 
 /** A writer's first command opens a change, though it may never write anything. */
@@ -94,23 +76,23 @@ export async function changes(
   id: string | undefined,
   options: Options,
 ): Promise<void> {
-  const { cwd, comment, name, skipGate, yes, json } = options;
+  const { cwd, comment, name, message, skipGate, yes, json } = options;
   const all = (await cadre.changes.list({ cwd, limit: MAX_LISTED })).filter(isListed);
   if (action === 'list') return json ? printJson({ changes: all }) : list(all);
-  const chosen = pick(all, action, id);
+  const { id: chosen, wholeRequest } = pickWork(all, action, id);
   if (action === 'show') {
     const shown = await cadre.changes.show(chosen);
     return json ? printJson(shown) : show(shown.change, shown.diff);
   }
 
   const sinceSeq = await cadre.lastEventSeq();
-  const done = await act(cadre, chosen, { action, comment, name, skipGate });
+  const done = await act(cadre, chosen, { action, comment, name, message, skipGate, wholeRequest });
   const { requestId, title, files } = done.change;
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (action === 'retry') return follow(cadre, [{ requestId }], json);
   if (!json) {
     // With no id, the user has yet to learn which work this was.
-    if (!id) tell(`${title} (${chosen}): ${headline(files.join(', '))}`);
+    if (!id && !wholeRequest) tell(`${title} (${chosen}): ${headline(files.join(', '))}`);
     print(done.outcome);
     if (action === 'land') for (const warning of warningsOn(done.change)) tell(warning, 'yellow');
   }

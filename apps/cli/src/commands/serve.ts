@@ -20,9 +20,11 @@ export async function serve(
   });
   await cadre.requests.serveAll();
   const stopIndexing = cadre.keepSearchCurrent();
+  const stopWatching = cadre.watchPullRequests();
   print(`Cadre is running. Open this link to sign in:\n\n  ${server.signInLink}\n`);
 
   await askedToEnd();
+  stopWatching();
   stopIndexing();
   server.close();
   tell('Stopped. Unfinished work goes on when Cadre next starts.');

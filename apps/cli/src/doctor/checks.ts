@@ -81,6 +81,14 @@ export async function checkProject({ projects, places }: Cadre, path: string): P
   }
 }
 
+/** None for a project with no known forge. */
+export function checkForge({ pullRequests }: Cadre, cwd: string): Promise<Check[]> {
+  return pullRequests.checkForge(cwd).then(
+    (detail) => (detail ? [ok('forge', detail)] : []),
+    (error) => [warning('forge', messageOf(error), 'Branches work without it; issues and pull requests do not.')],
+  );
+}
+
 async function checkProvider(cadre: Cadre, { id, enabled }: ProviderSummary, isDefault: boolean): Promise<Check> {
   const name = `provider ${id}`;
   if (!enabled) return ok(name, 'It is switched off.');

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cadre } from '@cadre/core';
 import { type Approval, CadreError, type Report } from '@cadre/protocol';
 import { howToResume } from '../terminal/halts.ts';
+import { type Opening, openConversation } from '../terminal/open-conversation.ts';
 
 /** A report, with what its reader should do about it. */
 export type Standing = Omit<Report, 'runs'> & { next?: string };
@@ -32,9 +33,9 @@ export class ProjectRequests {
     this.#project = project;
   }
 
-  async begin(text: string, agentId: string | undefined, home: boolean, plan = false): Promise<string> {
-    const { id } = await this.#cadre.conversations.create({ agentId, cwd: this.#project, home });
-    return this.#send(id, text, plan);
+  async begin(opening: Omit<Opening, 'cwd' | 'yes'>, text: string, plan?: boolean): Promise<string> {
+    const { id, requestId } = await openConversation(this.#cadre, { ...opening, cwd: this.#project }, text);
+    return opening.issue && requestId ? requestId : this.#send(id, { text, plan, pr: opening.pr });
   }
 
   /** The request that carries on from this one: the same, unless a message begins another. */
@@ -43,7 +44,7 @@ export class ProjectRequests {
     const { conversation } = await this.#cadre.views.transcript(conversationId, { limit: 1 });
     if (conversation.project !== this.#project)
       throw new CadreError('not-found', `That request belongs to another project than ${this.#project}.`);
-    return message ? this.#send(conversationId, message) : requestId;
+    return message ? this.#send(conversationId, { text: message }) : requestId;
   }
 
   /** The work goes on when the wait is over. */
@@ -57,8 +58,9 @@ export class ProjectRequests {
     return { ...standing, next: nextStep(report, await this.#cadre.approvals.waiting(requestId)) };
   }
 
-  async #send(conversationId: string, text: string, plan = false): Promise<string> {
-    if (text.trim() === '/clear') throw new CadreError('invalid-input', 'Only the user may clear a conversation.');
-    return (await this.#cadre.conversations.send(conversationId, { text, plan })) as string;
+  async #send(conversationId: string, message: { text: string; plan?: boolean; pr?: boolean }): Promise<string> {
+    if (message.text.trim() === '/clear')
+      throw new CadreError('invalid-input', 'Only the user may clear a conversation.');
+    return (await this.#cadre.conversations.send(conversationId, message)) as string;
   }
 }

@@ -1,17 +1,15 @@
 import type { Cadre } from '@cadre/core';
-import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
+import { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { addBranchTools, addPullRequestTools } from './branch-tools.ts';
+import { agentId, asResult, READS, text, waitSeconds } from './parts.ts';
 import { ProjectRequests } from './requests.ts';
 
-const text = z.string().trim().min(1).max(1_000_000);
-const agentId = z.string().max(200).optional().describe('A colleague’s id. Default: the first of list_colleagues.');
-// Most clients give up on a call after a minute.
-const waitSeconds = z.number().min(0).max(3600).default(45).describe('How long to wait. The work goes on afterwards.');
-const READS = { readOnlyHint: true };
-
-function asResult(value: object): CallToolResult {
-  return { content: [{ type: 'text', text: JSON.stringify(value, null, 2) }] };
-}
+const onBranch = {
+  branch: z.string().max(200).optional().describe('Land the work as commits on this branch, in a new conversation.'),
+  base: z.string().max(200).optional().describe('Where a new branch begins. Default: HEAD.'),
+  pr: z.boolean().optional().describe('Push the branch and open a pull request when the work is done.'),
+};
 
 function addRequestTools(server: McpServer, requests: ProjectRequests): void {
   server.registerTool(
@@ -23,21 +21,41 @@ function addRequestTools(server: McpServer, requests: ProjectRequests): void {
         agentId,
         fresh: z.boolean().default(false).describe('Start a new conversation, not its continuing home thread.'),
         plan: z.boolean().default(false).describe('Change nothing until the user has approved a plan.'),
+        ...onBranch,
         waitSeconds,
       }),
     },
-    async ({ message, agentId, fresh, plan, waitSeconds }) =>
-      asResult(await requests.waitFor(await requests.begin(message, agentId, !fresh, plan), waitSeconds)),
+    async ({ message, agentId, fresh, plan, waitSeconds, ...target }) =>
+      asResult(
+        await requests.waitFor(
+          await requests.begin({ agent: agentId, new: fresh, ...target }, message, plan),
+          waitSeconds,
+        ),
+      ),
   );
   server.registerTool(
     'start_team',
     {
       description:
         'Has a team planned for a large goal, with a colleague as lead. It starts once the user accepts the plan.',
-      inputSchema: z.object({ goal: text, agentId, waitSeconds }),
+      inputSchema: z.object({ goal: text, agentId, ...onBranch, waitSeconds }),
     },
-    async ({ goal, agentId, waitSeconds }) =>
-      asResult(await requests.waitFor(await requests.begin(`/team ${goal}`, agentId, false), waitSeconds)),
+    async ({ goal, agentId, waitSeconds, ...target }) =>
+      asResult(
+        await requests.waitFor(
+          await requests.begin({ agent: agentId, new: true, ...target }, `/team ${goal}`),
+          waitSeconds,
+        ),
+      ),
+  );
+  server.registerTool(
+    'work_on_issue',
+    {
+      description: 'Gives a colleague an issue of the project’s forge, to solve on a branch of its own.',
+      inputSchema: z.object({ issue: z.int().positive(), message: text.optional(), agentId, ...onBranch, waitSeconds }),
+    },
+    async ({ message = '', agentId, waitSeconds, ...target }) =>
+      asResult(await requests.waitFor(await requests.begin({ agent: agentId, ...target }, message), waitSeconds)),
   );
   server.registerTool(
     'follow_up',
@@ -74,9 +92,12 @@ function addReadingTools(server: McpServer, { agents, board }: Cadre, project: s
 }
 
 export function createServer(cadre: Cadre, project: string, version: string): McpServer {
-  const instructions = `Cadre’s AI colleagues work in ${project}. They write in worktrees, and their work lands there, uncommitted, once it passes the project’s checks.`;
+  const instructions = `Cadre’s AI colleagues work in ${project}. They write in worktrees, and their work lands there, uncommitted, or as commits on a branch, once it passes the project’s checks.`;
   const server = new McpServer({ name: 'cadre', version }, { instructions });
-  addRequestTools(server, new ProjectRequests(cadre, project));
+  const requests = new ProjectRequests(cadre, project);
+  addRequestTools(server, requests);
   addReadingTools(server, cadre, project);
+  addBranchTools(server, cadre, project, requests);
+  addPullRequestTools(server, cadre, project, requests);
   return server;
 }

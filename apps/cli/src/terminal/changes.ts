@@ -11,8 +11,10 @@ const STATES: Partial<Record<Change['status'], string>> = {
   review: 'waits for your review',
 };
 
-export function stateOf({ status, order }: Change): string {
-  return `${STATES[status] ?? status}${order ? ` (${order} under way)` : ''}`;
+export const shortCommit = (id: string): string => id.slice(0, 8);
+
+export function stateOf({ status, order, branch }: Change): string {
+  return `${STATES[status] ?? status}${branch ? ` on ${branch}` : ''}${order ? ` (${order} under way)` : ''}`;
 }
 
 export function latestLanded(changes: Change[]): Change | undefined {
@@ -21,7 +23,9 @@ export function latestLanded(changes: Change[]): Change | undefined {
 
 export function landingLine(change: Change): Line {
   const warnings = warningsOn(change);
-  const text = [`${change.agent}: landed ${headline(change.files.join(', '))}`, ...warnings].join('\n  ');
+  const { agent, files, branch, commit } = change;
+  const where = `${branch ? ` on ${branch}` : ''}${commit ? ` (${shortCommit(commit)})` : ''}`;
+  const text = [`${agent}: landed ${headline(files.join(', '))}${where}`, ...warnings].join('\n  ');
   return [text, warnings.length > 0 ? 'yellow' : 'green'];
 }
 

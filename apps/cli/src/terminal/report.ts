@@ -1,7 +1,7 @@
 import type { Cadre } from '@cadre/core';
 import { explainNote, type Report, type Status, type Usage } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
-import { heldLine } from './changes.ts';
+import { heldLine, shortCommit } from './changes.ts';
 import { howToResume } from './halts.ts';
 import { print, printJson, tell } from './output.ts';
 
@@ -43,12 +43,19 @@ async function tellWhyItStopped({ requests }: Cadre, { status, requestId, error 
   if (halt) tell(howToResume(halt), 'yellow');
 }
 
+function tellOfBranch({ branch, pullRequest, changes }: Report): void {
+  const commits = changes.flatMap(({ commit }) => (commit ? shortCommit(commit) : []));
+  if (branch) tell(`branch ${branch}: ${[...new Set(commits)].join(', ') || 'no new commit'}`);
+  if (pullRequest) tell(`pull request #${pullRequest.number}: ${pullRequest.url}`);
+}
+
 async function printOutcome(cadre: Cadre, reports: Report[]): Promise<void> {
   const { status, text, runs, changes, approvals, usage } = combine(reports);
   if (text) await printReply(text);
   const noted = runs.flatMap(({ agent, notes }) => notes.map((note) => `note for ${agent}: ${explainNote(note)}`));
   for (const line of new Set(noted)) tell(line, 'yellow');
   for (const change of changes) if (change.status === 'held') tell(...heldLine(change));
+  for (const report of reports) tellOfBranch(report);
   for (const { agent, summary } of approvals) tell(`${agent} waits for you: ${summary}`, 'yellow');
   if (approvals.length > 0) tell(HOW_TO_ANSWER);
   for (const report of reports) await tellWhyItStopped(cadre, report);

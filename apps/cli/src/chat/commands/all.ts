@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { CadreError } from '@cadre/protocol';
 import { KEYS } from '../../help.ts';
 import type { Passage } from '../passage.ts';
+import { BRANCH_COMMANDS } from './branches.ts';
 import type { Command } from './command.ts';
 import { CONVERSATION_COMMANDS } from './conversation.ts';
 import { MESSAGE_COMMANDS } from './messages.ts';
@@ -10,6 +11,7 @@ import { WORK_COMMANDS } from './work.ts';
 export const COMMANDS: Command[] = [
   ...MESSAGE_COMMANDS,
   ...WORK_COMMANDS,
+  ...BRANCH_COMMANDS,
   ...CONVERSATION_COMMANDS,
   { name: '/help', does: 'List the commands and the keys', run: ({ show }) => show(help()) },
   { name: '/exit', does: 'Leave; unfinished work is kept', run: ({ leave }) => leave() },

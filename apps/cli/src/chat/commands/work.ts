@@ -3,6 +3,7 @@ import { CadreError } from '@cadre/protocol';
 import { latestLanded, stateOf } from '../../terminal/changes.ts';
 import { styleOfDiffLine } from '../../terminal/diff.ts';
 import type { Passage } from '../passage.ts';
+import { ownBranch } from './branches.ts';
 import type { Chat, Command } from './command.ts';
 
 const MAX_LINES = 2000;
@@ -21,7 +22,7 @@ function diffPassages(diff: string, showsAll: string): Passage[] {
 }
 
 /** Of the latest request that changed anything. */
-async function showDiff({ cadre, session, show }: Chat): Promise<void> {
+async function showLatestWork({ cadre, session, show }: Chat): Promise<void> {
   const pieces = session.snapshot.overview.changes.filter(
     ({ status }) => status !== 'merged' && status !== 'discarded',
   );
@@ -39,6 +40,13 @@ async function showDiff({ cadre, session, show }: Chat): Promise<void> {
   session.say('Nothing has been changed in this conversation.');
 }
 
+async function showDiff(chat: Chat): Promise<void> {
+  const { cadre, session, show } = chat;
+  const { branch } = session.snapshot.self;
+  const diff = branch && !session.isAtWork && (await cadre.branches.show(await ownBranch(chat))).diff;
+  return diff ? show(diffPassages(diff, `cadre branches show ${branch}`)) : showLatestWork(chat);
+}
+
 async function undo({ cadre, session }: Chat): Promise<void> {
   const landed = latestLanded(session.snapshot.overview.changes);
   if (!landed) throw new CadreError('conflict', 'Nothing has landed from this conversation that could be undone.');
@@ -48,6 +56,6 @@ async function undo({ cadre, session }: Chat): Promise<void> {
 }
 
 export const WORK_COMMANDS: Command[] = [
-  { name: '/diff', does: 'Show the latest request’s work', run: showDiff },
+  { name: '/diff', does: 'Show the latest request’s work, or the branch’s', run: showDiff },
   { name: '/undo', does: 'Take the latest landing back', isForLead: true, run: undo },
 ];

@@ -1,0 +1,31 @@
+import type { Context } from '../installation.ts';
+import { follow } from '../terminal/follow.ts';
+import { print, printJson, tell } from '../terminal/output.ts';
+
+export async function takeUp(
+  { cadre }: Context,
+  number: number,
+  { cwd, agent, json }: { cwd: string; agent?: string; json?: boolean },
+): Promise<void> {
+  const branch = await cadre.pullRequests.takeUp({ cwd, number, agentId: agent });
+  if (json) return printJson(branch);
+  print(`Took up #${number} on ${branch.name}: ${branch.pullRequest?.url}`);
+  tell(
+    `Write to it with \`cadre attach ${branch.conversationId}\`. \`cadre serve\` or \`cadre pr sync\` keeps it green.`,
+  );
+}
+
+export async function sync(
+  { cadre }: Context,
+  { cwd, yes, json }: { cwd: string; yes?: boolean; json?: boolean },
+): Promise<void> {
+  const { requestIds, problems } = await cadre.pullRequests.sync({ cwd });
+  for (const problem of problems) tell(problem, 'red');
+  if (yes) for (const requestId of requestIds) await cadre.approvals.acceptAll(requestId);
+  await follow(
+    cadre,
+    requestIds.map((requestId) => ({ requestId })),
+    json,
+  );
+  if (problems.length > 0) process.exitCode ||= 1;
+}
