@@ -78,7 +78,7 @@ export function createProgram(packageRoot: string): Command {
   withConversationOptions(program.command('run'))
     .description('write to a colleague, and return when the whole request has settled')
     .argument('[message...]', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
-    .option('--attach <file>', 'send an image, a PDF or a text file along; may be repeated', collect)
+    .option('--attach <file>', 'send a text, an image or a document along; may be repeated', collect)
     .option('--plan', 'change nothing and run no command until you have approved a plan')
     .option('--skip-gate', 'land this request’s work without running agent.verifyCommands')
     .addOption(yes())

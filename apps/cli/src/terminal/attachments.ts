@@ -1,12 +1,11 @@
-import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, extname } from 'node:path';
 import { type Attachment, CadreError } from '@cadre/protocol';
-import { requireSendable } from './message.ts';
 
 const MOST_FILES = 20;
 const MOST_MEGABYTES = 20;
 
+/** Any other file is told by its content. */
 const MEDIA_TYPES: Record<string, string> = {
   '.png': 'image/png',
   '.jpg': 'image/jpeg',
@@ -28,11 +27,8 @@ async function readAttachment(path: string, beside: Attachment[]): Promise<Attac
     refuse(path, `a message holds at most ${MOST_FILES} files and ${MOST_MEGABYTES} MB`);
   const bytes = await readFile(path).catch(() => refuse(path, 'you may not read it'));
   if (bytes.length === 0) refuse(path, 'it is empty');
-  const mediaType = MEDIA_TYPES[extname(path).toLowerCase()];
-  if (!mediaType && (!isUtf8(bytes) || bytes.includes(0)))
-    refuse(path, 'a model reads only UTF-8 text, PDFs, and PNG, JPEG, GIF and WebP images');
-  if (!mediaType) requireSendable(bytes.toString(), path);
-  return { name: basename(path), mediaType: mediaType ?? 'text/plain', data: bytes.toString('base64') };
+  const mediaType = MEDIA_TYPES[extname(path).toLowerCase()] ?? 'application/octet-stream';
+  return { name: basename(path), mediaType, data: bytes.toString('base64') };
 }
 
 export async function withFiles(attached: Attachment[], paths: string[]): Promise<Attachment[]> {

@@ -3,11 +3,11 @@ import { CadreError } from '@cadre/protocol';
 /** As the API has it. */
 export const MAX_CHARACTERS = 1_000_000;
 
-export function requireSendable(text: string, what = 'The message'): void {
+export function requireSendable(text: string): void {
   if (text.length <= MAX_CHARACTERS) return;
   throw new CadreError(
     'invalid-input',
-    `${what} is over ${MAX_CHARACTERS.toLocaleString('en')} characters. Save it as a file in the project and name that: the colleague then reads the parts that it needs.`,
+    `The message is over ${MAX_CHARACTERS.toLocaleString('en')} characters. Save it as a file in the project and name that: the colleague then reads the parts that it needs.`,
   );
 }
 
