@@ -59,7 +59,9 @@ test('no tool or argument approves, and what waits outlives the client', async (
   const world = await openWorld({ script: { lead: [sh('touch made'), say('Done.')] } });
   const { client, call } = await connect(world);
   const names = (await client.listTools()).tools.map(({ name }) => name);
-  expect(names).toEqual(['ask_colleague', 'start_team', 'follow_up', 'list_colleagues', 'read_board']);
+  expect(names.join(' ')).toBe(
+    'ask_colleague start_team work_on_issue follow_up list_colleagues read_board list_branches show_branch act_on_branch comment_on_branch take_up_pull_request sync_pull_requests',
+  );
   const { requestId } = await call('ask_colleague', { message: 'Go.', approveAll: true, yes: true });
   expect((await call('follow_up', { requestId, message: 'yes' })).status).toBe('needs_approval');
   expect(world.file('made')).toBeUndefined();

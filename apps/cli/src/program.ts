@@ -43,11 +43,7 @@ function withConversationOptions(command: Command): Command {
     .option('--branch <name>', 'land the work as commits on this branch, in a new conversation')
     .option('--base <ref>', 'where a new branch begins (default: HEAD)')
     .option('--pr', 'work on a branch, then push it and open a pull request')
-    .addOption(
-      new Option('--issue <n>', 'take the goal from this issue, on a branch of its own')
-        .argParser(forgeNumber)
-        .conflicts(['plan', 'skipGate', 'attach']),
-    );
+    .option('--issue <n>', 'take the goal from this issue, on a branch of its own', forgeNumber);
 }
 
 /** The commands and their help. Each one's code, and the engine, load only when it is run. */
@@ -114,6 +110,7 @@ export function createProgram(packageRoot: string): Command {
     .addArgument(new Argument('[action]').choices(['list', 'rename', 'delete']).default('list'))
     .argument('[id]', 'its id, or the end of that')
     .argument('[title...]', 'with rename: its new title')
+    .option('--search <text>', 'with list: only those whose title or messages hold this')
     .addOption(cwd())
     .option('-y, --yes', 'delete it without asking')
     .addOption(json())

@@ -1,11 +1,14 @@
 import type { BranchAction, BranchSummary, PullRequestText } from '@cadre/protocol';
 import type { Context } from '../installation.ts';
 import { describeBranch, describePullRequest, describeState, findBranch } from '../terminal/branches.ts';
+import { unlessCalledOff } from '../terminal/call-off.ts';
 import { sendComments } from '../terminal/comments.ts';
 import { follow } from '../terminal/follow.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
 
 type Action = 'list' | 'show' | 'pr' | 'update' | 'apply' | 'comment' | 'forget';
+
+const UNDER_WAY = { pr: 'Pushing', update: 'Updating', apply: 'Checking and applying' };
 
 interface Options extends PullRequestText {
   cwd: string;
@@ -47,7 +50,8 @@ export async function branches(
     return follow(cadre, [{ requestId: await sendComments(cadre, branch, message, yes) }], json);
 
   const order: BranchAction = action === 'pr' ? { action: 'pull-request', title, body, draft } : { action };
-  const { requestId, outcome } = await cadre.branches.act(branch.id, order);
+  if (!json) tell(`${UNDER_WAY[action]} ${branch.name}…`, 'dim');
+  const { requestId, outcome } = await unlessCalledOff(cadre, (signal) => cadre.branches.act(branch.id, order, signal));
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (!json) print(outcome);
   await follow(cadre, [{ requestId }], json);

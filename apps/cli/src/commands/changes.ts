@@ -1,8 +1,9 @@
-import { type Cadre, headline } from '@cadre/core';
-import { type Change, type ChangeAction, type CheckResult, warningsOn } from '@cadre/protocol';
+import { headline } from '@cadre/core';
+import { type Change, type CheckResult, warningsOn } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { isInteractive } from '../terminal/ask.ts';
+import { unlessCalledOff } from '../terminal/call-off.ts';
 import { describeRedefined, stateOf } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
 import { type InstallOffer, offerInstall } from '../terminal/offer-install.ts';
@@ -57,19 +58,6 @@ function tellOfInstall(install: InstallOffer): void {
   } else tell(install.outcome, install.status === 'failed' ? 'red' : undefined);
 }
 
-/** Ctrl+C calls the order off. */
-async function act(cadre: Cadre, id: string, order: ChangeAction): Promise<{ change: Change; outcome: string }> {
-  const calledOff = new AbortController();
-  const callOff = (): void => calledOff.abort();
-  process.once('SIGINT', callOff);
-  const done = await cadre.changes.act(id, order, calledOff.signal).catch(async (error) => {
-    await cadre.requests.quiet();
-    throw error;
-  });
-  process.off('SIGINT', callOff);
-  return done;
-}
-
 export async function changes(
   { cadre }: Context,
   action: Action | 'list',
@@ -86,7 +74,9 @@ export async function changes(
   }
 
   const sinceSeq = await cadre.lastEventSeq();
-  const done = await act(cadre, chosen, { action, comment, name, message, skipGate, wholeRequest });
+  const done = await unlessCalledOff(cadre, (signal) =>
+    cadre.changes.act(chosen, { action, comment, name, message, skipGate, wholeRequest }, signal),
+  );
   const { requestId, title, files } = done.change;
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (action === 'retry') return follow(cadre, [{ requestId }], json);

@@ -1,5 +1,5 @@
 import type { Cadre } from '@cadre/core';
-import { CadreError, type ConversationSummary } from '@cadre/protocol';
+import { CadreError, type ConversationSummary, type ResponseOf } from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { confirm, isInteractive } from '../terminal/ask.ts';
@@ -10,13 +10,14 @@ const MAX_LISTED = 500;
 
 interface Options {
   cwd: string;
+  search?: string;
   yes?: boolean;
   json?: boolean;
 }
 
-function list(all: ConversationSummary[]): void {
-  if (all.length === 0) tell('This project has no conversation yet.');
-  printTable(all.map((one) => [one.id, one.agentId, stateOf(one), titleOf(one)]));
+function list(all: ResponseOf<'GET /conversations'>['conversations']): void {
+  if (all.length === 0) tell('No conversation was found in this project.');
+  printTable(all.map((one) => [one.id, one.agentId, stateOf(one), titleOf(one), one.match?.excerpt ?? '']));
 }
 
 async function pick(
@@ -49,7 +50,7 @@ export async function conversations(
   words: string[],
   options: Options,
 ): Promise<void> {
-  const all = await cadre.views.list({ cwd: options.cwd, limit: MAX_LISTED });
+  const all = await cadre.views.list({ cwd: options.cwd, q: options.search, limit: MAX_LISTED });
   if (action === 'list') return options.json ? printJson({ conversations: all }) : list(all);
   const conversation = await pick(cadre, all, id);
   if (action === 'delete' && words.length > 0)

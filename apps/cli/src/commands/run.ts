@@ -12,6 +12,7 @@ interface Options extends Opening {
   attach?: string[];
   skipGate?: boolean;
   plan?: boolean;
+  yes?: boolean;
   json?: boolean;
 }
 
@@ -25,8 +26,8 @@ export async function run({ cadre }: Context, words: string[], options: Options)
   for (const warning of cadre.projects.warnings(cwd)) tell(warning, 'yellow');
   if (!json) await offerGate(cadre, cwd, !yes && isInteractive());
 
-  const { id, requestId: begun } = await openConversation(cadre, options, text);
   const message = { text, attachments, skipGate, plan, pr, approveAll: yes };
+  const { id, requestId: begun } = await openConversation(cadre, options, message);
   const requestId = issue ? begun : await cadre.conversations.send(id, message);
   if (requestId) await follow(cadre, [{ requestId, conversationId: id }], json);
   else await finishWith(cadre, [await cadre.requests.report(id)], json);

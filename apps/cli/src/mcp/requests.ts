@@ -33,8 +33,8 @@ export class ProjectRequests {
     this.#project = project;
   }
 
-  async begin(opening: Omit<Opening, 'cwd' | 'yes'>, text: string, plan?: boolean): Promise<string> {
-    const { id, requestId } = await openConversation(this.#cadre, { ...opening, cwd: this.#project }, text);
+  async begin(opening: Omit<Opening, 'cwd'>, text: string, plan?: boolean): Promise<string> {
+    const { id, requestId } = await openConversation(this.#cadre, { ...opening, cwd: this.#project }, { text });
     return opening.issue && requestId ? requestId : this.#send(id, { text, plan, pr: opening.pr });
   }
 

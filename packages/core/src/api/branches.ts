@@ -13,7 +13,7 @@ import type { Ownership } from '../host/ownership.ts';
 import { repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { branchNameFor } from '../requests/branches.ts';
-import { giveUp } from '../requests/stop.ts';
+import { giveUp, stopRequest } from '../requests/stop.ts';
 import { until } from '../requests/until.ts';
 import { locate, locateIfGiven } from './locate.ts';
 import { withStates } from './views.ts';
@@ -84,12 +84,13 @@ export class Branches {
   }
 
   /** Resolves when it has been done, or has to ask the user first. */
-  async act(id: string, action: BranchAction): Promise<{ requestId: string; outcome: string }> {
+  async act(id: string, action: BranchAction, signal?: AbortSignal): Promise<{ requestId: string; outcome: string }> {
     const { store } = this.#services;
     const { requestId, jobId } = await store.write(async (tx) => {
       const branch = await tx.branches.get(id);
       return queueBranchTask(tx, branch, ...taskFor(branch, action));
     });
+    signal?.addEventListener('abort', () => store.write((tx) => stopRequest(tx, requestId)));
     await this.#ownership.pursue(requestId);
     const ending = await until(store, ['job', 'approval'], async () => {
       const job = await store.read.jobs.get(jobId);
