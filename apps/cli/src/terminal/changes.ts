@@ -11,7 +11,7 @@ const STATES: Partial<Record<Change['status'], string>> = {
   review: 'waits for your review',
 };
 
-export const shortCommit = (id: string): string => id.slice(0, 8);
+export const shortCommit = (id: string): string => id.slice(0, 7);
 
 export function stateOf({ status, order, branch }: Change): string {
   return `${STATES[status] ?? status}${branch ? ` on ${branch}` : ''}${order ? ` (${order} under way)` : ''}`;
