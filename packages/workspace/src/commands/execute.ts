@@ -48,7 +48,7 @@ export async function execute(command: Command, launch: Launch): Promise<Ending>
     return await ending(child, command);
   } finally {
     const isContained = command.confinement && process.platform === 'linux' && child.exitCode !== null;
-    if (!isContained || !(await hasGroupEnded(child.pid))) await endTree(launch.id, child.pid);
+    if (!isContained || !hasGroupEnded(child.pid)) await endTree(launch.id, child.pid);
     // Nothing in a sandbox writes any more, but its pipes close only once the kernel has flushed the disk.
     const drained = isContained ? nextPoll() : sleep(DRAIN_MS, undefined, { ref: false });
     await Promise.race([Promise.all(recordings), drained.then(nextPoll)]);

@@ -11,8 +11,9 @@ export interface ProcessInfo {
   environment: () => string;
 }
 
-/** The kernel's PF_EXITING. */
+/** The kernel's PF_EXITING and PF_KTHREAD. */
 const IS_EXITING = 4;
+const IS_KERNEL_THREAD = 0x200000;
 
 let bootId: string | undefined;
 
@@ -30,7 +31,7 @@ function fromProc(pid: number): ProcessInfo | undefined {
   const stat = readIfPresent(`/proc/${pid}/stat`);
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   // A sandbox's last process flushes the whole disk as it exits, which can take seconds. It does nothing else any more.
-  if (!stat || fields[0] === 'Z' || Number(fields[6]) & IS_EXITING) return undefined;
+  if (!stat || fields[0] === 'Z' || Number(fields[6]) & (IS_EXITING | IS_KERNEL_THREAD)) return undefined;
   bootId ??= readIfPresent('/proc/sys/kernel/random/boot_id').trim();
   return {
     pid,

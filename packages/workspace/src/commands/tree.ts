@@ -31,12 +31,8 @@ export async function endTree(commandId: string, group: number | undefined): Pro
  * For a sandbox that has exited, which spares a look at every process. The first process of its namespace is in the
  * group, and is the last to end.
  */
-export async function hasGroupEnded(group: number | undefined): Promise<boolean> {
-  for (let tries = 0; group && tries < 3; tries += 1) {
-    if (!signal(-group, 0)) return true;
-    await sleep(1);
-  }
-  return false;
+export function hasGroupEnded(group: number | undefined): boolean {
+  return group !== undefined && !signal(-group, 0);
 }
 
 /** Adds the members' groups to `groups`, so that a child is found again once its parent has gone. */

@@ -36,14 +36,20 @@ export async function differences(git: Git, { base, tree }: Work): Promise<reado
   const key = `${base} ${tree}`;
   const known = latest.get(git)?.find((each) => each.key === key);
   if (known) return known.found;
-  const fields = await git.fields(['diff-tree', '-r', '-z', '--no-renames', base, tree]);
+  const found = await compare(git, ['diff-tree', '-r'], [base, tree]);
+  latest.set(git, [{ key, found }, ...(latest.get(git) ?? [])].slice(0, DIFFERENCES_KEPT));
+  return found;
+}
+
+/** What one of git's raw diffs lists. */
+export async function compare(git: Git, command: string[], trees: string[] = []): Promise<Difference[]> {
+  const fields = await git.fields([...command, '-z', '--no-renames', ...trees]);
   const entry = (mode = NO_FILE, id = ''): Entry | undefined => (mode === NO_FILE ? undefined : { mode, id });
   const found: Difference[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode, newMode, oldId, newId] = (fields[at] ?? '').slice(1).split(' ');
     found.push({ path: fields[at + 1] ?? '', before: entry(oldMode, oldId), after: entry(newMode, newId) });
   }
-  latest.set(git, [{ key, found }, ...(latest.get(git) ?? [])].slice(0, DIFFERENCES_KEPT));
   return found;
 }
 

@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Work } from '@cadre/protocol';
@@ -8,7 +8,7 @@ import { entryAt, fileAt, readRecord, stampOf, writeRecord } from '../disk/entri
 import { together } from '../disk/together.ts';
 import { headOf } from '../git/checkout.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
-import { changedFiles, type Difference, differences } from '../git/trees.ts';
+import { changedFiles, compare, type Difference, differences, reversed, setEntries } from '../git/trees.ts';
 import { filesAmong } from './listing.ts';
 import type { Originals } from './originals.ts';
 import { PrivateIndex } from './private-index.ts';
@@ -34,6 +34,7 @@ export interface WorkingTreeOptions {
 }
 
 const MAX_RECEIPTS = 100;
+const MOST_PATCHED = 200;
 const SNAPSHOT_TRIES = 4;
 
 let resetsUnderWay = 0;
@@ -122,11 +123,30 @@ export class WorkingTree {
   async reset(tree: string): Promise<void> {
     rmSync(this.#journalFile, { force: true });
     await this.index.open();
+    if (existsSync(this.index.file) && (await this.#patch(tree))) return;
     // Git's own workers help only while there are cores to spare.
     const workers = Math.ceil(availableParallelism() / ++resetsUnderWay);
     await this.index.git
       .text(['-c', `checkout.workers=${workers}`, 'read-tree', '--reset', '-u', tree])
       .finally(() => resetsUnderWay--);
+  }
+
+  /** `read-tree` takes long however little has changed, so a few files are put right one by one. False if that will not do. */
+  async #patch(tree: string): Promise<boolean> {
+    const { git } = this.index;
+    const [indexed, touched] = await together(
+      compare(git, ['diff-index', '--cached'], [tree]),
+      compare(git, ['diff-files']),
+    );
+    const changes = reversed([...touched, ...indexed]);
+    if (changes.length > MOST_PATCHED || changes.some(({ path, after }) => !after || path.endsWith('.gitattributes')))
+      return false;
+    if (changes.length === 0) return true;
+    await setEntries(git, changes);
+    await git.text(['checkout-index', '--force', '--index', '-z', '--stdin'], {
+      input: changes.map(({ path }) => path),
+    });
+    return true;
   }
 
   #write(work: Work, receipts: (earlier: [string, Work][]) => [string, Work][], source?: Originals): Promise<string[]> {
