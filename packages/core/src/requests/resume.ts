@@ -52,7 +52,10 @@ export async function giveBackToTeam(tx: Records, task: Task): Promise<void> {
     await tx.teams.update(team.id, { status: 'running', leadWarned: false });
   }
   // Its member begins the task again in a new run, so the failure is over.
-  await tx.runs.updateAll({ conversationId: task.conversationId ?? '', requestId: task.requestId, status: 'failed' }, { status: 'interrupted', error: null });
+  await tx.runs.updateAll(
+    { conversationId: task.conversationId ?? '', requestId: task.requestId, status: 'failed' },
+    { status: 'interrupted', error: null },
+  );
   const again = new Set([task.id]);
   const unbegun = await tx.tasks.all({ teamId: team.id, status: 'cancelled', conversationId: null });
   for (const id of again) for (const other of unbegun) if (other.dependsOn.includes(id)) again.add(other.id);
