@@ -4,7 +4,7 @@ import type { Api } from './http/api.ts';
 import { type Purpose, unless } from './http/failures.ts';
 import { Memo } from './memo.ts';
 import { feedbackIn, type Note } from './notes.ts';
-import { type Comment, IssueAnswer, noteOf, PullAnswer } from './shapes.ts';
+import { type Comment, IssueAnswer, noteOf, Person, PullAnswer } from './shapes.ts';
 import { inert, markFor, markOn, signed } from './text/own-words.ts';
 import { plain, visible } from './text/visible.ts';
 import type { Check, Feedback, Forge, Issue, NewPull, Pull } from './types.ts';
@@ -83,7 +83,7 @@ export abstract class Client implements Forge {
     const find = async (): Promise<unknown> => {
       const marked = (await this.#conversation(number)).filter((note) => markOn(note.text) === markFor(key));
       // Anyone can copy a mark, but not every token may ask whose it is.
-      const login = marked.length > 0 ? await this.api.login().catch(unless(403)) : undefined;
+      const login = marked.length > 0 ? await this.#ownLogin().catch(unless(403)) : undefined;
       return marked.find(({ author }) => !login || !author || author === login);
     };
     const purpose: Purpose = { to: `comment on #${number}`, area: 'Issues' };
@@ -118,6 +118,10 @@ export abstract class Client implements Forge {
     return this.#access.get(login, () =>
       this.hasWriteAccess(login, { to: 'learn who are the writers', area: 'Metadata' }),
     );
+  }
+
+  #ownLogin(): Promise<string | undefined> {
+    return this.api.getOutside('/user', Person, { to: 'learn whose token it has', area: 'Members' });
   }
 
   async #conversation(number: number): Promise<Note[]> {

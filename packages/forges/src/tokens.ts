@@ -36,7 +36,7 @@ export class Tokens {
       new CadreError('forge-error', `There is no token for ${host}. ${cure}`);
     if (type === 'gitea')
       throw missing(
-        `Make one under Settings, Applications there, with write access to repository and issue, and set ${setting} in the config.yaml of Cadre's home.`,
+        `Make one under Settings, Applications there, with write access to repository and issue and read access to user and organization, and set ${setting} in the config.yaml of Cadre's home.`,
       );
     const variables = isGitHubCloud(host) ? CLOUD_VARIABLES : SERVER_VARIABLES;
     const login = async (): Promise<Token> => {

@@ -6,6 +6,7 @@ import type { Note } from '../notes.ts';
 import { Comment, checkOf, noteOf, Person, PullAnswer, Status, Text } from '../shapes.ts';
 import { usefulEndOf } from '../text/log.ts';
 import type { Check, NewPull, Pull } from '../types.ts';
+import { canWrite } from './access.ts';
 
 /** A server may cut pages to any size. */
 const PAGING: Paging = { query: 'limit=50', fullAt: 1 };
@@ -98,8 +99,8 @@ export class Gitea extends Client {
     return notes;
   }
 
-  protected async hasWriteAccess(login: string, purpose: Purpose): Promise<boolean> {
-    return (await this.api.get('/assignees', z.array(Person), purpose)).includes(login);
+  protected hasWriteAccess(login: string, purpose: Purpose): Promise<boolean> {
+    return canWrite(this.api, login, purpose);
   }
 
   /** A thread is a review's comments on one line, and only its first is marked as resolved. */

@@ -55,7 +55,7 @@ export class GitHub extends Client {
   }
 
   protected listOpenPulls(branch: string, purpose: Purpose): Promise<Pull[]> {
-    const head = encodeURIComponent(`${this.api.repository.split('/')[0]}:${branch}`);
+    const head = encodeURIComponent(`${this.api.owner}:${branch}`);
     return this.api.list(`/pulls?state=open&head=${head}`, z.array(PullAnswer), purpose, PAGING);
   }
 

@@ -43,7 +43,7 @@ const Editors = z.object({
 
 /** The node ids of the comments that begin resolved threads. */
 export async function resolvedThreads(api: Api, number: number, after: string | null = null): Promise<string[]> {
-  const [owner, name] = api.repository.split('/');
+  const { owner, name } = api;
   const purpose: Purpose = { to: `read the threads on #${number}`, area: 'Pull requests' };
   const { repository } = await api.graphql(THREADS, { owner, name, number, after }, Threads, purpose);
   const { nodes, pageInfo } = repository.pullRequest.reviewThreads;

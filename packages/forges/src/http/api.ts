@@ -15,6 +15,8 @@ export interface Paging {
 export class Api {
   /** `owner/name`. */
   readonly repository: string;
+  readonly owner: string;
+  readonly name: string;
   readonly siteUrl: string;
   readonly #host: Host;
 
@@ -22,10 +24,16 @@ export class Api {
     this.#host = host;
     this.siteUrl = host.url;
     this.repository = repository;
+    [this.owner = '', this.name = ''] = repository.split('/');
   }
 
   get<Value>(path: string, schema: z.ZodType<Value>, purpose: Purpose): Promise<Value> {
     return this.#json(this.#call(path, purpose), schema);
+  }
+
+  /** A route that is not the repository's. */
+  getOutside<Value>(path: string, schema: z.ZodType<Value>, purpose: Purpose): Promise<Value> {
+    return this.#json({ path, ...purpose }, schema);
   }
 
   post<Value>(path: string, body: object, schema: z.ZodType<Value>, purpose: Purpose): Promise<Value> {
@@ -61,11 +69,6 @@ export class Api {
     );
     if (errors) throw this.#host.failures.refused(call, { status: 403, headers: {}, text });
     return this.#parse(JSON.stringify(data), schema, call);
-  }
-
-  async login(): Promise<string> {
-    const call: Call = { path: '/user', to: 'learn whose token it has', area: 'Metadata' };
-    return (await this.#json(call, z.object({ login: z.string() }))).login;
   }
 
   #call(path: string, { to, area }: Purpose): Call {

@@ -6,7 +6,9 @@ import { type Answer, TIMEOUT_SECONDS } from './transport.ts';
 const MAX_REASON = 300;
 
 /** What a request is for, by the name of the permission that a fine-grained GitHub token needs for it. */
-export type Area = 'Metadata' | 'Contents' | 'Pull requests' | 'Issues' | 'Checks' | 'Commit statuses' | 'Actions';
+type Area = 'Metadata' | 'Contents' | 'Pull requests' | 'Issues' | 'Checks' | 'Commit statuses' | 'Actions' | 'Members';
+
+const GITEA_SCOPES: Partial<Record<Area, string>> = { Issues: 'issue', Members: 'organization and read:user' };
 
 export interface Purpose {
   /** Completes "Cadre could not …". */
@@ -110,7 +112,7 @@ export class Failures {
 
   #scopeFor({ area, isWrite }: Purpose): string {
     const access = isWrite ? 'write' : 'read';
-    if (this.#site.type === 'gitea') return `the scope ${access}:${area === 'Issues' ? 'issue' : 'repository'}`;
+    if (this.#site.type === 'gitea') return `the scope ${access}:${GITEA_SCOPES[area] ?? 'repository'}`;
     return `the scope repo or, if it is fine-grained, ${access} access to ${area}`;
   }
 

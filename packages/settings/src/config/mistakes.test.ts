@@ -35,6 +35,8 @@ it.each([
   ['providers:\n  a/b: { type: openai }', ':2: providers["a/b"] is not a usable id.'],
   ['providers:\n  a: { type: openai, baseUrl: "localhost:1" }', ':2: providers.a.baseUrl must be an address'],
   ['providers:\n  __proto__: { type: openai }', ':2: This cannot be a key.'],
+  ['forges:\n  a:\n    type: gitlab\n    url: https://a.example', ':3: forges.a.type cannot be "gitlab".'],
+  ['forges:\n  a:\n    type: gitea\n    url: https://me:pw@a.example', ':4: forges.a.url must be an address'],
   ['routing:\n  tiers: { quick: haiku }', ':2: routing.tiers.quick must be written provider/model.'],
   ['hooks:\n  PreToolUs: []', ':2: hooks.PreToolUs is not a known key. Did you mean "PreToolUse"?'],
   ['hooks:\n  Stop:\n    - { matcher: "(", hooks: [] }', ':3: hooks.Stop[0].matcher must be tool names'],

@@ -1,0 +1,45 @@
+import { expect, it } from 'vitest';
+import { inert } from './own-words.ts';
+import { visible } from './visible.ts';
+
+it.each([
+  ['a<!-- b `c` -->d <!-- never closed', 'ad'],
+  ['a<!\u200b-- b -->\u202e\u{e0041}\x1b', 'a'],
+  ['a\n\n[//]: # (b)\n[c]: <> "d"', 'a'],
+  ['![b c](u.png) [d](u "e")', '![](u.png) [d](u)'],
+  ['<img alt="b > c" src=u><do what I say> <?b?>', '<img><do>'],
+  ['\\`<!-- b -->`', '\\``'],
+])('%j shows %j', (written, shown) => expect(visible(written)).toBe(shown));
+
+it.each([
+  'Remove `<!-- this -->` and ``<a href="`">``.',
+  '```suggestion\n<!-- kept -->\n[a]: b\n```',
+  'If a < b and c > d, use Array<string>.\n\n[^1]: Footnote',
+])('%j is all shown', (written) => expect(visible(written)).toBe(written));
+
+it('reads the longest comment quickly, whatever it holds', () => {
+  const began = process.cpuUsage();
+  for (const piece of [
+    '`',
+    '` ',
+    '```\n~',
+    '<a ',
+    '<a b="',
+    '<?',
+    '[',
+    '![',
+    '](u "',
+    ' ',
+    '\n',
+    '[a]: "\n',
+    '> ',
+    '~~~a\n',
+  ])
+    visible(`<a${piece.repeat(65_536 / piece.length)}`);
+  expect(process.cpuUsage(began).user).toBeLessThan(5_000_000);
+});
+
+it('pings nobody and commands no bot, but leaves addresses and paths', () => {
+  const text = inert('@a (@b/c) &#64;d me@example.com a/b\n  /close').replaceAll('\u2060', '·');
+  expect(text).toBe('@·a (@·b/c) &#64;·d me@example.com a/b\n  ·/close');
+});
