@@ -23,6 +23,7 @@ test('by keyboard, a project’s rules, gate, review and trust are edited from t
   const id = await server.begin('Add a file.');
   for (const _ of [1, 2]) await server.answer((await server.approvals())[0].id, 'always');
   const { changes } = await server.settled(id);
+  await server.api('POST /tasks', { body: { cwd, title: 'Card', brief: '' } });
   const other = await page.context().newPage();
   for (const tab of [page, other]) {
     await tab.goto(`${server.url}/settings/project`);
@@ -70,7 +71,11 @@ test('by keyboard, a project’s rules, gate, review and trust are edited from t
   await see(page, 'project is removed.');
   await see(page, 'No project');
   await expect(server.report(id)).rejects.toThrow(/404/);
+  expect((await server.api('GET /conversations')).conversations).toEqual([]);
   expect([(await project()).trust.trusted, world.git('status', '--porcelain', '--ignored')]).toEqual([false, files]);
+
+  expect((await server.api('GET /tasks', { query: { cwd } })).tasks).toEqual([]);
+  await server.begin('Back again.', { home: true });
 
   const { folders, isPartial } = await server.api('GET /folders', { query: { path: `${world.root}/PRO` } });
   expect([folders.map(({ path }) => path), isPartial]).toEqual([[cwd], true]);

@@ -69,7 +69,7 @@ test('the tour is labelled as scripted, ends on a branch, keeps to one project, 
   expect([again.project, again.branch === branch.name]).toEqual([branch.project, false]);
   await server.interrupt(again.id);
   await server.settled(again.id);
-  const other = await server.begin('Repair it.', { agentId: 'assistant', cwd: branch.project });
+  const other = await server.begin(branch.title, { agentId: 'assistant', cwd: branch.project });
   expect(await server.settled(other)).toMatchObject({ text: expect.stringContaining('no line for this'), changes: [] });
   await page.goto(`${server.url}/settings/project`);
   await button(page, 'Remove project').click();

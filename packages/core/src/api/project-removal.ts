@@ -40,9 +40,12 @@ async function removeConversations(
   { conversations, board }: Removers,
   project: string,
 ): Promise<void> {
-  for (const { id } of await store.read.conversations.all({ project, parentId: null, isDeleted: false }))
-    await conversations.remove(id);
+  const ids = (await store.read.conversations.all({ project, parentId: null, isDeleted: false })).map(({ id }) => id);
+  // Cards outlast their conversation, and a home thread is only emptied. Here both go too.
+  await store.write((tx) => tx.requests.updateAll({ conversationId: ids, isCard: true }, { isCard: false }));
+  for (const id of ids) await conversations.remove(id);
   for (const { id } of await store.read.tasks.all({ project })) await board.remove(id);
+  await store.write((tx) => tx.conversations.updateAll({ project, isDeleted: false }, { isDeleted: true, title: '' }));
 }
 
 /** The tour's sample is Cadre's own, and nothing of it can be shown without its files. */

@@ -60,7 +60,12 @@ export function addChild(
 }
 
 export async function homeThread(tx: Records, location: Location, { id, name }: Agent): Promise<Conversation> {
-  const existing = await tx.conversations.last({ project: location.project, kind: 'home', agentId: id });
+  const existing = await tx.conversations.last({
+    project: location.project,
+    kind: 'home',
+    agentId: id,
+    isDeleted: false,
+  });
   return existing ?? addConversation(tx, location, { kind: 'home', agentId: id, title: name });
 }
 

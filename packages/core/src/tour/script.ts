@@ -78,10 +78,10 @@ export const SCRIPT: Record<string, Line[]> = {
   ],
 };
 
-/** The script holds only while its cue is all that was asked, and each call and each part has gone as written. */
+/** The script holds only on the tour's branch, while its cue is all that was asked, and each call and each part has gone as written. */
 export function nextLine(part: string, history: readonly Turn[]): Line {
   const [asked, another] = history.filter((turn) => turn.kind === 'message' && turn.source !== 'gate');
-  const isCued = asked?.text.endsWith(`${CUES[part]}`) && !another;
+  const isCued = asked?.text.includes(TOUR_BRANCH) && asked.text.endsWith(`${CUES[part]}`) && !another;
   const hasStrayed = history.some(
     (turn) => turn.kind === 'result' && (turn.isError || turn.text.includes(OUT_OF_SCRIPT.text)),
   );
