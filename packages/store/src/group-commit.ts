@@ -5,6 +5,8 @@ import type { Db } from './schema.ts';
 
 const [SAVE, UNDO] = [CompiledQuery.raw('savepoint change'), CompiledQuery.raw('rollback to change')];
 const RELEASE = CompiledQuery.raw('release change');
+/** A commit that has not begun by then is waiting for another process. */
+const HELD_UP_MS = 20;
 
 interface Write {
   change(tx: Records): Promise<unknown>;
@@ -21,11 +23,16 @@ export class GroupCommit {
   readonly #bookkeeping: Bookkeeping | undefined;
   #waiting: Write[] = [];
   #latest = Promise.resolve();
+  #askedForLockAt: number | undefined;
 
   constructor(db: Db, publish: (events: StoredEvent[]) => Promise<void>, bookkeeping?: Bookkeeping) {
     this.#bookkeeping = bookkeeping;
     this.#db = db;
     this.#publish = publish;
+  }
+
+  get isHeldUp(): boolean {
+    return this.#askedForLockAt !== undefined && Date.now() - this.#askedForLockAt > HELD_UP_MS;
   }
 
   add<Result>(change: (tx: Records) => Promise<Result>): Promise<Result> {
@@ -53,8 +60,10 @@ export class GroupCommit {
   async #commit(writes: Write[]): Promise<void> {
     const events: StoredEvent[] = [];
     const answers: (() => void)[] = [];
+    this.#askedForLockAt ??= Date.now();
     try {
       await this.#db.transaction().execute(async (transaction) => {
+        this.#askedForLockAt = undefined;
         for (const { change, resolve, reject } of writes) {
           const records = new Records(transaction);
           await transaction.executeQuery(SAVE);
@@ -72,6 +81,7 @@ export class GroupCommit {
         }
       });
     } catch (error) {
+      this.#askedForLockAt = undefined;
       for (const { reject } of writes) reject(error);
       return;
     }

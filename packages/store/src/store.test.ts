@@ -73,12 +73,13 @@ test('a listener that throws costs no write, and no other listener its event', a
   expect([logged.mock.calls.length, seen.mock.calls.length]).toEqual([1, 1]);
 });
 
-test("a write waits for another's lock without holding up the process or a snapshot, which sees one moment", async () => {
+test("a write waits for another's lock without holding up the process, a user's read or a snapshot, which sees one moment", async () => {
   const store = await open();
   await say(store, 'first');
   const other = new Database(join(home, 'cadre.db')).exec('begin immediate');
   const second = say(store, 'second');
-  await new Promise(setImmediate);
+  await new Promise((resolve) => setImmediate(() => setTimeout(resolve, 30)));
+  expect(await store.read.journal.lastSeq()).toBe(1);
   const seen = await store.snapshot(async ({ journal }) => {
     const before = await journal.lastSeq();
     other.close();

@@ -14,8 +14,8 @@ import { sqliteDialect } from './sqlite.ts';
 interface Parts {
   file: string;
   db: Db;
-  /** A second connection, opened on first use, since a write that waits for the lock holds the first. */
-  reader?: Db;
+  /** A write that waits for the lock holds `db`, so readers open connections of their own, on first use. */
+  readers: Partial<Record<'snapshots' | 'queries', Db>>;
   read: Records;
   commits: GroupCommit;
   feed: Feed;
@@ -27,8 +27,6 @@ const connect = (file: string): Db => new Kysely<Schema>({ dialect: sqliteDialec
 export class Store {
   readonly #parts: Parts;
   readonly #isPatient: boolean;
-  /** For reading only, and never inside `write`, which holds its connection. */
-  readonly read: Records;
 
   /** `bookkeeping` follows every write, in its transaction, and is given that write's events. */
   static async open(
@@ -44,13 +42,21 @@ export class Store {
     const published = await read.journal.lastSeq();
     for (const { at } of await read.journal.after(published - 1, 1)) keepIdsAfter(at);
     const feed: Feed = new Feed(read.journal, published, onPublishingError);
-    return new Store({ file, db, read, commits, feed, outages: new Outages() }, false);
+    return new Store({ file, db, readers: {}, read, commits, feed, outages: new Outages() }, false);
   }
 
   private constructor(parts: Parts, isPatient: boolean) {
     this.#parts = parts;
     this.#isPatient = isPatient;
-    this.read = parts.read;
+  }
+
+  /**
+   * For reading only, and never inside `write`, which holds its connection. It sees every write that was asked for
+   * before, except that a user is not kept waiting for one that another process holds up.
+   */
+  get read(): Records {
+    const { commits, read } = this.#parts;
+    return commits.isHeldUp && !this.#isPatient ? new Records(this.#reader('queries')) : read;
   }
 
   /** A handle for work that nobody watches. While the disk is full its writes wait, and each `change` is run again. */
@@ -69,8 +75,7 @@ export class Store {
 
   /** Reads what is committed, as of one moment, and waits for no writer. `look` must wait only for its own queries. */
   snapshot<Result>(look: (records: Records) => Promise<Result>): Promise<Result> {
-    this.#parts.reader ??= connect(this.#parts.file);
-    const transaction = this.#parts.reader.transaction().setAccessMode('read only');
+    const transaction = this.#reader('snapshots').transaction().setAccessMode('read only');
     return transaction.execute((reading) => look(new Records(reading)));
   }
 
@@ -95,10 +100,15 @@ export class Store {
   }
 
   async close(): Promise<void> {
-    const { feed, commits, reader, db } = this.#parts;
+    const { feed, commits, readers, db } = this.#parts;
     feed.close();
     await commits.flush();
-    await reader?.destroy();
-    await db.destroy();
+    for (const connection of [...Object.values(readers), db]) await connection.destroy();
+  }
+
+  #reader(use: keyof Parts['readers']): Db {
+    const { readers, file } = this.#parts;
+    readers[use] ??= connect(file);
+    return readers[use];
   }
 }

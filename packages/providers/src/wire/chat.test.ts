@@ -219,7 +219,7 @@ describe('a server that does not stream as it should', () => {
   });
 
   it('is reported otherwise', async () => {
-    await expect(answerWith('text/html', '<html>')).rejects.toThrow(/web page.*baseUrl/);
+    await expect(answerWith('text/html', '<html>')).rejects.toThrow(/web page.*address/);
     await expect(answerWith('text/event-stream', 'data: {"choi')).rejects.toThrow(/not JSON/);
     await expect(answerWith('text/event-stream', 'data: null\n\n')).rejects.toThrow(/unknown shape/);
   });
