@@ -26,6 +26,7 @@ agent:
   verifyCwd: . # relative to the project
   verifyMaxRounds: 3 # failures after which a piece of work is held
   landing: auto # review: green work waits for your click
+  reviewers: [] # agents that read green work before it lands, such as reviewer
   maxParallel: 16 # runs at work at once
   worktrees:
     setupCommands: [] # with none, a changed manifest is installed by the tool that its lockfile implies
@@ -42,6 +43,15 @@ memory:
 # Where pull requests go. github.com needs no entry: GH_TOKEN, GITHUB_TOKEN or the login of gh is used.
 # forges:
 #   work: { type: gitea, url: "https://git.example.com", token: "${GITEA_TOKEN}", pollSeconds: 60 }
+
+# Work that `cadre serve` starts by itself, each run on a branch of its own.
+# automations:
+#   nightly: { project: ~/code/shop, schedule: "0 3 * * *", message: Update the dependencies., pr: true }
+#   tickets: { project: ~/code/shop, label: cadre, pr: true } # issues labelled by someone with write access
+
+# Where notices go: ntfy, slack, discord or webhook. They link to publicUrl, if a phone can reach Cadre there.
+# notify:
+#   - { type: ntfy, url: "https://ntfy.example.com/topic" }
 
 security:
   sandbox: auto # off: commands are not confined, and ask first

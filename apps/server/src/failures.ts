@@ -9,6 +9,7 @@ const STATUSES: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   'not-found': 404,
   'provider-error': 424,
   'forge-error': 424,
+  'notice-error': 424,
   internal: 500,
 };
 

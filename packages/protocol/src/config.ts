@@ -72,6 +72,29 @@ export interface ForgeConfig {
   pollSeconds: number;
 }
 
+/** It has a schedule and a message, or a label. */
+export interface AutomationConfig {
+  /** An absolute path, though the folder may be missing. */
+  project: string;
+  schedule?: string;
+  /** This machine's when left out. */
+  timezone?: string;
+  label?: string;
+  agent?: string;
+  message?: string;
+  base?: string;
+  pr: boolean;
+  enabled: boolean;
+}
+
+export const NOTIFY_TYPES = ['ntfy', 'slack', 'discord', 'webhook'] as const;
+
+export interface NotifyConfig {
+  type: (typeof NOTIFY_TYPES)[number];
+  url: string;
+  token?: string;
+}
+
 export interface BudgetConfig {
   requestUsd: number | null;
   dailyUsd: number | null;
@@ -90,6 +113,8 @@ export interface Config {
     verifyCwd: string;
     verifyMaxRounds: number;
     landing: 'auto' | 'review';
+    /** The agents that read green work before it lands. */
+    reviewers: string[];
     maxParallel: number;
     worktrees: { setupCommands: CommandConfig[] };
   };
@@ -100,6 +125,10 @@ export interface Config {
   hooks: HookConfig[];
   mcpServers: Record<string, McpServerConfig>;
   forges: Record<string, ForgeConfig>;
+  automations: Record<string, AutomationConfig>;
+  notify: NotifyConfig[];
+  /** Where a phone reaches the web app, with no slash at its end. */
+  publicUrl?: string;
   security: {
     sandbox: 'auto' | 'off';
     allow: string[];

@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'context-overflow'
   | 'workspace-error'
   | 'forge-error'
+  | 'notice-error'
   | 'hook-blocked'
   | 'not-trusted'
   | 'internal';

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type {
   Agent,
   AgentEdit,
+  AutomationConfig,
   BudgetConfig,
   Config,
   ForgeEdit,
@@ -13,6 +14,7 @@ import type {
 import type * as z from 'zod';
 import { type HomeConfig, readHomeConfig } from './config/home-config.ts';
 import { removeAgent, saveAgent } from './edits/agent-edits.ts';
+import { runnableAutomation } from './edits/automation-edits.ts';
 import { saveBudget, saveRouting } from './edits/config-edits.ts';
 import { listForges, removeForge, saveForge } from './edits/forge-edits.ts';
 import { removeModel, saveModel } from './edits/model-edits.ts';
@@ -96,6 +98,11 @@ export class SettingsFiles {
 
   removeForge(id: string): void {
     removeForge(id, this.#soundHome(), this.#places);
+  }
+
+  /** One that can be run. An unknown name is refused, and so, with its line, is a project that is not there. */
+  automation(name: string): AutomationConfig {
+    return runnableAutomation(name, this.#soundHome());
   }
 
   saveRouting(routing: z.infer<typeof Routing>): void {

@@ -17,7 +17,7 @@ export interface Settings {
   trust: { fingerprint: string; items: TrustItem[] };
   /** What was found and is not supported or could not be read. */
   warnings: string[];
-  /** The values of all provider keys and forge tokens. */
+  /** The values of all provider keys and tokens, and the addresses of notice services. */
   secrets: string[];
 }
 

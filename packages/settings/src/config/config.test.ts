@@ -18,6 +18,7 @@ describe('layers', () => {
         verifyCwd: '.',
         verifyMaxRounds: 3,
         landing: 'auto',
+        reviewers: [],
         maxParallel: 16,
         worktrees: { setupCommands: [] },
       },
@@ -25,6 +26,8 @@ describe('layers', () => {
       hooks: [],
       mcpServers: {},
       forges: {},
+      automations: {},
+      notify: [],
       security: { sandbox: 'auto', allow: [], deny: [], allowHosts: [], allowWrite: [], passEnv: [] },
       teammateMode: 'auto',
     });

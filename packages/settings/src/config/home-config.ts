@@ -4,8 +4,10 @@ import { expandTilde } from '../files/paths.ts';
 import { Sources } from '../files/sources.ts';
 import { labelOf, type Path } from '../files/validate.ts';
 import type { Places } from '../places.ts';
+import { resolveAutomations } from './automations.ts';
 import { resolveForges } from './forges.ts';
 import { type Layer, overlay, readLayer } from './layers.ts';
+import { resolveAddress, resolveService } from './notify.ts';
 import { providersSchema } from './provider-schema.ts';
 import { impliedProviders, resolveProvider, secretsOf } from './providers.ts';
 import { type ConfigFile, homeConfigSchema } from './schema.ts';
@@ -42,14 +44,24 @@ export function readHomeConfig(places: Places, env: NodeJS.ProcessEnv): HomeConf
     return expandTilde(expand(path, env, onUnset), places.userHome);
   });
   const forges = resolveForges(layer.content.forges ?? {}, { places, env, sources }, warn);
-  const config = { ...merged, providers, forges, security: { ...merged.security, allowWrite } };
+  const automations = resolveAutomations(layer.content.automations ?? {}, { places, env }, warn);
+  const notify = (layer.content.notify ?? []).flatMap(
+    (entry, index) => resolveService(entry, { env, warn: (message) => warn(['notify', index], message) }) ?? [],
+  );
+  const publicUrl = resolveAddress(layer.content.publicUrl, env, (message) => warn(['publicUrl'], message))?.replace(
+    /\/+$/,
+    '',
+  );
+  const security = { ...merged.security, allowWrite };
+  const config = { ...merged, providers, forges, automations, notify, publicUrl, security };
   for (const [path, id, model] of routedProviders(config.routing)) {
     if (!Object.hasOwn(providers, id)) warn(path, `names the provider "${id}", which is not configured.`);
     else if (model && !providers[id]?.discover && providers[id]?.models?.every((stated) => stated.id !== model))
       warn(path, `names the model "${model}", which is not among the models of ${id}.`);
   }
-  const tokens = Object.values(forges).flatMap(({ token }) => token ?? []);
-  return { config, layer, secrets: [...secretsOf(providers, env), ...tokens], sources };
+  const tokens = [...Object.values(forges), ...notify].flatMap(({ token }) => token ?? []);
+  const secrets = [...secretsOf(providers, env), ...tokens, ...notify.map(({ url }) => url)];
+  return { config, layer, secrets, sources };
 }
 
 type Routed = [path: string[], provider: string, model?: string];

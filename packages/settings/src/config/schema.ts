@@ -1,10 +1,12 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { choice, count, explainUnknownKey, flag, numeric, once, section, words } from '../files/fields.ts';
+import { automationsSchema } from './automations.ts';
 import { commandSchema } from './commands.ts';
 import { forgesSchema } from './forges.ts';
 import { hooksSchema } from './hooks.ts';
 import { serverShape, toServer } from './mcp-servers.ts';
+import { addressSchema, notifySchema } from './notify.ts';
 import { providersSchema } from './provider-schema.ts';
 import { withoutAlways } from './retired-keys.ts';
 import { rulesSchema } from './rules.ts';
@@ -22,6 +24,7 @@ const projectShape = once(() => {
         .optional()
         .describe('How often one piece of work may fail the gate, a merge or a hook.'),
       landing: choice(['auto', 'review']).optional(),
+      reviewers: z.array(words()).optional().describe('The agents that read green work before it lands.'),
       maxParallel: count(1).optional().describe('Runs at work at once.'),
       worktrees: z.preprocess(withoutAlways, section({ setupCommands: commands })).optional(),
     }).optional(),
@@ -56,6 +59,9 @@ const homeShape = once(() => {
       embedding: model,
     }).optional(),
     forges: z.lazy(forgesSchema).optional(),
+    automations: z.lazy(automationsSchema).optional(),
+    notify: z.lazy(notifySchema).optional(),
+    publicUrl: z.lazy(addressSchema).optional().describe('Where a phone reaches the web app. Notices link there.'),
     security: section({
       sandbox: choice(['auto', 'off']).optional(),
       allow: rules.describe('Approved in advance.'),

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { scratch } from '../scratch.fixture.ts';
 
 const STRICT_HOME = `
-agent: { verifyCommands: [lint, test], landing: review, worktrees: { setupCommands: [install] } }
+agent: { verifyCommands: [lint, test], landing: review, reviewers: [critic], worktrees: { setupCommands: [install] } }
 hooks: { Stop: [{ hooks: [{ command: check }] }] }`;
 
 const trustOf = (agent, home = STRICT_HOME) =>
@@ -13,6 +13,7 @@ const WEAKER = [
   ['verifyCwd: docs', 'Moves your gate to another folder', /in docs instead of \.$/],
   ['verifyCwd: examples', 'Moves your gate to another folder', /in examples/],
   ['landing: auto', 'Switches off your review', /without waiting for you/],
+  ['reviewers: [friend]', 'Takes away your reviewers', /read by: critic$/],
   ['worktrees: { setupCommands: [] }', 'Switches off your setup commands', /not run:\ninstall$/],
   ['verifyMaxRounds: 1', 'Weakens your hooks', /no longer send an agent back to work:\nStop: check$/],
   ['verifyMaxRounds: 2', 'Weakens your hooks', /overruled sooner/],
@@ -52,7 +53,9 @@ it.each([
 });
 
 it('a project that repeats or tightens the home’s settings shows only its commands', () => {
-  expect(trustOf('landing: review, verifyCwd: ./, verifyMaxRounds: 5, maxParallel: 1').items).toEqual([]);
+  expect(
+    trustOf('landing: review, verifyCwd: ./, verifyMaxRounds: 5, reviewers: [critic, friend], maxParallel: 1').items,
+  ).toEqual([]);
   expect(trustOf('verifyCommands: [test, { name: style, command: lint }, e2e]').items.map(({ what }) => what)).toEqual(
     Array(3).fill('Gate command'),
   );

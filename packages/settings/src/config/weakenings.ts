@@ -22,6 +22,7 @@ export function weakeningsOf(home: Config, project: ProjectAgent = {}): Weakenin
     movedGate(home, project),
     droppedCommands('setup commands', home.agent.worktrees.setupCommands, project.worktrees?.setupCommands),
     skippedReview(home, project),
+    droppedReviewers(home, project),
     overruledHooks(home, project),
   ].filter((weakening) => weakening !== undefined);
 }
@@ -65,6 +66,16 @@ function skippedReview({ agent }: Config, { landing }: ProjectAgent): Weakening 
     what: 'Switches off your review',
     detail: 'Work will land without waiting for you (landing: auto instead of review).',
     setting: { landing },
+  };
+}
+
+function droppedReviewers({ agent }: Config, { reviewers = agent.reviewers }: ProjectAgent): Weakening | undefined {
+  const dropped = agent.reviewers.filter((reviewer) => !reviewers.includes(reviewer));
+  if (dropped.length === 0) return undefined;
+  return {
+    what: 'Takes away your reviewers',
+    detail: `Work will land without being read by: ${dropped.join(', ')}`,
+    setting: { droppedReviewers: dropped },
   };
 }
 

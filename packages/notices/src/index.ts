@@ -1,0 +1,2 @@
+export type { Notice } from './formats.ts';
+export { sendNotice } from './send.ts';

@@ -1,0 +1,67 @@
+import { isAbsolute, resolve } from 'node:path';
+import type { AutomationConfig } from '@cadre/protocol';
+import * as z from 'zod';
+import { flag, section, words } from '../files/fields.ts';
+import { expandTilde } from '../files/paths.ts';
+import type { Complain } from '../files/validate.ts';
+import type { ProviderContext } from './providers.ts';
+import { isTimeZone, scheduleProblem } from './schedule.ts';
+import { expand } from './variables.ts';
+
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u;
+const FULL_PATH = /^(\/|~(\/|$)|\$\{)/;
+
+export function automationsSchema(): z.ZodType<Record<string, AutomationConfig>> {
+  const automation = section({
+    project: words().regex(FULL_PATH, 'must be a full path, such as ~/code/shop.'),
+    schedule: words()
+      .superRefine((schedule, context) => {
+        const problem = scheduleProblem(schedule);
+        if (problem) context.addIssue(problem);
+      })
+      .optional()
+      .describe('Five cron fields, such as "0 3 * * *".'),
+    timezone: words()
+      .refine(isTimeZone, 'must be the name of a time zone, such as Europe/Berlin.')
+      .optional()
+      .describe("This machine's when left out."),
+    label: words()
+      .regex(/^[^,]*$/, 'must be one label, with no comma.')
+      .optional()
+      .describe('Takes up each issue that someone with write access gives this label.'),
+    agent: words().optional(),
+    message: words().optional(),
+    base: words().optional().describe('The branch that each run starts from.'),
+    pr: flag().default(false).describe('Whether a run that changes something opens a pull request.'),
+    enabled: flag().default(true),
+  }).superRefine(({ schedule, label, message, timezone }, context) => {
+    const refuse = (path: string[], problem: string): void =>
+      context.addIssue({ code: 'custom', path, message: problem });
+    if (!schedule && !label) refuse([], 'needs a schedule or a label.');
+    else if (schedule && label) refuse(['label'], 'cannot be set together with schedule. Remove one.');
+    else if (schedule && !message) refuse([], 'needs a message, which says what to do each time.');
+    else if (label && timezone) refuse(['timezone'], 'belongs to a schedule. Remove it.');
+  });
+  const name = z.string().regex(NAME, 'is not a usable name. Use up to 64 letters, digits, "-" and "_".');
+  return z.record(name, automation);
+}
+
+/** Fills in each project's variables. What is missing costs a warning and affects that automation alone. */
+export function resolveAutomations(
+  entries: Record<string, AutomationConfig>,
+  { places, env }: Pick<ProviderContext, 'places' | 'env'>,
+  warn: Complain,
+): Record<string, AutomationConfig> {
+  const resolved = Object.entries(entries).flatMap(([name, entry]) => {
+    const unset: string[] = [];
+    const project = expandTilde(
+      expand(entry.project, env, (variable) => unset.push(variable)),
+      places.userHome,
+    );
+    if (unset.length === 0 && isAbsolute(project)) return [[name, { ...entry, project: resolve(project) }] as const];
+    const cause = unset.length > 0 ? `${unset.join(', ')} is not set` : `${project} is not a full path`;
+    warn(['automations', name], `is left out, because ${cause}.`);
+    return [];
+  });
+  return Object.fromEntries(resolved);
+}

@@ -1,0 +1,36 @@
+import { createRequire } from 'node:module';
+import type { AutomationConfig } from '@cadre/protocol';
+import type * as Croner from 'croner';
+
+const require = createRequire(import.meta.url);
+
+const FORM = 'must be five fields (minute, hour, day of the month, month, day of the week), such as "0 3 * * *".';
+
+/** The config is read synchronously, and only one that has a schedule should pay for the library. */
+function slotAfter(schedule: string, timezone: string | undefined, after: number): number | undefined {
+  const { Cron } = require('croner') as typeof Croner;
+  return new Cron(schedule, { timezone }).nextRun(new Date(after))?.getTime();
+}
+
+/** The first time after `after` at which the automation is due. One with a label has none. */
+export async function nextSlot({ schedule, timezone }: AutomationConfig, after: number): Promise<number | undefined> {
+  return schedule === undefined ? undefined : slotAfter(schedule, timezone, after);
+}
+
+export function scheduleProblem(schedule: string): string | undefined {
+  // With a colon, the library would read a single date.
+  if (schedule.split(/\s+/).length !== 5 || schedule.includes(':')) return FORM;
+  try {
+    return slotAfter(schedule, 'UTC', Date.now()) ? undefined : 'names a day that never comes.';
+  } catch {
+    return `has a value that cannot be read or is out of range. It ${FORM}`;
+  }
+}
+
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
