@@ -60,14 +60,16 @@ test('by keyboard, a project’s rules, gate, review and trust are edited from t
   await confirm(page, 'Remove');
   await see(page, 'There is no gate now.');
 
-  await button(page, 'Remove project').press('Enter');
-  await page.getByLabel('Also delete its conversations').check();
-  await confirm(page, 'Remove');
+  const remove = async () => {
+    await button(page, 'Remove project').press('Enter');
+    await page.getByLabel('Also delete its conversations').press('Space');
+    await confirm(page, 'Remove');
+  };
+  await remove();
   await see(page, /is held\. Land or discard it/);
   await server.api('POST /changes/:id', { id: changes[0].id, body: { action: 'discard' } });
   const files = world.git('status', '--porcelain', '--ignored');
-  await button(page, 'Remove project').press('Enter');
-  await confirm(page, 'Remove');
+  await remove();
   await see(page, 'project is removed.');
   await see(page, 'No project');
   await expect(server.report(id)).rejects.toThrow(/404/);

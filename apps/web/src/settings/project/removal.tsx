@@ -20,38 +20,38 @@ async function removeProject(cwd: string, withConversations: boolean): Promise<v
 }
 
 /** Needs nothing but the path, so that a project whose settings are broken or whose folder is gone can be removed. */
-export function Removal({ cwd }: { cwd: string }): ReactNode {
+export function RemovalDialog({ cwd, onClose }: { cwd: string; onClose(): void }): ReactNode {
   const isTour = useProject(cwd)?.isTour;
-  const [isAsking, setAsking] = useState(false);
   const [withConversations, setWithConversations] = useState(false);
   const remove = useTask(() => removeProject(cwd, withConversations));
   return (
-    <Section title="Remove" hint={isTour ? 'The sample goes with its files.' : 'Your files are not touched.'}>
-      <Button look="danger" isBusy={remove.isPending} onClick={() => setAsking(true)}>
+    <Confirm title={`Remove ${folderName(cwd)}?`} verb="Remove" onClose={onClose} onConfirm={() => remove.mutate()}>
+      {isTour ? (
+        <p>The sample’s files and conversations are deleted. The tour can be taken again.</p>
+      ) : (
+        <>
+          <p>
+            It leaves the list. Cadre forgets your trust in it and what it always allows there, and stops watching its
+            pull requests. Your files and branches stay as they are.
+          </p>
+          <Checkbox checked={withConversations} onChange={(event) => setWithConversations(event.target.checked)}>
+            Also delete its conversations and cards, and what was remembered from them
+          </Checkbox>
+        </>
+      )}
+    </Confirm>
+  );
+}
+
+export function Removal({ cwd }: { cwd: string }): ReactNode {
+  const [isAsking, setAsking] = useState(false);
+  const hint = useProject(cwd)?.isTour ? 'The sample goes with its files.' : 'Your files are not touched.';
+  return (
+    <Section title="Remove" hint={hint}>
+      <Button look="danger" onClick={() => setAsking(true)}>
         Remove project
       </Button>
-      {isAsking && (
-        <Confirm
-          title={`Remove ${folderName(cwd)}?`}
-          verb="Remove"
-          onClose={() => setAsking(false)}
-          onConfirm={() => remove.mutate()}
-        >
-          {isTour ? (
-            <p>The sample’s files and conversations are deleted. The tour can be taken again.</p>
-          ) : (
-            <>
-              <p>
-                It leaves the list. Cadre forgets your trust in it and what it always allows there, and stops watching
-                its pull requests. Your files and branches stay as they are.
-              </p>
-              <Checkbox checked={withConversations} onChange={(event) => setWithConversations(event.target.checked)}>
-                Also delete its conversations and cards, and what was remembered from them
-              </Checkbox>
-            </>
-          )}
-        </Confirm>
-      )}
+      {isAsking && <RemovalDialog cwd={cwd} onClose={() => setAsking(false)} />}
     </Section>
   );
 }
