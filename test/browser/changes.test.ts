@@ -36,7 +36,7 @@ test('work under way is read as it is written, and leaves nothing behind when it
   await see(page, 'first words');
   reached = 2;
   await inspect(page, 'under-way', 'later words');
-  expect((await world.cadre('changes', 'show')).stdout).toMatch(/by lead: open\n[\s\S]*\+later words/);
+  expect((await world.cadre('changes', 'show')).stdout).toMatch(/by lead: being written\n[\s\S]*\+later words/);
   reached = 3;
   await see(page, 'Nothing has changed so far.');
   reached = 4;
@@ -61,11 +61,11 @@ test('in a plain folder, undone work lands again, and every tab shows that landi
   await button(page, 'Undo…').click();
   await button(page, 'Undo').click();
   await inspect(page, 'undone', 'Land unchecked…');
-  expect([world.file('a.txt'), await button(page, 'Make a branch').count()]).toEqual([undefined, 0]);
+  expect([world.file('a.txt'), await button(page, /^(Make a branch|Commit)/).count()]).toEqual([undefined, 0]);
 
   world.put('../wait', '');
   world.put('other.txt', 'so that the gate runs again');
-  await button(page, 'Land').click();
+  await button(page, 'Land').dblclick();
   const other = await openPage();
   await other.goto(server.signInLink);
   await link(other, 'Changes').waitFor();
@@ -76,12 +76,13 @@ test('in a plain folder, undone work lands again, and every tab shows that landi
   rmSync(join(world.root, 'wait'));
   await button(other, 'Undo…').waitFor();
   expect(world.file('a.txt')).toBe('plain words\n');
+  expect(await page.locator('[data-sonner-toast][data-type=error]').count()).toBe(0);
   await page.goto(`${server.url}/settings/project`);
   await inspect(page, 'plain-folder', 'The gate, diffs and undo work all the same');
 });
 
 test('a landing names the edits that it throws away, goes back with a comment, and is followed by its install', async () => {
-  const { world, page } = await openChat({
+  const { world, server, page } = await openChat({
     files: { 'package.json': '{}', '.gitignore': 'installed\n', 'sum.test.js': "test('adds', () => {});\n" },
     config: { security: ALLOWED, agent: { worktrees: { setupCommands: ['touch installed'] } } },
     script: {
@@ -106,10 +107,16 @@ test('a landing names the edits that it throws away, goes back with a comment, a
   expect((await world.cadre('changes', 'show')).stdout).toContain('throws away uncommitted edits to README.md');
 
   await page.goBack();
+  await button(card, /^2 files/).click();
+  await button(region(card, 'Diff of sum.test.js'), 'Comment on removed line 1').click();
+  await page.keyboard.type('Was this test wrong?');
   await field(page, 'Comment').fill('Add the dependency too.');
+  expect(await button(card, /land$/i).count()).toBe(0);
   await button(page, 'Send back').click();
-  await see(card, 'package.json');
-  expect(world.calls('lead')[2]?.latest).toContain('Add the dependency too.');
+  await button(card, /^3 files.*package\.json/).waitFor();
+  for (const part of ['Add the dependency too.', 'sum.test.js', "test('adds'", 'Was this test wrong?'])
+    expect(world.calls('lead')[2]?.latest).toContain(part);
+  expect((await server.api('GET /changes')).changes).toMatchObject([{ rounds: 0, reason: null }]);
   await button(page, 'Throw away and land').click();
 
   await inspect(page, 'install', 'asks to install new dependencies');
@@ -131,6 +138,48 @@ test('work that changes the gate says so, and names the tests that it deletes', 
   expect((await world.cadre('changes', 'show')).stdout).toMatch(
     /Deleted tests.*\n.*before this work changed check\.sh/,
   );
+});
+
+test('a huge diff is shortened, hides no other file, and leaves every action in reach', async () => {
+  const { world, page } = await openChat({
+    files: { 'dos.txt': 'one\r\ntwo\r\n' },
+    config: { security: ALLOWED, agent: { verifyMaxRounds: 1, verifyCommands: ['test ! -e big.lock'] } },
+    script: { lead: [sh("seq 400000 > big.lock; seq 9000 | xargs > bundle.js; printf 'one\\ntwo\\n' > dos.txt")] },
+  });
+  world.git('branch', 'taken');
+  await send(page, 'Go.');
+  await link(page, 'Needs you 1').click();
+  await button(page, /3 files.*Held/).click();
+  await see(page, 'This diff is too large to show whole. For all of it: git diff');
+  await see(region(page, 'Diff of bundle.js'), 'more characters');
+  await see(region(page, 'Diff of dos.txt'), 'Line ends CRLF → LF');
+  expect(await region(page, 'Diff of dos.txt').getByText('CR', { exact: true }).count()).toBe(2);
+  await inspect(page, 'huge', 'Shortened');
+  await button(page, /^big\.lock/).click();
+  await button(page, /^Show more \(\d+ lines left/).waitFor();
+
+  await link(page, 'Review').click();
+  await button(page, 'Make a branch…').click();
+  await field(page, 'Branch name').fill('taken');
+  await button(page, 'Make the branch').click();
+  await see(page, '"taken" is already taken');
+  await field(page, 'Branch name').fill('big');
+  await button(page, 'Make the branch').click();
+  await see(page, 'It is on the branch big.');
+
+  world.put('dos.txt', 'mine\r\n');
+  await button(page, 'Check and land').click();
+  await see(page.getByRole('main'), 'It has conflicts in dos.txt.');
+  expect(
+    await page
+      .getByRole('main')
+      .getByText(/failed\.|Gate failed/)
+      .count(),
+  ).toBe(0);
+  world.git('checkout', 'dos.txt');
+  await button(page, 'Land unchecked…').click();
+  await button(page, 'Land unchecked').click();
+  await see(page, 'It landed unchecked');
 });
 
 describe.skipIf(!needsSandbox())('in the sandbox', () => {

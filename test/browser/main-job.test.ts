@@ -113,7 +113,8 @@ test('held work waits under Needs you, where it is retried, branched, discarded,
   await link(page, 'Needs you 3').waitFor();
 
   await review('ui.js');
-  await button(page, 'Make a branch').click();
+  await button(page, 'Make a branch…').click();
+  await button(page, 'Make the branch').click();
   const branch = await eventually(() => world.git('branch', '--no-merged').trim());
   await confirm('Discard');
   await link(page, 'Needs you 2').waitFor();

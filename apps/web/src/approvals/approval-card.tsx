@@ -45,7 +45,7 @@ const FORGE_ACTS = {
   },
 };
 
-function headingOf(question: Question): string {
+export function headingOf(question: Question): string {
   if (question.kind === 'forge') return FORGE_ACTS[question.act].heading;
   return (question.kind === 'tool' && TOOL_HEADINGS.get(question.tool)) || HEADINGS[question.kind];
 }

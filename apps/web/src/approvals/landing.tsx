@@ -1,18 +1,25 @@
 import type { Approval, Question } from '@cadre/protocol';
-import { type ReactNode, useState } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { useApi } from '../api/queries.ts';
 import { useNames } from '../api/workplace.ts';
+import { useComments, useSending } from '../changes/comments.ts';
+import { CommentList } from '../changes/comments-bar.tsx';
 import { plural } from '../lib/format.ts';
-import { LinkButton } from '../ui/button.tsx';
-import { Notice } from '../ui/feedback.tsx';
+import { Actions, Button, LinkButton } from '../ui/button.tsx';
+import { Disclosure } from '../ui/disclosure.tsx';
+import { Loading, Notice } from '../ui/feedback.tsx';
 import { TextArea } from '../ui/form.tsx';
 import { Verdict } from './verdict.tsx';
+
+const ChangeDiff = lazy(async () => ({ default: (await import('../changes/change-diff.tsx')).ChangeDiff }));
+
+const MOST_NAMED = 50;
 
 function Discards({ paths }: { paths: string[] }): ReactNode {
   return (
     <Notice tone="bad">
       <strong className="font-semibold">Landing throws away your uncommitted edits to:</strong>
-      <ul>
+      <ul tabIndex={0} className="max-h-60 overflow-y-auto">
         {paths.map((path) => (
           <li key={path} className="font-mono text-xs wrap-anywhere">
             {path}
@@ -39,31 +46,46 @@ interface LandingProps {
 }
 
 export function Landing({ approval, question }: LandingProps): ReactNode {
-  const [comment, setComment] = useState('');
-  const writer = useNames(approval.project)(approval.agent);
   const { files, discards, changeId } = question;
+  const comments = useComments(changeId);
+  const { send, isSending } = useSending(comments, approval.conversationId);
+  const writer = useNames(approval.project)(approval.agent);
+  const hasLineComments = comments.written.length > 0;
+  const review = <LinkButton href={`/changes/${changeId}`}>Review the diff</LinkButton>;
+  const summary = (
+    <span className="line-clamp-3 wrap-anywhere">
+      {plural(files.length, 'file')}: <span className="text-muted">{files.slice(0, MOST_NAMED).join(', ')}</span>
+    </span>
+  );
   return (
     <>
-      <p className="line-clamp-3">
-        {plural(files.length, 'file')}: <span className="text-muted">{files.join(', ')}</span>
-      </p>
+      <Disclosure summary={summary}>
+        <Suspense fallback={<Loading />}>
+          <ChangeDiff id={changeId} />
+        </Suspense>
+      </Disclosure>
       {discards && <Discards paths={discards} />}
       <Notes changeId={changeId} />
+      {hasLineComments && <CommentList comments={comments} />}
       <TextArea
         label="Comment"
         rows={2}
-        value={comment}
-        onChange={(event) => setComment(event.target.value)}
-        hint={`A comment, or a chat message to ${writer}, sends the work back for changes.`}
+        value={comments.note}
+        onChange={(event) => comments.setNote(event.target.value)}
+        hint={`A comment, here or on a line, or a chat message to ${writer}, sends the work back for changes.`}
       />
-      <Verdict
-        approval={approval}
-        yes={discards ? 'Throw away and land' : 'Land'}
-        no="Do not land"
-        comment={comment.trim()}
-      >
-        <LinkButton href={`/changes/${changeId}`}>Review the diff</LinkButton>
-      </Verdict>
+      {hasLineComments || comments.note.trim() ? (
+        <Actions>
+          <Button look="primary" isBusy={isSending} onClick={send}>
+            Send back
+          </Button>
+          {review}
+        </Actions>
+      ) : (
+        <Verdict approval={approval} yes={discards ? 'Throw away and land' : 'Land'} no="Do not land">
+          {review}
+        </Verdict>
+      )}
     </>
   );
 }

@@ -10,25 +10,13 @@ interface VerdictProps {
   no: string;
   /** An edited plan to accept in place of the proposed one. */
   plan?: Plan;
-  /** While there is one, the only answer is to send the work back with it, so that it cannot be lost. */
-  comment?: string;
   children?: ReactNode;
 }
 
-export function Verdict({ approval, yes, no, plan, comment, children }: VerdictProps): ReactNode {
+export function Verdict({ approval, yes, no, plan, children }: VerdictProps): ReactNode {
   const { answer, disabled } = useAnswer(approval);
   const [isDenying, setDenying] = useState(false);
   const isTool = approval.question.kind === 'tool';
-  if (comment) {
-    return (
-      <Actions>
-        <Button look="primary" disabled={disabled} onClick={() => answer({ decision: 'deny', reason: comment })}>
-          Send back
-        </Button>
-        {children}
-      </Actions>
-    );
-  }
   if (isDenying) {
     return (
       <Form

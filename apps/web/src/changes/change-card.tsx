@@ -3,21 +3,23 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
 import { dotted, folderName, plural } from '../lib/format.ts';
+import { inScreenWords } from '../lib/wording.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Loading, Worded } from '../ui/feedback.tsx';
 import { labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
-import { stateOfChange } from './change-state.ts';
+import { landedUnchecked, shortCommit, stateOfChange } from './change-state.ts';
 import { GateChecks } from './gate-checks.tsx';
 
 const ChangeDetail = lazy(async () => ({ default: (await import('./change-detail.tsx')).ChangeDetail }));
 
 export function ChangeSummary({ change, detail }: { change: Change; detail?: string | false }): ReactNode {
-  const { agent, files, gate, status, reason } = change;
+  const { agent, files, gate, status, reason, commit } = change;
   const warnings = warningsOn(change);
   const facts = dotted(
     useNames(change.project)(agent),
     files.length === 1 ? files[0] : plural(files.length, 'file'),
-    gate ? labelOf(gate.status) : status === 'landed' && 'Not gated',
+    landedUnchecked(change) ? 'Not gated' : gate && labelOf(gate.status),
+    commit && `Commit ${shortCommit(commit)}`,
     detail,
   );
   return (
@@ -27,7 +29,7 @@ export function ChangeSummary({ change, detail }: { change: Change; detail?: str
         <span className="block text-xs wrap-anywhere text-muted">{facts}</span>
         {status === 'held' && (
           <span className="block truncate text-xs text-muted">
-            <Worded text={reason ?? ''} />
+            <Worded text={inScreenWords(reason ?? '')} />
           </span>
         )}
         {warnings.length > 0 && (
@@ -47,13 +49,15 @@ export function ChangeCard({ change, showsProject = false }: { change: Change; s
       Review
     </Link>
   );
-  const summary = <ChangeSummary change={change} detail={showsProject && folderName(change.project)} />;
+  const summary = (
+    <ChangeSummary change={change} detail={showsProject && dotted(folderName(change.project), change.branch)} />
+  );
   return (
     <section aria-label={`Change: ${change.title}`} className="card my-2">
       <Disclosure className="px-3" summary={summary} aside={link}>
         <div className="border-t p-3">
           <Suspense fallback={<Loading />}>
-            <ChangeDetail id={change.id} />
+            <ChangeDetail change={change} />
           </Suspense>
         </div>
       </Disclosure>

@@ -1,52 +1,66 @@
 import { type Change, warningsOn } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { useApi } from '../api/queries.ts';
-import { Loaded, Notice, Worded } from '../ui/feedback.tsx';
+import { useNames } from '../api/workplace.ts';
+import { inScreenWords } from '../lib/wording.ts';
+import { BranchLink } from '../target/branch-link.tsx';
+import { LinkButton } from '../ui/button.tsx';
+import { Notice, Worded } from '../ui/feedback.tsx';
 import { labelOf, TONES, toneOf } from '../ui/status.tsx';
 import { ChangeActions } from './change-actions.tsx';
-import { DiffView } from './diff-view.tsx';
+import { ChangeDiff } from './change-diff.tsx';
+import { landedUnchecked, shortCommit } from './change-state.ts';
+import { CommentsBar } from './comments-bar.tsx';
 import { GateChecks } from './gate-checks.tsx';
 
-function Diff({ change: { progress, work, files }, diff }: { change: Change; diff: string }): ReactNode {
-  if (progress && !diff) return <p className="text-muted">Nothing has changed so far.</p>;
-  if (progress || work) return <DiffView diff={diff} />;
-  return <p className="text-muted">An earlier Cadre kept no diff of this work. It changed {files.join(', ')}.</p>;
+function Reason({ change: { status, reason, ref } }: { change: Change }): ReactNode {
+  if (!reason) return null;
+  const trust = <LinkButton href="/settings/project">Open the project’s settings</LinkButton>;
+  return (
+    <Notice tone={toneOf(status)} actions={reason.includes('`cadre trust`') && trust}>
+      <span className="line-clamp-6">
+        <Worded text={inScreenWords(reason)} />
+      </span>
+      {status === 'held' && ref && (
+        <span className="mt-1 block text-xs wrap-anywhere">
+          It is kept in git as <code>{ref}</code>
+        </span>
+      )}
+    </Notice>
+  );
 }
 
-export function ChangeDetail({ id }: { id: string }): ReactNode {
+function Whereabouts({ change: { project, branch, commit } }: { change: Change }): ReactNode {
+  if (!branch && !commit) return null;
   return (
-    <Loaded query={useApi('GET /changes/:id', { id })}>
-      {({ change, diff }) => (
-        <div className="space-y-4">
-          {change.reason && (
-            <Notice tone={toneOf(change.status)}>
-              <span className="line-clamp-6">
-                <Worded text={change.reason} />
-              </span>
-              {change.status === 'held' && change.ref && (
-                <span className="mt-1 block text-xs wrap-anywhere">
-                  It is kept in git as <code>{change.ref}</code>
-                </span>
-              )}
-            </Notice>
-          )}
-          {warningsOn(change).map((note) => (
-            <Notice key={note} tone="warn">
-              {note}
-            </Notice>
-          ))}
-          {change.gate && (
-            <div className="card px-3 py-1.5">
-              <p className={`py-1 font-medium ${TONES[toneOf(change.gate.status)].text}`}>
-                {labelOf(change.gate.status)}
-              </p>
-              <GateChecks result={change.gate} />
-            </div>
-          )}
-          <ChangeActions change={change} />
-          <Diff change={change} diff={diff} />
+    <p className="text-muted">
+      {commit ? <Worded text={`Committed as \`${shortCommit(commit)}\` ${branch ? 'on ' : ''}`} /> : 'For '}
+      {branch ? <BranchLink cwd={project} name={branch} /> : 'in your checkout'}
+    </p>
+  );
+}
+
+/** The diff is read by itself, so that whatever becomes of it, the actions stay. */
+export function ChangeDetail({ change }: { change: Change }): ReactNode {
+  const { id, gate, agent, project, conversationId } = change;
+  return (
+    <div className="space-y-4">
+      <Whereabouts change={change} />
+      <Reason change={change} />
+      {warningsOn(change).map((note) => (
+        <Notice key={note} tone="warn">
+          {note}
+        </Notice>
+      ))}
+      {landedUnchecked(change) && <Notice tone="warn">It landed unchecked: no gate ran on this work.</Notice>}
+      {gate && (
+        <div className="card px-3 py-1.5">
+          <p className={`py-1 font-medium ${TONES[toneOf(gate.status)].text}`}>{labelOf(gate.status)}</p>
+          <GateChecks result={gate} />
         </div>
       )}
-    </Loaded>
+      <ChangeActions change={change} />
+      <ChangeDiff id={id} />
+      <CommentsBar subject={id} conversationId={conversationId} writer={useNames(project)(agent)} />
+    </div>
   );
 }

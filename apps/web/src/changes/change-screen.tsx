@@ -6,7 +6,7 @@ import { isNotFound } from '../api/client.ts';
 import { useApi } from '../api/queries.ts';
 import { useNames } from '../api/workplace.ts';
 import { dotted, folderName, moment, plural } from '../lib/format.ts';
-import { Empty } from '../ui/feedback.tsx';
+import { Empty, Loaded } from '../ui/feedback.tsx';
 import { Body, Header } from '../ui/page.tsx';
 import { StateBadge } from '../ui/status.tsx';
 import { ChangeDetail } from './change-detail.tsx';
@@ -34,6 +34,9 @@ function Heading({ change }: { change: Change }): ReactNode {
 
 export function ChangeScreen({ id }: { id: string }): ReactNode {
   const { data, error } = useApi('GET /changes/:id', { id });
+  // When its diff cannot be read, what can be done with it is still offered.
+  const listed = useApi('GET /changes', error && { query: { limit: 1000 } }).data?.changes;
+  const change = listed?.find((each) => each.id === id) ?? data?.change;
   return (
     <>
       <Header title={<Link href="/changes">Changes</Link>} />
@@ -43,10 +46,14 @@ export function ChangeScreen({ id }: { id: string }): ReactNode {
             Work that its writer takes back before finishing is not kept.
           </Empty>
         ) : (
-          <>
-            {data && <Heading change={data.change} />}
-            <ChangeDetail id={id} />
-          </>
+          <Loaded query={{ data: change, error }}>
+            {(loaded) => (
+              <div className="space-y-4">
+                <Heading change={loaded} />
+                <ChangeDetail change={loaded} />
+              </div>
+            )}
+          </Loaded>
         )}
       </Body>
     </>

@@ -9,3 +9,11 @@ export function isWorthShowing({ status, files }: Change): boolean {
 export function stateOfChange({ status, order }: Change): State {
   return order ?? status;
 }
+
+export function landedUnchecked({ status, gate }: Change): boolean {
+  return status === 'landed' && gate?.status !== 'green';
+}
+
+export function shortCommit(id: string): string {
+  return id.slice(0, 7);
+}

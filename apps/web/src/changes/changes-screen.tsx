@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
 import { useCwd } from '../api/workplace.ts';
-import { moment } from '../lib/format.ts';
+import { dotted, moment } from '../lib/format.ts';
 import { Empty, Loaded } from '../ui/feedback.tsx';
 import { Body, Header, Section } from '../ui/page.tsx';
 import { ChangeSummary } from './change-card.tsx';
@@ -27,7 +27,7 @@ function Group({ title, changes }: { title: string; changes: Change[] }): ReactN
             href={`/changes/${change.id}`}
             className="flex items-center gap-3 px-3.5 hover:bg-panel"
           >
-            <ChangeSummary change={change} detail={moment(change.updatedAt)} />
+            <ChangeSummary change={change} detail={dotted(change.branch, moment(change.updatedAt))} />
           </Link>
         ))}
       </div>

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -12,14 +12,17 @@ test("git's diffs are read whatever the file's name or kind", () => {
     execFileSync('git', args, { cwd, env: { PATH: process.env.PATH, HOME: cwd }, encoding: 'utf8' });
   const put = (name, content) => writeFileSync(join(cwd, name), content);
   git('init', '-q');
+  mkdirSync(join(cwd, 'unix b'));
   put('my "notes" é.sql', 'one\r\n-- two\r\nthree\r\n');
   put('gone.txt', 'bye\n');
   put('old name.txt', 'kept\nas\nit\nis\n');
   put('run.sh', 'true\n');
+  put('unix b/to dos', 'a\nb\n');
   git('add', '-A');
   const base = git('write-tree').trim();
   put('my "notes" é.sql', 'one\r\n++ two\r\nthree');
   put('empty', '');
+  put('unix b/to dos', 'a\r\nb\r\n');
   put('logo.png', Buffer.from([0, 1, 2]));
   rmSync(join(cwd, 'gone.txt'));
   renameSync(join(cwd, 'old name.txt'), join(cwd, 'new name.txt'));
@@ -35,6 +38,7 @@ test("git's diffs are read whatever the file's name or kind", () => {
     ['my "notes" é.sql', '', 2, 2],
     ['new name.txt', 'Renamed from old name.txt', 0, 0],
     ['run.sh', 'Mode 100644 → 100755', 0, 0],
+    ['unix b/to dos', 'Line ends LF → CRLF', 2, 2],
   ]);
   expect(files[3].lines.slice(1)).toEqual([
     { kind: 'same', text: 'one', before: 1, after: 1 },

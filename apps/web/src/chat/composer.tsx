@@ -5,10 +5,10 @@ import { type ReactNode, useId, useRef, useState, useSyncExternalStore } from 'r
 import { useAction } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
-import { CHECKOUT, type Target } from '../branches/target.ts';
-import { TargetPicker } from '../branches/target-picker.tsx';
 import { forgetKept, useKept } from '../lib/kept.ts';
 import { useStore } from '../lib/store.ts';
+import { CHECKOUT, type Target } from '../target/target.ts';
+import { TargetPicker } from '../target/target-picker.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { AttachmentPreview, useAttach } from './attachments.tsx';
 import { Controls } from './controls.tsx';

@@ -1,7 +1,7 @@
 import type { Conversation } from '@cadre/protocol';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../api/client.ts';
-import { branchOptions, type Target } from '../branches/target.ts';
+import { branchOptions, type Target } from '../target/target.ts';
 import { draftOf, returnToDraft, takeDraft } from './draft.ts';
 
 /** A conversation's target is fixed when it is made, so an empty chat gives way to its like on the branch. */

@@ -4,7 +4,9 @@ import {
   Brain,
   ChartColumn,
   FolderCog,
+  GitBranch,
   GitPullRequest,
+  House,
   Inbox,
   type LucideIcon,
   Plug,
@@ -20,7 +22,9 @@ export interface Place {
 export const INBOX: Place = { name: 'Needs you', href: '/inbox', icon: Inbox };
 
 export const WORK: Place[] = [
+  { name: 'Home', href: '/', icon: House },
   INBOX,
+  { name: 'Branches', href: '/branches', icon: GitBranch },
   { name: 'Changes', href: '/changes', icon: GitPullRequest },
   { name: 'Board', href: '/board', icon: SquareKanban },
 ];

@@ -75,6 +75,10 @@ export function toneOf(state: State): Tone {
   return STATES[state][1];
 }
 
+export function iconOf(state: State): LucideIcon {
+  return STATES[state][2];
+}
+
 /** A silent one is left unspoken, because its label stands beside it. None moves: dozens that did would slow typing. */
 export function StateIcon({ state, isSilent }: { state: State; isSilent?: boolean }): ReactNode {
   const [label, tone, Icon] = STATES[state];

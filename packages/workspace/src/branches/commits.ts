@@ -58,7 +58,7 @@ export async function commitOn(
   const tree = await withEntries(objects.published, onto, changes);
   const parents = [parent?.id, merges].flatMap((id) => (id ? ['-p', id] : []));
   const id = await user.run(
-    'The commit could not be made.',
+    `The commit could not be ${signs === 'true' ? 'signed' : 'made'}.`,
     ['commit-tree', ...(signs === 'true' ? ['-S'] : []), ...parents, tree],
     {
       input: `${message.replaceAll('\0', '').trim()}\n`,

@@ -20,7 +20,10 @@ const SMALL = 'control min-h-7 py-0.5 text-xs pointer-coarse:text-[1rem]';
 export function BranchFields({ cwd, task, target, onChange }: TargetProps): ReactNode {
   const listId = useId();
   const title = useDebounced(headlineOf(task ?? ''));
-  const { names = [], current, suggested } = useSearch('GET /branches/choices', { query: { cwd, title } }).data ?? {};
+  const choices = useSearch('GET /branches/choices', { query: { cwd, title } }).data;
+  const { names = [], current } = choices ?? {};
+  const suggested = task === undefined ? undefined : choices?.suggested;
+  const setName = (name: string): void => onChange({ ...target, name });
   const exists = names.includes(target.name.trim());
   return (
     <>
@@ -34,9 +37,16 @@ export function BranchFields({ cwd, task, target, onChange }: TargetProps): Reac
         className={`${SMALL} w-auto flex-[1_1_11rem] font-mono`}
         placeholder={task === undefined ? 'Named after the issue' : suggested}
         value={target.name}
-        onChange={(event) => onChange({ ...target, name: event.target.value })}
+        onChange={(event) => setName(event.target.value)}
+        // The suggestion can be edited. Left as it is, it goes on following the task.
+        onFocus={() => suggested && !target.name && setName(suggested)}
+        onBlur={() => target.name === suggested && setName('')}
       />
-      <datalist id={listId}>{[suggested, ...names].map((name) => name && <option key={name} value={name} />)}</datalist>
+      <datalist id={listId}>
+        {names.map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
       {exists ? (
         <span className="text-muted">It exists, so the work goes on there.</span>
       ) : (

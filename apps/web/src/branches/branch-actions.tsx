@@ -1,0 +1,129 @@
+import type { BranchAction, BranchSummary } from '@cadre/protocol';
+import { type ReactNode, useState } from 'react';
+import { toast } from 'sonner';
+import { navigate } from 'wouter/use-browser-location';
+import { call } from '../api/client.ts';
+import { useTask } from '../api/queries.ts';
+import { rethrowInShort } from '../changes/change-actions.tsx';
+import { plural } from '../lib/format.ts';
+import { forgetKept } from '../lib/kept.ts';
+import { Actions, Button } from '../ui/button.tsx';
+import { Confirm, Dialog } from '../ui/dialog.tsx';
+import { Checkbox, Form, Input, TextArea } from '../ui/form.tsx';
+import { Badge } from '../ui/status.tsx';
+import { type BranchPage, nameOfBase } from './branch-page.ts';
+import { isWatched } from './signals.tsx';
+
+function keptText({ id }: BranchSummary): string {
+  return `pull request ${id}`;
+}
+
+interface OpeningProps {
+  branch: BranchSummary;
+  isBusy: boolean;
+  act(action: BranchAction): void;
+  onClose(): void;
+}
+
+function PullRequestDialog({ branch, isBusy, act, onClose }: OpeningProps): ReactNode {
+  const { name, issue } = branch;
+  return (
+    <Dialog title="Open a pull request" onClose={onClose}>
+      <p className="wrap-anywhere text-muted">
+        This pushes {name} with your git.{issue !== null && ` The pull request closes issue #${issue}.`} Later landings
+        are pushed to it.
+      </p>
+      <Form
+        keptAs={keptText(branch)}
+        onSubmit={(text, data) =>
+          act({
+            action: 'pull-request',
+            title: text('title') || undefined,
+            body: text('body') || undefined,
+            draft: data.has('draft'),
+          })
+        }
+      >
+        <Input label="Title" name="title" maxLength={250} placeholder="Left empty, Cadre writes it" />
+        <TextArea
+          label="Text"
+          name="body"
+          rows={6}
+          maxLength={50_000}
+          placeholder="Left empty, it says what was asked, done and checked"
+        />
+        <Checkbox name="draft">As a draft</Checkbox>
+        <Button type="submit" look="primary" isBusy={isBusy}>
+          Open pull request
+        </Button>
+      </Form>
+    </Dialog>
+  );
+}
+
+function ForgetDialog({ branch, onClose }: { branch: BranchSummary; onClose(): void }): ReactNode {
+  const { mutate } = useTask(async () => {
+    await call('DELETE /branches/:id', { id: branch.id });
+    navigate('/branches', { replace: true });
+  });
+  return (
+    <Confirm title={`Forget ${branch.name}?`} verb="Forget" onClose={onClose} onConfirm={() => mutate()}>
+      Cadre stops listing it{isWatched(branch) && ' and watching its pull request'}. The git branch
+      {branch.pullRequest && ', the pull request'} and its conversations stay.
+    </Confirm>
+  );
+}
+
+export function BranchActions({ branch, commits, behind, unpushed }: BranchPage): ReactNode {
+  const [asking, setAsking] = useState<'pull-request' | 'forget' | null>(null);
+  const close = (): void => setAsking(null);
+  const { mutate, isPending, variables } = useTask(async (body: BranchAction) => {
+    toast((await call('POST /branches/:id', { id: branch.id, body }).catch(rethrowInShort)).outcome);
+    if (body.action === 'pull-request') forgetKept(keptText(branch));
+    close();
+  });
+  const stateOf = (action: BranchAction['action'], isFit = true): { isBusy: boolean; disabled: boolean } => {
+    const isBusy = isPending && variables.action === action;
+    return { isBusy, disabled: !isBusy && (isPending || !isFit) };
+  };
+  const hasWork = commits.length > 0;
+  return (
+    <Actions>
+      {!isWatched(branch) && (
+        <Button
+          look={branch.pullRequest ? 'plain' : 'primary'}
+          {...stateOf('pull-request', hasWork)}
+          onClick={() => setAsking('pull-request')}
+        >
+          Open pull request…
+        </Button>
+      )}
+      {isWatched(branch) && unpushed > 0 && (
+        <Button look="primary" {...stateOf('pull-request')} onClick={() => mutate({ action: 'pull-request' })}>
+          Push {plural(unpushed, 'commit')}
+        </Button>
+      )}
+      <Button
+        title={`Merges ${nameOfBase(branch.base)} into it, through the gate`}
+        {...stateOf('update')}
+        onClick={() => mutate({ action: 'update' })}
+      >
+        Update from base {behind > 0 && <Badge>{behind} behind</Badge>}
+      </Button>
+      <Button
+        title="Lands its work in your files, uncommitted, through the gate. That can be undone"
+        {...stateOf('apply', hasWork)}
+        onClick={() => mutate({ action: 'apply' })}
+      >
+        Apply to checkout
+      </Button>
+      <Button look="quiet" className="sm:ml-auto" onClick={() => setAsking('forget')}>
+        Forget…
+      </Button>
+      {asking === 'pull-request' && (
+        <PullRequestDialog branch={branch} isBusy={isPending} act={mutate} onClose={close} />
+      )}
+      {asking === 'forget' && <ForgetDialog branch={branch} onClose={close} />}
+    </Actions>
+  );
+}

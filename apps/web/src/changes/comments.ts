@@ -1,0 +1,62 @@
+import type { LineComment } from '@cadre/protocol';
+import { toast } from 'sonner';
+import { call } from '../api/client.ts';
+import { useTask } from '../api/queries.ts';
+import { useKept } from '../lib/kept.ts';
+
+export type Spot = Omit<LineComment, 'text'>;
+
+const MOST = 200;
+const NONE: LineComment[] = [];
+
+/** With the line's own text, so that a comment does not stay on a number that has become another line. */
+export function keyOf({ path, line, isRemoved, quote }: Spot): string {
+  return `${isRemoved ? '-' : '+'}${line} ${path}\n${quote}`;
+}
+
+/** What the user has written on a diff and not yet sent. */
+export interface Comments {
+  /** Those that are still empty too. */
+  all: LineComment[];
+  written: LineComment[];
+  /** On the work as a whole. */
+  note: string;
+  write(comment: LineComment): void;
+  remove(spot: Spot): void;
+  setNote(note: string): void;
+  clear(): void;
+}
+
+/** `subject` is the id of a change or a branch. */
+export function useComments(subject: string): Comments {
+  const [all, keep] = useKept(`comments ${subject}`, NONE);
+  const [note, setNote] = useKept(`note ${subject}`, '');
+  return {
+    all,
+    written: all.filter(({ text }) => text.trim()),
+    note,
+    setNote,
+    write(comment) {
+      const at = all.findIndex((other) => keyOf(other) === keyOf(comment));
+      if (at >= 0) keep(all.with(at, comment));
+      else if (all.length < MOST) keep([...all, comment]);
+      else toast.error(`A message holds at most ${MOST} comments. Send these first.`);
+    },
+    remove: (spot) => keep(all.filter((other) => keyOf(other) !== keyOf(spot))),
+    clear() {
+      keep(NONE);
+      setNote('');
+    },
+  };
+}
+
+/** Sends them as one message. They are kept until it has been stored. */
+export function useSending(comments: Comments, conversationId: string): { send(): void; isSending: boolean } {
+  const { mutate, isPending } = useTask(async () => {
+    const body = { text: comments.note.trim(), comments: comments.written };
+    await call('POST /conversations/:id/messages', { id: conversationId, body });
+    comments.clear();
+    toast('Your comments are sent.');
+  });
+  return { send: () => mutate(), isSending: isPending };
+}
