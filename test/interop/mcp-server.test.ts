@@ -1,6 +1,7 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
+import { openGitHub } from '../support/forges/github/stand-in.ts';
 import { CADRE_BIN } from '../support/process.ts';
 import { after, plan, say, sh, task, write } from '../support/script.ts';
 import { openWorld, READER, type World } from '../support/world.ts';
@@ -38,6 +39,22 @@ test('asks a colleague, whose work lands, and follows up in the same conversatio
     text: 'You are welcome.',
   });
   expect((await call('follow_up', { requestId })).text).toBe('Written.');
+});
+
+test('turns an issue into a pull request, and passes comments on its branch', async () => {
+  const github = await openGitHub();
+  const script = { lead: [write('a.txt', 'one\n'), say('Written.'), write('b.txt', 'b'), say('Mended.')] };
+  const world = await openWorld({ config: { forges: github.config() }, script });
+  github.adopt(world);
+  const { call } = await connect(world);
+  const issue = await github.openIssue('kim', 'Add a', 'It is missing.');
+  const { branch: name, pullRequest } = await call('work_on_issue', { issue, pr: true });
+  expect(await call('list_branches')).toMatchObject({ branches: [{ name, issue, pullRequest }] });
+  expect((await call('comment_on_branch', { name, comments: ['a.txt:1 Add b.'] })).text).toBe('Mended.');
+  expect([(await call('show_branch', { name })).commits.length, github.file(name, 'b.txt')]).toEqual([2, 'b']);
+  expect(await call('sync_pull_requests')).toEqual({ repairs: [], problems: [] });
+  expect(await call('act_on_branch', { name, action: 'apply' })).toMatchObject({ status: 'completed' });
+  expect(world.file('b.txt')).toBe('b');
 });
 
 test('a team starts only once the user has accepted it, and shows on the board', async () => {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { openGitHub } from '../support/forges/github/stand-in.ts';
 import { say, write } from '../support/script.ts';
 import { openWorld } from '../support/world.ts';
+import { hasTmux, inTerminal } from './tmux.ts';
 
 const IDENTITY = { '../user/.gitconfig': '[user]\nname = Tester\nemail = tester@example.com\n' };
 
@@ -25,4 +27,33 @@ test('a branch is worked on, commented on and applied, and that work is committe
   expect(world.git('status', '--short')).toBe(' M README.md\n');
   await world.cadre('branches', 'forget');
   expect((await world.cadre('branches')).stdout).toBe('');
+});
+
+test.skipIf(!hasTmux)('the chat starts a branch and opens its pull request, which a sync then repairs', async () => {
+  const github = await openGitHub();
+  const world = await openWorld({
+    config: { forges: github.config() },
+    script: { lead: [write('Jenkinsfile', 'build'), say('Written.'), write('b.txt', 'b'), say('Repaired.')] },
+  });
+  github.adopt(world);
+  const chat = inTerminal(world, ['chat']);
+  await chat.shows('lead>');
+  for (const [typed, shown] of [
+    ['/branch topic', /^lead · project · topic/],
+    ['Go.', /landed Jenkinsfile on topic.*idle/s],
+    ['/pr Build it', /changes what CI runs: Jenkinsfile.*\[y\]es or \[n\]o/s],
+    ['y', /Pull request #1 is open.*idle/s],
+    ['/branch', /Pull request #1 open: http.*\(Sam\)/s],
+    ['/exit', 'exit 0'],
+  ] as const) {
+    chat.enter(typed);
+    await chat.shows(shown);
+  }
+
+  await github.status('topic', 'lint', 'failure', 'b.txt is missing');
+  const [{ url, title }] = await github.pulls();
+  const { code, stdout, stderr } = await world.cadre('pr', 'sync');
+  expect([code, stdout, title]).toEqual([0, 'Repaired.\n', 'Build it']);
+  expect(stderr).toContain(`branch topic: ${github.head('topic')?.slice(0, 7)}\npull request #1: ${url}`);
+  expect((await world.cadre('doctor')).stdout).toMatch(/ok +forge: /);
 });

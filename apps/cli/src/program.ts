@@ -61,6 +61,7 @@ export function createProgram(packageRoot: string): Command {
       'A self-hosted workplace of AI colleagues. Start with `cadre serve`, or see it work with `cadre tour`.',
     )
     .version(installation.version)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .exitOverride();
 
   program

@@ -1,5 +1,13 @@
 import type { Cadre } from '@cadre/core';
-import { type Answer, type Approval, type Attachment, type CadreEvent, codeOf, messageOf } from '@cadre/protocol';
+import {
+  type Answer,
+  type Approval,
+  type Attachment,
+  type CadreEvent,
+  codeOf,
+  type EventData,
+  messageOf,
+} from '@cadre/protocol';
 import { Activities } from '../terminal/activities.ts';
 import { requireSendable } from '../terminal/message.ts';
 import type { Passage } from './passage.ts';
@@ -144,10 +152,16 @@ export class Session {
     this.#isStale = true;
   }
 
+  /** One that fails is a halt. */
+  #tellOfPush({ kind, status, outcome }: EventData['job']): void {
+    if (kind === 'branch' && status === 'done' && outcome) this.say(outcome);
+  }
+
   #take(event: CadreEvent): void {
     this.activities.take(event);
     const { transcript } = this.snapshot;
     if (event.type !== 'delta') this.#isStale = true;
+    if (event.type === 'job' && event.conversationId === this.#focus.id) this.#tellOfPush(event.data);
     if (event.conversationId !== transcript.conversation.id) return;
     if (event.type === 'retry') transcript.streaming = null;
     if (event.type !== 'delta') return;

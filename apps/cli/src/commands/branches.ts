@@ -54,5 +54,5 @@ export async function branches(
   const { requestId, outcome } = await unlessCalledOff(cadre, (signal) => cadre.branches.act(branch.id, order, signal));
   if (yes) await cadre.approvals.acceptAll(requestId);
   if (!json) print(outcome);
-  await follow(cadre, [{ requestId }], json);
+  await follow(cadre, [{ requestId }], json, json ? { text: outcome } : {});
 }

@@ -20,12 +20,11 @@ export async function sync(
   { cwd, yes, json }: { cwd: string; yes?: boolean; json?: boolean },
 ): Promise<void> {
   const { requestIds, problems } = await cadre.pullRequests.sync({ cwd });
-  for (const problem of problems) tell(problem, 'red');
   if (yes) for (const requestId of requestIds) await cadre.approvals.acceptAll(requestId);
   await follow(
     cadre,
     requestIds.map((requestId) => ({ requestId })),
     json,
+    { text: requestIds.length + problems.length === 0 ? 'No pull request has news.' : '', problems },
   );
-  if (problems.length > 0) process.exitCode ||= 1;
 }

@@ -23,5 +23,6 @@ export async function resume({ cadre }: Context, id: string | undefined, options
     cadre,
     requestIds.map((requestId) => ({ requestId })),
     json,
+    requestIds.length === 0 ? { text: 'There is nothing to resume.' } : {},
   );
 }

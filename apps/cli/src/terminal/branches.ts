@@ -50,7 +50,7 @@ export function describePullRequest({ number, state, isDraft, checks, review, ha
 }
 
 export function describeState({ state, gate, problem }: BranchSummary): string {
-  return [STATES[state], GATES[gate], problem && 'has a problem'].filter(Boolean).join(', ');
+  return [STATES[state], GATES[gate], problem && 'its last look failed'].filter(Boolean).join(', ');
 }
 
 /** All but its diff. */

@@ -4,7 +4,7 @@ import { EXIT_CODES } from '../exit-codes.ts';
 import { isInteractive } from './ask.ts';
 import { Display } from './display.ts';
 import { Progress } from './progress.ts';
-import { finishWith } from './report.ts';
+import { finishWith, type Remarks } from './report.ts';
 
 export interface Followed {
   requestId: string;
@@ -44,7 +44,12 @@ async function seeThrough(cadre: Cadre, { requestId, conversationId }: Followed,
 }
 
 /** Shows requests' progress until they have settled or wait for the user, then reports on them. */
-export async function follow(cadre: Cadre, requests: Followed[], json: boolean | undefined): Promise<void> {
+export async function follow(
+  cadre: Cadre,
+  requests: Followed[],
+  json: boolean | undefined,
+  remarks?: Remarks,
+): Promise<void> {
   const progress = new Progress(requests.map(({ requestId }) => requestId));
   const display = new Display(json ? undefined : () => progress.now());
   stopOnSignal(cadre, requests, display);
@@ -56,7 +61,7 @@ export async function follow(cadre: Cadre, requests: Followed[], json: boolean |
   const asking = !json && isInteractive() ? display : undefined;
   const settling = Promise.all(requests.map((request) => seeThrough(cadre, request, asking)));
   const reports = await settling.finally(() => display.close());
-  await finishWith(cadre, reports, json);
+  await finishWith(cadre, reports, json, remarks);
   // It may own the project, and be running other processes' requests.
   await cadre.requests.quiet();
 }

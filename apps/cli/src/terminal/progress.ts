@@ -79,7 +79,8 @@ export class Progress {
       return data.wait ? [[`${name}: ${describeWait(data.wait)}`, 'yellow']] : [];
     if (type === 'gate') return gateLines(data.result);
     if (type === 'change' && this.#hasChanged(data)) return changeLines(data);
-    if (type === 'job' && ['install', 'branch'].includes(data.kind) && data.status === 'done') return [[`${data.outcome}`]];
+    if (type === 'job' && ['install', 'branch'].includes(data.kind) && data.status === 'done')
+      return [[`${data.outcome}`]];
     if (type === 'task' && this.#hasChanged(data) && data.status !== 'pending')
       return [[`task: ${data.title} (${data.status.replace('_', ' ')})`]];
     return [];

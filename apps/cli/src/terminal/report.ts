@@ -15,7 +15,7 @@ function combine(reports: Report[]): Report {
   const [worst] = reports.toReversed().sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   const sum = (field: keyof Usage): number => reports.reduce((total, { usage }) => total + usage[field], 0);
   return {
-    ...(worst ?? { status: 'completed', conversationId: '', requestId: null, text: 'There is nothing to resume.' }),
+    ...(worst ?? { status: 'completed', conversationId: '', requestId: null, text: '' }),
     runs: reports.flatMap(({ runs }) => runs),
     changes: reports.flatMap(({ changes }) => changes),
     approvals: reports.flatMap(({ approvals }) => approvals),
@@ -43,14 +43,15 @@ async function tellWhyItStopped({ requests }: Cadre, { status, requestId, error 
   if (halt) tell(howToResume(halt), 'yellow');
 }
 
-function tellOfBranch({ branch, pullRequest, changes }: Report): void {
+function tellOfBranch({ branch, pullRequest, changes, runs }: Report): void {
   const commits = changes.flatMap(({ commit }) => (commit ? shortCommit(commit) : []));
-  if (branch) tell(`branch ${branch}: ${[...new Set(commits)].join(', ') || 'no new commit'}`);
+  if (branch && commits.length + runs.length > 0)
+    tell(`branch ${branch}: ${[...new Set(commits)].join(', ') || 'no new commit'}`);
   if (pullRequest) tell(`pull request #${pullRequest.number}: ${pullRequest.url}`);
 }
 
-async function printOutcome(cadre: Cadre, reports: Report[]): Promise<void> {
-  const { status, text, runs, changes, approvals, usage } = combine(reports);
+async function printOutcome(cadre: Cadre, whole: Report, reports: Report[]): Promise<void> {
+  const { status, text, runs, changes, approvals, usage } = whole;
   if (text) await printReply(text);
   const noted = runs.flatMap(({ agent, notes }) => notes.map((note) => `note for ${agent}: ${explainNote(note)}`));
   for (const line of new Set(noted)) tell(line, 'yellow');
@@ -63,10 +64,26 @@ async function printOutcome(cadre: Cadre, reports: Report[]): Promise<void> {
   if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${tokens}, $${usage.costUsd.toFixed(4)}`, 'dim');
 }
 
+/** What a command has to say beside its requests. */
+export interface Remarks {
+  /** In place of a reply, if there is none. */
+  text?: string;
+  /** They fail the command. */
+  problems?: string[];
+}
+
 /** The colleague's reply goes to standard output, and Cadre's own account to standard error. */
-export async function finishWith(cadre: Cadre, reports: Report[], json: boolean | undefined): Promise<void> {
-  const report = combine(reports);
-  process.exitCode = EXIT_CODES[report.status];
-  if (json) printJson(report);
-  else await printOutcome(cadre, reports);
+export async function finishWith(
+  cadre: Cadre,
+  reports: Report[],
+  json: boolean | undefined,
+  { text = '', problems }: Remarks = {},
+): Promise<void> {
+  const whole = combine(reports);
+  whole.text ||= text;
+  if (problems?.length && whole.status === 'completed') whole.status = 'failed';
+  process.exitCode = EXIT_CODES[whole.status];
+  if (json) return printJson({ ...whole, problems });
+  await printOutcome(cadre, whole, reports);
+  for (const problem of problems ?? []) tell(problem, 'red');
 }
