@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Review } from './opinions.ts';
 
 export const CheckResult = z.object({
   name: z.string(),
@@ -60,9 +61,20 @@ export const Change = z.object({
   project: z.string(),
   /**
    * `open`: being written. `reopened`: back with its writer. `review`: green, and waiting for the user.
-   * `merged`: part of its parent's work, whose fate it shares.
+   * `merged`: part of its parent's work, whose fate it shares. `alternative`: an attempt that was not chosen.
    */
-  status: z.enum(['open', 'verifying', 'reopened', 'review', 'landed', 'merged', 'held', 'discarded', 'undone']),
+  status: z.enum([
+    'open',
+    'verifying',
+    'reopened',
+    'review',
+    'landed',
+    'merged',
+    'held',
+    'alternative',
+    'discarded',
+    'undone',
+  ]),
   files: z.array(z.string()),
   /** Null until its writer has first finished. Of landed work, exactly what the landing changed. */
   work: Work.nullable(),
@@ -79,7 +91,11 @@ export const Change = z.object({
   ref: z.string().nullable(),
   reason: z.string().nullable(),
   gate: GateResult.nullable(),
-  /** How often it has failed the gate or a merge. */
+  /** Oldest first. */
+  reviews: z.array(Review),
+  /** Set if it is one of several attempts. Landing it then takes the place of its rival. */
+  contestId: z.string().nullable(),
+  /** How often it has failed the gate, a merge or a reviewer. */
   rounds: z.number(),
   /** What the user should know beside the diff: tests that it deletes or skips, and files that stay behind. */
   notes: z.array(z.string()),

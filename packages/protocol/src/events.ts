@@ -1,6 +1,8 @@
 import type { Approval } from './approvals.ts';
+import type { AutomationRun } from './automations.ts';
 import type { Branch } from './branches.ts';
 import type { Change, GateResult } from './changes.ts';
+import type { Contest } from './opinions.ts';
 import type { Conversation, Request, Run } from './records.ts';
 import type { Member, Task, Team, TeamNote } from './teams.ts';
 import type { Entry } from './transcript.ts';
@@ -16,6 +18,10 @@ export interface EventData {
   approval: Approval;
   change: Change;
   branch: Branch;
+  /** Cadre has opened one. */
+  'pull-request': { project: string; number: number; title: string; url: string };
+  contest: Contest;
+  automation: AutomationRun;
   /** A run of the gate began (no result yet) or ended. */
   gate: { id: string; changeIds: string[]; result: GateResult | null };
 

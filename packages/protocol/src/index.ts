@@ -1,6 +1,7 @@
 export * from './api.ts';
 export * from './approvals.ts';
 export * from './arguments.ts';
+export * from './automations.ts';
 export * from './branches.ts';
 export * from './changes.ts';
 export * from './config.ts';
@@ -8,6 +9,7 @@ export * from './errors.ts';
 export * from './events.ts';
 export * from './facts.ts';
 export * from './notes.ts';
+export * from './opinions.ts';
 export * from './records.ts';
 export * from './setup.ts';
 export * from './teams.ts';

@@ -8,7 +8,7 @@ export type Failure = z.infer<typeof Failure>;
 
 export const Conversation = z.object({
   id: z.string(),
-  kind: z.enum(['home', 'chat', 'specialist', 'sub', 'card', 'member']),
+  kind: z.enum(['home', 'chat', 'specialist', 'sub', 'card', 'member', 'reviewer', 'attempt']),
   agentId: z.string(),
   /** A member's title is its name in the team. */
   title: z.string(),

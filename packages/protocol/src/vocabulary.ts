@@ -37,6 +37,7 @@ export const TOOL_GROUPS = {
   user: ['ask_user'],
   /** For a colleague on a branch. */
   forge: ['open_pull_request'],
+  reviewer: ['submit_review'],
   reach: ['web_fetch', 'load_skill'],
   delegation: ['run_specialist', 'handoff_to_colleague', 'assign_task', 'create_sub_conversation', 'propose_team'],
   lead: ['send_message', 'list_tasks', 'add_member', 'stop_member', 'review_plan'],

@@ -6,6 +6,6 @@ export type { Passage } from './memory/transcripts.ts';
 export type { IndexedFact, Shelves, Tombstone } from './memory-schema.ts';
 export { Unwritable } from './outages.ts';
 export type { Records } from './records.ts';
-export type { BranchTask, Job, JobInput, ProjectRecord, Spend } from './schema.ts';
+export type { BranchTask, Job, JobInput, Notice, ProjectRecord, Spend } from './schema.ts';
 export type { Totals } from './spending.ts';
 export { Store } from './store.ts';

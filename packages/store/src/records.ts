@@ -1,7 +1,9 @@
 import type {
   Approval,
+  AutomationRun,
   Branch,
   Change,
+  Contest,
   Conversation,
   Mail,
   Member,
@@ -16,7 +18,7 @@ import { Journal } from './journal.ts';
 import { Embeddings } from './memory/embeddings.ts';
 import { Facts } from './memory/facts.ts';
 import { Transcripts } from './memory/transcripts.ts';
-import type { Db, Job, ProjectRecord, Raise, Schema } from './schema.ts';
+import type { Db, Job, Notice, ProjectRecord, Raise, Schedule, Schema } from './schema.ts';
 import { Spending } from './spending.ts';
 import { Table } from './table.ts';
 
@@ -80,6 +82,24 @@ export class Records {
     return new Table(this.#db, 'branches', 'id', (row) =>
       this.journal.append('branch', { conversationId: row.conversationId }, row),
     );
+  }
+
+  get contests(): Table<Contest> {
+    return new Table(this.#db, 'contests', 'id', (row) => this.journal.append('contest', row, row));
+  }
+
+  get automationRuns(): Table<AutomationRun> {
+    return new Table(this.#db, 'automationRuns', 'id', (row) =>
+      this.journal.append('automation', { conversationId: row.conversationId ?? '' }, row),
+    );
+  }
+
+  get schedules(): Table<Schedule> {
+    return new Table(this.#db, 'schedules', 'automation');
+  }
+
+  get notices(): Table<Notice> {
+    return new Table(this.#db, 'notices', 'id');
   }
 
   get raises(): Table<Raise> {

@@ -1,8 +1,10 @@
 import type {
   Approval,
+  AutomationRun,
   Branch,
   Change,
   ChangeAction,
+  Contest,
   Conversation,
   EventData,
   EventScope,
@@ -25,13 +27,16 @@ export type BranchTask =
   /** `text` is for the conversation, and `question` is put to the user first. */
   | { kind: 'follow-up'; text: string; hasConflict: boolean; question?: string }
   | { kind: 'update' }
-  | { kind: 'apply' };
+  | { kind: 'apply' }
+  /** Removes the branch if it has nothing. */
+  | { kind: 'tidy' };
 
 export type JobInput =
   | { kind: 'branch'; branchId: string; task: BranchTask }
   | { kind: 'capture'; runId: string; text: string; author: 'user' | 'agent' }
   | { kind: 'remember-brief'; text: string }
   | { kind: 'propose'; goal: string }
+  | { kind: 'attempts'; contestId: string }
   | { kind: 'replan'; teamId: string }
   | { kind: 'change'; changeId: string; order: ChangeAction }
   /** The installs that landed work calls for: in a worktree until the user has had them run in the checkout. */
@@ -76,6 +81,21 @@ export interface Raise {
   usd: number;
 }
 
+/** An automation has had every slot up to `since`, under the schedule that `terms` spells. */
+export interface Schedule {
+  automation: string;
+  terms: string;
+  since: number;
+}
+
+/** A notice that has yet to go out. `link` is an address, or a path in the web app. */
+export interface Notice {
+  id: string;
+  title: string;
+  link: string;
+  needsYou: boolean;
+}
+
 export interface Schema extends MemorySchema {
   events: EventScope & { seq: Generated<number>; at: number; type: keyof EventData; data: EventData[keyof EventData] };
   inbox: Omit<Mail, 'id'> & { id: Generated<number> };
@@ -94,6 +114,10 @@ export interface Schema extends MemorySchema {
   spend: Spend;
   raises: Raise;
   branches: Branch;
+  contests: Contest;
+  automationRuns: AutomationRun;
+  schedules: Schedule;
+  notices: Notice;
 }
 
 export type Db = Kysely<Schema>;

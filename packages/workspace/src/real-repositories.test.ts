@@ -44,6 +44,10 @@ test("the user's HEAD, index, stash, reflog and branches stay, whatever hooks, l
   await s.repository.pin('landed', 'a', work);
   expect(s.read('shared.txt')).toBe(LINES.replace('line 1;', 'mine;').replace('line 20;', 'theirs;'));
   expect(state()).toEqual(before);
+  await expect(s.repository.branches.createWith('topic', [{ work, message: 'Edit' }])).rejects.toThrow(
+    /failed to sign/,
+  );
+  s.git('config', 'commit.gpgSign', 'false');
   await s.repository.branches.createWith('topic', [{ work, message: 'Edit' }]);
   expect(read(s.top, 'hooked')).toBeUndefined();
 });

@@ -52,7 +52,7 @@ test('a huge diff is cut, and says so', async () => {
   const s = new Scratch({});
   const diff = await s.repository.diff((await s.work('a', { big: LINES.repeat(20_000) })).work);
   expect(diff.length).toBeLessThan(2_001_000);
-  expect(diff.slice(-200)).toMatch(/b\/big\n\n\[The diff is cut/);
+  expect(diff.slice(-200)).toMatch(/\+line \d+;\n\[The diff is cut/);
 });
 
 test('recovery expires landed work after 30 days but never held work, and clears our locks', async () => {

@@ -1,9 +1,9 @@
 import { type Agent, type AgentEdit, CadreError, type ResponseOf } from '@cadre/protocol';
 import * as z from 'zod';
+import { locateIfGiven } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { findNamed } from '../requests/roster.ts';
 import { OPEN_RUN } from '../requests/states.ts';
-import { locateIfGiven } from './locate.ts';
 import { setupBackground } from './setup-background.ts';
 
 const DRAFT = `Job: draft

@@ -1,6 +1,7 @@
 import { CadreError, type Halt, type Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { headline } from '../base/text.ts';
+import { locate } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { addRequest, homeThread } from '../requests/conversations.ts';
 import { haltIn, troubled } from '../requests/halts.ts';
@@ -11,7 +12,6 @@ import { LIVE_TEAM, OPEN_TASK } from '../requests/states.ts';
 import { giveUp, stopConversation } from '../requests/stop.ts';
 import { addCardConversation, resolveTasks } from '../team/assign.ts';
 import { newTask } from '../team/tasks.ts';
-import { locate } from './locate.ts';
 
 const MAX_LISTED = 1000;
 

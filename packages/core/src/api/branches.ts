@@ -9,13 +9,13 @@ import {
 } from '@cadre/protocol';
 import type { BranchTask } from '@cadre/store';
 import { queueBranchTask } from '../forge/follow-up.ts';
+import { locate, locateIfGiven } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
 import { repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
-import { branchNameFor } from '../requests/branches.ts';
+import { branchNameFor, forgetBranch } from '../requests/branches.ts';
 import { giveUp, stopRequest } from '../requests/stop.ts';
 import { until } from '../requests/until.ts';
-import { locate, locateIfGiven } from './locate.ts';
 import { withStates } from './views.ts';
 
 const MOST_CHANGES = 200;
@@ -105,11 +105,7 @@ export class Branches {
   }
 
   async forget(id: string): Promise<void> {
-    await this.#services.store.write(async (tx) => {
-      // For its event, from which other screens learn of it.
-      await tx.branches.update(id, { updatedAt: Date.now() });
-      await tx.branches.remove({ id });
-    });
+    await this.#services.store.write(async (tx) => forgetBranch(tx, (await tx.branches.get(id)).id));
   }
 
   #summarise(branches: Branch[]): Promise<BranchSummary[]> {

@@ -1,8 +1,9 @@
 import type { Memory } from '@cadre/memory';
 import type { CadreEvent, StoredEvent } from '@cadre/protocol';
 import type { Places } from '@cadre/settings';
+import { AutomationRunner } from '../host/automations.ts';
 import { keepSearchCurrent } from '../host/indexing.ts';
-import { type Options, openServices } from '../host/open-services.ts';
+import { type OpenServices, type Options, openServices } from '../host/open-services.ts';
 import { Ownership } from '../host/ownership.ts';
 import { watchPullRequests } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
@@ -21,8 +22,6 @@ import { Requests } from './requests.ts';
 import { Spending } from './spending.ts';
 import { startTour, type Tour } from './tour.ts';
 import { Views } from './views.ts';
-
-type OpenServices = Awaited<ReturnType<typeof openServices>>;
 
 /** Commands in, events out: all that the server and the command line see of the engine. */
 export class Cadre {
@@ -107,6 +106,14 @@ export class Cadre {
   /** For a process that stays up. Gives the function that ends it. */
   watchPullRequests(): () => void {
     return watchPullRequests(this.#services);
+  }
+
+  /** For a process that stays up, and serves the web app at `address`: runs automations, and sends the notices that were left. */
+  keepUnattended(address: string): AutomationRunner {
+    const { notices } = this.#services;
+    notices.address = address;
+    notices.flush(true);
+    return new AutomationRunner(this.#services);
   }
 
   startTour(): Promise<Tour> {

@@ -3,13 +3,13 @@ import { type Answer, CadreError, type Change, type ChangeAction } from '@cadre/
 import type { Repository } from '@cadre/workspace';
 import { reserve } from '../changes/change.ts';
 import { pendingReview } from '../changes/review.ts';
+import { locateAndFollow } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
 import { repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { queueJob } from '../requests/mail.ts';
 import { until } from '../requests/until.ts';
 import { answerApproval } from './approvals.ts';
-import { locateAndFollow } from './locate.ts';
 
 function reviewAnswer(order: ChangeAction): Answer | undefined {
   if (order.action === 'land') return { decision: 'once' };

@@ -1,5 +1,6 @@
 import {
   type Attachment,
+  type Attempts,
   AUTO_MODEL,
   CadreError,
   type Conversation,
@@ -11,6 +12,7 @@ import type { Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
 import { headline } from '../base/text.ts';
 import { findModel } from '../binding/model.ts';
+import { locateAndFollow } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
 import { catalogueAt, type Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
@@ -33,10 +35,10 @@ import { OPEN_RUN } from '../requests/states.ts';
 import { giveUp, stopWithRequests } from '../requests/stop.ts';
 import { updateProject } from '../requests/trust.ts';
 import { until } from '../requests/until.ts';
+import { attemptMessage } from '../router/attempts.ts';
 import { teamOf } from '../team/describe.ts';
 import { acceptWaiting, answerApproval } from './approvals.ts';
 import type { Changes } from './changes.ts';
-import { locateAndFollow } from './locate.ts';
 import { type BranchOptions, prepareBranch } from './targeting.ts';
 
 export interface UserMessage {
@@ -47,6 +49,7 @@ export interface UserMessage {
   /** It ends in a pull request. */
   pr?: boolean;
   comments?: LineComment[];
+  attempts?: Attempts;
   /** `--yes`. */
   approveAll?: boolean;
 }
@@ -101,7 +104,7 @@ async function answerByMessage(tx: Records, conversationId: string, text: string
 async function accept(
   tx: Records,
   conversation: Conversation,
-  { text, attachments, skipGate, plan, pr, approveAll }: UserMessage,
+  { text, attachments, skipGate, plan, pr, attempts, approveAll }: UserMessage,
   { config }: Settings,
   source: 'user' | 'forge' = 'user',
 ): Promise<string> {
@@ -117,7 +120,9 @@ async function accept(
       'This conversation already has a team, or a proposal for one. Write to it instead.',
     );
   }
-  const requestId = (await requestToJoin(tx, conversation)) ?? (await addRequest(tx, conversation, text)).id;
+  const requestId =
+    (await requestToJoin(tx, conversation)) ??
+    (await addRequest(tx, conversation, source === 'forge' ? title : text)).id;
   if (skipGate) await tx.requests.update(requestId, { skipGate });
   if (plan) await tx.requests.update(requestId, { needsPlan: true });
   if (pr) await tx.requests.update(requestId, { publishes: 'pull-request' });
@@ -133,7 +138,11 @@ async function accept(
 
   const address = { conversationId: id, requestId };
   const letter = { source, text, ...(attachments?.length && { attachments }) } as const;
-  if (!goal) await post(tx, address, letter);
+  if (attempts && attempts !== 1) {
+    if (goal || plan)
+      throw new CadreError('invalid-input', 'Attempts go with neither a team nor a plan. Agree on the plan first.');
+    await attemptMessage(tx, conversation, requestId, letter, attempts);
+  } else if (!goal) await post(tx, address, letter);
   // Only mail in the inbox passes the hook that may keep it from the model.
   else if (config.hooks.some(({ event }) => event === 'UserPromptSubmit')) await leaveInInbox(tx, address, letter);
   else await leaveNote(tx, address, letter);
@@ -205,6 +214,8 @@ export class Conversations {
     const conversation = await requireConversation(store.read, id);
     const settings = this.#services.checkedSettingsAt(conversation);
     requireAgent(settings, conversation.agentId);
+    if (Array.isArray(message.attempts))
+      for (const model of message.attempts) await this.#patchFor(conversation, { model });
     return store.write<string | null>((tx) => {
       if (text === '/clear') return clear(tx, conversation).then(() => null);
       return text === '/compact' ? askForCompaction(tx, conversation) : accept(tx, conversation, message, settings);

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { CadreError, type ResponseOf } from '@cadre/protocol';
+import { realFolder } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
-import { realFolder } from './locate.ts';
 
 const MAX_FOLDERS = 1000;
 

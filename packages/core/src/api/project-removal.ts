@@ -6,12 +6,12 @@ import { Repository } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
 import { unsettled } from '../changes/change.ts';
 import { repositoryOptions } from '../changes/surroundings.ts';
+import { realFolder } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { isTour } from '../tour/settings.ts';
 import type { Board } from './board.ts';
 import type { Branches } from './branches.ts';
 import type { Conversations } from './conversations.ts';
-import { realFolder } from './locate.ts';
 
 interface Removers {
   conversations: Conversations;

@@ -15,11 +15,11 @@ import { Files, findCheckout, quoted, Repository, suggestGate } from '@cadre/wor
 import { gateFor } from '../changes/gate.ts';
 import { sandboxProblem } from '../changes/sandbox.ts';
 import { repositoryOptions } from '../changes/surroundings.ts';
+import { locate, locateAndFollow, locateIfGiven, realFolder } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { grantTrust, isTrusted, updateProject } from '../requests/trust.ts';
 import { isTour } from '../tour/settings.ts';
 import { listFolders } from './folders.ts';
-import { locate, locateAndFollow, locateIfGiven, realFolder } from './locate.ts';
 
 function checksOf({ config }: Settings): GateCheck[] {
   return config.agent.verifyCommands.map((check) => {

@@ -1,13 +1,13 @@
 import { type Branch, CadreError } from '@cadre/protocol';
 import { headline } from '../base/text.ts';
 import { connect, standingOf } from '../forge/connect.ts';
+import { locate, locateAndFollow, locateIfGiven } from '../host/locate.ts';
 import { lookAtAll, type Round, repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { branchOf, takeBranch } from '../requests/branches.ts';
 import { addConversation } from '../requests/conversations.ts';
 import { requireColleague } from '../requests/roster.ts';
 import { updateProject } from '../requests/trust.ts';
-import { locate, locateAndFollow, locateIfGiven } from './locate.ts';
 
 /** Pull requests that Cadre takes up and watches. */
 export class PullRequests {

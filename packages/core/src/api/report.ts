@@ -16,6 +16,7 @@ import type { Records } from '@cadre/store';
 import { listed } from '../base/text.ts';
 import { branchOf } from '../requests/branches.ts';
 import { unmended } from '../requests/halts.ts';
+import { leadingRuns } from '../router/attempts.ts';
 
 const NO_USAGE = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
 
@@ -125,6 +126,9 @@ export async function reportOf(records: Records, conversationId: string, request
     tasks,
     hasUnmendedFailure: unmended(runs, conversations, allChanges).length > 0,
   });
+  const contest = await records.contests.last({ conversationId, requestId });
+  const own = runs.filter((run) => run.conversationId === conversationId);
+  const speaking = own.length === 0 && contest ? await leadingRuns(records, contest) : own;
   const origin = await records.conversations.get(conversationId);
   const { number, url } = (await branchOf(records, origin))?.pullRequest ?? {};
   return {
@@ -133,7 +137,7 @@ export async function reportOf(records: Records, conversationId: string, request
     requestId,
     ...(origin.branch && { branch: origin.branch }),
     ...(number && url && { pullRequest: { number, url } }),
-    text: runs.findLast((run) => run.conversationId === conversationId && run.text)?.text ?? '',
+    text: speaking.findLast((run) => run.text)?.text ?? '',
     ...(status === 'failed' && { error }),
     runs: runs.map((run) => runLine(run, parents.get(run.conversationId) ?? null, approvals)),
     changes: changes.map(({ id, agent, status, files, ref, commit, reason, ...rest }) => ({

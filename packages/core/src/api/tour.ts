@@ -2,13 +2,13 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CadreError } from '@cadre/protocol';
 import { newId } from '@cadre/store';
+import { locate } from '../host/locate.ts';
 import { repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { SAMPLE_FILES } from '../tour/sample.ts';
 import { TOUR_BRANCH, TOUR_REQUEST } from '../tour/script.ts';
 import { isTour, toursFolder } from '../tour/settings.ts';
 import type { Conversations } from './conversations.ts';
-import { locate } from './locate.ts';
 
 export interface Tour {
   id: string;

@@ -1,10 +1,10 @@
 import type { Conversation, ConversationSummary, Overview, ResponseOf, Wait } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { locateIfGiven } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { haltsOf, presentHalts } from '../requests/halts.ts';
 import { requireConversation } from '../requests/history.ts';
 import { busyWith } from '../requests/mail.ts';
-import { locateIfGiven } from './locate.ts';
 import { emptyReport } from './report.ts';
 
 const MAX_IN_OVERVIEW = 500;
@@ -160,6 +160,7 @@ export class Views {
       runs: (await read.runs.latest({ conversationId: ids }, MAX_IN_OVERVIEW)).reverse(),
       changes: (await read.changes.latest({ conversationId: ids }, MAX_IN_OVERVIEW)).reverse(),
       gates: await gatesOf(read, rootId),
+      contests: await read.contests.all({ conversationId: ids }),
       teams,
       members: await read.members.all({ conversationId: ids }),
       tasks: await read.tasks.all({ assignerId: ids }),

@@ -4,6 +4,7 @@ import { obstacleBetween } from '@cadre/workspace';
 import type { Actor } from '../requests/actor.ts';
 import { currentTask } from '../requests/states.ts';
 import { type Details, isInWorktree, move, openChange, progressFrom, unsettled } from './change.ts';
+import { contestOf } from './contest.ts';
 
 import type { Targets } from './targets.ts';
 
@@ -59,7 +60,18 @@ export async function beginChange(writer: Actor, targets: Targets, isOnlyRead: b
     const title = task?.title ?? (parentId ? conversation : await tx.requests.get(requestId)).title;
     return openChange(
       tx,
-      { requestId, runId, conversationId, agent, project, head, branch, title, taskId: task?.id ?? null },
+      {
+        requestId,
+        runId,
+        conversationId,
+        agent,
+        project,
+        head,
+        branch,
+        title,
+        taskId: task?.id ?? null,
+        contestId: (await contestOf(tx, writer))?.id,
+      },
       progress,
     );
   });

@@ -61,13 +61,16 @@ test('the user’s orders exclude each other and the writer, until their job has
   await expect(order('undo')).rejects.toThrow('This work is held; undo is for work that is landed.');
   const job = await order('land');
   await expect(order('discard')).rejects.toThrow('land is under way');
-  expect(await workToGoOnFrom(store.read, conversationId, async () => '')).toBeUndefined();
+  expect(await workToGoOnFrom(store.read, { id: conversationId, branch: null }, async () => '')).toBeUndefined();
 
   await store.write(async (tx) => {
     await tx.jobs.update(job, { status: 'failed' });
     await endOrders(tx, [...tx.journal.appended]);
   });
-  expect(await workToGoOnFrom(store.read, conversationId, async () => '')).toMatchObject({ id, order: null });
+  expect(await workToGoOnFrom(store.read, { id: conversationId, branch: null }, async () => '')).toMatchObject({
+    id,
+    order: null,
+  });
 });
 
 test('when work lands along with a sibling’s during its repair, its writer goes on in a new change from there', async () => {

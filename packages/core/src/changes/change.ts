@@ -12,18 +12,19 @@ const MOVES = {
   offer: { from: ['verifying'], to: 'review' },
   reopen: { from: ['verifying', 'review', 'held', 'undone', 'reopened'], to: 'reopened' },
   hold: { from: [...UNDER_WAY, 'held'], to: 'held' },
-  land: { from: [...UNDER_WAY, 'held', 'undone'], to: 'landed' },
+  land: { from: [...UNDER_WAY, 'held', 'undone', 'alternative'], to: 'landed' },
+  shelve: { from: ['held', 'landed'], to: 'alternative' },
   merge: { from: ['verifying'], to: 'merged' },
-  discard: { from: [...UNDER_WAY, 'held'], to: 'discarded' },
+  discard: { from: [...UNDER_WAY, 'held', 'alternative'], to: 'discarded' },
   undo: { from: ['landed'], to: 'undone' },
 } as const satisfies Record<string, { from: readonly Status[]; to: Status }>;
 
 /** What the user may have done to it. */
 const ORDERS: Record<ChangeAction['action'], readonly Status[]> = {
-  land: ['held', 'undone'],
+  land: ['held', 'undone', 'alternative'],
   retry: ['held', 'undone'],
-  discard: ['held'],
-  branch: ['held', 'landed', 'review', 'undone', 'discarded'],
+  discard: ['held', 'alternative'],
+  branch: ['held', 'alternative', 'landed', 'review', 'undone', 'discarded'],
   commit: ['landed'],
   undo: ['landed'],
 };
@@ -66,13 +67,27 @@ export async function reserve(tx: Records, id: string, { action }: ChangeAction)
 type Origin = Pick<
   Change,
   'requestId' | 'conversationId' | 'runId' | 'taskId' | 'agent' | 'title' | 'project' | 'head' | 'branch'
->;
+> &
+  Partial<Pick<Change, 'contestId'>>;
 
 export function openChange(tx: Records, origin: Origin, progress: Progress | null): Promise<Change> {
-  const { requestId, conversationId, runId, taskId, agent, title, project, head, branch } = origin;
+  const { requestId, conversationId, runId, taskId, agent, title, project, head, branch, contestId = null } = origin;
   const now = steadyNow();
   return tx.changes.add({
-    ...{ id: newId(), requestId, conversationId, runId, taskId, agent, title, project, head, branch, progress },
+    ...{
+      id: newId(),
+      requestId,
+      conversationId,
+      runId,
+      taskId,
+      agent,
+      title,
+      project,
+      head,
+      branch,
+      contestId,
+      progress,
+    },
     ...{
       status: 'open',
       files: [],
@@ -80,6 +95,7 @@ export function openChange(tx: Records, origin: Origin, progress: Progress | nul
       ref: null,
       reason: null,
       gate: null,
+      reviews: [],
       rounds: 0,
       notes: [],
       discards: [],

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Change, messageOf, type Work } from '@cadre/protocol';
+import { type Change, type GateResult, messageOf, type Work } from '@cadre/protocol';
 import type { Piece, Verdict, Worktree } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
 import { type Actor, addressOf } from '../requests/actor.ts';
@@ -8,10 +8,12 @@ import { post } from '../requests/mail.ts';
 import { trustedSettings } from '../requests/trust.ts';
 import { amend, type Details, dropChange, type InWorktree, move, progressFrom } from './change.ts';
 import { commitTerms } from './commit-message.ts';
+import { compete } from './contest.ts';
 import { gateFor } from './gate.ts';
 import { forgetReviews, needsUser, review, thrownAway } from './review.ts';
+import { askReviewers } from './reviewers.ts';
 import type { Targets } from './targets.ts';
-import { conflictFeedback, redFeedback, redReason } from './wording.ts';
+import { conflictFeedback, redFeedback, redReason, reviewFeedback } from './wording.ts';
 
 /** `sent-back`: its writer has mail that says why. */
 export type Delivered = 'nothing' | 'landed' | 'sent-back' | 'held';
@@ -34,8 +36,8 @@ export class Delivery {
 
   /** `notes` gets what the user should know of work that came to no change. */
   async deliver(notes?: Set<string>): Promise<Delivered> {
-    const { store, requestId: group, signal, seat, id: runId } = this.#writer;
-    const { id, head, branch, merges } = this.#change;
+    const { store, requestId: group, signal, seat, settings, id: runId } = this.#writer;
+    const { id, head, branch, merges, contestId } = this.#change;
     const content = await this.#content();
     const { work, files } = content;
     // A merge counts even if it ends up changing no file.
@@ -48,19 +50,24 @@ export class Delivery {
     await willReceive?.(this.#change.progress.written);
     const commit = commitTerms(this.#writer, this.#targets, change, work);
     const submit = async (verifyOnly: boolean): Promise<Verdict> => {
-      const terms = !parent && { ...(branch ? commit : { position: head ?? '' }), gate: await this.#gate() };
-      return seat.wait(queue.submit({ id, group, work, signal, verifyOnly, ...terms }, files));
+      const place = !parent && (branch ? commit : { position: head ?? '' });
+      const gate = !parent || verifyOnly ? await this.#gate() : undefined;
+      return seat.wait(queue.submit({ id, group, work, signal, verifyOnly, gate, ...place }, files));
     };
-    const verdict = await submit(!parent && (await needsUser(this.#writer, change)));
+    const hasReviewers = (): boolean => !parent && !merges && settings().config.agent.reviewers.length > 0;
+    const isForUser = !parent && (await needsUser(this.#writer, change));
+    const verdict = await submit(isForUser || hasReviewers() || contestId !== null);
     if (verdict.kind !== 'green') return this.#heed(verdict, work);
 
     queue.withdraw(id);
-    const { decision, reason } = await review(this.#writer, change, verdict.gate);
-    if (decision === 'deny' && reason?.trim())
-      return this.#sendBack(`The user reviewed your work and asks for changes: ${reason}`, { reason });
-    if (decision === 'deny') return this.#hold(work, { reason: 'The user did not land it.' });
-    await store.write((tx) => move(tx, id, 'submit'));
-    return this.#heed(await submit(false), work);
+    const gate = verdict.gate ?? null;
+    await store.write((tx) => amend(tx, id, { gate }));
+    if (contestId && !(await compete(this.#writer, contestId)))
+      return this.#hold(work, { reason: 'Another attempt was chosen.' });
+    const objection =
+      (hasReviewers() ? await this.#passReviewers(work, verdict.merged) : undefined) ??
+      (isForUser ? await this.#passUser(change, work, gate) : undefined);
+    return objection ?? this.#heed(await submit(false), work);
   }
 
   /** Keeps the work of a writer that cannot go on. Held work that was only looked at stays held as it was. */
@@ -95,6 +102,23 @@ export class Delivery {
       suspects.length > 0 && !branch ? await thrownAway(this.#writer, this.#targets, work, mayHaveReverted) : [];
     const discards = lost.filter((path) => suspects.includes(path));
     return { work, files, discards, notes: [...notes, ...(await this.#targets.repository.lostTests(work))] };
+  }
+
+  /** What has become of the work, unless they approve it. */
+  async #passReviewers(work: Work, merged: Work): Promise<Delivered | undefined> {
+    const opinion = await askReviewers(this.#writer, this.#targets, this.#change.id, work.tree, merged);
+    if (opinion.kind === 'approved') return undefined;
+    const details = { reason: opinion.reason, rounds: this.#change.rounds + Number(opinion.kind === 'rejected') };
+    const isLast = opinion.kind === 'failed' || details.rounds >= this.#writer.settings().config.agent.verifyMaxRounds;
+    return isLast ? this.#hold(work, details) : this.#sendBack(reviewFeedback(opinion.findings), details);
+  }
+
+  async #passUser(change: Change, work: Work, gate: GateResult | null): Promise<Delivered | undefined> {
+    const { decision, reason } = await review(this.#writer, change, gate ?? undefined);
+    if (decision !== 'deny') return void (await this.#writer.store.write((tx) => move(tx, change.id, 'submit')));
+    return reason?.trim()
+      ? this.#sendBack(`The user reviewed your work and asks for changes: ${reason}`, { reason })
+      : this.#hold(work, { reason: 'The user did not land it.' });
   }
 
   /** The settings are read when the gate is about to run, and again before the files are written. */

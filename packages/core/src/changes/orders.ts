@@ -74,15 +74,37 @@ export async function submitForUser(job: Actor, targets: Targets, change: Change
   return seat.wait(targets.outermost(branch).queue.submit(piece, await targets.repository.changedFiles(work)));
 }
 
+/** Takes out the attempt that has landed in this one's place, if any has. */
+async function displaceRival(job: Actor, targets: Targets, { contestId }: Change): Promise<Change | undefined> {
+  const rival = contestId ? await job.store.read.changes.last({ contestId, status: 'landed' }) : undefined;
+  if (!rival) return undefined;
+  await takeBack(targets, rival);
+  const pinned = await targets.repository.pin('held', rival.id, workOf(rival));
+  return job.store.write((tx) =>
+    move(tx, rival.id, 'shelve', { ...pinned, commit: null, reason: 'The user swapped another attempt in.' }),
+  );
+}
+
 async function land(job: Actor, targets: Targets, change: Change, skipGate: boolean): Promise<Commit> {
-  const verdict = await submitForUser(job, targets, change, skipGate);
+  const rival = await displaceRival(job, targets, change);
+  // A swap that fails or is stopped leaves things as they were.
+  const restore = async (): Promise<unknown> =>
+    rival && submitForUser({ ...job, signal: new AbortController().signal }, targets, rival, true);
+  const verdict = await submitForUser(job, targets, change, skipGate).catch((error: unknown) =>
+    restore().then(() => Promise.reject(error)),
+  );
   if (verdict.kind !== 'landed' && verdict.kind !== 'green') {
+    await restore();
     const { reason, gate, cure } = refusalIn(verdict);
     await job.store.write((tx) => amend(tx, change.id, { gate, reason }));
     throw new CadreError('conflict', `${reason} ${cure}`.trim());
   }
   return async (tx) => {
-    await tellOthers(tx, change, 'landed');
+    await tx.contests.updateAll(
+      { id: change.contestId ?? '' },
+      { chosen: change.conversationId, isDecided: true, reason: 'You chose it.' },
+    );
+    await tellOthers(tx, change, rival ? 'swapped in another attempt at' : 'landed');
     return 'Landed.';
   };
 }
@@ -107,7 +129,7 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
   return 'Its writer is trying again.';
 }
 
-async function undo(targets: Targets, change: Change): Promise<Commit> {
+async function takeBack(targets: Targets, change: Change): Promise<void> {
   const { branch, commit, title, head } = change;
   const work = workOf(change);
   if (work.conflicts) {
@@ -122,6 +144,10 @@ async function undo(targets: Targets, change: Change): Promise<Commit> {
       .branch(branch)
       .revert(commit ?? change.id, work, `Revert "${title}"\n\nThis reverts commit ${commit}.`);
   else await targets.repository.undo(work, head ?? '');
+}
+
+async function undo(targets: Targets, change: Change): Promise<Commit> {
+  await takeBack(targets, change);
   return async (tx) => {
     await move(tx, change.id, 'undo', { reason: null, commit: null });
     await noteNewCommits(tx, change);

@@ -66,11 +66,13 @@ export class QueueRecords {
       status: ['reopened', 'held'],
       order: null,
       merges: null,
+      contestId: null,
     });
     return changes.flatMap((change) => {
       const { id, work, head, gate, status, discards, progress, title } = change;
       const isRed = gate?.status === 'red' && !gate.redefined && discards.length === 0 && !progress?.isOnlyRead;
-      if (!work || work.conflicts || !isRed || this.#settingsOf(change).landing === 'review') return [];
+      const { landing, reviewers } = this.#settingsOf(change);
+      if (!work || work.conflicts || !isRed || landing === 'review' || reviewers.length > 0) return [];
       return {
         id,
         group: requestId,

@@ -76,7 +76,7 @@ export class Targets {
   /** The worktree that a specialist works for: that of the nearest writer above who waits for it. */
   async parentOf({ conversation, requestId }: Pick<Actor, 'conversation' | 'requestId'>): Promise<Target | undefined> {
     const { kind, parentId } = conversation;
-    if (kind !== 'specialist' || !parentId) return undefined;
+    if ((kind !== 'specialist' && kind !== 'attempt') || !parentId) return undefined;
     const { read } = this.around.store;
     const change = await changeInWorktree(read, parentId);
     const isWaiting = change?.requestId === requestId && (change.status === 'open' || change.status === 'reopened');

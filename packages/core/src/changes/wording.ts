@@ -46,6 +46,11 @@ marker is left, then end your reply. One with no markers was deleted, moved or m
 change it to keep it.`;
 }
 
+export function reviewFeedback(findings: string): string {
+  return `Your work passed the checks, and has not landed: a reviewer asks for changes. Make them, then end your reply. \
+Where a finding is wrong, add a comment or a test that shows it: unchanged work gets the same verdict.\n\n${findings}`;
+}
+
 export function retryFeedback({ reason, gate }: Change, comment: string | undefined): string {
   const lines = [
     reason ? `Your work was held: ${reason}` : 'Your work was undone.',
@@ -68,6 +73,7 @@ export function describeChange({ id, status, files, ref, reason, gate, notes, di
   const output = gate && gate.status !== 'green' ? `\n${gateOutput(gate, 2000)}` : '';
   const accounts: Partial<Record<Change['status'], string>> = {
     merged: `Changed in your workspace: ${names}.`,
+    alternative: 'It was not chosen.',
     discarded: 'It took its edits back, so nothing changed.',
     landed: `${branch ? `Committed on ${branch}` : 'Landed in the project, uncommitted'}:  ${names}. ${reason ?? (gate ? 'The checks passed.' : 'No checks ran.')}`,
   };

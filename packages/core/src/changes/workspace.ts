@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { CadreError, type CheckResult } from '@cadre/protocol';
+import { CadreError, type CheckResult, type Work } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import {
   bearsOnInstall,
@@ -17,6 +17,7 @@ import { changeInWorktree } from './change.ts';
 import type { Delivered } from './delivery.ts';
 import { setupFor } from './gate.ts';
 import { mayRevert, refuseToGoOnForUser, watchGit } from './git-notices.ts';
+import { reviewBy } from './reviewers.ts';
 import { sandboxFor } from './sandbox.ts';
 import type { Targets } from './targets.ts';
 import { describeChange, gateOutput } from './wording.ts';
@@ -43,6 +44,8 @@ export class Workspace {
   readonly #project: string;
   #files: { worktree: Worktree | undefined; files: Files } | undefined;
   #readying: Promise<unknown> | undefined;
+  /** A reviewer's worktree, which holds the merged work. */
+  #underReview: Promise<Worktree | undefined> | undefined;
 
   constructor(actor: Actor, targets: Targets, settings: Settings) {
     this.writing = new Writing(
@@ -70,6 +73,10 @@ export class Workspace {
   /** Those that its work is meant for. */
   async targetFiles(): Promise<Files> {
     return this.#actor.conversation.branch ? this.files() : this.checkoutFiles();
+  }
+
+  diff(work: Work): Promise<string> {
+    return this.#targets.repository.diff(work);
   }
 
   /** How a program gets to the loopback of its sandboxed servers, if any is running. */
@@ -177,7 +184,7 @@ export class Workspace {
   /** Runs `job` on the checkout itself, once its work so far has landed there and while nothing else lands. */
   async inCheckout<Result>(job: (folder: string) => Promise<Result>): Promise<Result> {
     const { conversation, seat } = this.#actor;
-    if (await this.#targets.parentOf(this.#actor)) {
+    if (conversation.kind === 'attempt' || (await this.#targets.parentOf(this.#actor))) {
       throw new CadreError(
         'invalid-input',
         'Your work goes to whoever briefed you, not to the checkout. Tell them what to run there.',
@@ -207,7 +214,19 @@ export class Workspace {
 
   /** The worktree that it reads: its own, or that of the writer it works for. */
   async #current(): Promise<Worktree | undefined> {
+    if (this.#actor.conversation.kind === 'reviewer') this.#underReview ??= this.#enterReview();
+    if (this.#underReview) return this.#underReview;
     return this.writing.hasBegun ? this.writing.worktree() : (await this.#targets.parentOf(this.#actor))?.worktree;
+  }
+
+  async #enterReview(): Promise<Worktree | undefined> {
+    const { store, conversation } = this.#actor;
+    const { id, branch } = conversation;
+    const tree = (await reviewBy(store.read, conversation))?.review.merged;
+    const isLayered = Promise.resolve(false);
+    return tree
+      ? this.#targets.repository.worktrees.claim({ key: id, work: id, tree, branch: branch ?? undefined, isLayered })
+      : undefined;
   }
 
   async #place(

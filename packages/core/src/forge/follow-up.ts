@@ -7,6 +7,7 @@ import { post, queueJob } from '../requests/mail.ts';
 import { connect } from './connect.ts';
 import { apply, type BranchJob, catchUp, handOverMerge, mergeBase, update } from './merge.ts';
 import { publish } from './publish.ts';
+import { tidy } from './upkeep.ts';
 
 /** Acts on a pull request's news: brings the branch up to date, and wakes its conversation with what is left to do. */
 export async function followUp(
@@ -38,6 +39,8 @@ export async function doBranchTask(job: BranchJob, task: BranchTask): Promise<st
       return followUp(job, task);
     case 'update':
       return update(job);
+    case 'tidy':
+      return tidy(job);
     case 'apply':
       return apply(job);
   }

@@ -128,6 +128,13 @@ export async function publish(job: BranchJob, task: Publishing): Promise<string 
       { pullRequest, base: pull.base, problem: null, updatedAt: Date.now() },
     );
     await tx.requests.update(requestId, { error: null });
+    if (!known)
+      await tx.journal.append('pull-request', addressOf(job), {
+        project: branch.project,
+        number: pull.number,
+        title: pull.title,
+        url: pull.url,
+      });
     return task.text ? news : tell(job, news)(tx);
   };
 }

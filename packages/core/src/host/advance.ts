@@ -3,6 +3,7 @@ import type { Records } from '@cadre/store';
 import { hasEditsUnderWay } from '../changes/change.ts';
 import { endOrders } from '../changes/orders.ts';
 import { queuePublishing } from '../forge/publish.ts';
+import { queueTidying } from '../forge/upkeep.ts';
 import { LIVE_TEAM, OPEN_RUN } from '../requests/states.ts';
 import { advanceTeam } from '../team/dispatch.ts';
 import { graphOf, handOver } from '../team/tasks.ts';
@@ -37,7 +38,8 @@ async function settleIfDone(tx: Records, requestId: string, hasWaitingCards: boo
   if (settled || (await tx.inbox.count({ requestId, state: 'waking' }))) return;
   if (await tx.jobs.count({ requestId, status: 'queued' })) return;
   if (!halted && (hasWaitingCards || (await tx.teams.count({ requestId, status: LIVE_TEAM })))) return;
-  if (!(await queuePublishing(tx, request))) await tx.requests.update(requestId, { settled: true });
+  if (!(await queuePublishing(tx, request)) && !(await queueTidying(tx, request)))
+    await tx.requests.update(requestId, { settled: true });
 }
 
 /** Starts the cards and team tasks that can run, ends the teams that are done, and settles the requests that have nothing left. */

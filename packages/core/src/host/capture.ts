@@ -29,7 +29,8 @@ export async function queueCapture(
   const { enabled, minUserChars, maxPerConversation } = settings.config.memory.capture;
   const instructions = told.filter(({ source }) => INSTRUCTIONS.includes(source));
   const text = instructions.map((message) => message.text).join('\n\n');
-  if (!enabled || !text) return;
+  // Their briefs are copies of another conversation's.
+  if (!enabled || !text || run.conversation.kind === 'reviewer' || run.conversation.kind === 'attempt') return;
   const address = addressOf(run);
   if (run.conversation.kind === 'member' && instructions.some(({ source }) => source === 'task')) {
     await queueJob(tx, address, { kind: 'remember-brief', text });

@@ -3,6 +3,7 @@ import type { Equipment, RunActor } from '../agent/run.ts';
 import { modelOf, noModelError } from '../binding/bind.ts';
 import { fitEffort, requestedEffort } from '../binding/effort.ts';
 import { type ModelChoice, referenceTo } from '../binding/model.ts';
+import { reviveBranch } from '../forge/upkeep.ts';
 import type { Actor } from '../requests/actor.ts';
 import { requireAgent } from '../requests/roster.ts';
 import { trustedSettings } from '../requests/trust.ts';
@@ -70,6 +71,7 @@ export async function equip(
   const settings = await trustedSettings(actor);
   host.slots.concurrency = settings.config.agent.maxParallel;
   const agent = requireAgent(settings, conversation.agentId);
+  await reviveBranch(actor, host.targets);
   const binding = await bind(host, actor, agent);
 
   if (settings.mistake) notes.add(`settings-invalid, so the last good ones apply: ${settings.mistake}`);
@@ -83,7 +85,7 @@ export async function equip(
   };
   const names = toolset.specs.map(({ name }) => name);
   for (const lost of services.shell.agents.takeLost(conversation.id)) await tellOfEnd(actor, lost);
-  if (canWrite(names) || conversation.branch) await kit.workspace.writing.open();
+  if (canWrite(names) || (conversation.branch && conversation.kind !== 'reviewer')) await kit.workspace.writing.open();
   const { mask } = services.shell.secrets;
   const prompt = promptFor(settings, agent, conversation, DUTIES[conversation.kind], toolset, mask);
   return {

@@ -1,11 +1,15 @@
 import { codeOf, messageOf, type StoredEvent } from '@cadre/protocol';
 import type { Job } from '@cadre/store';
+import { headline } from '../base/text.ts';
 import { installInCheckout } from '../changes/install.ts';
 import { carryOut } from '../changes/orders.ts';
 import { doBranchTask } from '../forge/follow-up.ts';
-import { type Actor, type Commit, Stopped } from '../requests/actor.ts';
+import { type Actor, addressOf, type Commit, Stopped } from '../requests/actor.ts';
+import { haltForBudget } from '../requests/budget.ts';
+import { leaveNote } from '../requests/mail.ts';
 import { FAIL_THEIR_REQUEST } from '../requests/resume.ts';
 import type { Seat } from '../requests/seat.ts';
+import { seeContestThrough } from '../router/attempts.ts';
 import { proposeForUser, replan } from '../team/jobs.ts';
 import { capture, queueCapture } from './capture.ts';
 import { equipJob } from './equip.ts';
@@ -23,6 +27,18 @@ async function propose(host: Host, job: Actor, goal: string): Promise<Commit> {
   };
 }
 
+async function attempts(host: Host, job: Actor, contestId: string): Promise<Commit> {
+  const kit = await equipJob(host, job);
+  const { text } = await seeContestThrough(kit, contestId);
+  return async (tx) => {
+    await queueCapture(tx, job, kit.settings, [
+      { kind: 'message', source: 'user', text: (await tx.contests.get(contestId)).task },
+    ]);
+    await leaveNote(tx, addressOf(job), { source: 'result', from: 'the attempts', text });
+    return headline(text);
+  };
+}
+
 async function doJob(host: Host, job: Actor, { input }: Job): Promise<JobOutcome> {
   const { services, targets } = host;
   switch (input.kind) {
@@ -35,6 +51,8 @@ async function doJob(host: Host, job: Actor, { input }: Job): Promise<JobOutcome
     }
     case 'propose':
       return propose(host, job, input.goal);
+    case 'attempts':
+      return attempts(host, job, input.contestId);
     case 'replan':
       return replan(job, () => equipJob(host, job), input.teamId);
     case 'change':
@@ -99,7 +117,9 @@ export class JobRunner {
     } catch (error) {
       await end('failed', async (tx) => {
         const failure = { code: codeOf(error), message: this.#host.services.shell.secrets.mask(messageOf(error)) };
-        if (FAIL_THEIR_REQUEST.includes(job.kind)) await tx.requests.update(requestId, { error: failure });
+        if (failure.code === 'budget-exceeded' && job.kind === 'attempts')
+          await haltForBudget(tx, requestId, failure.message);
+        else if (FAIL_THEIR_REQUEST.includes(job.kind)) await tx.requests.update(requestId, { error: failure });
         return failure.message;
       });
     }

@@ -1,14 +1,16 @@
 import { Forges } from '@cadre/forges';
 import { Memory } from '@cadre/memory';
+import type { StoredEvent } from '@cadre/protocol';
 import { PRESETS, Providers } from '@cadre/providers';
 import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
-import { Store, Unwritable } from '@cadre/store';
+import { type Records, Store, Unwritable } from '@cadre/store';
 import { Shell } from '@cadre/workspace';
 import { Meter } from '../requests/meter.ts';
 import { McpServers } from '../tools/mcp-servers.ts';
 import { TourModels } from '../tour/models.ts';
 import { isTour } from '../tour/settings.ts';
 import { keepBooks } from './advance.ts';
+import { Notices } from './notices.ts';
 import type { Services } from './services.ts';
 import { SettingsInForce } from './settings-in-force.ts';
 import { Streams } from './streams.ts';
@@ -23,18 +25,25 @@ export interface Options {
   logError: Services['logError'];
 }
 
-export async function openServices({
-  env,
-  packageRoot,
-  warn,
-  logError,
-}: Options): Promise<Services & { close(): Promise<void> }> {
+export type OpenServices = Services & { notices: Notices; close(): Promise<void> };
+
+export async function openServices({ env, packageRoot, warn, logError }: Options): Promise<OpenServices> {
   const places = findPlaces(env, packageRoot);
   const { home, stateDir } = places;
   const settingsFiles = new SettingsFiles(places, env);
   const settings = new SettingsInForce(settingsFiles, places);
   const homeSettings = (): Settings => settings.recent();
-  const store = await Store.open(home, keepBooks, (error) => logError('publishing an event', error));
+  const notices = new Notices(() => services);
+  const bookkeeping = async (tx: Records, events: StoredEvent[]): Promise<void> => {
+    await keepBooks(tx, events);
+    // Only the bookkeeping settles a request. Any other event of one is no ending.
+    await notices.queue(
+      tx,
+      tx.journal.appended.filter(({ type }, at) => type !== 'request' || at >= events.length),
+    );
+  };
+  const store = await Store.open(home, bookkeeping, (error) => logError('publishing an event', error));
+  store.subscribe(() => notices.flush());
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
   const forges = new Forges({ config: () => homeSettings().config.forges, env });
   const secrets = (): string[] => [
@@ -64,10 +73,11 @@ export async function openServices({
   };
   let isClosed = false;
 
-  return {
+  const services: OpenServices = {
     env,
     places,
     store,
+    notices,
     settingsFiles,
     models,
     forges,
@@ -86,10 +96,12 @@ export async function openServices({
       else if (!isClosed) logError(what, error);
     },
     async close() {
+      await notices.close();
       isClosed = true;
       // The store goes first, so that what is cut short below is left to be resumed, and not recorded as failed.
       await store.close();
       await Promise.all([shell.close(), models.close(), mcp.close()]);
     },
   };
+  return services;
 }

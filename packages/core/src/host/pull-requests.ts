@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Forge } from '@cadre/forges';
 import { type Branch, codeOf, messageOf } from '@cadre/protocol';
 import { Repository } from '@cadre/workspace';
 import type { Location } from '../base/location.ts';
+import { repeat } from '../base/repeat.ts';
 import { repositoryOptions } from '../changes/surroundings.ts';
 import { type Connection, connect } from '../forge/connect.ts';
 import { look } from '../forge/look.ts';
@@ -60,15 +60,22 @@ export function watchPullRequests(services: Services): () => void {
     lookedAt.set(id, performance.now());
     return true;
   };
-  const watch = async (): Promise<void> => {
-    for (;;) {
-      await lookAtAll({ ...services, store: services.store.patient() }, isDue).catch((error) =>
-        services.logError('watching pull requests', error),
-      );
-      const intervals = Object.values(services.homeSettings().config.forges).map(({ pollSeconds }) => pollSeconds);
-      await sleep(Math.min(USUAL_POLL_SECONDS, ...intervals) * 1000, undefined, { signal: stop.signal, ref: false });
-    }
-  };
-  watch().catch((error) => stop.signal.aborted || services.logError('watching pull requests', error));
+  const patient = { ...services, store: services.store.patient() };
+  const round = (): Promise<unknown> =>
+    lookAtAll(patient, isDue).catch((error) => services.logError('watching pull requests', error));
+  void repeat(stop.signal, () => pollInterval(services), round);
   return () => stop.abort();
+}
+
+/** That of the forge which is looked at most often. */
+export function pollInterval({ homeSettings }: Services): number {
+  try {
+    return (
+      1000 *
+      Math.min(USUAL_POLL_SECONDS, ...Object.values(homeSettings().config.forges).map(({ pollSeconds }) => pollSeconds))
+    );
+  } catch {
+    // The config has had a mistake since the start, and says so elsewhere.
+    return 1000 * USUAL_POLL_SECONDS;
+  }
 }

@@ -10,6 +10,7 @@ import { post } from '../requests/mail.ts';
 import { describeRoster, listedAgents, nameOf } from '../requests/roster.ts';
 import { type Ending, endRun } from '../requests/runs.ts';
 import { COLLEAGUE, type Duties, SPECIALIST, SUB_CONVERSATION } from '../router/duties.ts';
+import { REVIEWER } from '../router/review.ts';
 import { describeTeamOf } from '../team/describe.ts';
 import { CARD, MEMBER } from '../team/duties.ts';
 import { stopHooks } from '../tools/hooks/ending-hooks.ts';
@@ -26,6 +27,8 @@ export const DUTIES: Record<Conversation['kind'], Duties> = {
   sub: SUB_CONVERSATION,
   card: CARD,
   member: MEMBER,
+  reviewer: REVIEWER,
+  attempt: SPECIALIST,
 };
 
 const NEW_WORK: Message['source'][] = ['user', 'brief', 'handoff', 'task', 'forge'];

@@ -29,6 +29,12 @@ export async function takeBranch(
   });
 }
 
+export async function forgetBranch(tx: Records, id: string): Promise<void> {
+  // For its event, from which screens learn of it.
+  await tx.branches.updateAll({ id }, { updatedAt: Date.now() });
+  await tx.branches.remove({ id });
+}
+
 /** Where a colleague is handed work: its home thread, or a conversation on the same branch. */
 export async function threadFor(tx: Records, from: Conversation, colleague: Agent): Promise<Conversation> {
   const { project, branch } = from;

@@ -9,7 +9,14 @@ export const RECENT_REQUESTS = 50;
 /** The delegated runs that failed, and whose caller has since neither delegated again nor landed work. */
 export function unmended(runs: Run[], conversations: Conversation[], changes: Change[]): Run[] {
   const parents = new Map(conversations.map(({ id, parentId }) => [id, parentId]));
+  const kinds = new Map(conversations.map(({ id, kind }) => [id, kind]));
+  // A failed review shows as held work, and one attempt that completes makes up for the others.
+  const hasGoodAttempt = runs.some(
+    ({ conversationId, status }) => kinds.get(conversationId) === 'attempt' && status === 'completed',
+  );
   return runs.filter(({ conversationId, status, endedAt }) => {
+    if (kinds.get(conversationId) === 'reviewer' || (kinds.get(conversationId) === 'attempt' && hasGoodAttempt))
+      return false;
     const caller = parents.get(conversationId);
     if (!caller || status !== 'failed' || !endedAt) return false;
     const hasDelegated = runs.some((run) => parents.get(run.conversationId) === caller && run.startedAt > endedAt);
@@ -34,7 +41,7 @@ export async function failedRuns(records: Records, request: Request, conversatio
     among.filter(
       (run) => run.error && run.error.code !== 'hook-blocked' && group.some(({ id }) => id === run.conversationId),
     );
-  const own = failedIn(leaders);
+  const own = failedIn([...leaders, ...conversations.filter(({ kind }) => kind === 'attempt' && request.error)]);
   // A caller that goes on has been told of its specialist's failure, and decides what to do.
   const delegated =
     own.length > 0

@@ -143,7 +143,8 @@ export async function erase(tx: Records, conversation: Conversation): Promise<vo
   for (const task of await tx.tasks.all({ assignerId: ids, requestId: requestIds })) await removeTask(tx, task);
   await tx.teams.remove({ leadId: ids });
   await tx.notes.remove({ rootId });
-  for (const table of [tx.members, tx.inbox, tx.approvals, tx.jobs]) await table.remove({ conversationId: ids });
+  for (const table of [tx.members, tx.inbox, tx.approvals, tx.jobs, tx.contests])
+    await table.remove({ conversationId: ids });
 }
 
 /** Cards that waited for it go back to the backlog: nobody has said that they can run without it. */

@@ -6,7 +6,7 @@ import { LIVE_TEAM } from './states.ts';
 import { isUnderWay } from './under-way.ts';
 
 /** The user waits for these jobs, and no run reports their failure. */
-export const FAIL_THEIR_REQUEST: Job['kind'][] = ['propose', 'install', 'branch'];
+export const FAIL_THEIR_REQUEST: Job['kind'][] = ['propose', 'install', 'branch', 'attempts'];
 
 /** Sets a halted request going again, each part from the step at which it ended. Any budget has been raised. */
 export async function resume(tx: Records, { conversationId, requestId }: Address): Promise<void> {

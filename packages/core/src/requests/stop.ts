@@ -24,7 +24,11 @@ async function stopSelected(
   await tx.requests.updateAll({ id: silenced.map(({ requestId }) => requestId), settled: false }, { settled: false });
   await tx.approvals.updateAll({ ...selection, status: 'pending' }, { status: 'withdrawn' });
   await tx.jobs.updateAll(
-    { ...selection, kind: ['propose', 'replan', 'capture', 'change', 'install', 'branch'], status: 'queued' },
+    {
+      ...selection,
+      kind: ['propose', 'replan', 'capture', 'change', 'install', 'branch', 'attempts'],
+      status: 'queued',
+    },
     { status: 'failed', outcome: 'Stopped.' },
   );
 }
@@ -89,7 +93,7 @@ export async function stopRequest(tx: Records, requestId: string): Promise<void>
     (await tx.runs.count({ requestId, status: OPEN_RUN })) +
     (await tx.inbox.count({ requestId, state: 'waking' })) +
     (await tx.tasks.count({ requestId, status: OPEN_TASK })) +
-    (await tx.jobs.count({ requestId, kind: ['propose', 'replan', 'branch'], status: 'queued' }));
+    (await tx.jobs.count({ requestId, kind: ['propose', 'replan', 'branch', 'attempts'], status: 'queued' }));
   await tx.requests.update(requestId, { publishes: null, ...(atWork > 0 && { halted: 'stopped' }) });
   await stopSelected(tx, { requestId });
   await tx.teams.updateAll({ requestId, status: LIVE_TEAM }, { status: 'ended' });

@@ -1,17 +1,17 @@
-import { CadreError, MODEL_TIERS } from '@cadre/protocol';
+import { Attempts, CadreError, MODEL_TIERS, MOST_ATTEMPTS } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import * as z from 'zod';
 import type { Result } from '../agent/parts.ts';
 import { headline } from '../base/text.ts';
 import { catalogueOf } from '../binding/bind.ts';
 import { chooseModel, referenceTo } from '../binding/model.ts';
-import { requireUnfrozen } from '../requests/budget.ts';
 import { addChild, lineage, requireRoomBelow } from '../requests/conversations.ts';
 import { post } from '../requests/mail.ts';
 import { agentId, nameOf, requireAgent } from '../requests/roster.ts';
-import { isUnderWay } from '../requests/under-way.ts';
-import { until } from '../requests/until.ts';
+import { untilAll } from '../requests/under-way.ts';
+import { understood } from '../tools/arguments.ts';
 import { defineTool, type Kit, text } from '../tools/tool.ts';
+import { beginContest, seeContestThrough } from './attempts.ts';
 import { outcomeOf } from './outcome.ts';
 
 interface Brief {
@@ -20,6 +20,8 @@ interface Brief {
   context?: string;
   /** In full, as `provider/model`. */
   model?: string;
+  /** The model of each attempt, if there are several. */
+  attempts?: (string | null)[];
 }
 
 async function start(
@@ -38,31 +40,32 @@ async function start(
       `${agent.id} is already in this chain of delegation. Pick another specialist, or do it yourself.`,
     );
   }
-  const fields = { kind: 'specialist', agentId: agent.id, title: headline(brief.task), parentCallId } as const;
+  const letter = {
+    source: 'brief',
+    from: nameOf(actor),
+    text: brief.context ? `${brief.task}\n\n${brief.context}` : brief.task,
+  } as const;
+  const fields = { ...inheritance, parentCallId, pickedModel: brief.model ?? null };
+  if (brief.attempts)
+    return (
+      await beginContest(tx, conversation, requestId, { agentId: agent.id, letter, models: brief.attempts, fields })
+    ).id;
   const child = await addChild(tx, conversation, requestId, {
     ...fields,
-    ...inheritance,
-    pickedModel: brief.model ?? null,
+    kind: 'specialist',
+    agentId: agent.id,
+    title: headline(brief.task),
   });
-  const text = brief.context ? `${brief.task}\n\n${brief.context}` : brief.task;
-  await post(tx, { conversationId: child.id, requestId }, { source: 'brief', from: nameOf(actor), text });
+  await post(tx, { conversationId: child.id, requestId }, letter);
   return child.id;
 }
 
 /** Waits until the specialist has finished, with whatever cards or team it has set going. */
 async function waitFor({ actor, wake }: Pick<Kit, 'actor' | 'wake'>, conversationId: string): Promise<Result> {
-  const { store, requestId, seat, signal } = actor;
-  const address = { conversationId, requestId };
-  const hasEnded = (): Promise<boolean> =>
-    store.write(async (tx) => {
-      if (!(await isUnderWay(tx, address))) return true;
-      await requireUnfrozen(tx, requestId);
-      return false;
-    });
+  const { store, requestId, seat } = actor;
   await seat.wait(wake(conversationId));
-  signal.throwIfAborted();
-  if (!(await hasEnded())) await seat.wait(until(store, ['run', 'task', 'request'], hasEnded, signal));
-  const { text, succeeded } = await outcomeOf(store.read, await store.read.runs.all(address));
+  await untilAll(actor, [conversationId]);
+  const { text, succeeded } = await outcomeOf(store.read, await store.read.runs.all({ conversationId, requestId }));
   return { text, isError: !succeeded, conversationId };
 }
 
@@ -85,6 +88,14 @@ async function modelNamed(
   );
 }
 
+/** Undefined for a single plain run. A list may come as one string. */
+function attemptsIn(given: unknown): Attempts | undefined {
+  const value = understood(given, { type: 'array' }, []);
+  const { data } = Attempts.safeParse(typeof value === 'string' ? value.split(',') : (value ?? 1));
+  if (data) return data === 1 ? undefined : data;
+  throw new CadreError('invalid-input', `attempts is a number up to ${MOST_ATTEMPTS}, or a list of that many models.`);
+}
+
 export const runSpecialist = defineTool({
   name: 'run_specialist',
   description: 'Give a specialist a task and wait for its result. Several calls in one reply run in parallel.',
@@ -93,13 +104,27 @@ export const runSpecialist = defineTool({
     task: text(),
     context: z.string().optional(),
     model: z.string().trim().optional().describe('Only if the user names one, or quick or complex'),
+    attempts: z
+      .unknown()
+      .optional()
+      .describe('Only if the user asks for rival attempts: a number, or a list of models'),
   }),
-  needs: ['settings', 'models', 'actor', 'workspace', 'inheritance', 'wake'],
+  needs: ['settings', 'models', 'actor', 'workspace', 'inheritance', 'wake', 'background'],
   blanks: { agentId: '' },
   async run(args, kit, call) {
-    if (call.mark) return waitFor(kit, call.mark);
-    const model = args.model && args.model !== 'inherit' ? await modelNamed(kit, args.model) : undefined;
-    await kit.workspace.beforeDelegating();
-    return waitFor(kit, await call.begin((tx) => start(tx, kit, call.id, { ...args, model })));
+    const wanted = attemptsIn(args.attempts);
+    const begin = async (): Promise<string> => {
+      const model = args.model && args.model !== 'inherit' ? await modelNamed(kit, args.model) : undefined;
+      const attempts =
+        typeof wanted === 'number'
+          ? Array(wanted).fill(null)
+          : wanted && (await Promise.all(wanted.map((name) => modelNamed(kit, name))));
+      await kit.workspace.beforeDelegating();
+      return call.begin((tx) => start(tx, kit, call.id, { ...args, model, attempts }));
+    };
+    const id = call.mark ?? (await begin());
+    if (!wanted) return waitFor(kit, id);
+    const { text, succeeded } = await seeContestThrough(kit, id);
+    return { text, isError: !succeeded };
   },
 });

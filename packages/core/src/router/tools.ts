@@ -9,6 +9,7 @@ import { addChild, lineage, requireRoomBelow } from '../requests/conversations.t
 import { busyWith, post } from '../requests/mail.ts';
 import { agentId, nameOf, requireAgent } from '../requests/roster.ts';
 import { defineTool, text } from '../tools/tool.ts';
+import { submitReview } from './review.ts';
 import { runSpecialist } from './run-specialist.ts';
 
 async function warningFor(tx: Records, { id }: Conversation): Promise<string | undefined> {
@@ -90,4 +91,4 @@ const createSubConversation = defineTool({
   },
 });
 
-export const ROUTER_TOOLS = [runSpecialist, handoff, createSubConversation];
+export const ROUTER_TOOLS = [runSpecialist, handoff, createSubConversation, submitReview];

@@ -24,6 +24,8 @@ export function covers(entry: string, name: string): boolean {
 export function isWithheld(name: string, { kind, mode, delegate }: Situation): boolean {
   return (
     (mode === 'solo' && WITHHELD_IN_SOLO.includes(name)) ||
+    // An attempt's work must stay in its own worktree until it is chosen.
+    (kind === 'attempt' && canDelegate([name])) ||
     (kind === 'member' && WITHHELD_FROM_MEMBERS.includes(name)) ||
     (delegate && (canWrite([name]) || name === 'view_page' || name.startsWith('mcp__')))
   );
@@ -35,6 +37,8 @@ export function toolNamesFor(
   situation: Situation,
   extras: { mcp: string[]; hasSkills: boolean; leadsTeam?: boolean },
 ): string[] {
+  if (situation.kind === 'reviewer')
+    return [...read, ...(extras.hasSkills ? ['load_skill'] : []), ...memory, ...TOOL_GROUPS.reviewer];
   const isColleague = agent.tier !== 'specialist';
   const isMember = situation.kind === 'member';
   const usual = [...read, ...write, ...reach, ...extras.mcp, ...(isColleague ? delegation : [])];

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Answer, Approval } from '../approvals.ts';
 import { LineComment } from '../branches.ts';
 import { Change, GateResult } from '../changes.ts';
+import { Attempts, Contest } from '../opinions.ts';
 import { Conversation, Halt, Mail, Report, Request, Run, Wait } from '../records.ts';
 import { Budget } from '../setup.ts';
 import { Member, Task, Team, TeamNote } from '../teams.ts';
@@ -51,6 +52,7 @@ const Overview = z.object({
       endedAt: z.number().nullable(),
     }),
   ),
+  contests: z.array(Contest),
   teams: z.array(Team),
   members: z.array(Member),
   tasks: z.array(Task),
@@ -138,6 +140,8 @@ export const conversationRoutes = {
       plan: z.boolean().optional(),
       /** On a branch: the request ends in a pull request. */
       pr: z.boolean().optional(),
+      /** The message is done several times in isolation, and the best green work lands. */
+      attempts: Attempts.optional(),
       /** On lines of its diff. They are sent as part of the message. */
       comments: z.array(LineComment).max(200).optional(),
     }),

@@ -7,6 +7,7 @@ import type { UserGit } from '../git/user-git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { changesOn, commitInCheckout, commitOn } from './commits.ts';
 import { commitAt, commitsSince, contains, type LoggedCommit, workSince } from './history.ts';
+import { whereCheckedOut } from './move.ts';
 import { fetchedRef, Remote } from './remote.ts';
 
 /** A branch beside its base. */
@@ -94,6 +95,12 @@ export class Branches {
       head = await commitOn(this.#checkout, head, { changes, message });
     }
     await this.#create(name, head?.id ?? '');
+  }
+
+  /** Removes a branch that is still at this commit, unless it is checked out. True if it is gone. */
+  async remove(name: string, commit: string): Promise<boolean> {
+    if (await whereCheckedOut(this.#checkout, name)) return false;
+    return (await this.#checkout.user.ask(['update-ref', '-d', `refs/heads/${name}`, commit])) !== undefined;
   }
 
   commitInCheckout(works: Work[], message: string): Promise<string> {

@@ -18,16 +18,19 @@ import {
   withEntries,
   withScratchIndex,
 } from '../git/trees.ts';
+import type { UserGit } from '../git/user-git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { submodulesIn } from './history.ts';
 
-const AS_CADRE = {
-  GIT_AUTHOR_NAME: CADRE.name,
-  GIT_AUTHOR_EMAIL: CADRE.email,
-  GIT_COMMITTER_NAME: CADRE.name,
-  GIT_COMMITTER_EMAIL: CADRE.email,
-};
+/** Cadre stands in for whichever part of their identity the user has not set. */
+async function standIns(user: UserGit): Promise<string[]> {
+  if (await user.ask(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT'])) return [];
+  const settings = Object.entries(CADRE).map(async ([key, value]) =>
+    (await user.ask(['config', `user.${key}`])) ? [] : ['-c', `user.${key}=${value}`],
+  );
+  return (await Promise.all(settings)).flat();
+}
 
 export interface Draft {
   changes: readonly Difference[];
@@ -49,20 +52,16 @@ export async function commitOn(
   { changes, message, merges }: Draft,
 ): Promise<Commit> {
   const onto = parent?.tree ?? (await objects.published.text(['mktree']));
-  const [identity, signs] = await Promise.all([
-    user.ask(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT']),
-    user.ask(['config', '--type=bool', 'commit.gpgSign']),
-  ]);
+  const [identity, signs] = await Promise.all([standIns(user), user.ask(['config', '--type=bool', 'commit.gpgSign'])]);
   await refuseSubmodules(git, onto, changes);
   objects.publishFiles(changes);
   const tree = await withEntries(objects.published, onto, changes);
   const parents = [parent?.id, merges].flatMap((id) => (id ? ['-p', id] : []));
   const id = await user.run(
     `The commit could not be ${signs === 'true' ? 'signed' : 'made'}.`,
-    ['commit-tree', ...(signs === 'true' ? ['-S'] : []), ...parents, tree],
+    [...identity, 'commit-tree', ...(signs === 'true' ? ['-S'] : []), ...parents, tree],
     {
       input: `${message.replaceAll('\0', '').trim()}\n`,
-      variables: identity ? {} : AS_CADRE,
     },
   );
   return { id, tree };

@@ -6,7 +6,7 @@ import type { Checkout } from '../working-tree/checkout.ts';
 import { commitAt } from './history.ts';
 
 /** The working tree that has the branch checked out. Throws if one is rebasing or bisecting it. */
-async function whereCheckedOut({ objects }: Checkout, name: string): Promise<string | undefined> {
+export async function whereCheckedOut({ objects }: Checkout, name: string): Promise<string | undefined> {
   const ref = `refs/heads/${name}`;
   const fields = await objects.published.fields(['worktree', 'list', '--porcelain', '-z']);
   for (const folder of fields.flatMap((field) => /^worktree (.*)$/s.exec(field)?.[1] ?? [])) {

@@ -11,7 +11,7 @@ const MISLEADING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|N
 interface Options {
   input?: string | Buffer;
   cwd?: string;
-  variables?: Record<string, string>;
+
   signal?: AbortSignal;
 }
 
@@ -44,10 +44,10 @@ export class UserGit {
 
   async #start(
     args: string[],
-    { input, cwd = this.#root, variables, signal }: Options,
+    { input, cwd = this.#root, signal }: Options,
   ): Promise<{ code: number | null; said: string; complaint: string }> {
     const inherited = Object.entries(this.#environment()).filter(([name]) => !MISLEADING.test(name));
-    const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0', ...variables };
+    const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: '0' };
     // In a session of its own, ssh finds no terminal to ask on, and a step that has begun outlives Cadre.
     const child = spawn('git', ['-c', 'core.hooksPath=/dev/null', ...args], {
       cwd,

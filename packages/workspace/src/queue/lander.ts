@@ -143,7 +143,7 @@ export class Lander {
   /** Returns the files that were saved meanwhile, if they prevent it. */
   async #land({ tickets, layers, merged }: Stack, gate: GateResult | undefined): Promise<string[]> {
     if (tickets[0]?.piece.verifyOnly) {
-      tickets[0].settle({ kind: 'green', gate });
+      tickets[0].settle({ kind: 'green', gate, merged });
       return [];
     }
     for (const ticket of tickets) ticket.pin();

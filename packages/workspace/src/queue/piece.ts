@@ -32,7 +32,7 @@ export interface Piece {
 
 export type Verdict =
   | { kind: 'landed' }
-  | { kind: 'green'; gate?: GateResult }
+  | { kind: 'green'; gate?: GateResult; merged: Work }
   /** `merged`: the work on the target's present state. */
   | { kind: 'conflict'; files: string[]; merged: Work }
   /** `baseline`: how the gate fails without the work, if it does. */

@@ -1,0 +1,148 @@
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type Config,
+  messageOf,
+  type NotifyConfig,
+  type Question,
+  type Request,
+  type StoredEvent,
+} from '@cadre/protocol';
+import { type Notice, newId, type Records } from '@cadre/store';
+import type { Services } from './services.ts';
+
+const TELLING = new Set<StoredEvent['type']>(['approval', 'request', 'automation', 'pull-request']);
+const LONG_MS = 300_000;
+/** How long a process that is about to exit waits for a service. */
+const LINGER_MS = 3000;
+const USUAL_ADDRESS = 'http://127.0.0.1:4717';
+
+type News = Omit<Notice, 'id'>;
+
+const ASKS: Record<Question['kind'], string> = {
+  tool: 'asks for permission',
+  question: 'has a question',
+  plan: 'has a plan for you',
+  trust: 'waits for your trust',
+  landing: 'has work for you to review',
+  install: 'offers an install',
+  team: 'proposes a team',
+  'stalled-team': 'has a team that cannot go on',
+  forge: 'asks about a pull request',
+};
+
+async function about(tx: Records, requestId: string, what: string, needsYou: boolean): Promise<News> {
+  const { conversationId, title } = await tx.requests.get(requestId);
+  const { project, rootId } = await tx.conversations.get(conversationId);
+  const subject = (await tx.automationRuns.last({ requestId }))?.automation ?? `“${title}”`;
+  return { title: `${basename(project)}: ${subject} ${what}`, link: `/c/${rootId}`, needsYou };
+}
+
+async function ofEnding(
+  tx: Records,
+  { id: requestId, conversationId, halted, error, createdAt }: Request,
+): Promise<News | undefined> {
+  if (halted === 'stopped') return undefined;
+  if (halted) return about(tx, requestId, 'has spent its budget', true);
+  const hasFailed =
+    error ||
+    (await tx.runs.last({ requestId, conversationId }))?.error ||
+    (await tx.tasks.count({ requestId, status: 'failed' }));
+  if (hasFailed) return about(tx, requestId, 'has failed', true);
+  if (await tx.changes.count({ requestId, status: 'held' })) return about(tx, requestId, 'has work that is held', true);
+  const isWorthAWord = Date.now() - createdAt >= LONG_MS || (await tx.automationRuns.count({ requestId })) > 0;
+  return isWorthAWord ? about(tx, requestId, 'is done', false) : undefined;
+}
+
+/** An old request settles again after each of the user's own acts on its work, which is no news to them. */
+async function isUsersOwnAct(tx: Records, { id: requestId }: Request): Promise<boolean> {
+  const order = await tx.jobs.last({ requestId, kind: 'change' });
+  return order !== undefined && order.input.kind === 'change' && order.input.order.action !== 'retry';
+}
+
+async function newsIn(tx: Records, event: StoredEvent): Promise<News | undefined> {
+  const { type, data } = event;
+  if (type === 'approval' && data.status === 'pending')
+    return about(tx, data.requestId, ASKS[data.question.kind], true);
+  if (type === 'request' && data.settled && data.title && !(await isUsersOwnAct(tx, data))) return ofEnding(tx, data);
+  if (type === 'automation' && data.problem)
+    return { title: `${data.automation} could not start`, link: '/automations', needsYou: true };
+  if (type !== 'pull-request') return undefined;
+  return {
+    title: `${basename(data.project)}: pull request #${data.number} is open: ${data.title}`,
+    link: data.url,
+    needsYou: false,
+  };
+}
+
+/** Tells the user's phone or chat. A notice is stored with its cause, and taken out before it is sent, so none goes twice. */
+export class Notices {
+  /** Where this process serves the web app, if it does. */
+  address = USUAL_ADDRESS;
+  readonly #services: () => Services;
+  readonly #sending = new Set<Promise<unknown>>();
+  readonly #stop = new AbortController();
+  #isDue = false;
+
+  constructor(services: () => Services) {
+    this.#services = services;
+  }
+
+  /** Follows every write, in its transaction. */
+  async queue(tx: Records, events: StoredEvent[]): Promise<void> {
+    if (!events.some(({ type }) => TELLING.has(type)) || this.#config().notify.length === 0) return;
+    for (const event of events) {
+      const news = await newsIn(tx, event);
+      if (news) await tx.notices.add({ id: newId(), ...news });
+      this.#isDue ||= news !== undefined;
+    }
+  }
+
+  /** Sends what this process has queued; with `all`, also what a dead one left. */
+  flush(all = false): void {
+    if (!this.#isDue && !all) return;
+    this.#isDue = false;
+    const sending = this.#sendAll().catch((error) => this.#services().logError('sending a notice', error));
+    this.#sending.add(sending);
+    void sending.then(() => this.#sending.delete(sending));
+  }
+
+  async close(): Promise<void> {
+    if (this.#sending.size > 0)
+      await Promise.race([Promise.all(this.#sending), sleep(LINGER_MS, undefined, { ref: false })]);
+    this.#stop.abort();
+  }
+
+  #config(): Pick<Config, 'notify' | 'publicUrl'> {
+    try {
+      return this.#services().homeSettings().config;
+    } catch {
+      // A mistake in the config must not fail a write.
+      return { notify: [] };
+    }
+  }
+
+  async #sendAll(): Promise<void> {
+    const { store, shell } = this.#services();
+    const { notify, publicUrl = this.address } = this.#config();
+    const taken = await store.write(async (tx) => {
+      const notices = await tx.notices.all({});
+      await tx.notices.remove({});
+      return notices;
+    });
+    const notices = taken.map(({ title, link, needsYou }) => ({
+      title: shell.secrets.mask(title),
+      url: link.startsWith('/') ? publicUrl.replace(/\/$/, '') + link : link,
+      needsYou,
+    }));
+    await Promise.all(notify.flatMap((service) => notices.map((notice) => this.#send(service, notice))));
+  }
+
+  async #send(service: NotifyConfig, notice: { title: string; url: string; needsYou: boolean }): Promise<void> {
+    const { sendNotice } = await import('@cadre/notices');
+    const { signal } = this.#stop;
+    await sendNotice(service, notice, signal).catch(
+      (error) => signal.aborted || this.#services().warn(`A notice was not sent. ${messageOf(error)}`),
+    );
+  }
+}
