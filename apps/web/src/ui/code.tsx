@@ -9,7 +9,7 @@ const Highlighted = lazy(async () => ({ default: (await import('./highlight.tsx'
 const COLOUR_CODE = /\u001b\[[\d;]*m/g;
 
 /** Text shown exactly as it is: a command, its output, a file. */
-export function Verbatim({ children }: { children: ReactNode }): ReactNode {
+function Verbatim({ children }: { children: ReactNode }): ReactNode {
   return (
     <pre
       tabIndex={0}
