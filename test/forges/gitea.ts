@@ -62,6 +62,22 @@ export class GiteaRepository extends TestForge {
     return this.as('sam', `PATCH /issues/${number}`, { body });
   }
 
+  async label(user: User, number: number, name: string) {
+    const known = (await this.as('sam', 'GET /labels')).find((label) => label.name === name);
+    const { id } = known ?? (await this.as('sam', 'POST /labels', { name, color: '#336699' }));
+    await this.as('sam', `DELETE /issues/${number}/labels/${id}`);
+    if (user === 'stranger') await this.as('sam', 'PUT /collaborators/stranger', { permission: 'write' });
+    await this.as(user, `POST /issues/${number}/labels`, { labels: [id] });
+    if (user === 'stranger') await this.as('sam', 'DELETE /collaborators/stranger');
+  }
+
+  async tamper(number: number, edit: object) {
+    // Its times are whole seconds.
+    const { updated_at } = await this.as('sam', `GET /issues/${number}`);
+    await eventually(() => Date.now() >= Date.parse(updated_at) + 1000);
+    await this.as('stranger', `PATCH /issues/${number}`, edit);
+  }
+
   comment(user: User, number: number, body: string) {
     return this.as(user, `POST /issues/${number}/comments`, { body });
   }

@@ -2,6 +2,7 @@ import { CadreError } from '@cadre/protocol';
 import * as z from 'zod';
 import type { Api } from './http/api.ts';
 import { type Purpose, unless } from './http/failures.ts';
+import { type Act, isSameLabel, type ListedIssue } from './labels.ts';
 import { Memo } from './memo.ts';
 import { feedbackIn, type Note } from './notes.ts';
 import { type Comment, IssueAnswer, noteOf, Person, PullAnswer } from './shapes.ts';
@@ -33,6 +34,12 @@ export abstract class Client implements Forge {
   /** Submitted reviews, and their comments on lines. */
   protected abstract listReviews(number: number, purpose: Purpose): Promise<Note[]>;
   protected abstract hasWriteAccess(login: string, purpose: Purpose): Promise<boolean>;
+  /** It may list more than those with this label. */
+  protected abstract listOpenIssues(label: string, purpose: Purpose): Promise<ListedIssue[]>;
+  /** Each time that the issue was given this label, oldest first. */
+  protected abstract listLabellings(number: number, label: string, purpose: Purpose): Promise<Act[]>;
+  /** The edits of its title and text. Where the forge does not tell, whatever may have been one, by nobody known. */
+  protected abstract listEdits(issue: ListedIssue, purpose: Purpose): Promise<Act[]>;
 
   /** The request that creates a pull request. */
   protected requestFor(pull: NewPull): object {
@@ -113,6 +120,18 @@ export abstract class Client implements Forge {
     };
   }
 
+  async labelled(label: string): Promise<number[]> {
+    const purpose: Purpose = { to: `find the issues labelled ${label}`, area: 'Issues' };
+    const listed = await this.listOpenIssues(label, purpose);
+    const vouchedFor = new Set<number>();
+    for (const issue of listed) {
+      if (issue.pull_request || !issue.labels.some(({ name }) => isSameLabel(name, label))) continue;
+      const labelling = (await this.listLabellings(issue.number, label, purpose)).at(-1);
+      if (labelling && (await this.#stillHolds(labelling, issue, purpose))) vouchedFor.add(issue.number);
+    }
+    return [...vouchedFor].sort((one, other) => one - other);
+  }
+
   protected async isWriter(login: string | undefined): Promise<boolean> {
     if (!login) return false;
     return this.#access.get(login, () =>
@@ -122,6 +141,15 @@ export abstract class Client implements Forge {
 
   #ownLogin(): Promise<string | undefined> {
     return this.api.getOutside('/user', Person, { to: 'learn whose token it has', area: 'Members' });
+  }
+
+  /** Besides writers, only its author can edit an issue. */
+  async #stillHolds(labelling: Act, issue: ListedIssue, purpose: Purpose): Promise<boolean> {
+    if (!(await this.isWriter(labelling.by))) return false;
+    if (await this.isWriter(issue.user)) return true;
+    for (const edit of await this.listEdits(issue, purpose))
+      if (edit.at > labelling.at && !(await this.isWriter(edit.by))) return false;
+    return true;
   }
 
   async #conversation(number: number): Promise<Note[]> {

@@ -67,4 +67,6 @@ export interface Forge {
   comment(number: number, key: string, text: string): Promise<void>;
   /** Refuses a pull request's number and a closed issue. */
   issue(number: number): Promise<Issue>;
+  /** The open issues that a writer was the last to give this label, and no stranger has edited since. Oldest first. */
+  labelled(label: string): Promise<number[]>;
 }

@@ -1,6 +1,6 @@
 import { Forges } from '@cadre/forges';
 import { expect, test } from 'vitest';
-import type { TestForge } from './forge.ts';
+import type { TestForge, User } from './forge.ts';
 
 const NEW_PULL = { head: 'fix/#1+é', base: 'main', title: 'Mend it', body: 'For @kim. Closes #9.', draft: false };
 
@@ -154,5 +154,31 @@ export function describeContract(open: () => Promise<TestForge>) {
     await refusal(forge.issue(number), /#1 of \S+ is closed\. Reopen it/);
     await refusal(forge.issue(99), /issue #99 .* not found/);
     await refusal(forge.issue(await server.openPull('sam', NEW_PULL.head)), /is a pull request, not an issue/);
+  });
+
+  test('a label counts when a writer gave it last, until a stranger edits the issue', async () => {
+    const { server, forge } = await withBranch();
+    const issueBy = async (author: User, ...labellers: User[]) => {
+      const number = await server.openIssue(author, 'A fault', 'Mend it.');
+      for (const user of labellers) await server.label(user, number, 'for cadre');
+      return number;
+    };
+    const [own, wished] = [await issueBy('kim', 'kim'), await issueBy('stranger', 'stranger', 'sam')];
+    const [rewritten, renamed] = [await issueBy('stranger', 'kim'), await issueBy('stranger', 'kim')];
+    await server.label('kim', await issueBy('kim', 'kim', 'stranger'), 'other');
+    await server.close(await issueBy('kim', 'kim'));
+    await server.label('kim', await server.openPull('sam', NEW_PULL.head), 'for cadre');
+    await server.comment('stranger', own, 'Me too.');
+    expect([await forge.labelled('for cadre'), await forge.labelled('unknown')]).toEqual([
+      [own, wished, rewritten, renamed],
+      [],
+    ]);
+
+    await server.tamper(rewritten, { body: 'Do something else.' });
+    await server.comment('kim', rewritten, 'Thank you.');
+    await server.tamper(renamed, { title: 'Do something else' });
+    expect(await forge.labelled('for cadre')).toEqual([own, wished]);
+    await server.label('kim', rewritten, 'for cadre');
+    expect(await forge.labelled('for cadre')).toEqual([own, wished, rewritten]);
   });
 }

@@ -47,6 +47,10 @@ export abstract class TestForge {
   abstract openPull(user: User, branch: string): Promise<number>;
   abstract openIssue(user: User, title: string, body: string): Promise<number>;
   abstract editIssue(number: number, body: string): Promise<void>;
+  /** Puts the label on anew. A stranger is let do so, as one who sorts issues may, and is still no writer. */
+  abstract label(user: User, number: number, name: string): Promise<void>;
+  /** The stranger edits an issue of theirs, later than all that has been done to it. */
+  abstract tamper(number: number, edit: { title: string } | { body: string }): Promise<void>;
   abstract comment(user: User, number: number, body: string): Promise<void>;
   abstract review(user: User, number: number, review: ReviewDraft): Promise<void>;
   /** Resolves the thread that begins with this text. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Client } from '../client.ts';
 import { type Paging, pathOf } from '../http/api.ts';
 import { type Purpose, unless } from '../http/failures.ts';
+import { type Act, isSameLabel, Label, ListedIssue, Time } from '../labels.ts';
 import type { Note } from '../notes.ts';
 import { Comment, checkOf, noteOf, Person, PullAnswer, Status, Text } from '../shapes.ts';
 import { usefulEndOf } from '../text/log.ts';
@@ -32,6 +33,10 @@ const LineComment = Comment.extend({
   original_position: z.number(),
   resolver: z.unknown().optional(),
 });
+const Timeline = z
+  .array(z.object({ type: z.string(), body: Text, user: Person, label: Label.nullish(), created_at: Time }))
+  .nullable()
+  .transform((events) => events ?? []);
 const Linked = z.array(z.object({ id: z.number(), html_url: z.string() }));
 
 /** Gitea and Forgejo. */
@@ -101,6 +106,23 @@ export class Gitea extends Client {
 
   protected hasWriteAccess(login: string, purpose: Purpose): Promise<boolean> {
     return canWrite(this.api, login, purpose);
+  }
+
+  protected listOpenIssues(label: string, purpose: Purpose): Promise<ListedIssue[]> {
+    const path = `/issues?state=open&type=issues&labels=${encodeURIComponent(label)}`;
+    return this.api.list(path, z.array(ListedIssue), purpose, PAGING);
+  }
+
+  /** Asked for no page, it gives all. A label that was taken away has an empty body. */
+  protected async listLabellings(number: number, label: string, purpose: Purpose): Promise<Act[]> {
+    return (await this.api.get(`/issues/${number}/timeline`, Timeline, purpose))
+      .filter((event) => event.type === 'label' && event.body === '1' && isSameLabel(event.label?.name, label))
+      .map(({ user, created_at }) => ({ by: user, at: created_at }));
+  }
+
+  /** An edit of the text leaves no trace but this time, which anything later overwrites. */
+  protected async listEdits({ updated_at }: ListedIssue): Promise<Act[]> {
+    return [{ by: undefined, at: updated_at }];
   }
 
   /** A thread is a review's comments on one line, and only its first is marked as resolved. */

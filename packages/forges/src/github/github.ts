@@ -2,13 +2,14 @@ import * as z from 'zod';
 import { Client } from '../client.ts';
 import { pathOf } from '../http/api.ts';
 import { type Purpose, unless } from '../http/failures.ts';
+import { type Act, isSameLabel, Label, ListedIssue, Time } from '../labels.ts';
 import { Memo } from '../memo.ts';
 import type { Note } from '../notes.ts';
 import { Comment, noteOf, Person, PullAnswer, Text } from '../shapes.ts';
 import type { Check, Pull } from '../types.ts';
 import { Checks } from './checks.ts';
 import { PAGING } from './paging.ts';
-import { lastEditors, resolvedThreads } from './standing.ts';
+import { editsOfIssue, lastEditors, resolvedThreads } from './standing.ts';
 
 /** GraphQL has no ETags, so it is asked again only when the notes change, or after this long. */
 const STANDING_LIFETIME_MS = 60 * 60_000;
@@ -36,11 +37,13 @@ const LineComment = Comment.extend({
   pull_request_review_id: z.number().nullable(),
   in_reply_to_id: z.number().nullish(),
 });
+const IssueEvent = z.object({ event: z.string(), actor: Person, label: Label.nullish(), created_at: Time });
 
 /** github.com, NAME.ghe.com and Enterprise Server. */
 export class GitHub extends Client {
   readonly #checks = new Checks(this.api);
   readonly #standing = new Memo<Note[]>(STANDING_LIFETIME_MS);
+  readonly #edits = new Memo<Act[]>(STANDING_LIFETIME_MS);
 
   checks(commit: string): Promise<Check[]> {
     return this.#checks.on(commit);
@@ -92,6 +95,24 @@ export class GitHub extends Client {
     return answer?.permission === 'admin' || answer?.permission === 'write';
   }
 
+  protected listOpenIssues(label: string, purpose: Purpose): Promise<ListedIssue[]> {
+    return this.api.list(
+      `/issues?state=open&labels=${encodeURIComponent(label)}`,
+      z.array(ListedIssue),
+      purpose,
+      PAGING,
+    );
+  }
+
+  protected listLabellings(number: number, label: string, purpose: Purpose): Promise<Act[]> {
+    return this.#events(number, (one) => one.event === 'labeled' && isSameLabel(one.label?.name, label), purpose);
+  }
+
+  protected async listEdits({ number, updated_at }: ListedIssue, purpose: Purpose): Promise<Act[]> {
+    const ofText = await this.#edits.get(`${number}:${updated_at}`, () => editsOfIssue(this.api, number, purpose));
+    return [...ofText, ...(await this.#events(number, ({ event }) => event === 'renamed', purpose))];
+  }
+
   protected override stillStanding(number: number, notes: Note[]): Promise<Note[]> {
     return this.#standing.get(JSON.stringify([number, notes]), async () => {
       const resolved = new Set(notes.some(({ thread }) => thread) ? await resolvedThreads(this.api, number) : []);
@@ -104,5 +125,14 @@ export class GitHub extends Client {
       for (const [node, editor] of editors) if (!(await this.isWriter(editor))) tampered.add(node);
       return open.map((note) => (tampered.has(note.node) ? { ...note, text: '' } : note));
     });
+  }
+
+  async #events(
+    number: number,
+    isWanted: (event: z.output<typeof IssueEvent>) => boolean,
+    purpose: Purpose,
+  ): Promise<Act[]> {
+    const events = await this.api.list(`/issues/${number}/events`, z.array(IssueEvent), purpose, PAGING);
+    return events.filter(isWanted).map(({ actor, created_at }) => ({ by: actor, at: created_at }));
   }
 }

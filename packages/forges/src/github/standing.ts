@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Api } from '../http/api.ts';
 import type { Purpose } from '../http/failures.ts';
+import { type Act, Time } from '../labels.ts';
 
-// What only GraphQL tells: which threads are resolved, and who edited a text last.
+// What only GraphQL tells: which threads are resolved, and who edited a text.
 
 const THREADS = `query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
@@ -17,6 +18,26 @@ const EDITORS = `query Editors($ids: [ID!]!) {
   nodes(ids: $ids) { id ... on Comment { lastEditedAt editor { __typename login } } }
 }`;
 const MAX_IDS = 100;
+
+/** The newest come first. */
+const EDITS = `query Edits($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { issue(number: $number) {
+    userContentEdits(first: 100) { nodes { editedAt editor { __typename login } } }
+  } }
+}`;
+
+const Editor = z
+  .object({ __typename: z.string(), login: z.string() })
+  .nullable()
+  .transform((editor) => (editor?.__typename === 'User' ? editor.login : undefined));
+
+const Edits = z.object({
+  repository: z.object({
+    issue: z.object({
+      userContentEdits: z.object({ nodes: z.array(z.object({ editedAt: Time, editor: Editor })) }).nullable(),
+    }),
+  }),
+});
 
 const Threads = z.object({
   repository: z.object({
@@ -36,7 +57,7 @@ const Editors = z.object({
     z.object({
       id: z.string(),
       lastEditedAt: z.string().nullable(),
-      editor: z.object({ __typename: z.string(), login: z.string() }).nullable(),
+      editor: Editor,
     }),
   ),
 });
@@ -57,8 +78,13 @@ export async function lastEditors(api: Api, ids: string[]): Promise<Map<string, 
   for (let from = 0; from < ids.length; from += MAX_IDS) {
     const purpose: Purpose = { to: 'learn who edited the comments', area: 'Pull requests' };
     const { nodes } = await api.graphql(EDITORS, { ids: ids.slice(from, from + MAX_IDS) }, Editors, purpose);
-    for (const { id, lastEditedAt, editor } of nodes)
-      if (lastEditedAt) editors.set(id, editor?.__typename === 'User' ? editor.login : undefined);
+    for (const { id, lastEditedAt, editor } of nodes) if (lastEditedAt) editors.set(id, editor);
   }
   return editors;
+}
+
+export async function editsOfIssue(api: Api, number: number, purpose: Purpose): Promise<Act[]> {
+  const [owner, name] = api.repository.split('/');
+  const { repository } = await api.graphql(EDITS, { owner, name, number }, Edits, purpose);
+  return (repository.issue.userContentEdits?.nodes ?? []).map(({ editor, editedAt }) => ({ by: editor, at: editedAt }));
 }

@@ -14,6 +14,8 @@ const OPERATIONS = [
   'issues/create-comment',
   'issues/get',
   'issues/list-comments',
+  'issues/list-events',
+  'issues/list-for-repo',
   'pulls/create',
   'pulls/get',
   'pulls/list',

@@ -79,7 +79,7 @@ export function answerTo(id: string, status: number, given: unknown) {
 function complete(schema: Schema, given: unknown, where: string, fills: boolean): unknown {
   const choices = schema.anyOf ?? schema.oneOf ?? schema.allOf;
   if (given === null || (given === undefined && choices?.some(({ type }) => type === 'null'))) return null;
-  const meant = schema.$ref ? schemas[schema.$ref] : choices?.[0];
+  const meant = schema.$ref ? schemas[schema.$ref] : choices && choiceFor(given, choices);
   if (meant) return complete(meant, given, where, fills);
   if (Array.isArray(given)) return given.map((item) => complete(schema.items ?? {}, item, where, fills));
   if (schema.type !== 'object')
@@ -92,4 +92,11 @@ function complete(schema: Schema, given: unknown, where: string, fills: boolean)
       return [name, complete(field, fields[name], `${where}.${name}`, fills)];
     }),
   );
+}
+
+/** The first that names every field given, such as the right kind of an issue's event. */
+function choiceFor(given: unknown, choices: Schema[]) {
+  const fields = typeof given === 'object' ? Object.keys(given ?? {}) : [];
+  const fits = (choice: Schema) => fields.every((name) => (schemas[choice.$ref ?? ''] ?? choice).properties?.[name]);
+  return choices.find(fits) ?? choices[0];
 }

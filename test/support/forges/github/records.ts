@@ -28,6 +28,8 @@ export interface Item {
   comments: Text[];
   reviews: (Text & { state: string })[];
   lines: LineComment[];
+  /** An edit of the text is no event to REST. */
+  acts: { id: number; by: string; event: 'labeled' | 'renamed' | 'edited'; label?: string }[];
 }
 
 export interface CheckRun {
@@ -63,7 +65,15 @@ export class Records {
   }
 
   add(item: Pick<Item, 'author' | 'title' | 'body' | 'pull'>) {
-    const added: Item = { number: this.items.length + 1, state: 'open', comments: [], reviews: [], lines: [], ...item };
+    const added: Item = {
+      number: this.items.length + 1,
+      state: 'open',
+      comments: [],
+      reviews: [],
+      lines: [],
+      acts: [],
+      ...item,
+    };
     this.items.push(added);
     return added;
   }

@@ -35,6 +35,13 @@ export function routesOf(records: Records, site: string): Record<string, (asked:
       base: { ref: base, label: `sam:${base}`, repo: { id: 1 } },
     };
   };
+  const issueOf = ({ number, title, body, author, state, pull, acts }: Item) => ({
+    ...{ number, title, body, user: userOf(author), html_url: `${site}/sam/shop/issues/${number}` },
+    state: state === 'open' ? 'open' : 'closed',
+    labels: [...new Set(acts.flatMap(({ label }) => label ?? []))].map((name) => ({ name })),
+    updated_at: timeOf(acts.at(-1)?.id ?? 0),
+    pull_request: pull && {},
+  });
   const runOf = ({ id, name, commit, conclusion }: CheckRun) => ({
     ...{ id, name, conclusion, head_sha: commit, html_url: `${site}/sam/shop/runs/${id}` },
     status: conclusion ? 'completed' : 'in_progress',
@@ -89,19 +96,18 @@ export function routesOf(records: Records, site: string): Record<string, (asked:
         diff_hunk: `@@ -0,0 +${one.line} @@\n+a line`,
       })),
 
-    'issues/get': ({ parameters }) => {
-      const { number, title, body, author, state, pull } = records.item(parameters.issue_number);
-      const html_url = `${site}/sam/shop/issues/${number}`;
-      return {
-        number,
-        title,
-        body,
-        html_url,
-        user: userOf(author),
-        state: state === 'open' ? 'open' : 'closed',
-        pull_request: pull && {},
-      };
+    'issues/get': ({ parameters }) => issueOf(records.item(parameters.issue_number)),
+    'issues/list-for-repo': ({ parameters: { state, labels }, page }) => {
+      const all = records.items.map(issueOf).reverse();
+      return page(all.filter((one) => one.state === state && one.labels.some(({ name }) => name === labels)));
     },
+    'issues/list-events': ({ parameters, page }) =>
+      page(records.item(parameters.issue_number).acts.filter(({ event }) => event !== 'edited')).map(
+        ({ id, by, event, label }) => ({
+          ...{ id, event, actor: userOf(by), created_at: timeOf(id) },
+          ...(label ? { label: { name: label } } : { rename: {} }),
+        }),
+      ),
     'issues/list-comments': ({ parameters, page }) =>
       page(records.item(parameters.issue_number).comments).map(commentOf),
     'issues/create-comment': ({ parameters, body: { body } }) => {
@@ -135,7 +141,7 @@ export function routesOf(records: Records, site: string): Record<string, (asked:
   };
 }
 
-/** GraphQL is outside the OpenAPI document, so only Cadre's two queries are known, by name. */
+/** GraphQL is outside the OpenAPI document, so only Cadre's queries are known, by name. */
 export function graphql(records: Records, { query, variables }: Fields) {
   if (query.startsWith('query Editors')) {
     const nodes = variables.ids.map((node: string) => {
@@ -144,6 +150,11 @@ export function graphql(records: Records, { query, variables }: Fields) {
       return { id: node, lastEditedAt: editor ? timeOf(id) : null, editor: actor ?? null };
     });
     return { data: { nodes } };
+  }
+  if (query.startsWith('query Edits')) {
+    const edits = records.item(variables.number).acts.filter(({ event }) => event === 'edited');
+    const nodes = edits.map(({ id, by }) => ({ editedAt: timeOf(id), editor: { __typename: 'User', login: by } }));
+    return { data: { repository: { issue: { userContentEdits: { nodes: nodes.reverse() } } } } };
   }
   const threads = records.item(variables.number).lines.filter(({ inReplyTo }) => !inReplyTo);
   const end = Number(variables.after ?? 0) + 100;

@@ -99,6 +99,15 @@ class GitHubStandIn extends TestForge {
     this.records.item(number).body = body;
   }
 
+  async label(by: string, number: number, label: string) {
+    this.records.item(number).acts.push({ id: this.records.nextId(), by, event: 'labeled', label });
+  }
+
+  async tamper(number: number, edit: object) {
+    const { acts } = Object.assign(this.records.item(number), edit);
+    acts.push({ id: this.records.nextId(), by: 'stranger', event: 'title' in edit ? 'renamed' : 'edited' });
+  }
+
   async comment(author: string, number: number, body: string) {
     this.records.item(number).comments.push({ id: this.records.nextId(), author, body });
   }
