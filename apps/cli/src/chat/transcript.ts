@@ -104,9 +104,11 @@ function entryPassages({ entry, runId }: StoredEntry, setting: Setting): Passage
 }
 
 /** The error of a halt is shown last, with the way on. */
-function runPassages({ status, error, notes, requestId }: Run, halt: Halt | null): Passage[] {
+function runPassages({ status, error, notes, requestId }: Run, halt: Halt | null, { halts }: Overview): Passage[] {
   const noted = notes.map((note): Passage => [`note: ${explainNote(note)}`, 'yellow']);
   if (requestId === halt?.requestId && error?.message === halt.error.message) return noted;
+  const isGivenUp = error?.code === 'budget-exceeded' && !halts.some((each) => each.requestId === requestId);
+  if (isGivenUp) return [...noted, ['Stopped: the budget was spent.', 'yellow']];
   if (error) return [...noted, [error.message, 'red']];
   return status === 'interrupted' ? [['Interrupted.', 'yellow']] : noted;
 }
@@ -155,7 +157,7 @@ export function passagesOf({ self, transcript, overview, question }: Snapshot, o
     ...entries.map((stored) => ({ at: stored.at, passages: entryPassages(stored, setting) })),
     ...changes.map((change) => ({ at: change.updatedAt, passages: changePassages(change) })),
     ...questions.map((asked) => ({ at: asked.createdAt, passages: questionPassages(asked, overview) })),
-    ...runs.map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run, halt) })),
+    ...runs.map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run, halt, overview) })),
   ].filter(({ at }) => !hasEarlier || at >= (entries[0]?.at ?? 0));
 
   const passages = timeline.sort((a, b) => a.at - b.at).flatMap((moment) => moment.passages);

@@ -2,7 +2,7 @@ import { BUDGET_NAMES, type Halt, type Wait } from '@cadre/protocol';
 
 function describeRaise({ name, from, to }: Halt['raises'][number]): string {
   const amount = (value: number): string =>
-    name.endsWith('Usd') ? `$${value.toFixed(2)}` : value.toLocaleString('en');
+    name.endsWith('Usd') ? `$${value.toFixed(value < 0.1 ? 4 : 2)}` : value.toLocaleString('en');
   return `the ${BUDGET_NAMES[name]} from ${amount(from)} to ${amount(to)}`;
 }
 
