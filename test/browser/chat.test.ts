@@ -273,3 +273,24 @@ test('a conversation is forked, rewound, summarised, renamed and deleted, and a 
   await link(other, 'Orchard').waitFor({ state: 'detached' });
   await page.waitForURL(`${server.url}/`);
 });
+
+test('an empty chat moves to a new branch with its first message', async () => {
+  const { world, server, page } = await signIn({ script: { lead: [write('pears.txt', 'ripe\n'), say('Picked.')] } });
+  const { id } = await server.api('POST /conversations', {
+    body: { agentId: 'lead', cwd: world.project, mode: 'solo' },
+  });
+  await page.goto(`${server.url}/c/${id}`);
+  await page.getByText('New branch').click();
+  await field(page, 'Branch name').fill('no such..name');
+  await send(page, 'Pick pears.');
+  await see(page.getByRole('region', { name: /Notifications/ }), 'no such..name');
+
+  await field(page, 'Branch name').fill('pears');
+  await messageBox(page).press('Enter');
+  await see(page, 'Landed');
+  await button(page, 'Solo mode').waitFor();
+  await link(region(page, 'Branch'), 'pears').waitFor();
+  await link(page, 'Pick pears. On the branch pears').waitFor();
+  expect([world.git('show', 'pears:pears.txt'), world.file('pears.txt')]).toEqual(['ripe\n', undefined]);
+  expect((await server.api('GET /conversations')).conversations).toHaveLength(1);
+});

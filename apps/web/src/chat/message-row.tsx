@@ -2,11 +2,11 @@ import type { Conversation, Message } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useAgents } from '../api/workplace.ts';
-import { dotted } from '../lib/format.ts';
 import { Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { AttachmentPreview } from './attachments.tsx';
+import { ForgeText } from './forge-text.tsx';
 import { RewindButton } from './rewind.tsx';
 import { StoredAttachments } from './stored-attachments.tsx';
 import { isRoot } from './work.ts';
@@ -24,6 +24,9 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   notice: ['Note to the agent', false],
   summary: ['Earlier messages were summarised', false],
 };
+
+/** The others are Markdown. */
+const BODIES: Partial<Record<Message['source'], typeof Markdown>> = { gate: Output, hook: Output, forge: ForgeText };
 
 function UserMessage({
   action,
@@ -86,6 +89,7 @@ export function MessageRow(props: MessageRowProps): ReactNode {
   }
   const from = agents?.find(({ id }) => id === message.from)?.name ?? message.from;
   const [heading, startsOpen] = command ? ['Command ended', false] : SOURCES[source];
+  const Body = command ? Output : (BODIES[source] ?? Markdown);
   const link = conversationId && from && (
     <Link
       href={`/c/${conversationId}`}
@@ -96,9 +100,7 @@ export function MessageRow(props: MessageRowProps): ReactNode {
   );
   const summary = (
     <span className="truncate text-muted">
-      <span className="font-medium text-ink">
-        {from && source !== 'forge' ? `${heading} from ${from}` : dotted(heading, from)}
-      </span>
+      <span className="font-medium text-ink">{from ? `${heading} from ${from}` : heading}</span>
       {!startsOpen && <span className="ml-2">{text.slice(0, 200)}</span>}
     </span>
   );
@@ -106,7 +108,7 @@ export function MessageRow(props: MessageRowProps): ReactNode {
     <article className="my-2 rounded-lg border bg-panel px-2.5 py-0.5">
       <Disclosure summary={summary} aside={link} startsOpen={startsOpen}>
         <div className="px-1 pb-2">
-          {source === 'gate' || source === 'hook' || command ? <Output text={text} /> : <Markdown text={text} />}
+          <Body text={text} />
         </div>
       </Disclosure>
     </article>

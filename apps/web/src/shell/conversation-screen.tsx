@@ -14,6 +14,7 @@ import { LinkButton } from '../ui/button.tsx';
 import { Empty, Loaded, Loading } from '../ui/feedback.tsx';
 import { Header, Tabs } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
+import { BranchBar } from './branch-bar.tsx';
 import { ConversationMenu } from './conversation-menu.tsx';
 
 const Dashboard = lazy(async () => ({ default: (await import('../team/dashboard.tsx')).Dashboard }));
@@ -70,6 +71,7 @@ function Views({ conversation, view }: { conversation: Conversation; view: strin
         {team && <Tabs label="Views" tabs={tabs} />}
         {isRoot(conversation) && <ConversationMenu conversation={conversation} />}
       </Header>
+      {conversation.branch && <BranchBar cwd={project} name={conversation.branch} />}
       <Suspense fallback={<Loading />}>
         {team && view === 'team' ? (
           <Dashboard overview={team} />
