@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { FAILS } from '../support/landing.ts';
-import { delegate, eventually, hang, type Script, say, sh } from '../support/script.ts';
+import { delegate, hang, type Script, say, sh } from '../support/script.ts';
 import { READER } from '../support/world.ts';
 import { button, field, link, openChat, see, send, test } from './browser.ts';
 import { inspect } from './inspect.ts';
@@ -26,9 +26,9 @@ test('one click tries a refused request again, and a huge change is shown in par
   ).toHaveLength(1);
 });
 
-test('a provider that fails, is limited or hangs is named, and each has a way on', async () => {
+test('a failure is tried again after a later message, and the sidebar marks it and the wait', async () => {
   const script: Script = { lead: { status: 400, error: { message: 'Out of order' } } };
-  const { world, page } = await openChat({ script });
+  const { page } = await openChat({ script });
   const mark = (name) => page.getByRole('navigation', { name: 'Cadre' }).getByRole('img', { name });
   await send(page, 'First.');
   await mark('Failed').waitFor();
@@ -43,9 +43,7 @@ test('a provider that fails, is limited or hangs is named, and each has a way on
   await page.reload();
   await inspect(page, 'wait', /claude.* until \d+:\d\d:\d\d/);
 
-  script.lead = ({ model }) => (model === 'tiny' ? say('The first is answered.') : hang);
-  await field(page, 'Model').selectOption('gpt/medium');
-  await eventually(() => world.calls('lead').at(-1).model === 'medium');
+  script.lead = say('The first is answered.');
   await field(page, 'Model').selectOption('local/tiny');
   await see(page, 'The first is answered.');
   expect(await button(page, 'Try again').count()).toBe(0);

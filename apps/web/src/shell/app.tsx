@@ -112,7 +112,7 @@ export function App(): ReactNode {
   return (
     <>
       <Workplace />
-      <Toaster theme={chosenTheme} position="top-center" />
+      <Toaster theme={chosenTheme} position="top-right" offset={{ top: 56 }} mobileOffset={{ top: 104 }} />
     </>
   );
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
-import { BranchLink } from '../branches/branch-link.tsx';
 import { Signals } from '../branches/signals.tsx';
+import { BranchLink } from '../target/branch-link.tsx';
 
 /** Under a conversation's header: the branch that its work lands on, and how that stands. */
 export function BranchBar({ cwd, name }: { cwd: string; name: string }): ReactNode {
