@@ -174,7 +174,7 @@ test('earlier messages load above without moving what is being read, a search op
   await page.keyboard.type('migratio\n');
   const found = page.getByRole('log').locator('[aria-current]', { hasText: 'The migration.' });
   await see(found, 'The migration.');
-  await inspect(page, 'found', 'Answer 29.');
+  await see(page, 'Answer 29.');
   expect((await found.boundingBox()).y).toBeGreaterThan(0);
 });
 
@@ -267,7 +267,7 @@ test('a conversation is forked, rewound, summarised, renamed and deleted, and a 
   await link(other, 'Orchard').waitFor();
 
   await choose('Delete…');
-  await inspect(page, 'delete', 'what was remembered from it');
+  await see(page, 'what was remembered from it');
   await button(page, 'Delete').click();
   await see(other, 'This conversation is gone');
   await link(other, 'Orchard').waitFor({ state: 'detached' });

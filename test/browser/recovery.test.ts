@@ -41,7 +41,7 @@ test('a failure is tried again after a later message, and the sidebar marks it a
   await button(page, 'Try again').click();
   await mark('Waiting').waitFor();
   await page.reload();
-  await inspect(page, 'wait', /claude.* until \d+:\d\d:\d\d/);
+  await see(page, /claude.* until \d+:\d\d:\d\d/);
 
   script.lead = say('The first is answered.');
   await field(page, 'Model').selectOption('local/tiny');
@@ -54,7 +54,7 @@ test('a specialist’s failure, its work and its Stop show in its lead’s chat'
   const { page } = await openChat({ agents: { lead: { name: 'Ada' }, bo: { name: 'Bo', ...READER } }, script });
   await send(page, 'Go.');
   await button(page, 'Try again').waitFor();
-  await inspect(page, 'specialist-failed', 'Bo could not.');
+  await see(page, 'Bo could not.');
 
   script.bo = hang;
   await link(page, 'Open Bo').click();
