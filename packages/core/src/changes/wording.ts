@@ -75,7 +75,7 @@ export function describeChange({ id, status, files, ref, reason, gate, notes, di
     merged: `Changed in your workspace: ${names}.`,
     alternative: 'It was not chosen.',
     discarded: 'It took its edits back, so nothing changed.',
-    landed: `${branch ? `Committed on ${branch}` : 'Landed in the project, uncommitted'}:  ${names}. ${reason ?? (gate ? 'The checks passed.' : 'No checks ran.')}`,
+    landed: `${branch ? `Committed on ${branch}` : 'Landed in the project, uncommitted'}: ${names}. ${reason ?? (gate ? 'The checks passed.' : 'No checks ran.')}`,
   };
   const held = `NOT landed: its work on ${names} is held${ref ? ` at ${ref}` : ''}. ${reason} \
 The user can land, retry or discard it (cadre changes show ${id}).`;

@@ -39,7 +39,7 @@ export function overspend(
   const [first] = reached(amounts, budget, raised);
   if (!first) return undefined;
   const amount = (value: number): string => (first.name.endsWith('Usd') ? `$${value.toFixed(2)}` : String(value));
-  return `The ${BUDGET_NAMES[first.name]} is spent: ${amount(first.spent)} of ${amount(first.limit)}. Raise it to go on from the same step.`;
+  return `The ${BUDGET_NAMES[first.name]} is spent: ${amount(first.spent)} of ${amount(first.limit)} (budget.${first.name}). Raise it to go on from the same step.`;
 }
 
 /** A raised daily or monthly limit holds for all requests, until that period is over. */
