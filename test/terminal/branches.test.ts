@@ -25,6 +25,9 @@ test('a branch is worked on, commented on and applied, and that work is committe
   expect((await world.cadre('changes', 'commit', '-m', 'Add both')).stdout).toContain('Add both');
   expect(world.git('show', '--format=%s', '--name-only')).toBe('Add both\n\na.txt\nb.txt\n');
   expect(world.git('status', '--short')).toBe(' M README.md\n');
+  const { conversationId } = await world.json('branches', 'update');
+  await world.cadre('conversations', 'delete', conversationId, '--yes');
+  expect(await world.json('branches', 'comment', '-m', 'Again.')).toMatchObject({ branch: 'topic', text: 'Written.' });
   await world.cadre('branches', 'forget');
   expect((await world.cadre('branches')).stdout).toBe('');
 });

@@ -1,5 +1,5 @@
 import type { Cadre } from '@cadre/core';
-import { type BranchSummary, CadreError, type LineComment } from '@cadre/protocol';
+import { type BranchSummary, CadreError, codeOf, type LineComment } from '@cadre/protocol';
 
 const ON_A_LINE = /^([^\s:]+):(-?)(\d+):?\s+(\S.*)$/s;
 
@@ -35,7 +35,7 @@ function lineComment(remark: string, diff: string): LineComment[] {
 /** Sends remarks to a branch's writer as one message. One that begins with `PATH:LINE` is on that line. Gives the request. */
 export async function sendComments(
   cadre: Cadre,
-  { id, conversationId }: BranchSummary,
+  { id, conversationId, project, name }: BranchSummary,
   remarks: string[],
   approveAll?: boolean,
 ): Promise<string> {
@@ -45,5 +45,12 @@ export async function sendComments(
   if (comments.length === 0 && !general.trim())
     throw new CadreError('invalid-input', 'Say what to tell its writer: -m "PATH:LINE TEXT", or -m TEXT.');
   const text = general && `On the whole branch: ${general}`;
-  return (await cadre.conversations.send(conversationId, { text, comments, approveAll })) as string;
+  const { conversations } = cadre;
+  const message = { text, comments, approveAll };
+  const requestId = await conversations.send(conversationId, message).catch(async (error) => {
+    if (codeOf(error) !== 'not-found') throw error;
+    // A branch outlives its conversation.
+    return conversations.send((await conversations.create({ cwd: project, branch: name })).id, message);
+  });
+  return requestId as string;
 }
