@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { clientOf, describeContract } from '../support/forges/contract.ts';
 import { eventually } from '../support/script.ts';
+import { describeFollowUp } from './follow-up.ts';
 import { GiteaRepository, hasGitea, NOT_EMPTY, useGitea } from './gitea.ts';
 
 const WORKFLOW = `on: push
@@ -28,6 +29,7 @@ async function failJob(gitea: GiteaRepository, log: string[]) {
 describe.runIf(hasGitea)('the real Gitea', () => {
   const open = useGitea();
   describeContract(open);
+  describeFollowUp(open);
 
   test('a failed job of its Actions comes with its log', async () => {
     const gitea = await open();

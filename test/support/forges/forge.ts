@@ -99,6 +99,11 @@ export abstract class TestForge {
     return this.git('rev-parse', 'HEAD');
   }
 
+  /** Kim forces the branch to a commit that she has. */
+  reset(branch: string, commit: string) {
+    this.git('push', this.backDoor, `+${commit}:refs/heads/${branch}`);
+  }
+
   files(branch: string) {
     return this.git('ls-tree', '-r', '--name-only', this.#fetch(branch)).split('\n');
   }

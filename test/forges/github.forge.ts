@@ -1,0 +1,125 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openGitHub } from '../support/forges/github/stand-in.ts';
+import { doJobs, workOn } from '../support/forges/work.ts';
+import { eventually, sh } from '../support/script.ts';
+import { describeFollowUp } from './follow-up.ts';
+
+describeFollowUp(openGitHub);
+
+test('a reply is heard once, not again as the review that it creates, and a bot is never answered', async () => {
+  const { forge, ask, sync } = await workOn(await openGitHub());
+  await ask();
+  await forge.review('kim', 1, { lines: [{ path: 'a', line: 1, body: 'Why?' }] });
+  await sync();
+  await forge.reply('sam', 1, 'Why?', 'Because.');
+  expect((await sync()).told.match(/ wrote/g)).toHaveLength(1);
+  forge.records.permissions['helper[bot]'] = 'write';
+  await forge.reply('sam', 1, 'Why?', (await forge.comments(1))[0]);
+  await forge.reply('helper[bot]', 1, 'Why?', 'Do job_bot.');
+  await forge.comment('helper[bot]', 1, 'Do job_bot.');
+  expect([(await sync()).told, (await forge.comments(1)).length]).toEqual(['', 3]);
+});
+
+test('bad input is refused in words, before a model is paid', async () => {
+  const { world, forge } = await workOn(await openGitHub());
+  const refusal = async (...flags: string[]) => {
+    const { code, stderr } = await world.cadre('run', '--agent', 'lead', '--yes', ...flags, 'Do job_one.');
+    return `${code === 0 ? 'Accepted' : 'Refused'} after ${world.model.requests.length} calls: ${stderr}`;
+  };
+  const refuses = async (flags: string, words: string) =>
+    expect.soft(await refusal(...flags.split(' '))).toMatch(new RegExp(`^Refused after 0 calls: .*${words}`, 's'));
+  await forge.close(await forge.openIssue('kim', 'Old', ''));
+  await refuses('--pr --branch a..b', 'a\\.\\.b');
+  await refuses('--pr --branch=-f', '-f');
+  await refuses('--pr --branch x --base nowhere', 'nowhere');
+  await refuses('--pr --issue 1', 'is closed');
+  await refuses('--pr --issue 99', 'not found');
+  await refuses('--pr --branch main', 'default branch');
+  world.configure({ forges: forge.config({ token: 'expired-token' }) });
+  await refuses('--pr --branch x', 'does not accept the token');
+  world.configure({ forges: forge.config({ type: 'gitea', token: undefined }) });
+  await refuses('--pr --branch x', 'no token.*forges\\.home\\.token');
+  expect.soft((await world.cadre('doctor')).stdout).toMatch(/no token/);
+  world.configure();
+  await refuses('--pr --branch x', 'does not know the forge');
+  world.git('remote', 'remove', 'origin');
+  await refuses('--pr --branch x', 'git remote add origin');
+  expect(world.git('branch', '--format=%(refname:short)')).toBe('main\n');
+});
+
+test('with the forge down or its limit spent, work waits and the last known state stays', async () => {
+  const forge = await openGitHub();
+  const lead = (call) => {
+    forge.isDown = call.text.includes('job_one') && !call.text.includes('job_lint');
+    return doJobs(call);
+  };
+  const { world, ask, sync, branch, jobsOn } = await workOn(forge, { script: { lead } });
+  expect(await ask()).toMatchObject({ code: 1, error: { message: expect.stringMatching(/is down/) } });
+  forge.isDown = false;
+  expect(await world.json('resume')).toMatchObject({ code: 0, pullRequest: { number: 1 } });
+  await forge.status('x', 'ci', 'success');
+  await sync();
+  const known = (await branch()).pullRequest;
+
+  await forge.status('x', 'ci', 'failure', 'It lacks job_lint');
+  forge.isDown = true;
+  expect(await sync()).toMatchObject({ code: 1, told: '', stderr: expect.stringMatching(/#1.*is down/) });
+  forge.isDown = false;
+  Object.assign(forge.api, { remaining: 0, resetAt: Date.now() + 6000 });
+  const [asked, server] = [forge.count(), await world.serve()];
+  const shown = async () => (await server.api('GET /branches')).branches[0];
+  expect(await eventually(() => shown().then((now) => /rate limit/.test(now.problem) && now))).toMatchObject({
+    pullRequest: known,
+  });
+  await eventually(async () => (await forge.comments(1)).length > 0);
+  const refused = forge.api.requests.slice(asked).filter(({ status }) => status === 403);
+  expect([refused.length, jobsOn(), (await shown()).problem]).toEqual([1, ['job_lint', 'job_one'], null]);
+});
+
+test.each([
+  ['between the push and the pull request', 'pulls/create', false],
+  ['before an answer', 'issues/create-comment', false],
+  ['after an answer', 'issues/create-comment', true],
+])('kill -9 %s loses nothing and duplicates nothing', async (_, fatal, isCarriedOut) => {
+  const { world, forge, sync, jobsOn } = await workOn(await openGitHub());
+  let running: ReturnType<typeof world.start>;
+  forge.api.mishap = async (operation) => {
+    if (operation !== fatal) return undefined;
+    forge.api.mishap = undefined;
+    await running.kill();
+    return isCarriedOut ? undefined : { status: 502 };
+  };
+  for (const line of ['run --agent lead --yes --branch x --pr job_one', 'pr sync']) {
+    running = world.start(...line.split(' '));
+    if ((await running.ended).code === null) expect((await world.cadre('resume')).code).toBe(0);
+    await forge.status(forge.history('x').at(-2), 'ci', 'failure', 'It lacks job_lint');
+  }
+  expect([forge.api.mishap, (await sync()).told, world.calls('lead').length]).toEqual([undefined, '', 4]);
+  expect([jobsOn(), (await forge.pulls()).length, await forge.comments(1)]).toEqual([
+    ['job_lint', 'job_one'],
+    1,
+    [expect.stringMatching(/Pushed/)],
+  ]);
+});
+
+test('a token from the environment or from gh reaches no command, no model and no pull request', async () => {
+  const forge = await openGitHub();
+  const lead = (call) => (call.step === 0 ? sh('env > job_env; cat job_env $HOME/token') : { text: call.results[0] });
+  const config = { forges: forge.config({ token: undefined }) };
+  const { world, ask, everythingTold } = await workOn(forge, {
+    script: { lead },
+    config,
+    env: { GH_ENTERPRISE_TOKEN: forge.token },
+  });
+  world.put('../user/token', forge.token);
+  expect((await ask()).code).toBe(0);
+  expect(forge.file('x', 'job_env')).not.toContain(forge.token);
+
+  world.put('../bin/gh', '#!/bin/sh\ncat "$HOME/token"\n');
+  chmodSync(join(world.root, 'bin/gh'), 0o755);
+  Object.assign(world.env, { GH_ENTERPRISE_TOKEN: undefined, PATH: `${world.root}/bin:${world.env.PATH}` });
+  expect((await world.run('Again.', '--branch', 'y', '--pr')).code).toBe(0);
+  expect(everythingTold() + JSON.stringify(await forge.pulls())).not.toContain(forge.token);
+});
