@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { TestForge } from '../support/forges/forge.ts';
 import { doJobs, workOn } from '../support/forges/work.ts';
-import { eventually, write } from '../support/script.ts';
+import { eventually, read, say, write } from '../support/script.ts';
 
 const QUIET = { code: 0, told: '' };
 
@@ -37,7 +37,7 @@ export function describeFollowUp(open: () => Promise<TestForge>) {
 
   test('a pull request that exists unrecorded is taken over, and one can be taken up by its number', async () => {
     const { world, forge, ask, sync, jobsOn } = await workOn(await open());
-    forge.commit(['x', 'y'], { theirs: '' });
+    world.git('fetch', forge.clone, `${forge.commit(['x', 'y'], { theirs: '' })}:refs/heads/x`);
     const [x, y] = [await forge.openPull('kim', 'x'), await forge.openPull('kim', 'y')];
     expect(await ask()).toMatchObject({ code: 0, pullRequest: { number: x } });
     await world.cadre('pr', 'open', `${y}`, '--agent', 'lead');
@@ -100,11 +100,12 @@ export function describeFollowUp(open: () => Promise<TestForge>) {
     ]);
 
     forge.reset('x', before);
-    expect(await ask('Do job_two.')).toMatchObject({
-      code: 1,
-      error: { message: expect.stringMatching(/never forces/) },
-    });
+    await sync();
+    const { error } = await ask('Do job_two.');
     expect([forge.head('x'), world.git('show', 'x:job_two')]).toEqual([before, 'done\n']);
+    world.git(...(/`git (rebase.*?)`/.exec(error.message)?.[1].split(' ') ?? []));
+    await world.cadre('resume');
+    expect(jobsOn()).toEqual(['before', 'job_one', 'job_two']);
   });
 
   test('a repair that ends after the merge is not pushed into the void, and can have a pull request of its own', async () => {
@@ -126,8 +127,7 @@ export function describeFollowUp(open: () => Promise<TestForge>) {
   });
 
   test('a conflict with the base is resolved once, by a merge', async () => {
-    const lead = (call) =>
-      /conflict/i.test(call.latest) && call.results.length === 0 ? write('job_one', 'both\n') : doJobs(call);
+    const lead = [write('job_one', 'ours\n'), say('Done.'), read('job_one'), write('job_one', 'both\n')];
     const { forge, ask, sync, branch } = await workOn(await open(), { script: { lead } });
     await ask();
     const [ours, theirs] = [forge.head('x'), forge.commit('main', { job_one: 'theirs\n' })];

@@ -26,7 +26,7 @@ test('bad input is refused in words, before a model is paid', async () => {
   const { world, forge } = await workOn(await openGitHub());
   const refusal = async (...flags: string[]) => {
     const { code, stderr } = await world.cadre('run', '--agent', 'lead', '--yes', ...flags, 'Do job_one.');
-    return `${code === 0 ? 'Accepted' : 'Refused'} after ${world.model.requests.length} calls: ${stderr}`;
+    return `${code === 0 ? 'Accepted' : 'Refused'} after ${world.calls('lead').length} calls: ${stderr}`;
   };
   const refuses = async (flags: string, words: string) =>
     expect.soft(await refusal(...flags.split(' '))).toMatch(new RegExp(`^Refused after 0 calls: .*${words}`, 's'));
@@ -122,4 +122,20 @@ test('a token from the environment or from gh reaches no command, no model and n
   Object.assign(world.env, { GH_ENTERPRISE_TOKEN: undefined, PATH: `${world.root}/bin:${world.env.PATH}` });
   expect((await world.run('Again.', '--branch', 'y', '--pr')).code).toBe(0);
   expect(everythingTold() + JSON.stringify(await forge.pulls())).not.toContain(forge.token);
+});
+
+test('a server that watches fifty pull requests with nothing new spends none of the hourly limit', async () => {
+  const github = await openGitHub();
+  const { world } = await workOn(github, { config: { forges: github.config({ pollSeconds: 3600 }) } });
+  const { api } = await world.serve();
+  for (let n = 0; n < 50; n++) {
+    github.check(github.commit(`b${n}`, { a: `${n}` }), 'tests', { conclusion: 'success' });
+    await api('POST /pull-requests', { body: { cwd: world.project, number: await github.openPull('kim', `b${n}`) } });
+  }
+  const left = async () => {
+    expect(await api('POST /pull-requests/sync', { body: {} })).toEqual({ requestIds: [], problems: [] });
+    return github.api.remaining;
+  };
+  const first = await left();
+  expect([first > 4500, await left(), world.model.requests]).toEqual([true, first, []]);
 });

@@ -1,7 +1,7 @@
-import { CadreError } from '@cadre/protocol';
 import * as z from 'zod';
+import { ForgeError, unless } from './errors.ts';
 import type { Api } from './http/api.ts';
-import { type Purpose, unless } from './http/failures.ts';
+import type { Purpose } from './http/failures.ts';
 import { type Act, isSameLabel, type ListedIssue } from './labels.ts';
 import { Memo } from './memo.ts';
 import { feedbackIn, type Note } from './notes.ts';
@@ -103,12 +103,8 @@ export abstract class Client implements Forge {
     const issue = await this.api.get(`/issues/${number}`, IssueAnswer, { to: `read issue #${number}`, area: 'Issues' });
     const name = `#${number} of ${this.api.repository}`;
     if (issue.pull_request)
-      throw new CadreError(
-        'forge-error',
-        `${name} is a pull request, not an issue. Take it up with \`cadre pr open ${number}\`.`,
-      );
-    if (issue.state !== 'open')
-      throw new CadreError('forge-error', `Issue ${name} is closed. Reopen it, or name another.`);
+      throw new ForgeError(`${name} is a pull request, not an issue. Take it up with \`cadre pr open ${number}\`.`);
+    if (issue.state !== 'open') throw new ForgeError(`Issue ${name} is closed. Reopen it, or name another.`);
     const author = issue.user?.login;
     return {
       title: plain(issue.title),

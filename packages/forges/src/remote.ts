@@ -1,4 +1,5 @@
-import { CadreError, type ForgeConfig } from '@cadre/protocol';
+import type { ForgeConfig } from '@cadre/protocol';
+import { ForgeError } from './errors.ts';
 import { outputOf } from './program.ts';
 import { isGitHubCloud, type Site } from './site.ts';
 
@@ -16,8 +17,7 @@ export function parseRemote(remoteUrl: string): URL {
   const written = remoteUrl.trim().replace(SCP_LIKE, 'ssh://$1/$2');
   const remote = URL.canParse(written) ? new URL(written) : undefined;
   if (remote?.hostname && /^(https?|git|ssh|git\+ssh|ssh\+git):$/.test(remote.protocol)) return remote;
-  throw new CadreError(
-    'forge-error',
+  throw new ForgeError(
     'The git remote is not on a forge. Point it at a repository on GitHub, Gitea or Forgejo with `git remote set-url`.',
   );
 }
@@ -34,15 +34,13 @@ export async function locate(
     : (siteNamed(remote.hostname, sites) ?? siteNamed(await hostBehindAlias(remote.hostname, env), sites));
   if (!site) {
     const url = isWeb ? remote.origin : `https://${remote.hostname}`;
-    throw new CadreError(
-      'forge-error',
+    throw new ForgeError(
       `Cadre does not know the forge at ${new URL(url).host}. Add it to the config.yaml of Cadre's home: forges: { work: { type: gitea, url: "${url}", token: "\${GITEA_TOKEN}" } }. The type is gitea for Gitea and Forgejo, and github for GitHub Enterprise.`,
     );
   }
   const repository = REPOSITORY.exec(remote.pathname.slice(isWeb ? subpathOf(site).length : 0))?.[1];
   if (repository) return { site, repository };
-  throw new CadreError(
-    'forge-error',
+  throw new ForgeError(
     `The git remote's path, ${remote.pathname}, is not that of a repository on ${site.url}, which would be /OWNER/NAME. Correct the remote, or the forge's url.`,
   );
 }

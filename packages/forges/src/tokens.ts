@@ -1,4 +1,4 @@
-import { CadreError } from '@cadre/protocol';
+import { ForgeError, NoToken } from './errors.ts';
 import { Memo } from './memo.ts';
 import { outputOf } from './program.ts';
 import { isGitHubCloud, type Site, type Token } from './site.ts';
@@ -25,15 +25,14 @@ export class Tokens {
     const token = await this.#find(site);
     this.#used.add(token.value);
     if (/^[!-~]+$/.test(token.value)) return token;
-    throw new CadreError('forge-error', `The token in ${token.source} has a space or a stray character. Copy it anew.`);
+    throw new ForgeError(`The token in ${token.source} has a space or a stray character. Copy it anew.`);
   }
 
   async #find({ type, url, token, entry }: Site): Promise<Token> {
     const setting = `forges.${entry}.token`;
     if (token) return { value: token, source: setting };
     const { host } = new URL(url);
-    const missing = (cure: string): CadreError =>
-      new CadreError('forge-error', `There is no token for ${host}. ${cure}`);
+    const missing = (cure: string): ForgeError => new NoToken(`There is no token for ${host}. ${cure}`);
     if (type === 'gitea')
       throw missing(
         `Make one under Settings, Applications there, with write access to repository and issue and read access to user and organization, and set ${setting} in the config.yaml of Cadre's home.`,

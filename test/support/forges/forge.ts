@@ -34,10 +34,11 @@ export abstract class TestForge {
   /** Where the tests' own git goes. */
   protected abstract readonly backDoor: string;
   protected readonly folder = mkdtempSync(join(tmpdir(), 'cadre-forge-'));
-  readonly #clone = join(this.folder, 'clone');
+  /** Kim's. */
+  readonly clone = join(this.folder, 'clone');
 
   constructor() {
-    execFileSync('git', ['init', '--quiet', '--template=', this.#clone]);
+    execFileSync('git', ['init', '--quiet', '--template=', this.clone]);
     onTestFinished(() => rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 }));
   }
 
@@ -90,8 +91,8 @@ export abstract class TestForge {
     const start = [first, 'main'].find((branch) => this.head(branch));
     if (start) this.git('checkout', '--force', this.#fetch(start));
     for (const [path, content] of Object.entries(files)) {
-      mkdirSync(dirname(join(this.#clone, path)), { recursive: true });
-      writeFileSync(join(this.#clone, path), content);
+      mkdirSync(dirname(join(this.clone, path)), { recursive: true });
+      writeFileSync(join(this.clone, path), content);
     }
     this.git('add', '--all');
     this.git('commit', '--allow-empty', '--message=A commit of Kim’s');
@@ -120,7 +121,7 @@ export abstract class TestForge {
     const env = { PATH: process.env.PATH, HOME: this.folder };
     const identity = ['-c', 'user.name=Kim', '-c', 'user.email=kim@example.com'];
     return execFileSync('git', [...identity, ...args], {
-      cwd: this.#clone,
+      cwd: this.clone,
       env,
       encoding: 'utf8',
       stdio: 'pipe',

@@ -23,5 +23,5 @@ export async function openConversation(cadre: Cadre, opening: Opening, message?:
   const branch = opening.branch ?? (pr ? await suggest() : undefined);
   if (branch === undefined && base !== undefined)
     throw new CadreError('invalid-input', 'A base is where a new branch begins, so name that branch too.');
-  return cadre.conversations.create({ ...common, branch, home: !opening.new && branch === undefined });
+  return cadre.conversations.create({ ...common, branch, pr, home: !opening.new && branch === undefined });
 }

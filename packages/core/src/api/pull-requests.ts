@@ -1,3 +1,4 @@
+import { NoToken } from '@cadre/forges';
 import { type Branch, CadreError } from '@cadre/protocol';
 import { headline } from '../base/text.ts';
 import { connect, standingOf } from '../forge/connect.ts';
@@ -59,7 +60,10 @@ export class PullRequests {
   async checkForge(cwd: string): Promise<string | undefined> {
     const repository = repositoryAt(this.#services, locate(this.#services, cwd));
     const connection =
-      repository.checkout.gitDir && (await connect(this.#services.forges, repository).catch(() => undefined));
+      repository.checkout.gitDir &&
+      (await connect(this.#services.forges, repository).catch((error) =>
+        error instanceof NoToken ? Promise.reject(error) : undefined,
+      ));
     return connection
       ? `The forge of ${connection.remote.name} answers; its default branch is ${await connection.forge.defaultBranch()}.`
       : undefined;

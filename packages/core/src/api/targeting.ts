@@ -1,7 +1,8 @@
+import { Unavailable } from '@cadre/forges';
 import { type Branch, CadreError } from '@cadre/protocol';
 import type { Location } from '../base/location.ts';
 import { headline } from '../base/text.ts';
-import { connect } from '../forge/connect.ts';
+import { connect, refuseDefaultBranch } from '../forge/connect.ts';
 import { describeIssue } from '../forge/news.ts';
 import { repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
@@ -12,6 +13,7 @@ export interface BranchOptions {
   branch?: string;
   base?: string;
   issue?: number;
+  pr?: boolean;
 }
 
 export interface Targeting {
@@ -25,7 +27,7 @@ export interface Targeting {
 export async function prepareBranch(
   services: Services,
   location: Location,
-  { branch, base, issue }: BranchOptions,
+  { branch, base, issue, pr }: BranchOptions,
 ): Promise<Targeting | undefined> {
   if (branch === undefined && issue === undefined) {
     if (base) throw new CadreError('invalid-input', 'A base is for a branch. Name the branch too.');
@@ -42,6 +44,11 @@ export async function prepareBranch(
     (earlier && earlier.pullRequest?.state !== 'merged'
       ? earlier.name
       : await repository.branches.freeName(branchNameFor(`${issue} ${found?.title}`)));
+  if (pr) {
+    // What would stop its pull request is said before the work is paid for, unless it passes by itself.
+    const { forge } = await connect(services.forges, repository);
+    await refuseDefaultBranch(forge, name).catch((error) => error instanceof Unavailable || Promise.reject(error));
+  }
   const isNew = !(await repository.branches.names()).includes(name);
   const meantFor = await repository.branches.open(name, base || undefined);
   const known = isNew ? undefined : await branchOf(read, { checkout, branch: name });

@@ -17,6 +17,14 @@ export async function connect(forges: Forges, { branches, root }: Repository): P
   );
 }
 
+export async function refuseDefaultBranch(forge: Forge, name: string): Promise<void> {
+  if (name !== (await forge.defaultBranch())) return;
+  throw new CadreError(
+    'conflict',
+    `${name} is the repository's default branch. A pull request needs a branch of its own.`,
+  );
+}
+
 /** What is known of a pull request once it is at this commit. */
 export function standingOf(
   { number, url, state, isDraft, head }: Pull,

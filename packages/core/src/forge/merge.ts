@@ -75,6 +75,13 @@ export async function catchUp(job: BranchJob, remote: Remote): Promise<{ pushed?
   const target = job.targets.branch(name);
   const pushed = await remote.fetch(name, job.signal);
   const { id: tip } = await target.tip();
+  const last = await remote.lastPushed(name);
+  // Pushing would bring back what a person has taken out.
+  if (pushed && last && !(await branches.contains(pushed, last)) && (await branches.contains(tip, last)))
+    throw new CadreError(
+      'conflict',
+      `Someone has rewritten ${name} on ${remote.name}, and Cadre never forces a push or brings dropped commits back. Run \`git rebase --onto ${pushed.slice(0, 12)} ${last.slice(0, 12)} ${name}\`, and try again.`,
+    );
   if (!pushed || (await branches.contains(tip, pushed))) return { pushed };
   const own = await branches.commitsSince(tip, await branches.tipsOf(base));
   const isOurs = pullRequest

@@ -7,7 +7,7 @@ import { addressOf, type Commit } from '../requests/actor.ts';
 import { askUser, withReason } from '../requests/approvals.ts';
 import { branchOf } from '../requests/branches.ts';
 import { leaveNote, queueJob } from '../requests/mail.ts';
-import { connect, standingOf } from './connect.ts';
+import { connect, refuseDefaultBranch, standingOf } from './connect.ts';
 import { describePullRequest } from './description.ts';
 import { type BranchJob, catchUp, handOverMerge } from './merge.ts';
 
@@ -92,11 +92,7 @@ export async function publish(job: BranchJob, task: Publishing): Promise<string 
   const { remote, forge } = await connect(job.forges, targets.repository);
   const known = await stillOpen(job, forge, task.opens);
   if (!known && !task.opens) return `${name} has no open pull request, so nothing was pushed.`;
-  if (!known && name === (await forge.defaultBranch()))
-    throw new CadreError(
-      'conflict',
-      `${name} is the repository's default branch. A pull request needs a branch of its own.`,
-    );
+  if (!known) await refuseDefaultBranch(forge, name);
 
   const { pushed, unfinished } = await catchUp(job, remote);
   if (unfinished) {

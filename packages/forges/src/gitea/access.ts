@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { unless } from '../errors.ts';
 import type { Api } from '../http/api.ts';
-import { type Purpose, unless } from '../http/failures.ts';
+import type { Purpose } from '../http/failures.ts';
 import { Person } from '../shapes.ts';
 
 const WRITING = ['write', 'admin', 'owner'];

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { Client } from '../client.ts';
+import { unless } from '../errors.ts';
 import { type Paging, pathOf } from '../http/api.ts';
-import { type Purpose, unless } from '../http/failures.ts';
+import type { Purpose } from '../http/failures.ts';
 import { type Act, isSameLabel, Label, ListedIssue, Time } from '../labels.ts';
 import type { Note } from '../notes.ts';
 import { Comment, checkOf, noteOf, Person, PullAnswer, Status, Text } from '../shapes.ts';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { unless } from '../errors.ts';
 import { type Api, pathOf } from '../http/api.ts';
-import { type Purpose, unless } from '../http/failures.ts';
+import type { Purpose } from '../http/failures.ts';
 import { checkOf, linkTo, Status, Text } from '../shapes.ts';
 import { usefulEndOf } from '../text/log.ts';
 import { plain, visible } from '../text/visible.ts';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { Client } from '../client.ts';
+import { unless } from '../errors.ts';
 import { pathOf } from '../http/api.ts';
-import { type Purpose, unless } from '../http/failures.ts';
+import type { Purpose } from '../http/failures.ts';
 import { type Act, isSameLabel, Label, ListedIssue, Time } from '../labels.ts';
 import { Memo } from '../memo.ts';
 import type { Note } from '../notes.ts';

@@ -1,5 +1,5 @@
-import { CadreError } from '@cadre/protocol';
 import * as z from 'zod';
+import { ForgeError, Refusal, Unavailable } from '../errors.ts';
 import type { Site, Token } from '../site.ts';
 import { type Answer, TIMEOUT_SECONDS } from './transport.ts';
 
@@ -15,24 +15,6 @@ export interface Purpose {
   to: string;
   area: Area;
   isWrite?: boolean;
-}
-
-/** The forge answered, and said no. */
-export class Refusal extends CadreError {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super('forge-error', message);
-    this.status = status;
-  }
-}
-
-/** For `catch`: these refusals give `undefined`. */
-export function unless(...statuses: number[]): (error: unknown) => undefined {
-  return (error) => {
-    if (error instanceof Refusal && statuses.includes(error.status)) return undefined;
-    throw error;
-  };
 }
 
 const Complaint = z.object({
@@ -62,36 +44,36 @@ export class Failures {
     this.#host = new URL(site.url).host;
   }
 
-  refused(purpose: Purpose, { status, text }: Answer): Refusal {
-    return new Refusal(
-      status,
-      `Cadre could not ${purpose.to}: ${this.#explain(purpose, status, this.#reasonIn(text))}`,
-    );
+  refused(purpose: Purpose, { status, text }: Answer): ForgeError {
+    const failure = `Cadre could not ${purpose.to}`;
+    return status >= 500
+      ? new Unavailable(`${failure}: ${this.#host} is down or in trouble (HTTP ${status}). Try again later.`)
+      : new Refusal(status, `${failure}: ${this.#explain(purpose, status, this.#reasonIn(text))}`);
   }
 
-  limited(until: number): CadreError {
+  limited(until: number): ForgeError {
     const time = new Date(until).toTimeString().slice(0, 8);
-    return new CadreError(
-      'forge-error',
+    return new Unavailable(
       `The rate limit of ${this.#host} is used up until ${time}. Cadre asks it nothing before then; try again afterwards.`,
     );
   }
 
-  unreachable({ code, message }: NodeJS.ErrnoException): CadreError {
+  unreachable({ code, message }: NodeJS.ErrnoException): ForgeError {
     const cause = code ?? message;
-    const problem =
+    if (/CERT|SIGNATURE/.test(cause))
+      return new ForgeError(
+        `The certificate of ${this.#host} is not trusted (${cause}). If your own authority issued it, name that in NODE_EXTRA_CA_CERTS.`,
+      );
+    return new Unavailable(
       code === 'ETIMEDOUT'
         ? `${this.#host} did not answer in ${TIMEOUT_SECONDS} seconds. Try again later.`
-        : /CERT|SIGNATURE/.test(cause)
-          ? `The certificate of ${this.#host} is not trusted (${cause}). If your own authority issued it, name that in NODE_EXTRA_CA_CERTS.`
-          : `${this.#host} cannot be reached (${cause}). Check that it is up and that you are online, and try again.`;
-    return new CadreError('forge-error', problem);
+        : `${this.#host} cannot be reached (${cause}). Check that it is up and that you are online, and try again.`,
+    );
   }
 
-  strange({ to }: Purpose): CadreError {
+  strange({ to }: Purpose): ForgeError {
     const kind = this.#site.type === 'github' ? 'GitHub' : 'Gitea';
-    return new CadreError(
-      'forge-error',
+    return new ForgeError(
       `Cadre could not ${to}: ${this.#host} did not answer as ${kind} does. Check the forge's type and url, and whether a sign-in page stands before it.`,
     );
   }
@@ -99,7 +81,6 @@ export class Failures {
   #explain(purpose: Purpose, status: number, reason: string): string {
     const [host, token] = [this.#host, `the token in ${this.#token.source}`];
     const said = reason && ` (${reason})`;
-    if (status >= 500) return `${host} is down or in trouble (HTTP ${status}). Try again later.`;
     if (status < 400)
       return `${host} points to another address, where Cadre does not send ${token}. If the forge has moved, correct its url and the git remote.`;
     if (status === 401) return `${host} does not accept ${token}. It is wrong or has expired: replace it.`;

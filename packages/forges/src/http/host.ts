@@ -1,4 +1,4 @@
-import type { CadreError } from '@cadre/protocol';
+import type { ForgeError } from '../errors.ts';
 import { endpointsOf, type Site, type Token } from '../site.ts';
 import { Failures, type Purpose } from './failures.ts';
 import { isRateLimited, Limits, Pace } from './limits.ts';
@@ -26,7 +26,7 @@ export class Host {
   /** By address, the one that was used longest ago first. */
   readonly #cache = new Map<string, { etag: string; text: string }>();
   #queue: Promise<unknown> = Promise.resolve();
-  #lastTimeout: CadreError | undefined;
+  #lastTimeout: ForgeError | undefined;
 
   constructor(site: Site, token: Token) {
     this.url = site.url;

@@ -91,7 +91,7 @@ export const conversationRoutes = {
       base: z.string().max(200).optional(),
       /** It is given this issue as its goal at once, on a branch of its own. */
       issue: z.int().positive().optional(),
-      /** With `issue`: that ends in a pull request. */
+      /** It is refused if its branch could have no pull request. With `issue`, the work ends in one. */
       pr: z.boolean().optional(),
     }),
     status: 201,

@@ -7,9 +7,14 @@ import { commitAt } from './history.ts';
 
 /** Fetching into the user's own remote-tracking branches would disarm their `--force-with-lease`. */
 const FETCHED = 'refs/cadre/remote';
+const PUSHED = 'refs/cadre/pushed';
+
+function refIn(folder: string, branch: string): string {
+  return `${folder}/${createHash('sha1').update(branch).digest('hex')}`;
+}
 
 export function fetchedRef(branch: string): string {
-  return `${FETCHED}/${createHash('sha1').update(branch).digest('hex')}`;
+  return refIn(FETCHED, branch);
 }
 
 /** The repository that branches are pushed to. */
@@ -84,5 +89,11 @@ export class Remote {
       await this.#user.run(failure, ['lfs', 'push', this.name, commit], { signal });
     const only = ['--quiet', '--no-follow-tags', '--no-recurse-submodules'];
     await this.#user.run(failure, ['push', ...only, '--', this.name, `${commit}:refs/heads/${branch}`], { signal });
+    await this.#user.ask(['update-ref', refIn(PUSHED, branch), commit]);
+  }
+
+  /** What Cadre last pushed to a branch. */
+  async lastPushed(branch: string): Promise<string | undefined> {
+    return (await commitAt(this.#checkout.git, refIn(PUSHED, branch)))?.id;
   }
 }
