@@ -5,9 +5,10 @@ export type Client = ReturnType<typeof clientOf>;
 export type Screens = Awaited<ReturnType<typeof look>>;
 
 /** All that a user can see. */
-export async function look({ api, overview }: Client, cwd: string) {
+export async function look({ api, overview, report }: Client, cwd: string) {
   const { conversations: roots } = await api('GET /conversations', { query: { limit: 500 } });
   const overviews = await Promise.all(roots.map(({ id }) => overview(id)));
+  const reports = await Promise.all(roots.map(({ id }) => report(id)));
   const [{ tasks }, { approvals }, { changes }, inbox] = await Promise.all([
     api('GET /tasks', { query: { cwd } }),
     api('GET /approvals'),
@@ -22,6 +23,7 @@ export async function look({ api, overview }: Client, cwd: string) {
   ];
   return {
     roots,
+    reports,
     conversations,
     tasks,
     approvals,
@@ -46,16 +48,15 @@ function offersAction(task: Screens['tasks'][number], screens: Screens): boolean
 
 /** What is neither finished nor offers a way on, now that nothing is at work. */
 export function stuckIn(screens: Screens): object[] {
-  const { conversations, tasks, runs, teams, changes, halts, inbox } = screens;
+  const { conversations, reports, tasks, runs, teams, changes, halts, inbox } = screens;
   const isFrozen = (id: string) =>
     inbox.some(({ requestId, error }) => requestId === id && error.code === 'budget-exceeded');
-  const hasFailedInSilence = ({ id, requestId, parentId }: Screens['conversations'][number]) =>
-    !parentId &&
-    runs.findLast((run) => run.conversationId === id && run.requestId === requestId)?.status === 'failed' &&
-    !halts.some((halt) => halt.requestId === requestId);
+  const isOffered = (id: string | null) => halts.some(({ requestId }) => requestId === id);
   const found = {
     'seems to be at work': conversations.filter(({ state, wait }) => state !== 'idle' || wait),
-    'has failed, and offers nothing': conversations.filter(hasFailedInSilence),
+    'has failed, and offers nothing': reports.filter(
+      ({ status, requestId }) => status === 'failed' && !isOffered(requestId),
+    ),
     'has not ended, or met a fault of Cadre’s': runs.filter(
       ({ endedAt, error }) => !endedAt || error?.code === 'internal',
     ),
@@ -70,14 +71,12 @@ export function stuckIn(screens: Screens): object[] {
 }
 
 /** What is left once every way on has been taken. */
-export async function leftOver({ api, report }: Client, { conversations, roots, tasks }: Screens): Promise<object[]> {
+export async function leftOver({ api }: Client, { conversations, tasks }: Screens): Promise<object[]> {
   const transcripts = await Promise.all(
     conversations.map(({ id }) => api('GET /conversations/:id/transcript', { id })),
   );
-  const reports = await Promise.all(roots.map(({ id }) => report(id)));
   return [
     ...tasks.filter(({ status }) => status !== 'completed'),
     ...transcripts.flatMap(({ inbox }) => inbox).filter(({ state }) => state !== 'quiet'),
-    ...reports.filter(({ status }) => status === 'failed'),
   ];
 }
