@@ -48,7 +48,7 @@ interface LandingProps {
 export function Landing({ approval, question }: LandingProps): ReactNode {
   const { files, discards, changeId } = question;
   const comments = useComments(changeId);
-  const { send, isSending } = useSending(comments, approval.conversationId);
+  const { send, isSending } = useSending(comments, approval);
   const writer = useNames(approval.project)(approval.agent);
   const hasLineComments = comments.written.length > 0;
   const review = <LinkButton href={`/changes/${changeId}`}>Review the diff</LinkButton>;

@@ -1,4 +1,4 @@
-import type { BranchAction, BranchSummary } from '@cadre/protocol';
+import { type BranchAction, type BranchSummary, messageOf } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { navigate } from 'wouter/use-browser-location';
@@ -8,7 +8,9 @@ import { rethrowInShort } from '../changes/change-actions.tsx';
 import { plural } from '../lib/format.ts';
 import { forgetKept } from '../lib/kept.ts';
 import { Actions, Button } from '../ui/button.tsx';
+import { Output } from '../ui/code.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
+import { Notice } from '../ui/feedback.tsx';
 import { Checkbox, Form, Input, TextArea } from '../ui/form.tsx';
 import { Badge } from '../ui/status.tsx';
 import { type BranchPage, nameOfBase } from './branch-page.ts';
@@ -74,10 +76,21 @@ function ForgetDialog({ branch, onClose }: { branch: BranchSummary; onClose(): v
   );
 }
 
+/** It stays, unlike its toast, and has the output of a check that failed. */
+function Failure({ error }: { error: Error }): ReactNode {
+  const output = messageOf(error.cause).split('\n\n').slice(1).join('\n\n');
+  return (
+    <div className="mt-2 w-full space-y-2">
+      <Notice tone="bad">{error.message}</Notice>
+      {output && <Output text={output} />}
+    </div>
+  );
+}
+
 export function BranchActions({ branch, commits, behind, unpushed }: BranchPage): ReactNode {
   const [asking, setAsking] = useState<'pull-request' | 'forget' | null>(null);
   const close = (): void => setAsking(null);
-  const { mutate, isPending, variables } = useTask(async (body: BranchAction) => {
+  const { mutate, isPending, variables, error } = useTask(async (body: BranchAction) => {
     toast((await call('POST /branches/:id', { id: branch.id, body }).catch(rethrowInShort)).outcome);
     if (body.action === 'pull-request') forgetKept(keptText(branch));
     close();
@@ -120,6 +133,7 @@ export function BranchActions({ branch, commits, behind, unpushed }: BranchPage)
       <Button look="quiet" className="sm:ml-auto" onClick={() => setAsking('forget')}>
         Forget…
       </Button>
+      {error && asking === null && <Failure error={error} />}
       {asking === 'pull-request' && (
         <PullRequestDialog branch={branch} isBusy={isPending} act={mutate} onClose={close} />
       )}

@@ -95,7 +95,11 @@ function Branch(page: BranchPage): ReactNode {
       ) : (
         <p className="py-6 text-center text-muted">It has nothing that {nameOfBase(base)} lacks.</p>
       )}
-      <CommentsBar subject={id} conversationId={conversationId} writer={writer ?? 'its writer'} />
+      <CommentsBar
+        subject={id}
+        recipient={{ conversationId, project, branch: branch.name }}
+        writer={writer ?? 'a colleague'}
+      />
     </div>
   );
 }

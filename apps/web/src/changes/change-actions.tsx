@@ -38,7 +38,8 @@ function offersFor({ status, work, branch, commit, merges }: Change, isRepositor
   const unfit: Partial<Record<Offer, boolean>> = {
     commit: !isRepository || !work || isOnItsBranch || commit !== null,
     branch: !isRepository || !work || isOnItsBranch,
-    undo: !work,
+    // After the revert of a merge, the branch would take its base's work out.
+    undo: !work || (isOnItsBranch && merges !== null),
     // A branch that was applied to the checkout has no writer there.
     retry: merges !== null && branch === null,
   };

@@ -41,7 +41,7 @@ function Whereabouts({ change: { project, branch, commit } }: { change: Change }
 
 /** The diff is read by itself, so that whatever becomes of it, the actions stay. */
 export function ChangeDetail({ change }: { change: Change }): ReactNode {
-  const { id, gate, agent, project, conversationId } = change;
+  const { id, gate, agent, project } = change;
   return (
     <div className="space-y-4">
       <Whereabouts change={change} />
@@ -60,7 +60,7 @@ export function ChangeDetail({ change }: { change: Change }): ReactNode {
       )}
       <ChangeActions change={change} />
       <ChangeDiff id={id} />
-      <CommentsBar subject={id} conversationId={conversationId} writer={useNames(project)(agent)} />
+      <CommentsBar subject={id} recipient={change} writer={useNames(project)(agent)} />
     </div>
   );
 }

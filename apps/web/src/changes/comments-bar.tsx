@@ -4,7 +4,7 @@ import { plural } from '../lib/format.ts';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
-import { type Comments, keyOf, useComments, useSending } from './comments.ts';
+import { type Comments, keyOf, type Recipient, useComments, useSending } from './comments.ts';
 import { nameOfLine, WrittenComment } from './line-comment.tsx';
 
 interface CommentListProps {
@@ -39,15 +39,15 @@ export function CommentList({ comments, aside, children }: CommentListProps): Re
 
 interface CommentsBarProps {
   subject: string;
-  conversationId: string;
+  recipient: Recipient;
   /** Who works in that conversation. */
   writer: string;
 }
 
 /** Stays in view below a diff while there are comments to send. */
-export function CommentsBar({ subject, conversationId, writer }: CommentsBarProps): ReactNode {
+export function CommentsBar({ subject, recipient, writer }: CommentsBarProps): ReactNode {
   const comments = useComments(subject);
-  const { send, isSending } = useSending(comments, conversationId);
+  const { send, isSending } = useSending(comments, recipient);
   const [isDiscarding, setDiscarding] = useState(false);
   if (comments.written.length === 0) return null;
   const sendButton = (

@@ -1,7 +1,9 @@
 import type { LineComment } from '@cadre/protocol';
 import { toast } from 'sonner';
-import { call } from '../api/client.ts';
+import { navigate } from 'wouter/use-browser-location';
+import { call, isNotFound } from '../api/client.ts';
 import { useTask } from '../api/queries.ts';
+import { useColleagues } from '../api/workplace.ts';
 import { useKept } from '../lib/kept.ts';
 
 export type Spot = Omit<LineComment, 'text'>;
@@ -50,13 +52,28 @@ export function useComments(subject: string): Comments {
   };
 }
 
-/** Sends them as one message. They are kept until it has been stored. */
-export function useSending(comments: Comments, conversationId: string): { send(): void; isSending: boolean } {
+export interface Recipient {
+  conversationId: string;
+  project: string;
+  branch?: string | null;
+}
+
+/** Sends them as one message, to a new conversation if the writer's has been deleted. They are kept until it is stored. */
+export function useSending(comments: Comments, recipient: Recipient): { send(): void; isSending: boolean } {
+  const { conversationId, project: cwd, branch } = recipient;
+  const [colleague] = useColleagues(cwd);
   const { mutate, isPending } = useTask(async () => {
     const body = { text: comments.note.trim(), comments: comments.written };
-    await call('POST /conversations/:id/messages', { id: conversationId, body });
+    let id = conversationId;
+    await call('POST /conversations/:id/messages', { id, body }).catch(async (error: Error) => {
+      if (!isNotFound(error) || !colleague) throw error;
+      ({ id } = await call('POST /conversations', {
+        body: { agentId: colleague.id, cwd, branch: branch ?? undefined },
+      }));
+      await call('POST /conversations/:id/messages', { id, body });
+    });
     comments.clear();
-    toast('Your comments are sent.');
+    toast('Your comments are sent.', { action: { label: 'Open', onClick: () => navigate(`/c/${id}`) } });
   });
   return { send: () => mutate(), isSending: isPending };
 }

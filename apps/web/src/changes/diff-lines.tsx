@@ -30,7 +30,8 @@ function spell(unseen: string): string {
 }
 
 function Source({ text, language }: { text: string; language: string }): ReactNode {
-  const parts = text.slice(0, LONGEST_LINE).split(UNSEEN);
+  const isCut = text.length > LONGEST_LINE;
+  const parts = (isCut ? text.slice(0, LONGEST_LINE).trimEnd() : text).split(UNSEEN);
   return (
     <>
       {parts.map((part, position) => (
@@ -43,7 +44,7 @@ function Source({ text, language }: { text: string; language: string }): ReactNo
           )}
         </Fragment>
       ))}
-      {text.length > LONGEST_LINE && (
+      {isCut && (
         <span className="font-sans text-muted"> … and {amount(text.length - LONGEST_LINE)} more characters</span>
       )}
     </>
