@@ -1,14 +1,18 @@
 import { expect } from 'vitest';
 import { commitAsUser, obey, order, subjects } from '../support/branches.ts';
+import { openGitHub } from '../support/forges/github/stand-in.ts';
 import { FAILS, gate, NOTHING_BAD } from '../support/landing.ts';
 import { after, write } from '../support/script.ts';
 import { button, field, link, region, see, signIn, test } from './browser.ts';
 import { inspect } from './inspect.ts';
 
-test('a task goes from the home to a branch, back with comments, and into the checkout as a commit', async () => {
+test('a task goes from the home to a branch, back with comments, to a pull request and into the checkout', {
+  timeout: 120_000,
+}, async () => {
   let mayWork = false;
+  const config = { security: { allow: ['run_command'] }, ...gate(NOTHING_BAD) };
   const { world, page } = await signIn({
-    config: { security: { allow: ['run_command'] }, ...gate(NOTHING_BAD) },
+    config,
     script: {
       lead: (call) =>
         call.latest.includes('Say it louder.')
@@ -47,12 +51,6 @@ test('a task goes from the home to a branch, back with comments, and into the ch
   expect(world.calls('lead')[2].latest).toMatch(/hello\.txt.*world.*Keep this\./s);
   expect(await region(page, 'Your comments').count()).toBe(0);
 
-  await button(page, 'Open pull request…').click();
-  await field(page, 'Title').fill('Greet');
-  await button(page, 'Open pull request').click();
-  await see(page, /no remote/);
-  await page.keyboard.press('Escape');
-
   await link(region(page, 'Commits'), /./).first().click();
   await see(page, `Committed as ${world.git('rev-parse', '--short=7', 'greet').trim()}`);
   await button(page, 'Undo…').click();
@@ -66,9 +64,34 @@ test('a task goes from the home to a branch, back with comments, and into the ch
   await button(page, 'Apply to checkout').click();
   await expect.poll(() => world.file('hello.txt'), { timeout: 20_000 }).toBe('hello\nworld\n');
 
+  await button(page, 'Open pull request…').click();
+  await field(page, 'Title').fill('Say hello');
+  await button(page, 'Open pull request').click();
+  await see(page, 'no remote');
+  const github = await openGitHub();
+  github.adopt(world);
+  world.configure({ ...config, forges: github.config({ pollSeconds: 3600 }) });
+  await button(page, 'Open pull request').click();
+  const pullRequest = region(page, 'Pull request');
+  await link(pullRequest, 'Pull request #1').waitFor();
+  expect(await github.pulls()).toMatchObject([{ title: 'Say hello', branch: 'greet' }]);
+  world.git('branch', '--force', 'greet', world.git('commit-tree', '-p', 'greet', '-m', 'Mine', 'greet:').trim());
+  await page.reload();
+  await button(page, 'Push 1 commit').click();
+  await pullRequest.getByText('It lacks 1 commit').waitFor({ state: 'detached' });
+  await github.status('greet', 'unit tests', 'pending');
+  await github.review('kim', 1, { verdict: 'approve' });
+  await button(page, 'Check now').click();
+  await see(page, 'CI running');
+  await see(pullRequest, 'Approved');
+  github.isDown = true;
+  await button(page, 'Check now').click();
+  await inspect(page, 'pull-request', 'Has a problem');
+  github.isDown = false;
   await button(page, 'Forget…').click();
   await button(page, 'Forget').click();
   await see(page, 'No branches yet');
+
   await link(page, 'Changes').click();
   await link(page, /Landed$/)
     .first()
@@ -78,4 +101,16 @@ test('a task goes from the home to a branch, back with comments, and into the ch
   await button(page, 'Commit').click();
   await see(page, /Committed as \w+ in your checkout/);
   expect([subjects(world, 'main')[0], world.git('status', '--short')]).toEqual(['Greet', '']);
+
+  await link(page, 'Home').click();
+  await page.getByRole('radio', { name: 'Pull request' }).check();
+  await field(page, 'Pull request number').fill('#1');
+  await button(page, 'Take up').click();
+  await see(pullRequest, 'unit tests');
+  await link(page, 'Home').click();
+  await page.getByRole('radio', { name: 'Issue' }).check();
+  await field(page, 'Issue number').fill(String(await github.openIssue('kim', 'Part', order('Say bye.', 'touch bye'))));
+  await page.getByRole('checkbox', { name: 'Open a pull request when done' }).check();
+  await field(page, 'Issue number').press('Control+Enter');
+  await link(region(page, 'Branches'), /Part.*#3.*Gate passed/).waitFor();
 });
