@@ -33,13 +33,20 @@ async function startTask(cwd: string, { agentId, text }: Draft, target: Target):
   return id;
 }
 
+async function takeUp(cwd: string, agentId: string, number: number): Promise<string> {
+  const { id } = await call('POST /pull-requests', { body: { cwd, number, agentId } });
+  // Its checks and reviews would be unknown until the next look. The branch's page shows a look that fails.
+  call('POST /pull-requests/sync', { body: { cwd } }).catch(() => undefined);
+  return id;
+}
+
 /** Gives the address of what it has started. */
 export async function start(cwd: string, draft: Draft, target: Target): Promise<string> {
   const { source, agentId } = draft;
   const number = numberIn(draft);
   if (source === 'task') return `/c/${await startTask(cwd, draft, target)}`;
   if (source === 'pull-request')
-    return `/branches/${(await call('POST /pull-requests', { body: { cwd, number, agentId } })).id}`;
+    return `/branches/${await takeUp(cwd, agentId, number)}`;
   const { name, base, pr } = target;
   const body = { agentId, cwd, issue: number, branch: name.trim() || undefined, base: base || undefined, pr };
   return `/c/${(await call('POST /conversations', { body })).id}`;
