@@ -154,8 +154,7 @@ test('a huge diff is shortened, hides no other file, and leaves every action in 
   await see(region(page, 'Diff of bundle.js'), 'more characters');
   await see(region(page, 'Diff of dos.txt'), 'Line ends CRLF → LF');
   expect(await region(page, 'Diff of dos.txt').getByText('CR', { exact: true }).count()).toBe(2);
-  await inspect(page, 'huge', 'Shortened');
-  await button(page, /^big\.lock/).click();
+  await button(page, /^big\.lock.*Shortened/).click();
   await button(page, /^Show more \(\d+ lines left/).waitFor();
 
   await link(page, 'Review').click();

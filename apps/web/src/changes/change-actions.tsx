@@ -30,6 +30,7 @@ const OFFERS: Partial<Record<Change['status'], Offer[]>> = {
   held: ['land', 'retry', 'branch', 'force', 'discard'],
   landed: ['commit', 'branch', 'undo'],
   undone: ['land', 'retry', 'branch', 'force'],
+  alternative: ['land', 'branch', 'discard'],
   discarded: ['branch'],
 };
 

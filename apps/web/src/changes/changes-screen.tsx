@@ -13,7 +13,7 @@ import { isWorthShowing } from './change-state.ts';
 const GROUPS: [title: string, statuses: Change['status'][]][] = [
   ['Waiting for you', ['held', 'review']],
   ['Under way', ['open', 'verifying', 'reopened']],
-  ['Earlier', ['landed', 'merged', 'undone', 'discarded']],
+  ['Earlier', ['landed', 'merged', 'undone', 'alternative', 'discarded']],
 ];
 
 function Group({ title, changes }: { title: string; changes: Change[] }): ReactNode {

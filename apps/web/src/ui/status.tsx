@@ -49,6 +49,7 @@ const STATES = {
   merged: ['Merged into its parent', 'neutral', GitMerge],
   held: ['Held', 'warn', CirclePause],
   discarded: ['Discarded', 'neutral', Ban],
+  alternative: ['Alternative', 'neutral', CircleDashed],
   undone: ['Undone', 'neutral', Undo2],
   land: ['Landing…', 'accent', CircleDot],
   retry: ['Sending back…', 'accent', CircleDot],
