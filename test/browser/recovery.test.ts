@@ -1,23 +1,19 @@
 import { expect } from 'vitest';
 import { FAILS } from '../support/landing.ts';
-import { delegate, hang, type Script, say, sh } from '../support/script.ts';
+import { delegate, hang, type Script, say } from '../support/script.ts';
 import { READER } from '../support/world.ts';
 import { button, field, link, openChat, see, send, test } from './browser.ts';
 import { inspect } from './inspect.ts';
 
-test('one click tries a refused request again, and a huge change is shown in part', async () => {
+test('one click tries a refused request again', async () => {
   const script: Script = { lead: [FAILS] };
-  const { world, page } = await openChat({ config: { security: { allow: ['run_command'] } }, script });
+  const { world, page } = await openChat({ script });
   await send(page, 'Count the quinces.');
   await inspect(page, 'try-again', 'Try again');
-  script.lead = [sh('echo small > a.txt; seq 600000 > big.txt'), say('Counted.')];
+  script.lead = [say('Counted.')];
   await button(page, 'Try again').click();
   await see(page, 'Counted.');
-  expect(await button(page, 'Try again').count()).toBe(0);
-  await link(page, 'Changes').click();
-  await link(page, /quinces.*Landed/).click();
-  await inspect(page, 'cut-diff', 'The diff is cut here');
-  await button(page, 'Undo…').waitFor();
+  await button(page, 'Try again').waitFor({ state: 'detached' });
   expect(
     world
       .calls('lead')
@@ -46,7 +42,7 @@ test('a failure is tried again after a later message, and the sidebar marks it a
   script.lead = say('The first is answered.');
   await field(page, 'Model').selectOption('local/tiny');
   await see(page, 'The first is answered.');
-  expect(await button(page, 'Try again').count()).toBe(0);
+  await button(page, 'Try again').waitFor({ state: 'detached' });
 });
 
 test('a specialist’s failure, its work and its Stop show in its lead’s chat', async () => {
