@@ -38,6 +38,7 @@ const WORDS: Record<ToolName, [verb: string, subject?: string]> = {
   review_plan: ['Review the plan of', 'member'],
   report_blocked: ['Report a blocker', 'reason'],
   submit_plan: ['Submit a plan'],
+  submit_review: ['Submit a review'],
   write_team_memory: ['Note', 'key'],
   read_team_memory: ['Read team notes', 'key'],
   open_pull_request: ['Open a pull request', 'title'],
