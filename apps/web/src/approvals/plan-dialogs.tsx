@@ -1,12 +1,12 @@
 import type { Approval, Effort, Plan, PlannedMember, PlannedTask } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
 import { useAgents, useNames } from '../api/workplace.ts';
-import { DependencyPicker } from '../board/dependency-picker.tsx';
 import { Actions, Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import { Checkbox, Columns, Form, Input, Select, TextArea } from '../ui/form.tsx';
 import { AgentOptions, EffortOptions, ModelOptions } from '../ui/options.tsx';
+import { DependencyPicker } from '../work/dependency-picker.tsx';
 import { keyOf } from './answer.ts';
 import { objectionToName, possibleDependencies, tasksOf, withMember, withoutTask, withTask } from './plan-edits.ts';
 

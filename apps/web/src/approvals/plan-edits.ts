@@ -1,5 +1,5 @@
 import type { Plan, PlannedMember, PlannedTask } from '@cadre/protocol';
-import { independentOf } from '../board/dependencies.ts';
+import { independentOf } from '../work/dependencies.ts';
 
 export function tasksOf(plan: Plan): PlannedTask[] {
   return plan.phases.flatMap(({ tasks }) => tasks);

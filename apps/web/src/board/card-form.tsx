@@ -3,13 +3,13 @@ import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
 import { useAgents, useNames } from '../api/workplace.ts';
 import { forgetKept } from '../lib/kept.ts';
-import { isOpen } from '../team/states.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Checkbox, Form, Input, Select, TextArea } from '../ui/form.tsx';
 import { AgentOptions } from '../ui/options.tsx';
-import { independentOf } from './dependencies.ts';
-import { DependencyPicker } from './dependency-picker.tsx';
+import { independentOf } from '../work/dependencies.ts';
+import { DependencyPicker } from '../work/dependency-picker.tsx';
+import { isOpen } from '../work/states.ts';
 
 type Entered = Pick<Task, 'title' | 'brief' | 'agentId' | 'dependsOn'>;
 

@@ -2,11 +2,11 @@ import type { Halt, Overview, ResponseOf, Wait } from '@cadre/protocol';
 import { useApi } from '../api/queries.ts';
 import { useNames } from '../api/workplace.ts';
 import { inScreenWords } from '../lib/wording.ts';
-import { stateOfTask, workerOn } from '../team/states.ts';
 import { explainHalt } from '../ui/halt-notice.tsx';
 import type { State } from '../ui/status.tsx';
 import { explainWait } from '../ui/wait-notice.tsx';
-import { awaitedBy } from './dependencies.ts';
+import { awaitedBy } from '../work/dependencies.ts';
+import { stateOfTask, workerOn } from '../work/states.ts';
 
 export type Card = ResponseOf<'GET /tasks'>['tasks'][number];
 

@@ -5,13 +5,13 @@ import { useApi } from '../api/queries.ts';
 import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { ChangeCard } from '../changes/change-card.tsx';
 import { inScreenWords } from '../lib/wording.ts';
-import { stateOfTask } from '../team/states.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { StateBadge, StateIcon } from '../ui/status.tsx';
+import { dependenciesOf } from '../work/dependencies.ts';
+import { stateOfTask } from '../work/states.ts';
 import { CardActions } from './card-actions.tsx';
 import { CardEditor } from './card-form.tsx';
-import { dependenciesOf } from './dependencies.ts';
 import { type Card, useAssignersOverview, useStanding } from './standing.ts';
 import { WayOn } from './way-on.tsx';
 

@@ -3,12 +3,12 @@ import { ArrowDown } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useEffect } from 'react';
 import { useStickToBottom } from 'use-stick-to-bottom';
 import { IconButton } from '../ui/button.tsx';
+import { isRoot } from '../work/family.ts';
 import { useAttach } from './attachments.tsx';
 import { Composer } from './composer.tsx';
 import { DropZone } from './drop-zone.tsx';
 import { ProjectNotices } from './project-notices.tsx';
 import { Transcript } from './transcript.tsx';
-import { isRoot } from './work.ts';
 
 /** A transcript with its own input and Stop. A pane is one of several on the screen. */
 export function Chat({ conversation, isPane = false }: { conversation: Conversation; isPane?: boolean }): ReactNode {

@@ -10,13 +10,13 @@ import { useStore } from '../lib/store.ts';
 import { CHECKOUT, type Target } from '../target/target.ts';
 import { TargetPicker } from '../target/target-picker.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
+import { isRoot } from '../work/family.ts';
 import { AttachmentPreview, useAttach } from './attachments.tsx';
 import { Controls } from './controls.tsx';
 import { type Draft, draftOf } from './draft.ts';
 import { MessageInput } from './message-input.tsx';
 import { sendDraft } from './send.ts';
 import { describeStop } from './stop.ts';
-import { isRoot } from './work.ts';
 
 function Attached({ draft }: { draft: Draft }): ReactNode {
   const attachments = useStore(draft.attachments);

@@ -16,7 +16,7 @@ import {
 } from '@cadre/protocol';
 import type { ThreadState } from '../api/thread.ts';
 import { isWorthShowing } from '../changes/change-state.ts';
-import { isRoot, isUsersCard } from './work.ts';
+import { isRoot, isUsersCard } from '../work/family.ts';
 
 /** What became of a transcript's calls. */
 export interface Outcomes {

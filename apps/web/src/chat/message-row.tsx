@@ -5,11 +5,11 @@ import { useAgents } from '../api/workplace.ts';
 import { Output } from '../ui/code.tsx';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Markdown } from '../ui/markdown.tsx';
+import { isRoot } from '../work/family.ts';
 import { AttachmentPreview } from './attachments.tsx';
 import { ForgeText } from './forge-text.tsx';
 import { RewindButton } from './rewind.tsx';
 import { StoredAttachments } from './stored-attachments.tsx';
-import { isRoot } from './work.ts';
 
 /** Each source's heading, and whether it is an instruction to read rather than bookkeeping to fold away. */
 const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, startsOpen: boolean]> = {

@@ -9,10 +9,10 @@ import { plural } from '../lib/format.ts';
 import { Actions, Button, IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Checkbox } from '../ui/form.tsx';
+import { isUsersCard } from '../work/family.ts';
 import { returnToDraft } from './draft.ts';
 import { inputIdOf } from './message-input.tsx';
 import { fetchAttachments } from './stored-attachments.tsx';
-import { isUsersCard } from './work.ts';
 
 interface RewindProps {
   conversation: Conversation;

@@ -1,7 +1,7 @@
 import type { Conversation, Overview } from '@cadre/protocol';
 import { listed, plural } from '../lib/format.ts';
-import { isOpen } from '../team/states.ts';
-import { helpersOf, isAtWork, type Worker } from './work.ts';
+import { helpersOf, isAtWork, type Worker } from '../work/family.ts';
+import { isOpen } from '../work/states.ts';
 
 const MOST_NAMED = 3;
 

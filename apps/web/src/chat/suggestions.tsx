@@ -1,7 +1,7 @@
 import type { Conversation } from '@cadre/protocol';
 import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import { useApi } from '../api/queries.ts';
-import { isRoot } from './work.ts';
+import { isRoot } from '../work/family.ts';
 
 interface Suggestion {
   text: string;

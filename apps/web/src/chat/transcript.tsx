@@ -12,6 +12,7 @@ import { listed } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { WaitNotice } from '../ui/wait-notice.tsx';
+import { helpersOf, isAtWork, isRoot, latestRun } from '../work/family.ts';
 import { AnsweredQuestion } from './exchange.tsx';
 import { type Item, itemsOf } from './items.ts';
 import { LiveRow } from './live-row.tsx';
@@ -21,7 +22,6 @@ import { FragmentRow, Notes, ReplyRow } from './reply-row.tsx';
 import { ShowEarlier } from './show-earlier.tsx';
 import { Sought } from './sought.tsx';
 import { namesOf } from './stop.ts';
-import { helpersOf, isAtWork, isRoot, latestRun } from './work.ts';
 
 /** About a screenful. The rows above these are drawn once these are in view. */
 const FIRST_ROWS = 10;

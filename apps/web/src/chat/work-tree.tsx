@@ -2,10 +2,10 @@ import type { Conversation, Overview } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useNames } from '../api/workplace.ts';
 import { money } from '../lib/format.ts';
-import { stateOf } from '../team/states.ts';
 import { NavLink } from '../ui/page.tsx';
 import { StateIcon } from '../ui/status.tsx';
-import { isRoot, type Worker } from './work.ts';
+import { isRoot, type Worker } from '../work/family.ts';
+import { stateOf } from '../work/states.ts';
 
 /** A home thread gathers children for ever; the older ones stay within reach from its transcript. */
 const LATEST = 40;

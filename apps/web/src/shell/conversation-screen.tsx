@@ -5,7 +5,6 @@ import { Link } from 'wouter';
 import { useThread } from '../api/threads.ts';
 import { chosenProject, useNames, useOverview, useProject } from '../api/workplace.ts';
 import { Chat } from '../chat/chat.tsx';
-import { familyOf, isRoot } from '../chat/work.ts';
 import { WorkTree } from '../chat/work-tree.tsx';
 import { money } from '../lib/format.ts';
 import { sum } from '../lib/lists.ts';
@@ -14,6 +13,7 @@ import { LinkButton } from '../ui/button.tsx';
 import { Empty, Loaded, Loading } from '../ui/feedback.tsx';
 import { Header, Tabs } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
+import { familyOf, isRoot } from '../work/family.ts';
 import { BranchBar } from './branch-bar.tsx';
 import { ConversationMenu } from './conversation-menu.tsx';
 

@@ -2,16 +2,16 @@ import type { Overview } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
 import { useAgents, useNames } from '../api/workplace.ts';
 import { TaskDialog } from '../board/task-dialog.tsx';
-import { TaskGraph } from '../board/task-graph.tsx';
 import { ChangeCard } from '../changes/change-card.tsx';
 import { isWorthShowing } from '../changes/change-state.ts';
 import { dotted, moment, sentence } from '../lib/format.ts';
 import { Body, Section } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
+import { stateOfTask } from '../work/states.ts';
+import { TaskGraph } from '../work/task-graph.tsx';
 import { Holdups } from './holdups.tsx';
 import { MemberCard } from './member-card.tsx';
 import { sharedRequests, within } from './scope.ts';
-import { stateOfTask } from './states.ts';
 import { Timeline } from './timeline.tsx';
 
 const NOTE_TONES = { finding: 'accent', decision: 'good', blocker: 'bad' } as const;

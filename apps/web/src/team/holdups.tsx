@@ -2,10 +2,10 @@ import type { Overview } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { ApprovalCard } from '../approvals/approval-card.tsx';
-import { isRoot } from '../chat/work.ts';
 import { HaltNotice } from '../ui/halt-notice.tsx';
 import { WaitNotice } from '../ui/wait-notice.tsx';
-import { haltsIn } from './states.ts';
+import { isRoot } from '../work/family.ts';
+import { haltsIn } from '../work/states.ts';
 
 /** All that keeps the work from moving, each with its way on. */
 export function Holdups({ overview }: { overview: Overview }): ReactNode {

@@ -5,13 +5,13 @@ import { useThread } from '../api/threads.ts';
 import { useNames } from '../api/workplace.ts';
 import { describeModel } from '../chat/reply-row.tsx';
 import { describeCall } from '../chat/tool-words.ts';
-import { isRoot, latestRun, runningCall, type Worker } from '../chat/work.ts';
 import { money } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { StateBadge } from '../ui/status.tsx';
 import { explainWait } from '../ui/wait-notice.tsx';
-import { stateOf, tellingTask } from './states.ts';
+import { isRoot, latestRun, runningCall, type Worker } from '../work/family.ts';
+import { stateOf, tellingTask } from '../work/states.ts';
 
 const MAX_SUMMARY = 300;
 

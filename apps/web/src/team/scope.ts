@@ -1,6 +1,6 @@
 import type { Overview } from '@cadre/protocol';
-import { isRoot } from '../chat/work.ts';
 import { isBudgetHalt } from '../ui/halt-notice.tsx';
+import { isRoot } from '../work/family.ts';
 
 /** By request: what the user writes to a member or a specialist counts as part of the request that brought it in. */
 function originsOf({ conversations, requests, runs, members, teams }: Overview): Map<string, string> {

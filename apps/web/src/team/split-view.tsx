@@ -3,12 +3,12 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
 import { Chat } from '../chat/chat.tsx';
-import { isRoot } from '../chat/work.ts';
 import { money } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { StateBadge, StateIcon } from '../ui/status.tsx';
+import { isRoot } from '../work/family.ts';
+import { stateOf } from '../work/states.ts';
 import { sharedRequests, within } from './scope.ts';
-import { stateOf } from './states.ts';
 
 const PANES_AT_FIRST = 3;
 

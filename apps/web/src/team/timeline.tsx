@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { useNames } from '../api/workplace.ts';
 import { dotted, duration, moment } from '../lib/format.ts';
 import { labelOf, type State, StateIcon, TONES, toneOf } from '../ui/status.tsx';
-import { stateOfRun } from './states.ts';
+import { stateOfRun } from '../work/states.ts';
 
 interface Span {
   id: string;

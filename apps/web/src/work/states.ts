@@ -1,7 +1,7 @@
 import type { Halt, Overview, Run, Task } from '@cadre/protocol';
-import { latestRun, type Worker } from '../chat/work.ts';
 import { isBudgetHalt } from '../ui/halt-notice.tsx';
 import type { State } from '../ui/status.tsx';
+import { latestRun, type Worker } from './family.ts';
 
 // What every screen shows as the state of a task, and of whoever works.
 
