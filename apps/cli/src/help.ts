@@ -64,6 +64,16 @@ checkout, and --yes accepts. The exit code is 3 if that is left unanswered, and
 PATH:-12 is the line 12 that was removed.`,
   pr: `\`cadre serve\` watches open pull requests by itself. Cadre never force-pushes
 or merges. The exit codes of sync are those of \`cadre run\`.`,
+  automations: `\`cadre serve\` starts them by itself. The exit codes of run are those of
+\`cadre run\`. Make them in the web app, or in CADRE_HOME/config.yaml:
+
+  automations:
+    nightly:
+      project: ~/code/shop
+      schedule: "0 3 * * *"
+      message: Update the dependencies.
+      pr: true
+    tickets: { project: ~/code/shop, label: cadre, pr: true }`,
   trust: `A project’s gate, setup commands, hooks and MCP servers run only once you have
 trusted them, and again after each change to them.`,
   agents: `Agents are the files in CADRE_HOME/agents, .cadre/agents and .claude/agents.`,

@@ -170,6 +170,15 @@ export function createProgram(packageRoot: string): Command {
     .action(run(async () => (await import('./commands/pr.ts')).sync));
 
   program
+    .command('automations')
+    .description('list the work that starts by itself, or run one now')
+    .addArgument(new Argument('[action]').choices(['list', 'run']).default('list'))
+    .argument('[name]', 'with run: the automation')
+    .addOption(yes())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/automations.ts')).automations));
+
+  program
     .command('trust')
     .description('show what the project’s settings would run, and trust exactly that')
     .addOption(cwd())

@@ -11,6 +11,7 @@ import { plain, visible } from './text/visible.ts';
 import type { Check, Feedback, Forge, Issue, NewPull, Pull } from './types.ts';
 
 const ACCESS_LIFETIME_MS = 30_000;
+const LISTING_PULLS: Purpose = { to: 'list the pull requests', area: 'Pull requests' };
 const Repository = z.object({ default_branch: z.string() });
 
 /** The rules that hold on every forge. A subclass knows one forge's routes. */
@@ -29,7 +30,7 @@ export abstract class Client implements Forge {
   abstract logOf(check: Check): Promise<string>;
   protected abstract readHead(branch: string, purpose: Purpose): Promise<string>;
   /** It may list more than those of this branch. */
-  protected abstract listOpenPulls(branch: string, purpose: Purpose): Promise<Pull[]>;
+  protected abstract listOpenPulls(branch: string | undefined, purpose: Purpose): Promise<Pull[]>;
   protected abstract listComments(number: number, purpose: Purpose): Promise<z.output<typeof Comment>[]>;
   /** Submitted reviews, and their comments on lines. */
   protected abstract listReviews(number: number, purpose: Purpose): Promise<Note[]>;
@@ -66,9 +67,13 @@ export abstract class Client implements Forge {
     return this.api.get(`/pulls/${number}`, PullAnswer, { to: `read pull request #${number}`, area: 'Pull requests' });
   }
 
+  async openPulls(): Promise<Pull[]> {
+    return (await this.listOpenPulls(undefined, LISTING_PULLS)).sort((one, other) => one.number - other.number);
+  }
+
   openPull(pull: NewPull): Promise<Pull> {
     const find = async (): Promise<Pull | undefined> => {
-      const open = await this.listOpenPulls(pull.head, { to: 'list the pull requests', area: 'Pull requests' });
+      const open = await this.listOpenPulls(pull.head, LISTING_PULLS);
       const own = open.filter(({ head }) => head.branch === pull.head && !head.isFork);
       return own.find(({ base }) => base === pull.base) ?? own[0];
     };

@@ -57,6 +57,8 @@ export interface Forge {
   defaultBranch(): Promise<string>;
   headOf(branch: string): Promise<string | undefined>;
   pull(number: number): Promise<Pull>;
+  /** Oldest first. */
+  openPulls(): Promise<Pull[]>;
   /** The open one for this head branch if there is one, else a new one. */
   openPull(pull: NewPull): Promise<Pull>;
   checks(commit: string): Promise<Check[]>;

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { automationRoutes } from './routes/automations.ts';
 import { boardRoutes } from './routes/board.ts';
 import { branchRoutes } from './routes/branches.ts';
 import { changeRoutes } from './routes/changes.ts';
@@ -19,6 +20,7 @@ export const routes = {
   ...changeRoutes,
   ...branchRoutes,
   ...boardRoutes,
+  ...automationRoutes,
   ...settingRoutes,
   ...providerRoutes,
 };

@@ -72,6 +72,8 @@ export interface ForgeConfig {
   pollSeconds: number;
 }
 
+export const AUTOMATION_TOPICS = ['failed-checks', 'pull-requests'] as const;
+
 /** It has a schedule and a message, or a label. */
 export interface AutomationConfig {
   /** An absolute path, though the folder may be missing. */
@@ -79,6 +81,8 @@ export interface AutomationConfig {
   schedule?: string;
   /** This machine's when left out. */
   timezone?: string;
+  /** With a schedule: it runs only for what the forge has of this, once for each, and is told of it. */
+  about?: (typeof AUTOMATION_TOPICS)[number];
   label?: string;
   agent?: string;
   message?: string;

@@ -1,5 +1,5 @@
 export type { Skill } from './claude/skills.ts';
-export { nextSlot } from './config/schedule.ts';
+export { nextSlot, timingProblem } from './config/schedule.ts';
 export { findPlaces, type Places } from './places.ts';
 export type { Settings } from './settings.ts';
 export { SettingsFiles } from './settings-files.ts';

@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import type {
   Agent,
   AgentEdit,
-  AutomationConfig,
   BudgetConfig,
   Config,
   ForgeEdit,
@@ -14,10 +13,11 @@ import type {
 import type * as z from 'zod';
 import { type HomeConfig, readHomeConfig } from './config/home-config.ts';
 import { removeAgent, saveAgent } from './edits/agent-edits.ts';
-import { runnableAutomation } from './edits/automation-edits.ts';
+import { AutomationEntries } from './edits/automation-edits.ts';
 import { saveBudget, saveRouting } from './edits/config-edits.ts';
 import { listForges, removeForge, saveForge } from './edits/forge-edits.ts';
 import { removeModel, saveModel } from './edits/model-edits.ts';
+import { NoticeEntries } from './edits/notice-edits.ts';
 import { editGate, type GateEdit, projectDraft, saveLanding } from './edits/project-edits.ts';
 import { removeProvider, saveProvider } from './edits/provider-edits.ts';
 import { Sources } from './files/sources.ts';
@@ -100,9 +100,12 @@ export class SettingsFiles {
     removeForge(id, this.#soundHome(), this.#places);
   }
 
-  /** One that can be run. An unknown name is refused, and so, with its line, is a project that is not there. */
-  automation(name: string): AutomationConfig {
-    return runnableAutomation(name, this.#soundHome());
+  automations(): AutomationEntries {
+    return new AutomationEntries(this.#soundHome(), { places: this.#places, env: this.#env });
+  }
+
+  notices(): NoticeEntries {
+    return new NoticeEntries(this.#soundHome(), this.#env);
   }
 
   saveRouting(routing: z.infer<typeof Routing>): void {

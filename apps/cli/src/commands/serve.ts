@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { serve as listen } from '@cadre/server';
 import type { Context } from '../installation.ts';
 import { askedToEnd } from '../signals.ts';
+import { tellOfAutomations } from '../terminal/automations.ts';
 import { print, tell } from '../terminal/output.ts';
 
 export async function serve(
@@ -21,9 +22,13 @@ export async function serve(
   await cadre.requests.serveAll();
   const stopIndexing = cadre.keepSearchCurrent();
   const stopWatching = cadre.watchPullRequests();
+  const stopAutomations = cadre.keepUnattended(new URL(server.signInLink).origin);
   print(`Cadre is running. Open this link to sign in:\n\n  ${server.signInLink}\n`);
+  const ended = askedToEnd();
+  await tellOfAutomations(cadre);
 
-  await askedToEnd();
+  await ended;
+  stopAutomations();
   stopWatching();
   stopIndexing();
   server.close();

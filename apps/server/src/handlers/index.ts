@@ -1,4 +1,5 @@
 import type { Cadre } from '@cadre/core';
+import { automationHandlers } from './automations.ts';
 import { conversationHandlers } from './conversations.ts';
 import type { Handlers } from './handler.ts';
 import { projectHandlers } from './projects.ts';
@@ -11,6 +12,7 @@ export function handlersFor(cadre: Cadre): Handlers {
     ...projectHandlers(cadre),
     ...conversationHandlers(cadre),
     ...workHandlers(cadre),
+    ...automationHandlers(cadre),
     ...settingHandlers(cadre),
     ...providerHandlers(cadre),
   };

@@ -1,7 +1,9 @@
 import {
   Anvil,
+  Bell,
   Bot,
   Brain,
+  CalendarClock,
   ChartColumn,
   FolderCog,
   GitBranch,
@@ -27,6 +29,7 @@ export const WORK: Place[] = [
   { name: 'Branches', href: '/branches', icon: GitBranch },
   { name: 'Changes', href: '/changes', icon: GitPullRequest },
   { name: 'Board', href: '/board', icon: SquareKanban },
+  { name: 'Automations', href: '/automations', icon: CalendarClock },
 ];
 
 export const SETTINGS: Place[] = [
@@ -34,6 +37,7 @@ export const SETTINGS: Place[] = [
   { name: 'Providers', href: '/settings/providers', icon: Plug },
   { name: 'Project', href: '/settings/project', icon: FolderCog },
   { name: 'Forges', href: '/settings/forges', icon: Anvil },
+  { name: 'Notices', href: '/settings/notices', icon: Bell },
   { name: 'Memory', href: '/settings/memory', icon: Brain },
   { name: 'Usage', href: '/settings/usage', icon: ChartColumn },
 ];

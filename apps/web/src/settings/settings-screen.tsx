@@ -7,6 +7,7 @@ import { Body, Header, Tabs } from '../ui/page.tsx';
 import { Agents } from './agents/agents.tsx';
 import { Forges } from './forges.tsx';
 import { Memory } from './memory.tsx';
+import { Notices } from './notices.tsx';
 import { ProjectSettings } from './project/project.tsx';
 import { Removal } from './project/removal.tsx';
 import { Providers } from './providers/providers.tsx';
@@ -33,6 +34,7 @@ export function SettingsScreen(): ReactNode {
             {cwd && <Removal cwd={cwd} />}
           </Route>
           <Route path="/settings/forges" component={Forges} />
+          <Route path="/settings/notices" component={Notices} />
           <Route path="/settings/memory" component={Memory} />
           <Route path="/settings/usage" component={Usage} />
           <Redirect to="/settings/agents" replace />

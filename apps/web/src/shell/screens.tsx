@@ -12,6 +12,9 @@ const Change = lazy(async () => ({ default: (await import('../changes/change-scr
 const Branches = lazy(async () => ({ default: (await import('../branches/branches-screen.tsx')).BranchesScreen }));
 const Branch = lazy(async () => ({ default: (await import('../branches/branch-screen.tsx')).BranchScreen }));
 const Board = lazy(async () => ({ default: (await import('../board/board-screen.tsx')).BoardScreen }));
+const Automations = lazy(async () => ({
+  default: (await import('../automations/automations-screen.tsx')).AutomationsScreen,
+}));
 const Settings = lazy(async () => ({ default: (await import('../settings/settings-screen.tsx')).SettingsScreen }));
 const Setup = lazy(async () => ({ default: (await import('../setup/setup-screen.tsx')).SetupScreen }));
 
@@ -26,6 +29,7 @@ export function Screens(): ReactNode {
       <Route path="/branches" component={Branches} />
       <Route path="/branches/:id">{({ id }) => <Branch key={id} id={id} />}</Route>
       <Route path="/board" component={Board} />
+      <Route path="/automations" component={Automations} />
       <Route path="/settings/*?" component={Settings} />
       <Route path="/setup" component={Setup} />
       <Route>

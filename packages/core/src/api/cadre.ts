@@ -1,7 +1,6 @@
 import type { Memory } from '@cadre/memory';
 import type { CadreEvent, StoredEvent } from '@cadre/protocol';
 import type { Places } from '@cadre/settings';
-import { AutomationRunner } from '../host/automations.ts';
 import { keepSearchCurrent } from '../host/indexing.ts';
 import { type OpenServices, type Options, openServices } from '../host/open-services.ts';
 import { Ownership } from '../host/ownership.ts';
@@ -9,11 +8,13 @@ import { watchPullRequests } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { Agents } from './agents.ts';
 import { Approvals } from './approvals.ts';
+import { Automations } from './automations.ts';
 import { Board } from './board.ts';
 import { Branches } from './branches.ts';
 import { Changes } from './changes.ts';
 import { Conversations } from './conversations.ts';
 import { ForgeSetup } from './forge-setup.ts';
+import { NoticeSetup } from './notices.ts';
 import { removeProject } from './project-removal.ts';
 import { Projects } from './projects.ts';
 import { ProviderSetup } from './providers.ts';
@@ -34,6 +35,8 @@ export class Cadre {
   readonly changes: Changes;
   readonly branches: Branches;
   readonly pullRequests: PullRequests;
+  readonly automations: Automations;
+  readonly notices: NoticeSetup;
   readonly board: Board;
   readonly projects: Projects;
   readonly agents: Agents;
@@ -57,6 +60,8 @@ export class Cadre {
     this.approvals = new Approvals(services);
     this.branches = new Branches(services, this.#ownership);
     this.pullRequests = new PullRequests(services);
+    this.automations = new Automations(services);
+    this.notices = new NoticeSetup(services);
     this.board = new Board(services);
     this.projects = new Projects(services);
     this.agents = new Agents(services);
@@ -109,11 +114,11 @@ export class Cadre {
   }
 
   /** For a process that stays up, and serves the web app at `address`: runs automations, and sends the notices that were left. */
-  keepUnattended(address: string): AutomationRunner {
+  keepUnattended(address: string): () => void {
     const { notices } = this.#services;
     notices.address = address;
     notices.flush(true);
-    return new AutomationRunner(this.#services);
+    return this.automations.keepRunning();
   }
 
   startTour(): Promise<Tour> {

@@ -1,169 +1,55 @@
-import { type AutomationConfig, type AutomationRun, CadreError, codeOf, messageOf } from '@cadre/protocol';
+import { type AutomationConfig, type AutomationRun, codeOf, messageOf } from '@cadre/protocol';
 import { nextSlot } from '@cadre/settings';
-import { newId, type Records } from '@cadre/store';
-import type { Repository } from '@cadre/workspace';
+import type { Records } from '@cadre/store';
 import { repeat } from '../base/repeat.ts';
-import { headline, listed } from '../base/text.ts';
-import { connect } from '../forge/connect.ts';
-import { describeIssue } from '../forge/news.ts';
-import { branchNameFor, takeBranch } from '../requests/branches.ts';
-import { addConversation, addRequest } from '../requests/conversations.ts';
-import { RECENT_REQUESTS } from '../requests/halts.ts';
-import { post } from '../requests/mail.ts';
-import { requireColleague } from '../requests/roster.ts';
-import { updateProject } from '../requests/trust.ts';
-import { locate } from './locate.ts';
-import { pollInterval, repositoryAt } from './pull-requests.ts';
+import { begin, isRunning, prepare, record, type Start, stamp, waitingOnForge } from './automation-runs.ts';
+import { pollInterval } from './pull-requests.ts';
 import type { Services } from './services.ts';
 
-const UNATTENDED =
-  'This is a standing order, and nobody is watching. Decide what you can. If nothing needs doing, change nothing and say so.';
 const TICK_MS = 1000;
-
-/** What an automation is to run for. */
-interface Occasion {
-  key: string;
-  /** Goes into its branch's name. */
-  label: string;
-  issue?: number;
-  /** For a slot: the schedule has had all up to this time. */
-  since?: number;
-}
-
-function stamp(time: number): string {
-  return new Date(time)
-    .toISOString()
-    .replace(/\D/g, '')
-    .replace(/^(\d{8})(\d{6}).*/, '$1-$2');
-}
-
-function configOf(services: Services, name: string): AutomationConfig {
-  const { automations } = services.checkedSettingsAt().config;
-  if (Object.hasOwn(automations, name)) return automations[name] as AutomationConfig;
-  throw new CadreError(
-    'not-found',
-    `There is no automation ${JSON.stringify(name)}. They are: ${listed(Object.keys(automations)) || 'none'}.`,
-  );
-}
-
-async function isRunning(records: Records, automation: string): Promise<boolean> {
-  const runs = await records.automationRuns.latest({ automation }, RECENT_REQUESTS);
-  return (await records.requests.count({ id: runs.flatMap(({ requestId }) => requestId ?? []), settled: false })) > 0;
-}
-
-/** Work that is meant for the forge starts from what the forge has, whatever the user has checked out. */
-async function startingPoint(
-  services: Services,
-  repository: Repository,
-  { base, pr, label }: AutomationConfig,
-): Promise<{ base?: string; commit?: string }> {
-  if (!pr && !label) return { base };
-  const { remote, forge } = await connect(services.forges, repository);
-  const name = base ?? (await forge.defaultBranch());
-  return { base: name, commit: await remote.fetch(name) };
-}
-
-async function prepare(
-  services: Services,
-  name: string,
-  config: AutomationConfig,
-  { label, issue }: Occasion,
-): Promise<(tx: Records) => Promise<Partial<AutomationRun>>> {
-  const location = locate(services, config.project);
-  const agent = requireColleague(services.checkedSettingsAt(location), config.agent);
-  const repository = repositoryAt(services, location);
-  const found = issue === undefined ? undefined : await (await connect(services.forges, repository)).forge.issue(issue);
-  const start = await startingPoint(services, repository, config);
-  // The same name again after a crash, so that none is left over.
-  const branch = `${branchNameFor(name)}-${label}`;
-  const opened = await repository.branches.open(branch, start.commit ?? start.base);
-  const base = start.commit && start.base ? start.base : opened;
-  const title = headline(found ? `#${issue} ${found.title}` : `${name}: ${config.message}`);
-  return async (tx) => {
-    const conversation = await addConversation(tx, location, { kind: 'chat', agentId: agent.id, branch, title });
-    const { id: requestId } = await addRequest(tx, conversation, title);
-    const address = { conversationId: conversation.id, requestId };
-    await takeBranch(tx, conversation, { base, issue: issue ?? null });
-    await tx.conversations.update(conversation.id, { requestId });
-    await updateProject(tx, location.project, () => ({ usedAt: Date.now() }));
-    if (config.pr) await tx.requests.update(requestId, { publishes: 'pull-request' });
-    if (found && issue) await post(tx, address, { source: 'forge', text: describeIssue(issue, found) });
-    if (config.message)
-      await post(tx, address, { source: 'user', text: config.message, context: { automation: UNATTENDED } });
-    return { ...address, base };
-  };
-}
-
-/** Each occasion has one record, written with its request or with why it could not start. Undefined if it is not due after all. */
-async function begin(
-  services: Services,
-  name: string,
-  config: AutomationConfig,
-  occasion: Occasion,
-): Promise<AutomationRun | undefined> {
-  const { key, since, issue } = occasion;
-  const start = await prepare(services, name, config, occasion).catch((error: unknown) => {
-    // An issue waits for the next look, and the user sees why their own command failed.
-    if (issue !== undefined || since === undefined) throw error;
-    return async () => ({ problem: services.shell.secrets.mask(messageOf(error)) });
-  });
-  return services.store.write(async (tx) => {
-    if (await isRunning(tx, name)) return undefined;
-    if (since) await tx.schedules.updateAll({ automation: name }, { since });
-    if (await tx.automationRuns.count({ automation: name, occasion: key })) return undefined;
-    const nothing = { conversationId: null, requestId: null, problem: null, base: null };
-    return tx.automationRuns.add({
-      id: newId(),
-      automation: name,
-      occasion: key,
-      startedAt: Date.now(),
-      ...nothing,
-      ...(await start(tx)),
-    });
-  });
-}
-
-/** The oldest labelled issue that nobody has taken up. */
-async function nextIssue(
-  services: Services,
-  name: string,
-  { project, label = '' }: AutomationConfig,
-): Promise<Occasion | undefined> {
-  const { read } = services.store;
-  const location = locate(services, project);
-  const { forge } = await connect(services.forges, repositoryAt(services, location));
-  for (const issue of await forge.labelled(label)) {
-    const key = `issue ${issue}`;
-    const isTaken =
-      (await read.automationRuns.count({ automation: name, occasion: key })) +
-      (await read.branches.count({ checkout: location.checkout, issue }));
-    if (!isTaken) return { key, label: `${issue}`, issue };
-  }
-  return undefined;
-}
-
-/** Runs it now, paused or not. Its request is stored, and has yet to be seen through. */
-export async function startAutomation(services: Services, name: string): Promise<AutomationRun> {
-  const config = configOf(services, name);
-  const isBusy = await isRunning(services.store.read, name);
-  const occasion = config.label
-    ? await nextIssue(services, name, config)
-    : { key: `manual ${newId()}`, label: stamp(Date.now()) };
-  if (!occasion) throw new CadreError('conflict', `No issue labelled ${config.label} is waiting.`);
-  const run = !isBusy && (await begin(services, name, config, occasion));
-  if (run) return run;
-  throw new CadreError('conflict', `The last run of ${name} has not ended. Answer it or stop it first.`);
-}
 
 function termsOf({ schedule, timezone, enabled }: AutomationConfig): string {
   return JSON.stringify([schedule, timezone, enabled]);
 }
 
 /** In the past if a slot has been missed, or waits for the last run. */
-export async function nextRunOf(services: Services, name: string, now = Date.now()): Promise<number | undefined> {
-  const config = configOf(services, name);
-  const known = await services.store.read.schedules.last({ automation: name, terms: termsOf(config) });
-  return config.enabled && config.schedule ? nextSlot(config, known?.since ?? now) : undefined;
+export async function nextRunOf(
+  records: Records,
+  automation: string,
+  config: AutomationConfig,
+): Promise<number | undefined> {
+  const known = await records.schedules.last({ automation, terms: termsOf(config) });
+  return config.enabled ? nextSlot(config, known?.since ?? Date.now()) : undefined;
+}
+
+/**
+ * A slot is used up together with its run, or with the record of why that could not start.
+ * One that is about something on the forge stays due until nothing more is waiting there.
+ */
+async function runSlot(
+  services: Services,
+  automation: string,
+  slot: number,
+  now: number,
+): Promise<AutomationRun | undefined> {
+  const { store, settingsFiles, shell } = services;
+  const own = { key: `slot ${new Date(slot).toISOString()}`, label: stamp(slot) };
+  const useUp = (start?: Start): Promise<AutomationRun | undefined> =>
+    store.write(async (tx) => {
+      if (await isRunning(tx, automation)) return undefined;
+      await tx.schedules.updateAll({ automation }, { since: now });
+      return start && record(tx, automation, own.key, start);
+    });
+  try {
+    const config = settingsFiles.automations().runnable(automation);
+    if (!config.enabled) return undefined;
+    if (!config.about) return await useUp(await prepare(services, automation, config, own));
+    const occasion = await waitingOnForge(services, automation, config);
+    return await (occasion ? begin(services, automation, config, occasion) : useUp());
+  } catch (error) {
+    if (codeOf(error) === 'internal') services.logError('starting an automation', error);
+    return useUp(async () => ({ problem: shell.secrets.mask(messageOf(error)) }));
+  }
 }
 
 /** Starts the scheduled automations that are due. A schedule that is new, changed or no longer paused counts from now. */
@@ -187,11 +73,7 @@ export async function tick(services: Services, now: number): Promise<AutomationR
       ));
     const slot = await nextSlot(config, schedule.since);
     if (!slot || slot > now || (await isRunning(store.read, name))) continue;
-    const run = await begin(services, name, config, {
-      key: `slot ${new Date(slot).toISOString()}`,
-      label: stamp(slot),
-      since: now,
-    });
+    const run = await runSlot(services, name, slot, now);
     if (run) started.push(run);
   }
   return started;
@@ -233,7 +115,7 @@ export class AutomationRunner {
     for (const [name, config] of Object.entries(services.homeSettings().config.automations)) {
       if (!config.label || !config.enabled || (await isRunning(services.store.read, name))) continue;
       try {
-        const occasion = await nextIssue(services, name, config);
+        const occasion = await waitingOnForge(services, name, config);
         if (occasion) await begin(services, name, config, occasion);
         this.problems.delete(name);
       } catch (error) {

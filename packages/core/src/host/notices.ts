@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Notice as Outgoing, sendNotice } from '@cadre/notices';
 import {
+  type AutomationRun,
   type Config,
   messageOf,
   type NotifyConfig,
@@ -60,12 +62,17 @@ async function isUsersOwnAct(tx: Records, { id: requestId }: Request): Promise<b
   return order !== undefined && order.input.kind === 'change' && order.input.order.action !== 'retry';
 }
 
+/** A schedule of every few minutes would otherwise say the same all night. */
+async function isNewProblem(tx: Records, { automation, problem }: AutomationRun): Promise<boolean> {
+  return problem !== null && (await tx.automationRuns.latest({ automation }, 2))[1]?.problem !== problem;
+}
+
 async function newsIn(tx: Records, event: StoredEvent): Promise<News | undefined> {
   const { type, data } = event;
   if (type === 'approval' && data.status === 'pending')
     return about(tx, data.requestId, ASKS[data.question.kind], true);
   if (type === 'request' && data.settled && data.title && !(await isUsersOwnAct(tx, data))) return ofEnding(tx, data);
-  if (type === 'automation' && data.problem)
+  if (type === 'automation' && (await isNewProblem(tx, data)))
     return { title: `${data.automation} could not start`, link: '/automations', needsYou: true };
   if (type !== 'pull-request') return undefined;
   return {
@@ -107,6 +114,12 @@ export class Notices {
     void sending.then(() => this.#sending.delete(sending));
   }
 
+  async test(service: NotifyConfig, signal: AbortSignal): Promise<void> {
+    const { publicUrl = this.address } = this.#services().checkedSettingsAt().config;
+    const notice = { title: 'Notices from Cadre arrive here', url: `${publicUrl}/`, needsYou: false };
+    await sendNotice(service, notice, signal);
+  }
+
   async close(): Promise<void> {
     if (this.#sending.size > 0)
       await Promise.race([Promise.all(this.#sending), sleep(LINGER_MS, undefined, { ref: false })]);
@@ -132,14 +145,13 @@ export class Notices {
     });
     const notices = taken.map(({ title, link, needsYou }) => ({
       title: shell.secrets.mask(title),
-      url: link.startsWith('/') ? publicUrl.replace(/\/$/, '') + link : link,
+      url: link.startsWith('/') ? publicUrl + link : link,
       needsYou,
     }));
     await Promise.all(notify.flatMap((service) => notices.map((notice) => this.#send(service, notice))));
   }
 
-  async #send(service: NotifyConfig, notice: { title: string; url: string; needsYou: boolean }): Promise<void> {
-    const { sendNotice } = await import('@cadre/notices');
+  async #send(service: NotifyConfig, notice: Outgoing): Promise<void> {
     const { signal } = this.#stop;
     await sendNotice(service, notice, signal).catch(
       (error) => signal.aborted || this.#services().warn(`A notice was not sent. ${messageOf(error)}`),

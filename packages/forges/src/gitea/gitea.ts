@@ -77,7 +77,7 @@ export class Gitea extends Client {
     return (await this.api.get(`/branches/${pathOf(branch)}`, Branch, purpose)).commit.id;
   }
 
-  protected listOpenPulls(_branch: string, purpose: Purpose): Promise<Pull[]> {
+  protected listOpenPulls(_branch: string | undefined, purpose: Purpose): Promise<Pull[]> {
     return this.api.list('/pulls?state=open', z.array(PullAnswer), purpose, PAGING);
   }
 

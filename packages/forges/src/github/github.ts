@@ -58,9 +58,9 @@ export class GitHub extends Client {
     return (await this.api.get(`/git/ref/heads/${pathOf(branch)}`, Ref, purpose)).object.sha;
   }
 
-  protected listOpenPulls(branch: string, purpose: Purpose): Promise<Pull[]> {
-    const head = encodeURIComponent(`${this.api.owner}:${branch}`);
-    return this.api.list(`/pulls?state=open&head=${head}`, z.array(PullAnswer), purpose, PAGING);
+  protected listOpenPulls(branch: string | undefined, purpose: Purpose): Promise<Pull[]> {
+    const filter = branch ? `&head=${encodeURIComponent(`${this.api.repository.split('/')[0]}:${branch}`)}` : '';
+    return this.api.list(`/pulls?state=open${filter}`, z.array(PullAnswer), purpose, PAGING);
   }
 
   protected listComments(number: number, purpose: Purpose): Promise<z.output<typeof Comment>[]> {

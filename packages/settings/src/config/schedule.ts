@@ -5,6 +5,9 @@ import type * as Croner from 'croner';
 const require = createRequire(import.meta.url);
 
 const FORM = 'must be five fields (minute, hour, day of the month, month, day of the week), such as "0 3 * * *".';
+export const ZONE = 'must be the name of a time zone, such as Europe/Berlin.';
+
+type Timing = Pick<AutomationConfig, 'schedule' | 'timezone'>;
 
 /** The config is read synchronously, and only one that has a schedule should pay for the library. */
 function slotAfter(schedule: string, timezone: string | undefined, after: number): number | undefined {
@@ -13,7 +16,7 @@ function slotAfter(schedule: string, timezone: string | undefined, after: number
 }
 
 /** The first time after `after` at which the automation is due. One with a label has none. */
-export async function nextSlot({ schedule, timezone }: AutomationConfig, after: number): Promise<number | undefined> {
+export async function nextSlot({ schedule, timezone }: Timing, after: number): Promise<number | undefined> {
   return schedule === undefined ? undefined : slotAfter(schedule, timezone, after);
 }
 
@@ -33,4 +36,11 @@ export function isTimeZone(timeZone: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** For a form, which has no file and line yet. */
+export function timingProblem({ schedule = '', timezone }: Timing): string | undefined {
+  const problem = scheduleProblem(schedule.trim());
+  if (problem) return `The schedule ${problem}`;
+  return timezone === undefined || isTimeZone(timezone) ? undefined : `The time zone ${ZONE}`;
 }

@@ -1,26 +1,73 @@
-import { type AutomationConfig, CadreError } from '@cadre/protocol';
+import { type AutomationConfig, type AutomationEdit, CadreError } from '@cadre/protocol';
+import { projectFolder, type Surroundings } from '../config/automations.ts';
 import type { HomeConfig } from '../config/home-config.ts';
+import { homeConfigSchema } from '../config/schema.ts';
 import { quote, suggest } from '../files/nearest.ts';
 import { Sources } from '../files/sources.ts';
-import { labelOf } from '../files/validate.ts';
+import { labelOf, type Path } from '../files/validate.ts';
+import { parseYaml } from '../files/yaml.ts';
+import { PRIVATE } from './config-edits.ts';
+import { YamlDraft } from './yaml-draft.ts';
 
-function writtenAutomation(name: string, { layer }: HomeConfig): AutomationConfig {
-  const { automations = {} } = layer.content;
-  const written = Object.hasOwn(automations, name) ? automations[name] : undefined;
-  if (written) return written;
-  const names = Object.keys(automations);
-  const cure = names.length > 0 ? suggest(name, names) : `Add one in the web app, or in ${layer.file}.`;
-  throw new CadreError('not-found', `There is no automation ${quote(name)}. ${cure}`);
-}
+/** The automations in the home's config, as it is now. */
+export class AutomationEntries {
+  /** As they are written, so that one whose variable is not set can be mended too. */
+  readonly written: Map<string, AutomationConfig>;
+  readonly #layer: HomeConfig['layer'];
+  readonly #surroundings: Surroundings;
 
-export function runnableAutomation(name: string, home: HomeConfig): AutomationConfig {
-  const written = writtenAutomation(name, home);
-  const automation = Object.hasOwn(home.config.automations, name) ? home.config.automations[name] : undefined;
-  if (automation && new Sources().kind(automation.project) === 'folder') return automation;
-  const path = ['automations', name, 'project'];
-  const project = automation?.project ?? written.project;
-  throw new CadreError(
-    'invalid-config',
-    `${home.layer.placeOf(path)}: ${labelOf(path)} names ${project}, which is not a folder.`,
-  );
+  constructor({ layer }: HomeConfig, surroundings: Surroundings) {
+    this.written = new Map(Object.entries(layer.content.automations ?? {}));
+    this.#layer = layer;
+    this.#surroundings = surroundings;
+  }
+
+  /** A project that is not there is refused with its line. */
+  runnable(name: string): AutomationConfig {
+    const written = this.#require(name);
+    return { ...written, project: this.#folderOf(name, written.project, 'invalid-config', this.#layer.placeOf) };
+  }
+
+  add(name: string, fields: AutomationEdit): void {
+    if (this.written.has(name))
+      throw new CadreError('conflict', `There is already an automation ${quote(name)}. Choose another name.`);
+    this.#save(name, { project: '', ...fields });
+  }
+
+  edit(name: string, fields: AutomationEdit): void {
+    this.#require(name);
+    this.#save(name, fields);
+  }
+
+  remove(name: string): void {
+    this.#require(name);
+    const draft = new YamlDraft(this.#layer.file);
+    draft.remove(['automations', name]);
+    draft.save(homeConfigSchema(), PRIVATE);
+  }
+
+  #require(name: string): AutomationConfig {
+    const written = this.written.get(name);
+    if (written) return written;
+    const names = [...this.written.keys()];
+    const cure = names.length > 0 ? suggest(name, names) : `Add one in the web app, or in ${this.#layer.file}.`;
+    throw new CadreError('not-found', `There is no automation ${quote(name)}. ${cure}`);
+  }
+
+  /** Only a project that is given is looked for, so that one which has gone can still be paused. */
+  #save(name: string, fields: AutomationEdit): void {
+    const draft = new YamlDraft(this.#layer.file);
+    draft.patch(['automations', name], fields);
+    draft.check(homeConfigSchema());
+    const placeOf = (path: Path): string => `${draft.file}:${parseYaml(draft.text()).lineOf(path)}`;
+    if (fields.project) this.#folderOf(name, fields.project.trim(), 'invalid-input', placeOf);
+    draft.save(homeConfigSchema(), PRIVATE);
+  }
+
+  #folderOf(name: string, project: string, code: CadreError['code'], placeOf: (path: Path) => string): string {
+    const folder = projectFolder(project, this.#surroundings);
+    if (folder && new Sources().kind(folder) === 'folder') return folder;
+    const path = ['automations', name, 'project'];
+    throw new CadreError(code, `${placeOf(path)}: ${labelOf(path)} names ${folder ?? project}, which is not a folder.`);
+  }
 }

@@ -132,6 +132,10 @@ export class Branches {
     return commitsSince(this.#git, [commit], others);
   }
 
+  workSince(commit: string, others: string[]): Promise<Work> {
+    return workSince(this.#git, commit, others);
+  }
+
   contains(commit: string, earlier: string): Promise<boolean> {
     return contains(this.#git, commit, earlier);
   }
