@@ -6,21 +6,22 @@ import { queryClient, type ReadRoute } from './queries.ts';
 const OVERVIEW = 'GET /conversations/:id/overview';
 const LIST = 'GET /conversations';
 const BRANCHES: ReadRoute[] = ['GET /branches', 'GET /branches/:id'];
+const AUTOMATIONS: ReadRoute[] = ['GET /automations', 'GET /automations/:id/runs'];
 const HALTS = 'GET /halts';
 const CHANGE = 'GET /changes/:id';
 
 const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   entry: [OVERVIEW],
   mail: [OVERVIEW],
-  conversation: [OVERVIEW, LIST, HALTS, 'GET /projects', 'GET /branches'],
-  request: [OVERVIEW, LIST, 'GET /usage', 'GET /tasks', HALTS, ...BRANCHES],
+  conversation: [OVERVIEW, LIST, HALTS, 'GET /projects', 'GET /branches', ...AUTOMATIONS],
+  request: [OVERVIEW, LIST, 'GET /usage', 'GET /tasks', HALTS, ...BRANCHES, ...AUTOMATIONS],
   run: [OVERVIEW, LIST, 'GET /branches'],
-  approval: [OVERVIEW, LIST, 'GET /approvals', ...BRANCHES],
+  approval: [OVERVIEW, LIST, 'GET /approvals', ...BRANCHES, ...AUTOMATIONS],
   change: [OVERVIEW, 'GET /changes', CHANGE, ...BRANCHES],
-  branch: [...BRANCHES, 'GET /branches/choices'],
+  branch: [...BRANCHES, 'GET /branches/choices', ...AUTOMATIONS],
   'pull-request': BRANCHES,
   contest: [OVERVIEW],
-  automation: [],
+  automation: AUTOMATIONS,
   gate: [OVERVIEW],
   task: [OVERVIEW, 'GET /tasks', HALTS],
   team: [OVERVIEW],
