@@ -1,8 +1,10 @@
 import type { Attachment } from '@cadre/protocol';
 import { useMutation } from '@tanstack/react-query';
-import { FileText } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { FileText, Paperclip, X } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
 import { sum } from '../lib/lists.ts';
+import { useStore } from '../lib/store.ts';
+import { IconButton } from '../ui/button.tsx';
 import { draftOf } from './draft.ts';
 
 const MOST_FILES = 20;
@@ -31,9 +33,9 @@ async function readAttachments(files: File[], beside: Attachment[]): Promise<Att
   return Promise.all(files.map(readAttachment));
 }
 
-/** Adds files to a conversation's draft. */
-export function useAttach(conversationId: string): (files: File[]) => void {
-  const { attachments } = draftOf(conversationId);
+/** Adds files to a draft. */
+export function useAttach(draftId: string): (files: File[]) => void {
+  const { attachments } = draftOf(draftId);
   return useMutation({
     mutationFn: (files: File[]) => readAttachments(files, attachments.get()),
     onSuccess: (added) => attachments.set([...attachments.get(), ...added]),
@@ -54,5 +56,45 @@ export function AttachmentPreview({ attachment, className }: { attachment: Attac
       <FileText className="text-muted" />
       <span className="truncate">{name}</span>
     </span>
+  );
+}
+
+export function Attached({ draftId }: { draftId: string }): ReactNode {
+  const draft = draftOf(draftId);
+  const attachments = useStore(draft.attachments);
+  return (
+    <div className="flex flex-wrap gap-2 px-3 pt-3 empty:hidden">
+      {attachments.map((attachment, position) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: pasted images all have the same name
+        <div key={position} className="flex items-start">
+          <AttachmentPreview attachment={attachment} className="h-14" />
+          <IconButton
+            label={`Remove ${attachment.name}`}
+            icon={X}
+            onClick={() => draft.attachments.set(attachments.toSpliced(position, 1))}
+          />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function AttachButton({ draftId }: { draftId: string }): ReactNode {
+  const picker = useRef<HTMLInputElement>(null);
+  const attach = useAttach(draftId);
+  return (
+    <>
+      <IconButton label="Attach files" icon={Paperclip} onClick={() => picker.current?.click()} />
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          attach([...(target.files ?? [])]);
+          target.value = '';
+        }}
+      />
+    </>
   );
 }

@@ -4,7 +4,6 @@ import { type MouseEvent, type ReactNode, useEffect } from 'react';
 import { useStickToBottom } from 'use-stick-to-bottom';
 import { IconButton } from '../ui/button.tsx';
 import { isRoot } from '../work/family.ts';
-import { useAttach } from './attachments.tsx';
 import { Composer } from './composer.tsx';
 import { DropZone } from './drop-zone.tsx';
 import { ProjectNotices } from './project-notices.tsx';
@@ -22,14 +21,13 @@ export function Chat({ conversation, isPane = false }: { conversation: Conversat
     if (scrollRef.current) observer.observe(scrollRef.current);
     return () => observer.disconnect();
   }, [scrollRef, scrollToBottom]);
-  const attach = useAttach(conversation.id);
   // What the user unfolds should be read from its top, not followed to its end.
   const holdStill = ({ target }: MouseEvent): void => {
     if ((target as Element).closest('[aria-expanded=false]')) stopScroll();
   };
   const column = `mx-auto w-full max-w-3xl ${isPane ? 'px-3' : 'px-3 md:px-6'}`;
   return (
-    <DropZone className="@container flex min-h-0 min-w-0 flex-1 flex-col" onFiles={attach}>
+    <DropZone className="@container flex min-h-0 min-w-0 flex-1 flex-col" draftId={conversation.id}>
       <div
         ref={scrollRef}
         tabIndex={0}

@@ -1,7 +1,7 @@
 import type { Conversation } from '@cadre/protocol';
 import { useMutation } from '@tanstack/react-query';
-import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
-import { type ReactNode, useId, useRef, useState, useSyncExternalStore } from 'react';
+import { ArrowUp, Square } from 'lucide-react';
+import { type ReactNode, useId, useState, useSyncExternalStore } from 'react';
 import { useAction } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
@@ -11,31 +11,12 @@ import { CHECKOUT, type Target } from '../target/target.ts';
 import { TargetPicker } from '../target/target-picker.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { isRoot } from '../work/family.ts';
-import { AttachmentPreview, useAttach } from './attachments.tsx';
+import { AttachButton, Attached } from './attachments.tsx';
 import { Controls } from './controls.tsx';
-import { type Draft, draftOf } from './draft.ts';
+import { draftOf } from './draft.ts';
 import { MessageInput } from './message-input.tsx';
 import { sendDraft } from './send.ts';
 import { describeStop } from './stop.ts';
-
-function Attached({ draft }: { draft: Draft }): ReactNode {
-  const attachments = useStore(draft.attachments);
-  return (
-    <div className="flex flex-wrap gap-2 px-3 pt-3 empty:hidden">
-      {attachments.map((attachment, position) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: pasted images all have the same name
-        <div key={position} className="flex items-start">
-          <AttachmentPreview attachment={attachment} className="h-14" />
-          <IconButton
-            label={`Remove ${attachment.name}`}
-            icon={X}
-            onClick={() => draft.attachments.set(attachments.toSpliced(position, 1))}
-          />
-        </div>
-      ))}
-    </div>
-  );
-}
 
 interface TargetChoiceProps {
   conversation: Conversation;
@@ -65,8 +46,6 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
   const hasText = useSyncExternalStore(draft.text.subscribe, () => /\S/.test(draft.text.get()));
   const canSend = useStore(draft.attachments).length > 0 || hasText;
   const [skipGate, setSkipGate] = useState(false);
-  const picker = useRef<HTMLInputElement>(null);
-  const attach = useAttach(id);
 
   const isBlank = useThread(id).entries.length === 0 && kind === 'chat' && !branch && !requestId;
   const [target, setTarget] = useKept(`target ${id}`, CHECKOUT);
@@ -92,11 +71,18 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
 
   return (
     <div className="relative rounded-xl border bg-card shadow-xs focus-within:border-accent/60">
-      <Attached draft={draft} />
-      <MessageInput conversation={conversation} takesFocus={!isPane} onSend={submit} onFiles={attach} />
+      <Attached draftId={id} />
+      <MessageInput
+        draftId={id}
+        cwd={conversation.project}
+        label={`Message ${nameOf(conversation)}`}
+        hasCommands={isRoot(conversation)}
+        takesFocus={!isPane}
+        onSend={submit}
+      />
       <div className="flex items-end gap-1.5 p-1.5">
         <div className="flex min-w-0 flex-1 items-center @max-lg:flex-wrap">
-          <IconButton label="Attach files" icon={Paperclip} onClick={() => picker.current?.click()} />
+          <AttachButton draftId={id} />
           {isRoot(conversation) && !isPane && (
             <Controls conversation={conversation} skipGate={skipGate} onSkipGate={setSkipGate} />
           )}
@@ -121,16 +107,6 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
         </p>
       )}
       {isBlank && <TargetChoice conversation={conversation} target={target} onChange={setTarget} />}
-      <input
-        ref={picker}
-        type="file"
-        multiple
-        hidden
-        onChange={({ target }) => {
-          attach([...(target.files ?? [])]);
-          target.value = '';
-        }}
-      />
     </div>
   );
 }

@@ -15,19 +15,20 @@ export interface Unsent {
 
 const drafts = new Map<string, Draft>();
 
-export function draftOf(conversationId: string): Draft {
-  const draft = drafts.get(conversationId) ?? {
-    text: createPreference<string>(`draft ${conversationId}`, ''),
-    planFirst: createPreference<'on' | 'off'>(`plan first ${conversationId}`, 'off'),
-    attachments: createLargePreference<Attachment>(`attachments ${conversationId}`),
+/** A conversation's draft has that conversation's id. */
+export function draftOf(draftId: string): Draft {
+  const draft = drafts.get(draftId) ?? {
+    text: createPreference<string>(`draft ${draftId}`, ''),
+    planFirst: createPreference<'on' | 'off'>(`plan first ${draftId}`, 'off'),
+    attachments: createLargePreference<Attachment>(`attachments ${draftId}`),
   };
-  drafts.set(conversationId, draft);
+  drafts.set(draftId, draft);
   return draft;
 }
 
 /** Empties the draft, and gives what it held. */
-export function takeDraft(conversationId: string): Unsent {
-  const { text, attachments } = draftOf(conversationId);
+export function takeDraft(draftId: string): Unsent {
+  const { text, attachments } = draftOf(draftId);
   const unsent = { text: text.get(), attachments: attachments.get() };
   text.set('');
   attachments.set([]);
@@ -35,8 +36,8 @@ export function takeDraft(conversationId: string): Unsent {
 }
 
 /** Puts a message before whatever is being written. */
-export function returnToDraft(conversationId: string, unsent: Unsent): void {
-  const { text, attachments } = draftOf(conversationId);
+export function returnToDraft(draftId: string, unsent: Unsent): void {
+  const { text, attachments } = draftOf(draftId);
   text.set([unsent.text, text.get()].filter(Boolean).join('\n'));
   attachments.set([...unsent.attachments, ...attachments.get()]);
 }

@@ -1,13 +1,15 @@
 import { Paperclip } from 'lucide-react';
 import { type DragEvent, type ReactNode, useState } from 'react';
+import { useAttach } from './attachments.tsx';
 
 interface DropZoneProps {
   className: string;
-  onFiles(files: File[]): void;
+  draftId: string;
   children: ReactNode;
 }
 
-export function DropZone({ className, onFiles, children }: DropZoneProps): ReactNode {
+export function DropZone({ className, draftId, children }: DropZoneProps): ReactNode {
+  const attach = useAttach(draftId);
   const [isOver, setOver] = useState(false);
 
   function hover(event: DragEvent): void {
@@ -20,7 +22,7 @@ export function DropZone({ className, onFiles, children }: DropZoneProps): React
     setOver(false);
     if (event.dataTransfer.files.length === 0) return;
     event.preventDefault();
-    onFiles([...event.dataTransfer.files]);
+    attach([...event.dataTransfer.files]);
   }
 
   return (

@@ -1,28 +1,32 @@
-import type { Conversation } from '@cadre/protocol';
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
-import { useNames } from '../api/workplace.ts';
 import { useStore } from '../lib/store.ts';
+import { useAttach } from './attachments.tsx';
 import { draftOf } from './draft.ts';
 import { useSuggestions } from './suggestions.tsx';
 
-export function inputIdOf(conversationId: string): string {
-  return `message-${conversationId}`;
+export function inputIdOf(draftId: string): string {
+  return `message-${draftId}`;
 }
 
 interface MessageInputProps {
-  conversation: Conversation;
+  draftId: string;
+  /** The project whose files `@` completes. */
+  cwd: string | undefined;
+  label: string;
+  placeholder?: string;
+  hasCommands?: boolean;
   takesFocus: boolean;
-  onSend(): void;
-  onFiles(files: File[]): void;
+  onSend(event: KeyboardEvent): void;
 }
 
-export function MessageInput({ conversation, takesFocus, onSend, onFiles }: MessageInputProps): ReactNode {
-  const draft = draftOf(conversation.id).text;
+export function MessageInput(props: MessageInputProps): ReactNode {
+  const { draftId, label, placeholder = label, takesFocus, onSend } = props;
+  const draft = draftOf(draftId).text;
+  const attach = useAttach(draftId);
   const text = useStore(draft);
   const field = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState(0);
-  const label = `Message ${useNames(conversation.project)(conversation)}`;
-  const suggestions = useSuggestions(conversation, text.slice(0, caret), (word, replacement) => {
+  const suggestions = useSuggestions(props, text.slice(0, caret), (word, replacement) => {
     field.current?.setRangeText(replacement, caret - word.length, caret, 'end');
     if (field.current) follow(field.current);
   });
@@ -37,7 +41,7 @@ export function MessageInput({ conversation, takesFocus, onSend, onFiles }: Mess
     if (suggestions.takeKey(event)) event.preventDefault();
     else if (event.key === 'Enter') {
       event.preventDefault();
-      onSend();
+      onSend(event);
     }
   }
 
@@ -46,7 +50,7 @@ export function MessageInput({ conversation, takesFocus, onSend, onFiles }: Mess
     // Office programs copy text together with a picture of it; the text is what was meant.
     if (files.length === 0 || types.includes('text/rtf')) return;
     event.preventDefault();
-    onFiles([...files]);
+    attach([...files]);
   }
 
   return (
@@ -54,11 +58,11 @@ export function MessageInput({ conversation, takesFocus, onSend, onFiles }: Mess
       {suggestions.list}
       <textarea
         ref={field}
-        id={inputIdOf(conversation.id)}
+        id={inputIdOf(draftId)}
         rows={1}
         aria-label={label}
         aria-activedescendant={suggestions.activeId}
-        placeholder={label}
+        placeholder={placeholder}
         // biome-ignore lint/a11y/noAutofocus: writing is what a chat is opened for
         autoFocus={takesFocus && matchMedia('(pointer: fine)').matches}
         className="block field-sizing-content max-h-[40dvh] min-h-11 w-full resize-none px-3.5 pt-3 text-base outline-none pointer-coarse:text-[1rem]"

@@ -1,7 +1,5 @@
-import type { Conversation } from '@cadre/protocol';
 import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import { useApi } from '../api/queries.ts';
-import { isRoot } from '../work/family.ts';
 
 interface Suggestion {
   text: string;
@@ -21,16 +19,21 @@ interface Suggestions {
   takeKey(event: KeyboardEvent): boolean;
 }
 
-function useMatches(conversation: Conversation, word: string): Suggestion[] {
-  const query = { cwd: conversation.project, q: word.slice(1, 500), limit: 8 };
-  const files = useApi('GET /project/files', word.startsWith('@') ? { query } : null).data?.files ?? [];
+interface Scope {
+  cwd: string | undefined;
+  hasCommands?: boolean;
+}
+
+function useMatches({ cwd, hasCommands }: Scope, word: string): Suggestion[] {
+  const input = cwd && word.startsWith('@') ? { query: { cwd, q: word.slice(1, 500), limit: 8 } } : null;
+  const files = useApi('GET /project/files', input).data?.files ?? [];
   if (!word.startsWith('/')) return files.map((file) => ({ text: `@${file}` }));
-  return isRoot(conversation) ? COMMANDS.filter(({ text }) => text.startsWith(word) && text !== word) : [];
+  return hasCommands ? COMMANDS.filter(({ text }) => text.startsWith(word) && text !== word) : [];
 }
 
 /** Completes the `/command` or `@file` that ends `typed`, the text before the caret. */
 export function useSuggestions(
-  conversation: Conversation,
+  scope: Scope,
   typed: string,
   complete: (word: string, replacement: string) => void,
 ): Suggestions {
@@ -38,7 +41,7 @@ export function useSuggestions(
   const word = /^\/\w*$|(?<=^|\s)@\S*$/.exec(typed.slice(-600))?.[0] ?? '';
   const [choice, setChoice] = useState({ word, index: 0, isDismissed: false });
   const current = choice.word === word ? choice : { word, index: 0, isDismissed: false };
-  const matches = useMatches(conversation, current.isDismissed ? '' : word);
+  const matches = useMatches(scope, current.isDismissed ? '' : word);
   const active = matches[current.index];
   if (!active) return { list: null, activeId: undefined, takeKey: () => false };
 
