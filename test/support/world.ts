@@ -95,7 +95,8 @@ export class World {
 
   configure(sections: WorldOptions['config'] = {}) {
     const config: Record<string, object | undefined> = usualConfig(this.model.url);
-    for (const [name, section] of Object.entries(sections)) config[name] = section && { ...config[name], ...section };
+    for (const [name, section] of Object.entries(sections))
+      config[name] = Array.isArray(section) ? section : section && { ...config[name], ...section };
     this.put(
       join(this.home, 'config.yaml'),
       stringify(config, { aliasDuplicateObjects: false }).replaceAll('$ROOT', this.root),

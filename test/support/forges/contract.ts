@@ -28,6 +28,7 @@ export function describeContract(open: () => Promise<TestForge>) {
     await server.close(1);
     const [pull, ...same] = await Promise.all([forge.openPull(NEW_PULL), forge.openPull(NEW_PULL)]);
     same.push(await (await clientOf(server)).openPull(NEW_PULL));
+    expect((await forge.openPulls()).map(({ number }) => number)).toEqual([pull.number]);
     const [, seen, ...more] = await server.pulls();
     const head = { branch: NEW_PULL.head, commit, isFork: false };
     expect(pull).toEqual({

@@ -12,7 +12,14 @@ type Timing = Pick<AutomationConfig, 'schedule' | 'timezone'>;
 /** The config is read synchronously, and only one that has a schedule should pay for the library. */
 function slotAfter(schedule: string, timezone: string | undefined, after: number): number | undefined {
   const { Cron } = require('croner') as typeof Croner;
-  return new Cron(schedule, { timezone }).nextRun(new Date(after))?.getTime();
+  const [minutes, hours = '', ...days] = schedule.trim().split(/\s+/);
+  // The library takes a list of hours for an interval, which a change of the clocks would skip or double.
+  const slots = hours
+    .split(',')
+    .flatMap(
+      (hour) => new Cron([minutes, hour, ...days].join(' '), { timezone }).nextRun(new Date(after))?.getTime() ?? [],
+    );
+  return slots.length > 0 ? Math.min(...slots) : undefined;
 }
 
 /** The first time after `after` at which the automation is due. One with a label has none. */
