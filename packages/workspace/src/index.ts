@@ -20,5 +20,6 @@ export { LandingQueue } from './queue/landing-queue.ts';
 export type { GateEvent, Landing, Piece, Verdict } from './queue/piece.ts';
 export { Repository, type RepositoryOptions } from './repository.ts';
 export { fetchPage, isHostAllowed } from './web/index.ts';
+export { laterEdits } from './working-tree/undo.ts';
 export type { Setup } from './worktrees/installer.ts';
 export { bearsOnInstall, type Worktree } from './worktrees/worktree.ts';

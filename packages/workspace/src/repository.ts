@@ -140,6 +140,15 @@ export class Repository {
     return rebase(this.#git, work, onto);
   }
 
+  /** Whether the checkout still has work that landed there, if perhaps edited since. */
+  async stillHas(work: Work): Promise<boolean> {
+    const undone = await this.rebase(
+      { base: work.tree, tree: work.base },
+      await this.snapshot(await this.changedFiles(work)),
+    );
+    return undone.tree !== undone.base || undone.conflicts !== undefined;
+  }
+
   /** What the work deletes or newly skips of the project's tests, in sentences. */
   async lostTests(work: Work): Promise<string[]> {
     return (await import('./gate/lost-tests.ts')).lostTests(await versionsOf(this.checkout, work));

@@ -5,7 +5,7 @@ import { scratch } from '../requests/scratch.test-support.ts';
 import { workToGoOnFrom } from './beginning.ts';
 import { changeInWorktree, dropChange, move, openChange, reserve } from './change.ts';
 import { recordLanded } from './landed.ts';
-import { endOrders } from './orders.ts';
+import { endOrders } from './orders/carry-out.ts';
 import { redReason } from './wording.ts';
 
 const WORK = { base: 'before', tree: 'after' };

@@ -2,8 +2,8 @@ import type { Forges } from '@cadre/forges';
 import { type Branch, CadreError, type Change, type Work } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Remote } from '@cadre/workspace';
-import { move, openChange } from '../changes/change.ts';
-import { refusalIn, submitForUser } from '../changes/orders.ts';
+import { amend, move, openChange } from '../changes/change.ts';
+import { refusalIn, submitForUser } from '../changes/orders/submit.ts';
 import type { Targets } from '../changes/targets.ts';
 import { conflictFeedback, gateOutput, redFeedback } from '../changes/wording.ts';
 import { type Actor, addressOf, type Commit } from '../requests/actor.ts';
@@ -43,19 +43,32 @@ async function changeFor(
   });
 }
 
+/** A merge that was held gives way to a new try. It stays pinned for a time, as all discarded work does. */
+async function dropEarlier({ store, targets, branch: { project, name } }: BranchJob, title: string): Promise<void> {
+  for (const { id, work, merges, progress } of await store.read.changes.all({
+    project,
+    branch: name,
+    title,
+    status: 'held',
+    order: null,
+  })) {
+    if (!work || !merges || progress) continue;
+    const pinned = await targets.repository.pin('landed', id, work);
+    await store.write((tx) =>
+      move(tx, id, 'discard', { work: pinned.work, ref: null, reason: 'The merge was begun anew.' }),
+    );
+  }
+}
+
 /** Brings a commit into the branch, through the gate. `source` is what the user calls it. */
 export async function merge(job: BranchJob, commit: string, source: string): Promise<Unfinished | undefined> {
   const { targets, branch } = job;
   const { branches } = targets.repository;
   const { id: tip } = await targets.branch(branch.name).tip();
   if (await branches.contains(tip, commit)) return undefined;
-  const change = await changeFor(
-    job,
-    branch.name,
-    commit,
-    await branches.incoming(commit, [tip]),
-    `Merge ${source} into ${branch.name}`,
-  );
+  const title = `Merge ${source} into ${branch.name}`;
+  await dropEarlier(job, title);
+  const change = await changeFor(job, branch.name, commit, await branches.incoming(commit, [tip]), title);
   const verdict = await submitForUser(job, targets, change);
   if (verdict.kind === 'landed' || verdict.kind === 'green') return undefined;
   const { reason, gate } = refusalIn(verdict);
@@ -135,19 +148,20 @@ export async function apply(job: BranchJob): Promise<string> {
   const { branches } = repository;
   const { id: tip } = await targets.branch(name).tip();
   const bases = await branches.tipsOf(base);
-  const whole = await branches.incoming(tip, bases.length > 0 ? bases : ['HEAD']);
-  const merged = await repository.rebase(whole, await repository.snapshot(await repository.changedFiles(whole)));
   const title = `Apply ${name}`;
+  // After an earlier time, only what the branch has done since is new, and that includes what it has taken back.
+  const last = await store.read.changes.last({ project, branch: null, status: 'landed', title });
+  const applied = last?.work && (await repository.stillHas(last.work)) && last.merges;
+  const work = await branches.incoming(tip, applied ? [applied] : bases.length > 0 ? bases : ['HEAD']);
+  const merged = await repository.rebase(work, await repository.snapshot(await repository.changedFiles(work)));
   const isBegun = (await store.read.changes.count({ runId: job.id })) > 0;
   if (merged.tree === merged.base && !merged.conflicts && !isBegun) return 'The checkout has all of its work already.';
-  // What was applied before conflicts with its own later versions.
-  const earlier =
-    merged.conflicts && (await store.read.changes.last({ project, branch: null, status: 'landed', title }))?.merges;
-  const change = await changeFor(job, null, tip, earlier ? await branches.incoming(tip, [earlier]) : whole, title);
+  const change = await changeFor(job, null, tip, work, title);
   const verdict = change.status === 'landed' ? undefined : await submitForUser(job, targets, change);
   if (!verdict || verdict.kind === 'landed' || verdict.kind === 'green')
     return 'Its work is in the checkout, uncommitted.';
   const { reason, gate } = refusalIn(verdict);
+  await store.write((tx) => amend(tx, change.id, { reason, gate }));
   throw new CadreError(
     'conflict',
     `It was not applied to the checkout. ${reason}${gate ? `\n\n${gateOutput(gate, 2000)}` : ''}`,

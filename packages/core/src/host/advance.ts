@@ -1,7 +1,7 @@
 import type { Conversation, StoredEvent, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { hasEditsUnderWay } from '../changes/change.ts';
-import { endOrders } from '../changes/orders.ts';
+import { endOrders } from '../changes/orders/carry-out.ts';
 import { queuePublishing } from '../forge/publish.ts';
 import { queueTidying } from '../forge/upkeep.ts';
 import { LIVE_TEAM, OPEN_RUN } from '../requests/states.ts';

@@ -2,7 +2,7 @@ import { codeOf, messageOf, type StoredEvent } from '@cadre/protocol';
 import type { Job } from '@cadre/store';
 import { headline } from '../base/text.ts';
 import { installInCheckout } from '../changes/install.ts';
-import { carryOut } from '../changes/orders.ts';
+import { carryOut } from '../changes/orders/carry-out.ts';
 import { doBranchTask } from '../forge/follow-up.ts';
 import { type Actor, addressOf, type Commit, Stopped } from '../requests/actor.ts';
 import { haltForBudget } from '../requests/budget.ts';

@@ -4,13 +4,11 @@ import { CadreError, type Work } from '@cadre/protocol';
 import PQueue from 'p-queue';
 import { isAmong } from '../disk/encoding.ts';
 import { readRecord, writeRecord } from '../disk/entries.ts';
-import { conflictedFiles, rebase } from '../git/merge.ts';
 import { type Commit, differences, withEntries } from '../git/trees.ts';
 import { type Piece, type QueueTarget, receiptOf } from '../queue/piece.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
-import { laterEdits } from '../working-tree/undo.ts';
 import { commitOn, type Draft } from './commits.ts';
-import { commitAt, contains, submodulesIn } from './history.ts';
+import { commitAt, commitsSince, contains, submodulesIn } from './history.ts';
 import { moveBranch } from './move.ts';
 
 interface Receipt {
@@ -77,20 +75,21 @@ export class BranchTarget implements QueueTarget {
     return this.#receipt(receiptOf(piece))?.commit;
   }
 
-  /** Takes the work of one of its commits back, in a new commit. */
-  revert(commit: string, work: Work, message: string): Promise<void> {
-    const { git } = this.#checkout;
+  /** Commits `undone`, which takes one of its commits back. It must still be at `undone.base`. */
+  revert(commit: string, undone: Work): Promise<void> {
     return this.turns.add(async () => {
       const receipt = `revert ${commit}`;
       if (this.#receipt(receipt)) return;
-      const tip = await this.tip();
-      const undone = await rebase(git, { base: work.tree, tree: work.base }, await this.#filesAt(tip));
-      if (undone.conflicts) throw laterEdits(conflictedFiles(undone));
       if (undone.tree === undone.base)
         throw new CadreError('conflict', `This work is not on ${this.name}, so nothing was undone.`);
+      const [reverted] = await commitsSince(this.#checkout.git, [commit], [`${commit}^`]);
+      const message = `Revert "${reverted?.subject}"\n\nThis reverts commit ${commit}.`;
+      const tip = await this.tip();
       // Without its receipt, the work can land again.
-      if (!(await this.#commit(tip, [{ receipt, work: undone, message }], [])))
-        throw new CadreError('conflict', `${this.name} has just moved. Try again.`);
+      const isDone =
+        (await this.#filesAt(tip)) === undone.base &&
+        (await this.#commit(tip, [{ receipt, work: undone, message }], []));
+      if (!isDone) throw new CadreError('conflict', `${this.name} has just moved. Try again.`);
     });
   }
 
