@@ -95,13 +95,13 @@ test('the templates for a red main branch and for reviews are told what the forg
   const run = async (id: string) =>
     server.settled((await server.api('POST /automations/:id/runs', { id })).conversationId);
 
-  await expect(run('mend-main')).rejects.toThrow('CI has no failure');
+  await expect(run('mend-main')).rejects.toThrow('CI has no new failure');
   forge.check(forge.commit('main', { 'a.txt': 'a' }), 'tests', { conclusion: 'failure', log: 'quince is missing' });
   const { branch } = await run('mend-main');
   expect(world.calls('lead')[0].text).toMatch(/CI fails on main.*<log>.*quince is missing.*Make these checks pass/s);
   expect(forge.files(branch)).toEqual(['README.md', 'a.txt', 'mended.txt']);
   forge.check(forge.commit('main', { 'a.txt': 'more' }), 'tests', { conclusion: 'failure' });
-  await expect(run('mend-main')).rejects.toThrow('CI has no failure');
+  await expect(run('mend-main')).rejects.toThrow('CI has no new failure');
 
   forge.commit('topic', { 'b.txt': 'pear\n' });
   await forge.openPull('kim', 'topic');

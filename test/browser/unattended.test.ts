@@ -54,7 +54,7 @@ test('by keyboard, notices are set up and tested, and an automation is made, run
   await page.getByRole('checkbox').press('Space');
   await page.reload();
   await template.press('Enter');
-  await see(dialog, /At 03:00, on day 29 .* \(Europe\/Berlin\)\. First: Feb 29/);
+  await see(dialog, /At 03:00, on day 29 .* \(Europe\/Berlin\)\. Next: Feb 29/);
   if (process.env.CADRE_SCREENSHOTS) await inspect(page, 'new-automation', 'Base branch');
   await save();
 

@@ -15,7 +15,7 @@ export function describeNext({ enabled, problem, nextRunAt }: AutomationSummary)
 }
 
 export function describeRun({ startedAt, status, branch, pullRequest, costUsd }: AutomationRunSummary): string {
-  const left = pullRequest ? describePullRequest(pullRequest) : (branch?.name ?? 'no changes');
+  const left = pullRequest ? describePullRequest(pullRequest) : (branch?.name ?? 'no branch');
   return `last ${moment(startedAt)}: ${status.replace('_', ' ')}, ${left}, $${costUsd.toFixed(2)}`;
 }
 

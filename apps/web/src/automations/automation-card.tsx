@@ -30,8 +30,11 @@ export function AutomationCard({ automation }: { automation: AutomationSummary }
     <section aria-label={id} className="card divide-y overflow-hidden">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2 py-3 pr-2 pl-3.5">
         <div className="min-w-0 flex-[1_1_16rem] wrap-anywhere">
-          <h2 className="font-medium">{id}</h2>
-          <p className="text-xs text-muted">{dotted(folderName(project), when, describeNext(automation))}</p>
+          <div className="flex flex-wrap items-baseline gap-x-2">
+            <h2 className="font-medium">{id}</h2>
+            <p className={`text-xs ${enabled ? 'text-muted' : 'text-warn'}`}>{describeNext(automation)}</p>
+          </div>
+          <p className="text-xs text-muted">{dotted(folderName(project), when)}</p>
         </div>
         <div className="flex items-center gap-1">
           <Switch

@@ -47,7 +47,7 @@ function Preview({ trigger }: { trigger: Trigger }): ReactNode {
   const { data } = useSearch('GET /automations/preview', { query });
   return (
     <p role="status" className="min-h-5 text-muted">
-      {data && ('problem' in data ? data.problem : `${data.when}. First: ${moment(data.nextRunAt)}, your time.`)}
+      {data && ('problem' in data ? data.problem : `${data.when}. Next: ${moment(data.nextRunAt)}, your time.`)}
     </p>
   );
 }
@@ -87,7 +87,7 @@ export function TriggerFields({
               required
               list="schedules"
               spellCheck={false}
-              hint="Minute, hour, day, month and weekday, as in cron"
+              hint="Cron: minute, hour, day, month, weekday"
               {...bound('schedule')}
             />
             <Input

@@ -19,7 +19,7 @@ export function SettingsScreen(): ReactNode {
   return (
     <>
       <Header title="Settings" />
-      <div className="border-b px-2 py-1.5 max-sm:[&_a]:px-1.5">
+      <div className="border-b px-2 py-1.5 max-sm:[&_a]:px-1.5 [&_nav]:flex-wrap">
         <Tabs label="Settings" tabs={SETTINGS.map(({ name, href }) => [name, href])} />
       </div>
       <Body>

@@ -10,6 +10,7 @@ import {
 } from '@cadre/protocol';
 import { nextSlot, timingProblem } from '@cadre/settings';
 import type { Records } from '@cadre/store';
+import { connect } from '../forge/connect.ts';
 import { startAutomation } from '../host/automation-runs.ts';
 import { AutomationRunner, nextRunOf } from '../host/automations.ts';
 import { locate } from '../host/locate.ts';
@@ -73,7 +74,7 @@ export class Automations {
         ...written,
         when: await inWords(written),
         nextRunAt: (await nextRunOf(store.read, name, written)) ?? null,
-        problem: this.#problemOf(name) ?? null,
+        problem: (await this.#problemOf(name)) ?? null,
         runCount: await store.read.automationRuns.count({ automation: name }),
         lastRun: (await this.history(name, 1))[0] ?? null,
       })),
@@ -115,17 +116,19 @@ export class Automations {
     return startAutomation(this.#services, name);
   }
 
-  #problemOf(name: string): string | undefined {
+  /** What can be known without asking the forge, so that it is not found out at three in the morning. */
+  async #problemOf(name: string): Promise<string | undefined> {
     const services = this.#services;
     try {
-      const { project, agent } = services.settingsFiles.automations().runnable(name);
+      const { project, agent, pr, label, about } = services.settingsFiles.automations().runnable(name);
       const location = locate(services, project);
       requireColleague(services.checkedSettingsAt(location), agent);
-      // A folder outside git refuses this.
-      void repositoryAt(services, location).branches;
+      const repository = repositoryAt(services, location);
+      // A folder outside git refuses either.
+      await (pr || label || about ? connect(services.forges, repository) : repository.branches.current());
       return this.#runner?.problems.get(name);
     } catch (error) {
-      if (error instanceof CadreError) return error.message;
+      if (error instanceof CadreError) return services.shell.secrets.mask(error.message);
       throw error;
     }
   }

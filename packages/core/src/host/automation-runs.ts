@@ -18,8 +18,8 @@ const UNATTENDED =
   'This is a standing order, and nobody is watching. Decide what you can. If nothing needs doing, change nothing and say so.';
 
 const NOTHING_WAITS = {
-  'failed-checks': 'CI has no failure that has not been taken up.',
-  'pull-requests': 'No open pull request has commits that have not been taken up.',
+  'failed-checks': 'CI has no new failure.',
+  'pull-requests': 'No open pull request has new commits.',
 };
 
 /** Gives a run's record its request, or why it has none. */

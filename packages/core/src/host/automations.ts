@@ -119,7 +119,9 @@ export class AutomationRunner {
         if (occasion) await begin(services, name, config, occasion);
         this.problems.delete(name);
       } catch (error) {
-        this.problems.set(name, services.shell.secrets.mask(messageOf(error)));
+        const problem = services.shell.secrets.mask(messageOf(error));
+        if (problem !== this.problems.get(name)) services.warn(`${name} cannot take up issues. ${problem}`);
+        this.problems.set(name, problem);
       }
     }
   }
