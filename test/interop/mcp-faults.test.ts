@@ -46,6 +46,7 @@ test('dead and slow servers each cost a note that says why, and leave no process
   };
   const world = await openWorld({
     config: { mcpServers },
+    env: { MCP_TIMEOUT: '5000' },
     script: { lead: [use('mcp__fragile__ping'), say('Done.')] },
   });
   const { status, runs } = await world.run();
@@ -56,9 +57,9 @@ test('dead and slow servers each cost a note that says why, and leave no process
       /cut: /,
       /locked: .*Sign in first/,
       /missing: .*no-such-mcp-server/,
-      /mute: .*10 s/,
-      /silent: .*10 s/,
-      /silentSse: .*10 s/,
+      /mute: .*5 s/,
+      /silent: .*5 s/,
+      /silentSse: .*5 s/,
     ].map((note) => expect.stringMatching(note)),
   );
   expect(world.calls('lead')[1]?.results).toEqual(['pong']);

@@ -61,9 +61,18 @@ export interface HookConfig {
   sandbox: boolean;
 }
 
+/** For a server that lets no client register itself. */
+interface McpOAuthConfig {
+  clientId?: string;
+  clientSecret?: string;
+  callbackPort?: number;
+  /** With spaces between them. */
+  scopes?: string;
+}
+
 export type McpServerConfig =
   | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
-  | { type: 'http' | 'sse'; url: string; headers: Record<string, string> };
+  | { type: 'http' | 'sse'; url: string; headers: Record<string, string>; oauth?: McpOAuthConfig };
 
 export interface ForgeConfig {
   type: 'github' | 'gitea';

@@ -8,6 +8,7 @@ export * from './config.ts';
 export * from './errors.ts';
 export * from './events.ts';
 export * from './facts.ts';
+export * from './mcp.ts';
 export * from './notes.ts';
 export * from './opinions.ts';
 export * from './records.ts';

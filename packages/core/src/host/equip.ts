@@ -75,7 +75,7 @@ export async function equip(
   const binding = await bind(host, actor, agent);
 
   if (settings.mistake) notes.add(`settings-invalid, so the last good ones apply: ${settings.mistake}`);
-  const toolset = await toolsetFor(services, conversation, settings, agent, notes);
+  const toolset = await toolsetFor(services, actor, settings, agent, notes);
   const bound = await recordBinding(actor, binding, notes);
   const kit = kitFor(host, actor, settings, binding, notes);
   const rebind = async (): Promise<Bound> => {

@@ -1,4 +1,5 @@
 import { Forges } from '@cadre/forges';
+import { McpServers } from '@cadre/mcp';
 import { Memory } from '@cadre/memory';
 import type { StoredEvent } from '@cadre/protocol';
 import { PRESETS, Providers } from '@cadre/providers';
@@ -6,7 +7,6 @@ import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
 import { type Records, Store, Unwritable } from '@cadre/store';
 import { Shell } from '@cadre/workspace';
 import { Meter } from '../requests/meter.ts';
-import { McpServers } from '../tools/mcp-servers.ts';
 import { TourModels } from '../tour/models.ts';
 import { isTour } from '../tour/settings.ts';
 import { keepBooks } from './advance.ts';
@@ -46,15 +46,16 @@ export async function openServices({ env, packageRoot, warn, logError }: Options
   store.subscribe(() => notices.flush());
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
   const forges = new Forges({ config: () => homeSettings().config.forges, env });
+  const mcp = new McpServers({ home, env, environment: () => shell.environment() });
   const secrets = (): string[] => [
     ...homeSettings().secrets,
     ...forges.secrets(),
+    ...mcp.secrets(),
     ...variables.flatMap((name) => env[name] || []),
   ];
   const shell = new Shell({ env, cadreHome: home, stateDir, keys: secrets });
   const models = new Providers({ config: () => homeSettings().config.providers, env, stateDir });
   const tourModels = new TourModels();
-  const mcp = new McpServers(() => shell.environment());
   const memory = new Memory({
     store,
     secrets: () => shell.secrets.values(),

@@ -31,12 +31,13 @@ export interface Prompt {
   size: number;
 }
 
-function projectSection({ instructions, skills: all }: Settings, { skills }: Toolset): string[] {
+function projectSection({ instructions, skills: all }: Settings, { skills, serverInstructions }: Toolset): string[] {
   const lines = skills.map(({ name, description }) => `- ${name}: ${description}`);
   if (skills.length < all.length) lines.push(`find_tools finds ${all.length - skills.length} more.`);
   return [
     instructions,
     lines.length > 0 ? `Skills; call load_skill before doing what one covers:\n${lines.join('\n')}` : '',
+    ...serverInstructions,
   ];
 }
 

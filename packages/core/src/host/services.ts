@@ -1,4 +1,5 @@
 import type { Forges } from '@cadre/forges';
+import type { McpServers } from '@cadre/mcp';
 import type { Memory } from '@cadre/memory';
 import type { Wait } from '@cadre/protocol';
 import type { Models } from '@cadre/providers';
@@ -14,7 +15,6 @@ import { Background } from '../requests/background.ts';
 import type { Address } from '../requests/mail.ts';
 import type { Meter } from '../requests/meter.ts';
 import type { Seat } from '../requests/seat.ts';
-import type { McpServers } from '../tools/mcp-servers.ts';
 import type { Streams } from './streams.ts';
 
 /** What one process shares among all its projects. */

@@ -1,3 +1,4 @@
+import type { Server } from '@cadre/mcp';
 import type { Agent, Conversation } from '@cadre/protocol';
 import type { ToolSpec } from '@cadre/providers';
 import type { Settings, Skill } from '@cadre/settings';
@@ -5,12 +6,14 @@ import { findBrowser } from '@cadre/workspace';
 import type { Tool } from '../agent/parts.ts';
 import { withinBudget } from '../base/text.ts';
 import { openPullRequest } from '../forge/tool.ts';
+import type { Actor } from '../requests/actor.ts';
 import { listedAgents } from '../requests/roster.ts';
 import { ROUTER_TOOLS } from '../router/tools.ts';
 import { TEAM_TOOLS } from '../team/tools.ts';
 import { BACKGROUND_TOOLS } from '../tools/background.ts';
 import { findTools, overBudget, USE_TOOL, useTool } from '../tools/catalogue.ts';
 import { equipped } from '../tools/clearance.ts';
+import { instructionsOf, servedBy } from '../tools/mcp.ts';
 import { MEMORY_TOOLS } from '../tools/memory.ts';
 import { canDelegate, covers, toolNamesFor } from '../tools/offer.ts';
 import { REACH_TOOLS } from '../tools/reach.ts';
@@ -31,23 +34,27 @@ export interface Toolset {
   /** Those in the prompt. */
   specs: ToolSpec[];
   skills: Skill[];
+  serverInstructions: string[];
   /** All that can be called. */
   equip(kit: Kit): Map<string, Tool>;
 }
 
-/** An MCP server is started only for an agent that may use it. One that fails costs a note. */
+/** An MCP server is started only for an agent that may use it. */
+function serversFor({ tools }: Agent, { config }: Settings, folder: string): Server[] {
+  return Object.entries(config.mcpServers)
+    .filter(
+      ([name]) => tools?.some((entry) => entry.startsWith(`mcp__${name}`) || covers(entry, `mcp__${name}`)) ?? true,
+    )
+    .map(([name, server]) => ({ name, config: server, folder }));
+}
+
 async function offeredTools(
   services: Services,
   conversation: Conversation,
   settings: Settings,
   agent: Agent,
-  notes: Set<string>,
+  served: ToolDefinition[],
 ): Promise<ToolDefinition[]> {
-  const wanted = Object.entries(settings.config.mcpServers).filter(
-    ([server]) =>
-      agent.tools?.some((entry) => entry.startsWith(`mcp__${server}`) || covers(entry, `mcp__${server}`)) ?? true,
-  );
-  const served = await services.mcp.toolsOf(wanted, conversation.project, (note) => notes.add(note));
   const all = new Map([...BUILT_IN, ...served].map((tool) => [tool.name, tool]));
   const names = toolNamesFor(agent, conversation, {
     mcp: served.map(({ name }) => name),
@@ -62,12 +69,15 @@ async function offeredTools(
 /** What does not fit the prompt is left to `find_tools`. */
 export async function toolsetFor(
   services: Services,
-  conversation: Conversation,
+  { conversation, signal }: Actor,
   settings: Settings,
   agent: Agent,
   notes: Set<string>,
 ): Promise<Toolset> {
-  const offered = await offeredTools(services, conversation, settings, agent, notes);
+  const servers = serversFor(agent, settings, conversation.project);
+  const served = await servedBy(services.mcp, servers, signal, (note) => notes.add(services.shell.secrets.mask(note)));
+  const servedTools = served.flatMap(({ tools }) => tools);
+  const offered = await offeredTools(services, conversation, settings, agent, servedTools);
   const deferred = overBudget(offered.filter(({ name }) => name.startsWith('mcp__')));
   const skills = withinBudget(settings.skills, ({ name, description }) => name + description);
   const others = canDelegate(offered.map(({ name }) => name))
@@ -80,6 +90,7 @@ export async function toolsetFor(
   return {
     specs: [...shown.map(({ spec }) => spec), ...(deferred.length > 0 ? [USE_TOOL] : [])],
     skills,
+    serverInstructions: instructionsOf(served, offered),
     equip(kit) {
       const entriesOf = (tools: ToolDefinition[]): [string, Tool][] =>
         tools.map((tool) => [tool.name, equipped(tool, kit)]);
