@@ -4,6 +4,7 @@ import { type ComponentProps, type ReactNode, useState } from 'react';
 import { classes } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { Button } from '../ui/button.tsx';
+import { Worded } from '../ui/feedback.tsx';
 import { labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
 import { type Card, useStanding } from './standing.ts';
 import { Dependencies } from './task-dialog.tsx';
@@ -32,7 +33,7 @@ export function CardTile({
             obstacle.kind === 'no-agent' ? 'text-muted' : 'text-warn',
           )}
         >
-          {obstacle.why}
+          <Worded text={obstacle.why} />
         </span>
       )}
       <span className="flex flex-wrap items-center gap-1.5 text-xs text-muted empty:hidden">

@@ -1,4 +1,4 @@
-import type { Halt, Overview, ResponseOf, Wait } from '@cadre/protocol';
+import type { Change, Halt, Overview, ResponseOf, Wait } from '@cadre/protocol';
 import { useApi } from '../api/queries.ts';
 import { useNames } from '../api/workplace.ts';
 import { inScreenWords } from '../lib/wording.ts';
@@ -6,7 +6,7 @@ import { explainHalt } from '../ui/halt-notice.tsx';
 import type { State } from '../ui/status.tsx';
 import { explainWait } from '../ui/wait-notice.tsx';
 import { awaitedBy } from '../work/dependencies.ts';
-import { stateOfTask, workerOn } from '../work/states.ts';
+import { explainHeld, heldWorkOf, stateOfTask, workerOn } from '../work/states.ts';
 
 export type Card = ResponseOf<'GET /tasks'>['tasks'][number];
 
@@ -14,6 +14,7 @@ export type Card = ResponseOf<'GET /tasks'>['tasks'][number];
 export type Obstacle = { why: string } & (
   | { kind: 'no-agent' | 'blocked' }
   | { kind: 'halt'; halt: Halt }
+  | { kind: 'held'; change: Change }
   | { kind: 'wait'; wait: Wait }
   | { kind: 'dependency'; other: Card }
 );
@@ -31,6 +32,8 @@ function troubleWith(card: Card): string | undefined {
 
 function obstacleTo(card: Card, cards: Card[], overview: Overview | undefined): Obstacle | undefined {
   if (card.halt) return { kind: 'halt', halt: card.halt, why: explainHalt(card.halt) };
+  const change = heldWorkOf(card, overview);
+  if (change) return { kind: 'held', change, why: explainHeld(change) };
   if (card.status === 'in_progress') {
     const wait = workerOn(card, overview)?.wait;
     if (wait) return { kind: 'wait', wait, why: explainWait(wait) };
@@ -54,7 +57,7 @@ interface Standing {
 
 export function useStanding(card: Card, cards: Card[]): Standing {
   const nameOf = useNames(card.project);
-  const overview = useAssignersOverview(card, card.status === 'in_progress');
+  const overview = useAssignersOverview(card, card.status === 'in_progress' || card.status === 'failed');
   return {
     state: stateOfTask(card, overview),
     owner: card.member ?? (card.agentId && nameOf(card.agentId)),

@@ -3,7 +3,6 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
 import { ApprovalCard } from '../approvals/approval-card.tsx';
-import { ChangeCard } from '../changes/change-card.tsx';
 import { inScreenWords } from '../lib/wording.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { Markdown } from '../ui/markdown.tsx';
@@ -12,7 +11,7 @@ import { dependenciesOf } from '../work/dependencies.ts';
 import { stateOfTask } from '../work/states.ts';
 import { CardActions } from './card-actions.tsx';
 import { CardEditor } from './card-form.tsx';
-import { type Card, useAssignersOverview, useStanding } from './standing.ts';
+import { type Card, useStanding } from './standing.ts';
 import { WayOn } from './way-on.tsx';
 
 export function Dependencies({ card, cards }: { card: Card; cards: Card[] }): ReactNode {
@@ -26,9 +25,7 @@ export function Dependencies({ card, cards }: { card: Card; cards: Card[] }): Re
 
 function Details({ card, cards, onOpen }: { card: Card; cards: Card[]; onOpen(other: Card): void }): ReactNode {
   const { state, owner, obstacle } = useStanding(card, cards);
-  const { id, conversationId, teamId, assignerId, title, brief, result, status } = card;
-  const held =
-    useAssignersOverview(card)?.changes.filter((change) => change.taskId === id && change.status === 'held') ?? [];
+  const { conversationId, teamId, assignerId, title, brief, result, status } = card;
   const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];
   return (
     <>
@@ -53,12 +50,9 @@ function Details({ card, cards, onOpen }: { card: Card; cards: Card[]; onOpen(ot
         .map((approval) => (
           <ApprovalCard key={approval.id} approval={approval} />
         ))}
-      {held.map((change) => (
-        <ChangeCard key={change.id} change={change} />
-      ))}
       {brief !== title && <Markdown text={brief} />}
       <Dependencies card={card} cards={cards} />
-      {result && !card.halt && (
+      {result && !obstacle && (
         <div className="rounded-lg border bg-panel p-3">
           <h3 className="mb-1 text-xs font-medium text-muted">Result</h3>
           <Markdown text={status === 'completed' ? result : inScreenWords(result)} />

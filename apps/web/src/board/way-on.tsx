@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
 import { useAgents } from '../api/workplace.ts';
+import { ChangeCard } from '../changes/change-card.tsx';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import { Form, Select } from '../ui/form.tsx';
@@ -49,6 +50,8 @@ export function WayOn({ card, obstacle, onOpen }: WayOnProps): ReactNode {
   switch (obstacle.kind) {
     case 'halt':
       return <HaltNotice halt={obstacle.halt} />;
+    case 'held':
+      return <ChangeCard change={obstacle.change} />;
     case 'wait':
       return <WaitNotice wait={obstacle.wait} />;
     case 'blocked':

@@ -8,10 +8,11 @@ import { describeCall } from '../chat/tool-words.ts';
 import { money } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Avatar } from '../ui/avatar.tsx';
+import { Worded } from '../ui/feedback.tsx';
 import { StateBadge } from '../ui/status.tsx';
 import { explainWait } from '../ui/wait-notice.tsx';
 import { isRoot, latestRun, runningCall, type Worker } from '../work/family.ts';
-import { stateOf, tellingTask } from '../work/states.ts';
+import { explainHeld, heldWorkOf, stateOf, tellingTask } from '../work/states.ts';
 
 const MAX_SUMMARY = 300;
 
@@ -28,6 +29,8 @@ function summaryOf(overview: Overview, worker: Worker): string {
   const run = latestRun(overview, worker.id);
   const task = tellingTask(overview, worker);
   const isPaused = stateOf(overview, worker) === 'over-budget';
+  const held = task && heldWorkOf(task, overview);
+  if (held) return explainHeld(held);
   if (task?.status === 'pending') return `Next: ${task.title}`;
   if (task?.status === 'in_progress') return task.blocked ?? task.title;
   if (run?.error && !isPaused) return inScreenWords(run.error.message);
@@ -53,7 +56,11 @@ export function MemberCard({ overview, worker }: { overview: Overview; worker: W
         <StateBadge state={stateOf(overview, worker)} />
       </div>
       <p className="line-clamp-2 wrap-anywhere">
-        {run && !run.endedAt ? <Activity worker={worker} /> : summaryOf(overview, worker).slice(0, MAX_SUMMARY)}
+        {run && !run.endedAt ? (
+          <Activity worker={worker} />
+        ) : (
+          <Worded text={summaryOf(overview, worker).slice(0, MAX_SUMMARY)} />
+        )}
       </p>
       <p className="mt-auto flex justify-between gap-2 text-xs text-muted">
         <span className="truncate">{run && describeModel(run)}</span>

@@ -1,4 +1,5 @@
-import type { Halt, Overview, Run, Task } from '@cadre/protocol';
+import type { Change, Halt, Overview, Run, Task } from '@cadre/protocol';
+import { inScreenWords } from '../lib/wording.ts';
 import { isBudgetHalt } from '../ui/halt-notice.tsx';
 import type { State } from '../ui/status.tsx';
 import { latestRun, type Worker } from './family.ts';
@@ -24,6 +25,16 @@ function stateAtWork({ state, wait }: Worker): State {
 
 export function workerOn(task: Task, overview: Overview | undefined): Worker | undefined {
   return overview?.conversations.find(({ id }) => id === task.conversationId);
+}
+
+/** The work whose being held has failed it. */
+export function heldWorkOf(task: Task, overview: Overview | undefined): Change | undefined {
+  if (task.status !== 'failed') return undefined;
+  return overview?.changes.findLast(({ taskId, status }) => taskId === task.id && status === 'held');
+}
+
+export function explainHeld({ reason }: Change): string {
+  return `Its work is held. ${inScreenWords(reason ?? '')}`;
 }
 
 /** Only the overview of its assigner tells of a budget, a question or a wait. */
@@ -53,8 +64,7 @@ export function stateOfRun(overview: Overview, run: Run | undefined): State {
 
 function stateByTask(task: Task, overview: Overview): State {
   const state = stateOfTask(task, overview);
-  if (state === 'failed')
-    return overview.changes.some(({ taskId, status }) => taskId === task.id && status === 'held') ? 'held' : state;
+  if (heldWorkOf(task, overview)) return 'held';
   if (state === 'cancelled') return 'interrupted';
   if (state === 'pending') return 'idle';
   return state === 'in_progress' ? 'running' : state;
