@@ -30,10 +30,11 @@ async function sitDown(seed: number) {
   const world = await openWorld(options);
   const cwd = world.project;
   const story: string[] = [];
+  world.put('../user/.gitconfig', '[user]\nname = Tester\nemail = tester@example.com\n');
   let server = await world.serve();
   let screens: Screens;
   await server.api('POST /conversations', { body: { agentId: 'lead', cwd, home: true } });
-  await server.api('POST /conversations', { body: { agentId: 'lead', cwd } });
+  await server.api('POST /conversations', { body: { agentId: 'lead', cwd, branch: seed % 2 ? 'topic' : undefined } });
   onTestFailed(() => console.log(`Seed ${seed}:\n${story.join('\n')}\n${JSON.stringify(screens)}`));
 
   const see = async () => {
