@@ -45,8 +45,7 @@ export async function start(cwd: string, draft: Draft, target: Target): Promise<
   const { source, agentId } = draft;
   const number = numberIn(draft);
   if (source === 'task') return `/c/${await startTask(cwd, draft, target)}`;
-  if (source === 'pull-request')
-    return `/branches/${await takeUp(cwd, agentId, number)}`;
+  if (source === 'pull-request') return `/branches/${await takeUp(cwd, agentId, number)}`;
   const { name, base, pr } = target;
   const body = { agentId, cwd, issue: number, branch: name.trim() || undefined, base: base || undefined, pr };
   return `/c/${(await call('POST /conversations', { body })).id}`;

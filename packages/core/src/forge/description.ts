@@ -42,7 +42,7 @@ export async function describePullRequest(
   const report = (await records.runs.last({ conversationId, status: 'completed' }))?.text ?? '';
   const story = [
     '## Asked',
-    ...(issue ? [`See #${issue}.`] : []),
+    ...(issue ? [`What #${issue} says.`] : []),
     ...asked.slice(0, MOST_ASKED),
     '## Done',
     clip(report, 6000),
@@ -52,12 +52,13 @@ export async function describePullRequest(
       .join('\n'),
   ];
   const sections = [
+    // First, where no code fence that a model has left open can swallow it.
+    issue ? `Closes #${issue}` : '',
     ...(given.body?.trim() ? [given.body.trim()] : story),
     '## Checked',
     checked(await records.changes.all({ project, branch: name }))
       .map((line) => `- ${line}`)
       .join('\n'),
-    issue ? `Closes #${issue}` : '',
   ];
   const subject = commits.length === 1 && !issue ? commits[0]?.subject : title.replace(/^#\d+ /, '');
   return { title: given.title || subject || name, body: sections.filter(Boolean).join('\n\n') };

@@ -10,7 +10,7 @@ import { publish } from './publish.ts';
 import { tidy } from './upkeep.ts';
 
 /** Acts on a pull request's news: brings the branch up to date, and wakes its conversation with what is left to do. */
-export async function followUp(
+async function followUp(
   job: BranchJob,
   { text, hasConflict, question }: Extract<BranchTask, { kind: 'follow-up' }>,
 ): Promise<string | Commit> {

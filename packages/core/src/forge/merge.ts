@@ -60,15 +60,29 @@ async function dropEarlier({ store, targets, branch: { project, name } }: Branch
   }
 }
 
-/** Brings a commit into the branch, through the gate. `source` is what the user calls it. */
-export async function merge(job: BranchJob, commit: string, source: string): Promise<Unfinished | undefined> {
+/**
+ * Brings a commit into the branch, through the gate. `source` is what the user calls it. `squashed` is a commit of the
+ * branch whose work it holds without its history.
+ */
+async function merge(
+  job: BranchJob,
+  commit: string,
+  source: string,
+  squashed?: string,
+): Promise<Unfinished | undefined> {
   const { targets, branch } = job;
   const { branches } = targets.repository;
   const { id: tip } = await targets.branch(branch.name).tip();
   if (await branches.contains(tip, commit)) return undefined;
   const title = `Merge ${source} into ${branch.name}`;
   await dropEarlier(job, title);
-  const change = await changeFor(job, branch.name, commit, await branches.incoming(commit, [tip]), title);
+  const change = await changeFor(
+    job,
+    branch.name,
+    commit,
+    squashed ? await branches.between(squashed, commit) : await branches.incoming(commit, [tip]),
+    title,
+  );
   const verdict = await submitForUser(job, targets, change);
   if (verdict.kind === 'landed' || verdict.kind === 'green') return undefined;
   const { reason, gate } = refusalIn(verdict);
@@ -111,7 +125,7 @@ export async function catchUp(job: BranchJob, remote: Remote): Promise<{ pushed?
 /** The newest that is known of the base: the remote's, unless the user's own is ahead and there is no pull request yet. */
 async function latestOfBase({ branch, targets, signal }: BranchJob): Promise<string> {
   const { branches } = targets.repository;
-  const isPublic = branch.pullRequest?.state === 'open';
+  const isPublic = branch.pullRequest !== null;
   const fetching = (await branches.remote())?.fetch(branch.base, signal);
   const fetched = await (isPublic ? fetching : fetching?.catch(() => undefined));
   const [own] = await branches.tipsOf(branch.base);
@@ -121,7 +135,17 @@ async function latestOfBase({ branch, targets, signal }: BranchJob): Promise<str
 }
 
 export async function mergeBase(job: BranchJob): Promise<Unfinished | undefined> {
-  return merge(job, await latestOfBase(job), job.branch.base);
+  const { name, base, pullRequest } = job.branch;
+  const { branches } = job.targets.repository;
+  const [latest, { id: tip }] = [await latestOfBase(job), await job.targets.branch(name).tip()];
+  // Until the base has been merged again, git would take the work of a squashed pull request for new.
+  const head =
+    pullRequest?.state === 'merged' && (await branches.contains(tip, pullRequest.head)) ? pullRequest.head : undefined;
+  const isSquashed =
+    head &&
+    !(await branches.contains(latest, head)) &&
+    (await branches.contains(head, (await branches.forkPoint(tip, latest)) ?? head));
+  return merge(job, latest, base, isSquashed ? head : undefined);
 }
 
 /** Has the branch's conversation finish a merge. */

@@ -1,5 +1,4 @@
-import type { AutomationConfig } from '@cadre/protocol';
-import { CadreError } from '@cadre/protocol';
+import { type AutomationConfig, CadreError } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Repository } from '@cadre/workspace';
 import { branchOf } from '../requests/branches.ts';

@@ -9,7 +9,7 @@ import { branchOf } from '../requests/branches.ts';
 import { leaveNote, queueJob } from '../requests/mail.ts';
 import { connect, refuseDefaultBranch, standingOf } from './connect.ts';
 import { describePullRequest } from './description.ts';
-import { type BranchJob, catchUp, handOverMerge } from './merge.ts';
+import { type BranchJob, catchUp, handOverMerge, mergeBase } from './merge.ts';
 
 /** CI runs these with the repository's secrets as soon as they are pushed. */
 const CI_FILE =
@@ -86,7 +86,7 @@ async function answer(
 
 /** Pushes the branch, and opens or answers its pull request. Each step can be repeated, so a crash duplicates nothing. */
 export async function publish(job: BranchJob, task: Publishing): Promise<string | Commit> {
-  const { branch, targets, signal, requestId } = job;
+  const { branch, store, targets, signal, requestId } = job;
   const { name } = branch;
   const { branches } = targets.repository;
   const { remote, forge } = await connect(job.forges, targets.repository);
@@ -94,7 +94,11 @@ export async function publish(job: BranchJob, task: Publishing): Promise<string 
   if (!known && !task.opens) return `${name} has no open pull request, so nothing was pushed.`;
   if (!known) await refuseDefaultBranch(forge, name);
 
-  const { pushed, unfinished } = await catchUp(job, remote);
+  const { pushed, unfinished: diverged } = await catchUp(job, remote);
+  // After a merged pull request, the next one shows only what is new.
+  const ended = known ? undefined : await store.read.branches.find(branch.id);
+  const unfinished =
+    diverged ?? (ended?.pullRequest?.state === 'merged' ? await mergeBase({ ...job, branch: ended }) : undefined);
   if (unfinished) {
     return async (tx) => {
       await tx.requests.update(requestId, {
@@ -105,8 +109,8 @@ export async function publish(job: BranchJob, task: Publishing): Promise<string 
   }
   const { id: tip } = await targets.branch(name).tip();
   const survey = await branches.survey(name, branch.base);
-  if (!survey || (!known && survey.commits.length === 0))
-    return tell(job, `${name} has no commits of its own, so no pull request was opened.`);
+  if (!survey || (!known && survey.work.base === survey.work.tree))
+    return tell(job, `${name} changes nothing, so no pull request was opened.`);
   if (tip !== pushed) {
     await permitPush(job, remote, tip);
     await remote.push(name, tip, signal);

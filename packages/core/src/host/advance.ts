@@ -1,7 +1,7 @@
 import type { Conversation, StoredEvent, Task } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { hasEditsUnderWay } from '../changes/change.ts';
-import { endOrders } from '../changes/orders/carry-out.ts';
+import { endOrders, holdUnclaimed } from '../changes/orders/carry-out.ts';
 import { queuePublishing } from '../forge/publish.ts';
 import { queueTidying } from '../forge/upkeep.ts';
 import { LIVE_TEAM, OPEN_RUN } from '../requests/states.ts';
@@ -75,4 +75,5 @@ export async function keepBooks(tx: Records, events: StoredEvent[]): Promise<voi
   }
   for (const [requestId, conversationId] of due)
     await advance(tx, await tx.conversations.get(conversationId), requestId);
+  await holdUnclaimed(tx, [...tx.journal.appended]);
 }

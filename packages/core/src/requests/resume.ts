@@ -43,6 +43,11 @@ async function takeUpDuty(tx: Records, { conversationId }: Run, request: Request
 /** A specialist whose caller no longer waits is a sub-conversation: its result goes by mail. */
 const UNAWAITED = { kind: 'sub' } as const;
 
+/** A team that is to go on needs somebody to do so. */
+export async function recallMembers(tx: Records, teamId: string): Promise<void> {
+  if (!(await tx.members.count({ teamId, stopped: false }))) await tx.members.updateAll({ teamId }, { stopped: false });
+}
+
 /** Puts a task that has ended back on its team's list, with those that did not run because of it. */
 export async function giveBackToTeam(tx: Records, task: Task): Promise<void> {
   const team = await tx.teams.get(task.teamId ?? '');
@@ -56,6 +61,7 @@ export async function giveBackToTeam(tx: Records, task: Task): Promise<void> {
     { conversationId: task.conversationId ?? '', requestId: task.requestId, status: 'failed' },
     { status: 'interrupted', error: null },
   );
+  await recallMembers(tx, team.id);
   const again = new Set([task.id]);
   const unbegun = await tx.tasks.all({ teamId: team.id, status: 'cancelled', conversationId: null });
   for (const id of again) for (const other of unbegun) if (other.dependsOn.includes(id)) again.add(other.id);
@@ -64,6 +70,8 @@ export async function giveBackToTeam(tx: Records, task: Task): Promise<void> {
     await tx.tasks.update(id, {
       status: 'pending',
       result: null,
+      blocked: null,
+      isInterrupted: false,
       member: members.includes(member ?? '') ? member : null,
     });
 }

@@ -2,6 +2,7 @@ import type { Answer } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { withReason } from '../requests/approvals.ts';
 import { post } from '../requests/mail.ts';
+import { recallMembers } from '../requests/resume.ts';
 import { endTeam, tellLead } from './dispatch.ts';
 import { stopMember } from './members.ts';
 
@@ -17,6 +18,7 @@ export async function resolveStall(tx: Records, teamId: string, answer: Answer):
     for (const member of members) await stopMember(tx, member);
   } else {
     const text = withReason('The user asks you to go on with the open work.', answer);
+    await recallMembers(tx, teamId);
     const planners = await tx.members.updateAll({ teamId, plan: 'submitted' }, { plan: 'approved' });
     const blocked = (await tx.tasks.all({ teamId, status: 'in_progress' })).filter((task) => task.blocked);
     for (const { conversationId } of blocked) {

@@ -6,7 +6,7 @@ import { committedTree, differences, headCommit } from '../git/trees.ts';
 import type { UserGit } from '../git/user-git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { changesOn, commitInCheckout, commitOn } from './commits.ts';
-import { commitAt, commitsSince, contains, type LoggedCommit, workSince } from './history.ts';
+import { commitAt, commitsSince, contains, forkPoint, type LoggedCommit, workBetween, workSince } from './history.ts';
 import { whereCheckedOut } from './move.ts';
 import { fetchedRef, Remote } from './remote.ts';
 
@@ -148,6 +148,14 @@ export class Branches {
     );
     if (moved) throw new CadreError('conflict', `The submodule ${moved.path} has moved. Merge this with git yourself.`);
     return work;
+  }
+
+  between(from: string, to: string): Promise<Work> {
+    return workBetween(this.#git, from, to);
+  }
+
+  forkPoint(one: string, other: string): Promise<string | undefined> {
+    return forkPoint(this.#git, one, [other]);
   }
 
   async wouldConflict(one: string, other: string): Promise<boolean> {

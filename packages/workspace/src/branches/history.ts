@@ -33,7 +33,11 @@ export async function contains(git: Git, commit: string, earlier: string): Promi
 export async function workSince(git: Git, commit: string, others: string[]): Promise<Work> {
   const fork = await forkPoint(git, commit, others);
   if (!fork) throw new CadreError('conflict', 'These branches have no commit in common.');
-  const [base = '', tree = ''] = (await git.text(['rev-parse', `${fork}^{tree}`, `${commit}^{tree}`])).split('\n');
+  return workBetween(git, fork, commit);
+}
+
+export async function workBetween(git: Git, from: string, to: string): Promise<Work> {
+  const [base = '', tree = ''] = (await git.text(['rev-parse', `${from}^{tree}`, `${to}^{tree}`])).split('\n');
   return { base, tree };
 }
 

@@ -22,7 +22,7 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
   const { halted } = await tx.requests.get(requestId);
   if (halted === 'budget')
     throw new CadreError('conflict', 'Its request has spent its budget. Raise that and resume, and the work goes on.');
-  if (halted) await tx.requests.update(requestId, { halted: null });
+  if (halted) await tx.requests.update(requestId, { halted: null, error: null });
   await move(tx, id, 'reopen', { rounds: 0, gate: null });
   if (taskId)
     await tx.tasks.updateAll({ id: taskId, conversationId }, { status: 'in_progress', blocked: null, result: null });
@@ -62,6 +62,20 @@ export async function carryOut(
       return commit(job, targets, change, order);
     case 'branch':
       return makeBranch(job, targets, change, order);
+  }
+}
+
+/** Work that went back to a writer whose run never began, because its request was stopped, is held again. */
+export async function holdUnclaimed(tx: Records, events: StoredEvent[]): Promise<void> {
+  for (const { type, data } of events) {
+    if (type !== 'request' || !data.settled || data.halted === 'budget') continue;
+    for (const { id, conversationId, progress, reason } of await tx.changes.all({
+      requestId: data.id,
+      status: 'reopened',
+    })) {
+      if (!progress && (await busyWith(tx, [conversationId])).size === 0)
+        await move(tx, id, 'hold', { reason: reason ?? 'Its writer was stopped.' });
+    }
   }
 }
 
