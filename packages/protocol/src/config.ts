@@ -23,6 +23,12 @@ export interface ProviderConfig {
   preset?: string;
   apiKey?: string;
   baseUrl?: string;
+  /** Sent with every request. */
+  headers?: Record<string, string>;
+  /** Of Bedrock or Vertex. */
+  region?: string;
+  /** The Google Cloud project, for Vertex. */
+  project?: string;
   /** How to start a CLI provider. */
   command?: string;
   args?: string[];

@@ -11,6 +11,7 @@ export * from './facts.ts';
 export * from './mcp.ts';
 export * from './notes.ts';
 export * from './opinions.ts';
+export * from './provider-keys.ts';
 export * from './records.ts';
 export * from './setup.ts';
 export * from './teams.ts';

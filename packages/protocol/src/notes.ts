@@ -8,6 +8,8 @@ const MEANINGS = {
   'stopped-with-parent': 'It was stopped with the conversation that started it.',
   'prompt-truncated-by-server':
     "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's context window in its provider's settings.",
+  'price-estimated':
+    "This model's price is not known, so its cost is a high estimate. State the price in its provider's settings.",
   'attachment-refused': 'An image or PDF could not be shown to the model, which answered without it.',
 };
 
@@ -15,6 +17,7 @@ const MEANINGS = {
 const OPENINGS: [code: string, words: string][] = [
   ['hook-failed:', 'A hook failed:'],
   ['mcp-server-unavailable:', 'An MCP server could not be used:'],
+  ['model-refused:', 'The provider gave this reason for the refusal:'],
   ['settings-invalid,', 'The settings hold a mistake,'],
 ];
 

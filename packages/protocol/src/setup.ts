@@ -43,8 +43,8 @@ export const ModelInfo = z.object({
   enabled: z.boolean(),
   efforts: z.array(z.enum(EFFORTS)),
   contextWindow: z.number().nullable(),
-  /** USD per million tokens. */
-  price: z.object({ input: z.number(), output: z.number() }).nullable(),
+  /** USD per million tokens. An estimate stands in for the unknown price of a model that is paid for. */
+  price: z.object({ input: z.number(), output: z.number(), isEstimate: z.boolean().optional() }).nullable(),
 });
 export type ModelInfo = z.infer<typeof ModelInfo>;
 
@@ -55,6 +55,8 @@ export const ProviderPreset = z.object({
   baseUrl: z.string().optional(),
   /** The environment variable in which its key is usually kept; left out when it needs none. */
   keyVariable: z.string().optional(),
+  /** How to give a cloud's own credentials, which serve when there is no key. */
+  signIn: z.string().optional(),
   /** The program of a CLI provider. */
   command: z.string().optional(),
 });
@@ -66,6 +68,10 @@ export const ProviderEdit = z.strictObject({
   /** The key itself, or `${VARIABLE}`. It is never sent back. */
   apiKey: z.string().max(10_000).optional(),
   baseUrl: z.url({ protocol: /^https?$/ }).nullish(),
+  /** All of them. An empty value keeps the stored one, which is never sent back. */
+  headers: z.record(z.string(), z.string().max(10_000)).optional(),
+  region: z.string().nullish(),
+  project: z.string().nullish(),
   enabled: z.boolean().optional(),
   maxConcurrent: z.int().positive().optional(),
   /** Whether its own list is added to the stated models. */

@@ -10,7 +10,16 @@ export type AgentTier = (typeof AGENT_TIERS)[number];
 export const MODEL_TIERS = ['quick', 'standard', 'complex'] as const;
 export type ModelTier = (typeof MODEL_TIERS)[number];
 
-export const PROVIDER_TYPES = ['anthropic', 'openai', 'openai-compatible', 'claude-code', 'acp'] as const;
+export const PROVIDER_TYPES = [
+  'anthropic',
+  'openai',
+  'openai-compatible',
+  'bedrock',
+  'vertex',
+  'azure',
+  'claude-code',
+  'acp',
+] as const;
 export type ProviderType = (typeof PROVIDER_TYPES)[number];
 
 export const NOTE_CATEGORIES = ['finding', 'decision', 'blocker'] as const;

@@ -21,6 +21,12 @@ export interface Quirks {
   foreignSignature?: string;
   /** The models that cache a prompt only when asked to. */
   cachesOnRequest?: RegExp;
+  /** It refuses `eager_input_streaming` on a tool. */
+  noEagerInput?: true;
+  /** It takes only the plainest tool schemas. */
+  plainSchemas?: true;
+  /** It has no list of models to ask for, and usually offers these. */
+  usualModels?: string[];
 }
 
 export interface Preset extends ProviderPreset {
@@ -36,6 +42,8 @@ const local = (id: string, name: string, port: number): Preset =>
 
 const acp = (id: string, name: string, command: string): Preset => ({ id, name, type: 'acp', command, quirks: {} });
 
+const CLAUDE_MODELS = ['claude-sonnet-5-6', 'claude-opus-5-6'];
+
 export const KNOWN_PROVIDERS: Preset[] = [
   {
     id: 'anthropic',
@@ -50,6 +58,33 @@ export const KNOWN_PROVIDERS: Preset[] = [
     type: 'openai',
     keyVariable: 'OPENAI_API_KEY',
     quirks: { catalogue: 'openai', prefer: /^gpt-[\d.]+(-sol)?$/ },
+  },
+  {
+    id: 'bedrock',
+    name: 'Amazon Bedrock',
+    type: 'bedrock',
+    keyVariable: 'AWS_BEARER_TOKEN_BEDROCK',
+    signIn: 'Run `aws sso login` or `aws configure`, or set AWS_PROFILE.',
+    quirks: {
+      catalogue: 'aws',
+      noEagerInput: true,
+      usualModels: CLAUDE_MODELS.map((id) => `global.anthropic.${id}`),
+    },
+  },
+  {
+    id: 'vertex',
+    name: 'Google Vertex',
+    type: 'vertex',
+    signIn: 'Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS.',
+    quirks: { catalogue: 'google', usualModels: CLAUDE_MODELS },
+  },
+  {
+    id: 'azure',
+    name: 'Azure OpenAI',
+    type: 'azure',
+    keyVariable: 'AZURE_OPENAI_API_KEY',
+    signIn: 'Run `az login`, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET.',
+    quirks: { catalogue: 'azure' },
   },
   { id: 'claude-code', name: 'Claude Code', type: 'claude-code', command: 'claude', quirks: {} },
   acp('grok', 'Grok CLI', 'grok'),
@@ -70,6 +105,7 @@ export const KNOWN_PROVIDERS: Preset[] = [
     catalogue: 'google',
     prefer: /^(models\/)?gemini-\d(?!.*lite)/,
     structuredOutput: true,
+    plainSchemas: true,
     foreignSignature: 'skip_thought_signature_validator',
   }),
   server('xai', 'xAI', 'https://api.x.ai/v1', 'XAI_API_KEY', {

@@ -1,13 +1,27 @@
 import { basename } from 'node:path';
-import { CadreError, type ProviderConfig } from '@cadre/protocol';
+import { CadreError, keyVariableIn, type ProviderConfig, type ProviderType } from '@cadre/protocol';
 import { Throttle } from './pacing/throttle.ts';
 import { KNOWN_PROVIDERS, type Preset, type Quirks } from './presets.ts';
+
+export type Wire = 'anthropic' | 'responses' | 'chat';
+
+const WIRES: Partial<Record<ProviderType, Wire>> = {
+  anthropic: 'anthropic',
+  bedrock: 'anthropic',
+  vertex: 'anthropic',
+  openai: 'responses',
+  azure: 'responses',
+  'openai-compatible': 'chat',
+};
+const AZURE_RESOURCE = /^https:\/\/[\w.-]+\.azure\.(com|us|cn)(\/|$)/i;
 
 /** A configured provider with its preset filled in. It lasts for as long as its config stays the same. */
 export interface Provider {
   id: string;
   config: ProviderConfig;
   preset: Preset | undefined;
+  /** A CLI has none. */
+  wire: Wire | undefined;
   quirks: Quirks;
   baseUrl: string | undefined;
   apiKey: string | undefined;
@@ -36,16 +50,22 @@ function findPreset(id: string, config: ProviderConfig): Preset | undefined {
   );
 }
 
+function isAtVendor({ type, baseUrl }: ProviderConfig, preset: Preset): boolean {
+  return !baseUrl || sameAddress(baseUrl, preset.baseUrl) || (type === 'azure' && AZURE_RESOURCE.test(baseUrl));
+}
+
 export function resolveProvider(id: string, config: ProviderConfig, env: NodeJS.ProcessEnv): Provider {
   const preset = findPreset(id, config);
-  const atVendor = preset !== undefined && (!config.baseUrl || sameAddress(config.baseUrl, preset.baseUrl));
+  const atVendor = preset !== undefined && isAtVendor(config, preset);
+  const ambientKey = atVendor && preset.keyVariable ? env[keyVariableIn(env, preset.keyVariable)] : undefined;
   return {
     id,
     config,
     preset,
+    wire: WIRES[config.type],
     quirks: preset?.quirks ?? {},
-    baseUrl: config.baseUrl ?? preset?.baseUrl,
-    apiKey: (config.apiKey || (atVendor && preset.keyVariable ? env[preset.keyVariable] : undefined))?.trim(),
+    baseUrl: config.baseUrl ?? (config.type === 'azure' ? env.AZURE_OPENAI_ENDPOINT : preset?.baseUrl),
+    apiKey: (config.apiKey || ambientKey)?.trim(),
     atVendor,
     throttle: new Throttle(id, config.maxConcurrent),
   };

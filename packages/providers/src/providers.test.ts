@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Findings } from './models/findings.ts';
 import { resolveProvider } from './provider.ts';
-import { KEY, startHarness } from './testing/harness.ts';
+import { KEY, startHarness, WIRES } from './testing/harness.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -40,6 +40,23 @@ describe('models', () => {
     expect((await talk().step('ant')).usage.costUsd).toBeCloseTo(0.0055, 8);
     expect((await talk().step('ant')).usage.costUsd).toBeCloseTo(0.1025, 8);
     expect((await talk().step('ant/x')).usage.costUsd).toBe(0);
+  });
+
+  it("that are paid for and unknown cost an estimate, which is told once, and the user's own nothing", async () => {
+    const at = (baseUrl, id = 'new') => ({ baseUrl, ...stated({ id }) });
+    const { talk, providers } = await startHarness(() => ({ text: 'Hi', usage: { input: 1000, output: 1000 } }), {
+      providers: () => ({
+        oai: stated({ id: 'gpt-9.9' }, { id: 'gpt-oss-mine' }),
+        hosted: at('https://models.example.com/v1'),
+        vllm: at('https://models.example.com/v1'),
+        lan: at('http://192.168.1.20/v1'),
+      }),
+    });
+    const lists = await Promise.all(['oai', 'hosted', 'vllm', 'lan'].map((id) => providers.list(id)));
+    const estimate = { input: 10, output: 50, isEstimate: true };
+    expect(lists.flat().map(({ price }) => price)).toEqual([estimate, null, estimate, null, null]);
+    expect(await talk().step('oai')).toMatchObject({ usage: { costUsd: 0.06 }, notes: ['price-estimated'] });
+    expect((await talk().step('oai')).notes).toBeUndefined();
   });
 
   it('are discovered once, best first, without those that cannot chat', async () => {
@@ -79,7 +96,7 @@ describe('models', () => {
     const listing = vi.fn(() => ({ data: [{ id: 'claude-sonnet-5-6' }] }));
     const harness = await startHarness([], {
       providers: () => ({ ant: { models: undefined, baseUrl: undefined, apiKey: undefined } }),
-      env: (url) => ({ ANTHROPIC_BASE_URL: `${url}/own`, ANTHROPIC_API_KEY: KEY }),
+      env: (url) => ({ ANTHROPIC_BASE_URL: `${url}/own`, ANTHROPIC_AUTH_TOKEN: KEY }),
       routes: { '/models': listing },
     });
     await harness.providers.list('ant');
@@ -140,6 +157,16 @@ describe('settings', () => {
   ])('that cannot work are refused before anything is sent: %j', async (local, message) => {
     const { talk } = await startHarness([], { providers: () => ({ local }) });
     await expect(talk().step('local')).rejects.toThrow(message);
+  });
+
+  it('send headers on every wire, and keep their values out of errors', async () => {
+    const own = { headers: { 'X-Team': 'team-secret-31', Authorization: 'Token other' } };
+    const { talk, requests } = await startHarness(() => ({ status: 400, error: { message: 'No team-secret-31' } }), {
+      providers: () => ({ ant: own, oai: own, local: { ...own, apiKey: undefined } }),
+    });
+    for (const wire of WIRES) await expect(talk().step(wire)).rejects.toThrow('No [key]');
+    for (const { headers } of requests)
+      expect(headers).toMatchObject({ 'x-team': 'team-secret-31', authorization: 'Token other' });
   });
 
   it("never let a vendor's variables reach another address", async () => {

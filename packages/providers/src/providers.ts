@@ -1,6 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import { CadreError, discoversModels, type ModelInfo, type ProviderConfig, splitModel } from '@cadre/protocol';
+import {
+  CadreError,
+  discoversModels,
+  type ModelInfo,
+  type NoteCode,
+  type ProviderConfig,
+  splitModel,
+} from '@cadre/protocol';
 import type { Adapter, ListedModel, RawAnswer, Tokens } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
@@ -8,7 +15,7 @@ import type { CliAdapter } from './cli/cli-adapter.ts';
 import { Refusals } from './media/refusals.ts';
 import { usualRoom } from './media/room.ts';
 import { Sight } from './media/sight.ts';
-import { costAt, describeModel } from './models/catalogue.ts';
+import { costAt, describeModelOf } from './models/catalogue.ts';
 import { Findings } from './models/findings.ts';
 import { Listing } from './models/listing.ts';
 import { describeModels, type ModelList, rankModels, withStated } from './models/model-list.ts';
@@ -32,12 +39,15 @@ interface Entry {
   outdated: AbortController;
   /** By model. */
   sights: Map<string, Sight>;
+  /** The models whose price the user has been told is an estimate. */
+  estimated: Set<string>;
 }
 
+const ESTIMATE_NOTE: NoteCode = 'price-estimated';
 const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 
-const isCli = ({ config }: Provider): boolean => config.type === 'claude-code' || config.type === 'acp';
+const isCli = ({ wire }: Provider): boolean => wire === undefined;
 
 export class Providers implements Models {
   private readonly options: Required<ProvidersOptions>;
@@ -69,23 +79,26 @@ export class Providers implements Models {
   async complete(request: ModelRequest): Promise<ModelAnswer> {
     const { model, history } = request;
     const entry = this.entry(model.provider);
-    const { config, quirks } = entry.provider;
-    const stated = config.models?.find(({ id }) => id === model.id);
+    const stated = entry.provider.config.models?.find(({ id }) => id === model.id);
     const facts =
-      entry.listing.latest?.facts.get(model.id) ?? (await describeModel(quirks.catalogue, model.id, stated));
+      entry.listing.latest?.facts.get(model.id) ?? (await describeModelOf(entry.provider, model.id, stated));
     const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
     const adapter = await this.adapterFor(entry.provider);
     const send = (shown: readonly Turn[]): Promise<RawAnswer> =>
       adapter.complete(entry.provider, { ...request, history: shown }, { ...facts, cost });
     const hasFiles = history.some((turn) => filesIn(turn).length > 0);
     const draft = await (hasFiles ? this.sightOf(entry, model).show(history, send) : send(history));
+    if (facts.isEstimate && draft.costUsd === undefined && request.conversationId && !entry.estimated.has(model.id)) {
+      entry.estimated.add(model.id);
+      draft.notes = [...(draft.notes ?? []), ESTIMATE_NOTE];
+    }
     return toAnswer(draft, history, draft.costUsd ?? cost(draft.tokens));
   }
 
   async embed(reference: string, texts: string[], signal = new AbortController().signal): Promise<Float32Array[]> {
     const { provider: id, model } = splitModel(reference);
     const { provider } = this.entry(id);
-    if (!provider.config.type.startsWith('openai'))
+    if (provider.wire !== 'responses' && provider.wire !== 'chat')
       throw new CadreError('provider-error', `Provider "${id}" makes no embeddings. Use an OpenAI or compatible one.`);
     return this.http.embed(provider, model, texts, signal);
   }
@@ -112,7 +125,13 @@ export class Providers implements Models {
     const find = async (): Promise<ModelList> =>
       describeModels(provider, withStated(discoversModels(config) ? await this.discover(provider) : [], config.models));
     const listing = new Listing(find, discoversModels(config) ? MINUTE_MS : Number.POSITIVE_INFINITY);
-    const entry = { provider, listing, outdated: new AbortController(), sights: new Map() };
+    const entry = {
+      provider,
+      listing,
+      outdated: new AbortController(),
+      sights: new Map(),
+      estimated: new Set<string>(),
+    };
     setMaxListeners(0, entry.outdated.signal);
     this.entries.set(id, entry);
     known?.outdated.abort();
@@ -152,6 +171,7 @@ export class Providers implements Models {
 
   /** A vendor's or a CLI's list is good for a day; the user's own server changes whenever they load a model. */
   private async discover(provider: Provider): Promise<ListedModel[]> {
+    if (provider.quirks.usualModels) return provider.quirks.usualModels.map((id) => ({ id }));
     const adapter = await this.adapterFor(provider);
     const find = (): Promise<ListedModel[]> => adapter.discover(provider);
     const lasts = isCli(provider) || (provider.atVendor && provider.quirks.catalogue);

@@ -29,8 +29,8 @@ export interface ModelRequest {
   jsonSchema?: Record<string, unknown>;
   signal: AbortSignal;
   onDelta?(channel: 'text' | 'reasoning', text: string): void;
-  /** The deltas so far are void: the reply will start again. */
-  onRetry?(reason: string): void;
+  /** The deltas so far are void: the reply will start again. `isBusy`: the provider is only overloaded or rate limited. */
+  onRetry?(reason: string, isBusy: boolean): void;
   /** Says what the call waits for whenever that changes: a retry, a pause, a place, a silent provider. Null once it moves. */
   onWait?(wait: Wait | null): void;
   /** An attempt failed or was stopped after the model had begun to answer, which its provider bills. */

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   CadreError,
   discoversModels,
+  keyVariableIn,
   type ModelEdit,
   type ModelInfo,
   messageOf,
@@ -12,9 +13,10 @@ import {
   type ProviderPreset,
   type ProviderSummary,
   type ResponseOf,
+  splitModel,
 } from '@cadre/protocol';
 import { PRESETS } from '@cadre/providers';
-import { installDefault, referenceTo } from '../binding/model.ts';
+import { findModel, installDefault, referenceTo } from '../binding/model.ts';
 import { catalogueAt, type Services } from '../host/services.ts';
 import { setupBackground } from './setup-background.ts';
 
@@ -70,20 +72,21 @@ export class ProviderSetup {
     this.#services.settingsFiles.saveRouting(routing);
   }
 
-  /** One small call, on the provider's cheapest model. */
+  /** One small call, on the model that the provider would be used with. A key may be refused others. */
   async test(id: string, signal?: AbortSignal): Promise<{ ok: boolean; message: string }> {
     this.#require(id);
     try {
       const models = (await this.#services.models.list(id)).filter(({ enabled }) => enabled);
-      const [model] = models.sort(
-        (a, b) => (a.price?.input ?? Number.MAX_VALUE) - (b.price?.input ?? Number.MAX_VALUE),
-      );
+      const catalogue = catalogueAt(this.#services);
+      const { standard } = catalogue.config.routing.tiers;
+      const routed = splitModel(standard ?? '').provider === id ? await findModel(catalogue, standard) : undefined;
+      const model = routed ?? models[0];
       if (!model) return { ok: false, message: `Provider "${id}" has no model that is switched on. Add one.` };
       await setupBackground(this.#services, signal).ask(
         { system: 'Job: test\nAnswer with the word OK.', input: 'Are you there?' },
         model,
       );
-      return { ok: true, message: `${referenceTo(model)} answered.` };
+      return { ok: true, message: `${referenceTo(model)} answered.${estimateOf(model)}` };
     } catch (error) {
       return { ok: false, message: messageOf(error) };
     }
@@ -107,7 +110,13 @@ export class ProviderSetup {
     const list = async (provider: string): Promise<ModelInfo[]> =>
       providers.find(({ id }) => id === provider)?.models ?? [];
     const model = await installDefault({ ...catalogue, list });
-    const presets = PRESETS.map((preset) => ({ ...preset, found: this.#isFound(preset) }));
+    const presets = PRESETS.map((usual) => {
+      const preset = {
+        ...usual,
+        keyVariable: usual.keyVariable && keyVariableIn(this.#services.env, usual.keyVariable),
+      };
+      return { ...preset, found: this.#isFound(preset) };
+    });
     return { providers, routing, defaultModel: model ? referenceTo(model) : null, presets };
   }
 
@@ -126,8 +135,23 @@ export class ProviderSetup {
   }
 }
 
+function estimateOf({ price }: ModelInfo): string {
+  if (!price?.isEstimate) return '';
+  return ` Its price is not known, so it is charged at an estimated $${price.input} in and $${price.output} out per million tokens until you state it.`;
+}
+
 function settingsOf(id: string, config: ProviderConfig): Omit<ProviderSummary, keyof Listed> {
   const { type, preset = null, baseUrl = null, apiKey, enabled, maxConcurrent, models = [] } = config;
-  const discovers = discoversModels(config);
-  return { id, type, preset, baseUrl, hasKey: Boolean(apiKey), enabled, maxConcurrent, discovers, stated: models };
+  const { region = null, project = null, headers = {} } = config;
+  const connection = { baseUrl, region, project, hasKey: Boolean(apiKey), headerNames: Object.keys(headers) };
+  return {
+    id,
+    type,
+    preset,
+    ...connection,
+    enabled,
+    maxConcurrent,
+    discovers: discoversModels(config),
+    stated: models,
+  };
 }

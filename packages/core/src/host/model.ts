@@ -51,7 +51,7 @@ export function modelFor(
     meter.charge(tx, { ...addressOf(actor), agent }, model, usage);
   const summariser = (chosen: ModelInfo): Summariser => ({
     window: chosen.contextWindow,
-    ask: (asked) => background.ask(asked, chosen),
+    ask: (asked) => background.ask({ ...asked, isVital: true }, chosen),
   });
   const attempt = async (history: Turn[], beforeSend: () => void, watch: Watch): ReturnType<Model['answer']> => {
     const answer = await models.complete({

@@ -8,6 +8,7 @@ import type { Address } from './mail.ts';
 import type { Meter } from './meter.ts';
 import { onLatestTerms, type Watch } from './waiting.ts';
 
+/** A vital call's wait for a busy provider does not count. */
 const TIMEOUT_MS = 180_000;
 /** Its failure costs little, so it is not worth a long wait. */
 const MAX_RETRIES = 2;
@@ -17,6 +18,8 @@ export interface BackgroundPrompt {
   system: string;
   input: string;
   jsonSchema?: Record<string, unknown>;
+  /** The work cannot go on without it, so a busy provider is waited for as in a conversation. */
+  isVital?: boolean;
 }
 
 /** Whoever background calls are made for, and charged to. */
@@ -59,7 +62,7 @@ export class Background {
   }
 
   async #attempt(
-    { system, input, jsonSchema }: BackgroundPrompt,
+    { system, input, jsonSchema, isVital }: BackgroundPrompt,
     chosen: ModelInfo | undefined,
     watch: Watch,
   ): Promise<string> {
@@ -68,7 +71,8 @@ export class Background {
     const patience = new AbortController();
     const giveUp = (reason: string): void =>
       patience.abort(new CadreError('provider-error', `${model.provider}: ${reason}`));
-    const timer = setTimeout(giveUp, TIMEOUT_MS, 'no answer in time.');
+    const startTimer = (): NodeJS.Timeout => setTimeout(giveUp, TIMEOUT_MS, 'no answer in time.');
+    let timer = isVital ? undefined : startTimer();
     const payer = { requestId, conversationId, agent: 'background' };
     const charge = (usage: Usage): Promise<void> => store.write((tx) => meter.charge(tx, payer, model, usage));
     let retries = 0;
@@ -83,8 +87,16 @@ export class Background {
         ...watch,
         signal: AbortSignal.any([watch.signal, patience.signal]),
         onBrokenOff: charge,
-        onRetry: (reason) => void (++retries > MAX_RETRIES && giveUp(reason)),
-        beforeSend: () => meter.check(requestId, settings().config.budget),
+        onRetry: (reason, isBusy) => {
+          if (isVital && isBusy) {
+            clearTimeout(timer);
+            timer = undefined;
+          } else if (++retries > MAX_RETRIES) giveUp(reason);
+        },
+        beforeSend: () => {
+          timer ??= startTimer();
+          return meter.check(requestId, settings().config.budget);
+        },
       });
       await charge(usage);
       if (stop === 'done') return text;

@@ -72,6 +72,7 @@ export async function planTeam(
     .join('\n\n');
   try {
     const answer = await background.askForJson({
+      isVital: true,
       system: PLAN,
       input,
       jsonSchema: z.toJSONSchema(Plan, { io: 'input' }),
@@ -109,7 +110,7 @@ export async function replanTeam(
   const input = `Goal: ${team.goal}\n\nMembers: ${members.join(', ')}\n\nResults so far:\n${describeResults(ended)}\n\nPlanned next:\n${JSON.stringify(remaining)}`;
   const Answer = z.object({ reasoning: z.string().optional(), phases: z.array(Phase).max(100) });
   const { phases } = Answer.parse(
-    tidied(await background.askForJson({ system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer) })),
+    tidied(await background.askForJson({ system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer), isVital: true })),
   );
   return checkPhases(
     withNewIds(phases, ended),

@@ -9,6 +9,9 @@ const ProviderSummary = z.object({
   preset: z.string().nullable(),
   baseUrl: z.string().nullable(),
   hasKey: z.boolean(),
+  headerNames: z.array(z.string()),
+  region: z.string().nullable(),
+  project: z.string().nullable(),
   enabled: z.boolean(),
   maxConcurrent: z.number(),
   /** Whether it is asked for its models. */

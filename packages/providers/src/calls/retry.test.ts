@@ -1,9 +1,16 @@
-import { getEventListeners } from 'node:events';
+import { execFileSync } from 'node:child_process';
+import { getEventListeners, once } from 'node:events';
+import { createServer } from 'node:https';
 import { CadreError } from '@cadre/protocol';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { KEY, read, startHarness, WIRES } from '../testing/harness.ts';
 
+const SELF_SIGNED = 'req -x509 -newkey ed25519 -nodes -keyout - -subj /CN=test';
 const failing = (status, error, headers) => ({ status, error: { message: 'No', ...error }, headers });
+
+const routed = (message) => ({
+  error: { message: 'Provider returned error', metadata: { raw: JSON.stringify({ error: { message } }) } },
+});
 
 describe.each(WIRES)('a call to %s', (wire) => {
   it('is retried after a cut, a reset, an error event, a stall and an overload, keeping only their cost', async () => {
@@ -58,6 +65,9 @@ describe.each(WIRES)('a call to %s', (wire) => {
     [failing(429, { code: 'enforced_spend_limit_reached' }), 'provider-error', /add credit/],
     [failing(402), 'provider-error', /add credit/],
     [failing(429, {}, { 'retry-after': '7200' }), 'provider-error', /in 120 minutes/],
+    [failing(400, { message: 'anthropic-workspace-id is required' }), 'provider-error', /Give it the header/],
+    [{ status: 400, errorBody: routed('No such tool') }, 'provider-error', /HTTP 400 No such tool\./],
+    [failing(429, { message: 'Request too large on tokens per min (TPM)' }), 'context-overflow', /tokens per minute/],
     [failing(404), 'provider-error', /model's id/],
     [{ status: 400, errorBody: { error: 'Plain words' } }, 'provider-error', /HTTP 400 Plain words/],
     [failing(400, { message: 'prompt is too long: 9 tokens > 8 maximum' }), 'context-overflow', /too long/],
@@ -84,6 +94,30 @@ describe.each(WIRES)('a call to %s', (wire) => {
   );
 });
 
+it('waits out a long overload, and counts other failures apart', async () => {
+  const { talk } = await startHarness([...Array(16).fill(failing(529)), failing(500)], { patience: { backoffMs: 0 } });
+  expect((await talk().step('ant')).text).toBe('Done.');
+});
+
+it('does not send a request that was too long again until it has shrunk', async () => {
+  const { talk, requests } = await startHarness([failing(400, { message: 'prompt is too long' })]);
+  const chat = talk('word '.repeat(9000));
+  for (const _ of [1, 2]) await expect(chat.step('ant')).rejects.toMatchObject({ code: 'context-overflow' });
+  chat.history = [];
+  await chat.say('word '.repeat(6000)).step('ant');
+  expect(requests).toHaveLength(2);
+});
+
+it('says how to trust a private authority', async () => {
+  const pem = execFileSync('openssl', SELF_SIGNED.split(' '), { stdio: 'pipe' });
+  const server = createServer({ key: pem, cert: pem });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const providers = () => ({ local: { baseUrl: `https://127.0.0.1:${server.address().port}` } });
+  const { talk } = await startHarness([], { providers });
+  await expect(talk().step('local')).rejects.toThrow(/SELF_SIGNED_CERT.*NODE_EXTRA_CA_CERTS/);
+});
+
 it('says so when nothing listens at the address', async () => {
   const { talk, server } = await startHarness([]);
   server.close();
@@ -107,7 +141,7 @@ it('holds back all calls to a rate-limited provider, saying why, until its setti
   await talk().step('local');
   stop.abort();
   await Promise.allSettled([first, second]);
-  expect(onRetry).toHaveBeenCalledWith(expect.stringContaining('429'));
+  expect(onRetry).toHaveBeenCalledWith(expect.stringContaining('429'), true);
   expect(requests.map(({ provider }) => provider)).toEqual(['local', 'oai', 'local']);
 });
 

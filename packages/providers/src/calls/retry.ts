@@ -2,7 +2,7 @@ import { type Silence, Vigil } from '../pacing/vigil.ts';
 import { wait } from '../pacing/waiting.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest } from '../types.ts';
-import { explain, Failure, type FailureKind } from './failure.ts';
+import { explain, Failure, type FailureKind, isBusy } from './failure.ts';
 
 export interface Patience extends Silence {
   /** The first wait between attempts; each later one is twice as long. */
@@ -12,6 +12,8 @@ export interface Patience extends Silence {
 export const USUAL_PATIENCE: Patience = { quietMs: 20_000, stallMs: 300_000, backoffMs: 500 };
 
 const RETRIES: Partial<Record<FailureKind, number>> = {
+  // About five minutes.
+  overloaded: 16,
   'rate-limit': 8,
   transient: 5,
   unreachable: 2,
@@ -44,8 +46,9 @@ export async function withRetries<T>(
 ): Promise<T> {
   const { signal } = caller;
   const vigil = new Vigil(provider.id, patience, caller.onWait);
+  const failures: FailureKind[] = [];
   try {
-    for (let retries = 0; ; retries += 1) {
+    while (true) {
       const outcome = await provider.throttle.pass(signal, vigil, async () => {
         await caller.beforeSend?.();
         try {
@@ -55,15 +58,17 @@ export async function withRetries<T>(
           vigil.rest();
           signal.throwIfAborted();
           if (!(failure instanceof Failure)) throw failure;
+          const retries = failures.filter((kind) => kind === failure.kind).length;
+          failures.push(failure.kind);
           const waitMs = Math.ceil(nextWait(provider, failure, retries, patience));
           const retry = { reason: explain(provider, failure, '').message.trim(), until: Date.now() + waitMs };
           // Before the slot is freed, or the next call in the queue would slip through.
           if (failure.kind === 'rate-limit') provider.throttle.pause(retry.reason, retry.until);
-          return { retry, waitMs };
+          return { retry, waitMs, kind: failure.kind };
         }
       });
       if (!outcome.retry) return outcome.value;
-      caller.onRetry?.(outcome.retry.reason);
+      caller.onRetry?.(outcome.retry.reason, isBusy(outcome.kind));
       vigil.tell(outcome.retry);
       const over = wait(outcome.waitMs, signal);
       await (caller.duringBackoff?.(over) ?? over);

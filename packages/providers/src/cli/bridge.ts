@@ -10,7 +10,7 @@ import {
   type ServerContext,
   type Tool,
 } from '@modelcontextprotocol/server';
-import { toolSchema } from '../schemas.ts';
+import { toolSchema } from '../schemas/tool-schema.ts';
 import type { ToolSpec } from '../types.ts';
 import { type Bridge, MAX_RESULT_SIZE, SERVER_NAME } from './driver.ts';
 

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
-import type { ListedModel } from '../adapter.ts';
-import { describeModel, type PricedModel } from '../models/catalogue.ts';
+import type { ListedModel, Tokens } from '../adapter.ts';
+import { costAt, describeModel, type PricedModel } from '../models/catalogue.ts';
+import { ESTIMATE } from '../models/estimate.ts';
 import type { Part } from '../parts.ts';
 import { anthropicBlock } from '../wire/anthropic.ts';
 import { type AnthropicEvent, AnthropicReader } from '../wire/anthropic-reader.ts';
@@ -75,9 +76,13 @@ const SWITCHES = {
   MAX_MCP_OUTPUT_TOKENS: String(MAX_RESULT_SIZE),
 };
 
+/** Not ANTHROPIC_API_KEY: it would beat the user's subscription without a word, and they would be billed. */
+const SIGN_IN_VARIABLES = /^(ANTHROPIC_(?!API_KEY$)|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(OAUTH_TOKEN$|USE_))/;
+
 function commandFor({ provider, process, model, effort, system, bridge }: Launch): Command {
   const server = bridge && { type: 'http', url: bridge.url, headers: { Authorization: bridge.authorization } };
-  const { apiKey, baseUrl, args = [] } = provider.config;
+  const { apiKey, baseUrl, headers = {}, args = [] } = provider.config;
+  const headerLines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
   return {
     args: [
       ...args,
@@ -87,9 +92,14 @@ function commandFor({ provider, process, model, effort, system, bridge }: Launch
       `--system-prompt-file=${join(process.folder, 'system.md')}`,
       `--mcp-config=${join(process.folder, 'mcp.json')}`,
     ],
-    env: { ...SWITCHES, ANTHROPIC_API_KEY: apiKey, ANTHROPIC_BASE_URL: baseUrl },
+    env: {
+      ...SWITCHES,
+      ANTHROPIC_API_KEY: apiKey,
+      ANTHROPIC_BASE_URL: baseUrl,
+      ANTHROPIC_CUSTOM_HEADERS: headerLines.join('\n') || undefined,
+    },
     files: { 'system.md': system, 'mcp.json': JSON.stringify({ mcpServers: { [SERVER_NAME]: server } }) },
-    ownVariables: baseUrl ? /^CLAUDE_CONFIG_DIR$/ : /^(ANTHROPIC_|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(OAUTH_TOKEN$|USE_))/,
+    ownVariables: baseUrl ? /^CLAUDE_CONFIG_DIR$/ : SIGN_IN_VARIABLES,
   };
 }
 
@@ -135,18 +145,24 @@ class ClaudeCode implements Driver {
     if (output.type === 'stream_event') this.follow(output.event);
     else if (output.type === 'result') {
       const said = output.result ?? output.errors?.join(' ') ?? 'no reason was given';
+      this.closeReply();
       if (output.is_error) throw cliError(provider, said, output.api_error_status ?? undefined);
       this.listener.ended(this.stop);
     } else if (output.type === 'system' && output.subtype === 'api_retry') {
       // The first retry may be with a refreshed sign-in.
       if (output.error_status === 401 && output.attempt > 1) throw cliError(provider, output.error, 401);
-      this.reader = undefined;
+      this.closeReply();
       this.listener.retrying(`Provider "${provider.id}" failed: ${output.error}.`, output.retry_delay_ms);
     } else if (output.type === 'system' && output.subtype === 'init') {
       if (output.mcp_servers.some(({ status }) => status === 'failed'))
         throw cliError(provider, "it could not reach Cadre's tools");
       // A subscription has no price per token.
-      if (output.apiKeySource !== 'none') this.cost = (await describeModel('anthropic', output.model)).cost;
+      if (output.apiKeySource === 'none') return;
+      const { cost = (tokens: Tokens): number => costAt(ESTIMATE, tokens) } = await describeModel(
+        'anthropic',
+        output.model,
+      );
+      this.cost = cost;
     }
   }
 
@@ -154,16 +170,23 @@ class ClaudeCode implements Driver {
     const { listener } = this;
     if (event.type === 'message_start') {
       if (this.reader) listener.retrying(`Provider "${this.launch.provider.id}" failed: the stream was cut.`, 0);
+      this.closeReply();
       this.reader = new AnthropicReader({ onDelta: (channel, text) => listener.delta(channel, text) });
       listener.paragraph();
     }
     this.reader?.read(event);
     if (this.reader?.state !== 'closed') return;
-    const { calls, tokens, stop } = this.reader.finish();
-    this.reader = undefined;
+    const { calls, stop } = this.reader.finish();
     this.callsMade = calls.length;
     this.stop = stop;
-    listener.used(tokens, this.cost?.(tokens));
+    this.closeReply();
+  }
+
+  /** A reply is billed whether or not it came to its end. */
+  private closeReply(): void {
+    const tokens = this.reader?.draft.tokens;
+    this.reader = undefined;
+    if (tokens) this.listener.used(tokens, this.cost?.(tokens));
   }
 }
 

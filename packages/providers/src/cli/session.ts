@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { estimateTokens, type RawAnswer } from '../adapter.ts';
+import { usageOf } from '../calls/answer.ts';
 import type { Vigil } from '../pacing/vigil.ts';
 import { unlessAborted } from '../pacing/waiting.ts';
 import { isAmong, mediaIn, mediaNotes } from '../parts.ts';
@@ -78,7 +79,10 @@ export class CliSession {
     const notes = mediaNotes(history, this.last?.batch ? BRIDGED_MEDIA : this.driver.media);
     if (this.last?.batch) this.last.batch.answer(results, mailOf(news, this.mailTag), this.driver.maxResultSize);
     else this.driver.prompt(promptOf(news, this.driver.media));
-    const { draft, batch } = await unlessAborted(step, signal);
+    const { draft, batch } = await unlessAborted(step, signal).catch(async (error: unknown) => {
+      await this.chargeUnfinished(request);
+      throw error;
+    });
     this.last = { setup: setupOf(request), history: [...history], batch };
     // A CLI that times a call out tells its model that it failed, and the model would then do the work again.
     batch?.whenAbandoned(() => void this.close());
@@ -92,6 +96,12 @@ export class CliSession {
     await this.process.stop();
     const [opened] = await Promise.allSettled([this.bridge]);
     if (opened.status === 'fulfilled') opened.value?.close();
+  }
+
+  private async chargeUnfinished(request: ModelRequest): Promise<void> {
+    const draft = this.steps.takeUnfinished();
+    if (!draft.text && !draft.reasoning && !draft.tokens.input) return;
+    await request.onBrokenOff?.(usageOf(withEstimate(draft, request).tokens, draft.costUsd ?? 0));
   }
 
   private async start(request: ModelRequest): Promise<Driver> {

@@ -1,5 +1,5 @@
 import { addDelta, emptyDraft, type RawAnswer, type Tokens } from '../adapter.ts';
-import { Failure } from '../calls/failure.ts';
+import { Failure, isBusy, kindOf } from '../calls/failure.ts';
 import type { Vigil } from '../pacing/vigil.ts';
 import type { ModelRequest } from '../types.ts';
 import { Batch } from './batch.ts';
@@ -83,7 +83,7 @@ export class Steps implements Listener {
         isError: true,
       });
     Object.assign(this.draft, { text: '', reasoning: '' });
-    this.waiter?.request.onRetry?.(reason);
+    this.waiter?.request.onRetry?.(reason, isBusy(kindOf(reason)));
     this.waiter?.vigil.backOff(reason, waitMs);
   }
 
@@ -114,6 +114,13 @@ export class Steps implements Listener {
     this.failure ??= error;
     this.waiter?.reject(error);
     this.waiter = undefined;
+  }
+
+  /** What the step that failed had come to. */
+  takeUnfinished(): RawAnswer {
+    const { draft } = this;
+    this.draft = emptyDraft();
+    return draft;
   }
 
   private async ask(title: string, detail: string): Promise<boolean> {

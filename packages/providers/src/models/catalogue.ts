@@ -1,10 +1,13 @@
 import type { Price } from '@cadre/protocol';
 import type { ModelFacts, Tokens } from '../adapter.ts';
+import type { Provider } from '../provider.ts';
+import { ESTIMATE, isPaid } from './estimate.ts';
 import { knownModel } from './known-models.ts';
 
 export interface PricedModel extends ModelFacts {
   /** In USD; nothing when the price is unknown. */
   cost?(tokens: Tokens): number;
+  isEstimate?: true;
 }
 
 /** Unless a price says otherwise, a cache read costs a tenth of input and a write a quarter more. */
@@ -57,4 +60,11 @@ export async function describeModel(
     price: price ?? listed.price,
     cost: price ? (tokens) => costAt(price, tokens) : listed.cost,
   };
+}
+
+/** As `describeModel`, and a paid model never goes without a price. */
+export async function describeModelOf(provider: Provider, id: string, given?: ModelFacts): Promise<PricedModel> {
+  const model = await describeModel(provider.quirks.catalogue, id, given);
+  if (model.price || !isPaid(provider, id)) return model;
+  return { ...model, price: ESTIMATE, isEstimate: true, cost: (tokens) => costAt(ESTIMATE, tokens) };
 }

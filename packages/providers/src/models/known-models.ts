@@ -4,6 +4,8 @@ import type { ModelFacts } from '../adapter.ts';
 export interface KnownModel extends ModelFacts {
   /** It takes `thinking: { type: 'adaptive' }`. */
   adaptiveThinking?: true;
+  /** It thinks when nothing is asked for, and then shows none of it. */
+  thinksUnasked?: true;
   /** The shortest prompt that it caches. */
   minCachedTokens?: number;
 }
@@ -24,6 +26,7 @@ const ROWS: [vendor: string | null, id: RegExp, facts: KnownModel][] = [
     /^claude-[a-z]+-[5-9]/,
     { efforts: FIVE, adaptiveThinking: true, contextWindow: 1_000_000, maxOutputTokens: 128_000, minCachedTokens: 512 },
   ],
+  ['anthropic', /^claude-[a-z]+-[5-9]/, { thinksUnasked: true }],
   ['anthropic', /^claude-opus-4-[78]/, { efforts: ['none', ...FIVE], adaptiveThinking: true }],
   ['anthropic', /^claude-[a-z]+-4-6/, { efforts: ['none', ...THREE, 'max'], adaptiveThinking: true }],
   ['anthropic', /^claude-opus-4-5/, { efforts: THREE }],
@@ -41,7 +44,14 @@ const ROWS: [vendor: string | null, id: RegExp, facts: KnownModel][] = [
   [null, /gpt-oss/, { efforts: THREE }],
 ];
 
-export function knownModel(vendor: string | undefined, id: string): KnownModel {
+/** A cloud offers other vendors' models, under ids such as `us.anthropic.claude-…`. */
+function atMaker(vendor: string | undefined, id: string): [vendor: string | undefined, id: string] {
+  const claude = ['anthropic', 'aws', 'google'].includes(vendor ?? '') ? /claude-.*/.exec(id)?.[0] : undefined;
+  return claude ? ['anthropic', claude] : [vendor === 'azure' ? 'openai' : vendor, id];
+}
+
+export function knownModel(seller: string | undefined, soldAs: string): KnownModel {
+  const [vendor, id] = atMaker(seller, soldAs);
   const rows = ROWS.filter(([only, pattern]) => (only === null || only === vendor) && pattern.test(id));
   return Object.assign({}, ...rows.reverse().map(([, , facts]) => facts));
 }

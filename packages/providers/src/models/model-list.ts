@@ -1,7 +1,7 @@
 import type { ModelConfig, ModelInfo } from '@cadre/protocol';
 import type { ListedModel } from '../adapter.ts';
 import type { Provider } from '../provider.ts';
-import { describeModel, type PricedModel } from './catalogue.ts';
+import { describeModelOf, type PricedModel } from './catalogue.ts';
 
 const NOT_FOR_CHAT =
   /embed|rerank|whisper|tts|audio|voice|speech|transcribe|realtime|-live|image|imagen|imagine|dall-e|sora|veo|moderation|guard|ocr|orpheus|voxtral|babbage|davinci|turbo-instruct|(^|\/)bge-|minilm/i;
@@ -29,13 +29,17 @@ export function withStated(listed: ListedModel[], stated: ModelConfig[] = []): L
   return [...models.values()];
 }
 
+function shownPrice({ price, isEstimate }: PricedModel): ModelInfo['price'] {
+  return price ? { input: price.input, output: price.output, ...(isEstimate && { isEstimate }) } : null;
+}
+
 export async function describeModels(
   provider: Provider,
   models: (ListedModel & { enabled?: boolean })[],
 ): Promise<ModelList> {
   const list: ModelList = { infos: [], facts: new Map() };
   for (const model of models) {
-    const facts = await describeModel(provider.quirks.catalogue, model.id, model);
+    const facts = await describeModelOf(provider, model.id, model);
     list.facts.set(model.id, facts);
     list.infos.push({
       provider: provider.id,
@@ -43,7 +47,7 @@ export async function describeModels(
       enabled: model.enabled ?? true,
       efforts: facts.efforts ?? [],
       contextWindow: facts.contextWindow ?? null,
-      price: facts.price ? { input: facts.price.input, output: facts.price.output } : null,
+      price: shownPrice(facts),
     });
   }
   return list;

@@ -1,6 +1,7 @@
 import type {
   ContentBlock,
   RawContentBlockDelta,
+  RawMessageDeltaEvent,
   RawMessageStreamEvent,
   Usage,
 } from '@anthropic-ai/sdk/resources/messages';
@@ -51,6 +52,7 @@ export class AnthropicReader implements StreamReader {
     else if (event.type === 'message_delta') {
       this.stopReason = event.delta.stop_reason ?? this.stopReason;
       this.count(event.usage);
+      if (this.stopReason === 'refusal') this.noteRefusal(event.delta.stop_details);
     }
   }
 
@@ -67,6 +69,12 @@ export class AnthropicReader implements StreamReader {
     );
     if (blocks.some(({ type }) => type.endsWith('thinking'))) draft.replay = { wire: 'anthropic', blocks };
     return draft;
+  }
+
+  private noteRefusal(details: RawMessageDeltaEvent['delta']['stop_details']): void {
+    if (details?.type !== 'refusal') return;
+    const reason = [details.explanation, details.category && `(${details.category})`].filter(Boolean).join(' ');
+    if (reason) this.draft.notes = [`model-refused: ${reason}`];
   }
 
   private open(block: ContentBlock): void {

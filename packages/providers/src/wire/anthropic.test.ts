@@ -87,3 +87,20 @@ describe('the prompt cache', () => {
     expect(answers.map(({ text }) => text)).toEqual(['Hi', 'Hi']);
   });
 });
+
+it('asks a current model to show its thinking and to stream arguments, and tells why it refused', async () => {
+  const stop_details = { type: 'refusal', category: 'cyber', explanation: 'It may do harm.' };
+  const events = [{ type: 'message_delta', delta: { stop_reason: 'refusal', stop_details } }, { type: 'message_stop' }];
+  const strict = {
+    status: 400,
+    error: { message: 'tools.0.custom.eager_input_streaming: Extra inputs are not permitted' },
+  };
+  const providers = () => ({ ant: { models: [{ id: 'claude-sonnet-5-6', enabled: true }] } });
+  const { talk, requests } = await startHarness([strict, { events }], { providers });
+  expect(await talk().step('ant')).toMatchObject({
+    stop: 'refused',
+    notes: ['model-refused: It may do harm. (cyber)'],
+  });
+  expect(requests[0].body.thinking).toEqual({ type: 'adaptive', display: 'summarized' });
+  expect(requests.map(({ body }) => body.tools[0].eager_input_streaming)).toEqual([true, undefined]);
+});

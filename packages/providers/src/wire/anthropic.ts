@@ -1,9 +1,9 @@
 import type { Reply, ToolCall } from '@cadre/protocol';
 import { knownModel } from '../models/known-models.ts';
 import { apartFromResult, type Part, shownResult } from '../parts.ts';
-import { outputSchema, toolSchema } from '../schemas.ts';
+import { outputSchema } from '../schemas/output-schema.ts';
 import { AnthropicReader, type AnthropicReplay } from './anthropic-reader.ts';
-import { type Call, NOTHING_SAID, replayOf, type Told, toldParts, type WireFormat } from './format.ts';
+import { type Call, NOTHING_SAID, replayOf, type Told, toldParts, toolsOf, type WireFormat } from './format.ts';
 
 const MARK = { cache_control: { type: 'ephemeral' } };
 const USUAL_MAX_TOKENS = 32_000;
@@ -24,20 +24,23 @@ function systemBlocks({ request }: Call): object[] {
   return blocks.map((block, index) => (index === 0 || index >= blocks.length - 2 ? { ...block, ...MARK } : block));
 }
 
-function thinkingOf({ request: { model, effort } }: Call): object | undefined {
+function thinkingOf({ request: { model, effort, conversationId } }: Call): object | undefined {
   if (effort === 'none') return { type: 'disabled' };
-  if (effort && knownModel('anthropic', model.id).adaptiveThinking) return { type: 'adaptive', display: 'summarized' };
-  return undefined;
+  const { adaptiveThinking, thinksUnasked } = knownModel('anthropic', model.id);
+  const isShown = effort ? adaptiveThinking : thinksUnasked && conversationId;
+  return isShown ? { type: 'adaptive', display: 'summarized' } : undefined;
 }
 
 function fields(call: Call): object {
-  const { model, effort, tools, jsonSchema } = call.request;
+  const { model, effort, jsonSchema } = call.request;
   const system = systemBlocks(call);
   const schema = outputSchema(jsonSchema)?.schema;
   const output = {
     ...(effort && effort !== 'none' && { effort }),
     ...(schema && { format: { type: 'json_schema', schema } }),
   };
+  // Otherwise a long argument comes in one piece, after minutes of silence.
+  const eager = model.id.includes('claude-') && !call.quirks.noEagerInput && { eager_input_streaming: true };
   const shareOfWindow = Math.ceil((model.contextWindow ?? Number.POSITIVE_INFINITY) / 4);
   return {
     model: model.id,
@@ -45,9 +48,7 @@ function fields(call: Call): object {
     max_tokens: call.facts.maxOutputTokens ?? Math.min(USUAL_MAX_TOKENS, shareOfWindow),
     thinking: thinkingOf(call),
     output_config: Object.keys(output).length ? output : undefined,
-    tools: tools.length
-      ? tools.map(({ name, description, parameters }) => ({ name, description, input_schema: toolSchema(parameters) }))
-      : undefined,
+    tools: toolsOf(call)?.map(({ parameters, ...tool }) => ({ ...tool, input_schema: parameters, ...eager })),
     system: system.length ? system : undefined,
   };
 }

@@ -1,34 +1,43 @@
 import type { Message } from '@cadre/protocol';
 import type { Turn } from '../types.ts';
+import { EncodedList } from './encoded-list.ts';
 import type { Call, Told, WireFormat } from './format.ts';
 
 /** Providers refuse a history that does not alternate, or that ends with a reply. */
 const GO_ON: Message = { kind: 'message', source: 'notice', text: 'Continue.' };
 
-/** Half of a surrogate pair, as cutting a text can leave, makes the whole request invalid JSON to some providers. */
-function toJson(value: object): string {
-  const json = JSON.stringify(value);
-  if (!json.includes('\\ud')) return json;
-  return JSON.stringify(value, (_, field: unknown) => (typeof field === 'string' ? field.toWellFormed() : field));
+/** Of a shorter history, the SDK's own encoding costs little. */
+const LONG_HISTORY = 50_000;
+
+/** A value with the length of its JSON. */
+interface Sized<Value> {
+  value: Value;
+  size: number;
 }
 
-/** The items as JSON, without the brackets. */
-const itemsJson = (items: object[]): string => toJson(items).slice(1, -1);
+export interface Body extends Sized<object | Buffer[]> {
+  /** How much of the size is history. */
+  historySize: number;
+}
+
+/** Half of a surrogate pair, as cutting a text can leave, makes the whole request invalid JSON to some providers. */
+function wellFormed<Value>(value: Value): Sized<Value> {
+  const json = JSON.stringify(value);
+  const mend = (_: string, field: unknown): unknown => (typeof field === 'string' ? field.toWellFormed() : field);
+  return { value: json.includes('\\ud') ? JSON.parse(json, mend) : value, size: Buffer.byteLength(json) };
+}
 
 function toldIn(turns: readonly Turn[]): Told {
   const results = turns.filter((turn) => turn.kind === 'result');
   return { results, messages: turns.length ? turns.filter((turn) => turn.kind === 'message') : [GO_ON] };
 }
 
-/** A history up to its latest reply, as JSON. It only ever grows, so each turn is encoded once. */
-class EncodedHistory {
+/** A history up to its latest reply, as the wire's items. It only ever grows, so each turn is converted once. */
+class WireHistory {
   readonly turns: Turn[] = [];
-  private buffer = Buffer.alloc(0);
-  private length = 0;
-
-  get bytes(): Buffer {
-    return this.buffer.subarray(0, this.length);
-  }
+  readonly items: object[] = [];
+  readonly encoded = new EncodedList();
+  size = 0;
 
   isStartOf(history: readonly Turn[]): boolean {
     return this.turns.every((turn, index) => turn === history[index]);
@@ -40,42 +49,40 @@ class EncodedHistory {
       const turn = history[index];
       if (turn?.kind !== 'reply') continue;
       const told = history.slice(this.turns.length, index);
-      this.append(`${itemsJson([...format.told(toldIn(told), call, false), ...format.reply(turn, call)])},`);
+      const { value, size } = wellFormed([...format.told(toldIn(told), call, false), ...format.reply(turn, call)]);
+      this.items.push(...value);
+      this.size += size;
       this.turns.push(...told, turn);
     }
-  }
-
-  private append(json: string): void {
-    const needed = this.length + Buffer.byteLength(json);
-    if (needed > this.buffer.length) {
-      const grown = Buffer.allocUnsafeSlow(Math.ceil(needed * 1.5));
-      this.buffer.copy(grown, 0, 0, this.length);
-      this.buffer = grown;
-    }
-    this.length += this.buffer.write(json, this.length);
   }
 }
 
 /** Writes the request bodies of one provider. */
 export class BodyWriter {
   private readonly format: WireFormat;
+  private readonly takesBytes: boolean;
   /** By first turn, so that an entry goes when its conversation leaves memory. */
-  private histories = new WeakMap<Turn, EncodedHistory>();
+  private histories = new WeakMap<Turn, WireHistory>();
 
-  constructor(format: WireFormat) {
+  constructor(format: WireFormat, takesBytes: boolean) {
     this.format = format;
+    this.takesBytes = takesBytes;
   }
 
-  write(call: Call): Buffer[] {
+  write(call: Call): Body {
     const { format } = this;
     const { history } = call.request;
-    const encoded = this.encoded(history);
-    encoded.catchUp(format, call);
-    const opening = format.opening?.(call) ?? [];
-    const fields = toJson(format.fields(call)).slice(0, -1);
-    const head = `${fields},"${format.historyField}":[${opening.length ? `${itemsJson(opening)},` : ''}`;
-    const newest = format.told(toldIn(history.slice(encoded.turns.length)), call, true);
-    return [Buffer.from(head), encoded.bytes, Buffer.from(`${itemsJson(newest)}]}`)];
+    const earlier = this.historyOf(history);
+    earlier.catchUp(format, call);
+    const fields = wellFormed(format.fields(call));
+    const opening = wellFormed(format.opening?.(call) ?? []);
+    const newest = wellFormed(format.told(toldIn(history.slice(earlier.turns.length)), call, true));
+    const historySize = earlier.size + newest.size;
+    const value =
+      this.takesBytes && earlier.size > LONG_HISTORY
+        ? earlier.encoded.within(fields.value, format.historyField, [opening.value, earlier.items, newest.value])
+        : { ...fields.value, [format.historyField]: [...opening.value, ...earlier.items, ...newest.value] };
+    return { value, size: fields.size + opening.size + historySize, historySize };
   }
 
   /** For when the wire form of turns has changed. */
@@ -83,11 +90,11 @@ export class BodyWriter {
     this.histories = new WeakMap();
   }
 
-  private encoded(history: readonly Turn[]): EncodedHistory {
+  private historyOf(history: readonly Turn[]): WireHistory {
     const first = history[0] ?? GO_ON;
     const known = this.histories.get(first);
     if (known?.isStartOf(history)) return known;
-    const fresh = new EncodedHistory();
+    const fresh = new WireHistory();
     this.histories.set(first, fresh);
     return fresh;
   }

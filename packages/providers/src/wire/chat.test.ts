@@ -200,6 +200,14 @@ describe('a server that silently truncates at 4,096 tokens', () => {
     const { talk } = await start(undefined);
     expect((await talk(long).step('ollama')).notes).toEqual(['prompt-truncated-by-server']);
     expect((await talk(long.slice(0, 15_000)).step('ollama')).notes).toBeUndefined();
+    expect((await talk(long.slice(0, 19_000)).step('ollama')).notes).toEqual(['prompt-truncated-by-server']);
+  });
+
+  it('is found out when it drops whole messages, so that its count stops growing', async () => {
+    const { talk } = await startHarness([3800, 3700].map((input) => ({ text: 'Hi', usage: { input } })));
+    const chat = talk(long.slice(0, 15_000));
+    expect((await chat.step('local')).notes).toBeUndefined();
+    expect((await chat.say(long.slice(0, 3000)).step('local')).notes).toEqual(['prompt-truncated-by-server']);
   });
 });
 

@@ -1,11 +1,21 @@
 import type { Reply } from '@cadre/protocol';
 import { apartFromResult, dataUrl, type Part, shownResult } from '../parts.ts';
-import { outputSchema, toolSchema } from '../schemas.ts';
+import { outputSchema } from '../schemas/output-schema.ts';
 import { ChatReader, type ChatReplay } from './chat-reader.ts';
-import { type Call, NOTHING_SAID, replayOf, systemText, type Told, toldParts, type WireFormat } from './format.ts';
+import {
+  type Call,
+  NOTHING_SAID,
+  replayOf,
+  systemText,
+  type Told,
+  toldParts,
+  toolsOf,
+  type WireFormat,
+} from './format.ts';
 
-function fields({ request, facts, quirks }: Call): object {
-  const { model, effort, tools } = request;
+function fields(call: Call): object {
+  const { request, facts, quirks } = call;
+  const { model, effort } = request;
   const output = quirks.structuredOutput && outputSchema(request.jsonSchema);
   const asksForCache = request.conversationId && quirks.cachesOnRequest?.test(model.id);
   return {
@@ -16,9 +26,7 @@ function fields({ request, facts, quirks }: Call): object {
     max_tokens: facts.maxOutputTokens,
     cache_control: asksForCache ? { type: 'ephemeral' } : undefined,
     response_format: output && { type: 'json_schema', json_schema: { name: 'answer', ...output } },
-    tools: tools.length
-      ? tools.map((tool) => ({ type: 'function', function: { ...tool, parameters: toolSchema(tool.parameters) } }))
-      : undefined,
+    tools: toolsOf(call)?.map((tool) => ({ type: 'function', function: tool })),
   };
 }
 

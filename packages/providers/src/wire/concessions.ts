@@ -1,5 +1,7 @@
 import type { Call } from './format.ts';
 
+const ABOUT_TOOL_SCHEMA = /(invalid|json|input).schema|function.?declarations|function\.parameters/i;
+
 function dropReasoning({ request, plain }: Call): boolean {
   const replies = request.history.filter((turn) => turn.kind === 'reply' && turn.replay && !plain.has(turn));
   for (const reply of replies) plain.add(reply);
@@ -18,6 +20,14 @@ export function concede(call: Call, complaint: string): boolean {
   }
   if (/stream_options/.test(complaint) && !quirks.noStreamOptions) {
     quirks.noStreamOptions = true;
+    return true;
+  }
+  if (/eager_input_streaming/.test(complaint) && !quirks.noEagerInput) {
+    quirks.noEagerInput = true;
+    return true;
+  }
+  if (ABOUT_TOOL_SCHEMA.test(complaint) && request.tools.length > 0 && !quirks.plainSchemas) {
+    quirks.plainSchemas = true;
     return true;
   }
   if (/summar/i.test(complaint) && request.effort && !quirks.noSummaries) {

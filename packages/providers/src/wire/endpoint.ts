@@ -8,21 +8,19 @@ import { mediaIn } from '../parts.ts';
 import type { Quirks } from '../presets.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest, Turn } from '../types.ts';
-import { BodyWriter } from './body.ts';
+import { type Body, BodyWriter } from './body.ts';
 import { concede } from './concessions.ts';
 import type { Call, WireFormat } from './format.ts';
-import { type SdkClient, send } from './sdk.ts';
+import { Overflows } from './overflows.ts';
+import { exchange, type SdkClient } from './sdk.ts';
 import { readReply } from './stream.ts';
+import { Truncation } from './truncation.ts';
 
 const USUAL_MIN_CACHED_TOKENS = 1024;
-/** No server's window is so small that it would cut a shorter prompt. */
-const MIN_TRUNCATED_TOKENS = 3000;
-/** Estimates are rough, so only a count well below one is a sign of truncation. */
-const TRUNCATED_SHARE = 0.6;
 
 /** The tokens in a body, less what a server does not count by length: media, and reasoning that it may drop. */
-function promptTokens(body: Buffer[], { request, plain }: Call): number {
-  let size = body.reduce((sum, piece) => sum + piece.length, 0);
+function promptTokens(body: Body, { request, plain }: Call): number {
+  let { size } = body;
   for (const turn of request.history) {
     if (plain.has(turn)) continue;
     if (turn.kind === 'reply' && turn.replay) size -= turn.reasoning?.length ?? 0;
@@ -52,13 +50,16 @@ export class Endpoint {
   private readonly quirks: Quirks;
   private readonly plain = new WeakSet<Turn>();
   private readonly warmUp = new WarmUp();
+  private readonly overflows = new Overflows();
+  private readonly truncation = new Truncation();
 
   constructor(provider: Provider, client: SdkClient, format: WireFormat, patience: Patience) {
     this.provider = provider;
     this.client = client;
     this.format = format;
     this.patience = patience;
-    this.writer = new BodyWriter(format);
+    // These two SDKs rewrite a body, so they must be given an object.
+    this.writer = new BodyWriter(format, !['bedrock', 'vertex'].includes(provider.config.type));
     this.quirks = { ...provider.quirks };
   }
 
@@ -76,7 +77,7 @@ export class Endpoint {
   }
 
   private sharesCachedPrefix({ model, cacheKey, conversationId, system, tools }: ModelRequest): boolean {
-    if (this.provider.config.type !== 'anthropic' || !cacheKey || !conversationId) return false;
+    if (this.provider.wire !== 'anthropic' || !cacheKey || !conversationId) return false;
     const least = knownModel('anthropic', model.id).minCachedTokens ?? USUAL_MIN_CACHED_TOKENS;
     return estimateTokens(JSON.stringify([system, tools]).length) >= least;
   }
@@ -84,7 +85,7 @@ export class Endpoint {
   private async attempt(call: Call, heard: () => void): Promise<RawAnswer> {
     const quirksSent = { ...this.quirks };
     try {
-      return await this.exchange(call, heard);
+      return await this.send(call, heard);
     } catch (failure) {
       if (!(failure instanceof Failure) || (failure.kind !== 'rejected' && failure.kind !== 'not-found')) throw failure;
       // A call beside this one may have met the same refusal first.
@@ -95,26 +96,31 @@ export class Endpoint {
     }
   }
 
-  private async exchange(call: Call, heard: () => void): Promise<RawAnswer> {
+  private async send(call: Call, heard: () => void): Promise<RawAnswer> {
     const { request } = call;
     const body = this.writer.write(call);
     const sent = promptTokens(body, call);
     // Servers that people run themselves may drop the excess of a prompt without a word.
-    const mayTruncate = this.provider.config.type === 'openai-compatible' && !this.quirks.catalogue;
+    const mayTruncate = this.provider.wire === 'chat' && !this.quirks.catalogue;
     const window = request.model.contextWindow;
     if (mayTruncate && window && sent > window)
       throw new Failure('overflow', `a prompt of about ${sent} tokens does not fit the window of ${window}`);
-    const response = await send(this.client, this.format.path, { body, signal: request.signal });
-    heard();
+    this.overflows.check(request, body.historySize);
     const reader = this.format.reader(request);
-    const draft = await readReply(response, reader, heard).catch(async (error: unknown) => {
+    const payload = { body: body.value, signal: request.signal };
+    const draft = await exchange(this.client, this.format.path, payload, (response) => {
+      heard();
+      return readReply(response, reader, heard);
+    }).catch(async (error: unknown) => {
+      if (error instanceof Failure && error.kind === 'overflow')
+        this.overflows.remember(request, body.historySize, error);
       const spent = tokensOf(reader.draft, sent);
       if (charactersIn(reader.draft) > 0) await request.onBrokenOff?.(usageOf(spent, call.facts.cost(spent)));
       throw error;
     });
     draft.tokens = tokensOf(draft, sent);
-    const truncated = mayTruncate && sent > MIN_TRUNCATED_TOKENS && draft.tokens.input < sent * TRUNCATED_SHARE;
-    if (truncated) draft.notes = ['prompt-truncated-by-server'];
+    if (mayTruncate && this.truncation.showsIn(request, { sent, counted: draft.tokens.input }))
+      draft.notes = [...(draft.notes ?? []), 'prompt-truncated-by-server'];
     return draft;
   }
 }

@@ -2,7 +2,8 @@ import type { Message, Reply, ToolResult } from '@cadre/protocol';
 import type { PricedModel, RawAnswer } from '../adapter.ts';
 import { type Part, partsOf } from '../parts.ts';
 import type { Quirks } from '../presets.ts';
-import type { ModelRequest, Turn } from '../types.ts';
+import { toolSchema } from '../schemas/tool-schema.ts';
+import type { ModelRequest, ToolSpec, Turn } from '../types.ts';
 
 /** A request with all that decides its wire form. */
 export interface Call {
@@ -54,6 +55,14 @@ export function replayOf<Replay extends { wire: string }>(
   const replay = reply.replay as Replay | undefined;
   const isOwn = reply.provider === call.request.model.provider && replay?.wire === wire;
   return isOwn && !call.plain.has(reply) ? replay : undefined;
+}
+
+/** The tools with schemas that the model's provider takes. Gemini is as strict behind a gateway. */
+export function toolsOf({ request: { tools, model }, quirks }: Call): ToolSpec[] | undefined {
+  const isPlain = quirks.plainSchemas || model.id.includes('gemini-');
+  return tools.length
+    ? tools.map((tool) => ({ ...tool, parameters: toolSchema(tool.parameters, isPlain) }))
+    : undefined;
 }
 
 export const systemText = ({ system }: ModelRequest): string => system.filter((part) => part.trim()).join('\n\n');

@@ -1,6 +1,8 @@
+import { messageOf, type ProviderType } from '@cadre/protocol';
 import type { Adapter, ListedModel, PricedModel, RawAnswer } from '../adapter.ts';
-import { explain, Failure } from '../calls/failure.ts';
+import { explain, Failure, ProviderError } from '../calls/failure.ts';
 import { type Patience, withRetries } from '../calls/retry.ts';
+import type { Connection } from '../clients/options.ts';
 import type { Provider } from '../provider.ts';
 import type { ModelRequest } from '../types.ts';
 import { anthropic } from './anthropic.ts';
@@ -8,24 +10,34 @@ import { chat } from './chat.ts';
 import { Endpoint } from './endpoint.ts';
 import { type Listing, readListings } from './listings.ts';
 import { responses } from './responses.ts';
-import { fetchList } from './sdk.ts';
+import { fetchList, type SdkClient } from './sdk.ts';
 import { Transport } from './transport.ts';
 
 const DISCOVERY_MS = 10_000;
 const EMBEDDING_BATCH = 96;
+const FORMATS = { anthropic, responses, chat };
+
+/** Each SDK is loaded when it is first used. */
+function sdkFor(type: ProviderType): Promise<{ connect(connection: Connection): SdkClient | Promise<SdkClient> }> {
+  if (type === 'anthropic') return import('../clients/anthropic.ts');
+  if (type === 'bedrock') return import('../clients/bedrock.ts');
+  if (type === 'vertex') return import('../clients/vertex.ts');
+  return type === 'azure' ? import('../clients/azure.ts') : import('../clients/openai.ts');
+}
 
 function checkSettings(provider: Provider): void {
   const { config, preset, baseUrl, apiKey, atVendor } = provider;
   const unusable = baseUrl
     ? !/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)
-    : config.type === 'openai-compatible';
+    : config.type === 'openai-compatible' || config.type === 'azure';
   if (unusable)
     throw explain(
       provider,
       new Failure('rejected', 'it has no usable address'),
       'Give it one that begins with http:// or https://.',
     );
-  if (!apiKey && atVendor && preset?.keyVariable) throw explain(provider, new Failure('auth', 'it has no API key'));
+  const needsKey = atVendor && preset?.keyVariable && !preset.signIn;
+  if (!apiKey && needsKey) throw explain(provider, new Failure('auth', 'it has no API key'));
   if (apiKey && /[^ -~]/.test(apiKey))
     throw explain(provider, new Failure('auth', 'its API key holds characters that no key has'));
 }
@@ -45,6 +57,8 @@ export class HttpAdapter implements Adapter {
   /** One attempt with a deadline: someone is waiting for the list, and can state the models instead. */
   async discover(provider: Provider): Promise<ListedModel[]> {
     const { client } = await this.endpoint(provider);
+    if (provider.config.type === 'azure')
+      throw explain(provider, new Failure('not-found', 'it lists no deployments'), 'Add their names as its models.');
     const path = provider.config.type === 'anthropic' ? '/v1/models?limit=1000' : '/models';
     const signal = AbortSignal.timeout(DISCOVERY_MS);
     try {
@@ -62,7 +76,13 @@ export class HttpAdapter implements Adapter {
   }
 
   async complete(provider: Provider, request: ModelRequest, facts: PricedModel): Promise<RawAnswer> {
-    return (await this.endpoint(provider)).complete(request, facts);
+    try {
+      return await (await this.endpoint(provider)).complete(request, facts);
+    } catch (error) {
+      // A client keeps the credentials that it found, or that it found none, and the user may now sign in.
+      if (error instanceof ProviderError && error.kind === 'auth') this.endpoints.delete(provider);
+      throw error;
+    }
   }
 
   async embed(provider: Provider, model: string, texts: string[], signal: AbortSignal): Promise<Float32Array[]> {
@@ -70,7 +90,7 @@ export class HttpAdapter implements Adapter {
     const vectors: Float32Array[] = [];
     while (vectors.length < texts.length) {
       const input = texts.slice(vectors.length, vectors.length + EMBEDDING_BATCH);
-      const body = [Buffer.from(JSON.stringify({ model, input }))];
+      const body = { model, input };
       const items = await withRetries(provider, { signal }, this.patience, async () => {
         const list = await fetchList<{ index?: number; embedding: number[] }>(client, '/embeddings', { body, signal });
         if (list.length === input.length && list.every((item) => Array.isArray(item?.embedding))) return list;
@@ -94,12 +114,12 @@ export class HttpAdapter implements Adapter {
 
   private async open(provider: Provider): Promise<Endpoint> {
     checkSettings(provider);
-    const { type } = provider.config;
-    const Client =
-      type === 'anthropic'
-        ? (await import('./anthropic-client.ts')).AnthropicClient
-        : (await import('./openai-client.ts')).OpenAiClient;
-    const format = type === 'anthropic' ? anthropic : type === 'openai' ? responses : chat;
-    return new Endpoint(provider, new Client(provider, this.env, this.transport.fetch), format, this.patience);
+    const { connect } = await sdkFor(provider.config.type);
+    try {
+      const client = await connect({ provider, env: this.env, fetch: this.transport.fetch });
+      return new Endpoint(provider, client, FORMATS[provider.wire ?? 'chat'], this.patience);
+    } catch (error) {
+      throw explain(provider, new Failure('auth', messageOf(error)));
+    }
   }
 }

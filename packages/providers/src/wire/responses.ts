@@ -1,8 +1,17 @@
 import { createHash } from 'node:crypto';
 import type { Reply, ToolCall } from '@cadre/protocol';
 import { dataUrl, type Part, shownResult } from '../parts.ts';
-import { outputSchema, toolSchema } from '../schemas.ts';
-import { type Call, NOTHING_SAID, replayOf, systemText, type Told, toldParts, type WireFormat } from './format.ts';
+import { outputSchema } from '../schemas/output-schema.ts';
+import {
+  type Call,
+  NOTHING_SAID,
+  replayOf,
+  systemText,
+  type Told,
+  toldParts,
+  toolsOf,
+  type WireFormat,
+} from './format.ts';
 import { ResponsesReader, type ResponsesReplay } from './responses-reader.ts';
 
 const MAX_CACHE_KEY = 64;
@@ -10,8 +19,9 @@ const MAX_CACHE_KEY = 64;
 const shortKey = (key: string): string =>
   key.length > MAX_CACHE_KEY ? createHash('sha256').update(key).digest('hex') : key;
 
-function fields({ request, facts, quirks }: Call): object {
-  const { model, effort, tools, cacheKey } = request;
+function fields(call: Call): object {
+  const { request, facts, quirks } = call;
+  const { model, effort, cacheKey } = request;
   const output = outputSchema(request.jsonSchema);
   const reasons = model.efforts.length > 0 && effort !== 'none';
   return {
@@ -24,9 +34,7 @@ function fields({ request, facts, quirks }: Call): object {
     max_output_tokens: facts.maxOutputTokens,
     prompt_cache_key: cacheKey && shortKey(cacheKey),
     text: output && { format: { type: 'json_schema', name: 'answer', ...output } },
-    tools: tools.length
-      ? tools.map((tool) => ({ type: 'function', ...tool, parameters: toolSchema(tool.parameters), strict: false }))
-      : undefined,
+    tools: toolsOf(call)?.map((tool) => ({ type: 'function', ...tool, strict: false })),
     instructions: systemText(request) || undefined,
   };
 }

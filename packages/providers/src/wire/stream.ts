@@ -1,8 +1,9 @@
+import { StringDecoder } from 'node:string_decoder';
+import { messageOf } from '@cadre/protocol';
 import { createParser } from 'eventsource-parser';
 import type { RawAnswer } from '../adapter.ts';
 import { Failure } from '../calls/failure.ts';
 import type { StreamReader } from './format.ts';
-import { type Answered, connectionFailure } from './transport.ts';
 
 function feed(reader: StreamReader, data: string): void {
   let event: unknown;
@@ -18,44 +19,36 @@ function feed(reader: StreamReader, data: string): void {
   }
 }
 
-/** Resolves at the last event, without waiting for the server to close. */
-function readEvents({ stream, url }: Answered, reader: StreamReader, heard: () => void): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const parser = createParser({
-      onEvent: ({ data }) => {
-        if (data && data !== '[DONE]') feed(reader, data);
-        if (data === '[DONE]' || reader.state === 'closed') resolve();
-      },
-    });
-    const take = (text: string): void => {
-      try {
-        parser.feed(text);
-      } catch (error) {
-        reject(error);
-        stream.destroy();
-      }
-    };
-    stream.setEncoding('utf8').on('data', heard).on('data', take);
-    stream.on('end', () => {
-      // Some servers leave out the blank line after their last event.
-      if (reader.state === 'open') take('\n\n');
-      resolve();
-    });
-    stream.on('error', (error) =>
-      reader.state === 'open' ? reject(connectionFailure(error, new URL(url).host)) : resolve(),
-    );
+/** Ends at the last event, without waiting for the server to close. */
+async function readEvents(body: ReadableStream<Uint8Array>, reader: StreamReader, heard: () => void): Promise<void> {
+  let isDone = false;
+  const parser = createParser({
+    onEvent: ({ data }) => {
+      if (data && data !== '[DONE]') feed(reader, data);
+      isDone ||= data === '[DONE]' || reader.state === 'closed';
+    },
   });
+  const chunks = body.getReader();
+  const decoder = new StringDecoder();
+  while (!isDone) {
+    const { value } = await chunks.read().catch((error: unknown) => {
+      if (reader.state !== 'open') return { value: undefined };
+      throw error instanceof Failure ? error : new Failure('transient', messageOf(error));
+    });
+    if (!value) break;
+    heard();
+    parser.feed(decoder.write(value));
+  }
+  // Some servers leave out the blank line after their last event.
+  if (reader.state === 'open') parser.feed('\n\n');
 }
 
 /** Reads a reply to its end. One that stops short is a failure, never an answer. */
-export async function readReply(response: Answered, reader: StreamReader, heard: () => void): Promise<RawAnswer> {
-  const type = response.stream.headers['content-type'] ?? '';
-  if (type.includes('html')) {
-    response.stream.destroy();
-    throw new Failure('not-found', 'it answered with a web page');
-  }
+export async function readReply(response: Response, reader: StreamReader, heard: () => void): Promise<RawAnswer> {
+  const type = response.headers.get('content-type') ?? '';
+  if (type.includes('html')) throw new Failure('not-found', 'it answered with a web page');
   if (type.startsWith('application/json')) feed(reader, await response.text().catch(() => ''));
-  else await readEvents(response, reader, heard);
+  else if (response.body) await readEvents(response.body, reader, heard);
   if (reader.state === 'open') throw new Failure('transient', 'the stream ended before the reply did');
   return reader.finish();
 }

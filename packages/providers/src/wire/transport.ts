@@ -1,51 +1,112 @@
-import type { Agent, IncomingMessage, request } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { getProxyForUrl } from 'proxy-from-env';
-import { Failure } from '../calls/failure.ts';
+import type { Agent, IncomingHttpHeaders, IncomingMessage, request } from 'node:http';
+import type { Readable } from 'node:stream';
+import { isLoopback } from '../addresses.ts';
+import { Failure, kindOf } from '../calls/failure.ts';
 
-/** What a call hands to the transport through an SDK's `fetchOptions`. */
-export interface Payload {
-  /** In pieces, so that a long history is never copied. */
-  body?: Buffer[];
-  signal: AbortSignal;
+interface Outgoing {
+  method: string;
+  headers: Record<string, string>;
+  /** In pieces, so that a long one is never copied. */
+  body: Uint8Array[];
+  signal: AbortSignal | undefined;
 }
 
-/** The part of a `Response` that the SDKs read, with the body left as a Node stream: web streams cost far more CPU. */
-export interface Answered {
-  ok: boolean;
-  status: number;
-  url: string;
-  headers: Map<string, unknown>;
-  text(): Promise<string>;
-  stream: IncomingMessage;
+interface Incoming {
+  statusCode: number;
+  headers: IncomingHttpHeaders;
+  body: Readable;
 }
 
+/** The way to one origin, with its connections kept alive. */
 interface Route {
-  url: URL;
-  send: typeof request;
-  agent: Agent;
+  send(url: URL, outgoing: Outgoing): Promise<Incoming>;
+  close(): unknown;
 }
 
 const POOL = { keepAlive: true, maxFreeSockets: 1024, timeout: 30_000 };
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|EPROTO)$|CERT|SIGNATURE|^ERR_(TLS|SSL)/;
+const WITHOUT_BODY = [204, 205, 304];
 
-export function connectionFailure(error: NodeJS.ErrnoException, host: string): Failure {
+function connectionFailure(error: NodeJS.ErrnoException, { host }: URL): Failure {
   if (error instanceof Failure) return error;
-  const kind = UNREACHABLE.test(error.code ?? '') ? 'unreachable' : 'transient';
-  return new Failure(kind, `the connection to ${host} failed (${error.code ?? error.message})`);
+  const refusal = /^Proxy response \((\d+)\)/.exec(error.message)?.[1];
+  if (refusal)
+    return new Failure(kindOf('', Number(refusal)), `the proxy answered HTTP ${refusal} when asked for ${host}`);
+  const cause = !error.code || error.code.startsWith('UND_') ? error.message : error.code;
+  return new Failure(
+    UNREACHABLE.test(cause) ? 'unreachable' : 'transient',
+    `the connection to ${host} failed (${cause})`,
+  );
 }
 
-async function routeTo(url: URL): Promise<Route> {
-  const secure = url.protocol === 'https:';
-  const { request: send, Agent } = secure ? await import('node:https') : await import('node:http');
+function directRoute(send: typeof request, agent: Agent, stallMs: number): Route {
+  return {
+    close: () => agent.destroy(),
+    send: (url, { method, headers, body, signal }) =>
+      new Promise((resolve, reject) => {
+        let incoming: IncomingMessage | undefined;
+        const outgoing = send(url, { method, headers, agent, timeout: stallMs }, (response) => {
+          incoming = response;
+          resolve({ statusCode: response.statusCode ?? 0, headers: response.headers, body: response });
+        });
+        const end = (reason: string): unknown => (incoming ?? outgoing).destroy(new Failure('transient', reason));
+        const abort = (): unknown => end('the call was stopped');
+        signal?.addEventListener('abort', abort);
+        outgoing.on('close', () => signal?.removeEventListener('abort', abort));
+        outgoing.on('timeout', () => end(`it sent nothing for ${stallMs / 1000} seconds`));
+        outgoing.on('error', reject);
+        for (const piece of body) outgoing.write(piece);
+        outgoing.end();
+      }),
+  };
+}
+
+async function proxiedRoute(proxy: string, stallMs: number): Promise<Route> {
+  const { EnvHttpProxyAgent, request: send } = await import('undici');
+  const address = proxy.includes('://') ? proxy : `http://${proxy}`;
+  const dispatcher = new EnvHttpProxyAgent({ httpProxy: address, httpsProxy: address, proxyTunnel: false });
+  return {
+    close: () => dispatcher.destroy(),
+    send: (url, { body, ...outgoing }) =>
+      send(url, { ...outgoing, body: Buffer.concat(body), dispatcher, headersTimeout: stallMs, bodyTimeout: stallMs }),
+  };
+}
+
+async function routeTo(url: URL, stallMs: number): Promise<Route> {
+  const names = [`${url.protocol.slice(0, -1)}_proxy`, 'all_proxy'].flatMap((name) => [name, name.toUpperCase()]);
+  const proxy = names.map((name) => process.env[name]).find(Boolean);
   // To a proxy, loopback is the proxy's own machine.
-  const proxy = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname) ? '' : getProxyForUrl(url.href);
-  if (!proxy) return { url, send, agent: new Agent(POOL) };
-  if (secure) return { url, send, agent: new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, POOL) };
-  return { url, send, agent: new (await import('http-proxy-agent')).HttpProxyAgent(proxy, POOL) };
+  if (proxy && !isLoopback(url)) return proxiedRoute(proxy, stallMs);
+  const { request: send, Agent } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  return directRoute(send, new Agent(POOL), stallMs);
 }
 
-/** The `fetch` that the SDKs are given: `node:http` with connections kept alive, through a proxy if one is set. */
+async function piecesOf(body: RequestInit['body']): Promise<Uint8Array[]> {
+  if (!(body instanceof ReadableStream)) return body ? [Buffer.from(String(body))] : [];
+  const pieces: Uint8Array[] = [];
+  for await (const piece of body) pieces.push(piece);
+  return pieces;
+}
+
+/** All that has arrived is passed on as one chunk, since a web stream costs much for each. */
+function webStreamOf(body: Readable, url: URL): ReadableStream<Uint8Array> {
+  let isCancelled = false;
+  return new ReadableStream({
+    start(stream): void {
+      body.on('readable', () => {
+        for (let chunk = body.read(); chunk && !isCancelled; chunk = body.read()) stream.enqueue(chunk);
+      });
+      body.on('end', () => isCancelled || stream.close());
+      body.on('error', (error) => stream.error(connectionFailure(error, url)));
+    },
+    cancel(): void {
+      isCancelled = true;
+      body.destroy();
+    },
+  });
+}
+
+/** The `fetch` that the SDKs are given. Node's own starts slowly, knows no proxy, and follows redirects. */
 export class Transport {
   private readonly routes = new Map<string, Promise<Route>>();
   private readonly stallMs: number;
@@ -54,43 +115,34 @@ export class Transport {
     this.stallMs = stallMs;
   }
 
-  readonly fetch = (async (address: string, init: RequestInit & { payload: Payload }): Promise<Answered> => {
-    const route = this.routes.get(address) ?? routeTo(new URL(address));
-    this.routes.set(address, route);
-    const stream = await this.send(await route, init, init.payload);
-    const status = stream.statusCode ?? 0;
-    const headers = new Map(Object.entries(stream.headers));
-    return { ok: status >= 200 && status < 300, status, url: address, headers, text: () => text(stream), stream };
-  }) as unknown as typeof fetch;
+  readonly fetch: typeof fetch = async (address, { method = 'GET', headers, body, signal } = {}) => {
+    const url = new URL(String(address));
+    const routing = this.routes.get(url.origin) ?? routeTo(url, this.stallMs);
+    this.routes.set(url.origin, routing);
+    const route = await routing;
+    const pieces = await piecesOf(body);
+    const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    signal?.throwIfAborted();
+    const outgoing = {
+      method,
+      headers: {
+        ...Object.fromEntries(headers instanceof Headers ? headers : new Headers(headers)),
+        ...(length > 0 && { 'content-length': String(length) }),
+      },
+      body: pieces,
+      signal: signal ?? undefined,
+    };
+    const incoming = await route.send(url, outgoing).catch((error) => Promise.reject(connectionFailure(error, url)));
+    const stream = webStreamOf(incoming.body, url);
+    return new Response(WITHOUT_BODY.includes(incoming.statusCode) ? null : stream, {
+      status: incoming.statusCode,
+      headers: Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]),
+    });
+  };
 
   async close(): Promise<void> {
-    for (const route of await Promise.allSettled(this.routes.values()))
-      if (route.status === 'fulfilled') route.value.agent.destroy();
+    const routes = [...this.routes.values()];
     this.routes.clear();
-  }
-
-  private send(
-    { url, send, agent }: Route,
-    init: RequestInit,
-    { body = [], signal }: Payload,
-  ): Promise<IncomingMessage> {
-    signal.throwIfAborted();
-    const headers = Object.fromEntries(init.headers as Headers);
-    if (body.length) headers['content-length'] = String(body.reduce((sum, piece) => sum + piece.length, 0));
-    return new Promise((resolve, reject) => {
-      let incoming: IncomingMessage | undefined;
-      const outgoing = send(url, { method: init.method, headers, agent, timeout: this.stallMs }, (response) => {
-        incoming = response;
-        resolve(response);
-      });
-      const end = (reason: string): unknown => (incoming ?? outgoing).destroy(new Failure('transient', reason));
-      const abort = (): unknown => end('the call was stopped');
-      signal.addEventListener('abort', abort);
-      outgoing.on('close', () => signal.removeEventListener('abort', abort));
-      outgoing.on('timeout', () => end(`it sent nothing for ${this.stallMs / 1000} seconds`));
-      outgoing.on('error', (error) => reject(connectionFailure(error, url.host)));
-      for (const piece of body) outgoing.write(piece);
-      outgoing.end();
-    });
+    await Promise.allSettled(routes.map(async (route) => (await route).close()));
   }
 }

@@ -91,6 +91,26 @@ describe.each(WIRES)('on the wire of %s', (wire) => {
     expect(requests[3].turns[2].results[0].text).toBe('trimmed \ufffd');
   });
 
+  it('sends a long history, which it encodes only once, as it sends a short one', async () => {
+    const { talk, requests } = await startHarness(() => read('a'));
+    const long = 'é"\n😀'.repeat(9000);
+    const chat = talk();
+    for (const text of ['short', long, 'next', 'last']) {
+      await chat.step(wire);
+      chat.answer({ text });
+    }
+    await chat.step(wire);
+    const [short, latest] = [requests[1], requests[4]];
+    expect(latest.turns.flatMap(({ results = [] }) => results.map(({ text }) => text))).toEqual([
+      'short',
+      long,
+      'next',
+      'last',
+    ]);
+    expect({ ...latest.body, messages: 0, input: 0 }).toEqual({ ...short.body, messages: 0, input: 0 });
+    expect([latest.system, latest.headers['content-type']]).toEqual(['Be brief.', 'application/json']);
+  });
+
   it('makes a tool schema with alternatives at its top acceptable', async () => {
     const { talk, requests } = await startHarness([]);
     const parameters = {

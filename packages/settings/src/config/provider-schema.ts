@@ -29,6 +29,9 @@ export function providersSchema(): z.ZodType<Record<string, ProviderEntry>> {
         'must be an address that begins with http:// or https://.',
       )
       .optional(),
+    headers: headersSchema().optional().describe('Sent with every request. Values may name environment variables.'),
+    region: cloudName().optional().describe('Of Bedrock or Vertex.'),
+    project: cloudName().optional().describe('The Google Cloud project, for Vertex.'),
     command: words().optional(),
     args: z.array(z.string()).optional(),
     env: z.record(z.string(), z.string()).optional(),
@@ -36,11 +39,31 @@ export function providersSchema(): z.ZodType<Record<string, ProviderEntry>> {
     maxConcurrent: count(1).default(32).describe('Model calls in flight.'),
     discover: flag().optional().describe('Whether its own list is added to the stated models.'),
     models: z.array(modelSchema()).optional().describe('Discovered when left out.'),
-  }).refine(({ apiKey, apiKeyFile }) => !apiKey || !apiKeyFile, {
-    path: ['apiKeyFile'],
-    error: 'cannot be set together with apiKey. Remove one.',
-  });
+  })
+    .refine(({ apiKey, apiKeyFile }) => !apiKey || !apiKeyFile, {
+      path: ['apiKeyFile'],
+      error: 'cannot be set together with apiKey. Remove one.',
+    })
+    .refine(({ type, headers }) => type !== 'acp' || !headers, {
+      path: ['headers'],
+      error: "cannot be given to an ACP agent, which makes its own requests. Set them in the agent's own settings.",
+    });
   return z.record(id, provider);
+}
+
+function headersSchema(): z.ZodType<Record<string, string>> {
+  return z.record(
+    z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a header's name. Use letters, digits and hyphens."),
+    z.string().regex(/^[\t -~]*$/, 'must be one line of plain ASCII.'),
+  );
+}
+
+/** It becomes part of an address. */
+function cloudName(): z.ZodType<string> {
+  return words().refine(
+    (name) => hasVariable(name) || /^[a-z\d][a-z\d.:-]*$/.test(name),
+    'must be an id of small letters, digits and hyphens.',
+  );
 }
 
 function modelSchema(): z.ZodType<ModelConfig> {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { ProviderConfig } from '@cadre/protocol';
+import { credentialsOf, keyVariableIn, type ProviderConfig } from '@cadre/protocol';
 import { expandTilde } from '../files/paths.ts';
 import type { Sources } from '../files/sources.ts';
 import type { Places } from '../places.ts';
@@ -20,8 +20,8 @@ export function impliedProviders(
   env: NodeJS.ProcessEnv,
 ): Record<string, Pick<ProviderEntry, 'type' | 'apiKey' | 'baseUrl'>> {
   const found = VENDORS.filter((type) => vendorKey(type, env)).map((type) => {
-    const prefix = type.toUpperCase();
-    return [type, { type, apiKey: `\${${prefix}_API_KEY}`, baseUrl: `\${${prefix}_BASE_URL:-}` }] as const;
+    const baseUrl = `\${${type.toUpperCase()}_BASE_URL:-}`;
+    return [type, { type, apiKey: `\${${keyVariableOf(type, env)}}`, baseUrl }] as const;
   });
   return Object.fromEntries(found);
 }
@@ -42,10 +42,17 @@ export function resolveProvider({ apiKeyFile, ...entry }: ProviderEntry, context
   const hasAddress = baseUrl === '' || (baseUrl !== undefined && isHttpUrl(baseUrl));
   if (baseUrl && !hasAddress)
     context.warn(`is switched off, because ${entry.baseUrl} is not an http or https address.`);
+  const headers = Object.entries(entry.headers ?? {}).flatMap(([name, text]) => {
+    const value = filled(text, `is not sent the header ${name}`)?.trim();
+    return value ? [[name, value]] : [];
+  });
   return {
     ...entry,
     apiKey: key?.trim() || undefined,
     baseUrl: baseUrl || undefined,
+    headers: entry.headers && Object.fromEntries(headers),
+    region: entry.region && (filled(entry.region, 'has no region of its own') || undefined),
+    project: entry.project && (filled(entry.project, 'has no project of its own') || undefined),
     command: entry.command && expandTilde(literal(entry.command), context.places.userHome),
     args: entry.args?.map(literal),
     env: entry.env && mapValues(entry.env, literal),
@@ -55,8 +62,8 @@ export function resolveProvider({ apiKeyFile, ...entry }: ProviderEntry, context
 
 /** Every key that must not leak, including the vendors' when no provider uses them. */
 export function secretsOf(providers: Record<string, ProviderConfig>, env: NodeJS.ProcessEnv): string[] {
-  const keys = Object.values(providers).flatMap(({ apiKey, env: variables = {} }) => [
-    apiKey,
+  const keys = Object.values(providers).flatMap(({ env: variables = {}, ...provider }) => [
+    ...credentialsOf(provider),
     ...Object.keys(variables).map((name) => (/(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name) ? variables[name] : undefined)),
   ]);
   const all = [...keys, ...VENDORS.map((type) => vendorKey(type, env))];
@@ -67,8 +74,12 @@ export function keyPath(apiKeyFile: string, places: Places): string {
   return resolve(places.home, expandTilde(apiKeyFile, places.userHome));
 }
 
+function keyVariableOf(type: string, env: NodeJS.ProcessEnv): string {
+  return keyVariableIn(env, `${type.toUpperCase()}_API_KEY`);
+}
+
 function vendorKey(type: string, env: NodeJS.ProcessEnv): string | undefined {
-  return env[`${type.toUpperCase()}_API_KEY`]?.trim();
+  return env[keyVariableOf(type, env)]?.trim();
 }
 
 export function readKey(file: string, { places, sources, warn }: Omit<ProviderContext, 'env'>): string | undefined {

@@ -16,17 +16,23 @@ export function saveProvider(
   places: Places,
   env: NodeJS.ProcessEnv,
 ): void {
-  const { apiKey, baseUrl, models, ...plain } = edit;
+  const { apiKey, baseUrl, region, project, headers, models, ...plain } = edit;
   const before = find(id, home);
   const path = ['providers', id];
   const draft = draftWithProviders(home, env);
-  // An address that is sent back as it was shown may be written as a variable.
-  draft.patch(path, { ...plain, baseUrl: baseUrl === before?.baseUrl ? undefined : baseUrl });
+  // What is sent back as it was shown may be written as a variable.
+  const changed = Object.entries({ baseUrl, region, project }).filter(
+    ([name, value]) => value !== before?.[name as keyof ProviderConfig],
+  );
+  draft.patch(path, { ...plain, ...Object.fromEntries(changed) });
+  const isMoved = before !== undefined && changesHost(before, edit);
+  if (isMoved) draft.remove([...path, 'headers']);
+  if (headers) setHeaders(draft, [...path, 'headers'], headers, isMoved ? [] : headerNamesOf(id, home));
   if (models === null) draft.remove([...path, 'models']);
   if (models) setModels(draft, [...path, 'models'], models, before);
 
   const key = apiKey?.trim() || undefined;
-  if (key !== undefined || (before !== undefined && changesHost(before, edit))) {
+  if (key !== undefined || isMoved) {
     saveWithKey(draft, [...path, 'apiKey'], key, places);
     removeStoredKey(keyFileOf(id, home), home, places);
   } else draft.save(homeConfigSchema(), PRIVATE);
@@ -75,6 +81,19 @@ export function setModels(
     const wasEnabled = before?.models?.find((model) => model.id === id)?.enabled ?? true;
     if (enabled !== undefined && !(enabled && wasEnabled)) draft.set([...path, index, 'enabled'], enabled);
   }
+}
+
+function setHeaders(draft: YamlDraft, path: string[], headers: Record<string, string>, stored: string[]): void {
+  for (const name of stored) if (!Object.hasOwn(headers, name)) draft.remove([...path, name]);
+  for (const [name, value] of Object.entries(headers)) {
+    if (value) draft.set([...path, name], value);
+    else if (!stored.includes(name)) throw new CadreError('invalid-input', `The header ${quote(name)} needs a value.`);
+  }
+  if (Object.keys(headers).length === 0) draft.remove(path);
+}
+
+function headerNamesOf(id: string, home: HomeConfig): string[] {
+  return Object.keys(find(id, home)?.headers ?? {});
 }
 
 function changesHost(

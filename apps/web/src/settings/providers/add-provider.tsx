@@ -6,11 +6,14 @@ import { freeId, splitList } from '../../lib/lists.ts';
 import { Actions, Button } from '../../ui/button.tsx';
 import { Form, Input } from '../../ui/form.tsx';
 import { Badge } from '../../ui/status.tsx';
+import { ConnectionFields, connectionEdit } from './connection-fields.tsx';
 
 type Known = ResponseOf<'GET /providers'>;
 type Preset = Known['presets'][number];
 
 const OTHER: Preset = { id: 'custom', name: 'Another server', type: 'openai-compatible', found: false };
+
+const AZURE_ADDRESS = 'https://NAME.openai.azure.com';
 
 const KEPT = 'new provider';
 
@@ -22,12 +25,23 @@ function editOf(preset: Preset, text: (name: string) => string): ProviderEdit {
     preset: preset === OTHER ? undefined : preset.id,
     apiKey: text('apiKey') || foundKey,
     baseUrl: text('baseUrl') || undefined,
+    ...connectionEdit(text),
     models: models.length > 0 ? models : undefined,
   };
 }
 
+function addressHint(preset: Preset): string {
+  if (preset === OTHER) return 'Any OpenAI-compatible server, usually ending in /v1.';
+  return preset.type === 'azure' ? "Your resource's endpoint." : 'Leave it empty for the usual one.';
+}
+
+function modelsHint({ type, signIn }: Preset): string {
+  if (type === 'azure') return 'The names of your deployments.';
+  return `Leave it empty ${signIn ? 'for the current Claude models' : 'to ask the provider for its list'}.`;
+}
+
 function Connection({ preset }: { preset: Preset }): ReactNode {
-  const { command, found, keyVariable, baseUrl } = preset;
+  const { type, command, found, keyVariable, baseUrl, signIn } = preset;
   if (command) {
     return (
       <p className="text-muted">
@@ -36,37 +50,39 @@ function Connection({ preset }: { preset: Preset }): ReactNode {
       </p>
     );
   }
-  const keyHint =
-    found && keyVariable
-      ? `Leave it empty to use ${keyVariable}, which is set.`
-      : 'Stored where only you can read it, and never shown again.';
+  const isAzure = type === 'azure';
   return (
     <>
-      <Input
-        label="API key"
-        name="apiKey"
-        type="password"
-        required={!!keyVariable && !found}
-        hint={keyHint}
-        autoFocus
-      />
+      {signIn && (
+        <p className="text-muted">
+          {keyVariable ? 'With no key, Cadre' : 'Cadre'} signs in as the machine that it runs on does.{' '}
+          {signIn.replaceAll('`', '')}
+        </p>
+      )}
+      {type !== 'vertex' && (
+        <Input
+          label="API key"
+          name="apiKey"
+          type="password"
+          required={!!keyVariable && !found && !signIn}
+          hint={
+            found && keyVariable
+              ? `Leave it empty to use ${keyVariable}, which is set.`
+              : 'Stored where only you can read it, and never shown again.'
+          }
+          autoFocus
+        />
+      )}
       <Input
         label="Address"
         name="baseUrl"
         type="url"
-        required={preset === OTHER}
-        placeholder={baseUrl}
-        hint={
-          preset === OTHER
-            ? 'Any OpenAI-compatible server, usually ending in /v1.'
-            : 'Leave it empty for the usual one.'
-        }
+        required={preset === OTHER || isAzure}
+        placeholder={isAzure ? AZURE_ADDRESS : baseUrl}
+        hint={addressHint(preset)}
       />
-      <Input
-        label="Models"
-        name="models"
-        hint="Separated by commas. Leave it empty to ask the provider for its list."
-      />
+      <Input label="Models" name="models" required={isAzure} hint={`Separated by commas. ${modelsHint(preset)}`} />
+      <ConnectionFields type={type} />
     </>
   );
 }

@@ -14,7 +14,8 @@ type Model = ProviderSummary['models' | 'stated'][number];
 function describe({ contextWindow, price }: Model): string {
   return dotted(
     contextWindow ? `${amount(contextWindow)} context` : null,
-    price ? `$${price.input} in, $${price.output} out per million` : 'price unknown',
+    (!price || price.isEstimate) && 'price unknown',
+    price && `${price.isEstimate ? 'estimated at ' : ''}$${price.input} in, $${price.output} out per million`,
   );
 }
 

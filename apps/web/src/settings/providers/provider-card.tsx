@@ -14,7 +14,7 @@ import { useTest } from './use-test.ts';
 
 /** One that `isNew` is tested at once. */
 export function ProviderCard({ provider, isNew }: { provider: ProviderSummary; isNew: boolean }): ReactNode {
-  const { id, type, baseUrl, hasKey, enabled } = provider;
+  const { id, type, baseUrl, region, project, hasKey, enabled } = provider;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
   const test = useTest(id, isNew);
@@ -27,7 +27,7 @@ export function ProviderCard({ provider, isNew }: { provider: ProviderSummary; i
       <div className="flex items-center gap-1">
         <div className="min-w-0 flex-1">
           <h3 className="truncate font-medium">{id}</h3>
-          <p className="truncate text-xs text-muted">{dotted(type, baseUrl, hasKey && 'key set')}</p>
+          <p className="truncate text-xs text-muted">{dotted(type, baseUrl, project, region, hasKey && 'key set')}</p>
         </div>
         <Button onClick={test.isRunning ? test.clear : test.start}>
           {test.isRunning && <Spinner />}

@@ -4,6 +4,7 @@ import { useAction } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, Input } from '../../ui/form.tsx';
+import { ConnectionFields, connectionEdit } from './connection-fields.tsx';
 
 interface ProviderDialogProps {
   provider: ProviderSummary;
@@ -16,7 +17,9 @@ export function ProviderDialog({ provider, onSaved, onClose }: ProviderDialogPro
   const isCli = type === 'acp' || type === 'claude-code';
   const save = useAction('PUT /providers/:id');
   const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
-    const connection = isCli ? {} : { apiKey: text('apiKey') || undefined, baseUrl: text('baseUrl') || null };
+    const connection = isCli
+      ? {}
+      : { apiKey: text('apiKey') || undefined, baseUrl: text('baseUrl') || null, ...connectionEdit(text) };
     const calls = Number(text('calls'));
     const onSuccess = (): void => {
       forget();
@@ -33,13 +36,16 @@ export function ProviderDialog({ provider, onSaved, onClose }: ProviderDialogPro
       <Form keptAs={`provider ${id}`} onSubmit={submit}>
         {!isCli && (
           <>
-            <Input
-              label="API key"
-              name="apiKey"
-              type="password"
-              hint={hasKey ? 'Leave it empty to keep the key. A new host needs it again.' : undefined}
-            />
+            {type !== 'vertex' && (
+              <Input
+                label="API key"
+                name="apiKey"
+                type="password"
+                hint={hasKey ? 'Leave it empty to keep the key. A new host needs it again.' : undefined}
+              />
+            )}
             <Input label="Address" name="baseUrl" type="url" defaultValue={baseUrl ?? ''} />
+            <ConnectionFields type={type} stored={provider} />
           </>
         )}
         <Input label="Calls at a time" name="calls" type="number" min={1} required defaultValue={maxConcurrent} />

@@ -2,6 +2,7 @@ import type { ResponseOf } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { amount, money } from '../../lib/format.ts';
 import { sum } from '../../lib/lists.ts';
+import { useEstimated } from './estimates.ts';
 
 type Rows = ResponseOf<'GET /usage'>['rows'];
 
@@ -14,7 +15,8 @@ export const tokensOf = (rows: Rows): number =>
   sum(rows, ({ inputTokens, outputTokens }) => inputTokens + outputTokens);
 
 /** What the provider charges for a model with no price is not known. */
-function spellCost(rows: Rows): string {
+function spellCost(rows: Rows, estimated: string[]): string {
+  if (rows.some(({ model }) => estimated.includes(model))) return `${money(costOf(rows))} est.`;
   if (!hasUnpriced(rows)) return money(costOf(rows));
   return costOf(rows) > 0 ? `Over ${money(costOf(rows))}` : 'No price';
 }
@@ -77,6 +79,7 @@ export function Breakdown({
   rows: Rows;
   by(row: Rows[number]): string;
 }): ReactNode {
+  const estimated = useEstimated();
   const { size } = measureFor(rows);
   const groups = [...Map.groupBy(rows, by)].sort(([, a], [, b]) => size(b) - size(a));
   return (
@@ -102,7 +105,7 @@ export function Breakdown({
               </th>
               <td>{amount(tokensOf(group))}</td>
               <td>{cacheRate(group)}</td>
-              <td>{spellCost(group)}</td>
+              <td>{spellCost(group, estimated)}</td>
             </tr>
           ))}
         </tbody>

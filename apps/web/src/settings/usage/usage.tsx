@@ -7,6 +7,7 @@ import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Budgets, limitInForce } from './budgets.tsx';
 import { Breakdown, cacheRate, DailyChart, hasUnpriced, tokensOf } from './charts.tsx';
+import { useEstimated } from './estimates.ts';
 
 type Spend = ResponseOf<'GET /usage'>;
 
@@ -33,6 +34,17 @@ function Figures({ spend, days }: { spend: Spend; days: number }): ReactNode {
   );
 }
 
+function Estimates({ rows }: Pick<Spend, 'rows'>): ReactNode {
+  const used = useEstimated().filter((model) => rows.some((row) => row.model === model));
+  if (used.length === 0) return null;
+  return (
+    <Notice tone="neutral">
+      The dollars include a high estimate for {used.join(', ')}, whose price is not known. You can state it under
+      Providers.
+    </Notice>
+  );
+}
+
 export function Usage(): ReactNode {
   const [days, setDays] = useState(30);
   const nameOf = useNames(useCwd());
@@ -56,6 +68,7 @@ export function Usage(): ReactNode {
         <>
           <Section title="Usage" hint="In all projects." action={period}>
             <Figures spend={spend} days={days} />
+            <Estimates rows={spend.rows} />
             {hasUnpriced(spend.rows) && (
               <Notice tone="neutral">
                 The dollars leave out models that have no price. Only the budgets of tokens and runs bind those.

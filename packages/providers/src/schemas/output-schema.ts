@@ -1,13 +1,4 @@
-type Schema = Record<string, unknown>;
-
-const isSchema = (value: unknown): value is Schema => typeof value === 'object' && value !== null;
-
-/** Providers want a tool's schema to be a plain object, so alternatives at its top are merged into one. */
-export function toolSchema({ $schema: _, oneOf, anyOf, allOf, ...schema }: Schema): Schema {
-  const alternatives = [oneOf, anyOf, allOf].flat().filter(isSchema);
-  const properties = Object.assign({}, ...alternatives.map((one) => one.properties), schema.properties);
-  return { ...schema, type: 'object', properties };
-}
+import { isSchema, type Schema } from './schema.ts';
 
 export interface OutputSchema {
   schema: Schema;
