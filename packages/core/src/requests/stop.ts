@@ -33,6 +33,7 @@ async function stopSelected(
   );
 }
 
+export const INTERRUPTED = { blocked: 'The user interrupted its member.', isInterrupted: true } as const;
 const CANCELLED = { status: 'cancelled', result: 'It was stopped.' } as const;
 
 /** A specialist or sub-conversation that only waits for work of its own has no open run to stop, yet has not finished. */
@@ -62,6 +63,9 @@ async function sparedBy(records: Records, { id: conversationId, parentId }: Conv
 export async function stopConversation(tx: Records, conversation: Conversation): Promise<void> {
   const { id, rootId } = conversation;
   await interruptWait(tx, conversation);
+  // Otherwise the end of its run does this.
+  if (conversation.kind === 'member' && !(await tx.runs.count({ conversationId: id, status: OPEN_RUN })))
+    await tx.tasks.updateAll({ conversationId: id, status: 'in_progress', blocked: null }, INTERRUPTED);
   const spared = await sparedBy(tx, conversation);
   const unspared = (rows: { id: string; requestId: string | null }[]): string[] =>
     rows.flatMap((row) => (spared.has(row.requestId ?? '') ? [] : row.id));

@@ -3,6 +3,7 @@ import type { Records } from '@cadre/store';
 import type { Context } from '../agent/parts.ts';
 import { leaveNote } from '../requests/mail.ts';
 import { currentTask } from '../requests/states.ts';
+import { INTERRUPTED } from '../requests/stop.ts';
 import { type Duties, SPECIALIST } from '../router/duties.ts';
 import { endingOf, isStillAwaiting, outcomeOf } from '../router/outcome.ts';
 import { unblockIfBackAtWork, unblockOn } from './blocking.ts';
@@ -61,7 +62,7 @@ async function memberOutcome(tx: Records, run: Run, task: Task | undefined): Pro
   if (stopped) return undefined;
   if (task?.blocked) return run.error ? `${endingOf(run)} Task ${task.label} stays blocked.` : undefined;
   if (run.status === 'interrupted') {
-    if (task) await tx.tasks.update(task.id, { blocked: 'The user interrupted its member.', isInterrupted: true });
+    if (task) await tx.tasks.update(task.id, INTERRUPTED);
     return `The user interrupted me.${task ? ` Task ${task.label} stays open.` : ''}`;
   }
   const outcome = await outcomeOf(tx, [run], task);

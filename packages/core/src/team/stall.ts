@@ -20,10 +20,12 @@ export async function resolveStall(tx: Records, teamId: string, answer: Answer):
     const text = withReason('The user asks you to go on with the open work.', answer);
     await recallMembers(tx, teamId);
     const planners = await tx.members.updateAll({ teamId, plan: 'submitted' }, { plan: 'approved' });
-    const blocked = (await tx.tasks.all({ teamId, status: 'in_progress' })).filter((task) => task.blocked);
-    for (const { conversationId } of blocked) {
+    const begun = (await tx.tasks.all({ teamId, status: 'in_progress' })).filter(
+      (task) => !planners.some(({ conversationId }) => conversationId === task.conversationId),
+    );
+    for (const { conversationId } of begun) {
       if (conversationId) await post(tx, { conversationId, requestId: team.requestId }, { source: 'notice', text });
     }
-    if (planners.length + blocked.length === 0) await tellLead(tx, team, { source: 'notice', text });
+    if (planners.length + begun.length === 0) await tellLead(tx, team, { source: 'notice', text });
   }
 }
