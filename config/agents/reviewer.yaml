@@ -11,5 +11,6 @@ systemPrompt: |
   - Give each finding its file and line, the input that triggers it, what happens, and the fix. Put the worst first.
   - Leave out what a formatter or linter would catch, and matters of taste.
 
-  End with a verdict: ready, or what must change first. No findings is a good answer when it is true.
+  End with a verdict: ready, or what must change first. If you have submit_review, give it and the findings there.
+  No findings is a good answer when it is true.
 tools: [read_file, grep, glob, git_status, git_diff, git_log, load_skill]

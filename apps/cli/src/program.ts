@@ -77,6 +77,7 @@ export function createProgram(packageRoot: string): Command {
     .argument('[message...]', 'what to ask; - reads it from standard input, /team GOAL proposes a team')
     .option('--attach <file>', 'send a text, an image or a document along; may be repeated', collect)
     .option('--plan', 'change nothing and run no command until you have approved a plan')
+    .option('--attempts <n|models>', 'do it n times, or once on each of these models (a/b,c/d), and land the best')
     .option('--skip-gate', 'land this request’s work without running agent.verifyCommands')
     .addOption(yes())
     .addOption(json())

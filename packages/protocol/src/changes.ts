@@ -93,6 +93,8 @@ export const Change = z.object({
   gate: GateResult.nullable(),
   /** Oldest first. */
   reviews: z.array(Review),
+  /** Whom it waits for, while it is `verifying` and has passed the gate. */
+  awaits: z.enum(['rivals', 'reviewers']).nullable(),
   /** Set if it is one of several attempts. Landing it then takes the place of its rival. */
   contestId: z.string().nullable(),
   /** How often it has failed the gate, a merge or a reviewer. */

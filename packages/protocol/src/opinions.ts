@@ -17,6 +17,20 @@ export const Review = z.object({
 });
 export type Review = z.infer<typeof Review>;
 
+/** Those of the version that was last reviewed. */
+export function latestReviews(reviews: Review[]): Review[] {
+  const ofLatest = reviews.filter(({ submitted }) => submitted === reviews.at(-1)?.submitted);
+  return [...new Map(ofLatest.map((review) => [review.agent, review])).values()];
+}
+
+export function latestFindings(reviews: Review[]): (Finding & Pick<Review, 'agent'>)[] {
+  return latestReviews(reviews).flatMap(({ agent, findings }) => findings.map((finding) => ({ ...finding, agent })));
+}
+
+export function describeFinding({ path, line, text }: Finding): string {
+  return path ? `${path}${line ? `:${line}` : ''}: ${text}` : text;
+}
+
 export const MOST_ATTEMPTS = 8;
 
 /** How often to do one task, or on which models. */
@@ -33,8 +47,8 @@ export const Contest = z.object({
   requestId: z.string(),
   task: z.string(),
   attempts: z.array(z.string()),
-  /** Those whose work has passed the gate. */
-  green: z.array(z.string()),
+  /** When each one's work passed the gate, if it has. */
+  green: z.record(z.string(), z.number()),
   isDecided: z.boolean(),
   /** Null if none was green. It follows a swap. */
   chosen: z.string().nullable(),
@@ -42,3 +56,22 @@ export const Contest = z.object({
   createdAt: z.number(),
 });
 export type Contest = z.infer<typeof Contest>;
+
+/** How one attempt has fared. */
+export const Attempt = z.object({
+  conversationId: z.string(),
+  /** As `provider/model`. Null until it is known. */
+  model: z.string().nullable(),
+  changeId: z.string().nullable(),
+  isGreen: z.boolean(),
+  isChosen: z.boolean(),
+  costUsd: z.number(),
+  startedAt: z.number().nullable(),
+  /** The wait for its rivals does not count. */
+  endedAt: z.number().nullable(),
+});
+export type Attempt = z.infer<typeof Attempt>;
+
+/** A contest with its attempts side by side. */
+export const Standings = Contest.omit({ green: true, chosen: true }).extend({ attempts: z.array(Attempt) });
+export type Standings = z.infer<typeof Standings>;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Finding, Standings } from './opinions.ts';
 import { Budget } from './setup.ts';
 import { EffortFit, Message, Usage } from './transcript.ts';
 import { EFFORTS, MODES } from './vocabulary.ts';
@@ -150,8 +151,11 @@ export const Report = z.object({
       commit: z.string().optional(),
       reason: z.string().optional(),
       notes: z.array(z.string()).optional(),
+      /** Of its latest reviews. */
+      findings: z.array(Finding.extend({ agent: z.string() })).optional(),
     }),
   ),
+  contests: z.array(Standings.pick({ reason: true, attempts: true })).optional(),
   approvals: z.array(z.object({ id: z.string(), agent: z.string(), summary: z.string() })),
   usage: Usage,
 });

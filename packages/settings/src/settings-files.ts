@@ -18,7 +18,7 @@ import { saveBudget, saveRouting } from './edits/config-edits.ts';
 import { listForges, removeForge, saveForge } from './edits/forge-edits.ts';
 import { removeModel, saveModel } from './edits/model-edits.ts';
 import { NoticeEntries } from './edits/notice-edits.ts';
-import { editGate, type GateEdit, projectDraft, saveLanding } from './edits/project-edits.ts';
+import { editGate, type GateEdit, projectDraft, saveLanding, saveReviewers } from './edits/project-edits.ts';
 import { removeProvider, saveProvider } from './edits/provider-edits.ts';
 import { Sources } from './files/sources.ts';
 import type { Places } from './places.ts';
@@ -122,6 +122,10 @@ export class SettingsFiles {
 
   saveLanding(project: string, landing: Config['agent']['landing']): void {
     saveLanding(projectDraft(project, this.#places), landing);
+  }
+
+  saveReviewers(project: string, reviewers: string[]): void {
+    saveReviewers(projectDraft(project, this.#places), reviewers);
   }
 
   #currentHome(): HomeConfig {

@@ -3,6 +3,7 @@ import {
   type Answer,
   type Approval,
   type Attachment,
+  type Attempts,
   type CadreEvent,
   codeOf,
   type EventData,
@@ -107,11 +108,11 @@ export class Session {
     return hasEarlier;
   }
 
-  async send(text: string, { plan }: { plan?: boolean } = {}): Promise<void> {
+  async send(text: string, options: { plan?: boolean; attempts?: Attempts } = {}): Promise<void> {
     requireSendable(text);
     const requestId = await this.cadre.conversations.send(this.picked.id, {
       text,
-      plan,
+      ...options,
       attachments: this.attachments,
       pr: this.wantsPullRequest,
     });

@@ -1,5 +1,12 @@
-import { headline } from '@cadre/core';
-import { type Change, type CheckResult, warningsOn } from '@cadre/protocol';
+import { type Cadre, headline } from '@cadre/core';
+import {
+  type Change,
+  type CheckResult,
+  latestFindings,
+  latestReviews,
+  type ResponseOf,
+  warningsOn,
+} from '@cadre/protocol';
 import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { isInteractive } from '../terminal/ask.ts';
@@ -7,11 +14,13 @@ import { unlessCalledOff } from '../terminal/call-off.ts';
 import { describeRedefined, stateOf } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
 import { type InstallOffer, offerInstall } from '../terminal/offer-install.ts';
+import { describeContest, describeVerdict, findingLines } from '../terminal/opinions.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
 import { type Action, pickWork } from '../terminal/pick-work.ts';
 import { HOW_TO_ANSWER } from '../terminal/report.ts';
 
 const MAX_LISTED = 1000;
+const LATEST_CONTESTS = 3;
 
 interface Options {
   cwd: string;
@@ -28,18 +37,23 @@ function isListed({ status, files }: Change): boolean {
   return status !== 'merged' && (status !== 'open' || files.length > 0);
 }
 
-function list(all: Change[]): void {
+async function list(cadre: Cadre, all: Change[]): Promise<void> {
   if (all.length === 0) tell('No work is under way, landed or held in this project.');
   printTable(
     all.map((change) => [change.id, stateOf(change), change.agent, change.title, headline(change.files.join(', '))]),
   );
+  for (const { id, status, reviews } of all) {
+    const findings = status === 'held' || status === 'review' ? findingLines(latestFindings(reviews)) : [];
+    if (findings.length > 0) tell([`${id}:`, ...findings].join('\n  '), 'yellow');
+  }
+  for (const contest of (await cadre.changes.contestsOf(all)).slice(-LATEST_CONTESTS)) tell(describeContest(contest));
 }
 
 function describeCheck({ name, status, output, hint }: CheckResult): string {
   return [`${name}: ${status}`, ...(status === 'passed' ? [] : [output.trimEnd(), hint])].filter(Boolean).join('\n');
 }
 
-function show(change: Change, diff: string): void {
+function show({ change, diff, contest }: ResponseOf<'GET /changes/:id'>): void {
   const { id, title, agent, ref, reason, gate } = change;
   const lines = [
     title,
@@ -47,6 +61,9 @@ function show(change: Change, diff: string): void {
     reason,
     ...warningsOn(change),
     ...(gate ? [describeRedefined(gate), ...gate.checks.map(describeCheck)] : []),
+    ...latestReviews(change.reviews).map(describeVerdict),
+    ...findingLines(latestFindings(change.reviews)),
+    contest && describeContest(contest),
   ];
   print(`${lines.filter(Boolean).join('\n')}\n\n${diff}`);
 }
@@ -66,11 +83,11 @@ export async function changes(
 ): Promise<void> {
   const { cwd, comment, name, message, skipGate, yes, json } = options;
   const all = (await cadre.changes.list({ cwd, limit: MAX_LISTED })).filter(isListed);
-  if (action === 'list') return json ? printJson({ changes: all }) : list(all);
+  if (action === 'list') return json ? printJson({ changes: all }) : list(cadre, all);
   const { id: chosen, wholeRequest } = pickWork(all, action, id);
   if (action === 'show') {
     const shown = await cadre.changes.show(chosen);
-    return json ? printJson(shown) : show(shown.change, shown.diff);
+    return json ? printJson(shown) : show(shown);
   }
 
   const sinceSeq = await cadre.lastEventSeq();

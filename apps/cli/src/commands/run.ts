@@ -1,6 +1,7 @@
 import { CadreError } from '@cadre/protocol';
 import type { Context } from '../installation.ts';
 import { isInteractive } from '../terminal/ask.ts';
+import { readAttempts } from '../terminal/attempts.ts';
 import { follow } from '../terminal/follow.ts';
 import { readMessage } from '../terminal/message.ts';
 import { offerGate } from '../terminal/offer-gate.ts';
@@ -12,12 +13,14 @@ interface Options extends Opening {
   attach?: string[];
   skipGate?: boolean;
   plan?: boolean;
+  attempts?: string;
   yes?: boolean;
   json?: boolean;
 }
 
 export async function run({ cadre }: Context, words: string[], options: Options): Promise<void> {
   const { cwd, attach, issue, pr, skipGate, plan, yes, json } = options;
+  const attempts = options.attempts === undefined ? undefined : readAttempts(options.attempts);
   const typed = words.join(' ');
   const text = typed === '-' ? await readMessage(process.stdin) : typed;
   if (!text.trim() && !issue)
@@ -26,7 +29,7 @@ export async function run({ cadre }: Context, words: string[], options: Options)
   for (const warning of cadre.projects.warnings(cwd)) tell(warning, 'yellow');
   if (!json) await offerGate(cadre, cwd, !yes && isInteractive());
 
-  const message = { text, attachments, skipGate, plan, pr, approveAll: yes };
+  const message = { text, attachments, skipGate, plan, pr, attempts, approveAll: yes };
   const { id, requestId: begun } = await openConversation(cadre, options, message);
   const requestId = issue ? begun : await cadre.conversations.send(id, message);
   if (requestId) await follow(cadre, [{ requestId, conversationId: id }], json);

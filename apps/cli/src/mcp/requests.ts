@@ -1,11 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cadre } from '@cadre/core';
-import { type Approval, CadreError, type Report } from '@cadre/protocol';
+import { type Approval, type Attempts, CadreError, type Report } from '@cadre/protocol';
 import { howToResume } from '../terminal/halts.ts';
 import { type Opening, openConversation } from '../terminal/open-conversation.ts';
 
 /** A report, with what its reader should do about it. */
 export type Standing = Omit<Report, 'runs'> & { next?: string };
+
+interface Terms {
+  plan?: boolean;
+  attempts?: Attempts;
+}
 
 function nextStep({ status, conversationId, changes }: Report, waiting: Approval[]): string | undefined {
   if (status === 'running') return 'It is still at work. Call follow_up with this requestId.';
@@ -33,9 +38,13 @@ export class ProjectRequests {
     this.#project = project;
   }
 
-  async begin(opening: Omit<Opening, 'cwd'>, text: string, plan?: boolean): Promise<string> {
-    const { id, requestId } = await openConversation(this.#cadre, { ...opening, cwd: this.#project }, { text });
-    return opening.issue && requestId ? requestId : this.#send(id, { text, plan, pr: opening.pr });
+  async begin(opening: Omit<Opening, 'cwd'>, text: string, terms: Terms = {}): Promise<string> {
+    const { id, requestId } = await openConversation(
+      this.#cadre,
+      { ...opening, cwd: this.#project },
+      { text, attempts: terms.attempts },
+    );
+    return opening.issue && requestId ? requestId : this.#send(id, { text, ...terms, pr: opening.pr });
   }
 
   /** The request that carries on from this one: the same, unless a message begins another. */
@@ -58,7 +67,7 @@ export class ProjectRequests {
     return { ...standing, next: nextStep(report, await this.#cadre.approvals.waiting(requestId)) };
   }
 
-  async #send(conversationId: string, message: { text: string; plan?: boolean; pr?: boolean }): Promise<string> {
+  async #send(conversationId: string, message: Terms & { text: string; pr?: boolean }): Promise<string> {
     if (message.text.trim() === '/clear')
       throw new CadreError('invalid-input', 'Only the user may clear a conversation.');
     return (await this.#cadre.conversations.send(conversationId, message)) as string;

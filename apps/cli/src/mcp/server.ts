@@ -1,4 +1,5 @@
 import type { Cadre } from '@cadre/core';
+import { Attempts } from '@cadre/protocol';
 import { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { addBranchTools, addPullRequestTools } from './branch-tools.ts';
@@ -11,6 +12,10 @@ const onBranch = {
   pr: z.boolean().optional().describe('Push the branch and open a pull request when the work is done.'),
 };
 
+const attempts = Attempts.optional().describe(
+  'Do it this many times, or once on each provider/model. The best work that passes the checks lands.',
+);
+
 function addRequestTools(server: McpServer, requests: ProjectRequests): void {
   server.registerTool(
     'ask_colleague',
@@ -21,14 +26,15 @@ function addRequestTools(server: McpServer, requests: ProjectRequests): void {
         agentId,
         fresh: z.boolean().default(false).describe('Start a new conversation, not its continuing home thread.'),
         plan: z.boolean().default(false).describe('Change nothing until the user has approved a plan.'),
+        attempts,
         ...onBranch,
         waitSeconds,
       }),
     },
-    async ({ message, agentId, fresh, plan, waitSeconds, ...target }) =>
+    async ({ message, agentId, fresh, plan, attempts, waitSeconds, ...target }) =>
       asResult(
         await requests.waitFor(
-          await requests.begin({ agent: agentId, new: fresh, ...target }, message, plan),
+          await requests.begin({ agent: agentId, new: fresh, ...target }, message, { plan, attempts }),
           waitSeconds,
         ),
       ),
@@ -52,10 +58,19 @@ function addRequestTools(server: McpServer, requests: ProjectRequests): void {
     'work_on_issue',
     {
       description: 'Gives a colleague an issue of the project’s forge, to solve on a branch of its own.',
-      inputSchema: z.object({ issue: z.int().positive(), message: text.optional(), agentId, ...onBranch, waitSeconds }),
+      inputSchema: z.object({
+        issue: z.int().positive(),
+        message: text.optional(),
+        agentId,
+        attempts,
+        ...onBranch,
+        waitSeconds,
+      }),
     },
-    async ({ message = '', agentId, waitSeconds, ...target }) =>
-      asResult(await requests.waitFor(await requests.begin({ agent: agentId, ...target }, message), waitSeconds)),
+    async ({ message = '', agentId, attempts, waitSeconds, ...target }) =>
+      asResult(
+        await requests.waitFor(await requests.begin({ agent: agentId, ...target }, message, { attempts }), waitSeconds),
+      ),
   );
   server.registerTool(
     'follow_up',

@@ -1,5 +1,6 @@
 import { headline } from '@cadre/core';
 import { argument, type CadreEvent, type Conversation, type Entry, type ToolCall } from '@cadre/protocol';
+import { AWAITED } from './changes.ts';
 
 /** The most telling first. */
 const MAIN_ARGUMENTS = 'command pattern path url question title task to member name id'.split(' ');
@@ -11,7 +12,8 @@ export function describeCall({ name, args }: Pick<ToolCall, 'name' | 'args'>): s
   return `${name} ${headline([argument(args, 'agentId'), main].filter(Boolean).join(': '))}`.trim();
 }
 
-export function nameOf({ kind, title, agentId }: Conversation): string {
+export function nameOf({ kind, title, agentId, pickedModel }: Conversation): string {
+  if (kind === 'attempt') return `${agentId} (${pickedModel ?? 'attempt'})`;
   return kind === 'member' ? title : agentId;
 }
 
@@ -44,7 +46,8 @@ export class Activities {
     if (type === 'delta') known.state = data.channel === 'text' ? 'writing' : 'thinking';
     if (type === 'run' && Boolean(data.wait) !== (known.state === WAITING) && data.endedAt === null)
       begin({ state: data.wait ? WAITING : 'thinking', calls: [] });
-    if (type === 'change' && data.status === 'verifying') begin({ state: 'verifying its work', calls: [] });
+    if (type === 'change' && data.status === 'verifying')
+      begin({ state: data.awaits ? AWAITED[data.awaits] : 'verifying its work', calls: [] });
   }
 
   of(conversationId: string): string | undefined {

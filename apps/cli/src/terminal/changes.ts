@@ -11,10 +11,15 @@ const STATES: Partial<Record<Change['status'], string>> = {
   review: 'waits for your review',
 };
 
+export const AWAITED: Record<NonNullable<Change['awaits']>, string> = {
+  rivals: 'waiting for the other attempts',
+  reviewers: 'with its reviewers',
+};
+
 export const shortCommit = (id: string): string => id.slice(0, 7);
 
-export function stateOf({ status, order, branch }: Change): string {
-  return `${STATES[status] ?? status}${branch ? ` on ${branch}` : ''}${order ? ` (${order} under way)` : ''}`;
+export function stateOf({ status, awaits, order, branch }: Change): string {
+  return `${awaits ? AWAITED[awaits] : (STATES[status] ?? status)}${branch ? ` on ${branch}` : ''}${order ? ` (${order} under way)` : ''}`;
 }
 
 export function latestLanded(changes: Change[]): Change | undefined {

@@ -1,8 +1,16 @@
 import { headline } from '@cadre/core';
-import type { Approval, CadreEvent, Change, GateResult, StoredEvent } from '@cadre/protocol';
+import {
+  type Approval,
+  type CadreEvent,
+  type Change,
+  type GateResult,
+  latestFindings,
+  type StoredEvent,
+} from '@cadre/protocol';
 import { Activities, describeCall, nameOf } from './activities.ts';
 import { describeRedefined, landingLine } from './changes.ts';
 import { describeWait } from './halts.ts';
+import { findingLines } from './opinions.ts';
 import { describeEnd, describeLeft } from './outcomes.ts';
 import type { tell } from './output.ts';
 
@@ -22,7 +30,9 @@ function gateLines(result: GateResult | null): ProgressLine[] {
 function changeLines(change: Change): ProgressLine[] {
   const { agent, status, reason } = change;
   if (status === 'landed') return [landingLine(change)];
-  return status === 'reopened' ? [[`${agent}: sent back to work. ${reason}`, 'yellow']] : [];
+  if (status !== 'reopened') return [];
+  const findings = change.gate?.status === 'red' ? [] : findingLines(latestFindings(change.reviews));
+  return [[[`${agent}: sent back to work. ${reason}`, ...findings].join('\n  '), 'yellow']];
 }
 
 /** What `--yes` has settled, and so nobody was shown. */

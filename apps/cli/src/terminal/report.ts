@@ -3,6 +3,7 @@ import { explainNote, type Report, type Status, type Usage } from '@cadre/protoc
 import { EXIT_CODES } from '../exit-codes.ts';
 import { heldLine, shortCommit } from './changes.ts';
 import { howToResume } from './halts.ts';
+import { describeContest, findingLines } from './opinions.ts';
 import { print, printJson, tell } from './output.ts';
 
 export const HOW_TO_ANSWER =
@@ -14,10 +15,12 @@ const WORST_FIRST: Status[] = ['interrupted', 'failed', 'needs_approval', 'runni
 function combine(reports: Report[]): Report {
   const [worst] = reports.toReversed().sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   const sum = (field: keyof Usage): number => reports.reduce((total, { usage }) => total + usage[field], 0);
+  const contests = reports.flatMap((report) => report.contests ?? []);
   return {
     ...(worst ?? { status: 'completed', conversationId: '', requestId: null, text: '' }),
     runs: reports.flatMap(({ runs }) => runs),
     changes: reports.flatMap(({ changes }) => changes),
+    ...(contests.length > 0 && { contests }),
     approvals: reports.flatMap(({ approvals }) => approvals),
     usage: {
       inputTokens: sum('inputTokens'),
@@ -55,7 +58,11 @@ async function printOutcome(cadre: Cadre, whole: Report, reports: Report[]): Pro
   if (text) await printReply(text);
   const noted = runs.flatMap(({ agent, notes }) => notes.map((note) => `note for ${agent}: ${explainNote(note)}`));
   for (const line of new Set(noted)) tell(line, 'yellow');
-  for (const change of changes) if (change.status === 'held') tell(...heldLine(change));
+  for (const contest of whole.contests ?? []) tell(describeContest(contest));
+  for (const change of changes) {
+    if (change.status === 'held') tell(...heldLine(change));
+    for (const line of findingLines(change.findings)) tell(line, 'yellow');
+  }
   for (const report of reports) tellOfBranch(report);
   for (const { agent, summary } of approvals) tell(`${agent} waits for you: ${summary}`, 'yellow');
   if (approvals.length > 0) tell(HOW_TO_ANSWER);

@@ -14,6 +14,7 @@ export function projectHandlers(cadre: Cadre): HandlersUnder<'project' | 'folder
     'PUT /project/gate': ({ body }) => projects.setGate(body.cwd, body.commands),
     'PATCH /project/gate': ({ body }) => projects.editCheck(body.cwd, body.checkId, body.line),
     'PUT /project/landing': ({ body }) => projects.setLanding(body.cwd, body.landing),
+    'PUT /project/reviewers': ({ body }) => projects.setReviewers(body.cwd, body.reviewers),
     'DELETE /project/allowed': ({ body }) => projects.removeRule(body.cwd, body.rule),
     'POST /tour': () => cadre.startTour(),
   };

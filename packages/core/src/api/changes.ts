@@ -1,7 +1,15 @@
 import { existsSync } from 'node:fs';
-import { type Answer, CadreError, type Change, type ChangeAction } from '@cadre/protocol';
+import {
+  type Answer,
+  CadreError,
+  type Change,
+  type ChangeAction,
+  type ResponseOf,
+  type Standings,
+} from '@cadre/protocol';
 import type { Repository } from '@cadre/workspace';
 import { reserve } from '../changes/change.ts';
+import { standingsWhere } from '../changes/contest.ts';
 import { pendingReview } from '../changes/review.ts';
 import { locateAndFollow } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
@@ -37,10 +45,15 @@ export class Changes {
   }
 
   /** Work that is being written is shown as far as it has come. */
-  async show(id: string): Promise<{ change: Change; diff: string }> {
+  async show(id: string): Promise<ResponseOf<'GET /changes/:id'>> {
     const stored = await this.#services.store.read.changes.get(id);
     const { work, files } = await this.#current(stored);
-    return { change: { ...stored, files }, diff: work ? await (await this.#repositoryOf(stored)).diff(work) : '' };
+    const diff = work ? await (await this.#repositoryOf(stored)).diff(work) : '';
+    return { change: { ...stored, files }, diff, contest: (await this.contestsOf([stored]))[0] };
+  }
+
+  contestsOf(changes: Change[]): Promise<Standings[]> {
+    return standingsWhere(this.#services.store.read, { id: changes.flatMap(({ contestId }) => contestId ?? []) });
   }
 
   /** Resolves when it has been done; for `retry`, when the writer has been set going. */

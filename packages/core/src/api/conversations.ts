@@ -150,6 +150,20 @@ async function accept(
   return requestId;
 }
 
+/** The user's own words follow the issue. Attempts are briefed only once, so they get both together. */
+async function acceptIssue(
+  tx: Records,
+  conversation: Conversation,
+  issue: string,
+  message: UserMessage,
+  settings: Settings,
+): Promise<void> {
+  const { text, attachments, attempts } = message;
+  const first = attempts ? { text: `${issue}\n\n${text}`.trim() } : { text: issue, attachments: [] };
+  await accept(tx, conversation, { ...message, ...first }, settings, 'forge');
+  if (!attempts && (text.trim() || attachments?.length)) await accept(tx, conversation, message, settings);
+}
+
 /** What a user does to conversations. Each is only stored; whoever owns the project acts on it. */
 export class Conversations {
   readonly #services: Services;
@@ -169,6 +183,7 @@ export class Conversations {
     const settings = this.#services.checkedSettingsAt(location);
     const agent = requireColleague(settings, agentId);
     const patch = await this.#patchFor(location, options);
+    await this.#requireModels(location, options.attempts);
     const targeting = await prepareBranch(this.#services, location, options);
     return this.#services.store.write(async (tx) => {
       if (targeting) {
@@ -181,9 +196,7 @@ export class Conversations {
           ...patch,
         });
         await takeBranch(tx, conversation, fields);
-        if (goal) await accept(tx, conversation, { ...rest, attachments: [], text: goal.text }, settings, 'forge');
-        if (goal && (text?.trim() || rest.attachments?.length))
-          await accept(tx, conversation, { ...rest, text: text ?? '' }, settings);
+        if (goal) await acceptIssue(tx, conversation, goal.text, { ...rest, text: text ?? '' }, settings);
         return tx.conversations.get(conversation.id);
       }
       if (!home) return addConversation(tx, location, { kind: 'chat', agentId: agent.id, title: '', ...patch });
@@ -214,8 +227,7 @@ export class Conversations {
     const conversation = await requireConversation(store.read, id);
     const settings = this.#services.checkedSettingsAt(conversation);
     requireAgent(settings, conversation.agentId);
-    if (Array.isArray(message.attempts))
-      for (const model of message.attempts) await this.#patchFor(conversation, { model });
+    await this.#requireModels(conversation, message.attempts);
     return store.write<string | null>((tx) => {
       if (text === '/clear') return clear(tx, conversation).then(() => null);
       return text === '/compact' ? askForCompaction(tx, conversation) : accept(tx, conversation, message, settings);
@@ -261,6 +273,10 @@ export class Conversations {
       await stopWithRequests(tx, conversation);
       await erase(tx, conversation);
     });
+  }
+
+  async #requireModels(location: Location, attempts: Attempts | undefined): Promise<void> {
+    if (Array.isArray(attempts)) for (const model of attempts) await this.#patchFor(location, { model });
   }
 
   async #patchFor(

@@ -17,6 +17,7 @@ import { sandboxProblem } from '../changes/sandbox.ts';
 import { repositoryOptions } from '../changes/surroundings.ts';
 import { locate, locateAndFollow, locateIfGiven, realFolder } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
+import { requireAgent } from '../requests/roster.ts';
 import { grantTrust, isTrusted, updateProject } from '../requests/trust.ts';
 import { isTour } from '../tour/settings.ts';
 import { listFolders } from './folders.ts';
@@ -60,6 +61,7 @@ export class Projects {
       isRepository: findCheckout(path) !== undefined,
       gate: checksOf(settings),
       landing: settings.config.agent.landing,
+      reviewers: settings.config.agent.reviewers,
       suggestedGate: await this.suggestedGate(cwd),
       trust: { ...settings.trust, trusted: await isTrusted(services.store.read, path, settings) },
       allowed: (await services.store.read.projects.find(path))?.allowed ?? [],
@@ -158,6 +160,17 @@ export class Projects {
 
   setLanding(cwd: string, landing: Project['landing']): Promise<Project> {
     return this.#editSettings(cwd, (path) => this.#services.settingsFiles.saveLanding(path, landing));
+  }
+
+  /** Only those that are added must be usable, so that one which no longer is can be taken off. */
+  setReviewers(cwd: string, names: string[]): Promise<Project> {
+    return this.#editSettings(cwd, (path) => {
+      const settings = this.#services.checkedSettingsAt(locate(this.#services, path));
+      const ids = names.map((name) =>
+        settings.config.agent.reviewers.includes(name) ? name : requireAgent(settings, name).id,
+      );
+      this.#services.settingsFiles.saveReviewers(path, [...new Set(ids)]);
+    });
   }
 
   removeRule(cwd: string, rule: string): Promise<Project> {

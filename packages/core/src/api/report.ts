@@ -4,6 +4,7 @@ import {
   COMMAND_RULES,
   type Conversation,
   type Failure,
+  latestFindings,
   type Question,
   type Report,
   type Request,
@@ -14,6 +15,7 @@ import {
 } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { listed } from '../base/text.ts';
+import { standingsWhere } from '../changes/contest.ts';
 import { branchOf } from '../requests/branches.ts';
 import { unmended } from '../requests/halts.ts';
 import { leadingRuns } from '../router/attempts.ts';
@@ -129,6 +131,7 @@ export async function reportOf(records: Records, conversationId: string, request
   const contest = await records.contests.last({ conversationId, requestId });
   const own = runs.filter((run) => run.conversationId === conversationId);
   const speaking = own.length === 0 && contest ? await leadingRuns(records, contest) : own;
+  const contests = (await standingsWhere(records, { requestId })).map(({ reason, attempts }) => ({ reason, attempts }));
   const origin = await records.conversations.get(conversationId);
   const { number, url } = (await branchOf(records, origin))?.pullRequest ?? {};
   return {
@@ -149,7 +152,9 @@ export async function reportOf(records: Records, conversationId: string, request
       ...(commit && { commit }),
       ...(reason && { reason }),
       ...(warningsOn(rest).length > 0 && { notes: warningsOn(rest) }),
+      ...(rest.reviews.length > 0 && { findings: latestFindings(rest.reviews) }),
     })),
+    ...(contests.length > 0 && { contests }),
     approvals: approvals.map(({ id, agent, question }) => ({ id, agent, summary: summarise(question) })),
     usage,
   };

@@ -1,6 +1,23 @@
 import type { BudgetConfig, ResponseOf } from '@cadre/protocol';
+import type { Records } from '@cadre/store';
+import { standingsWhere } from '../changes/contest.ts';
 import type { Services } from '../host/services.ts';
 import { localDay, periods, raisedLimits, spentSoFar } from '../requests/budget.ts';
+
+async function attemptsSince(records: Records, day: string): Promise<ResponseOf<'GET /usage'>['attempts']> {
+  const decided = await records.contests.all({ isDecided: true });
+  const id = decided.filter(({ createdAt }) => localDay(new Date(createdAt)) >= day).map((contest) => contest.id);
+  const attempts = (await standingsWhere(records, { id })).flatMap((contest) => contest.attempts);
+  return [...new Set(attempts.flatMap(({ model }) => model ?? []))].map((model) => {
+    const own = attempts.filter((attempt) => attempt.model === model);
+    return {
+      model,
+      made: own.length,
+      green: own.filter(({ isGreen }) => isGreen).length,
+      chosen: own.filter(({ isChosen }) => isChosen).length,
+    };
+  });
+}
 
 export class Spending {
   readonly #services: Services;
@@ -18,6 +35,7 @@ export class Spending {
     const { dailyUsd, monthlyUsd } = await raisedLimits(read, undefined);
     return {
       rows: await read.spending.byDay(localDay(first)),
+      attempts: await attemptsSince(read, localDay(first)),
       todayUsd: spent.dailyUsd,
       monthUsd: spent.monthlyUsd,
       budget: this.#services.settingsAt().config.budget,

@@ -1,5 +1,6 @@
 import type { Conversation, ConversationSummary, Overview, ResponseOf, Wait } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { standingsWhere } from '../changes/contest.ts';
 import { locateIfGiven } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { haltsOf, presentHalts } from '../requests/halts.ts';
@@ -160,7 +161,7 @@ export class Views {
       runs: (await read.runs.latest({ conversationId: ids }, MAX_IN_OVERVIEW)).reverse(),
       changes: (await read.changes.latest({ conversationId: ids }, MAX_IN_OVERVIEW)).reverse(),
       gates: await gatesOf(read, rootId),
-      contests: await read.contests.all({ conversationId: ids }),
+      contests: await standingsWhere(read, { conversationId: ids }),
       teams,
       members: await read.members.all({ conversationId: ids }),
       tasks: await read.tasks.all({ assignerId: ids }),

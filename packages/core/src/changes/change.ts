@@ -1,4 +1,4 @@
-import { CadreError, type Change, type ChangeAction, type Progress, type Work } from '@cadre/protocol';
+import { CadreError, type Change, type ChangeAction, type Progress, type Review, type Work } from '@cadre/protocol';
 import { newId, type Records, steadyNow } from '@cadre/store';
 
 type Status = Change['status'];
@@ -13,7 +13,7 @@ const MOVES = {
   reopen: { from: ['verifying', 'review', 'held', 'undone', 'reopened'], to: 'reopened' },
   hold: { from: [...UNDER_WAY, 'held'], to: 'held' },
   land: { from: [...UNDER_WAY, 'held', 'undone', 'alternative'], to: 'landed' },
-  shelve: { from: ['held', 'landed'], to: 'alternative' },
+  shelve: { from: ['held', 'landed', 'merged'], to: 'alternative' },
   merge: { from: ['verifying'], to: 'merged' },
   discard: { from: [...UNDER_WAY, 'held', 'alternative'], to: 'discarded' },
   undo: { from: ['landed'], to: 'undone' },
@@ -40,7 +40,14 @@ export function canMove({ status }: Change, name: Move): boolean {
 export async function move(tx: Records, id: string, name: Move, details: Details = {}): Promise<Change> {
   const change = await tx.changes.get(id);
   if (!canMove(change, name)) throw new CadreError('conflict', `This work is ${change.status} by now.`);
-  return tx.changes.update(id, { ...details, status: MOVES[name].to, updatedAt: steadyNow() });
+  // Submitting again, as after a crash, rejoins its reviewers.
+  const reviews = name === 'submit' ? change.reviews : closed(change.reviews);
+  return tx.changes.update(id, { ...details, reviews, awaits: null, status: MOVES[name].to, updatedAt: steadyNow() });
+}
+
+/** Those that still lack a verdict have failed. */
+export function closed(reviews: Review[]): Review[] {
+  return reviews.map((each) => (each.verdict === 'pending' ? { ...each, verdict: 'failed' } : each));
 }
 
 export function amend(tx: Records, id: string, details: Details): Promise<Change> {
@@ -96,6 +103,7 @@ export function openChange(tx: Records, origin: Origin, progress: Progress | nul
       reason: null,
       gate: null,
       reviews: [],
+      awaits: null,
       rounds: 0,
       notes: [],
       discards: [],

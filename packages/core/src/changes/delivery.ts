@@ -62,8 +62,7 @@ export class Delivery {
     queue.withdraw(id);
     const gate = verdict.gate ?? null;
     await store.write((tx) => amend(tx, id, { gate }));
-    if (contestId && !(await compete(this.#writer, contestId)))
-      return this.#hold(work, { reason: 'Another attempt was chosen.' });
+    if (contestId && !(await compete(this.#writer, id, contestId))) return this.#shelve(work);
     const objection =
       (hasReviewers() ? await this.#passReviewers(work, verdict.merged) : undefined) ??
       (isForUser ? await this.#passUser(change, work, gate) : undefined);
@@ -183,6 +182,15 @@ export class Delivery {
     // It has landed with a sibling's work meanwhile.
     await repository.pin('landed', id, now.work);
     return 'landed';
+  }
+
+  async #shelve(work: Work): Promise<Delivered> {
+    const delivered = await this.#hold(work, { reason: 'Another attempt was chosen.' });
+    await this.#writer.store.write(async (tx) => {
+      const { id, status, progress, order } = await tx.changes.get(this.#change.id);
+      if (status === 'held' && !progress && !order) await move(tx, id, 'shelve');
+    });
+    return delivered;
   }
 
   /** For work that changes nothing. An earlier version of it stays pinned. */

@@ -3,6 +3,7 @@ import {
   type Change,
   type Conversation,
   codeOf,
+  describeFinding,
   type Message,
   messageOf,
   type Review,
@@ -17,7 +18,7 @@ import { post } from '../requests/mail.ts';
 import { requireAgent } from '../requests/roster.ts';
 import { requireRunning } from '../requests/runs.ts';
 import { untilAll } from '../requests/under-way.ts';
-import { amend } from './change.ts';
+import { amend, closed } from './change.ts';
 import type { Targets } from './targets.ts';
 
 const DIFF_ROOM = 60_000;
@@ -53,8 +54,7 @@ export async function recordVerdict(
 }
 
 function describeFindings({ agent, findings }: Review): string {
-  const lines = findings.map(({ path, line, text }) => `- ${path ? `${path}${line ? `:${line}` : ''}: ` : ''}${text}`);
-  return [`${agent}:`, ...lines].join('\n');
+  return [`${agent}:`, ...findings.map((finding) => `- ${describeFinding(finding)}`)].join('\n');
 }
 
 async function briefFor(
@@ -102,7 +102,7 @@ async function begin(writer: Actor, targets: Targets, id: string, submitted: str
       reviews.push({ agent, conversationId, submitted, merged: merged.tree, verdict: 'pending', findings: [] });
       await post(tx, { conversationId, requestId }, { source: 'brief', from: 'Cadre', text });
     }
-    await amend(tx, id, { reviews });
+    await amend(tx, id, { reviews, awaits: 'reviewers' });
     return ids;
   });
 }
@@ -121,12 +121,8 @@ export async function askReviewers(
   if (typeof ids === 'string') return { kind: 'failed', reason: `It could not be reviewed. ${ids}`, findings: '' };
   await untilAll(writer, ids);
   return writer.store.write(async (tx): Promise<Opinion> => {
-    const closed = (await tx.changes.get(id)).reviews.map(
-      (each): Review => (each.verdict === 'pending' ? { ...each, verdict: 'failed' } : each),
-    );
-    const own = (await amend(tx, id, { reviews: closed })).reviews.filter(({ conversationId }) =>
-      ids.includes(conversationId),
-    );
+    const { reviews } = await amend(tx, id, { reviews: closed((await tx.changes.get(id)).reviews), awaits: null });
+    const own = reviews.filter(({ conversationId }) => ids.includes(conversationId));
     const rejected = own.filter(({ verdict }) => verdict === 'rejected');
     const findings = rejected.map(describeFindings).join('\n\n');
     if (rejected.length > 0)

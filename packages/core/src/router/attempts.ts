@@ -2,7 +2,7 @@ import { type Attempts, CadreError, type Contest, type Conversation, type Run } 
 import { newId, type Records } from '@cadre/store';
 import { Transcript } from '../agent/transcript.ts';
 import { headline } from '../base/text.ts';
-import { move } from '../changes/change.ts';
+import { shelveAllBut } from '../changes/contest.ts';
 import { addChild } from '../requests/conversations.ts';
 import { requireAtRest } from '../requests/history.ts';
 import { type Letter, leaveNote, post, queueJob } from '../requests/mail.ts';
@@ -43,7 +43,7 @@ export async function beginContest(
   }
   return tx.contests.add({
     ...{ id: newId(), conversationId: parent.id, requestId, task: letter.text, attempts, createdAt: Date.now() },
-    ...{ green: [], isDecided: false, chosen: null, reason: '' },
+    ...{ green: {}, isDecided: false, chosen: null, reason: '' },
   });
 }
 
@@ -51,7 +51,7 @@ async function decide({ actor, background, workspace }: Umpire, id: string): Pro
   const { store, signal, requestId } = actor;
   const { attempts, task, isDecided } = await store.read.contests.get(id);
   if (isDecided) return;
-  await untilAll(actor, attempts, async (records) => (await records.contests.get(id)).green);
+  await untilAll(actor, attempts, async (records) => Object.keys((await records.contests.get(id)).green));
   // One that the user has stopped meanwhile is held, and out of the running.
   const waiting = await store.read.changes.all({ contestId: id, status: 'verifying' });
   const runs = await store.read.runs.all({ conversationId: attempts, requestId });
@@ -63,7 +63,11 @@ async function decide({ actor, background, workspace }: Umpire, id: string): Pro
   );
   const verdict = await judge(background, task, entrants);
   signal.throwIfAborted();
-  await store.write((tx) => tx.contests.update(id, { ...verdict, isDecided: true }));
+  await store.write(async (tx) => {
+    // The user may have chosen meanwhile.
+    const [decided] = await tx.contests.updateAll({ id, isDecided: false }, { ...verdict, isDecided: true });
+    if (decided?.chosen) await shelveAllBut(tx, id, decided.chosen);
+  });
 }
 
 /** The attempt that speaks for the contest: the chosen one, else the first with held work, else the first that completed. */
@@ -83,8 +87,7 @@ export async function seeContestThrough(umpire: Umpire, id: string): Promise<Run
   return store.write(async (tx) => {
     const contest = await tx.contests.get(id);
     const runs = await leadingRuns(tx, contest);
-    for (const change of await tx.changes.all({ contestId: id, status: 'held', order: null }))
-      if (change.conversationId !== runs[0]?.conversationId && !change.progress) await move(tx, change.id, 'shelve');
+    await shelveAllBut(tx, id, runs[0]?.conversationId);
     const { text, succeeded } = await outcomeOf(tx, runs);
     const verdict = contest.chosen ? `The one on ${runs.at(-1)?.model} was chosen. ${contest.reason}` : contest.reason;
     return { succeeded, text: `${contest.attempts.length} attempts were made. ${verdict}\n\n${text}` };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Change, ChangeAction } from '../changes.ts';
+import { Standings } from '../opinions.ts';
 import { count, maybeInProject, type Route } from './route.ts';
 
 export const changeRoutes = {
@@ -10,7 +11,7 @@ export const changeRoutes = {
   },
   'GET /changes/:id': {
     summary: 'A piece of work with its unified diff',
-    response: z.object({ change: Change, diff: z.string() }),
+    response: z.object({ change: Change, diff: z.string(), contest: Standings.optional() }),
   },
   'POST /changes/:id': {
     summary: 'Lands, retries, discards, branches or undoes a piece of work',

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Answer, Approval } from '../approvals.ts';
 import { LineComment } from '../branches.ts';
 import { Change, GateResult } from '../changes.ts';
-import { Attempts, Contest } from '../opinions.ts';
+import { Attempts, Standings } from '../opinions.ts';
 import { Conversation, Halt, Mail, Report, Request, Run, Wait } from '../records.ts';
 import { Budget } from '../setup.ts';
 import { Member, Task, Team, TeamNote } from '../teams.ts';
@@ -52,7 +52,7 @@ const Overview = z.object({
       endedAt: z.number().nullable(),
     }),
   ),
-  contests: z.array(Contest),
+  contests: z.array(Standings),
   teams: z.array(Team),
   members: z.array(Member),
   tasks: z.array(Task),

@@ -24,6 +24,7 @@ const Project = z.object({
   isRepository: z.boolean(),
   gate: z.array(GateCheck),
   landing,
+  reviewers: z.array(z.string()),
   /** Offered while it has no gate, until the user accepts or declines. */
   suggestedGate: z.array(z.string()),
   trust: z.object({ trusted: z.boolean(), fingerprint: z.string(), items: z.array(TrustItem) }),
@@ -82,6 +83,11 @@ export const projectRoutes = {
   'PUT /project/landing': {
     summary: "Sets whether green work waits for the user's review",
     body: inProject.extend({ landing }),
+    response: Project,
+  },
+  'PUT /project/reviewers': {
+    summary: 'Sets the agents that read green work before it lands',
+    body: inProject.extend({ reviewers: z.array(z.string().max(200)).max(100) }),
     response: Project,
   },
   'DELETE /project/allowed': {

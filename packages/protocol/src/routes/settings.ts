@@ -42,6 +42,8 @@ export const settingRoutes = {
       rows: z.array(
         Usage.extend({ day: z.string(), agent: z.string(), model: z.string(), unpricedTokens: z.number() }),
       ),
+      /** By model, in the contests that have been decided. */
+      attempts: z.array(z.object({ model: z.string(), made: z.number(), green: z.number(), chosen: z.number() })),
       todayUsd: z.number(),
       monthUsd: z.number(),
       budget: Budget,

@@ -47,3 +47,8 @@ export function saveLanding(draft: YamlDraft, landing: Config['agent']['landing'
   draft.set(['agent', 'landing'], landing);
   draft.save(projectConfigSchema());
 }
+
+export function saveReviewers(draft: YamlDraft, reviewers: string[]): void {
+  draft.set(['agent', 'reviewers'], reviewers);
+  draft.save(projectConfigSchema());
+}

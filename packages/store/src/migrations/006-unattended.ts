@@ -30,6 +30,7 @@ const STATEMENTS = [
   'create table notices (id text primary key, title text not null, link text not null, "needsYou" boolean not null)',
   `alter table changes add column reviews json not null default '[]'`,
   'alter table changes add column "contestId" text',
+  'alter table changes add column awaits text',
 ];
 
 export async function up(db: Kysely<unknown>): Promise<void> {

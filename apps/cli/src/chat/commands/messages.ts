@@ -1,6 +1,7 @@
 import { isAbsolute, join } from 'node:path';
 import { AUTO_MODEL, CadreError } from '@cadre/protocol';
 import { withFiles } from '../../terminal/attachments.ts';
+import { readAttempts } from '../../terminal/attempts.ts';
 import type { Passage } from '../passage.ts';
 import type { Chat, Command } from './command.ts';
 
@@ -11,6 +12,14 @@ function plan({ session }: Chat, text: string): Promise<void> {
   if (!text) throw new CadreError('invalid-input', 'Say what to plan: /plan MESSAGE');
   if (session.picked.parentId) throw new CadreError('invalid-input', 'Only the lead can be asked for a plan.');
   return session.send(text, { plan: true });
+}
+
+function attempts({ session }: Chat, argument: string): Promise<void> {
+  const [, which, text] = /^((?:[^\s,]+,\s*)*\S+)\s+(.+)/s.exec(argument) ?? [];
+  if (!which || !text)
+    throw new CadreError('invalid-input', 'Say how often or on which models, and what: /attempts 3 MESSAGE');
+  if (session.picked.parentId) throw new CadreError('invalid-input', 'Only the lead can be asked for attempts.');
+  return session.send(text, { attempts: readAttempts(which) });
 }
 
 /** As it is completed, or as a terminal writes a file that is dropped on it. */
@@ -63,6 +72,7 @@ async function giveUp({ cadre, session }: Chat): Promise<void> {
 export const MESSAGE_COMMANDS: Command[] = [
   { name: '/plan', takes: 'MESSAGE', does: 'Change nothing until you approve a plan', run: plan },
   { name: '/team', takes: 'GOAL', does: 'Propose a team', run: ({ session }, goal) => session.send(`/team ${goal}`) },
+  { name: '/attempts', takes: 'N MESSAGE', does: 'Try N times, or on a/b,c/d; the best lands', run: attempts },
   { name: '/attach', takes: '[FILE]', does: 'Add a file to the next message, or drop them all', run: attach },
   { name: '/model', takes: '[NAME]', does: 'Pick the model, or list them', run: pickModel },
   { name: '/retry', does: 'Go on after a failure or a spent budget', run: retry },

@@ -3,6 +3,7 @@ import type { Records } from '@cadre/store';
 import type { Actor, Commit } from '../../requests/actor.ts';
 import { busyWith, post } from '../../requests/mail.ts';
 import { move } from '../change.ts';
+import { chooseIfUnopposed } from '../contest.ts';
 import type { Targets } from '../targets.ts';
 import { retryFeedback } from '../wording.ts';
 import { commit, makeBranch } from './commit.ts';
@@ -24,6 +25,7 @@ async function retry(tx: Records, change: Change, comment: string | undefined): 
     throw new CadreError('conflict', 'Its request has spent its budget. Raise that and resume, and the work goes on.');
   if (halted) await tx.requests.update(requestId, { halted: null, error: null });
   await move(tx, id, 'reopen', { rounds: 0, gate: null });
+  await chooseIfUnopposed(tx, change);
   if (taskId)
     await tx.tasks.updateAll({ id: taskId, conversationId }, { status: 'in_progress', blocked: null, result: null });
   await post(tx, { conversationId, requestId }, { source: 'gate', text: retryFeedback(change, comment) });
@@ -50,8 +52,7 @@ export async function carryOut(
   const change = await job.store.read.changes.get(changeId);
   switch (order.action) {
     case 'land':
-      // A process may have died between the landing and the end of this job.
-      return change.status === 'landed' ? 'Landed.' : land(job, targets, change, order.skipGate ?? false);
+      return land(job, targets, change, order.skipGate ?? false);
     case 'retry':
       return (tx) => retry(tx, change, order.comment);
     case 'discard':
