@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FAILS } from './support/landing.ts';
+import { FAILS, oneRound } from './support/landing.ts';
 import { eventually, hang, plan, read, type Script, say, sayJson, task, use, write } from './support/script.ts';
 import { openWorld, READER, type WorldOptions, WRITER } from './support/world.ts';
 
@@ -117,6 +117,42 @@ test('a team and a card go on after a provider’s failure or too many turns, an
   await patch(second, { agentId: 'b' });
   await api('DELETE /tasks/:id', { id: (await board())[0].id });
   expect(await statuses()).toEqual(['completed', 'completed']);
+});
+
+test('work keeps a way on through a failure, a stall, the gate, and a Stop or giving up before its run', async () => {
+  const script: Script = { 'job:plan': plan(['a'], [task('t1', 'a')]), a: FAILS, b: [write('b.txt', 'bad')] };
+  const { id, api, overview, interrupt, addCard, approvals, answer, startTeam, patch, board, statuses, halts, resume } =
+    await serve({
+      agents: { a: WRITER, b: WRITER },
+      config: oneRound(),
+      script,
+    });
+  const once = (...replies: object[]) => Object.assign(script, { a: () => replies.shift() });
+  await startTeam();
+  const [failure] = await halts();
+  once(use('report_blocked', { reason: 'Which port?' }));
+  await resume(failure);
+  await answer((await approvals())[0].id, 'deny');
+  expect([await statuses(), await halts()]).toEqual([['failed'], []]);
+
+  once(write('a.txt', 'bad'));
+  await patch((await board())[0], { status: 'pending' });
+  expect([await statuses(), await halts()]).toEqual([['failed'], []]);
+
+  await api('PUT /budget', { body: { requestRuns: 1 } });
+  await patch((await board())[0], { status: 'pending' });
+  await interrupt((await board())[0].conversationId);
+  await api('POST /conversations/:id/resume', { id, body: { requestRuns: 100 } });
+  await answer((await approvals())[0].id, 'once');
+  expect(await statuses()).toEqual(['failed']);
+
+  await api('PUT /budget', { body: { requestRuns: 2 } });
+  await addCard('Card', { agentId: 'b' });
+  await board();
+  const held = (await overview(id)).changes.at(-1).id;
+  await api('POST /changes/:id', { id: held, body: { action: 'retry' } });
+  await api('POST /conversations/:id/interrupt', { id, query: { requestId: (await halts())[0].requestId } });
+  expect((await overview(id)).changes.at(-1)).toMatchObject({ id: held, status: 'held' });
 });
 
 test('a conversation is compacted, forked, rewound and deleted', async () => {
