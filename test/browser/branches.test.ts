@@ -25,7 +25,11 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await field(page, 'Folder').fill(world.project);
   await button(page, 'Open this folder').click();
   await field(page, 'What to do').fill(order('Greet the world', "printf 'hello\\nworld\\n' > hello.txt"));
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'tone.txt', mimeType: 'text/plain', buffer: Buffer.from('Be kind.') });
   await page.getByRole('radio', { name: 'New branch' }).check();
+  await see(page, 'tone.txt');
   await page.reload();
   await page.getByPlaceholder(/greet-the-world/).fill('a..b');
   await button(page, 'Start').click();
@@ -48,6 +52,7 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await inspect(page, 'branch-comments', '2 comments to send');
   await button(page, 'Send to lead').click();
   await see(page, /^HELLO/);
+  expect(world.calls('lead')[0].text).toContain('Be kind.');
   expect(world.calls('lead')[2].latest).toMatch(/hello\.txt.*world.*Keep this\./s);
   expect(await region(page, 'Your comments').count()).toBe(0);
 

@@ -41,7 +41,10 @@ const checkoutOf = (world: World) => world.git('status', '--short', '--branch') 
 
 test('each landing is one signed commit of the user’s, beside the checkout, and its undo is a revert', async () => {
   let description = say('Greet the world\n\nIt was silent.');
-  const world = await openRepository({ script: { 'job:describe': () => description } });
+  const world = await openRepository({
+    config: gate(`${NOTHING_BAD} && { test ! -e d.md || test -e c.md; }`),
+    script: { 'job:describe': () => description },
+  });
   const key = join(world.root, 'key');
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
   world.put('../signers', `uma@example.com ${world.file('../key.pub')}`);
@@ -79,7 +82,9 @@ test('each landing is one signed commit of the user’s, beside the checkout, an
   expect(unsigned.changes).toMatchObject([{ status: 'held', reason: expect.stringMatching(/sign/) }]);
   world.git('config', 'commit.gpgSign', 'false');
   await server.act(unsigned.changes[0].id, 'land');
-  await server.work('from-x', 'Build on it', 'cp c.md d.md', 'feat/x');
+  await server.work('feat/x', 'Need it', 'cp c.md d.md');
+  await expect(server.act(unsigned.changes[0].id, 'undo')).rejects.toThrow(/must pass the checks/);
+  await server.work('from-x', 'Build on it', 'cp d.md e.md', 'feat/x');
   expect(subjects(world, 'feat/x..from-x')).toEqual(['Build on it']);
 
   const refs = world.git('for-each-ref');
@@ -165,6 +170,8 @@ test('a branch is updated from its base and applied to the checkout, each under 
   expect(world.git('show', 'x:shared.txt')).toMatch(/line 1;\n(base;\nbranch;|branch;\nbase;)\nline 3;/);
   commitAsUser(world, 'new.txt', '');
   expect(await update()).toEqual(['shared.txt']);
+  const merge = (await server.branch('x')).changes.find(({ merges }) => merges);
+  await expect(server.act(merge.id, 'undo')).rejects.toThrow(/merge/);
 
   world.put('shared.txt', world.file('shared.txt').replace('line 17;', 'mine;'));
   const applied = world.git('show', 'x:shared.txt').replace('line 17;', 'mine;');
@@ -172,9 +179,12 @@ test('a branch is updated from its base and applied to the checkout, each under 
     await server.actOn('x', 'apply');
     expect([world.file('shared.txt'), world.git('status', '--short')]).toEqual([applied, ' M shared.txt\n']);
   }
-  await server.work('x', 'Edit again', "sed -i.bak 's/branch;/again;/' shared.txt; rm *.bak");
+  await server.work('x', 'Edit again', "sed -i.bak 's/branch;/again;/' shared.txt; rm *.bak; touch draft");
   await server.actOn('x', 'apply');
-  expect(world.file('shared.txt')).toBe(applied.replace('branch;', 'again;'));
+  expect([world.file('shared.txt'), world.file('draft')]).toEqual([applied.replace('branch;', 'again;'), '']);
+  await server.work('x', 'Take it back', 'rm draft');
+  await server.actOn('x', 'apply');
+  expect(world.file('draft')).toBeUndefined();
 });
 
 test('specialists, cards and handoffs work on the branch, and a landing that is killed is made once', async () => {

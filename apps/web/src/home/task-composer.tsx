@@ -1,31 +1,34 @@
 import type { Agent } from '@cadre/protocol';
 import { ArrowUp, CircleDot, GitPullRequest, PenLine } from 'lucide-react';
-import type { ComponentProps, KeyboardEvent, ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import { toast } from 'sonner';
 import { navigate } from 'wouter/use-browser-location';
 import { useTask } from '../api/queries.ts';
 import { useProject } from '../api/workplace.ts';
+import { AttachButton, Attached } from '../chat/attachments.tsx';
+import { draftOf, returnToDraft, takeDraft } from '../chat/draft.ts';
+import { DropZone } from '../chat/drop-zone.tsx';
+import { MessageInput } from '../chat/message-input.tsx';
 import { useKept } from '../lib/kept.ts';
+import { useStore } from '../lib/store.ts';
 import { folderWanted } from '../navigation/navigation.ts';
 import { CHECKOUT } from '../target/target.ts';
 import { BranchFields, TargetPicker, TargetRow } from '../target/target-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { Segments } from '../ui/segments.tsx';
 import { ColleagueChoice, ProjectChoice } from './choices.tsx';
-import { type Draft, isReady, start } from './start.ts';
+import { isReady, type Source, STARTS } from './start.ts';
 
-const EMPTY: Draft = { source: 'task', text: '', reference: '', agentId: '' };
-
-const SOURCES: ComponentProps<typeof Segments<Draft['source']>>['options'] = [
+const SOURCES: ComponentProps<typeof Segments<Source>>['options'] = [
   { value: 'task', name: 'Task', icon: PenLine },
   { value: 'issue', name: 'Issue', icon: CircleDot },
   { value: 'pull-request', name: 'Pull request', icon: GitPullRequest },
 ];
 
-const PROMPTS: Record<Draft['source'], [label: string, placeholder: string]> = {
-  task: ['What to do', 'Describe a task, or ask a question'],
-  issue: ['Issue number', 'The number of the issue to resolve, such as 42'],
-  'pull-request': ['Pull request number', 'The number of the pull request to take up, such as 42'],
+const PROMPTS: Record<Source, { label: string; placeholder: string }> = {
+  task: { label: 'What to do', placeholder: 'Describe a task, or ask a question' },
+  issue: { label: 'Issue number', placeholder: 'The number of the issue to resolve, such as 42' },
+  'pull-request': { label: 'Pull request number', placeholder: 'The number of the pull request to take up' },
 };
 
 const STAY_HINT = `${navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'} Enter starts it and stays here`;
@@ -36,98 +39,85 @@ interface TaskComposerProps {
 }
 
 export function TaskComposer({ cwd, colleagues }: TaskComposerProps): ReactNode {
-  const [kept, keep] = useKept('task', EMPTY);
+  const [chosenSource, setSource] = useKept<Source>('home source', 'task');
+  const [agentId, setAgentId] = useKept('home colleague', '');
   const [target, setTarget] = useKept(`target ${cwd}`, CHECKOUT);
   const hasBranches = useProject(cwd)?.isRepository !== false && cwd !== undefined;
-  const colleague = colleagues.find(({ id }) => id === kept.agentId) ?? colleagues[0];
-  const draft: Draft = { ...kept, agentId: colleague.id, source: hasBranches ? kept.source : 'task' };
-  const slot = draft.source === 'task' ? 'text' : 'reference';
+  const colleague = colleagues.find(({ id }) => id === agentId) ?? colleagues[0];
+  const source = hasBranches ? chosenSource : 'task';
+  const draftId = `home ${source}`;
+  const text = useStore(draftOf(draftId).text);
+  const canStart = isReady(source, text);
 
   const { mutate, isPending } = useTask(async ({ project, stays }: { project: string; stays: boolean }) => {
-    const href = await start(project, draft, hasBranches ? target : CHECKOUT);
-    keep({ ...kept, [slot]: '' });
+    const unsent = takeDraft(draftId);
+    const entered = { ...unsent, cwd: project, agentId: colleague.id, target: hasBranches ? target : CHECKOUT };
+    const href = await STARTS[source](entered).catch((error: unknown) => {
+      returnToDraft(draftId, unsent);
+      throw error;
+    });
     setTarget({ ...target, name: '' });
     if (stays) toast('Started.', { action: { label: 'Open', onClick: () => navigate(href) } });
     else navigate(href);
   });
 
   function submit(stays: boolean): void {
-    if (isPending || !isReady(draft)) return;
+    if (isPending || !canStart) return;
     if (cwd) mutate({ project: cwd, stays });
     else folderWanted.set((project) => mutate({ project, stays }));
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    submit(event.metaKey || event.ctrlKey);
-  }
-
-  const [label, placeholder] = PROMPTS[draft.source];
   return (
     <section aria-label="Start work" className="space-y-3">
       <div className="flex flex-wrap items-end justify-between gap-3">
         <h2 className="text-2xl font-semibold tracking-tight">What should we work on?</h2>
-        {hasBranches && (
-          <Segments
-            label="Start from"
-            value={draft.source}
-            options={SOURCES}
-            onChange={(source) => keep({ ...kept, source })}
-          />
-        )}
+        {hasBranches && <Segments label="Start from" value={source} options={SOURCES} onChange={setSource} />}
       </div>
-      <div className="rounded-xl border bg-card shadow-xs focus-within:border-accent/60">
-        <textarea
-          aria-label={label}
-          placeholder={placeholder}
-          inputMode={slot === 'text' ? 'text' : 'numeric'}
-          // biome-ignore lint/a11y/noAutofocus: writing is what the home is opened for
-          autoFocus={matchMedia('(pointer: fine)').matches}
-          readOnly={isPending}
-          className="block field-sizing-content max-h-[40dvh] min-h-20 w-full resize-none px-3.5 pt-3 text-base outline-none pointer-coarse:text-[1rem]"
-          value={draft[slot]}
-          onChange={(event) => keep({ ...kept, [slot]: event.target.value })}
-          onKeyDown={onKeyDown}
-        />
-        <div className="flex items-center p-1.5">
-          <ProjectChoice cwd={cwd} />
-          <ColleagueChoice
-            colleagues={colleagues}
-            chosen={colleague}
-            onChange={(agentId) => keep({ ...kept, agentId })}
+      <DropZone draftId="home task" className="rounded-xl border bg-card shadow-xs focus-within:border-accent/60">
+        {source === 'task' && <Attached draftId={draftId} />}
+        {/* At the top of the page, there is room for suggestions only below. */}
+        <div className="relative [&>[role=listbox]]:top-full [&>[role=listbox]]:bottom-auto [&>textarea]:min-h-20">
+          <MessageInput
+            {...PROMPTS[source]}
+            draftId={draftId}
+            cwd={cwd}
+            takesFocus
+            onSend={({ metaKey, ctrlKey }) => submit(metaKey || ctrlKey)}
           />
+        </div>
+        <div className="flex items-center p-1.5">
+          {source === 'task' && <AttachButton draftId={draftId} />}
+          <ProjectChoice cwd={cwd} />
+          <ColleagueChoice colleagues={colleagues} chosen={colleague} onChange={setAgentId} />
           <span className="min-w-0 flex-1 truncate px-2 text-right text-xs text-muted">
-            {isReady(draft) && <span className="max-md:hidden pointer-coarse:hidden">{STAY_HINT}</span>}
+            {canStart && <span className="max-md:hidden pointer-coarse:hidden">{STAY_HINT}</span>}
           </span>
           <Button
             look="primary"
             icon={ArrowUp}
             isBusy={isPending}
-            disabled={!isReady(draft)}
+            disabled={!canStart && !isPending}
             onClick={() => submit(false)}
           >
-            {draft.source === 'pull-request' ? 'Take up' : 'Start'}
+            {source === 'pull-request' ? 'Take up' : 'Start'}
           </Button>
         </div>
         {cwd && hasBranches && (
           <div className="rounded-b-xl border-t bg-panel px-2 py-1.5 empty:hidden">
-            {draft.source === 'task' && (
-              <TargetPicker cwd={cwd} task={draft.text} target={target} onChange={setTarget} />
-            )}
-            {draft.source === 'issue' && (
+            {source === 'task' && <TargetPicker cwd={cwd} task={text} target={target} onChange={setTarget} />}
+            {source === 'issue' && (
               <TargetRow>
                 <BranchFields cwd={cwd} target={target} onChange={setTarget} />
               </TargetRow>
             )}
-            {draft.source === 'pull-request' && (
+            {source === 'pull-request' && (
               <p className="px-1.5 py-2 text-xs text-muted">
                 {colleague.name} works on its branch, and answers its failing checks, its reviews and its conflicts.
               </p>
             )}
           </div>
         )}
-      </div>
+      </DropZone>
     </section>
   );
 }

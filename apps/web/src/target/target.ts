@@ -22,9 +22,13 @@ export function headlineOf(task: string): string {
 export async function branchOptions(
   cwd: string,
   task: string,
-  { isBranch, name, base }: Target,
-): Promise<{ branch?: string; base?: string }> {
+  { isBranch, name, base, pr }: Target,
+): Promise<{ branch?: string; base?: string; pr?: boolean }> {
   if (!isBranch) return {};
   const query = { cwd, title: headlineOf(task) };
-  return { branch: name.trim() || (await call('GET /branches/choices', { query })).suggested, base: base || undefined };
+  return {
+    branch: name.trim() || (await call('GET /branches/choices', { query })).suggested,
+    base: base || undefined,
+    pr,
+  };
 }
