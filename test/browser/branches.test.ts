@@ -10,9 +10,13 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   timeout: 120_000,
 }, async () => {
   let mayWork = false;
-  const config = { security: { allow: ['run_command'] }, ...gate(NOTHING_BAD) };
+  const github = await openGitHub();
   const { world, page } = await signIn({
-    config,
+    config: {
+      security: { allow: ['run_command'] },
+      forges: github.config({ pollSeconds: 3600 }),
+      ...gate(NOTHING_BAD),
+    },
     script: {
       lead: (call) =>
         call.latest.includes('Say it louder.')
@@ -33,7 +37,7 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await page.reload();
   await page.getByPlaceholder(/greet-the-world/).fill('a..b');
   await button(page, 'Start').click();
-  await see(page, 'not a valid branch name');
+  await see(page, '"a..b" is not a valid branch name');
   await field(page, 'Branch name').fill('greet');
   await field(page, 'What to do').press('Control+Enter');
   await link(region(page, 'Running'), /Greet the world/).waitFor();
@@ -56,8 +60,9 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   expect(world.calls('lead')[2].latest).toMatch(/hello\.txt.*world.*Keep this\./s);
   expect(await region(page, 'Your comments').count()).toBe(0);
 
-  await link(region(page, 'Commits'), /./).first().click();
-  await see(page, `Committed as ${world.git('rev-parse', '--short=7', 'greet').trim()}`);
+  const tip = world.git('rev-parse', '--short=7', 'greet').trim();
+  await link(region(page, 'Commits'), new RegExp(tip)).click();
+  await see(page, `Committed as ${tip}`);
   await button(page, 'Undo…').click();
   await see(page, 'A new commit on greet reverts');
   await button(page, 'Revert').click();
@@ -73,9 +78,7 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await field(page, 'Title').fill('Say hello');
   await button(page, 'Open pull request').click();
   await see(page, 'no remote');
-  const github = await openGitHub();
   github.adopt(world);
-  world.configure({ ...config, forges: github.config({ pollSeconds: 3600 }) });
   await button(page, 'Open pull request').click();
   const pullRequest = region(page, 'Pull request');
   await link(pullRequest, 'Pull request #1').waitFor();

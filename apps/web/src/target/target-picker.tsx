@@ -1,5 +1,6 @@
 import { FolderOpen, GitBranch } from 'lucide-react';
-import { type ReactNode, useId } from 'react';
+import { type FocusEvent, type ReactNode, useId } from 'react';
+import { flushSync } from 'react-dom';
 import { useSearch } from '../api/queries.ts';
 import { useProject } from '../api/workplace.ts';
 import { useDebounced } from '../lib/debounce.ts';
@@ -25,6 +26,14 @@ export function BranchFields({ cwd, task, target, onChange }: TargetProps): Reac
   const suggested = task === undefined ? undefined : choices?.suggested;
   const setName = (name: string): void => onChange({ ...target, name });
   const exists = names.includes(target.name.trim());
+
+  /** It can then be edited or typed over. Left as it is, it goes on following the task. */
+  function offerSuggestion({ currentTarget: input }: FocusEvent<HTMLInputElement>): void {
+    if (!suggested || target.name) return;
+    flushSync(() => setName(suggested));
+    input.select();
+  }
+
   return (
     <>
       <input
@@ -38,8 +47,7 @@ export function BranchFields({ cwd, task, target, onChange }: TargetProps): Reac
         placeholder={task === undefined ? 'Named after the issue' : suggested}
         value={target.name}
         onChange={(event) => setName(event.target.value)}
-        // The suggestion can be edited. Left as it is, it goes on following the task.
-        onFocus={() => suggested && !target.name && setName(suggested)}
+        onFocus={offerSuggestion}
         onBlur={() => target.name === suggested && setName('')}
       />
       <datalist id={listId}>
