@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Entry, ToolCall } from '@cadre/protocol';
-import Database from 'better-sqlite3';
+import { connect } from '../packages/store/src/driver.ts';
 
 export interface Activity {
   /** The replies of every agent's model. */
@@ -10,7 +10,7 @@ export interface Activity {
 
 /** What the agents of a home have done, in the order in which their calls ended. */
 export function activityIn(home: string): Activity {
-  const db = new Database(join(home, 'cadre.db'), { fileMustExist: true });
+  const db = connect(join(home, 'cadre.db'), { fileMustExist: true });
   const rows = db
     .prepare<[], { conversationId: string; data: string }>("select * from events where type = 'entry' order by seq")
     .all();

@@ -11,19 +11,22 @@ const env = Object.fromEntries(
 const run = (command) => execSync(command, { stdio: ['ignore', 2, 2], env: { ...env, TURBO_TELEMETRY_DISABLED: '1' } });
 
 const isOnlyBuilding = process.env.npm_lifecycle_event === 'prepare';
+// From Node-API 10 on, npm installs an SQLite driver that comes ready built.
+const hasReadyDriver = Number(process.versions.napi) >= 10;
 const lockfile = createHash('sha1').update(readFileSync('package-lock.json')).digest('hex');
+const wanted = hasReadyDriver ? `${lockfile} with a ready driver` : lockfile;
 const stamp = 'node_modules/.cadre-installed';
 // As `prepare` it runs right after an install, which has brought the packages up to date.
-const isStale = !isOnlyBuilding && existsSync(stamp) && readFileSync(stamp, 'utf8') !== lockfile;
+const isStale = !isOnlyBuilding && existsSync(stamp) && readFileSync(stamp, 'utf8') !== wanted;
 
 // Unlike `npm ci`, this keeps a driver that has been compiled.
 if (isStale || !existsSync('node_modules/.bin/turbo'))
   run('npm install --no-save --include=dev --ignore-scripts --no-audit --no-fund');
-writeFileSync(stamp, lockfile);
+writeFileSync(stamp, wanted);
 
-// The SQLite driver can take minutes to compile, serves one major version of Node, and is not needed to build.
+// The other driver can take minutes to compile, serves one major version of Node, and is not needed to build.
 const opensDatabase = () =>
   spawnSync(process.execPath, ['-e', 'new (require("better-sqlite3"))(":memory:")']).status === 0;
-if (!isOnlyBuilding && !opensDatabase()) run('npm rebuild better-sqlite3');
+if (!isOnlyBuilding && !hasReadyDriver && !opensDatabase()) run('npm rebuild better-sqlite3');
 
 run('npm run build');

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Fact } from '@cadre/protocol';
-import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { connect } from '../packages/store/src/driver.ts';
 import { eventually, hang, inOneReply, plan, read, say, sayJson, task, use } from './support/script.ts';
 import { openWorld, READER } from './support/world.ts';
 
@@ -108,7 +108,7 @@ test('a home thread is told of corrected and forgotten facts, and its captures c
   const found = await answerTo('Look it up.', await open(false));
   expect([/Tartu/.test(found), /Nomad/.test(found)]).toEqual([true, false]);
 
-  const database = new Database(join(world.home, 'cadre.db'));
+  const database = connect(join(world.home, 'cadre.db'));
   database.exec('update requests set "createdAt" = "createdAt" - 25 * 3600 * 1000').close();
   await answerTo(`A day later: ${LONG}`);
   await answerTo(`And once more: ${LONG}`);

@@ -5,7 +5,7 @@ import { defineConfig, type Rolldown, type UserConfig } from 'tsdown';
  * bundling. All else is bundled, which makes start-up much quicker.
  */
 const UNBUNDLED =
-  /^(better-sqlite3|sqlite-vec|playwright-core|@vscode\/ripgrep|@anthropic-ai\/sandbox-runtime|@opentelemetry\/[\w-]+)$/;
+  /^(sqlite-vec|playwright-core|@vscode\/ripgrep|@anthropic-ai\/sandbox-runtime|@opentelemetry\/[\w-]+)$/;
 
 /** Zod's translations are half its size, and Cadre speaks English. */
 const englishOnly: Rolldown.Plugin = {

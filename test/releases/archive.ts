@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import { connect } from '../../packages/store/src/driver.ts';
 import type { World } from '../support/world.ts';
 import { relocate } from './relocate.ts';
 
@@ -9,7 +9,7 @@ const ORIGIN = 'recorded-at';
 
 /** Keeps the database, the project and the user's folder, which holds Cadre's state. The settings come from the scene. */
 export function pack(world: World, archive: string): void {
-  const database = new Database(join(world.home, 'cadre.db'));
+  const database = connect(join(world.home, 'cadre.db'));
   database.exec('vacuum');
   database.close();
   world.put(join(world.root, ORIGIN), world.root);

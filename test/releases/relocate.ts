@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import Database from 'better-sqlite3';
+import { connect } from '../../packages/store/src/driver.ts';
 
 type Rewrite = (text: string) => string;
 
@@ -31,7 +31,7 @@ function pathsUnder(folder: string): string[] {
 }
 
 function rewriteDatabase(file: string, rewrite: Rewrite): void {
-  const database = new Database(file);
+  const database = connect(file);
   database.function('rewrite', rewrite);
   const columns = database.prepare<[], { table: string; column: string }>(
     `select t.name as "table", c.name as "column" from pragma_table_list t, pragma_table_info(t.name) c

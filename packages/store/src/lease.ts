@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import { connect, isBusy } from './driver.ts';
 
 export interface Lease {
   release(): void;
@@ -14,13 +14,13 @@ export interface Lease {
 export function tryLease(home: string, name: string): Lease | undefined {
   const folder = join(home, 'leases');
   mkdirSync(folder, { recursive: true });
-  const lock = new Database(join(folder, createHash('sha1').update(name).digest('hex')), { timeout: 0 });
+  const lock = connect(join(folder, createHash('sha1').update(name).digest('hex')), { timeout: 0 });
   try {
     lock.exec('pragma journal_mode = memory; begin exclusive');
     return { release: () => void lock.close() };
   } catch (error) {
     lock.close();
-    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') return undefined;
+    if (isBusy(error)) return undefined;
     throw error;
   }
 }

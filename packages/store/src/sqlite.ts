@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import {
   type DatabaseConnection,
   type Dialect,
@@ -12,6 +12,7 @@ import {
   type SqliteStatement,
   type TransactionSettings,
 } from 'kysely';
+import { connect, isBusy } from './driver.ts';
 import { vectorsOnDemand } from './memory/extension.ts';
 import { Unwritable } from './outages.ts';
 
@@ -27,9 +28,6 @@ function encode(value: unknown): unknown {
   if (typeof value === 'boolean') return Number(value);
   return value === null || typeof value !== 'object' || ArrayBuffer.isView(value) ? value : JSON.stringify(value);
 }
-
-const isBusy = (error: unknown): boolean =>
-  error instanceof Database.SqliteError && error.code.startsWith('SQLITE_BUSY');
 
 function needingRoom<Result>(file: string, work: () => Result): Result {
   try {
@@ -114,7 +112,7 @@ function useWal(sqlite: Database.Database, triesLeft = 1000): void {
 function open(file: string): Database.Database {
   // Closing any descriptor of a file would drop the locks that this process holds on it.
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
-  const sqlite = new Database(file, { timeout: BUSY_TIMEOUT_MS });
+  const sqlite = connect(file, { timeout: BUSY_TIMEOUT_MS });
   useWal(sqlite);
   sqlite.pragma('synchronous = normal');
   sqlite.pragma('temp_store = memory');

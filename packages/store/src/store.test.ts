@@ -1,9 +1,9 @@
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { Kysely, sql } from 'kysely';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { connect } from './driver.ts';
 import { newId, Store, tryLease } from './index.ts';
 import { migrate } from './migrate.ts';
 import { MIGRATIONS } from './migrations/index.ts';
@@ -76,7 +76,7 @@ test('a listener that throws costs no write, and no other listener its event', a
 test("a write waits for another's lock without holding up the process, a user's read or a snapshot, which sees one moment", async () => {
   const store = await open();
   await say(store, 'first');
-  const other = new Database(join(home, 'cadre.db')).exec('begin immediate');
+  const other = connect(join(home, 'cadre.db')).exec('begin immediate');
   const second = say(store, 'second');
   await new Promise((resolve) => setImmediate(() => setTimeout(resolve, 30)));
   expect(await store.read.journal.lastSeq()).toBe(1);
