@@ -1,12 +1,7 @@
-/**
- * Times an import of 100,000 generated facts and recall among them: `npx tsx bench/memory.ts [recall.json]`.
- * The optional file, `{ facts: string[], questions: { question, answers: number[] }[] }`, also gives hit@10.
- */
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { cpus, loadavg, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { type ImportedFact, Memory } from '../packages/memory/src/index.ts';
-import { Store } from '../packages/store/src/index.ts';
+// Times an import of 100,000 generated facts and recall among them: `npx tsx bench/memory.ts`.
+import { cpus, loadavg } from 'node:os';
+import type { ImportedFact, Memory } from '../packages/memory/src/index.ts';
+import { withMemory } from './scratch-memory.ts';
 
 const FACTS = 100_000;
 const QUERIES = 300;
@@ -30,17 +25,6 @@ function writer(vocabulary: number): (words: number) => string {
   const stems = times(vocabulary, () => times(2 + Math.floor(random() * 3), () => pick(SYLLABLES)).join(''));
   const word = (): string => `${stems[Math.floor(vocabulary ** random()) - 1]}${pick(ENDINGS)}`;
   return (words) => `${times(words, word).join(' ')}.`;
-}
-
-async function withMemory(use: (memory: Memory) => Promise<void>): Promise<void> {
-  const home = mkdtempSync(join(tmpdir(), 'cadre-bench-'));
-  const store = await Store.open(home);
-  try {
-    await use(new Memory({ store, embedder: () => undefined, secrets: () => [] }));
-  } finally {
-    await store.close();
-    rmSync(home, { recursive: true });
-  }
 }
 
 interface Timing {
@@ -86,21 +70,5 @@ function measureSpeed(vocabulary: number): Promise<void> {
   });
 }
 
-function measureQuality(file: string): Promise<void> {
-  const { facts, questions }: { facts: string[]; questions: { question: string; answers: number[] }[] } = JSON.parse(
-    readFileSync(file, 'utf8'),
-  );
-  return withMemory(async (memory) => {
-    await memory.import(facts.map((text) => ({ text })));
-    let hits = 0;
-    for (const { question, answers } of questions) {
-      const found = await memory.list({ q: question, limit: 10 });
-      if (found.some(({ text }) => answers.some((at) => facts[at] === text))) hits += 1;
-    }
-    console.log(`hit@10 ${(hits / questions.length).toFixed(3)} on ${questions.length} questions`);
-  });
-}
-
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}`);
-if (process.argv[2]) await measureQuality(process.argv[2]);
 for (const vocabulary of [50_000, 300]) await measureSpeed(vocabulary);

@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@cadre/protocol';
 import type { Shelves, Store } from '@cadre/store';
+import { closeness } from './closeness.ts';
 
 const PATIENCE_MS = 1500;
 const REST_MS = 60_000;
 const BATCH = 64;
 const MAX_EMBEDDED_CHARS = 2000;
-const NEAREST = 30;
-/** Unrelated texts score about this with the models that spread their scores widest. */
-const LEAST_SIMILARITY = 0.2;
-const LEAST_SPREAD = 0.1;
+const NEAREST = 100;
 
 export interface Embedder {
   model: string;
@@ -26,16 +24,6 @@ async function withPatience<Result>(work: Promise<Result>): Promise<Result | und
 
 /** A model's name may come to mean another model, which a new length of vector gives away. */
 const spaceOf = (embedder: Embedder, vector: Float32Array): string => `${embedder.model} ${vector.length}`;
-
-/** Each model has its own range of similarities, so they are measured against the query's best and worst. */
-function scaled(nearest: { seq: number; similarity: number }[]): Map<number, number> {
-  const [best, worst] = [nearest[0]?.similarity ?? 0, nearest.at(-1)?.similarity ?? 0];
-  const floor = Math.max(LEAST_SIMILARITY, Math.min(worst, best - LEAST_SPREAD));
-  const close = nearest.filter(({ similarity }) => similarity > floor);
-  return new Map(
-    close.map(({ seq, similarity }) => [seq, (similarity - floor) / Math.max(best - floor, LEAST_SPREAD)]),
-  );
-}
 
 /** Search by meaning. Facts are embedded when a search finds them lacking a vector of the present model. */
 export class Meanings {
@@ -79,7 +67,7 @@ export class Meanings {
         }),
     );
     await this.#catchingUp;
-    return scaled(await this.#store.read.embeddings.nearest({ model, vector, shelves }, NEAREST));
+    return closeness(vector, await this.#store.read.embeddings.nearest({ model, vector, shelves }, NEAREST));
   }
 
   async #embedMissing(embedder: Embedder, model: string): Promise<void> {

@@ -1,6 +1,7 @@
 export { newId, steadyNow } from './ids.ts';
 export type { EventOf } from './journal.ts';
 export { type Lease, tryLease } from './lease.ts';
+export type { Neighbour } from './memory/embeddings.ts';
 export type { TermCount } from './memory/fact-index.ts';
 export type { Passage } from './memory/transcripts.ts';
 export type { IndexedFact, Shelves, Tombstone } from './memory-schema.ts';

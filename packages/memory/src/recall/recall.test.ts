@@ -193,6 +193,17 @@ test('an embedding model finds meanings, in facts stored before it was set and a
   await vi.waitFor(async () => expect(await recalled('vehicle')).toEqual(['Ada drives a Fiat.']), 20_000);
 });
 
+test('by meaning, what all facts share counts for little, and a fact gains from the one learned before it', async () => {
+  const embedder = embedderOf('one', [/Ada|she/, /Ada|she/, /Ada|she/, /Volvo|automobile/, /old|blue/]);
+  const { add, texts } = await scratch({ embedder: () => embedder });
+  await add(...filler(80).map((text) => `Ada: ${text}`));
+  await add('There is a Volvo.', 'It is blue.');
+  await add('It is old.');
+  expect((await texts('Does she own an automobile?'))[0]).toBe('There is a Volvo.');
+  expect(await texts('golden automobile')).toEqual(['There is a Volvo.', 'It is blue.', 'It is old.']);
+  expect(await texts('weather')).toEqual([]);
+});
+
 test.each([
   ['fails', () => Promise.reject(new Error('401'))],
   ['hangs', () => new Promise<never>(() => {})],

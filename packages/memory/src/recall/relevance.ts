@@ -1,14 +1,11 @@
 import type { IndexedFact, Records, Shelves } from '@cadre/store';
-import { CONTEXT_REACH } from '../facts.ts';
 import { candidates, type Posting, type Postings } from './candidates.ts';
+import { shareLentAt } from './context.ts';
 import { wordsToFind } from './query.ts';
 
 const SHORTLIST = 150;
 const USUAL_TERMS = 10;
 const LENGTH_PENALTY = 0.15;
-/** The part of a word's weight that the very next fact lends, and how that fades with each step away. */
-const LENT_SHARE = 0.5;
-const FADING = 0.8;
 /** What is left of a loan for a word that the fact holds itself. */
 const ECHO_SHARE = 0.5;
 const PHRASE_SHARE = 0.3;
@@ -37,12 +34,10 @@ function distanceToNearestOther(descending: number[], seq: number): number {
   return Math.min((later ?? Infinity) - seq, seq - (earlier ?? -Infinity));
 }
 
-/** A fact often leaves unsaid what the ones learned beside it have said, so it earns a part of their words. */
 function lent(word: Posting[], seq: number): number {
   let best = 0;
   for (const { seqs, weight } of word) {
-    const distance = distanceToNearestOther(seqs, seq);
-    if (distance <= CONTEXT_REACH) best = Math.max(best, weight * LENT_SHARE * FADING ** (distance - 1));
+    best = Math.max(best, weight * shareLentAt(distanceToNearestOther(seqs, seq)));
   }
   return best;
 }

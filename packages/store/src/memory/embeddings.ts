@@ -13,6 +13,15 @@ function bytesOf(vector: Float32Array): Uint8Array {
   return new Uint8Array(padded.buffer);
 }
 
+const vectorOf = (bytes: Uint8Array, length: number): Float32Array =>
+  new Float32Array(new Uint8Array(bytes).buffer, 0, length);
+
+export interface Neighbour {
+  seq: number;
+  vector: Float32Array;
+  similarity: number;
+}
+
 /** Facts' vectors, in an ordinary table: the database opens, and facts can be removed, without sqlite-vec. */
 export class Embeddings {
   readonly #db: Db;
@@ -43,13 +52,10 @@ export class Embeddings {
   }
 
   /** Nearest first. Scans one bit per dimension, then orders the closest by their cosine. */
-  async nearest(
-    query: { model: string; vector: Float32Array; shelves: Shelves },
-    limit: number,
-  ): Promise<{ seq: number; similarity: number }[]> {
+  async nearest(query: { model: string; vector: Float32Array; shelves: Shelves }, limit: number): Promise<Neighbour[]> {
     const bytes = bytesOf(query.vector);
-    const { rows } = await sql<{ seq: number; similarity: number }>`
-      select seq, coalesce(1 - vec_distance_cosine(vector, ${bytes}), 0) as similarity
+    const { rows } = await sql<Omit<Neighbour, 'vector'> & { vector: Uint8Array }>`
+      select seq, vector, coalesce(1 - vec_distance_cosine(vector, ${bytes}), 0) as similarity
       from embeddings
       where seq in (
         select seq from embeddings where model = ${query.model} and ${visibleOn(query.shelves)}
@@ -57,6 +63,6 @@ export class Embeddings {
       )
       order by similarity desc limit ${limit}
     `.execute(this.#db);
-    return rows;
+    return rows.map((row) => ({ ...row, vector: vectorOf(row.vector, query.vector.length) }));
   }
 }
