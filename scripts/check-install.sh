@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the committed HEAD from `npm pack` and from a git URL, each into a scratch prefix, deletes the
 # source, and checks that the tour and the web app work. It uses the `node` and `npm` on the PATH.
+# `check-install.sh 10` makes the install from git ten times.
 set -euo pipefail
 
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
@@ -66,20 +67,25 @@ git clone --quiet --bare source source.git
 (cd source && npm pack --loglevel=error --pack-destination "$scratch" >/dev/null)
 rm -rf source
 
+install() {
+  npm install --global --loglevel=error --no-audit --no-fund --prefix "$scratch/$1" ./cadre-*.tgz
+  rm cadre-*.tgz
+}
+
 step 'installing the tarball'
 share_sqlite_binary "$checkout"
-npm install --global --loglevel=error --prefix "$scratch/packed" ./cadre-*.tgz
-rm cadre-*.tgz
+install packed
 share_sqlite_binary "$scratch/packed/lib/node_modules/cadre"
+check packed
 
-step 'installing from git'
-# Given the URL itself, a global install races with the one that npm starts in its clone.
-npm pack --loglevel=error "git+file://$scratch/source.git" >/dev/null
-npm install --global --loglevel=error --prefix "$scratch/cloned" ./cadre-*.tgz
-rm -rf source.git
-
-for install in packed cloned; do
-  step "checking the $install install"
-  check "$install"
+for round in $(seq "${1:-1}"); do
+  step "installing from git, round $round"
+  # Given the URL itself, a global install races with the one that npm starts in its clone.
+  npm pack --loglevel=error "git+file://$scratch/source.git" >/dev/null
+  install cloned
+  mv source.git away.git
+  check cloned
+  mv away.git source.git
+  rm -rf cloned
 done
-step 'both installs work'
+step "all installs work, and one takes $(du -sm packed/lib | cut -f1) MiB"
