@@ -20,10 +20,12 @@ test('setup goes from no model to a first reply', async () => {
 
   await button(page, 'Another server').click();
   await field(page, 'API key').fill(KEY);
+  await field(page, 'Headers').fill(`X-Team: ${KEY}`);
   await field(page, 'Address').fill(`${world.model.url}/local/v1`);
   await page.reload();
   expect(await page.evaluate('JSON.stringify([localStorage, sessionStorage])')).not.toContain(KEY);
   await field(page, 'API key').fill(KEY);
+  await field(page, 'Headers').fill(`X-Team: ${KEY}`);
   await button(page, 'Add and test').click();
   await see(page, 'add its models yourself');
   await button(page, 'Add a model').click();
@@ -47,6 +49,7 @@ test('setup goes from no model to a first reply', async () => {
   await send(page, 'Hello.');
 
   await see(page, 'Hello from your model.');
+  expect(world.calls('lead')[0].headers['x-team']).toBe(KEY);
   expect(world.file('.cadre/config.yaml')).toContain('npm test');
 });
 

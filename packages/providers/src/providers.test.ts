@@ -74,6 +74,7 @@ describe('models', () => {
       local: [
         { id: 'a', supported_parameters: [] },
         { id: 'b', supported_parameters: ['tools', 'reasoning'], context_length: 9, pricing },
+        { id: 'c', meta: { n_ctx: 8192, n_ctx_train: 32_768 } },
       ],
     };
     const listing = vi.fn(({ provider }) => ({ data: lists[provider] }));
@@ -88,6 +89,7 @@ describe('models', () => {
     expect((await providers.list('ant'))[0]).toMatchObject({ efforts: ['low', 'high'], contextWindow: 5 });
     expect(await providers.list('local')).toMatchObject([
       { id: 'b', efforts: ['low', 'medium', 'high'], contextWindow: 9, price: { input: 3, output: 15 } },
+      { id: 'c', contextWindow: 8192, price: null },
     ]);
     expect(listing).toHaveBeenCalledTimes(3);
   });

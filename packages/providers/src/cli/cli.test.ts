@@ -16,7 +16,12 @@ async function start(config = {}, patience = {}) {
     ...config,
   };
   cli.models = 'models' in config ? config.models : [{ id: 'b', enabled: true }];
-  const env = () => ({ PATH: process.env.PATH, OPENAI_API_KEY: 'theirs', CADRE_TOKEN: 'ours' });
+  const env = () => ({
+    PATH: process.env.PATH,
+    OPENAI_API_KEY: 'theirs',
+    ANTHROPIC_API_KEY: 'theirs',
+    CADRE_TOKEN: 'ours',
+  });
   const harness = await startHarness([], { providers: () => ({ cli }), env, patience });
   return { ...harness, tell: (...actions) => harness.talk(JSON.stringify(actions)) };
 }
@@ -100,6 +105,21 @@ it.each([
 ])('gives the cure for a missing program: %j', async (config, cure) => {
   const { talk } = await start({ ...config, command: '/no/such/program' });
   await expect(talk().step('cli')).rejects.toThrow(cure);
+});
+
+it('gives Claude Code only a key that is configured, and charges a turn that fails', async () => {
+  const lines = [
+    { type: 'system', subtype: 'init', model: 'claude-unknown', apiKeySource: 'env', mcp_servers: [] },
+    { type: 'stream_event', event: { type: 'message_start', message: { usage: { input_tokens: 1000 } } } },
+    { type: 'result', is_error: true, result: 'key=$ANTHROPIC_API_KEY headers=$ANTHROPIC_CUSTOM_HEADERS' },
+  ];
+  const script = `read -r _; cat <<END\n${lines.map((line) => JSON.stringify(line)).join('\n')}\nEND\nread -r _`;
+  const claude = { type: 'claude-code', command: 'sh', args: ['-c', script] };
+  const onBrokenOff = vi.fn();
+  await expect((await start(claude)).talk().step('cli', { onBrokenOff })).rejects.toThrow('key= headers=.');
+  expect(onBrokenOff.mock.calls).toMatchObject([[{ inputTokens: 1000, costUsd: 0.01 }]]);
+  const own = await start({ ...claude, apiKey: 'own', headers: { a: 'b' } });
+  await expect(own.talk().step('cli')).rejects.toThrow('key=own headers=a: b.');
 });
 
 it('trusts an agent with background jobs only if its tools are switched off and a probe agrees', async () => {

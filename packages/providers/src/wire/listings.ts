@@ -11,6 +11,8 @@ export interface Listing {
   context_window?: number;
   max_context_length?: number;
   max_model_len?: number;
+  /** llama.cpp's. Its `n_ctx_train` is the model's window, not the server's. */
+  meta?: { n_ctx?: number } | null;
   supported_parameters?: string[];
   /** USD per token. */
   pricing?: Record<string, string>;
@@ -46,7 +48,8 @@ export function readListings(listings: Listing[]): ListedModel[] {
         listing.context_length ??
         listing.context_window ??
         listing.max_context_length ??
-        listing.max_model_len,
+        listing.max_model_len ??
+        listing.meta?.n_ctx,
       maxOutputTokens: listing.max_tokens ?? undefined,
       price: priceOf(listing),
     }));

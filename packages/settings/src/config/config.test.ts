@@ -111,6 +111,10 @@ describe('providers', () => {
     });
   });
 
+  it('include Anthropic for its token alone', () => {
+    expect(configOf('providers:\n', { ANTHROPIC_AUTH_TOKEN: 'token' }).providers.anthropic.apiKey).toBe('token');
+  });
+
   it('take nothing from those variables once configured, though the keys stay secret', () => {
     const { config, secrets } = scratch(
       { 'home/config.yaml': 'providers:\n  openai: { type: openai, apiKey: own, models: [m] }' },

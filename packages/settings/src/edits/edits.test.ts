@@ -47,6 +47,22 @@ describe('config', () => {
     expect(world.read('user/dotfiles/config.yaml')).toContain('dailyUsd: 1');
   });
 
+  it("keeps a provider's headers secret, unless they are plain, and from a new host", () => {
+    const world = scratch({}, { TEAM: 'team-secret' });
+    const after = (edit) => {
+      world.files.saveProvider('a', edit);
+      return world.load().config.providers.a.headers;
+    };
+    const headers = { Authorization: 'Bearer ${TEAM}', 'X-Title': 'Shop', Unset: '${UNSET}' };
+    expect(after({ type: 'openai', headers })).toEqual({ Authorization: 'Bearer team-secret', 'X-Title': 'Shop' });
+    expect(world.load().secrets).toEqual(['team-secret']);
+    expect(after({ headers: { Authorization: '', b: 'c' } })).toEqual({ Authorization: 'Bearer team-secret', b: 'c' });
+    expect(world.read('home/config.yaml')).toMatch(/Bearer \$\{TEAM\}.*Unset/s);
+    expect(() => after({ headers: { 'a b': 'c' } })).toThrow(/not a header's name/);
+    expect(() => after({ baseUrl: 'https://other.example', headers: { b: '' } })).toThrow(/"b" needs a value/);
+    expect(after({ baseUrl: 'https://other.example' })).toBeUndefined();
+  });
+
   it('sets and clears routing', () => {
     const world = scratch({}, { OPENAI_API_KEY: 'k' });
     world.files.saveRouting({ defaultProvider: 'openai', tiers: { quick: 'openai/s', standard: 'openai/m' } });
