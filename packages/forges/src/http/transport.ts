@@ -1,10 +1,11 @@
-import { type Agent, request as http, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
-import { request as https } from 'node:https';
-import { getProxyForUrl } from 'proxy-from-env';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Dispatcher } from 'undici';
 
 export const TIMEOUT_SECONDS = 30;
 /** Of a longer answer only the end is kept, which is what matters of a log. */
 const MAX_BYTES = 32 * 2 ** 20;
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
+const USUAL_CODES: Record<string, string> = { UND_ERR_SOCKET: 'ECONNRESET', UND_ERR_CONNECT_TIMEOUT: 'ETIMEDOUT' };
 
 export interface Outgoing {
   url: URL;
@@ -21,34 +22,29 @@ export interface Answer {
 
 /** One request and its whole answer. It follows no redirect and repeats nothing. */
 export async function exchange({ url, headers, body }: Outgoing): Promise<Answer> {
-  const options = { method: body === undefined ? 'GET' : 'POST', headers, agent: await proxyFor(url) };
-  const outgoing = (url.protocol === 'https:' ? https : http)(url, options);
-  let deadline: NodeJS.Timeout | undefined;
-  return new Promise<Answer>((resolve, reject) => {
-    deadline = setTimeout(() => {
-      reject(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
-      outgoing.destroy();
-    }, TIMEOUT_SECONDS * 1000);
-    outgoing.on('response', (incoming) => read(incoming).then(resolve, reject));
-    outgoing.on('error', reject).end(body);
-  }).finally(() => clearTimeout(deadline));
+  const { Agent, EnvHttpProxyAgent, request } = await import('undici');
+  // To a proxy, loopback is the proxy's own machine.
+  const dispatcher = LOOPBACK.test(url.hostname) ? new Agent() : new EnvHttpProxyAgent({ proxyTunnel: false });
+  const timeout = Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' });
+  const deadline = setTimeout(() => dispatcher.destroy(timeout), TIMEOUT_SECONDS * 1000);
+  try {
+    return await read(await request(url, { method: body === undefined ? 'GET' : 'POST', headers, body, dispatcher }));
+  } catch (error) {
+    const code = USUAL_CODES[(error as NodeJS.ErrnoException).code ?? ''];
+    throw code ? Object.assign(new Error(code, { cause: error }), { code }) : error;
+  } finally {
+    clearTimeout(deadline);
+    await dispatcher.destroy();
+  }
 }
 
-async function read(incoming: IncomingMessage): Promise<Answer> {
+async function read({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<Answer> {
   const pieces: Buffer[] = [];
   let size = 0;
-  for await (const piece of incoming as AsyncIterable<Buffer>) {
+  for await (const piece of body as AsyncIterable<Buffer>) {
     pieces.push(piece);
     size += piece.length;
     while (size > MAX_BYTES) size -= pieces.shift()?.length ?? size;
   }
-  return { status: incoming.statusCode ?? 0, headers: incoming.headers, text: Buffer.concat(pieces).toString() };
-}
-
-async function proxyFor(url: URL): Promise<Agent | undefined> {
-  // To a proxy, loopback is the proxy's own machine.
-  const proxy = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname) ? '' : getProxyForUrl(url.href);
-  if (!proxy) return undefined;
-  if (url.protocol === 'https:') return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy);
-  return new (await import('http-proxy-agent')).HttpProxyAgent(proxy);
+  return { status: statusCode, headers, text: Buffer.concat(pieces).toString() };
 }
