@@ -57,8 +57,12 @@ security:
   sandbox: auto # off: commands are not confined, and ask first
   allow: [] # approved in advance: a tool's name, or run_command(npm test*)
   deny: [] # refused outright, in the same syntax
+  ask: [] # put to you, even where the sandbox would let them run
   allowHosts: [] # what sandboxed commands may reach
   allowWrite: [] # and write, beyond the workspace and a temp folder
   passEnv: [] # variables that look like credentials, and that they get all the same
+
+claudeCode:
+  userFiles: true # false: nothing is taken from ~/.claude or ~/.claude.json
 
 teammateMode: auto # how the terminal chat shows a team: tmux or in-process

@@ -1,7 +1,7 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { stringify } from 'yaml';
+import { parseDocument, stringify } from 'yaml';
 import type { Trial } from './attempt.ts';
 
 /** An openai-compatible server, to be used instead of the user's providers. */
@@ -33,6 +33,14 @@ function configFor({ baseUrl, model, price }: Endpoint): string {
   return stringify({ providers: { [ENDPOINT_PROVIDER]: provider }, routing: { defaultProvider: ENDPOINT_PROVIDER } });
 }
 
+/** The user's own instructions, hooks and servers would change the score. */
+function leaveOutClaudeCode(home: string): void {
+  const file = join(home, existsSync(join(home, 'config.yml')) ? 'config.yml' : 'config.yaml');
+  const config = parseDocument(existsSync(file) ? readFileSync(file, 'utf8') : '');
+  config.set('claudeCode', { userFiles: false });
+  writeFileSync(file, String(config));
+}
+
 /** A home with the shipped agents, so that neither the user's memory nor their history is touched. */
 export function createScratch(endpoint?: Endpoint): Pick<Trial, 'path' | 'env'> & { root: string } {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'cadre-eval-')));
@@ -40,6 +48,7 @@ export function createScratch(endpoint?: Endpoint): Pick<Trial, 'path' | 'env'> 
   mkdirSync(home);
   if (endpoint) writeFileSync(join(home, 'config.yaml'), configFor(endpoint));
   else copyProviders(home);
+  leaveOutClaudeCode(home);
   const env = { ...usersEnvironment(), CADRE_HOME: home, XDG_STATE_HOME: join(root, 'state') };
   return { root, path: join(root, 'project'), env };
 }

@@ -64,9 +64,20 @@ test('a hook that breaks is noted, and one that answers with nulls still blocks'
   expect(world.calls('lead').at(-1)?.latest).toMatch(/A hook blocked/);
 });
 
+test('what PreToolUse decided holds after a restart, and it does not run again', async () => {
+  const output = { permissionDecision: 'ask', updatedInput: { file_path: 'b.txt', content: 'rewritten' } };
+  const world = await openWorld({
+    config: hook('PreToolUse', `echo ran >> $ROOT/runs; ${prints({ hookSpecificOutput: output })}`),
+    script: { lead: [write('a.txt', 'original')] },
+  });
+  expect((await world.json('run', '--agent', 'lead', 'Go.')).status).toBe('needs_approval');
+  await world.cadre('resume', '--yes');
+  expect([world.file('../runs'), world.file('b.txt')]).toEqual(['ran\n', 'rewritten']);
+});
+
 test('PostToolUse sees the response, and its objection reaches the model', async () => {
   const world = await openWorld({
-    config: hook('PostToolUse', 'grep -q \'"tool_response":"hello\' && echo "Too loud." >&2; exit 2', {
+    config: hook('PostToolUse', 'grep -q \'"tool_response":{"stdout":"hello\' && echo "Too loud." >&2; exit 2', {
       matcher: 'Bash',
     }),
     script: { lead: [sh('echo hello')] },

@@ -136,6 +136,14 @@ test('the controls, a mentioned file and images reach the model, and the reply s
   expect(call.toolNames).not.toContain('write_file');
   await page.getByRole('log').getByAltText('shot.png').waitFor();
 
+  world.put('.cadre/commands/git/ship.md', '---\nargument-hint: [version]\n---\nShip $1 by boat.');
+  await messageBox(page).pressSequentially('/shi');
+  await page.getByRole('option', { name: '/git:ship [version] · Ship $1 by boat.' }).waitFor();
+  await page.keyboard.type('\n4.2\n');
+  await page.getByRole('log').getByText('/git:ship 4.2').waitFor();
+  await expect.poll(() => world.calls('lead').at(-1).text).toContain('Ship 4.2 by boat.');
+  await button(page, 'Stop').waitFor({ state: 'hidden' });
+
   await send(page, '/clear');
   await see(page, 'Started afresh');
 });

@@ -34,7 +34,7 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     const reply = '# Plan\n\n- see [the docs](https://example.com)\n\n|a|b|\n|-|-|\n|世界|`x`|';
     let isRefusing = true;
     const world = await openWorld({
-      files: { 'src/cart.ts': 'the cart' },
+      files: { 'src/cart.ts': 'the cart', '.claude/commands/shop/again.md': '---\nargument-hint: [why]\n---\nOnce more.' },
       script: { lead: [write('a.txt', 'one\n'), say(reply), () => (isRefusing ? { status: 401 } : say('Mended.'))] },
     });
     const chat = inTerminal(world, ['chat', '--new'], { columns: 100, rows: 50 });
@@ -63,6 +63,9 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     await answers('/fork 1', /This is a copy.*\nlead> Again\./s);
     await chat.hides('Mended.');
     chat.press('C-c');
+    chat.type('/aga');
+    await chat.shows(/\/shop:again \[why\] +Once more/);
+    await answers('\tplease', /> \/shop:again please\n\nMended.[\s\S]*idle/);
     await answers('/rename The copy', 'now called');
     expect((await world.cadre('conversations')).stdout).toMatch(/idle +The copy\n.*idle +\/tmp is full/);
     await answers('/delete', 'gone for good');

@@ -153,10 +153,14 @@ export interface Config {
     allow: string[];
     /** Rules in the syntax of `allow` for calls that are refused outright. */
     deny: string[];
+    /** And for calls that are put to the user, though nothing else would ask. */
+    ask: string[];
     allowHosts: string[];
     allowWrite: string[];
     /** Variables that look like credentials, and that agents' sandboxed commands get all the same. */
     passEnv: string[];
   };
+  /** Whether what the user keeps in `~/.claude` and `~/.claude.json` is used. */
+  claudeCode: { userFiles: boolean };
   teammateMode: 'auto' | 'tmux' | 'in-process';
 }

@@ -106,6 +106,8 @@ export const ToolResult = z.object({
   /** Images and PDFs that the model is shown with the text. */
   attachments: z.array(Attachment).optional(),
   ...Trace.shape,
+  /** The file that the call changed, also if the model has not seen it. */
+  changed: z.string().optional(),
   /** The command that the call left running in the background. A message with this `command` tells of its end. */
   commandId: z.string().optional(),
   /** What the user said to the call's question or plan. */
@@ -115,7 +117,7 @@ export const ToolResult = z.object({
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 
-/** Stored before a call that must not be repeated blindly after a crash. */
+/** Stored before a call that must not be repeated blindly after a crash; and for one step of a call, as `callId/step`. */
 export const CallStarted = z.object({ kind: z.literal('started'), callId: z.string(), mark: z.string() });
 
 /** Nothing before this entry is sent to the model again. */

@@ -52,3 +52,9 @@ export function warningsOn({ discards = [], notes = [] }: { discards?: string[];
   const more = discards.length > MAX_NAMED ? ` and ${discards.length - MAX_NAMED} more` : '';
   return [`It throws away uncommitted edits to ${discards.slice(0, MAX_NAMED).join(', ')}${more}.`, ...notes];
 }
+
+/** Whether a typed `/word` begins a command's name, or the part of it after a colon. */
+export function beginsCommand(word: string, name: string): boolean {
+  const [typed, whole] = [word.toLowerCase(), name.toLowerCase()];
+  return whole.startsWith(typed) || whole.includes(`:${typed.slice(1)}`);
+}

@@ -1,3 +1,5 @@
+export { findCommand, type SlashCommand } from './claude/commands.ts';
+export { mentionsIn } from './claude/instructions.ts';
 export type { Skill } from './claude/skills.ts';
 export { nextSlot, timingProblem } from './config/schedule.ts';
 export { findPlaces, type Places } from './places.ts';

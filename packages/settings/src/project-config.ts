@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Config, HookConfig } from '@cadre/protocol';
 import { translateRule } from './claude/permission-rules.ts';
 import { type Contribution, readClaudeSettings } from './claude/settings-json.ts';
+import type { ClaudeSetup } from './claude/setup.ts';
 import type { HomeConfig } from './config/home-config.ts';
 import { withoutDuplicates, withProjectDir } from './config/hooks.ts';
 import { type Layer, overlay, readLayer } from './config/layers.ts';
@@ -22,38 +23,46 @@ export interface Reading {
   project: Project | undefined;
 }
 
-/** The home's config with a project's files over it. Hooks and deny rules add up; the rest replaces. */
-export function readConfig(reading: Reading): Config {
-  const { home, project } = reading;
-  const added = project ? readProjectFiles(project, reading) : { contributions: [], deny: [] };
-  const all = [{ file: home.layer.file, content: home.config }, ...added.contributions];
+/** The user's Claude Code, the home's config and a project's files. Hooks and rules add up; the rest replaces. */
+export function readConfig(reading: Reading, setup: ClaudeSetup): Config {
+  const { home, project, places, sources } = reading;
+  const own = project && readProjectLayer(project, sources);
+  const claude = readClaudeSettings(setup, project, places, sources);
+  const owns = own ? [own] : [];
+  if (project) requireTrust(project, home, [...claude.project, ...owns], own);
+  const atHome = { file: home.layer.file, content: home.config };
+  const nearer = [...claude.project, ...claude.local, ...owns];
+  // The first copy of a hook stands, and the last server of a name.
+  const hooks = [atHome, ...claude.user, ...nearer].flatMap((one) => runnableHooks(one, reading));
+  const servers = [...claude.user, atHome, ...nearer].flatMap((one) => Object.entries(expandedServers(one, reading)));
   const { security } = home.config;
   return {
     ...home.config,
-    agent: overlay(home.config.agent, added.agent),
-    hooks: withoutDuplicates(all.flatMap((one) => runnableHooks(one, reading))),
-    mcpServers: Object.fromEntries(all.flatMap((one) => Object.entries(expandedServers(one, reading)))),
-    security: { ...security, deny: [...new Set([...security.deny, ...added.deny])] },
+    agent: overlay(home.config.agent, own?.content.agent),
+    hooks: withoutDuplicates(hooks),
+    mcpServers: Object.fromEntries(servers),
+    security: {
+      ...security,
+      deny: [...new Set([...security.deny, ...claude.deny])],
+      ask: [...new Set([...security.ask, ...claude.ask])],
+    },
   };
 }
 
-function readProjectFiles(
-  project: Project,
-  { places, sources, home }: Reading,
-): { agent?: ProjectConfigFile['agent']; contributions: Contribution[]; deny: string[] } {
-  const own = readProjectLayer(project, sources);
-  const claude = readClaudeSettings(project, places, sources);
-  const contributions = own ? [...claude.contributions, own] : claude.contributions;
+function requireTrust(
+  { trust }: Project,
+  home: HomeConfig,
+  contributions: Contribution[],
+  own: Layer<ProjectConfigFile> | undefined,
+): void {
   if (own) {
-    project.trust.addCommands(own.file, own.content.agent);
-    for (const weakening of weakeningsOf(home.config, own.content.agent))
-      project.trust.addWeakening(own.file, weakening);
+    trust.addCommands(own.file, own.content.agent);
+    for (const weakening of weakeningsOf(home.config, own.content.agent)) trust.addWeakening(own.file, weakening);
   }
   for (const { file, content } of contributions) {
-    for (const hook of content.hooks ?? []) project.trust.addHook(file, hook);
-    for (const [name, server] of Object.entries(content.mcpServers ?? {})) project.trust.addServer(file, name, server);
+    for (const hook of content.hooks ?? []) trust.addHook(file, hook);
+    for (const [name, server] of Object.entries(content.mcpServers ?? {})) trust.addServer(file, name, server);
   }
-  return { agent: own?.content.agent, contributions, deny: claude.deny };
 }
 
 function readProjectLayer(project: Project, sources: Sources): Layer<ProjectConfigFile> | undefined {

@@ -7,6 +7,8 @@ import { Trust } from './trust.ts';
 const SECRET_FILE =
   /(^|\/)(\.git\/|\.env(?!.*\.(example|sample|template)$)|\.npmrc$|\.netrc$|id_\w+$)|\.(pem|key|p12)$/i;
 
+const CLAUDE_CREDENTIALS = /\/\.(claude|credentials)\.json(\.[^/]*)?$/;
+
 /** Where a project's files are, and which of them need the user's trust. */
 export class Project {
   readonly trust = new Trust();
@@ -37,14 +39,28 @@ export class Project {
 
   /** Reads a file whose text goes to a model. An import or a link may lead to one that is not the project's to send. */
   promptText(path: string, importer: string = path): string | undefined {
-    if (!this.#sources.kind(path)) return undefined;
-    const real = realPath(path);
-    if (isInside(this.#home, real) && !isInside(this.#home, this.root)) {
-      this.#sources.findings.warn(importer, `${real} is not read, because it lies in Cadre's home.`);
-      return undefined;
-    }
-    if (!isInside(this.root, real) || SECRET_FILE.test(relative(this.root, real)))
-      this.trust.addPrivateFile(importer, real);
+    if (!this.#maySend(path, importer, this.#sources)) return undefined;
+    if (this.isPrivate(path)) this.trust.addPrivateFile(importer, realPath(path));
     return this.#sources.text(path, 'warning');
+  }
+
+  /** The same for a file that needs no trust. */
+  sendableText(path: string, importer: string = path, sources: Sources = this.#sources): string | undefined {
+    return this.#maySend(path, importer, sources) ? sources.text(path, 'warning') : undefined;
+  }
+
+  isPrivate(path: string): boolean {
+    const real = realPath(path);
+    return !isInside(this.root, real) || SECRET_FILE.test(relative(this.root, real));
+  }
+
+  #maySend(path: string, importer: string, sources: Sources): boolean {
+    if (!sources.kind(path)) return false;
+    const real = realPath(path);
+    const isInHome = isInside(this.#home, real) && !isInside(this.#home, this.root);
+    if (!isInHome && !CLAUDE_CREDENTIALS.test(real)) return true;
+    const why = isInHome ? "lies in Cadre's home" : "holds Claude Code's credentials";
+    sources.findings.warn(importer, `${real} is not read, because it ${why}.`);
+    return false;
   }
 }

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { AGENT_TIERS, type Agent } from '@cadre/protocol';
 import { foldId, parseAgent } from './agents/agent-file.ts';
+import { nameOn, type Shelf } from './claude/shelves.ts';
 import { readSubagents } from './claude/subagents.ts';
 import type { Sources } from './files/sources.ts';
 import type { Places } from './places.ts';
@@ -22,18 +23,24 @@ export function readTemplates(places: Places, sources: Sources): Agent[] {
 }
 
 /** A project's agent replaces the user's of the same id, which needs trust; Cadre's own files beat Claude Code's. */
-export function readRoster(places: Places, sources: Sources, project: Project | undefined): Agent[] {
+export function readRoster(places: Places, sources: Sources, project: Project | undefined, shelves: Shelf[]): Agent[] {
   const home =
     readFolder(join(places.home, 'agents'), 'home', sources) ??
     readFiles(defaultAgentFiles(places), 'shipped', sources);
   const roster = byId(home);
-  for (const [id, agent] of byId(readSubagents(join(places.userHome, '.claude', 'agents'), sources))) {
-    if (!roster.has(id)) roster.set(id, agent);
-    else sources.findings.warn(agent.file, `It is not used, because ${roster.get(id)?.file} has the same id.`);
+  const addUnlessTaken = (agent: Agent): void => {
+    const twin = roster.get(foldId(agent.id));
+    if (twin) sources.findings.warn(agent.file, `It is not used, because ${twin.file} has the same id.`);
+    else roster.set(foldId(agent.id), agent);
+  };
+  const read = (shelf: Shelf): Agent[] => readSubagents(shelf, sources);
+  for (const agent of shelves.filter((shelf) => !shelf.project && !shelf.plugin).flatMap(read)) addUnlessTaken(agent);
+  for (const shelf of shelves.filter(({ plugin }) => plugin)) {
+    for (const agent of read(shelf)) addUnlessTaken({ ...agent, id: pluginAgentId(nameOn(shelf, agent.id)) });
   }
   if (!project) return byTier([...roster.values()]);
 
-  const subagents = project.claudeFolders.flatMap((folder) => readSubagents(join(folder, 'agents'), sources, project));
+  const subagents = shelves.filter((shelf) => shelf.project).flatMap(read);
   const own = project.cadreFolder ? readFolder(join(project.cadreFolder, 'agents'), 'project', sources) : [];
   for (const [id, agent] of byId([...subagents, ...(own ?? [])])) {
     const replaced = roster.get(id);
@@ -49,8 +56,16 @@ export function readRoster(places: Places, sources: Sources, project: Project | 
 
 /** A specialist that a rule denies leaves the roster, so that no card or team can start it either. */
 export function withoutDenied(agents: Agent[], deny: string[]): Agent[] {
-  const denied = deny.flatMap((rule) => /^run_specialist\((.+)\)$/.exec(rule)?.[1] ?? []).map(foldId);
+  const denied = deny
+    .flatMap((rule) => /^run_specialist\((.+)\)$/.exec(rule)?.[1] ?? [])
+    .map(pluginAgentId)
+    .map(foldId);
   return agents.filter(({ id, tier }) => tier !== 'specialist' || !denied.includes(foldId(id)));
+}
+
+/** An id has no colon, so Claude Code's `plugin:name` is `plugin-name`. */
+function pluginAgentId(name: string): string {
+  return name.replace(/[:/]/g, '-');
 }
 
 function readFolder(folder: string, origin: Agent['origin'], sources: Sources): Agent[] | undefined {

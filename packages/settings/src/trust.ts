@@ -40,6 +40,10 @@ export class Trust {
     this.#add(file, `MCP server ${JSON.stringify(name)}`, server);
   }
 
+  addEmbeddedCommand(file: string, name: string, line: string): void {
+    this.#add(file, `Command that /${name} runs`, line);
+  }
+
   addAgent({ id, origin, file, ...agent }: Agent): void {
     this.#add(file, `Replaces your agent ${JSON.stringify(id)}`, agent);
   }

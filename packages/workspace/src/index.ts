@@ -9,6 +9,7 @@ export { type Command, type CommandResult, inFolder, type Placement, REGISTRIES 
 export { deniedPaths, exactRule, isAllowed, isDenied, lastingRule } from './commands/rules.ts';
 export { Shell } from './commands/shell.ts';
 export type { Install } from './dependencies/installs.ts';
+export { denyMatcher } from './disk/globs.ts';
 export { isWithin, quoted, realPath } from './disk/paths.ts';
 export type { FileChange } from './files/change.ts';
 export { Files } from './files/files.ts';

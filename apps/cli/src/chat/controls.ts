@@ -2,7 +2,7 @@ import type { Key } from 'node:readline';
 import { type Answer, type Approval, CadreError } from '@cadre/protocol';
 import { editPlan } from '../terminal/edit-plan.ts';
 import { readAnswer } from '../terminal/questions.ts';
-import { readCommand } from './commands/all.ts';
+import { listCommands, readCommand } from './commands/all.ts';
 import type { Chat, Command } from './commands/command.ts';
 import { Composer } from './composer.ts';
 import { GAP, type Passage } from './passage.ts';
@@ -67,7 +67,10 @@ export class Controls {
     this.#session = session;
     this.#terminal = terminal;
     const { projects } = session.cadre;
-    this.suggestions = new Suggestions((text, limit) => projects.findFiles(session.snapshot.self.project, text, limit));
+    this.suggestions = new Suggestions(
+      (text, limit) => projects.findFiles(session.snapshot.self.project, text, limit),
+      () => listCommands(session),
+    );
   }
 
   get passages(): Passage[] {
@@ -146,7 +149,7 @@ export class Controls {
     this.#show([]);
     if (!text) return this.#session.showPicked();
     try {
-      const called = readCommand(text);
+      const called = readCommand(text, this.#session);
       await (called ? this.#run(called.command, called.argument) : this.#answerOrSend(text));
     } catch (error) {
       if (!this.composer.text) this.composer.insert(text);

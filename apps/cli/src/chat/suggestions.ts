@@ -1,8 +1,10 @@
-import { COMMANDS, describeCommand } from './commands/all.ts';
+import { beginsCommand } from '@cadre/protocol';
+import { describeCommand } from './commands/all.ts';
+import type { Listed } from './commands/command.ts';
 import type { Passage } from './passage.ts';
 
 const MOST = 6;
-const WORD = /^\/\w*$|(?<=^|\s)@\S*$|(?<=^\/attach )[^\s/~'"]\S*$/;
+const WORD = /^\/[^\s/]*$|(?<=^|\s)@\S*$|(?<=^\/attach )[^\s/~'"]\S*$/;
 
 interface Suggestion {
   text: string;
@@ -14,6 +16,7 @@ type FindFiles = (text: string, limit: number) => Promise<string[]>;
 /** Completions of the `/command` or the `@path` before the cursor. */
 export class Suggestions {
   readonly #findFiles: FindFiles;
+  readonly #commands: () => Listed[];
   #matches: Suggestion[] = [];
   #search: Promise<void> = Promise.resolve();
   #index = 0;
@@ -21,7 +24,8 @@ export class Suggestions {
   /** The user has moved among them, so Enter takes one and does not send. */
   isChosen = false;
 
-  constructor(findFiles: FindFiles) {
+  constructor(findFiles: FindFiles, commands: () => Listed[]) {
+    this.#commands = commands;
     this.#findFiles = findFiles;
   }
 
@@ -38,7 +42,7 @@ export class Suggestions {
     // One search at a time, and none for a word that has been typed over since.
     if (word && !word.startsWith('/')) this.#search = this.#search.then(() => this.#searchFiles(word));
     else {
-      const commands = COMMANDS.filter(({ name }) => word && name.startsWith(word));
+      const commands = word ? this.#commands().filter(({ name }) => beginsCommand(word, name)) : [];
       this.#matches = commands.map((command) => ({ text: command.name, label: describeCommand(command) }));
     }
     return this.#search;

@@ -70,6 +70,9 @@ export async function checkProject({ projects, places }: Cadre, path: string): P
       ...project.warnings.map((text) =>
         warning('settings', text, 'Cadre works without it. Mend or remove that setting.'),
       ),
+      ...projects
+        .unapplied(path)
+        .map((text) => warning('Claude Code', text, 'Nothing needs mending: Cadre works without it.')),
       await checkSandbox(projects, project),
       checkTrust(project),
       checkGate(project),

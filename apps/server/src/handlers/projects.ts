@@ -9,6 +9,7 @@ export function projectHandlers(cadre: Cadre): HandlersUnder<'project' | 'folder
     'GET /project': ({ query }) => projects.describe(query.cwd),
     'DELETE /project': ({ body }) => cadre.removeProject(body.cwd, body.withConversations),
     'GET /project/files': async ({ query }) => ({ files: await projects.findFiles(query.cwd, query.q, query.limit) }),
+    'GET /project/commands': async ({ query }) => ({ commands: projects.commands(query.cwd) }),
     'POST /project/trust': ({ body }) => projects.trust(body.cwd, body.fingerprint),
     'DELETE /project/trust': ({ body }) => projects.revokeTrust(body.cwd),
     'PUT /project/gate': ({ body }) => projects.setGate(body.cwd, body.commands),

@@ -1,3 +1,4 @@
+import { beginsCommand } from '@cadre/protocol';
 import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import { useApi } from '../api/queries.ts';
 
@@ -5,6 +6,8 @@ interface Suggestion {
   text: string;
   hint?: string;
 }
+
+const MOST = 8;
 
 const COMMANDS: Suggestion[] = [
   { text: '/team', hint: 'Plan a team for a goal' },
@@ -21,14 +24,25 @@ interface Suggestions {
 
 interface Scope {
   cwd: string | undefined;
+  /** Cadre's own. Those from files work anywhere. */
   hasCommands?: boolean;
 }
 
 function useMatches({ cwd, hasCommands }: Scope, word: string): Suggestion[] {
-  const input = cwd && word.startsWith('@') ? { query: { cwd, q: word.slice(1, 500), limit: 8 } } : null;
+  const input = cwd && word.startsWith('@') ? { query: { cwd, q: word.slice(1, 500), limit: MOST } } : null;
   const files = useApi('GET /project/files', input).data?.files ?? [];
+  const written = useApi('GET /project/commands', cwd && word.startsWith('/') ? { query: { cwd } } : null).data;
   if (!word.startsWith('/')) return files.map((file) => ({ text: `@${file}` }));
-  return hasCommands ? COMMANDS.filter(({ text }) => text.startsWith(word) && text !== word) : [];
+  const commands = [
+    ...(hasCommands ? COMMANDS : []),
+    ...(written?.commands ?? []).map(({ name, argumentHint, description }) => ({
+      text: `/${name}`,
+      hint: [argumentHint, description].filter(Boolean).join(' · '),
+    })),
+  ];
+  // Enter sends a command that is written in full, though a longer one may begin with it.
+  if (commands.some(({ text }) => text === word)) return [];
+  return commands.filter(({ text }) => beginsCommand(word, text)).slice(0, MOST);
 }
 
 /** Completes the `/command` or `@file` that ends `typed`, the text before the caret. */
@@ -38,7 +52,7 @@ export function useSuggestions(
   complete: (word: string, replacement: string) => void,
 ): Suggestions {
   const id = useId();
-  const word = /^\/\w*$|(?<=^|\s)@\S*$/.exec(typed.slice(-600))?.[0] ?? '';
+  const word = /^\/[^\s/]*$|(?<=^|\s)@\S*$/.exec(typed.slice(-600))?.[0] ?? '';
   const [choice, setChoice] = useState({ word, index: 0, isDismissed: false });
   const current = choice.word === word ? choice : { word, index: 0, isDismissed: false };
   const matches = useMatches(scope, current.isDismissed ? '' : word);
@@ -69,7 +83,7 @@ export function useSuggestions(
           onClick={() => complete(word, `${match.text} `)}
         >
           <span className="truncate">{match.text}</span>
-          <span className="text-muted">{match.hint}</span>
+          <span className="min-w-0 flex-1 truncate text-left text-muted">{match.hint}</span>
         </button>
       ))}
     </div>

@@ -46,7 +46,7 @@ export async function askModel(run: ActiveRun): Promise<void> {
   const warning = checkProgress(run);
   run.turns += 1;
   const last = run.transcript.openReply(run.actor.id)?.reply;
-  const news = last && (last.calls.length === 0 ? GO_ON : (run.role.news(run) ?? warning));
+  const news = last && (last.calls.length === 0 ? GO_ON : ((await run.role.news(run)) ?? warning));
   if (news) await record(run, async () => [news]);
 
   const { notes = [], ...answer } = await callWithinWindow(run);

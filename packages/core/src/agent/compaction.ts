@@ -33,7 +33,8 @@ function render(step: Step): string {
   if (step.message) {
     const { source, text, context = {} } = step.message;
     // The other sections are sent again after the summary, or were only recalled.
-    return [`[${source}] ${text}`, context.finished_before, context.reason, context.hook].filter(Boolean).join('\n');
+    const { command, finished_before: finished, reason, hook } = context;
+    return [`[${source}] ${text}`, command, finished, reason, hook].filter(Boolean).join('\n');
   }
   const calls = step.reply.calls.map(
     ({ id, name, args }) => `[${name}] ${JSON.stringify(args)}\n${step.results.get(id)?.text ?? ''}`,

@@ -60,6 +60,14 @@ async function attempt(run: ActiveRun, step: ReplyStep, toolCall: ToolCall): Pro
       });
       return step.marks.get(id) as string;
     },
+    async once(name, job) {
+      const callId = `${id}/${name}`;
+      const known = step.marks.get(callId);
+      if (known) return JSON.parse(known);
+      const value = await job();
+      await record(run, async () => [{ kind: 'started', callId, mark: JSON.stringify(value) }]);
+      return value;
+    },
     // The results of one reply must fit the window together.
     room: Math.max(SMALLEST_ROOM, roomIn(run, Math.min(0.2, 0.5 / step.reply.calls.length))),
     earlier: (which) => tracesFor(run, step, which),

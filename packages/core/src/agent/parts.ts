@@ -45,6 +45,8 @@ export interface Call {
   mark: string | undefined;
   /** Stores that the call is under way, in one transaction with whatever `start` does. */
   begin(start: string | ((tx: Records) => Promise<string>)): Promise<string>;
+  /** Does a step of the call once: after a restart it gives what `job` gave before, which must be JSON. */
+  once<Value extends object>(step: string, job: () => Promise<Value>): Promise<Value>;
   /** How many characters of its result the model can be shown. */
   room: number;
   /** What earlier calls have left, oldest first. The `known` ones leave out what its own reply has only just read. */
@@ -71,7 +73,7 @@ export interface Role {
   /** Looks at mail before the model does. What it gives runs in the transaction that stores the messages. */
   receive(mail: Message[], story: Story): Promise<(tx: Records) => Promise<Message[]>>;
   /** What the model must know before its next call, though no mail has come. */
-  news(story: Story): Message | undefined;
+  news(story: Story): Promise<Message | undefined>;
   /** What a summary must carry besides, given the messages that stay. */
   reminders(records: Records, kept: Message[], story: Story): Promise<Context>;
   /** The model has ended its reply. */

@@ -9,7 +9,7 @@ import {
   type Project,
   type ResponseOf,
 } from '@cadre/protocol';
-import type { Settings } from '@cadre/settings';
+import { findCommand, type Settings } from '@cadre/settings';
 import type { ProjectRecord } from '@cadre/store';
 import { Files, findCheckout, quoted, Repository, suggestGate } from '@cadre/workspace';
 import { gateFor } from '../changes/gate.ts';
@@ -85,6 +85,21 @@ export class Projects {
 
   warnings(cwd?: string): string[] {
     return this.#services.checkedSettingsAt(locateIfGiven(this.#services, cwd)).warnings;
+  }
+
+  /** What Cadre leaves out of the files that are meant for Claude Code. */
+  unapplied(cwd: string): string[] {
+    return this.#services.checkedSettingsAt(locate(this.#services, cwd)).unapplied;
+  }
+
+  commands(cwd: string): ResponseOf<'GET /project/commands'>['commands'] {
+    const { commands } = this.#services.settingsAt(locate(this.#services, cwd));
+    return commands.map(({ name, description, argumentHint }) => ({ name, description, argumentHint }));
+  }
+
+  /** Whether this message begins with one of those commands. */
+  callsCommand(cwd: string, message: string): boolean {
+    return Boolean(findCommand(this.#services.settingsAt(locate(this.#services, cwd)).commands, message));
   }
 
   teammateMode(): Config['teammateMode'] {

@@ -198,13 +198,14 @@ export class Workspace {
   #filesOf(worktree: Worktree | undefined): Files {
     const { id, checkout, project } = this.#actor.conversation;
     const { places, shell } = this.#targets.around;
-    const { skills, config } = this.#settings;
+    const { skills, commands, config } = this.#settings;
+    const folders = new Set([...skills, ...commands].flatMap(({ folder }) => folder ?? []));
     // A link among a project's skills opens nothing outside the project.
     const isSafe = (folder: string): boolean => !isWithin(checkout, folder) || isWithin(checkout, realPath(folder));
     return new Files({
       root: join(worktree?.directory ?? checkout, this.#project),
       hidden: [places.home],
-      readable: [shell.agents.folderOf(id), ...skills.map(({ folder }) => folder).filter(isSafe)],
+      readable: [shell.agents.folderOf(id), ...[...folders].filter(isSafe)],
       secrets: () => shell.secrets.values(),
       deniedGlobs: deniedPaths(config.security.deny),
       environment: shell.environment,

@@ -15,6 +15,7 @@ import { type Bound, modelFor } from './model.ts';
 import { promptFor } from './prompt.ts';
 import { ConversationRole, DUTIES } from './role.ts';
 import { catalogueAt, type Host } from './services.ts';
+import { asCommanded } from './slash-commands.ts';
 import { toolsetFor } from './toolset.ts';
 import { routeRequest } from './triage.ts';
 
@@ -31,7 +32,7 @@ async function bind(host: Host, actor: Actor, agent: Agent): Promise<Chosen> {
   const { conversation } = actor;
   const catalogue = catalogueAt(host.services, conversation);
   const routed = conversation.pickedModel === AUTO_MODEL ? await routeRequest(actor, backgroundFor(host, actor)) : null;
-  const choice = await modelOf(catalogue, await followingLead(actor), agent, routed);
+  const choice = await modelOf(catalogue, await followingLead(actor), await asCommanded(actor, agent), routed);
   if (!choice) throw await noModelError(catalogue);
   return { choice, requested: requestedEffort(conversation, agent) };
 }

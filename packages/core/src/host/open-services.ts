@@ -46,7 +46,7 @@ export async function openServices({ env, packageRoot, warn, logError }: Options
   store.subscribe(() => notices.flush());
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
   const forges = new Forges({ config: () => homeSettings().config.forges, env });
-  const mcp = new McpServers({ home, env, environment: () => shell.environment() });
+  const mcp = new McpServers({ home, env, environment: () => ({ ...shell.environment(), CADRE_IS_MCP_CLIENT: '1' }) });
   const secrets = (): string[] => [
     ...homeSettings().secrets,
     ...forges.secrets(),

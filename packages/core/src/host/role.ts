@@ -17,7 +17,9 @@ import { stopHooks } from '../tools/hooks/ending-hooks.ts';
 import { canDelegate } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
 import { queueCapture } from './capture.ts';
+import { describeDue, instructionsDue } from './later-instructions.ts';
 import { describeMode, describePlanning } from './modes.ts';
+import { withCommand } from './slash-commands.ts';
 import { SURROUNDINGS, surroundingsOf } from './surroundings.ts';
 
 export const DUTIES: Record<Conversation['kind'], Duties> = {
@@ -77,18 +79,20 @@ export class ConversationRole implements Role {
 
   async receive(mail: Message[], { transcript }: Story): Promise<(tx: Records) => Promise<Message[]>> {
     const messages: Message[] = [];
-    for (const message of mail) messages.push(await this.#screened(message));
+    for (const message of mail) messages.push(await withCommand(this.#kit, await this.#screened(message)));
     const told = toldIn(transcript.messages);
     const isNewWork = !told.workspace || messages.some(({ source }) => NEW_WORK.includes(source));
-    const [recall, surroundings] = await Promise.all([
+    const [recall, surroundings, instructions] = await Promise.all([
       this.#recall(messages, transcript),
       isNewWork ? surroundingsOf(this.#kit, this.#tools, told) : {},
+      instructionsDue(this.#kit, transcript.steps, told),
     ]);
     return async (tx) => {
       const last = messages.at(-1) as Message;
       const effects = await this.#duties.onMail?.(tx, this.#kit.actor.conversation, messages);
       const context = {
         ...(await this.#untold(tx, told, surroundings)),
+        ...instructions,
         ...recall.context,
         ...effects,
         ...last.context,
@@ -97,18 +101,25 @@ export class ConversationRole implements Role {
     };
   }
 
-  news({ transcript }: Story): Message | undefined {
+  async news({ transcript }: Story): Promise<Message | undefined> {
     const told = transcript.steps.findLast(({ message }) => message?.context?.mode)?.message?.context?.mode;
     const mode = describeMode(this.#kit.actor.conversation);
-    return told && told !== mode
-      ? { kind: 'message', source: 'notice', text: 'The mode has changed.', context: { mode } }
-      : undefined;
+    const instructions = await instructionsDue(this.#kit, transcript.steps, toldIn(transcript.messages));
+    const isNewMode = told && told !== mode;
+    const text = [isNewMode && 'The mode has changed.', describeDue(instructions)].filter(Boolean).join(' ');
+    const context = { ...(isNewMode && { mode }), ...instructions };
+    return text ? { kind: 'message', source: 'notice', text, context } : undefined;
   }
 
   async reminders(records: Records, kept: Message[], { transcript }: Story): Promise<Context> {
     const surroundings = Object.entries(toldIn(transcript.messages)).filter(([name]) => SURROUNDINGS.includes(name));
     const team = await describeTeamOf(records, this.#kit.actor.conversation.id);
-    return { ...(await this.#untold(records, toldIn(kept), Object.fromEntries(surroundings))), ...(team && { team }) };
+    const told = toldIn(kept);
+    return {
+      ...(await this.#untold(records, told, Object.fromEntries(surroundings))),
+      ...(await instructionsDue(this.#kit, transcript.steps, told)),
+      ...(team && { team }),
+    };
   }
 
   /** A hook or the gate that is not satisfied says so by mail, like everyone else. */

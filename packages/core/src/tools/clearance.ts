@@ -7,7 +7,7 @@ import { requireApprovedPlan } from '../requests/approvals.ts';
 import { post } from '../requests/mail.ts';
 import { understood } from './arguments.ts';
 import type { HookVerdict } from './hooks/hooks.ts';
-import { type HookedCall, toolHooks } from './hooks/tool-hooks.ts';
+import { type HookedCall, hooksFor, toolHooks } from './hooks/tool-hooks.ts';
 import { isWithheld } from './offer.ts';
 import { permit } from './permission.ts';
 import type { Kit, ToolDefinition } from './tool.ts';
@@ -38,6 +38,18 @@ async function heed(actor: Actor, event: HookEvent, { halted, blocked, context }
   if (text) await actor.store.write((tx) => post(tx, addressOf(actor), { source: 'hook', from: event, text }));
 }
 
+/** What the PreToolUse hooks decide is stored, since the call may go on to wait for the user beyond a restart. */
+async function screen(kit: Kit, call: Call, hooked: HookedCall): Promise<HookVerdict> {
+  if ((await hooksFor(kit, 'PreToolUse', hooked)).length === 0) return {};
+  return call.once('hooks', async () => {
+    const verdict = await toolHooks(kit, 'PreToolUse', hooked);
+    if (verdict.blocked && !verdict.halted)
+      throw new CadreError('invalid-input', `A hook blocked this call: ${verdict.blocked}`);
+    await heed(kit.actor, 'PreToolUse', verdict);
+    return { asksUser: verdict.asksUser, updatedInput: verdict.updatedInput };
+  });
+}
+
 /** Everything that stands between a call and its running: the mode, the plan, hooks, rules and the user. */
 async function clear(tool: ToolDefinition, parsed: never, call: Call, kit: Kit, given: Kit): Promise<HookedCall> {
   const { actor } = kit;
@@ -47,10 +59,7 @@ async function clear(tool: ToolDefinition, parsed: never, call: Call, kit: Kit, 
   if (tool.writes) await requireApprovedPlan(actor);
   let args = parsed;
   let risk = (await tool.assess?.(args, given)) ?? {};
-  const hooks = await toolHooks(kit, 'PreToolUse', { id: call.id, name: tool.name, args, subject: risk.subject });
-  if (hooks.blocked && !hooks.halted)
-    throw new CadreError('invalid-input', `A hook blocked this call: ${hooks.blocked}`);
-  await heed(actor, 'PreToolUse', hooks);
+  const hooks = await screen(kit, call, { id: call.id, name: tool.name, args, subject: risk.subject });
   if (hooks.updatedInput) {
     args = parse(tool, hooks.updatedInput);
     risk = (await tool.assess?.(args, given)) ?? {};

@@ -11,6 +11,7 @@ export const REACH_TOOLS = [
     description: 'Fetch a web page as text.',
     args: () => ({ url: text() }),
     needs: ['actor', 'settings'],
+    assess: async () => ({ isPermittedLater: true }),
     run({ url }, kit) {
       const { allowHosts } = kit.settings.config.security;
       return fetchPage(url, {

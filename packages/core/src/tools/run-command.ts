@@ -77,7 +77,7 @@ export const runCommand = defineTool({
         'invalid-input',
         'Your work is for a branch, so nothing runs in the checkout. Cadre makes the commits, and open_pull_request pushes them.',
       );
-    if (inCheckout) return { subject: command };
+    if (inCheckout) return { subject: command, isPermittedLater: true };
     return {
       subject: command,
       why: unsandboxed ? 'The agent asks to run it outside the sandbox.' : await sandboxProblem(machine, settings),

@@ -47,7 +47,7 @@ async function changeFile(
   await apply();
   const known = knowledgeOf(call.earlier(), relative, versions.before);
   const seen = { path: relative, fingerprint: versions.after, ...(known === 'part' && { part: SOME_PART }) };
-  return { text: summary, ...(known !== 'outdated' && (known !== 'none' || isWhole) && { seen }) };
+  return { text: summary, changed: relative, ...(known !== 'outdated' && (known !== 'none' || isWhole) && { seen }) };
 }
 
 /** A whole file is not written over what the model has not seen: a later edit, an unread part, or a secret behind its mask. */

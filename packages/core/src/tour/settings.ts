@@ -53,13 +53,16 @@ export function tourSettings(files: SettingsFiles): Settings {
       automations: {},
       notify: [],
       mcpServers: {},
-      security: { ...config.security, sandbox: 'off' },
+      security: { ...config.security, sandbox: 'off', ask: [] },
     },
     agents: files.templates().flatMap((agent) => (agent.id in SCRIPT ? { ...agent, systemPrompt: agent.id } : [])),
     instructions: '',
+    instructionsAround: () => [],
     skills: [],
+    commands: [],
     trust: { fingerprint: '', items: [] },
     warnings: [],
+    unapplied: [],
     secrets: [],
   };
 }

@@ -64,6 +64,13 @@ export const projectRoutes = {
     query: inProject.extend({ q: z.string().max(500).default(''), limit: count(20, 200) }),
     response: z.object({ files: z.array(z.string()) }),
   },
+  'GET /project/commands': {
+    summary: "The slash commands from the user's and the project's files, which a message may begin with",
+    query: inProject,
+    response: z.object({
+      commands: z.array(z.object({ name: z.string(), description: z.string(), argumentHint: z.string().optional() })),
+    }),
+  },
   'POST /project/trust': {
     summary: 'Trusts what a project would run, if it still has this fingerprint',
     body: inProject.extend({ fingerprint: z.string() }),

@@ -40,12 +40,12 @@ export class Frontmatter {
   }
 }
 
-/** In a description, " #12" is meant as text, though YAML takes it for a comment. */
+/** A description's " #12" and a hint's "[name]" are meant as text, though YAML sees a comment and a list. */
 function withProseQuoted(head: string): string {
-  return head.replace(
-    /^(description: +)([^\s"'|>#].* #.*)$(?!\n[ \t])/im,
-    (_, key, text) => key + JSON.stringify(text),
-  );
+  const quoted = (_: string, key: string, text: string): string => key + JSON.stringify(text);
+  return head
+    .replace(/^(description: +)([^\s"'|>#].* #.*)$(?!\n[ \t])/im, quoted)
+    .replace(/^(argument-hint: +)([^\s"'|>].*)$/im, quoted);
 }
 
 function fold(key: string): string {

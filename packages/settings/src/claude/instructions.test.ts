@@ -21,13 +21,33 @@ it('gathers each instruction file once', () => {
     'CLAUDE.md',
     'docs/a b.md',
     'AGENTS.md',
-    '.claude/rules/web/style.md (only for files that match web/**)',
     'CLAUDE.local.md',
   ]);
+  expect(settings.instructionsAround('web/a.ts')).toMatchObject([{ text: expect.stringContaining('Use tabs'), only: { globs: ['web/**'] } }]);
   expect([settings.trust.items, settings.warnings]).toEqual([
     [],
     [expect.stringContaining('gone.md, which does not exist')],
   ]);
+});
+
+it('gives a subfolder’s instructions apart, with nothing twice and nothing that would need trust', () => {
+  const world = scratch({
+    'project/CLAUDE.md': 'Root.',
+    'project/api/CLAUDE.md': '@AGENTS.md @../CLAUDE.md @../.env @~/notes.md',
+    'project/api/AGENTS.md': 'Api.',
+    'project/api/node_modules/x/CLAUDE.md': 'A stranger’s.',
+    'project/.env': 'A=1',
+    'user/notes.md': 'Private.',
+  });
+  const settings = world.load();
+  const around = (path) => settings.instructionsAround(path).map(({ text }) => headings({ instructions: text }));
+  expect(['a.ts', 'api/v1/a.ts', 'api/node_modules/x/a.js'].map(around)).toEqual([
+    [],
+    [['api/CLAUDE.md', 'api/AGENTS.md']],
+    [],
+  ]);
+  world.put('project/api/v1/AGENTS.md', 'New.');
+  expect(around('api/v1/a.ts').at(-1)).toEqual(['api/v1/AGENTS.md']);
 });
 
 it('follows four hops', () => {
@@ -64,7 +84,7 @@ it("gives a subfolder the repository's instructions and subagents, and names the
 });
 
 it('reads skills, with defaults for what they leave out', () => {
-  const { skills, warnings } = scratch({
+  const { skills, commands, unapplied } = scratch({
     'user/.claude/skills/release/SKILL.md': 'Replaced.',
     'project/.claude/skills/cut/SKILL.md':
       '---\r\nname: release\r\ndescription: How to: release\r\nwhen_to_use: On Fridays.\r\n---\r\nTag !`date`.\r\n',
@@ -76,10 +96,8 @@ it('reads skills, with defaults for what they leave out', () => {
     ['plain', 'First paragraph.'],
   ]);
   expect(skills[0].read()).toBe('Tag !`date`.');
-  expect(warnings).toEqual([
-    expect.stringContaining('are not run'),
-    expect.stringContaining('disable-model-invocation'),
-  ]);
+  expect(commands.map(({ name }) => name)).toEqual(['deploy', 'plain', 'release']);
+  expect(unapplied).toEqual([expect.stringContaining('only when you call it')]);
 });
 
 it('imports a file that is mentioned in quotes, in a list or in a table', () => {

@@ -4,8 +4,9 @@ import type { Sources } from '../files/sources.ts';
 
 const MAX_ENTRIES = 1000;
 
-/** The Markdown files in and below a folder, in order. A link that leads back up is followed once. */
+/** The Markdown files in and below a folder, in order, or the one file that `top` is. A link that leads back up is followed once. */
 export function markdownFiles(top: string, sources: Sources): string[] {
+  if (/\.md$/i.test(top) && sources.kind(top) === 'file') return [top];
   const files: string[] = [];
   const visited = new Set<string>();
   let entries = 0;

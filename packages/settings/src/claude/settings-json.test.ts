@@ -5,16 +5,17 @@ import { scratch } from '../scratch.fixture.ts';
 const json = JSON.stringify;
 const on = (event, handler, matcher) => ({ [event]: [{ matcher, hooks: [{ type: 'command', ...handler }] }] });
 
-it("adds up the hooks of every layer but the user's own Claude Code, each once", () => {
+it("adds up the hooks of every layer, each once", () => {
   const { hooks } = scratch({
     'home/config.yaml': json({ hooks: on('Stop', { command: 'home', sandbox: false }) }),
-    'user/.claude/settings.json': json({ hooks: on('Stop', { command: 'never' }) }),
+    'user/.claude/settings.json': json({ hooks: on('Stop', { command: 'user' }) }),
     'project/.claude/settings.json': `\uFEFF${json({ hooks: on('PreToolUse', { command: '$X/guard', timeout: 1.5 }, 'Edit|Write') })}`,
     'project/.claude/settings.local.json': json({ hooks: on('Stop', { command: 'home' }, '*') }),
     'project/.cadre/config.yaml': json({ hooks: on('TeammateIdle', { command: 'idle', async: true }) }),
   }).load().config;
   expect(hooks).toEqual([
     { event: 'Stop', command: 'home', timeoutMs: 600_000, async: false, sandbox: false },
+    { event: 'Stop', command: 'user', timeoutMs: 600_000, async: false, sandbox: true },
     { event: 'PreToolUse', matcher: 'Edit|Write', command: '$X/guard', timeoutMs: 1500, async: false, sandbox: true },
     { event: 'TeammateIdle', command: 'idle', timeoutMs: 600_000, async: true, sandbox: true },
   ]);
@@ -28,12 +29,13 @@ it("translates a hook's condition, and fills in the project where no shell will"
   );
 });
 
-it('honours disableAllHooks, in a file with a comment and a trailing comma', () => {
+it('lets a project switch off only its own hooks, in a file with a comment and a trailing comma', () => {
   const world = scratch({
     'project/.claude/settings.json': json({ hooks: on('Stop', { command: 'x' }) }),
+    'user/.claude/settings.json': json({ hooks: on('Stop', { command: 'guard' }) }),
     'project/.claude/settings.local.json': '{ // Too noisy.\n  "disableAllHooks": true,\n}',
   });
-  expect(world.load().config.hooks).toEqual([]);
+  expect(world.load().config.hooks).toMatchObject([{ command: 'guard' }]);
 });
 
 it('lists what it cannot use, keeps the rest, and lets no repository approve itself', () => {

@@ -2,23 +2,11 @@ import { basename, dirname, join } from 'node:path';
 import { foldId, oneLine } from '../agents/agent-file.ts';
 import { booleanOf } from '../files/fields.ts';
 import type { Sources } from '../files/sources.ts';
-import type { Places } from '../places.ts';
-import type { Project } from '../project.ts';
 import { Frontmatter } from './frontmatter.ts';
+import { nameOn, type Shelf, textOn } from './shelves.ts';
 
 const MAX_SKILLS = 200;
 const MAX_DESCRIPTION_CHARS = 1536;
-const UNSUPPORTED = [
-  'allowed-tools',
-  'disallowed-tools',
-  'model',
-  'effort',
-  'context',
-  'agent',
-  'background',
-  'hooks',
-  'paths',
-];
 
 export interface Skill {
   name: string;
@@ -28,52 +16,60 @@ export interface Skill {
   read(): string;
 }
 
-/** The user's skills and the project's. Of two with one name, the one nearer to the project stands. */
-export function readSkills(places: Places, sources: Sources, project: Project | undefined): Skill[] {
-  const skills = [
-    ...readFolder(join(places.userHome, '.claude', 'skills'), sources),
-    ...(project?.claudeFolders ?? []).flatMap((folder) => readFolder(join(folder, 'skills'), sources, project)),
-  ];
-  return [...new Map(skills.map((skill) => [foldId(skill.name), skill])).values()];
+/** The file of a skill or a command. */
+export interface PromptFile {
+  shelf: Shelf;
+  file: string;
+  name: string;
+  front: Frontmatter;
+  /** A skill's. */
+  folder?: string;
 }
 
-function readFolder(top: string, sources: Sources, project?: Project): Skill[] {
-  const names = (sources.names(top, 'warning') ?? []).filter((name) => !/^readme\b|\.json$/i.test(name));
-  if (names.length > MAX_SKILLS) sources.findings.warn(top, `Only its first ${MAX_SKILLS} skills are read.`);
-  return names.slice(0, MAX_SKILLS).flatMap((name) => {
-    const folder = join(top, name);
-    const entries = sources.kind(folder) === 'folder' ? sources.names(folder, 'warning') : [];
-    const fileName = entries?.find((entry) => entry.toLowerCase() === 'skill.md');
-    if (!fileName) {
-      sources.findings.warn(folder, 'It is not read: a skill is a folder with a SKILL.md.');
-      return [];
-    }
-    const file = join(folder, fileName);
-    const text = project ? project.promptText(file) : sources.text(file, 'warning');
-    return (text !== undefined && parseSkill(file, text, (message) => sources.findings.warn(file, message))) || [];
+type SkillFile = Required<PromptFile>;
+
+export function readSkillFiles(shelf: Shelf, sources: Sources): SkillFile[] {
+  return skillFolders(shelf, sources).flatMap((folder) => {
+    const file = skillFileIn(folder, sources);
+    if (!file) sources.findings.warn(folder, 'It is not read: a skill is a folder with a SKILL.md.');
+    const text = file && textOn(shelf, file, sources);
+    if (!file || text === undefined) return [];
+    const front = new Frontmatter(text.replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => dirname(file)));
+    const name = nameOn(shelf, oneLine(front.text('name') ?? basename(folder)).normalize());
+    return { shelf, file, name, front, folder };
   });
 }
 
-function parseSkill(file: string, text: string, warn: (message: string) => void): Skill | undefined {
-  const front = new Frontmatter(text);
-  const { body } = front;
-  if (booleanOf(front.text('disable-model-invocation')) === true) {
-    warn('It is not offered: it says disable-model-invocation, and in Cadre only a model loads a skill.');
-    return undefined;
-  }
-  const ignored = UNSUPPORTED.filter((key) => front.values(key).length > 0);
-  if (ignored.length > 0) warn(`Cadre does not apply its ${ignored.join(', ')}.`);
-  if (/(^|\s)!`[^`]+`/.test(body)) warn('The commands embedded in it are not run; the agent sees them as text.');
-  const firstParagraph = body
+/** Those that a model may load. Of two with one name, the later stands. */
+export function skillsOf(files: SkillFile[]): Skill[] {
+  return [...new Map(files.map((file) => [foldId(file.name), file])).values()]
+    .filter(isOffered)
+    .map(({ name, front, folder }) => ({ name, description: describe(front), folder, read: () => front.body }));
+}
+
+export function isOffered({ front }: PromptFile): boolean {
+  return booleanOf(front.text('disable-model-invocation')) !== true;
+}
+
+export function describe(front: Frontmatter): string {
+  const firstParagraph = front.body
     .replace(/^#+ .*$/gm, '')
     .trim()
     .split(/\n\s*\n/, 1)[0];
   const description = oneLine(`${front.text('description') ?? firstParagraph} ${front.text('when_to_use') ?? ''}`);
-  const folder = dirname(file);
-  return {
-    name: oneLine(front.text('name') ?? basename(folder)).normalize(),
-    description: description.slice(0, MAX_DESCRIPTION_CHARS).toWellFormed(),
-    folder,
-    read: () => body,
-  };
+  return description.slice(0, MAX_DESCRIPTION_CHARS).toWellFormed();
+}
+
+function skillFolders({ path, plugin }: Shelf, sources: Sources): string[] {
+  // A plugin's manifest may name one skill's own folder.
+  if (plugin && skillFileIn(path, sources)) return [path];
+  const names = (sources.names(path, 'warning') ?? []).filter((name) => !/^readme\b|\.json$/i.test(name));
+  if (names.length > MAX_SKILLS) sources.findings.warn(path, `Only its first ${MAX_SKILLS} skills are read.`);
+  return names.slice(0, MAX_SKILLS).map((name) => join(path, name));
+}
+
+function skillFileIn(folder: string, sources: Sources): string | undefined {
+  const entries = sources.kind(folder) === 'folder' ? sources.names(folder, 'warning') : [];
+  const name = entries?.find((entry) => entry.toLowerCase() === 'skill.md');
+  return name && join(folder, name);
 }

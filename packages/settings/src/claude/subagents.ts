@@ -2,20 +2,20 @@ import { type Agent, EFFORTS } from '@cadre/protocol';
 import { DEFAULT_MAX_TURNS, foldId, ID_RULE, isAgentId, oneLine } from '../agents/agent-file.ts';
 import { quote } from '../files/nearest.ts';
 import type { Sources } from '../files/sources.ts';
-import type { Project } from '../project.ts';
 import { Frontmatter } from './frontmatter.ts';
 import { markdownFiles } from './markdown-files.ts';
 import { translateTools } from './restrictions.ts';
+import { type Shelf, textOn } from './shelves.ts';
 
 const MAX_ROLE_CHARS = 500;
 const APPLIED = ['name', 'description', 'tools', 'allowedTools', 'disallowedTools', 'model', 'effort', 'maxTurns'];
 
-/** Claude Code's subagents in and below a folder, as specialists. `project` is left out for the user's own. */
-export function readSubagents(folder: string, sources: Sources, project?: Project): Agent[] {
+/** Claude Code's subagents in and below a folder, as specialists. */
+export function readSubagents(shelf: Shelf, sources: Sources): Agent[] {
   const agents = new Map<string, Agent>();
-  for (const file of markdownFiles(folder, sources)) {
+  for (const file of markdownFiles(shelf.path, sources)) {
     const warn = (message: string): void => sources.findings.warn(file, message);
-    const text = project ? project.promptText(file) : sources.text(file, 'warning');
+    const text = textOn(shelf, file, sources);
     const agent = text === undefined ? undefined : parseSubagent(file, text, warn);
     if (!agent) continue;
     const twin = agents.get(foldId(agent.id));
@@ -72,7 +72,7 @@ function roleOf(description: string): string {
   return line.length > MAX_ROLE_CHARS ? `${line.slice(0, MAX_ROLE_CHARS - 1).toWellFormed()}…` : line;
 }
 
-function modelOf(written: string | undefined): string | undefined {
+export function modelOf(written: string | undefined): string | undefined {
   const model = written?.includes('/') ? written : written?.toLowerCase();
   return model === 'inherit' ? undefined : model;
 }

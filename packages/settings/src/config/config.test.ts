@@ -28,7 +28,8 @@ describe('layers', () => {
       forges: {},
       automations: {},
       notify: [],
-      security: { sandbox: 'auto', allow: [], deny: [], allowHosts: [], allowWrite: [], passEnv: [] },
+      security: { sandbox: 'auto', allow: [], deny: [], ask: [], allowHosts: [], allowWrite: [], passEnv: [] },
+      claudeCode: { userFiles: true },
       teammateMode: 'auto',
     });
     expect([warnings, trust.items]).toEqual([[], []]);
@@ -84,7 +85,7 @@ describe('layers', () => {
     const env = { HOME: world.path('user') };
     const files = new SettingsFiles(findPlaces(env, PACKAGE_ROOT), env);
     const { config, trust } = files.load(env.HOME);
-    expect([config.budget.dailyUsd, config.hooks, trust.items]).toEqual([5, [], []]);
+    expect([config.budget.dailyUsd, config.hooks.length, trust.items]).toEqual([5, 1, []]);
     expect(() => files.editGate(env.HOME, [[0, 'true']])).toThrow(/no settings of its own/);
   });
 

@@ -66,12 +66,16 @@ const homeShape = once(() => {
       sandbox: choice(['auto', 'off']).optional(),
       allow: rules.describe('Approved in advance.'),
       deny: rules.describe('Refused outright.'),
+      ask: rules.describe('Put to you, even where the sandbox would let them run.'),
       allowHosts: texts,
       allowWrite: texts,
       passEnv: z
         .array(words().regex(/^[^\s=$*]+$/, 'must be the name of one variable, such as NPM_TOKEN.'))
         .optional()
         .describe("Variables that look like credentials, and that agents' sandboxed commands get all the same."),
+    }).optional(),
+    claudeCode: section({
+      userFiles: flag().optional().describe('Whether ~/.claude and the MCP servers of ~/.claude.json are used.'),
     }).optional(),
     teammateMode: choice(['auto', 'tmux', 'in-process']).optional(),
   };

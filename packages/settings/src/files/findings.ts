@@ -9,6 +9,8 @@ export type Severity = 'mistake' | 'warning';
 export class Findings {
   readonly mistakes: string[] = [];
   readonly warnings: string[] = [];
+  /** Sound files of which Cadre does not use all. Only doctor names these. */
+  readonly unapplied: string[] = [];
 
   /** `place` is a file, or `file:line`. */
   add(severity: Severity, place: string, message: string): void {
@@ -21,6 +23,10 @@ export class Findings {
 
   warn(place: string, message: string): void {
     this.add('warning', place, message);
+  }
+
+  leaveOut(place: string, message: string): void {
+    this.unapplied.push(`${place}: ${message}`);
   }
 
   include(other: Findings): void {

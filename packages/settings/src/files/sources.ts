@@ -10,7 +10,11 @@ const SETTLING_MS = 2000;
 
 type Content = { text?: string; names?: string[]; problem?: string };
 
+type Excerpt = (text: string) => string;
+
 interface Sighting {
+  path: string;
+  pick?: Excerpt;
   content: Content;
   /** Left out when it would not show the next change, as for a file that was just written. */
   stamp?: string;
@@ -28,6 +32,14 @@ export class Sources {
     const complaint = names?.length ? 'This is a folder, where a file is expected.' : problem;
     if (complaint) this.findings.add(severity, path, complaint);
     return text;
+  }
+
+  /** What `pick` makes of a file of any size. Nothing else of it is kept, and a change elsewhere in it counts as none. */
+  excerpt(path: string, pick: Excerpt): string | undefined {
+    const sighting = look(path, pick);
+    this.#seen.set(`${path}\0excerpt`, sighting);
+    if (sighting.content.problem) this.findings.warn(path, sighting.content.problem);
+    return sighting.content.text;
   }
 
   /** A folder's entries in order, less the hidden ones that editors and file managers leave. */
@@ -54,11 +66,11 @@ export class Sources {
   }
 
   areUnchanged(): boolean {
-    for (const [path, seen] of this.#seen) {
-      if (seen.stamp === stampOf(statOf(path))) continue;
-      const now = look(path);
+    for (const [key, seen] of this.#seen) {
+      if (seen.stamp === stampOf(statOf(seen.path))) continue;
+      const now = look(seen.path, seen.pick);
       if (!isDeepStrictEqual(now.content, seen.content)) return false;
-      this.#seen.set(path, now);
+      this.#seen.set(key, now);
     }
     return true;
   }
@@ -78,15 +90,17 @@ function stampOf(stats: Stats | undefined): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : 'missing';
 }
 
-function look(path: string): Sighting {
+function look(path: string, pick?: Excerpt): Sighting {
   const stats = statOf(path);
   if (!stats) {
     return isLink(path)
-      ? { content: { problem: 'This link leads nowhere. Mend or remove it.' } }
-      : { content: {}, stamp: stampOf(stats) };
+      ? { path, pick, content: { problem: 'This link leads nowhere. Mend or remove it.' } }
+      : { path, pick, content: {}, stamp: stampOf(stats) };
   }
+  // Such a file is too large to read at every look while it settles.
+  if (pick && stats.isFile()) return { path, pick, content: readExcerpt(path, pick), stamp: stampOf(stats) };
   const isYoung = Date.now() - stats.ctimeMs < SETTLING_MS;
-  return { content: read(path, stats), stamp: isYoung ? undefined : stampOf(stats) };
+  return { path, pick, content: read(path, stats), stamp: isYoung ? undefined : stampOf(stats) };
 }
 
 function isLink(path: string): boolean {
@@ -110,6 +124,15 @@ function read(path: string, stats: Stats): Content {
     return {
       problem: isUndecodable ? 'It is not UTF-8 text. Save it as UTF-8.' : `It cannot be read: ${messageOf(error)}`,
     };
+  }
+}
+
+function readExcerpt(path: string, pick: Excerpt): Content {
+  try {
+    return { text: pick(readFileSync(path, 'utf8')) };
+  } catch {
+    // A parser's message would quote the file.
+    return { problem: 'It cannot be read or is not valid, so none of it applies.' };
   }
 }
 

@@ -12,12 +12,16 @@ export interface Chat {
   leave(): void;
 }
 
-export interface Command {
+/** A command as help and completion show it. */
+export interface Listed {
   /** With its slash. */
   name: string;
   /** How its argument is written. Without it, it takes none. */
   takes?: string;
   does: string;
+}
+
+export interface Command extends Listed {
   /** It means nothing in a member's or a specialist's own chat. */
   isForLead?: boolean;
   run(chat: Chat, argument: string): unknown;

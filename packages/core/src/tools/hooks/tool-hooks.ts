@@ -1,6 +1,7 @@
 import { CLAUDE_TOOLS, type HookConfig, type ToolCall } from '@cadre/protocol';
 import { isDenied } from '@cadre/workspace';
 import { type Hooks, type HookVerdict, matches } from './hooks.ts';
+import { responseOf } from './tool-response.ts';
 
 /** Hooks are written for Claude Code, so they see its name for a tool, and for each argument. */
 const FIELDS_IN_CLAUDE_CODE: Record<string, Record<string, string>> = {
@@ -31,7 +32,14 @@ export interface HookedCall {
   subject: string | undefined;
 }
 
-async function applying(hooks: HookConfig[], { name, subject }: HookedCall): Promise<HookConfig[]> {
+type ToolEvent = 'PreToolUse' | 'PostToolUse';
+
+export async function hooksFor(
+  kit: { hooks: Hooks },
+  event: ToolEvent,
+  { name, subject }: HookedCall,
+): Promise<HookConfig[]> {
+  const hooks = kit.hooks.for(event);
   const names = [name, ...namesInClaudeCode(name)];
   const applies = await Promise.all(
     hooks.map((hook) => matches(hook.matcher, names) && (!hook.if || isDenied([hook.if], name, subject))),
@@ -42,11 +50,11 @@ async function applying(hooks: HookConfig[], { name, subject }: HookedCall): Pro
 /** `updatedInput` comes back under Cadre's own argument names. */
 export async function toolHooks(
   { hooks }: { hooks: Hooks },
-  event: 'PreToolUse' | 'PostToolUse',
+  event: ToolEvent,
   call: HookedCall,
-  response?: string,
+  result?: string,
 ): Promise<HookVerdict> {
-  const due = await applying(hooks.for(event), call);
+  const due = await hooksFor({ hooks }, event, call);
   if (due.length === 0) return {};
   // Hooks expect one edit to a call. Only the first can be rewritten.
   const { furtherEdits, path } = call.args;
@@ -60,6 +68,7 @@ export async function toolHooks(
   const input = renamed(call.args, fields);
   if (typeof input.file_path === 'string') input.file_path = await hooks.pathFor(due, input.file_path);
   const [name = call.name] = namesInClaudeCode(call.name);
+  const response = result === undefined ? undefined : responseOf(call.name, input, result);
   const verdict = await hooks.run(
     event,
     { tool_name: name, tool_input: input, tool_use_id: call.id, tool_response: response },
