@@ -57,6 +57,7 @@ test('a subfolder’s instructions and a rule come once, with their files, and a
   const given = world.calls('lead').map(({ text }) => text.match(/Never throw|Name every column|Use hooks/g) ?? []);
   const both = ['Name every column', 'Never throw'];
   expect(given.slice(0, 5).map((found) => found.toSorted())).toEqual([[], [], ['Never throw'], both, both]);
+  expect(world.calls('lead')[4]?.text).toContain('It changed the API.');
 });
 
 test('the user’s hook runs confined, an ask rule asks in the sandbox, and “always” does not lift that', async () => {
@@ -72,6 +73,8 @@ test('the user’s hook runs confined, an ask rule asks in the sandbox, and “a
   const [first] = await server.approvals();
   expect(first?.question).toMatchObject({ why: expect.stringContaining('ask rules') });
   await server.answer(first?.id ?? '', 'always');
-  expect((await server.approvals())[0]?.question).toMatchObject({ why: expect.stringContaining('outside the sandbox') });
+  expect((await server.approvals())[0]?.question).toMatchObject({
+    why: expect.stringContaining('outside the sandbox'),
+  });
   expect(world.calls('lead')[2]?.latest).toMatch(/Noted/);
 });

@@ -34,7 +34,10 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     const reply = '# Plan\n\n- see [the docs](https://example.com)\n\n|a|b|\n|-|-|\n|世界|`x`|';
     let isRefusing = true;
     const world = await openWorld({
-      files: { 'src/cart.ts': 'the cart', '.claude/commands/shop/again.md': '---\nargument-hint: [why]\n---\nOnce more.' },
+      files: {
+        'src/cart.ts': 'the cart',
+        '.claude/commands/shop/again.md': '---\nargument-hint: [why]\n---\nOnce more.',
+      },
       script: { lead: [write('a.txt', 'one\n'), say(reply), () => (isRefusing ? { status: 401 } : say('Mended.'))] },
     });
     const chat = inTerminal(world, ['chat', '--new'], { columns: 100, rows: 50 });

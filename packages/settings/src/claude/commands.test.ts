@@ -21,7 +21,9 @@ it('takes each name from the nearest place, and wants trust only for what the pr
   expect(commands[3]).toMatchObject({ description: 'Ship.', argumentHint: '[version] [port]', model: 'haiku' });
   expect(trust.items.map(({ content }) => content).sort()).toEqual(['git fetch\ngit status', 'git log']);
   expect([warnings, unapplied.join()]).toEqual([[], expect.stringMatching(/allowed-tools.*\/clear/)]);
-  const found = ['/Sync now', '/test', '/web:test', '/usr/bin is full', 'ship'].map((text) => findCommand(commands, text));
+  const found = ['/Sync now', '/test', '/web:test', '/usr/bin is full', 'ship'].map((text) =>
+    findCommand(commands, text),
+  );
   expect(found.map((one) => one?.command.name)).toEqual(['git:sync', undefined, 'web:test', undefined, undefined]);
 });
 

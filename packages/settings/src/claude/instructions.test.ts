@@ -17,13 +17,10 @@ it('gathers each instruction file once', () => {
   symlinkSync('../AGENTS.md', world.path('project/.claude/CLAUDE.md'));
   symlinkSync('..', world.path('project/.claude/rules/web/loop'));
   const settings = world.load();
-  expect(headings(settings)).toEqual([
-    'CLAUDE.md',
-    'docs/a b.md',
-    'AGENTS.md',
-    'CLAUDE.local.md',
+  expect(headings(settings)).toEqual(['CLAUDE.md', 'docs/a b.md', 'AGENTS.md', 'CLAUDE.local.md']);
+  expect(settings.instructionsAround('web/a.ts')).toMatchObject([
+    { text: expect.stringContaining('Use tabs'), only: { globs: ['web/**'] } },
   ]);
-  expect(settings.instructionsAround('web/a.ts')).toMatchObject([{ text: expect.stringContaining('Use tabs'), only: { globs: ['web/**'] } }]);
   expect([settings.trust.items, settings.warnings]).toEqual([
     [],
     [expect.stringContaining('gone.md, which does not exist')],

@@ -5,7 +5,7 @@ import { scratch } from '../scratch.fixture.ts';
 const json = JSON.stringify;
 const on = (event, handler, matcher) => ({ [event]: [{ matcher, hooks: [{ type: 'command', ...handler }] }] });
 
-it("adds up the hooks of every layer, each once", () => {
+it('adds up the hooks of every layer, each once', () => {
   const { hooks } = scratch({
     'home/config.yaml': json({ hooks: on('Stop', { command: 'home', sandbox: false }) }),
     'user/.claude/settings.json': json({ hooks: on('Stop', { command: 'user' }) }),

@@ -64,7 +64,10 @@ it('uses the user’s files and plugins with no trust and no warning, and never 
     warnings: [],
   });
   expect(Object.keys(settings.config.mcpServers)).toEqual(['docs', 'db']);
-  expect(settings.agents.at(-1)).toMatchObject({ id: 'kit-critic', systemPrompt: `Read ${world.path('kit/guide.md')}` });
+  expect(settings.agents.at(-1)).toMatchObject({
+    id: 'kit-critic',
+    systemPrompt: `Read ${world.path('kit/guide.md')}`,
+  });
   expect(settings.instructionsAround('a.ts')[0].only.globs).toEqual(['src/**/*.{ts,tsx}', 'lib/**']);
   expect(json(settings)).not.toContain('plum');
   expect(settings.unapplied.join('\n')).toMatch(/apply: model.*credentials.*hooks of.*"gone@shop".*Cadre itself/s);

@@ -22,13 +22,11 @@ const usageOf = ({ name, takes }: Listed): string => (takes ? `${name} ${takes}`
 
 /** The chat's own, and those from files, which the engine carries out and which stand in for the chat's of one name. */
 export function listCommands({ cadre, snapshot }: Session): Listed[] {
-  const written = cadre.projects
-    .commands(snapshot.self.project)
-    .map(({ name, description, argumentHint }) => ({
-      name: `/${name}`,
-      takes: argumentHint,
-      does: description.slice(0, 80),
-    }));
+  const written = cadre.projects.commands(snapshot.self.project).map(({ name, description, argumentHint }) => ({
+    name: `/${name}`,
+    takes: argumentHint,
+    does: description.slice(0, 80),
+  }));
   return [...COMMANDS.filter(({ name }) => !written.some((one) => one.name === name)), ...written];
 }
 
