@@ -68,7 +68,9 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     chat.press('C-c');
     chat.type('/aga');
     await chat.shows(/\/shop:again \[why\] +Once more/);
-    await answers('\tplease', /> \/shop:again please\n\nMended.[\s\S]*idle/);
+    chat.type('\t');
+    await chat.shows('lead> /shop:again');
+    await answers('please', /> \/shop:again please\n\nMended.[\s\S]*idle/);
     await answers('/rename The copy', 'now called');
     expect((await world.cadre('conversations')).stdout).toMatch(/idle +The copy\n.*idle +\/tmp is full/);
     await answers('/delete', 'gone for good');

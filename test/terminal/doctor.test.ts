@@ -25,6 +25,7 @@ test('what Cadre can work without is a warning', async () => {
     script: refusing('gpt'),
     files: {
       '.cadre/config.yaml': 'agent: { verifyCommands: [touch ran] }',
+      '../user/.claude/settings.json': '{ "statusLine": {} }',
       '.claude/settings.json':
         '{ "hooks": { "Notification": [{ "hooks": [{ "type": "command", "command": "true" }] }] } }',
     },
@@ -34,6 +35,7 @@ test('what Cadre can work without is a warning', async () => {
     git: like(/^ok: git version/),
     config: like(/^ok/),
     settings: like(/^warning: .*Notification/),
+    'Claude Code': like(/^warning: .*statusLine/),
     sandbox: like(/^warning: .*off/),
     trust: like(/^warning: .*config.yaml/),
     'provider claude': like(/^ok/),

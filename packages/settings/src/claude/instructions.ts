@@ -14,7 +14,7 @@ const MAX_MENTIONS = 200;
 const INSTALLED = /(^|\/)(node_modules|site-packages|vendor)\//;
 
 /** Instructions that an agent is given once it works on a file that they cover. */
-export interface LaterInstructions {
+interface LaterInstructions {
   /** The rule's file, or the folder. */
   name: string;
   text: string;
