@@ -20,7 +20,7 @@ const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   change: [OVERVIEW, 'GET /changes', CHANGE, ...BRANCHES],
   branch: [...BRANCHES, 'GET /branches/choices', ...AUTOMATIONS],
   'pull-request': BRANCHES,
-  contest: [OVERVIEW],
+  contest: [OVERVIEW, 'GET /usage'],
   automation: AUTOMATIONS,
   gate: [OVERVIEW],
   task: [OVERVIEW, 'GET /tasks', HALTS],

@@ -25,6 +25,8 @@ const LABELS: Record<Offer, string> = {
   discard: 'Discard…',
 };
 
+const WAYS_TO_LAND: Partial<Record<Change['status'], string>> = { held: 'Check and land', alternative: 'Swap in' };
+
 const OFFERS: Partial<Record<Change['status'], Offer[]>> = {
   review: ['land', 'retry', 'branch', 'discard'],
   held: ['land', 'retry', 'branch', 'force', 'discard'],
@@ -52,16 +54,30 @@ export function rethrowInShort(cause: Error): never {
   throw new Error(inScreenWords(cause.message.split('\n\n', 1).join()), { cause });
 }
 
+async function give(id: string, body: ChangeAction): Promise<Change> {
+  const answer = await call('POST /changes/:id', { id, body }).catch(rethrowInShort);
+  toast(answer.outcome);
+  return answer.change;
+}
+
+export function SwapButton({ change: { id, order } }: { change: Change }): ReactNode {
+  const swap = useTask(() => give(id, { action: 'land' }));
+  return (
+    <Button isBusy={swap.isPending || order === 'land'} onClick={() => swap.mutate()}>
+      Swap in
+    </Button>
+  );
+}
+
 export function ChangeActions({ change }: { change: Change }): ReactNode {
   const { id, status, gate, order, updatedAt } = change;
   const offers = offersFor(change, useProject(change.project)?.isRepository !== false);
   const [topic, setTopic] = useState<Topic | null>(null);
   const { mutate, isPending, variables, data } = useTask(async ({ body, onDone }: Order) => {
-    const answer = await call('POST /changes/:id', { id, body }).catch(rethrowInShort);
-    toast(answer.outcome);
+    const changed = await give(id, body);
     onDone?.();
     setTopic(null);
-    return answer.change;
+    return changed;
   });
   // Until the page has caught up with an answer, its buttons are those of a state that has passed.
   const isBehind = data !== undefined && data.updatedAt > updatedAt;
@@ -77,7 +93,7 @@ export function ChangeActions({ change }: { change: Change }): ReactNode {
           isBusy={underWay === offer}
           onClick={() => (offer === 'land' ? mutate({ body: { action: 'land' } }) : setTopic(offer))}
         >
-          {offer === 'land' && status === 'held' ? 'Check and land' : LABELS[offer]}
+          {(offer === 'land' && WAYS_TO_LAND[status]) || LABELS[offer]}
         </Button>
       ))}
       {status === 'held' && gate?.redefined && (

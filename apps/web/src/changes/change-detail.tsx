@@ -1,5 +1,5 @@
-import { type Change, warningsOn } from '@cadre/protocol';
-import type { ReactNode } from 'react';
+import { type Change, latestFindings, warningsOn } from '@cadre/protocol';
+import { type ReactNode, useMemo } from 'react';
 import { useNames } from '../api/workplace.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { BranchLink } from '../target/branch-link.tsx';
@@ -10,7 +10,9 @@ import { ChangeActions } from './change-actions.tsx';
 import { ChangeDiff } from './change-diff.tsx';
 import { landedUnchecked, shortCommit } from './change-state.ts';
 import { CommentsBar } from './comments-bar.tsx';
+import { FindingsInDiff } from './findings.tsx';
 import { GateChecks } from './gate-checks.tsx';
+import { Reviews } from './reviews.tsx';
 
 function Reason({ change: { status, reason, ref } }: { change: Change }): ReactNode {
   if (!reason) return null;
@@ -41,7 +43,12 @@ function Whereabouts({ change: { project, branch, commit } }: { change: Change }
 
 /** The diff is read by itself, so that whatever becomes of it, the actions stay. */
 export function ChangeDetail({ change }: { change: Change }): ReactNode {
-  const { id, gate, agent, project } = change;
+  const { id, gate, agent, project, reviews } = change;
+  const nameOf = useNames(project);
+  const findings = useMemo(
+    () => latestFindings(reviews).map((finding) => ({ ...finding, agent: nameOf(finding.agent) })),
+    [reviews, nameOf],
+  );
   return (
     <div className="space-y-4">
       <Whereabouts change={change} />
@@ -58,9 +65,12 @@ export function ChangeDetail({ change }: { change: Change }): ReactNode {
           <GateChecks result={gate} />
         </div>
       )}
+      <Reviews change={change} />
       <ChangeActions change={change} />
-      <ChangeDiff id={id} />
-      <CommentsBar subject={id} recipient={change} writer={useNames(project)(agent)} />
+      <FindingsInDiff value={findings}>
+        <ChangeDiff id={id} />
+      </FindingsInDiff>
+      <CommentsBar subject={id} recipient={change} writer={nameOf(agent)} />
     </div>
   );
 }

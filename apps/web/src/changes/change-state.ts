@@ -6,8 +6,8 @@ export function isWorthShowing({ status, files }: Change): boolean {
   return status !== 'open' || files.length > 0;
 }
 
-export function stateOfChange({ status, order }: Change): State {
-  return order ?? status;
+export function stateOfChange({ status, awaits, order }: Change): State {
+  return order ?? awaits ?? status;
 }
 
 export function landedUnchecked({ status, gate }: Change): boolean {

@@ -1,9 +1,10 @@
 import { Plus } from 'lucide-react';
-import { Fragment, type KeyboardEvent, type MouseEvent, memo, type ReactNode, useRef, useState } from 'react';
+import { Fragment, type KeyboardEvent, type MouseEvent, memo, type ReactNode, use, useRef, useState } from 'react';
 import { amount, plural } from '../lib/format.ts';
 import { Button } from '../ui/button.tsx';
 import { Highlighted } from '../ui/highlight.tsx';
 import { keyOf, type Spot, useComments } from './comments.ts';
+import { FindingsInDiff, LineFindings } from './findings.tsx';
 import { CommentEditor, nameOfLine, WrittenComment } from './line-comment.tsx';
 import type { DiffLine, FileDiff } from './parse-diff.ts';
 
@@ -102,6 +103,7 @@ export function DiffLines({ file: { path, lines, cut }, subject }: { file: FileD
   const [editing, setEditing] = useState<number>();
   const list = useRef<HTMLDivElement>(null);
   const comments = useComments(subject);
+  const findings = use(FindingsInDiff).filter((finding) => `/${path}`.endsWith(`/${finding.path}`));
   const here = new Map(comments.all.filter((each) => each.path === path).map((each) => [keyOf(each), each]));
 
   function leave(position: number): void {
@@ -146,6 +148,7 @@ export function DiffLines({ file: { path, lines, cut }, subject }: { file: FileD
         // biome-ignore lint/suspicious/noArrayIndexKey: a line is known by its position
         <Fragment key={position}>
           <Row path={path} line={line} position={position} />
+          {findings.length > 0 && <LineFindings findings={findings} line={line.after} />}
           {commentOn(line, position)}
         </Fragment>
       ))}

@@ -10,7 +10,7 @@ import { type FileDiff, parseDiff } from './parse-diff.ts';
 
 const FILES_AT_ONCE = 100;
 
-function Tally({ files }: { files: FileDiff[] }): ReactNode {
+export function Tally({ files }: { files: FileDiff[] }): ReactNode {
   return (
     <span className="shrink-0 text-xs font-medium tabular-nums">
       <span className="text-good">+{sum(files, ({ added }) => added)}</span>{' '}

@@ -5,6 +5,7 @@ import { type ReactNode, useId, useState, useSyncExternalStore } from 'react';
 import { useAction } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
+import { useWantedAttempts } from '../attempts/wanted.ts';
 import { forgetKept, useKept } from '../lib/kept.ts';
 import { useStore } from '../lib/store.ts';
 import { CHECKOUT, type Target } from '../target/target.ts';
@@ -46,13 +47,15 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
   const hasText = useSyncExternalStore(draft.text.subscribe, () => /\S/.test(draft.text.get()));
   const canSend = useStore(draft.attachments).length > 0 || hasText;
   const [skipGate, setSkipGate] = useState(false);
+  const [attempts, setAttempts] = useWantedAttempts(id);
 
   const isBlank = useThread(id).entries.length === 0 && kind === 'chat' && !branch && !requestId;
   const [target, setTarget] = useKept(`target ${id}`, CHECKOUT);
   const send = useMutation({
-    mutationFn: () => sendDraft(conversation, isBlank ? target : CHECKOUT, skipGate),
+    mutationFn: () => sendDraft(conversation, isBlank ? target : CHECKOUT, { skipGate, attempts }),
     onSuccess: () => {
       setSkipGate(false);
+      setAttempts(undefined);
       forgetKept(`target ${id}`);
     },
   });

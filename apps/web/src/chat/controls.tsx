@@ -7,13 +7,15 @@ import {
   type Mode,
   splitModel,
 } from '@cadre/protocol';
-import { ChevronDown, ListChecks } from 'lucide-react';
+import { ListChecks } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/queries.ts';
+import { AttemptsChoice } from '../attempts/attempts-choice.tsx';
 import { dotted, sentence } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
 import { Menu, MenuCheck, MenuRule } from '../ui/menu.tsx';
 import { EffortOptions, ModelOptions } from '../ui/options.tsx';
+import { Chosen, PILL } from '../ui/pill.tsx';
 import { draftOf } from './draft.ts';
 
 const MODE_HINTS: Record<Mode, string> = {
@@ -21,18 +23,6 @@ const MODE_HINTS: Record<Mode, string> = {
   auto: "Delegates what is another role's work",
   deep: 'Splits the work among specialists, at full effort',
 };
-
-const PILL =
-  'relative flex h-8 min-w-0 items-center gap-1 rounded-md px-2 text-xs font-medium text-muted hover:bg-wash hover:text-ink';
-
-function Chosen({ text }: { text: string }): ReactNode {
-  return (
-    <>
-      <span className="truncate">{text}</span>
-      <ChevronDown className="size-3" />
-    </>
-  );
-}
 
 interface PickerProps {
   label: string;
@@ -138,6 +128,7 @@ export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps):
         />
       </Menu>
       <PlanFirst conversationId={id} />
+      <AttemptsChoice draftId={id} />
     </>
   );
 }

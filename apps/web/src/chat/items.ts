@@ -10,6 +10,7 @@ import {
   type Overview,
   type Reply,
   type Run,
+  type Standings,
   type StoredEntry,
   type ToolCall,
   type ToolResult,
@@ -46,6 +47,7 @@ export type Item = { key: string; at: number; seq?: number } & (
   | { kind: 'ended' | 'notes'; run: Run }
   | { kind: 'gate'; result: GateResult; changes: Change[] }
   | { kind: 'change'; change: Change }
+  | { kind: 'contest'; contest: Standings }
   | { kind: 'question'; asked: Overview['questions'][number]; asker: Conversation | undefined }
 );
 
@@ -97,12 +99,23 @@ function entryItems(entries: StoredEntry[], inbox: Mail[], hasEarlier: boolean):
   return items;
 }
 
+/** An attempt's work shows only beside its rivals', until it is the one that counts. */
+function isOneOfSeveral({ contestId, status }: Change, contests: Standings[]): boolean {
+  const contest = contests.find(({ id }) => id === contestId);
+  return contest !== undefined && (!contest.isDecided || status === 'alternative' || status === 'discarded');
+}
+
 /** What happened around a transcript. A root conversation shows the changes and questions of all below it. */
-function workItems(conversation: Conversation, { conversations, changes, gates, questions }: Overview): Item[] {
-  const shown = changes
-    .filter(isWorthShowing)
-    .filter((change) => isRoot(conversation) || change.conversationId === conversation.id);
+function workItems(conversation: Conversation, overview: Overview): Item[] {
+  const { conversations, changes, gates, questions } = overview;
+  const isHere = ({ conversationId }: Change | Standings): boolean =>
+    isRoot(conversation) || conversationId === conversation.id;
+  const contests = overview.contests.filter(isHere);
+  const shown = changes.filter(
+    (change) => isWorthShowing(change) && isHere(change) && !isOneOfSeveral(change, contests),
+  );
   const items: Item[] = shown.map((change) => ({ key: change.id, at: change.updatedAt, kind: 'change', change }));
+  for (const contest of contests) items.push({ key: contest.id, at: contest.createdAt, kind: 'contest', contest });
   const failed = gates.flatMap(({ result, ...gate }) =>
     result && result.status !== 'green' ? { ...gate, result } : [],
   );

@@ -1,4 +1,4 @@
-import type { Conversation } from '@cadre/protocol';
+import type { Attempts, Conversation } from '@cadre/protocol';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../api/client.ts';
 import { branchOptions, type Target } from '../target/target.ts';
@@ -15,11 +15,15 @@ async function replaceOnBranch(empty: Conversation, task: string, target: Target
 }
 
 /** Empties the draft at once, so that writing can go on, and puts it back if the message was not stored. */
-export async function sendDraft(conversation: Conversation, target: Target, skipGate: boolean): Promise<void> {
+export async function sendDraft(
+  conversation: Conversation,
+  target: Target,
+  terms: { skipGate: boolean; attempts: Attempts | undefined },
+): Promise<void> {
   let { id } = conversation;
   const { planFirst } = draftOf(id);
   const unsent = takeDraft(id);
-  const options = { skipGate, plan: planFirst.get() === 'on', pr: target.isBranch && target.pr };
+  const options = { ...terms, plan: planFirst.get() === 'on', pr: target.isBranch && target.pr };
   try {
     if (target.isBranch) id = await replaceOnBranch(conversation, unsent.text, target);
     await call('POST /conversations/:id/messages', {

@@ -54,8 +54,8 @@ function CallRow({ conversation, call, outcomes: { results, commands }, run, foo
   const nameOf = useNames(conversation.project);
   const overview = useOverview(conversation);
   const child = overview?.conversations.find(
-    ({ id, parentId, parentCallId }) =>
-      id === result?.conversationId || (parentId === conversation.id && parentCallId === call.id),
+    ({ id, kind, parentId, parentCallId }) =>
+      id === result?.conversationId || (kind !== 'attempt' && parentId === conversation.id && parentCallId === call.id),
   );
   const childState = overview && child && stateOf(overview, child);
   const approvals = useApi('GET /approvals', {}).data?.approvals ?? [];

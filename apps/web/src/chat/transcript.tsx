@@ -1,6 +1,6 @@
 import type { Conversation, Overview } from '@cadre/protocol';
 import { useMutation } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useMemo, useState } from 'react';
 import { useSearchParams } from 'wouter';
 import { useApi } from '../api/queries.ts';
 import type { Thread } from '../api/thread.ts';
@@ -11,8 +11,10 @@ import { ChangeCard, FailedGate } from '../changes/change-card.tsx';
 import { listed } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { ErrorBoundary } from '../ui/error-boundary.tsx';
+import { labelOf } from '../ui/status.tsx';
 import { WaitNotice } from '../ui/wait-notice.tsx';
 import { helpersOf, isAtWork, isRoot, latestRun } from '../work/family.ts';
+import { awaitedBy } from '../work/states.ts';
 import { AnsweredQuestion } from './exchange.tsx';
 import { type Item, itemsOf } from './items.ts';
 import { LiveRow } from './live-row.tsx';
@@ -22,6 +24,8 @@ import { FragmentRow, Notes, ReplyRow } from './reply-row.tsx';
 import { ShowEarlier } from './show-earlier.tsx';
 import { Sought } from './sought.tsx';
 import { namesOf } from './stop.ts';
+
+const ContestCard = lazy(async () => ({ default: (await import('../attempts/contest-card.tsx')).ContestCard }));
 
 /** About a screenful. The rows above these are drawn once these are in view. */
 const FIRST_ROWS = 10;
@@ -57,6 +61,12 @@ function Row({ conversation, item }: { conversation: Conversation; item: Item })
       return <FailedGate result={item.result} changes={item.changes} />;
     case 'change':
       return <ChangeCard change={item.change} />;
+    case 'contest':
+      return (
+        <Suspense>
+          <ContestCard conversation={conversation} contest={item.contest} />
+        </Suspense>
+      );
     case 'question':
       return <AnsweredQuestion question={item.asked.question} answer={item.asked.answer} asker={item.asker} />;
   }
@@ -89,6 +99,8 @@ function Approvals({ conversation: { id } }: { conversation: Conversation }): Re
 function describeWork(overview: Overview, id: string, nameOf: (who: Conversation) => string): string | undefined {
   const self = overview.conversations.find((one) => one.id === id);
   if (!self || !isAtWork(overview, self) || self.wait || self.state === 'needs_approval') return undefined;
+  const awaited = awaitedBy(overview, id);
+  if (awaited) return `${labelOf(awaited)}…`;
   const run = latestRun(overview, id);
   if (run && !run.endedAt) return run.status === 'stopping' ? 'Stopping…' : 'Working…';
   const helpers = helpersOf(overview, id);

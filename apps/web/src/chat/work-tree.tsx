@@ -1,7 +1,7 @@
 import type { Conversation, Overview } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useNames } from '../api/workplace.ts';
-import { money } from '../lib/format.ts';
+import { dotted, money } from '../lib/format.ts';
 import { NavLink } from '../ui/page.tsx';
 import { StateIcon } from '../ui/status.tsx';
 import { isRoot, type Worker } from '../work/family.ts';
@@ -9,6 +9,16 @@ import { stateOf } from '../work/states.ts';
 
 /** A home thread gathers children for ever; the older ones stay within reach from its transcript. */
 const LATEST = 40;
+
+/** Attempts share one title, so each is told by its place and its model. */
+function captionOf({ contests }: Overview, { id, title }: Worker): string {
+  const captions = contests.flatMap(({ attempts }) =>
+    attempts.flatMap(({ conversationId, model }, at) =>
+      conversationId === id ? dotted(`Attempt ${at + 1}`, model) : [],
+    ),
+  );
+  return captions[0] ?? title;
+}
 
 function Branch({ overview, worker }: { overview: Overview; worker: Worker }): ReactNode {
   const name = useNames(worker.project)(worker);
@@ -20,7 +30,7 @@ function Branch({ overview, worker }: { overview: Overview; worker: Worker }): R
         <span className="min-w-0 flex-1">
           <span className="block truncate font-medium">{name}</span>
           {!isRoot(worker) && worker.title !== name && (
-            <span className="block truncate text-xs text-muted">{worker.title}</span>
+            <span className="block truncate text-xs text-muted">{captionOf(overview, worker)}</span>
           )}
         </span>
         {worker.usage.costUsd > 0 && (

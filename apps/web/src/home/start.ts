@@ -1,3 +1,4 @@
+import type { Attempts } from '@cadre/protocol';
 import { call } from '../api/client.ts';
 import type { Unsent } from '../chat/draft.ts';
 import { branchOptions, type Target } from '../target/target.ts';
@@ -9,6 +10,7 @@ interface Entered extends Unsent {
   cwd: string;
   agentId: string;
   target: Target;
+  attempts: Attempts | undefined;
 }
 
 function numberIn(text: string): number {
@@ -19,11 +21,14 @@ export function isReady(source: Source, text: string): boolean {
   return source === 'task' ? /\S/.test(text) : numberIn(text) > 0;
 }
 
-async function startTask({ cwd, agentId, text, attachments, target }: Entered): Promise<string> {
+async function startTask({ cwd, agentId, text, attachments, target, attempts }: Entered): Promise<string> {
   const options = await branchOptions(cwd, text, target);
   const { id } = await call('POST /conversations', { body: { agentId, cwd, ...options } });
   try {
-    await call('POST /conversations/:id/messages', { id, body: { text: text.trimEnd(), attachments, pr: options.pr } });
+    await call('POST /conversations/:id/messages', {
+      id,
+      body: { text: text.trimEnd(), attachments, attempts, pr: options.pr },
+    });
   } catch (error) {
     // The task stays in the composer, and each try would leave an empty conversation behind.
     await call('DELETE /conversations/:id', { id }).catch(() => undefined);
@@ -32,8 +37,16 @@ async function startTask({ cwd, agentId, text, attachments, target }: Entered): 
   return `/c/${id}`;
 }
 
-async function resolveIssue({ cwd, agentId, text, target: { name, base, pr } }: Entered): Promise<string> {
-  const body = { agentId, cwd, issue: numberIn(text), branch: name.trim() || undefined, base: base || undefined, pr };
+async function resolveIssue({ cwd, agentId, text, attempts, target: { name, base, pr } }: Entered): Promise<string> {
+  const body = {
+    agentId,
+    cwd,
+    issue: numberIn(text),
+    branch: name.trim() || undefined,
+    base: base || undefined,
+    pr,
+    attempts,
+  };
   return `/c/${(await call('POST /conversations', { body })).id}`;
 }
 

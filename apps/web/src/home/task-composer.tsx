@@ -5,6 +5,8 @@ import { toast } from 'sonner';
 import { navigate } from 'wouter/use-browser-location';
 import { useTask } from '../api/queries.ts';
 import { useProject } from '../api/workplace.ts';
+import { AttemptsChoice } from '../attempts/attempts-choice.tsx';
+import { useWantedAttempts } from '../attempts/wanted.ts';
 import { AttachButton, Attached } from '../chat/attachments.tsx';
 import { draftOf, returnToDraft, takeDraft } from '../chat/draft.ts';
 import { DropZone } from '../chat/drop-zone.tsx';
@@ -46,17 +48,25 @@ export function TaskComposer({ cwd, colleagues }: TaskComposerProps): ReactNode 
   const colleague = colleagues.find(({ id }) => id === agentId) ?? colleagues[0];
   const source = hasBranches ? chosenSource : 'task';
   const draftId = `home ${source}`;
+  const [attempts, setAttempts] = useWantedAttempts(draftId);
   const text = useStore(draftOf(draftId).text);
   const canStart = isReady(source, text);
 
   const { mutate, isPending } = useTask(async ({ project, stays }: { project: string; stays: boolean }) => {
     const unsent = takeDraft(draftId);
-    const entered = { ...unsent, cwd: project, agentId: colleague.id, target: hasBranches ? target : CHECKOUT };
+    const entered = {
+      ...unsent,
+      attempts,
+      cwd: project,
+      agentId: colleague.id,
+      target: hasBranches ? target : CHECKOUT,
+    };
     const href = await STARTS[source](entered).catch((error: unknown) => {
       returnToDraft(draftId, unsent);
       throw error;
     });
     setTarget({ ...target, name: '' });
+    setAttempts(undefined);
     if (stays) toast('Started.', { action: { label: 'Open', onClick: () => navigate(href) } });
     else navigate(href);
   });
@@ -85,16 +95,18 @@ export function TaskComposer({ cwd, colleagues }: TaskComposerProps): ReactNode 
             onSend={({ metaKey, ctrlKey }) => submit(metaKey || ctrlKey)}
           />
         </div>
-        <div className="flex items-center p-1.5">
+        <div className="flex items-center p-1.5 max-sm:flex-wrap">
           {source === 'task' && <AttachButton draftId={draftId} />}
           <ProjectChoice cwd={cwd} />
           <ColleagueChoice colleagues={colleagues} chosen={colleague} onChange={setAgentId} />
+          {source !== 'pull-request' && <AttemptsChoice draftId={draftId} />}
           <span className="min-w-0 flex-1 truncate px-2 text-right text-xs text-muted">
             {canStart && <span className="max-md:hidden pointer-coarse:hidden">{STAY_HINT}</span>}
           </span>
           <Button
             look="primary"
             icon={ArrowUp}
+            className="ml-auto"
             isBusy={isPending}
             disabled={!canStart && !isPending}
             onClick={() => submit(false)}

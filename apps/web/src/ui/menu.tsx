@@ -34,12 +34,19 @@ interface MenuCheckProps {
   label: string;
   hint?: string;
   isOn: boolean;
+  /** For one of several that are picked together. */
+  staysOpen?: boolean;
   onChange(isOn: boolean): void;
 }
 
-export function MenuCheck({ label, hint, isOn, onChange }: MenuCheckProps): ReactNode {
+export function MenuCheck({ label, hint, isOn, staysOpen, onChange }: MenuCheckProps): ReactNode {
   return (
-    <DropdownMenu.CheckboxItem className={ITEM} checked={isOn} onCheckedChange={onChange}>
+    <DropdownMenu.CheckboxItem
+      className={ITEM}
+      checked={isOn}
+      onCheckedChange={onChange}
+      onSelect={(event) => staysOpen && event.preventDefault()}
+    >
       <span className="min-w-0 flex-1 wrap-break-word">
         {label}
         {hint && <span className="block text-xs text-muted">{hint}</span>}

@@ -3,13 +3,17 @@ import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { sentence } from '../lib/format.ts';
 
-/** Every usable model. `current` is listed even when it is unusable, so that a select never hides it. */
-export function ModelOptions({ current }: { current?: string | null }): ReactNode {
+/** Every usable model. The `chosen` are listed even when they are unusable, so that a choice is never hidden. */
+export function useModels(chosen: string[]): string[] {
   const providers = useApi('GET /providers', {}).data?.providers ?? [];
   const usable = providers.flatMap(({ id, enabled, models }) =>
     models.filter((model) => enabled && model.enabled).map((model) => `${id}/${model.id}`),
   );
-  return [...new Set(current ? [...usable, current] : usable)].map((model) => <option key={model}>{model}</option>);
+  return [...new Set([...usable, ...chosen])];
+}
+
+export function ModelOptions({ current }: { current?: string | null }): ReactNode {
+  return useModels(current ? [current] : []).map((model) => <option key={model}>{model}</option>);
 }
 
 export function WordOptions({ words }: { words: readonly string[] }): ReactNode {

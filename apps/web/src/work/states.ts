@@ -79,9 +79,25 @@ export function tellingTask(overview: Overview, worker: Worker): Task | undefine
   return MOST_TELLING_FIRST.flatMap(inState)[0] ?? tasks.at(-1);
 }
 
+export function awaitedBy({ changes }: Overview, id: string): Change['awaits'] | undefined {
+  return changes.find(({ conversationId, awaits }) => awaits && conversationId === id)?.awaits;
+}
+
+/** What came of an attempt that was not chosen, or of a review. */
+function stateOfOpinion({ changes }: Overview, { id }: Worker): State | undefined {
+  if (changes.some(({ conversationId, status }) => conversationId === id && status === 'alternative'))
+    return 'alternative';
+  const verdict = changes
+    .flatMap(({ reviews }) => reviews)
+    .find(({ conversationId }) => conversationId === id)?.verdict;
+  return verdict === 'approved' || verdict === 'rejected' ? verdict : undefined;
+}
+
 /** What it is doing, or else how its tasks stand, or else how its last run ended. Held work is not shown as done. */
 export function stateOf(overview: Overview, worker: Worker): State {
-  if (worker.state !== 'idle') return stateAtWork(worker);
+  if (worker.state !== 'idle') return awaitedBy(overview, worker.id) ?? stateAtWork(worker);
+  const byOpinion = stateOfOpinion(overview, worker);
+  if (byOpinion) return byOpinion;
   const leadsFrozenTeam = overview.teams.some(
     ({ leadId, requestId }) => leadId === worker.id && isFrozen(overview, requestId),
   );

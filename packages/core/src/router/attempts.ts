@@ -1,5 +1,5 @@
 import { type Attempts, CadreError, type Contest, type Conversation, type Run } from '@cadre/protocol';
-import { newId, type Records } from '@cadre/store';
+import { newId, type Records, steadyNow } from '@cadre/store';
 import { Transcript } from '../agent/transcript.ts';
 import { headline } from '../base/text.ts';
 import { shelveAllBut } from '../changes/contest.ts';
@@ -42,7 +42,7 @@ export async function beginContest(
     attempts.push(id);
   }
   return tx.contests.add({
-    ...{ id: newId(), conversationId: parent.id, requestId, task: letter.text, attempts, createdAt: Date.now() },
+    ...{ id: newId(), conversationId: parent.id, requestId, task: letter.text, attempts, createdAt: steadyNow() },
     ...{ green: {}, isDecided: false, chosen: null, reason: '' },
   });
 }

@@ -93,6 +93,8 @@ export const conversationRoutes = {
       issue: z.int().positive().optional(),
       /** It is refused if its branch could have no pull request. With `issue`, the work ends in one. */
       pr: z.boolean().optional(),
+      /** With `issue`: as for a message. */
+      attempts: Attempts.optional(),
     }),
     status: 201,
     response: z.object({ id: z.string() }),

@@ -6,6 +6,7 @@ import { TrustItems } from '../../approvals/trust-items.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Switch } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
+import { Reviewers } from './reviewers.tsx';
 
 export function Trust({ project: { path: cwd, trust } }: { project: Project }): ReactNode {
   const grant = useAction('POST /project/trust');
@@ -31,7 +32,8 @@ export function Trust({ project: { path: cwd, trust } }: { project: Project }): 
   );
 }
 
-export function Review({ project: { path: cwd, landing } }: { project: Project }): ReactNode {
+export function Review({ project }: { project: Project }): ReactNode {
+  const { path: cwd, landing } = project;
   const save = useAction('PUT /project/landing');
   const label = 'Review work before it lands';
   return (
@@ -49,6 +51,7 @@ export function Review({ project: { path: cwd, landing } }: { project: Project }
           onChange={(isOn) => save.mutate({ body: { cwd, landing: isOn ? 'review' : 'auto' } })}
         />
       </div>
+      <Reviewers project={project} />
     </Section>
   );
 }

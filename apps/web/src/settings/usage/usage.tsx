@@ -5,6 +5,7 @@ import { useCwd, useNames } from '../../api/workplace.ts';
 import { amount, money } from '../../lib/format.ts';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Section } from '../../ui/page.tsx';
+import { AttemptsByModel } from './attempts.tsx';
 import { Budgets, limitInForce } from './budgets.tsx';
 import { Breakdown, cacheRate, DailyChart, hasUnpriced, tokensOf } from './charts.tsx';
 import { useEstimated } from './estimates.ts';
@@ -81,6 +82,7 @@ export function Usage(): ReactNode {
                 <DailyChart rows={spend.rows} days={days} />
                 <Breakdown title="Agent" rows={spend.rows} by={({ agent }) => nameOf(agent)} />
                 <Breakdown title="Model" rows={spend.rows} by={({ model }) => model} />
+                <AttemptsByModel attempts={spend.attempts} />
               </>
             )}
           </Section>

@@ -1,0 +1,7 @@
+import type { Attempts } from '@cadre/protocol';
+import { useKept } from '../lib/kept.ts';
+
+/** The attempts that a draft's message is to get. */
+export function useWantedAttempts(draftId: string): [Attempts | undefined, (attempts: Attempts | undefined) => void] {
+  return useKept<Attempts | undefined>(`attempts ${draftId}`, undefined);
+}
