@@ -2,9 +2,8 @@
 import { cpus, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Store } from '@cadre/store';
-import { needsProgram } from '@cadre/testkit';
 import type { Page } from 'playwright-core';
-import { HOW_TO_GET_CHROMIUM, launchChromium } from '../test/browser/chromium.ts';
+import { findChromium, launchChromium } from '../test/browser/chromium.ts';
 import { clientOf } from '../test/support/client.ts';
 import { delegate, say } from '../test/support/script.ts';
 import { createWorld, READER } from '../test/support/world.ts';
@@ -50,7 +49,7 @@ function spread(times: number[]): string {
   return `median ${at(0.5)}, 95th percentile ${at(0.95)}`;
 }
 
-const executable = needsProgram('chromium', HOW_TO_GET_CHROMIUM) ?? process.exit(1);
+const executable = findChromium() ?? process.exit(1);
 const world = await createWorld({
   agents: Object.fromEntries(AGENTS.map((id) => [id, READER])),
   script: {

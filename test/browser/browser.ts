@@ -1,11 +1,10 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import { needsProgram } from '@cadre/testkit';
 import type { Browser, Locator, Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished, test as vitestTest } from 'vitest';
 import { openWorld, type WorldOptions } from '../support/world.ts';
-import { HOW_TO_GET_CHROMIUM, launchChromium } from './chromium.ts';
+import { findChromium, launchChromium } from './chromium.ts';
 
-const executable = needsProgram('chromium', HOW_TO_GET_CHROMIUM);
+const executable = findChromium();
 let browser: Browser | undefined;
 afterAll(() => browser?.close());
 

@@ -8,9 +8,13 @@ function skip(problem: string): void {
 
 /** The path of a system program that a suite needs. */
 export function needsProgram(name: string, howToGetIt: string): string | undefined {
-  const path = spawnSync('sh', ['-c', 'command -v "$1"', 'sh', name], { encoding: 'utf8' }).stdout.trim();
+  const path = findProgram(name);
   if (!path) skip(`${name} is missing, so its tests cannot run. To get it: ${howToGetIt}`);
-  return path || undefined;
+  return path;
+}
+
+export function findProgram(name: string): string | undefined {
+  return spawnSync('sh', ['-c', 'command -v "$1"', 'sh', name], { encoding: 'utf8' }).stdout.trim() || undefined;
 }
 
 /** Bubblewrap can be installed and still refused, in a container or inside another sandbox. */

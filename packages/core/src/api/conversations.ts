@@ -10,7 +10,7 @@ import {
 import type { Settings } from '@cadre/settings';
 import type { Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
-import { headline } from '../base/text.ts';
+import { headline, listed } from '../base/text.ts';
 import { findModel } from '../binding/model.ts';
 import { locateAndFollow } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
@@ -63,7 +63,12 @@ function withComments({ text, comments = [] }: UserMessage): string {
     ({ path, line, isRemoved, quote, text }) =>
       `${path}:${line}${isRemoved ? ' (a line that was removed)' : ''}\n> ${quote}\n${text}`,
   );
-  return lines.length > 0 ? [text.trim(), 'My comments on the diff:', ...lines].filter(Boolean).join('\n\n') : text;
+  return lines.length > 0
+    ? [
+        text.trim() || `Address my comments on ${listed([...new Set(comments.map(({ path }) => path))], 3)}`,
+        ...lines,
+      ].join('\n\n')
+    : text;
 }
 
 /** The request that a user's message joins: that of the run under way, or of its running team. */
