@@ -63,7 +63,7 @@ test('providers that refuse, fail and hang are named, stall nothing else, and ca
   for (const id of ['slow', 'orchard']) await add(id, { baseUrl: addressOf(id, lister) });
   await page.goto(server.url);
   await see(page, /Provider "slow".* not list/);
-  await link(page, 'Open providers').click();
+  await link(page, 'Open providers').first().click();
   await button(region(page, 'mute'), 'Test').click();
   const tested = await eventually(() => world.calls('job:test').find(({ provider }) => provider === 'mute'));
   await button(page, 'Cancel test').click();

@@ -3,7 +3,7 @@ import { CadreError, keyVariableIn, type ProviderConfig, type ProviderType } fro
 import { Throttle } from './pacing/throttle.ts';
 import { KNOWN_PROVIDERS, type Preset, type Quirks } from './presets.ts';
 
-export type Wire = 'anthropic' | 'responses' | 'chat';
+type Wire = 'anthropic' | 'responses' | 'chat';
 
 const WIRES: Partial<Record<ProviderType, Wire>> = {
   anthropic: 'anthropic',

@@ -4,6 +4,7 @@ import { useAction } from '../../api/queries.ts';
 import { useKept } from '../../lib/kept.ts';
 import { freeId, splitList } from '../../lib/lists.ts';
 import { Actions, Button } from '../../ui/button.tsx';
+import { Worded } from '../../ui/feedback.tsx';
 import { Form, Input } from '../../ui/form.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { ConnectionFields, connectionEdit } from './connection-fields.tsx';
@@ -55,8 +56,8 @@ function Connection({ preset }: { preset: Preset }): ReactNode {
     <>
       {signIn && (
         <p className="text-muted">
-          {keyVariable ? 'With no key, Cadre' : 'Cadre'} signs in as the machine that it runs on does.{' '}
-          {signIn.replaceAll('`', '')}
+          {keyVariable ? 'With no key, Cadre' : 'Cadre'} uses the sign-in of the machine that it runs on.{' '}
+          <Worded text={signIn} />
         </p>
       )}
       {type !== 'vertex' && (
@@ -80,6 +81,7 @@ function Connection({ preset }: { preset: Preset }): ReactNode {
         required={preset === OTHER || isAzure}
         placeholder={isAzure ? AZURE_ADDRESS : baseUrl}
         hint={addressHint(preset)}
+        autoFocus={type === 'vertex'}
       />
       <Input label="Models" name="models" required={isAzure} hint={`Separated by commas. ${modelsHint(preset)}`} />
       <ConnectionFields type={type} />
