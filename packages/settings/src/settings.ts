@@ -5,6 +5,7 @@ import { type Instructions, readInstructions } from './claude/instructions.ts';
 import { readClaudeSetup, userFilesOf } from './claude/setup.ts';
 import { shelvesOf } from './claude/shelves.ts';
 import { readSkillFiles, type Skill, skillsOf } from './claude/skills.ts';
+import { NONE_APPLIES } from './files/findings.ts';
 import { type Reading, readConfig } from './project-config.ts';
 import { readRoster, withoutDenied } from './roster.ts';
 import { Trust } from './trust.ts';
@@ -43,7 +44,9 @@ export function readSettings(reading: Reading): Settings {
   const commands = readCommands({ shelves: shelvesOf('commands', setup, project), skills, project }, places, sources);
 
   const usersOwn = user ? [user.folder + sep, user.state, ...setup.plugins.map(({ root }) => root)] : [];
-  const isUsers = (warning: string): boolean => usersOwn.some((place) => warning.startsWith(place));
+  // A broken file is said at every start, since its deny rules and hooks are lost with it.
+  const isForDoctor = (warning: string): boolean =>
+    usersOwn.some((place) => warning.startsWith(place)) && !warning.includes(NONE_APPLIES);
   const warnings = [...new Set(findings.warnings)];
   return {
     config,
@@ -53,8 +56,8 @@ export function readSettings(reading: Reading): Settings {
     skills: skillsOf(skills),
     commands,
     trust: (project?.trust ?? new Trust()).summary(),
-    warnings: warnings.filter((warning) => !isUsers(warning)),
-    unapplied: [...new Set([...warnings.filter(isUsers), ...findings.unapplied])],
+    warnings: warnings.filter((warning) => !isForDoctor(warning)),
+    unapplied: [...new Set([...warnings.filter(isForDoctor), ...findings.unapplied])],
     secrets: home.secrets,
   };
 }

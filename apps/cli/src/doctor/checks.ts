@@ -72,7 +72,7 @@ export async function checkProject({ projects, places }: Cadre, path: string): P
       ),
       ...projects
         .unapplied(path)
-        .map((text) => warning('Claude Code', text, 'Nothing needs mending: Cadre works without it.')),
+        .map((text) => warning('Claude Code', text, 'Cadre works without it, so it can stay for Claude Code.')),
       await checkSandbox(projects, project),
       checkTrust(project),
       checkGate(project),

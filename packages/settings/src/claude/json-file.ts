@@ -1,6 +1,7 @@
 import { messageOf } from '@cadre/protocol';
 import stripJsonComments from 'strip-json-comments';
 import { isMap } from '../files/fields.ts';
+import { NONE_APPLIES } from '../files/findings.ts';
 import type { Sources } from '../files/sources.ts';
 import { type Complain, labelOf } from '../files/validate.ts';
 
@@ -21,9 +22,9 @@ export function readJson(file: string, sources: Sources, text = sources.text(fil
     // The parser's own message quotes the file, which may hold keys.
     const position = /at position (\d+)/.exec(messageOf(error))?.[1];
     const line = position ? ` near line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    complain([], `is not valid JSON${line}, so none of it applies. Check its quotes, commas and brackets.`);
+    complain([], `is not valid JSON${line}, ${NONE_APPLIES}. Check its quotes, commas and brackets.`);
   }
-  if (!isMap(json)) complain([], 'is not a JSON object, so none of it applies.');
+  if (!isMap(json)) complain([], `is not a JSON object, ${NONE_APPLIES}.`);
   return { file, json: mapOf(json), complain };
 }
 

@@ -79,6 +79,8 @@ it('is not read again when Claude Code saves its state, and not at all once it i
   const before = world.load();
   world.saveState('More.');
   expect(world.load()).toBe(before);
+  world.put('user/.claude/settings.json', '{ "permissions": ');
+  expect(world.load().warnings).toEqual([expect.stringContaining('not valid JSON')]);
   world.put('home/config.yaml', 'claudeCode: { userFiles: false }');
   const { instructions, commands, skills, config } = world.load();
   expect([instructions, commands, skills, config.mcpServers, config.security.ask]).toEqual(['', [], [], {}, []]);

@@ -2,6 +2,9 @@ import { CadreError } from '@cadre/protocol';
 
 const MAX_MISTAKES_SHOWN = 30;
 
+/** Ends a sentence about a file that is broken as a whole. */
+export const NONE_APPLIES = 'so none of it applies';
+
 /** A mistake is in one of Cadre's own files and stops the load. A warning never does. */
 export type Severity = 'mistake' | 'warning';
 

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync 
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '@cadre/protocol';
-import { Findings, type Severity } from './findings.ts';
+import { Findings, NONE_APPLIES, type Severity } from './findings.ts';
 
 export const MAX_FILE_BYTES = 256 * 1024;
 /** File times are coarse: a second write this soon after the first may leave the same stamp. */
@@ -132,7 +132,7 @@ function readExcerpt(path: string, pick: Excerpt): Content {
     return { text: pick(readFileSync(path, 'utf8')) };
   } catch {
     // A parser's message would quote the file.
-    return { problem: 'It cannot be read or is not valid, so none of it applies.' };
+    return { problem: `It cannot be read or is not valid, ${NONE_APPLIES}.` };
   }
 }
 
