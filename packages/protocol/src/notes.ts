@@ -7,7 +7,7 @@ const MEANINGS = {
   'stopped-by-hook': 'A hook told the agent to stop.',
   'stopped-with-parent': 'It was stopped with the conversation that started it.',
   'prompt-truncated-by-server':
-    "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's context window in its provider's settings.",
+    "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's context window in its provider's settings, and check that its chat template takes tools.",
   'price-estimated':
     "This model's price is not known, so its cost is a high estimate. State the price in its provider's settings.",
   'attachment-refused': 'An image or PDF could not be shown to the model, which answered without it.',
