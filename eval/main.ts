@@ -51,7 +51,8 @@ async function measure(): Promise<void> {
   const sum = (field: 'seconds' | 'usd'): number => all.reduce((total, score) => total + score[field], 0);
   const passed = all.filter(({ outcome }) => outcome === 'passed').length;
   console.table(scores);
-  console.log(`${model}: ${passed} of ${tasks.length}, in ${sum('seconds')} s, for $${sum('usd').toFixed(2)}`);
+  console.log(`${model}: ${passed} of ${all.length}, in ${sum('seconds')} s, for $${sum('usd').toFixed(2)}`);
+  if (all.length < tasks.length) console.log(`${tasks.length - all.length} more could not be run.`);
 }
 
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
