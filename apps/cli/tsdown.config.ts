@@ -4,8 +4,7 @@ import { defineConfig, type Rolldown, type UserConfig } from 'tsdown';
  * These find native code or helper programs beside their own files, or in OpenTelemetry's case do not survive
  * bundling. All else is bundled, which makes start-up much quicker.
  */
-const UNBUNDLED =
-  /^(sqlite-vec|playwright-core|@vscode\/ripgrep|@anthropic-ai\/sandbox-runtime|@opentelemetry\/[\w-]+)$/;
+const UNBUNDLED = /^(sqlite-vec|playwright-core|@vscode\/ripgrep|@opentelemetry\/[\w-]+)$/;
 
 /** Zod's translations are half its size, and Cadre speaks English. */
 const englishOnly: Rolldown.Plugin = {
