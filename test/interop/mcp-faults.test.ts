@@ -15,6 +15,7 @@ const FRAGILE = node(`
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, method, params } = JSON.parse(line);
     if (params?.name === 'crash') process.exit(1);
+    if (params?.arguments?.hangs) continue;
     const result = {
       initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'f', version: '1' } },
       'tools/list': params?.cursor ? { tools: [tool('ping')] } : { tools: [tool('crash')], nextCursor: 'more' },
@@ -22,6 +23,10 @@ const FRAGILE = node(`
     }[method];
     if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
   }`);
+
+const MUTE = node(
+  `(await import('node:fs')).writeFileSync('../mute.pid', String(process.pid)); setInterval(() => {}, 1000)`,
+);
 
 async function serving(listener: RequestListener) {
   const server = createServer(listener).listen(0, '127.0.0.1');
@@ -35,9 +40,7 @@ test('dead and slow servers each cost a note that says why, and leave no process
   const mcpServers = {
     missing: { command: 'no-such-mcp-server' },
     crashing: node('console.error("DATABASE_URL is not set"); process.exit(1)'),
-    mute: node(
-      `(await import('node:fs')).writeFileSync('../mute.pid', String(process.pid)); setInterval(() => {}, 1000)`,
-    ),
+    mute: MUTE,
     silent: { type: 'http', url: silent },
     silentSse: { type: 'sse', url: silent },
     cut: { type: 'http', url: await serving((request) => request.socket.destroy()) },
@@ -66,11 +69,31 @@ test('dead and slow servers each cost a note that says why, and leave no process
   await eventually(() => !isRunning(Number(world.file('../mute.pid'))), 5000);
 });
 
-test('a server that dies in a call fails that call, and is started again for the next', async () => {
+test('Stop does not wait for a server to start, and the server does not outlive the command', async () => {
+  const world = await openWorld({ config: { mcpServers: { mute: MUTE } }, env: { MCP_TIMEOUT: '600000' } });
+  const run = world.start('run', 'Go.');
+  const pid = Number(await eventually(() => world.file('../mute.pid')));
+  expect((await run.kill('SIGINT')).code).toBe(130);
+  await eventually(() => !isRunning(pid), 5000);
+});
+
+test('a server that dies or hangs in a call fails that call, and serves the next', async () => {
   const world = await openWorld({
     config: { mcpServers: { fragile: FRAGILE } },
-    script: { lead: [use('mcp__fragile__crash'), use('mcp__fragile__ping'), say('Done.')] },
+    env: { MCP_TOOL_TIMEOUT: '1000' },
+    script: {
+      lead: [
+        use('mcp__fragile__crash'),
+        use('mcp__fragile__ping', { hangs: true }),
+        use('mcp__fragile__ping'),
+        say('Done.'),
+      ],
+    },
   });
   expect((await world.run()).status).toBe('completed');
-  expect(world.calls('lead').flatMap(({ results }) => results)).toEqual([expect.stringMatching(/closed/i), 'pong']);
+  expect(world.calls('lead').flatMap(({ results }) => results)).toEqual([
+    expect.stringMatching(/closed/i),
+    expect.stringMatching(/1 s. MCP_TOOL_TIMEOUT/),
+    'pong',
+  ]);
 });

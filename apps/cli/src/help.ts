@@ -82,12 +82,17 @@ trusted them, and again after each change to them.`,
   cadre memory add --scope project "Releases are cut on Tuesdays"
   cadre memory export > facts.json`,
   tour: `It needs no key and no network, and changes none of your projects.`,
-  mcp: `Add it to a client’s .mcp.json:
+  mcp: `To use Cadre from a client, add it to that client’s .mcp.json:
   { "mcpServers": { "cadre": { "command": "cadre", "args": ["mcp"] } } }
 
 The client can ask a colleague, propose a team, follow up, read the board, and
 work with branches and pull requests.
-Approvals stay yours: answer them with \`cadre attach\` or in the web app.`,
+Approvals stay yours: answer them with \`cadre attach\` or in the web app.
+
+To give Cadre’s agents a server’s tools:
+  cadre mcp add files -- npx -y @modelcontextprotocol/server-filesystem .
+  cadre mcp add tracker https://mcp.example.com/mcp
+  cadre mcp login tracker`,
   doctor: `It makes one small call to each enabled provider. The exit code is 1 only for
 what stops Cadre from working.
 

@@ -215,11 +215,49 @@ export function createProgram(packageRoot: string): Command {
     .addOption(json())
     .action(run(async () => (await import('./commands/tour.ts')).tour));
 
-  program
+  const mcp = program
     .command('mcp')
-    .description('serve a project’s colleagues to an editor or another agent, over MCP on standard input and output')
+    .description('serve a project’s colleagues over MCP, or manage the MCP servers that they use');
+  mcp
+    .command('serve', { isDefault: true })
+    .description('serve them to an editor or another agent, on standard input and output (the default)')
     .addOption(cwd())
     .action(run(async () => (await import('./commands/mcp.ts')).mcp));
+  mcp
+    .command('list')
+    .description('start each trusted server, and show its state and tools')
+    .addOption(cwd())
+    .addOption(json())
+    .action(run(async () => (await import('./commands/mcp-servers.ts')).list));
+  mcp
+    .command('add')
+    .description('add a server for all your projects')
+    .argument('<name>', 'its tools will be mcp__NAME__TOOL')
+    .argument('<target...>', 'its address, or after -- its program and arguments')
+    .addOption(oneOf('-t, --transport <type>', 'how it is reached', ['stdio', 'http', 'sse']))
+    .option('-e, --env <NAME=value>', 'a variable for its program; may be repeated', collect)
+    .option('-H, --header <"Name: value">', 'a header for its address; may be repeated', collect)
+    .option('--client-id <id>', 'an OAuth client that you have registered with it')
+    .option('--client-secret <secret>', 'that client’s secret')
+    .option('--callback-port <n>', 'the port of that client’s http://localhost:PORT/callback', upTo(65_535))
+    .action(run(async () => (await import('./commands/mcp-servers.ts')).add));
+  mcp
+    .command('remove')
+    .description('remove a server that you have added, and its sign-in')
+    .argument('<name>')
+    .action(run(async () => (await import('./commands/mcp-servers.ts')).remove));
+  mcp
+    .command('login')
+    .description('sign in to a server, in a browser')
+    .argument('<name>')
+    .addOption(cwd())
+    .action(run(async () => (await import('./commands/mcp-servers.ts')).login));
+  mcp
+    .command('logout')
+    .description('delete a server’s tokens')
+    .argument('<name>')
+    .addOption(cwd())
+    .action(run(async () => (await import('./commands/mcp-servers.ts')).logout));
 
   program
     .command('doctor')

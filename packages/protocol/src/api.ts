@@ -4,6 +4,7 @@ import { boardRoutes } from './routes/board.ts';
 import { branchRoutes } from './routes/branches.ts';
 import { changeRoutes } from './routes/changes.ts';
 import { conversationRoutes } from './routes/conversations.ts';
+import { mcpRoutes } from './routes/mcp.ts';
 import { projectRoutes } from './routes/projects.ts';
 import { providerRoutes } from './routes/providers.ts';
 import { settingRoutes } from './routes/settings.ts';
@@ -23,6 +24,7 @@ export const routes = {
   ...automationRoutes,
   ...settingRoutes,
   ...providerRoutes,
+  ...mcpRoutes,
 };
 
 export type Routes = typeof routes;

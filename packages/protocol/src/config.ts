@@ -80,6 +80,13 @@ export type McpServerConfig =
   | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
   | { type: 'http' | 'sse'; url: string; headers: Record<string, string>; oauth?: McpOAuthConfig };
 
+export interface McpOrigin {
+  file: string;
+  isInHomeConfig: boolean;
+  /** With its variables not filled in. */
+  written: McpServerConfig;
+}
+
 export interface ForgeConfig {
   type: 'github' | 'gitea';
   url: string;
@@ -143,6 +150,7 @@ export interface Config {
   };
   hooks: HookConfig[];
   mcpServers: Record<string, McpServerConfig>;
+  mcpOrigins: Record<string, McpOrigin>;
   forges: Record<string, ForgeConfig>;
   automations: Record<string, AutomationConfig>;
   notify: NotifyConfig[];

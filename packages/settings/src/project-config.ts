@@ -6,7 +6,7 @@ import type { ClaudeSetup } from './claude/setup.ts';
 import type { HomeConfig } from './config/home-config.ts';
 import { withoutDuplicates, withProjectDir } from './config/hooks.ts';
 import { type Layer, overlay, readLayer } from './config/layers.ts';
-import { expandServer } from './config/mcp-servers.ts';
+import { expandServer, originsOf } from './config/mcp-servers.ts';
 import { type ProjectConfigFile, projectConfigSchema } from './config/schema.ts';
 import { expand, mapValues } from './config/variables.ts';
 import { weakeningsOf } from './config/weakenings.ts';
@@ -34,13 +34,15 @@ export function readConfig(reading: Reading, setup: ClaudeSetup): Config {
   const nearer = [...claude.project, ...claude.local, ...owns];
   // The first copy of a hook stands, and the last server of a name.
   const hooks = [atHome, ...claude.user, ...nearer].flatMap((one) => runnableHooks(one, reading));
-  const servers = [...claude.user, atHome, ...nearer].flatMap((one) => Object.entries(expandedServers(one, reading)));
+  const serverFiles = [...claude.user, atHome, ...nearer];
+  const servers = serverFiles.flatMap((one) => Object.entries(expandedServers(one, reading)));
   const { security } = home.config;
   return {
     ...home.config,
     agent: overlay(home.config.agent, own?.content.agent),
     hooks: withoutDuplicates(hooks),
     mcpServers: Object.fromEntries(servers),
+    mcpOrigins: originsOf(serverFiles, atHome.file),
     security: {
       ...security,
       deny: [...new Set([...security.deny, ...claude.deny])],

@@ -6,6 +6,8 @@ import type {
   Config,
   ForgeEdit,
   ForgeSummary,
+  McpServerConfig,
+  McpServerEdit,
   ModelEdit,
   ProviderEdit,
   Routing,
@@ -16,6 +18,7 @@ import { removeAgent, saveAgent } from './edits/agent-edits.ts';
 import { AutomationEntries } from './edits/automation-edits.ts';
 import { saveBudget, saveRouting } from './edits/config-edits.ts';
 import { listForges, removeForge, saveForge } from './edits/forge-edits.ts';
+import { addMcpServer, editMcpServer, homeServer, removeMcpServer } from './edits/mcp-edits.ts';
 import { removeModel, saveModel } from './edits/model-edits.ts';
 import { NoticeEntries } from './edits/notice-edits.ts';
 import { editGate, type GateEdit, projectDraft, saveLanding, saveReviewers } from './edits/project-edits.ts';
@@ -106,6 +109,22 @@ export class SettingsFiles {
 
   notices(): NoticeEntries {
     return new NoticeEntries(this.#soundHome(), this.#env);
+  }
+
+  mcpServer(name: string): McpServerConfig {
+    return homeServer(name, this.#soundHome());
+  }
+
+  addMcpServer(name: string, edit: McpServerEdit): void {
+    addMcpServer(name, edit, this.#soundHome());
+  }
+
+  editMcpServer(name: string, edit: McpServerEdit): void {
+    editMcpServer(name, edit, this.#soundHome());
+  }
+
+  removeMcpServer(name: string): void {
+    removeMcpServer(name, this.#soundHome());
   }
 
   saveRouting(routing: z.infer<typeof Routing>): void {

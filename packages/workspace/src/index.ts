@@ -20,6 +20,7 @@ export { checkGitVersion } from './git/git.ts';
 export { LandingQueue } from './queue/landing-queue.ts';
 export type { GateEvent, Landing, Piece, Verdict } from './queue/piece.ts';
 export { Repository, type RepositoryOptions } from './repository.ts';
+export { secretsAmong } from './secrets/credentials.ts';
 export { fetchPage, isHostAllowed } from './web/index.ts';
 export { laterEdits } from './working-tree/undo.ts';
 export type { Setup } from './worktrees/installer.ts';

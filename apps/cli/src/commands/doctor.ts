@@ -1,5 +1,14 @@
 import { codeOf, messageOf } from '@cadre/protocol';
-import { type Check, checkForge, checkGit, checkProject, checkProviders, failed, tryGate } from '../doctor/checks.ts';
+import {
+  type Check,
+  checkForge,
+  checkGit,
+  checkMcpServers,
+  checkProject,
+  checkProviders,
+  failed,
+  tryGate,
+} from '../doctor/checks.ts';
 import { type Installation, withEngine } from '../installation.ts';
 import { plain, printJson, type Style, styled } from '../terminal/output.ts';
 
@@ -18,7 +27,8 @@ async function checkEngine(installation: Installation, { cwd, gate }: Options): 
     await withEngine(installation, async ({ cadre }) => {
       checks.push(...(await checkProject(cadre, cadre.projects.pathOf(cwd))));
       if (gate && checks.every(({ status }) => status !== 'failed')) checks.push(await tryGate(cadre, cwd));
-      if (checks[0]?.status === 'ok') checks.push(...(await checkForge(cadre, cwd)));
+      if (checks[0]?.status === 'ok')
+        checks.push(...(await checkForge(cadre, cwd)), ...(await checkMcpServers(cadre, cwd)));
       checks.push(...(await checkProviders(cadre)));
     });
   } catch (error) {

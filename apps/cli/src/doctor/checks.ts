@@ -92,6 +92,17 @@ export function checkForge({ pullRequests }: Cadre, cwd: string): Promise<Check[
   );
 }
 
+/** Starts each that is trusted. */
+export async function checkMcpServers({ mcp }: Cadre, cwd: string): Promise<Check[]> {
+  return (await mcp.check(cwd)).map(({ name, file, state, problem, tools }) => {
+    const check = `MCP server ${name}`;
+    if (problem === null) return ok(check, `It has ${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}.`);
+    const cure =
+      state === 'failed' ? `Agents work without it. Mend or remove it in ${file}.` : 'Until then it is not used.';
+    return warning(check, problem, cure);
+  });
+}
+
 async function checkProvider(cadre: Cadre, { id, enabled }: ProviderSummary, isDefault: boolean): Promise<Check> {
   const name = `provider ${id}`;
   if (!enabled) return ok(name, 'It is switched off.');

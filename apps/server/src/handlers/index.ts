@@ -2,6 +2,7 @@ import type { Cadre } from '@cadre/core';
 import { automationHandlers } from './automations.ts';
 import { conversationHandlers } from './conversations.ts';
 import type { Handlers } from './handler.ts';
+import { mcpHandlers } from './mcp.ts';
 import { projectHandlers } from './projects.ts';
 import { providerHandlers } from './providers.ts';
 import { settingHandlers } from './settings.ts';
@@ -15,5 +16,6 @@ export function handlersFor(cadre: Cadre): Handlers {
     ...automationHandlers(cadre),
     ...settingHandlers(cadre),
     ...providerHandlers(cadre),
+    ...mcpHandlers(cadre),
   };
 }

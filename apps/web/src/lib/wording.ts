@@ -5,6 +5,7 @@ const SCREEN_WORDS: [RegExp, string][] = [
   [/maxTurns in its file/g, 'the limit in its settings'],
   [/with `cadre trust`/g, 'in the project’s settings'],
   [/Add it to the config\.yaml of Cadre's home: forges: .*/g, 'Add it in the settings, under Forges.'],
+  [/with `cadre mcp login .*?`/g, 'under MCP in the settings'],
 ];
 
 export function inScreenWords(message: string): string {

@@ -1,6 +1,7 @@
 import {
   Anvil,
   Bell,
+  Blocks,
   Bot,
   Brain,
   CalendarClock,
@@ -38,6 +39,7 @@ export const SETTINGS: Place[] = [
   { name: 'Project', href: '/settings/project', icon: FolderCog },
   { name: 'Forges', href: '/settings/forges', icon: Anvil },
   { name: 'Notices', href: '/settings/notices', icon: Bell },
+  { name: 'MCP', href: '/settings/mcp', icon: Blocks },
   { name: 'Memory', href: '/settings/memory', icon: Brain },
   { name: 'Usage', href: '/settings/usage', icon: ChartColumn },
 ];

@@ -6,6 +6,7 @@ import { SETTINGS } from '../navigation/places.ts';
 import { Body, Header, Tabs } from '../ui/page.tsx';
 import { Agents } from './agents/agents.tsx';
 import { Forges } from './forges.tsx';
+import { McpServers } from './mcp/servers.tsx';
 import { Memory } from './memory.tsx';
 import { Notices } from './notices.tsx';
 import { ProjectSettings } from './project/project.tsx';
@@ -35,6 +36,9 @@ export function SettingsScreen(): ReactNode {
           </Route>
           <Route path="/settings/forges" component={Forges} />
           <Route path="/settings/notices" component={Notices} />
+          <Route path="/settings/mcp">
+            <McpServers cwd={cwd} />
+          </Route>
           <Route path="/settings/memory" component={Memory} />
           <Route path="/settings/usage" component={Usage} />
           <Redirect to="/settings/agents" replace />

@@ -14,6 +14,7 @@ import { Branches } from './branches.ts';
 import { Changes } from './changes.ts';
 import { Conversations } from './conversations.ts';
 import { ForgeSetup } from './forge-setup.ts';
+import { McpSetup } from './mcp.ts';
 import { NoticeSetup } from './notices.ts';
 import { removeProject } from './project-removal.ts';
 import { Projects } from './projects.ts';
@@ -42,6 +43,7 @@ export class Cadre {
   readonly agents: Agents;
   readonly providers: ProviderSetup;
   readonly forges: ForgeSetup;
+  readonly mcp: McpSetup;
   readonly spending: Spending;
   readonly memory: Memory;
   readonly places: Places;
@@ -67,6 +69,7 @@ export class Cadre {
     this.agents = new Agents(services);
     this.providers = new ProviderSetup(services);
     this.forges = new ForgeSetup(services);
+    this.mcp = new McpSetup(services);
     this.spending = new Spending(services);
     this.memory = services.memory;
     this.places = services.places;
