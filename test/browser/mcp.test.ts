@@ -2,12 +2,12 @@ import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { openGuardedServer } from '../support/guarded-mcp.ts';
-import { button, field, link, openChat, region, see, test } from './browser.ts';
+import { button, field, link, region, see, signIn, test } from './browser.ts';
 import { inspect } from './inspect.ts';
 
 test('MCP servers are added, signed in to, edited and removed; secrets stay behind, and an untrusted one never starts', async () => {
   const notes = await openGuardedServer();
-  const { world, server, page } = await openChat({
+  const { world, server, page } = await signIn({
     files: { '.mcp.json': JSON.stringify({ mcpServers: { theirs: { command: 'touch', args: ['started'] } } }) },
   });
   const config = join(world.home, 'config.yaml');
@@ -21,6 +21,7 @@ test('MCP servers are added, signed in to, edited and removed; secrets stay behi
     await page.getByRole('dialog').waitFor({ state: 'detached' });
   };
   const here = { query: { cwd: world.project } };
+  await server.api('PUT /project/gate', { body: { cwd: world.project, commands: [] } });
   await page.goto(`${server.url}/settings/mcp`);
   await link(region(page, /^theirs$/), 'Review the project').waitFor();
   await expect(server.api('POST /mcp-servers/:id/reconnect', { id: 'theirs', ...here })).rejects.toThrow(/not trusted/);
