@@ -11,7 +11,7 @@ test('MCP servers are added, signed in to, edited and removed; secrets stay behi
     files: { '.mcp.json': JSON.stringify({ mcpServers: { theirs: { command: 'touch', args: ['started'] } } }) },
   });
   const config = join(world.home, 'config.yaml');
-  const failing = 'console.error("Refused", process.env.DB_KEY)';
+  const failing = 'console.error("Refused", process.env.DB_KEY, process.argv[2])';
   appendFileSync(
     config,
     `mcpServers:\n  db: # Mine.\n    command: node\n    args: [-e, '${failing}', --, --api-key, secret-in-args-41]\n    env: {DB_KEY: secret-in-env-42}\n`,
@@ -30,7 +30,6 @@ test('MCP servers are added, signed in to, edited and removed; secrets stay behi
   await field(page, 'Name').fill('notes');
   await field(page, 'Address').fill(notes.url);
   await field(page, 'Headers').fill('X-Team: secret-in-header-43');
-  await inspect(page, 'mcp-add', 'Headers');
   await save();
   await button(page, 'Sign in').press('Enter');
   await button(page, '1 tool').press('Enter');

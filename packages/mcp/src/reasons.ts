@@ -1,4 +1,5 @@
 import { type McpServerConfig, messageOf } from '@cadre/protocol';
+import { SdkErrorCode } from '@modelcontextprotocol/client';
 
 export const MAX_REASON = 500;
 const SHORTEST_SECRET = 10;
@@ -19,6 +20,7 @@ export function withoutSecrets(text: string, config: McpServerConfig): string {
 export function reasonOf(error: unknown, config: McpServerConfig): string {
   const { code, cause, message } = error as NodeJS.ErrnoException;
   if (config.type === 'stdio' && code === 'ENOENT') return `The program ${config.command} was not found.`;
+  if (code === SdkErrorCode.ConnectionClosed) return 'It ended before it answered.';
   if (code === 'ERR_INVALID_URL') return 'Its address is not valid.';
   const reason =
     message === 'fetch failed'

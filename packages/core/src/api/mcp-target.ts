@@ -15,13 +15,17 @@ function secretsIn(word: string, previous = ''): string[] {
   );
 }
 
-/** A server's program and arguments, or its address, less what looks like a secret. */
+/** A text less what looks like a secret in the server's arguments or address. */
+export function withoutSecretsOf(server: McpServerConfig, text: string): string {
+  return targetOf(server)
+    .flatMap((word, at, words) => secretsIn(word, words[at - 1]))
+    .filter((secret) => !secret.includes('${'))
+    .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+}
+
+/** A server's program and arguments, or its address. */
 export function shownTarget(server: McpServerConfig): string[] {
-  return targetOf(server).map((word, at, words) =>
-    secretsIn(word, words[at - 1])
-      .filter((secret) => !secret.includes('${'))
-      .reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), word),
-  );
+  return targetOf(server).map((word) => withoutSecretsOf(server, word));
 }
 
 /** Gives their secrets back to the words that have come back as they were shown. */

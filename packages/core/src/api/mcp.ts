@@ -3,7 +3,7 @@ import { CadreError, type McpOrigin, type McpServerEdit, type McpServerSummary }
 import { locateIfGiven } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { isTrusted, notTrusted } from '../requests/trust.ts';
-import { restoredTarget, shownTarget } from './mcp-target.ts';
+import { restoredTarget, shownTarget, withoutSecretsOf } from './mcp-target.ts';
 
 type Entry = McpOrigin & { server: Server; needsTrust: boolean };
 
@@ -103,7 +103,7 @@ export class McpSetup {
       secretNames: Object.keys(written.type === 'stdio' ? written.env : written.headers),
       oauth: { clientId, callbackPort },
       ...status,
-      problem: problem && shell.secrets.mask(problem),
+      problem: problem && shell.secrets.mask(withoutSecretsOf(server.config, problem)),
       tools: tools.map(({ inputSchema, ...tool }) => tool),
       ...(needsTrust && { state: 'needs-trust', problem: notTrusted().message, tools: [] }),
     };

@@ -25,6 +25,7 @@ describe('layers', () => {
       memory: { capture: { enabled: true, minUserChars: 40, maxPerConversation: 20, maxInputChars: 4000 } },
       hooks: [],
       mcpServers: {},
+      mcpOrigins: {},
       forges: {},
       automations: {},
       notify: [],

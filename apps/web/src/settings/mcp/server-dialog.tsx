@@ -18,10 +18,22 @@ const KINDS: Record<Kind, string> = {
 
 const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
 
-function editOf(type: Kind, text: Text, data: FormData, typedSecrets: string): McpServerEdit {
+/** Arguments that were left alone stay exact: one may be empty, or have several lines. */
+function argumentsOf(typed: string, server: McpServerSummary | undefined): string[] {
+  const before = server?.target.slice(1) ?? [];
+  return linesOf(typed).join('\n') === linesOf(before.join('\n')).join('\n') ? before : linesOf(typed);
+}
+
+function editOf(
+  type: Kind,
+  text: Text,
+  data: FormData,
+  typedSecrets: string,
+  before?: McpServerSummary,
+): McpServerEdit {
   const dropped = Object.fromEntries(data.getAll('drops').map((name) => [String(name), null]));
   const secrets = { ...dropped, ...mcpSecretsIn(linesOf(typedSecrets), type) };
-  if (type === 'stdio') return { type, secrets, target: [text('command'), ...linesOf(text('args'))] };
+  if (type === 'stdio') return { type, secrets, target: [text('command'), ...argumentsOf(text('args'), before)] };
   const clientId = text('clientId') || null;
   const clientSecret = clientId ? text('clientSecret') || undefined : null;
   const oauth = { clientId, clientSecret, callbackPort: Number(text('callbackPort')) || null };
@@ -92,7 +104,7 @@ export function ServerDialog({ server, onSaved, onClose }: Props): ReactNode {
   const isProgram = kind === 'stdio';
   const before = isProgram === (server?.type === 'stdio') ? server : undefined;
   const save = useTask(async ({ text, data }: { text: Text; data: FormData }) => {
-    const [body, name] = [editOf(kind, text, data, secrets), server?.name ?? text('name')];
+    const [body, name] = [editOf(kind, text, data, secrets, before), server?.name ?? text('name')];
     await (server
       ? call('PUT /mcp-servers/:id', { id: name, body })
       : call('POST /mcp-servers', { body: { ...body, name } }));
