@@ -40,9 +40,7 @@ function transportFor(server: Server, { env, environment, grants }: Surroundings
   return new Remote(new URL(config.url), {
     fetch: patientFetch,
     requestInit: { headers: config.headers },
-    ...(takesSignIn(server) && {
-      authProvider: bearerFor(server, grants, fetchWithin(limitOf('MCP_TIMEOUT', env).ms)),
-    }),
+    ...(takesSignIn(server) && bearerFor(server, grants, fetchWithin(limitOf('MCP_TIMEOUT', env).ms))),
   });
 }
 

@@ -6,6 +6,7 @@ import {
   OAuthErrorCode,
   refreshAuthorization,
 } from '@modelcontextprotocol/client';
+import { patientFetch } from '../fetch.ts';
 import { MAX_REASON, withoutSecrets } from '../reasons.ts';
 import { NeedsSignIn, type RemoteServer } from '../server.ts';
 import type { Grant, Grants } from './grants.ts';
@@ -29,9 +30,14 @@ async function renewed(grant: Grant, refreshToken: string, fetchFn: FetchLike): 
 }
 
 /** Sends the stored token and renews it. Signing in is left to the user. */
-export function bearerFor(server: RemoteServer, grants: Grants, fetchFn: FetchLike): AuthProvider {
+export function bearerFor(
+  server: RemoteServer,
+  grants: Grants,
+  fetchFn: FetchLike,
+): { authProvider: AuthProvider; fetch: FetchLike } {
   const stored = (): string | undefined => grants.of(server)?.tokens.access_token;
-  let sent: string | undefined;
+  // Calls run side by side, so a refusal may be of a token that has been replaced since.
+  const sentWith = new WeakMap<Response, string | undefined>();
 
   async function renew(): Promise<void> {
     const grant = grants.of(server);
@@ -47,13 +53,16 @@ export function bearerFor(server: RemoteServer, grants: Grants, fetchFn: FetchLi
     await renewal.finally(() => renewals.delete(refreshToken));
   }
 
-  return {
-    async token() {
-      sent = stored();
-      return sent;
-    },
+  const fetch: FetchLike = async (url, init) => {
+    const response = await patientFetch(url, init);
+    sentWith.set(response, new Headers(init?.headers).get('authorization')?.replace('Bearer ', ''));
+    return response;
+  };
+
+  const authProvider: AuthProvider = {
+    token: async () => stored(),
     async onUnauthorized({ response }) {
-      const refused = sent;
+      const refused = sentWith.get(response);
       if (stored() === refused) await renew();
       if (stored() !== refused) return;
       const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
@@ -63,4 +72,5 @@ export function bearerFor(server: RemoteServer, grants: Grants, fetchFn: FetchLi
       throw new NeedsSignIn(server.name, { resourceMetadataUrl, scope }, shown);
     },
   };
+  return { authProvider, fetch };
 }
