@@ -96,7 +96,7 @@ test('a team and a card go on after a provider’s failure or too many turns, an
 
   Object.assign(script, { a: [], c: [] });
   await resume(team);
-  await resume((await board())[2].halt);
+  await world.cadre('resume');
   const { halt } = (await board())[3];
   expect(halt.error.code).toBe('max-turns');
   await resume(halt);

@@ -144,7 +144,7 @@ export class Requests {
     const left = open
       .filter(({ id, checkout, pid }) => asking.includes(id) || !isAlive(pid) || this.#ownership.claim(checkout))
       .map(({ id }) => id);
-    const halt = await this.#latestHalt(raise || left.length > 0);
+    const halt = await this.#latestHalt(raise, left.length > 0);
     const canGoOn = halt && (raise || halt.raises.length === 0);
     if (canGoOn) left.push(await this.resume(halt.conversationId, { requestId: halt.requestId }));
     await store.write(async (tx) => {
@@ -158,11 +158,19 @@ export class Requests {
     return left.length === 0 && halt ? [halt.requestId] : left;
   }
 
-  /** Only one is resumed, so that one command cannot set off a row of forgotten requests. */
-  async #latestHalt(isBudgetFirst: boolean): Promise<Halt | undefined> {
-    const { requests } = this.#services.store.read;
-    const [latest, frozen] = [await requests.last({}), await requests.last({ halted: 'budget', settled: true })];
-    const halt = frozen && (await this.haltOf(frozen.id));
-    return (isBudgetFirst && halt) || (latest && (await this.haltOf(latest.id))) || halt;
+  /** Only one is resumed, so that one command cannot set off a row of forgotten requests. An older failure waits until nothing else is left. */
+  async #latestHalt(raise: boolean, areOthersLeft: boolean): Promise<Halt | undefined> {
+    const { store, homeSettings } = this.#services;
+    const latest = await store.read.requests.last({});
+    if (!latest) return undefined;
+    const conversation = await store.read.conversations.get(latest.conversationId);
+    const halts = [
+      ...(await haltsOf(store.read, conversation, () => homeSettings().config.budget)),
+      ...(await this.halts()),
+    ]
+      .filter(({ requestId, error }) => !areOthersLeft || requestId === latest.id || error.code === 'budget-exceeded')
+      .sort((a, b) => (a.requestId < b.requestId ? 1 : -1));
+    const overspent = halts.find(({ raises }) => raises.length > 0);
+    return (raise && overspent) || halts.find(({ raises }) => raises.length === 0) || overspent;
   }
 }
