@@ -81,6 +81,8 @@ test('each landing is one signed commit of the user’s, beside the checkout, an
   const unsigned = await server.work('feat/x', 'Go on', 'touch c.md');
   expect(unsigned.changes).toMatchObject([{ status: 'held', reason: expect.stringMatching(/sign/) }]);
   world.git('config', 'commit.gpgSign', 'false');
+  await server.act(unsigned.changes[0].id, 'branch', { name: 'aside' });
+  expect(world.git('rev-parse', 'aside^')).toBe(world.git('rev-parse', 'feat/x'));
   await server.act(unsigned.changes[0].id, 'land');
   await server.work('feat/x', 'Need it', 'cp c.md d.md');
   await expect(server.act(unsigned.changes[0].id, 'undo')).rejects.toThrow(/must pass the checks/);
@@ -159,7 +161,7 @@ test('a branch is updated from its base and applied to the checkout, each under 
   commitAsUser(world, 'other.txt', 'other\n');
   expect((await server.branch('x')).behind).toBe(1);
   const [calls, before] = [world.calls('lead').length, world.git('rev-parse', 'x')];
-  expect(await update()).toEqual(['old.txt', 'shared.txt']);
+  expect((await Promise.all([update(), server.actOn('x', 'update')]))[0]).toEqual(['old.txt', 'shared.txt']);
   expect([world.calls('lead').length, world.git('rev-parse', 'x^')]).toEqual([calls, before]);
   const updated = world.git('rev-parse', 'x');
   await update();
@@ -234,12 +236,13 @@ test('landed work is committed without the user’s own edits, also where they s
   const edit = (line) => `sed -i.bak 's/line ${line};/agent;/' shared.txt; rm *.bak`;
   const world = await openRepository({
     files: { 'shared.txt': LINES },
-    agents: { a: WRITER, b: WRITER, c: WRITER },
+    agents: { a: WRITER, b: WRITER, c: WRITER, d: WRITER },
     script: {
-      lead: [delegate('a', 'b', 'c')],
+      lead: [delegate('a', 'b', 'c', 'd'), sh('rm scratch.txt')],
       a: [sh(edit(10))],
       b: [write('b.txt', 'b\n')],
       c: [write('c.txt', 'c\n')],
+      d: [write('scratch.txt', '')],
     },
   });
   const edited = (...lines) => lines.reduce((text, [n, word]) => text.replace(`line ${n};`, `${word};`), LINES);

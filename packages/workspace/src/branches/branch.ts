@@ -108,10 +108,12 @@ export class BranchTarget implements QueueTarget {
   ): Promise<boolean> {
     const receipts: Journal['landed'] = [];
     let head = tip;
-    for (const { receipt, work, ...draft } of steps) {
-      const changes = await differences(this.#checkout.git, work);
-      const isWorthIt = changes.length > 0 || draft.merges !== undefined;
-      if (isWorthIt) head = await commitOn(this.#checkout, head, { ...draft, changes });
+    const { git } = this.#checkout;
+    for (const { receipt, work, message, merges } of steps) {
+      const changes = await differences(git, work);
+      const isNewMerge = merges !== undefined && !(await contains(git, head.id, merges));
+      const isWorthIt = changes.length > 0 || isNewMerge;
+      if (isWorthIt) head = await commitOn(this.#checkout, head, { changes, message, ...(isNewMerge && { merges }) });
       receipts.push([receipt, { work, ...(isWorthIt && { commit: head.id }) }]);
     }
     writeRecord(this.#journalFile, { landed: earlier, pending: { commit: head.id, receipts } } satisfies Journal);

@@ -84,12 +84,12 @@ export class Branches {
     return named && named !== name ? named : (earlier ?? start);
   }
 
-  /** Makes a branch on HEAD with one commit for each piece of work. */
-  async createWith(name: string, pieces: { work: Work; message: string }[]): Promise<void> {
+  /** Makes a branch with one commit for each piece of work: on the branch `from` while that exists, else on HEAD. */
+  async createWith(name: string, pieces: { work: Work; message: string }[], from?: string | null): Promise<void> {
     await this.#requireValid(name);
     if (name === (await this.current()) || (await this.freeName(name)) !== name)
       throw new CadreError('conflict', `The branch name "${name}" is already taken. Choose another.`);
-    let head = await headCommit(this.#git);
+    let head = (from && (await commitAt(this.#git, `refs/heads/${from}`))) || (await headCommit(this.#git));
     for (const { work, message } of pieces) {
       const changes = await changesOn(this.#checkout, head?.tree ?? (await committedTree(this.#git)), [work]);
       head = await commitOn(this.#checkout, head, { changes, message });

@@ -21,9 +21,11 @@ export async function commit(
 ): Promise<Commit> {
   const pieces = (await piecesOf(job, change, order.wholeRequest)).filter((piece) => !piece.commit);
   if (pieces.length === 0) throw new CadreError('conflict', 'This work has been committed already.');
-  for (const { work, title } of pieces)
-    if (!(await targets.repository.stillHas(work)))
+  for (const [at, { work, title, files }] of pieces.entries()) {
+    const isReworked = pieces.slice(at + 1).some((later) => later.files.some((path) => files.includes(path)));
+    if (!isReworked && !(await targets.repository.stillHas(work)))
       throw new CadreError('conflict', `The work on "${title}" is no longer in your checkout.`);
+  }
   const { branches } = targets.repository;
   const message = order.message?.trim() || (await commitMessage(job, targets, pieces));
   job.signal.throwIfAborted();
@@ -49,6 +51,7 @@ export async function makeBranch(
   await branches.createWith(
     name,
     pieces.map(({ work, title }) => ({ work, message: title })),
+    change.status === 'landed' ? null : change.branch,
   );
   return `It is on the branch ${name}.`;
 }
