@@ -43,21 +43,27 @@ async function changeFor(
   });
 }
 
-/** A merge that was held gives way to a new try. It stays pinned for a time, as all discarded work does. */
-async function dropEarlier({ store, targets, branch: { project, name } }: BranchJob, title: string): Promise<void> {
-  for (const { id, work, merges, progress } of await store.read.changes.all({
-    project,
-    branch: name,
-    title,
-    status: 'held',
-    order: null,
-  })) {
+/**
+ * A merge that was held gives way to a new try. It stays pinned for a time, as all discarded work does.
+ * The request that failed at it tries again only when it is resumed, or it would do so until its budget is spent.
+ */
+async function dropEarlier(job: BranchJob, title: string): Promise<void> {
+  const { store, targets, branch } = job;
+  const { project, name } = branch;
+  const held = await store.read.changes.all({ project, branch: name, title, status: 'held', order: null });
+  for (const { id, work, merges, progress } of held) {
     if (!work || !merges || progress) continue;
     const pinned = await targets.repository.pin('landed', id, work);
     await store.write((tx) =>
-      move(tx, id, 'discard', { work: pinned.work, ref: null, reason: 'The merge was begun anew.' }),
+      move(tx, id, 'discard', { work: pinned.work, ref: null, reason: 'The merge is to be begun anew.' }),
     );
   }
+  const own = held.find(({ requestId }) => requestId === job.requestId);
+  if (own)
+    throw new CadreError(
+      'conflict',
+      `"${title}" was not finished. ${own.reason} Resume to have it tried again, or merge with git yourself.`,
+    );
 }
 
 /**
@@ -100,9 +106,10 @@ export async function catchUp(job: BranchJob, remote: Remote): Promise<{ pushed?
   const { name, base, pullRequest } = job.branch;
   const { branches } = job.targets.repository;
   const target = job.targets.branch(name);
+  // In this order, another request's push in between is not taken for one that was undone.
+  const last = await remote.lastPushed(name);
   const pushed = await remote.fetch(name, job.signal);
   const { id: tip } = await target.tip();
-  const last = await remote.lastPushed(name);
   // Pushing would bring back what a person has taken out.
   if (pushed && last && !(await branches.contains(pushed, last)) && (await branches.contains(tip, last)))
     throw new CadreError(

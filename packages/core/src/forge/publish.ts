@@ -128,7 +128,7 @@ export async function publish(job: BranchJob, task: Publishing): Promise<string 
       { pullRequest, base: pull.base, problem: null, updatedAt: Date.now() },
     );
     await tx.requests.update(requestId, { error: null });
-    if (!known)
+    if (now?.pullRequest?.number !== pull.number)
       await tx.journal.append('pull-request', addressOf(job), {
         project: branch.project,
         number: pull.number,

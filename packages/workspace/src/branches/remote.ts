@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UserGit } from '../git/user-git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
-import { commitAt } from './history.ts';
+import { commitAt, contains } from './history.ts';
 
 /** Fetching into the user's own remote-tracking branches would disarm their `--force-with-lease`. */
 const FETCHED = 'refs/cadre/remote';
@@ -88,7 +88,13 @@ export class Remote {
     if (existsSync(join(this.#checkout.commonDir, 'lfs/objects')))
       await this.#user.run(failure, ['lfs', 'push', this.name, commit], { signal });
     const only = ['--quiet', '--no-follow-tags', '--no-recurse-submodules'];
-    await this.#user.run(failure, ['push', ...only, '--', this.name, `${commit}:refs/heads/${branch}`], { signal });
+    try {
+      await this.#user.run(failure, ['push', ...only, '--', this.name, `${commit}:refs/heads/${branch}`], { signal });
+    } catch (error) {
+      // Another request, or a push that outlived a crash, may have got it there first.
+      const theirs = await this.fetch(branch, signal).catch(() => undefined);
+      if (!theirs || !(await contains(this.#checkout.git, theirs, commit))) throw error;
+    }
     await this.#user.ask(['update-ref', refIn(PUSHED, branch), commit]);
   }
 
