@@ -1,5 +1,6 @@
 import { codeOf, messageOf, type StoredEvent } from '@cadre/protocol';
 import type { Job } from '@cadre/store';
+import { Transcript } from '../agent/transcript.ts';
 import { headline } from '../base/text.ts';
 import { installInCheckout } from '../changes/install.ts';
 import { carryOut } from '../changes/orders/carry-out.ts';
@@ -31,9 +32,10 @@ async function attempts(host: Host, job: Actor, contestId: string): Promise<Comm
   const kit = await equipJob(host, job);
   const { text } = await seeContestThrough(kit, contestId);
   return async (tx) => {
-    await queueCapture(tx, job, kit.settings, [
-      { kind: 'message', source: 'user', text: (await tx.contests.get(contestId)).task },
-    ]);
+    const { task } = await tx.contests.get(contestId);
+    // Only the message itself knows whether the task is the user's or a forge's.
+    const asked = (await Transcript.load(tx, job.conversation.id)).messages.findLast((each) => each.text === task);
+    await queueCapture(tx, job, kit.settings, asked ? [asked] : []);
     await leaveNote(tx, addressOf(job), { source: 'result', from: 'the attempts', text });
     return headline(text);
   };
