@@ -132,7 +132,7 @@ async function accept(
   if (plan) await tx.requests.update(requestId, { needsPlan: true });
   if (pr) await tx.requests.update(requestId, { publishes: 'pull-request' });
   const branch = await branchOf(tx, conversation);
-  if (pr && !branch)
+  if (pr && !conversation.branch)
     throw new CadreError('invalid-input', 'A pull request needs a branch. Start a conversation on one.');
   if (branch)
     await tx.branches.update(branch.id, { conversationId: conversation.rootId, repairs: 0, updatedAt: Date.now() });

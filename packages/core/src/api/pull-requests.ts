@@ -37,7 +37,8 @@ export class PullRequests {
     await repository.branches.open(name, head);
     return store.write(async (tx) => {
       const known = await branchOf(tx, { ...location, branch: name });
-      if (known?.pullRequest?.number === number) return known;
+      if (known?.pullRequest?.number === number)
+        return tx.branches.update(known.id, { pullRequest: standingOf(pull, known.pullRequest) });
       const title = headline(`#${number} ${pull.title}`);
       const conversation = await addConversation(tx, location, {
         kind: 'chat',

@@ -63,13 +63,23 @@ async function completeHeldTask(tx: Records, change: Change): Promise<void> {
   await tx.tasks.update(task.id, { status: 'completed', result: `${text}\n\n${describeChange(change)}` });
 }
 
-/** A branch with an open pull request is pushed when the request that added to it has ended. */
+/** Whether the request was to open a pull request, and had nothing for one at the time. */
+async function owesPullRequest(tx: Records, requestId: string): Promise<boolean> {
+  const { input } = (await tx.jobs.last({ requestId, kind: 'branch', status: 'done' })) ?? {};
+  return input?.kind === 'branch' && input.task.kind === 'publish' && input.task.opens;
+}
+
+/** A branch that has or is owed a pull request is pushed when the request that added to it has ended. */
 export async function noteNewCommits(tx: Records, { conversationId, requestId, branch }: Change): Promise<void> {
   if (!branch) return;
   const record = await branchOf(tx, await tx.conversations.get(conversationId));
-  if (record) await tx.branches.update(record.id, { updatedAt: Date.now() });
-  if (record?.pullRequest?.state === 'open')
-    await tx.requests.updateAll({ id: requestId, publishes: null }, { publishes: 'commits' });
+  if (!record) return;
+  const { pullRequest } = await tx.branches.update(record.id, { updatedAt: Date.now() });
+  if (pullRequest ? pullRequest.state === 'open' : await owesPullRequest(tx, requestId))
+    await tx.requests.updateAll(
+      { id: requestId, publishes: null },
+      { publishes: pullRequest ? 'commits' : 'pull-request' },
+    );
 }
 
 /** Records that a child's work is part of its parent's, whose fate it now shares. */

@@ -26,6 +26,11 @@ export interface Lookout extends Connection {
   records: Records;
 }
 
+/** The issue that an occasion's key names. */
+export function issueOf(key: string): number | null {
+  return Number(/^issue (\d+) /.exec(key)?.[1]) || null;
+}
+
 async function* labelledIssues({ forge, records, checkout }: Lookout, label: string): AsyncGenerator<Occasion> {
   for (const issue of await forge.labelled(label)) {
     if (await records.branches.count({ checkout, issue })) continue;

@@ -5,15 +5,16 @@ import type { Actor, Commit } from '../requests/actor.ts';
 import { branchOf, forgetBranch, takeBranch } from '../requests/branches.ts';
 import { queueJob } from '../requests/mail.ts';
 import type { BranchJob } from './merge.ts';
+import { issueOf } from './occasions.ts';
 
 /** For an automation's request whose work has ended. True if its branch is now to be looked at, which keeps it open. */
 export async function queueTidying(tx: Records, { id: requestId, conversationId, halted }: Request): Promise<boolean> {
   if (halted === 'budget' || !(await tx.automationRuns.count({ requestId }))) return false;
   const last = await tx.jobs.last({ requestId, kind: 'branch' });
-  const isTidied = last?.input.kind === 'branch' && last.input.task.kind === 'tidy';
   const branch = await branchOf(tx, await tx.conversations.get(conversationId));
-  if (isTidied || !branch || (await tx.changes.count({ requestId, status: ['landed', 'held', 'alternative'] })))
-    return false;
+  if (!branch || (await tx.changes.count({ requestId, status: ['landed', 'held', 'alternative'] }))) return false;
+  // Ids sort by age, and a branch that a resumed run has revived is looked at again.
+  if (last?.input.kind === 'branch' && last.input.task.kind === 'tidy' && last.id > branch.id) return false;
   await queueJob(tx, { conversationId, requestId }, { kind: 'branch', branchId: branch.id, task: { kind: 'tidy' } });
   return true;
 }
@@ -34,7 +35,8 @@ export async function reviveBranch({ store, conversation }: Actor, targets: Targ
   const { branch: name, rootId } = conversation;
   if (!name || (await branchOf(store.read, conversation))) return;
   const { branches } = targets.repository;
-  const meant = (await store.read.automationRuns.last({ conversationId: rootId }))?.base;
+  const { base: meant, occasion = '' } = (await store.read.automationRuns.last({ conversationId: rootId })) ?? {};
   const opened = await branches.open(name, meant ? (await branches.tipsOf(meant))[0] : undefined);
-  await store.write(async (tx) => takeBranch(tx, await tx.conversations.get(rootId), { base: meant ?? opened }));
+  const fields = { base: meant ?? opened, issue: issueOf(occasion) };
+  await store.write(async (tx) => takeBranch(tx, await tx.conversations.get(rootId), fields));
 }
