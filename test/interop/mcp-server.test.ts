@@ -39,6 +39,8 @@ test('asks a colleague, whose work lands, and follows up in the same conversatio
     text: 'You are welcome.',
   });
   expect((await call('follow_up', { requestId })).text).toBe('Written.');
+  const { contests } = await call('ask_colleague', { message: 'Again.', attempts: ['gpt/medium', 'local/tiny'] });
+  expect(contests).toMatchObject([{ attempts: [{ model: 'gpt/medium' }, { model: 'local/tiny' }] }]);
 });
 
 test('turns an issue into a pull request, and passes comments on its branch', async () => {

@@ -59,6 +59,8 @@ describe('reviewers', () => {
     for (const text of [stderr, listed.stderr, shown.stdout])
       expect(text).toContain('critic found: a.txt:1: It overflows.');
     expect(code).not.toBe(0);
+    await world.cadre('changes', 'retry');
+    expect(world.calls('lead')[4]?.latest).toMatch(/try again.*It overflows/s);
   });
 
   test('hold the work unless they give a verdict, and are rejoined after a crash', async () => {
@@ -89,7 +91,11 @@ describe('reviewers', () => {
     await server.interrupt(id);
     expect(await heldFor()).toMatch(/^held/);
 
+    const { runs } = await server.report(id);
+    world.configure({ ...reviewed(), budget: { requestRuns: runs.length + 1 } });
     await retry(hang);
+    expect((await server.settled(id)).error?.code).toBe('budget-exceeded');
+    await resume(server, id);
     const reader = await eventually(isRead);
     await server.kill();
     script.critic = [APPROVE];
@@ -228,8 +234,11 @@ describe('attempts', () => {
     world.configure({ ...oneRound(), budget: { requestRuns: 1 } });
     const frozen = await begin([write('b.txt', 'b')]);
     expect([(await server.settled(frozen)).error?.code, world.file('b.txt')]).toEqual(['budget-exceeded', undefined]);
+    const judged = world.calls('job:judge').length;
     await resume(server, frozen);
     expect([await outcome(frozen), world.file('b.txt')]).toEqual(['completed alternative landed', 'b']);
+
+    expect(world.calls('job:judge').length).toBeGreaterThan(judged);
 
     world.configure(oneRound());
     const red = await begin([write('c.txt', 'bad'), DONE, write('c.txt', 'c')]);
@@ -240,6 +249,7 @@ describe('attempts', () => {
     let ended = 0;
     const stopped = await begin([write('d.txt', 'd'), () => (ended++ === 0 ? hang : DONE)]);
     await eventually(async () => (await server.overview(stopped)).changes.some(({ awaits }) => awaits === 'rivals'));
+    await expect(server.send(stopped, 'More.')).rejects.toThrow('Its attempts are at work');
     await server.interrupt(stopped);
     expect([await outcome(stopped), world.file('d.txt')]).toEqual(['interrupted held held', undefined]);
     await act(server, (await server.report(stopped)).changes[0]?.id, 'retry');

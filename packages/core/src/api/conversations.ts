@@ -19,6 +19,7 @@ import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
 import { branchOf, takeBranch } from '../requests/branches.ts';
 import { addConversation, addRequest, homeThread } from '../requests/conversations.ts';
 import {
+  awaitsAttempts,
   clear,
   erase,
   fork,
@@ -125,6 +126,9 @@ async function accept(
       'This conversation already has a team, or a proposal for one. Write to it instead.',
     );
   }
+  // The colleague would find the earlier message unanswered, and do it once more.
+  if (await awaitsAttempts(tx, id))
+    throw new CadreError('conflict', 'Its attempts are at work. Open one to write to it, or wait, or stop them.');
   const requestId =
     (await requestToJoin(tx, conversation)) ??
     (await addRequest(tx, conversation, source === 'forge' ? title : text)).id;

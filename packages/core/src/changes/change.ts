@@ -40,8 +40,10 @@ export function canMove({ status }: Change, name: Move): boolean {
 export async function move(tx: Records, id: string, name: Move, details: Details = {}): Promise<Change> {
   const change = await tx.changes.get(id);
   if (!canMove(change, name)) throw new CadreError('conflict', `This work is ${change.status} by now.`);
-  // Submitting again, as after a crash, rejoins its reviewers.
-  const reviews = name === 'submit' ? change.reviews : closed(change.reviews);
+  // Its reviewers are rejoined when it is submitted again, after a crash or a spent budget.
+  const mayRejoin =
+    name === 'submit' || change.reviews.length === 0 || (await tx.requests.get(change.requestId)).halted === 'budget';
+  const reviews = mayRejoin ? change.reviews : closed(change.reviews);
   return tx.changes.update(id, { ...details, reviews, awaits: null, status: MOVES[name].to, updatedAt: steadyNow() });
 }
 

@@ -3,7 +3,6 @@ import {
   type Change,
   type Conversation,
   codeOf,
-  describeFinding,
   type Message,
   messageOf,
   type Review,
@@ -17,9 +16,10 @@ import { addChild } from '../requests/conversations.ts';
 import { post } from '../requests/mail.ts';
 import { requireAgent } from '../requests/roster.ts';
 import { requireRunning } from '../requests/runs.ts';
-import { untilAll } from '../requests/under-way.ts';
+import { isUnderWay, untilAll } from '../requests/under-way.ts';
 import { amend, closed } from './change.ts';
 import type { Targets } from './targets.ts';
+import { describeFindings } from './wording.ts';
 
 const DIFF_ROOM = 60_000;
 const BRIEF_ROOM = 8000;
@@ -53,10 +53,6 @@ export async function recordVerdict(
   });
 }
 
-function describeFindings({ agent, findings }: Review): string {
-  return [`${agent}:`, ...findings.map((finding) => `- ${describeFinding(finding)}`)].join('\n');
-}
-
 async function briefFor(
   { store, conversation }: Actor,
   { repository }: Targets,
@@ -75,6 +71,10 @@ async function briefFor(
     .join('\n\n');
 }
 
+async function stillCounts(tx: Records, { conversationId, verdict }: Review, requestId: string): Promise<boolean> {
+  return verdict === 'pending' ? isUnderWay(tx, { conversationId, requestId }) : verdict !== 'failed';
+}
+
 /** Each version of the work is reviewed once, so after a crash its reviewers are rejoined. */
 async function begin(writer: Actor, targets: Targets, id: string, submitted: string, merged: Work): Promise<string[]> {
   const { store, conversation, requestId } = writer;
@@ -87,9 +87,8 @@ async function begin(writer: Actor, targets: Targets, id: string, submitted: str
     const ids: string[] = [];
     for (const name of new Set(settings.config.agent.reviewers)) {
       const { id: agent } = requireAgent(settings, name);
-      const known = reviews.find(
-        (each) => each.agent === agent && each.submitted === submitted && each.verdict !== 'failed',
-      );
+      const last = reviews.findLast((each) => each.agent === agent && each.submitted === submitted);
+      const known = last && (await stillCounts(tx, last, requestId)) ? last : undefined;
       const fields = {
         kind: 'reviewer',
         agentId: agent,

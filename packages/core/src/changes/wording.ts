@@ -1,4 +1,12 @@
-import { type Change, type CheckResult, type GateResult, warningsOn } from '@cadre/protocol';
+import {
+  type Change,
+  type CheckResult,
+  describeFinding,
+  type GateResult,
+  latestReviews,
+  type Review,
+  warningsOn,
+} from '@cadre/protocol';
 import { isFailure } from '@cadre/workspace';
 import { clip, listed } from '../base/text.ts';
 
@@ -51,12 +59,23 @@ export function reviewFeedback(findings: string): string {
 Where a finding is wrong, add a comment or a test that shows it: unchanged work gets the same verdict.\n\n${findings}`;
 }
 
-export function retryFeedback({ reason, gate }: Change, comment: string | undefined): string {
+export function describeFindings({ agent, findings }: Review): string {
+  return [`${agent}:`, ...findings.map((finding) => `- ${describeFinding(finding)}`)].join('\n');
+}
+
+/** Empty unless the version that was last reviewed was rejected. */
+function objectionsIn(reviews: Review[]): string {
+  const rejected = latestReviews(reviews).filter(({ verdict }) => verdict === 'rejected');
+  return rejected.map(describeFindings).join('\n\n');
+}
+
+export function retryFeedback({ reason, gate, reviews }: Change, comment: string | undefined): string {
   const lines = [
     reason ? `Your work was held: ${reason}` : 'Your work was undone.',
     'The user wants you to try again. Your workspace holds that work on the latest state of the project, with markers wherever they conflict.',
     comment && `They say: ${comment}`,
     gate && gateOutput(gate),
+    objectionsIn(reviews),
   ];
   return lines.filter(Boolean).join('\n\n');
 }
@@ -68,7 +87,18 @@ conflicts with later edits. If you change anything or run a command, all of it i
 }
 
 /** Cadre's own account of a change, for whoever waited for it. */
-export function describeChange({ id, status, files, ref, reason, gate, notes, discards, branch }: Change): string {
+export function describeChange({
+  id,
+  status,
+  files,
+  ref,
+  reason,
+  gate,
+  notes,
+  discards,
+  branch,
+  reviews,
+}: Change): string {
   const names = listed(files);
   const output = gate && gate.status !== 'green' ? `\n${gateOutput(gate, 2000)}` : '';
   const accounts: Partial<Record<Change['status'], string>> = {
@@ -79,5 +109,6 @@ export function describeChange({ id, status, files, ref, reason, gate, notes, di
   };
   const held = `NOT landed: its work on ${names} is held${ref ? ` at ${ref}` : ''}. ${reason} \
 The user can land, retry or discard it (cadre changes show ${id}).`;
-  return [accounts[status] ?? held, ...warningsOn({ notes, discards })].join(' ') + output;
+  const account = [accounts[status] ?? held, ...warningsOn({ notes, discards })].join(' ') + output;
+  return [account, status === 'held' && clip(objectionsIn(reviews), 2000)].filter(Boolean).join('\n');
 }

@@ -16,9 +16,14 @@ export async function requireConversation(records: Records, id: string): Promise
 }
 
 /** `deed` is what the user is about to do, as in "before you clear it". */
+/** While they are at work, it has no run of its own. */
+export async function awaitsAttempts(records: Records, conversationId: string): Promise<boolean> {
+  return (await records.jobs.count({ conversationId, kind: 'attempts', status: 'queued' })) > 0;
+}
+
 export async function requireAtRest(records: Records, { id, parentId }: Conversation, deed: string): Promise<void> {
   if (parentId) throw new CadreError('invalid-input', `You can ${deed} only a colleague’s conversation.`);
-  if ((await busyWith(records, [id])).size === 0) {
+  if ((await busyWith(records, [id])).size === 0 && !(await awaitsAttempts(records, id))) {
     const teams = await records.teams.all({ leadId: id, status: LIVE_TEAM });
     if (!(await records.requests.count({ id: teams.map(({ requestId }) => requestId), halted: null }))) return;
   }

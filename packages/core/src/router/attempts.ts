@@ -51,7 +51,9 @@ async function decide({ actor, background, workspace }: Umpire, id: string): Pro
   const { store, signal, requestId } = actor;
   const { attempts, task, isDecided } = await store.read.contests.get(id);
   if (isDecided) return;
-  await untilAll(actor, attempts, async (records) => Object.keys((await records.contests.get(id)).green));
+  await untilAll(actor, attempts, async (records) =>
+    (await records.changes.all({ contestId: id, awaits: 'rivals' })).map(({ conversationId }) => conversationId),
+  );
   // One that the user has stopped meanwhile is held, and out of the running.
   const waiting = await store.read.changes.all({ contestId: id, status: 'verifying' });
   const runs = await store.read.runs.all({ conversationId: attempts, requestId });
@@ -116,7 +118,7 @@ export async function attemptMessage(
     agentId,
     letter: { ...letter, ...context },
     models: typeof attempts === 'number' ? Array(attempts).fill(null) : attempts,
-    fields: { pickedModel, pickedEffort, storedModel },
+    fields: { pickedModel, pickedEffort, storedModel, title: (await tx.requests.get(requestId)).title },
   });
   await queueJob(tx, address, { kind: 'attempts', contestId: contest.id });
 }
