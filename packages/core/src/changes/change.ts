@@ -36,14 +36,17 @@ export function canMove({ status }: Change, name: Move): boolean {
   return MOVES[name].from.some((from) => from === status);
 }
 
+/** Reviewers are rejoined when the work is submitted again, after a crash or a spent budget. */
+async function endsReviews(tx: Records, { reviews, requestId }: Change, name: Move): Promise<boolean> {
+  if (reviews.length === 0 || name === 'submit' || name === 'reopen') return false;
+  return name !== 'hold' || (await tx.requests.get(requestId)).halted !== 'budget';
+}
+
 /** The only way in which a change's status changes. */
 export async function move(tx: Records, id: string, name: Move, details: Details = {}): Promise<Change> {
   const change = await tx.changes.get(id);
   if (!canMove(change, name)) throw new CadreError('conflict', `This work is ${change.status} by now.`);
-  // Its reviewers are rejoined when it is submitted again, after a crash or a spent budget.
-  const mayRejoin =
-    name === 'submit' || change.reviews.length === 0 || (await tx.requests.get(change.requestId)).halted === 'budget';
-  const reviews = mayRejoin ? change.reviews : closed(change.reviews);
+  const reviews = (await endsReviews(tx, change, name)) ? closed(change.reviews) : change.reviews;
   return tx.changes.update(id, { ...details, reviews, awaits: null, status: MOVES[name].to, updatedAt: steadyNow() });
 }
 
