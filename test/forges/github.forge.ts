@@ -134,7 +134,7 @@ test('a server that watches fifty pull requests with nothing new spends none of 
     await api('POST /pull-requests', { body: { cwd: world.project, number: await github.openPull('kim', `b${n}`) } });
   }
   const left = async () => {
-    expect(await api('POST /pull-requests/sync', { body: {} })).toEqual({ requestIds: [], problems: [] });
+    expect(await api('POST /pull-requests/sync', { body: {} })).toEqual({ requestIds: [], waiting: [], problems: [] });
     return github.api.remaining;
   };
   const first = await left();
@@ -147,9 +147,10 @@ test('a merge that its writer cannot finish is tried once for each resume, and t
   const lead = (call) => (call.latest.includes('conflicts in') ? onConflict : doJobs(call));
   const { world, ask } = await workOn(forge, { script: { lead }, config: { agent: { verifyMaxRounds: 1 } } });
   await world.run('Do job_one.', '--branch', 'x');
-  const { api } = await world.serve();
-  const [{ id }] = (await api('GET /branches')).branches;
-  await Promise.all([1, 2].map(() => api('POST /branches/:id', { id, body: { action: 'pull-request' } })));
+  const server = await world.serve();
+  const [{ id }] = (await server.api('GET /branches')).branches;
+  await Promise.all([1, 2].map(() => server.api('POST /branches/:id', { id, body: { action: 'pull-request' } })));
+  await server.kill();
 
   forge.commit('x', { job_two: 'theirs\n' });
   const { error, runs } = await ask('Do job_two.');
@@ -157,6 +158,10 @@ test('a merge that its writer cannot finish is tried once for each resume, and t
   onConflict = sh('echo both > job_two');
   expect(await world.json('resume')).toMatchObject({ status: 'completed' });
   expect([forge.file('x', 'job_two'), (await forge.pulls()).length]).toEqual(['both', 1]);
+
+  expect(await world.json('run', '--branch', 'x', 'Any conflicts in it?')).toMatchObject({ status: 'needs_approval' });
+  await forge.status('x', 'ci', 'failure');
+  expect((await world.cadre('pr', 'sync')).stderr).toContain('#1 has news');
 });
 
 test('an issue’s pull request outlasts a failure and held work, and its text is never remembered', async () => {

@@ -54,7 +54,7 @@ test('turns an issue into a pull request, and passes comments on its branch', as
   expect(await call('list_branches')).toMatchObject({ branches: [{ name, issue, pullRequest }] });
   expect((await call('comment_on_branch', { name, comments: ['a.txt:1 Add b.'] })).text).toBe('Mended.');
   expect([(await call('show_branch', { name })).commits.length, github.file(name, 'b.txt')]).toEqual([2, 'b']);
-  expect(await call('sync_pull_requests')).toEqual({ repairs: [], problems: [] });
+  expect(await call('sync_pull_requests')).toEqual({ repairs: [], waiting: [], problems: [] });
   expect(await call('act_on_branch', { name, action: 'apply' })).toMatchObject({ status: 'completed' });
   expect(world.file('b.txt')).toBe('b');
 });

@@ -19,12 +19,14 @@ export async function sync(
   { cadre }: Context,
   { cwd, yes, json }: { cwd: string; yes?: boolean; json?: boolean },
 ): Promise<void> {
-  const { requestIds, problems } = await cadre.pullRequests.sync({ cwd });
+  const { requestIds, waiting, problems } = await cadre.pullRequests.sync({ cwd });
+  for (const number of waiting)
+    tell(`#${number} has news, but its conversation is at work or waits for you. Sync again after that.`, 'yellow');
   if (yes) for (const requestId of requestIds) await cadre.approvals.acceptAll(requestId);
   await follow(
     cadre,
     requestIds.map((requestId) => ({ requestId })),
     json,
-    { text: requestIds.length + problems.length === 0 ? 'No pull request has news.' : '', problems },
+    { text: requestIds.length + waiting.length + problems.length === 0 ? 'No pull request has news.' : '', problems },
   );
 }

@@ -78,9 +78,9 @@ export function addPullRequestTools(server: McpServer, cadre: Cadre, cwd: string
       inputSchema: z.object({ waitSeconds }),
     },
     async ({ waitSeconds }) => {
-      const { requestIds, problems } = await cadre.pullRequests.sync({ cwd });
+      const { requestIds, ...rest } = await cadre.pullRequests.sync({ cwd });
       const repairs = await Promise.all(requestIds.map((requestId) => requests.waitFor(requestId, waitSeconds)));
-      return asResult({ repairs, problems });
+      return asResult({ repairs, ...rest });
     },
   );
 }

@@ -18,7 +18,7 @@ function checked(changes: Change[]): string[] {
   const unchecked = landed.filter(({ gate }) => !gate).length;
   return [
     ...(names.size > 0
-      ? [`Before Cadre made a commit, its tree passed: ${[...names].map((name) => `\`${name}\``).join(', ')}.`]
+      ? [`Before Cadre committed its work, that passed: ${[...names].map((name) => `\`${name}\``).join(', ')}.`]
       : []),
     ...(unchecked > 0 ? [`No checks ran on ${unchecked} of its ${landed.length} commits.`] : []),
     ...(landed.length === 0 ? ['Cadre made none of these commits, and has not checked them.'] : []),

@@ -109,8 +109,13 @@ async function amendBranch(tx: Records, branch: Branch, fields: Partial<Branch>)
   if (!isDeepStrictEqual(branch, { ...branch, ...fields })) await tx.branches.update(branch.id, fields);
 }
 
-/** Looks at a branch's open pull request, and gives the request that its news has set off. A busy conversation hears at a later look. */
-export async function look(onlooker: Onlooker, branch: Branch, number: number): Promise<string | undefined> {
+/** The request that news has set off, or none yet: a busy conversation hears at a later look. */
+interface Tidings {
+  requestId?: string;
+}
+
+/** Looks at a branch's open pull request. Undefined if it has no news. */
+export async function look(onlooker: Onlooker, branch: Branch, number: number): Promise<Tidings | undefined> {
   const { store, forge } = onlooker;
   const pull = await forge.pull(number);
   const sight = pull.state === 'open' ? await see(onlooker, branch, pull) : undefined;
@@ -130,7 +135,7 @@ export async function look(onlooker: Onlooker, branch: Branch, number: number): 
     const { remarks, hasConflict } = sight.news;
     const open = await tx.requests.all({ conversationId: now.conversationId, settled: false });
     const isNews = Boolean(text) || hasConflict;
-    if (isNews && open.some(({ id }) => !withdrawn.includes(id))) return undefined;
+    if (isNews && open.some(({ id }) => !withdrawn.includes(id))) return {};
     const stillTrue = now.heard.filter(
       (key) => key.startsWith('remark ') || key.startsWith(`check ${pull.head.commit}`),
     );
@@ -138,6 +143,6 @@ export async function look(onlooker: Onlooker, branch: Branch, number: number): 
     await amendBranch(tx, now, { heard: [...new Set([...stillTrue, ...sight.keys])].sort(), repairs });
     if (!isNews) return undefined;
     const task = { kind: 'follow-up', text: text ?? '', hasConflict, question: doubtAbout(now, sight) } as const;
-    return (await queueBranchTask(tx, now, titleFor(sight), task)).requestId;
+    return queueBranchTask(tx, now, titleFor(sight), task);
   });
 }

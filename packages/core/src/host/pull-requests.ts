@@ -13,6 +13,8 @@ const USUAL_POLL_SECONDS = 60;
 
 export interface Round {
   requestIds: string[];
+  /** The pull requests whose news waits for a busy conversation. */
+  waiting: number[];
   problems: string[];
 }
 
@@ -27,7 +29,7 @@ export async function lookAtAll(
   project?: string,
 ): Promise<Round> {
   const { store, forges, shell } = services;
-  const round: Round = { requestIds: [], problems: [] };
+  const round: Round = { requestIds: [], waiting: [], problems: [] };
   const connections = new Map<string, Promise<Connection>>();
   for (const { id } of await store.read.branches.all({ project })) {
     const branch = await store.read.branches.find(id);
@@ -38,9 +40,11 @@ export async function lookAtAll(
       const connecting = connections.get(branch.checkout) ?? connect(forges, repository);
       connections.set(branch.checkout, connecting);
       const connection = await connecting;
-      const requestId =
+      const news =
         isDue(branch, connection.forge) && (await look({ ...connection, store, repository }, branch, number));
-      if (requestId) round.requestIds.push(requestId);
+      if (!news) continue;
+      if (news.requestId) round.requestIds.push(news.requestId);
+      else round.waiting.push(number);
     } catch (error) {
       if (codeOf(error) === 'internal') services.logError('looking at a pull request', error);
       const problem = shell.secrets.mask(messageOf(error));

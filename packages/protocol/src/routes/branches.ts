@@ -45,6 +45,6 @@ export const branchRoutes = {
   'POST /pull-requests/sync': {
     summary: 'Looks at the open pull requests now. Gives the requests that this sets off',
     body: maybeInProject,
-    response: z.object({ requestIds: z.array(z.string()), problems: z.array(z.string()) }),
+    response: z.object({ requestIds: z.array(z.string()), waiting: z.array(z.int()), problems: z.array(z.string()) }),
   },
 } as const satisfies Record<string, Route>;
