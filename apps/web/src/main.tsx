@@ -5,13 +5,17 @@ import { followEvents } from './api/events.ts';
 import { queryClient } from './api/queries.ts';
 import { refreshAll } from './api/refresh.ts';
 import { App } from './shell/app.tsx';
+import { keepFocus } from './shell/focus.ts';
 import './styles.css';
 
+const page = document.getElementById('root') as HTMLElement;
+
+keepFocus(page);
 followEvents();
 // The user may be back from editing a settings file, of which no event tells.
 addEventListener('focus', refreshAll);
 
-createRoot(document.getElementById('root') as HTMLElement).render(
+createRoot(page).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
       <App />

@@ -1,6 +1,6 @@
 import { KeyRound } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { lazy, type ReactNode, Suspense, useEffect, useLayoutEffect } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useLayoutEffect, useRef } from 'react';
 import { Toaster } from 'sonner';
 import { useLocation } from 'wouter';
 import { signedOut } from '../api/client.ts';
@@ -10,10 +10,12 @@ import { useAttention } from '../approvals/attention.ts';
 import { useStore } from '../lib/store.ts';
 import { FolderDialog } from '../navigation/folder-dialog.tsx';
 import { paletteOpen } from '../navigation/navigation.ts';
+import { Button } from '../ui/button.tsx';
 import { Overlay } from '../ui/dialog.tsx';
 import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { Empty, Loading } from '../ui/feedback.tsx';
 import { drawerOpen } from '../ui/page.tsx';
+import { focusScreen } from './focus.ts';
 import { Screens } from './screens.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { theme } from './theme.ts';
@@ -35,6 +37,24 @@ function Drawer({ place }: { place: string }): ReactNode {
       <Dialog.Title className="sr-only">Sidebar</Dialog.Title>
       <Sidebar />
     </Overlay>
+  );
+}
+
+function DockedSidebar({ place }: { place: string }): ReactNode {
+  const sidebar = useRef<HTMLDivElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the keyboard follows the link that it has opened
+  useEffect(() => {
+    if (sidebar.current?.contains(document.activeElement)) focusScreen();
+  }, [place]);
+  return (
+    <div ref={sidebar} className="w-60 shrink-0 max-md:hidden">
+      <Button look="primary" className="fixed top-2 left-2 z-50 not-focus:-top-12" onClick={focusScreen}>
+        Skip the sidebar
+      </Button>
+      <ErrorBoundary showing={place}>
+        <Sidebar />
+      </ErrorBoundary>
+    </div>
   );
 }
 
@@ -71,11 +91,7 @@ function Workplace(): ReactNode {
   }, []);
   return (
     <div className="flex h-dvh">
-      <div className="w-60 shrink-0 max-md:hidden">
-        <ErrorBoundary showing={place}>
-          <Sidebar />
-        </ErrorBoundary>
-      </div>
+      <DockedSidebar place={place} />
       <main className="flex min-w-0 flex-1 flex-col">
         <Banners />
         <ErrorBoundary showing={place}>
