@@ -25,6 +25,9 @@ const SOURCES: Record<Exclude<Message['source'], 'user'>, [heading: string, star
   summary: ['Earlier messages were summarised', false],
 };
 
+/** A model knows a task by its id, and the user by its title. */
+const TASK_BY_ID = /^Task \w+ \((.*?)\) (?=completed|failed)/;
+
 /** The others are Markdown. */
 const BODIES: Partial<Record<Message['source'], typeof Markdown>> = { gate: Output, hook: Output, forge: ForgeText };
 
@@ -101,7 +104,7 @@ export function MessageRow(props: MessageRowProps): ReactNode {
   const summary = (
     <span className="truncate text-muted">
       <span className="font-medium text-ink">{from ? `${heading} from ${from}` : heading}</span>
-      {!startsOpen && <span className="ml-2">{text.slice(0, 200)}</span>}
+      {!startsOpen && <span className="ml-2">{text.replace(TASK_BY_ID, '“$1” ').slice(0, 200)}</span>}
     </span>
   );
   return (

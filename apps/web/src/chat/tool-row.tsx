@@ -69,7 +69,7 @@ function CallRow({ conversation, call, outcomes: { results, commands }, run, foo
       : child?.wait
         ? 'waiting'
         : 'running';
-  const answered: State = result?.isError ? 'failed' : childState === 'held' ? 'held' : 'completed';
+  const answered: State = childState === 'held' ? 'held' : result?.isError ? 'failed' : 'completed';
   // One that the call started may be at work again, for its caller or for the user.
   const started = child?.parentCallId === call.id ? child : undefined;
   const resumed = started && started.state !== 'idle' ? standingOf(started)[0] : undefined;

@@ -12,8 +12,8 @@ import { listed } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { labelOf } from '../ui/status.tsx';
-import { WaitNotice } from '../ui/wait-notice.tsx';
-import { helpersOf, isAtWork, isRoot, latestRun } from '../work/family.ts';
+import { helpersOf, isAtWork, isRoot, isUsersCard, latestRun } from '../work/family.ts';
+import { FamilyWait } from '../work/family-wait.tsx';
 import { awaitedBy } from '../work/states.ts';
 import { AnsweredQuestion } from './exchange.tsx';
 import { type Item, itemsOf } from './items.ts';
@@ -138,6 +138,8 @@ export function Transcript({ conversation, onSoughtShown }: TranscriptProps): Re
   const drawn = useHasPainted() || sought ? items : items.slice(-FIRST_ROWS);
   const self = overview?.conversations.find((one) => one.id === id);
   const halt = self?.halt;
+  const isOfOtherWork =
+    overview && halt && (halt.requestId !== self?.requestId || isUsersCard(overview, halt.requestId));
   const opensTurn =
     entries.findLast(({ entry }) => entry.kind === 'message' || entry.kind === 'reply')?.entry.kind !== 'reply';
   const unread = inbox.filter(({ message }) => message.source === 'user');
@@ -161,16 +163,16 @@ export function Transcript({ conversation, onSoughtShown }: TranscriptProps): Re
         author={opensTurn ? nameOf(conversation) : undefined}
         waiting={overview && describeWork(overview, id, nameOf)}
       />
-      {self?.wait && (
+      {overview && self?.wait && (
         <div className="my-3">
-          <WaitNotice wait={self.wait} />
+          <FamilyWait overview={overview} conversation={conversation} />
         </div>
       )}
       {unread.map((mail) => (
         <UnreadMessage key={mail.id} message={mail.message} />
       ))}
       <Approvals conversation={conversation} />
-      {halt && <HaltRow halt={halt} isTitled={isRoot(conversation) && halt.requestId !== self?.requestId} />}
+      {halt && <HaltRow halt={halt} isTitled={isRoot(conversation) && isOfOtherWork} />}
     </>
   );
 }

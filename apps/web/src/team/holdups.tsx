@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { ApprovalCard } from '../approvals/approval-card.tsx';
 import { HaltNotice } from '../ui/halt-notice.tsx';
-import { WaitNotice } from '../ui/wait-notice.tsx';
 import { isRoot } from '../work/family.ts';
+import { FamilyWait } from '../work/family-wait.tsx';
 import { haltsIn } from '../work/states.ts';
 
 /** All that keeps the work from moving, each with its way on. */
@@ -19,7 +19,7 @@ export function Holdups({ overview }: { overview: Overview }): ReactNode {
       {halts.map((halt) => (
         <HaltNotice key={halt.requestId} halt={halt} isTitled />
       ))}
-      {root?.wait && <WaitNotice wait={root.wait} />}
+      {root && <FamilyWait overview={overview} conversation={root} />}
       {approvals?.map((approval) => (
         <ApprovalCard key={approval.id} approval={approval} />
       ))}

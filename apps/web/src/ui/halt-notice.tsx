@@ -17,7 +17,6 @@ const CURES: Record<string, Cure | undefined> = {
   'no-model-configured': PROVIDERS,
   'provider-error': PROVIDERS,
   'context-overflow': PROVIDERS,
-  'budget-exceeded': ['Open budgets', '/settings/usage'],
   'max-turns': ['Open agents', '/settings/agents'],
   'not-trusted': PROJECT,
   'hook-blocked': PROJECT,
@@ -40,6 +39,11 @@ export function explainHalt(halt: Halt): string {
   return spent.join(' ') || 'A budget stopped this. There is room in it again.';
 }
 
+function cureFor(halt: Halt): Cure | undefined {
+  if (!isBudgetHalt(halt)) return CURES[halt.error.code];
+  return ['Open budgets', `/settings/usage?budget=${halt.raises[0]?.name ?? ''}`];
+}
+
 function wayOn(halt: Halt): string {
   const steps = halt.raises.map(
     (raise) => `the ${BUDGET_NAMES[raise.name]} from ${figure(raise, raise.from)} to ${figure(raise, raise.to)}`,
@@ -53,7 +57,7 @@ export function HaltNotice({ halt, isTitled }: { halt: Halt; isTitled?: boolean 
   const { conversationId: id, requestId } = halt;
   const resume = useAction('POST /conversations/:id/resume');
   const giveUp = useAction('POST /conversations/:id/interrupt');
-  const cure = CURES[halt.error.code];
+  const cure = cureFor(halt);
   const actions = (
     <>
       <Button

@@ -10,10 +10,11 @@ export function explainWait({ reason, until }: Wait): string {
   return until === null ? why : `${why} Waiting until ${exactMoment(until)}.`;
 }
 
-export function WaitNotice({ wait }: { wait: Wait }): ReactNode {
+/** `who` names the one that waits, for a place where that is not plain. */
+export function WaitNotice({ wait, who }: { wait: Wait; who?: string }): ReactNode {
   return (
     <Notice tone="warn" actions={<LinkButton href="/settings/providers">Open providers</LinkButton>}>
-      {explainWait(wait)}
+      {`${who ? `${who} cannot go on yet. ` : ''}${explainWait(wait)}`}
     </Notice>
   );
 }

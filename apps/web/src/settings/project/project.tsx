@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useApi } from '../../api/queries.ts';
+import { inScreenWords } from '../../lib/wording.ts';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Gate } from './gate.tsx';
@@ -18,7 +19,9 @@ export function ProjectSettings({ cwd }: { cwd: string }): ReactNode {
                 keeps outside the folder.
               </Notice>
             )}
-            {project.sandboxProblem && !project.isTour && <Notice tone="neutral">{project.sandboxProblem}</Notice>}
+            {project.sandboxProblem && !project.isTour && (
+              <Notice tone="neutral">{inScreenWords(project.sandboxProblem)}</Notice>
+            )}
             {project.warnings.map((warning) => (
               <Notice key={warning} tone="warn">
                 {warning}

@@ -1,6 +1,7 @@
 import type { ResponseOf } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
+import { useSearchParams } from 'wouter';
 import { call } from '../../api/client.ts';
 import { queryClient, useTask } from '../../api/queries.ts';
 import { amount, money } from '../../lib/format.ts';
@@ -49,6 +50,7 @@ async function saveBudget(body: Partial<Spend['budget']>): Promise<void> {
 export function Budgets({ spend }: { spend: Spend }): ReactNode {
   const save = useTask(saveBudget);
   const limits = limitsOf(spend);
+  const sought = useSearchParams()[0].get('budget');
   const submit = (text: (name: string) => string): void => {
     const typed = limits.map(([name]) => [name, text(name) ? Number(text(name)) : null] as const);
     save.mutate(Object.fromEntries(typed.filter(([name, limit]) => limit !== spend.budget[name])));
@@ -64,6 +66,7 @@ export function Budgets({ spend }: { spend: Spend }): ReactNode {
               label={label}
               hint={spent || undefined}
               type="number"
+              autoFocus={name === sought}
               min={0}
               step={name.endsWith('Usd') ? 'any' : 1}
               defaultValue={spend.budget[name] ?? ''}
