@@ -11,9 +11,10 @@ test('one click tries a refused request again', async () => {
   await send(page, 'Count the quinces.');
   await inspect(page, 'try-again', 'Try again');
   script.lead = [say('Counted.')];
-  await button(page, 'Try again').click();
+  await button(page, 'Try again').press('Enter');
   await see(page, 'Counted.');
   await button(page, 'Try again').waitFor({ state: 'detached' });
+  await page.locator('main :focus-visible').waitFor();
   expect(
     world
       .calls('lead')
@@ -40,8 +41,10 @@ test('a failure is tried again after a later message, and the sidebar marks it a
   await see(page, /claude.* until \d+:\d\d:\d\d/);
 
   script.lead = say('The first is answered.');
-  await field(page, 'Model').selectOption('local/tiny');
+  await field(page, 'Model').press('End');
+  await page.keyboard.press('ArrowUp');
   await see(page, 'The first is answered.');
+  await see(page, /^medium$/);
   await button(page, 'Try again').waitFor({ state: 'detached' });
 });
 

@@ -8,7 +8,7 @@ import {
   splitModel,
 } from '@cadre/protocol';
 import { ListChecks } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useAction } from '../api/queries.ts';
 import { AttemptsChoice } from '../attempts/attempts-choice.tsx';
 import { dotted, sentence } from '../lib/format.ts';
@@ -35,14 +35,20 @@ interface PickerProps {
 
 /** The browser's own select, lying unseen over a short label. */
 function Picker({ label, value, shown, onChange, children }: PickerProps): ReactNode {
+  // The next arrow key may come before the last choice is saved.
+  const [picked, setPicked] = useState<string>();
   return (
     <span className={`${PILL} has-focus-visible:outline-2`}>
       <Chosen text={shown ?? label} />
       <select
         aria-label={label}
         className="absolute inset-0 w-full opacity-0"
-        value={value ?? ''}
-        onChange={(event) => onChange(event.target.value || null)}
+        value={picked ?? value ?? ''}
+        onChange={({ target }) => {
+          setPicked(target.value);
+          onChange(target.value || null);
+        }}
+        onBlur={() => setPicked(undefined)}
       >
         <option value="">Default</option>
         {children}
