@@ -58,7 +58,7 @@ export function ChangeDetail({ change }: { change: Change }): ReactNode {
           {note}
         </Notice>
       ))}
-      {landedUnchecked(change) && <Notice tone="warn">It landed unchecked: no gate ran on this work.</Notice>}
+      {landedUnchecked(change) && <Notice tone="warn">It landed unchecked, without passing a gate.</Notice>}
       {gate && (
         <div className="card px-3 py-1.5">
           <p className={`py-1 font-medium ${TONES[toneOf(gate.status)].text}`}>{labelOf(gate.status)}</p>
