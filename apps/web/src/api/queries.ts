@@ -13,6 +13,7 @@ import {
 import { useRef } from 'react';
 import { toast } from 'sonner';
 import { createStore } from '../lib/store.ts';
+import { inPlainText } from '../lib/wording.ts';
 import { call, type InputOf, isSettingsMistake } from './client.ts';
 
 export type ReadRoute = Extract<RouteName, `GET ${string}`>;
@@ -50,7 +51,7 @@ export const queryClient = new QueryClient({
   queryCache: new QueryCache({ onError: noticeMistake }),
   mutationCache: new MutationCache({
     onError: (error) => {
-      toast.error(error.message);
+      toast.error(inPlainText(error.message));
       // A refusal often means that the page is out of date.
       void queryClient.invalidateQueries();
     },

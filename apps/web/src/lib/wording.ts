@@ -11,3 +11,8 @@ const SCREEN_WORDS: [RegExp, string][] = [
 export function inScreenWords(message: string): string {
   return SCREEN_WORDS.reduce((text, [key, word]) => text.replace(key, word), message);
 }
+
+/** For a place that cannot set commands and names in type of their own. */
+export function inPlainText(message: string): string {
+  return inScreenWords(message).replace(/`([^`\n]+)`/g, '“$1”');
+}

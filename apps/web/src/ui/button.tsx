@@ -7,7 +7,7 @@ const SHAPE =
   'inline-flex h-8 shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap transition-colors disabled:opacity-50 aria-disabled:opacity-50';
 
 const LOOKS = {
-  primary: 'bg-brand text-white hover:bg-brand/90',
+  primary: 'bg-brand text-white hover:bg-brand/90 focus-visible:outline-offset-2',
   plain: 'border bg-card hover:bg-wash',
   quiet: 'text-muted hover:bg-wash hover:text-ink',
   danger: 'border bg-card text-bad hover:bg-bad/10',

@@ -123,7 +123,7 @@ export function Switch({
       aria-label={label}
       checked={isOn}
       onCheckedChange={onChange}
-      className="h-5 w-8.5 shrink-0 rounded-full bg-muted/50 p-0.5 transition-colors data-[state=checked]:bg-brand"
+      className="h-5 w-8.5 shrink-0 rounded-full bg-muted/50 p-0.5 transition-colors outline-offset-2 data-[state=checked]:bg-brand"
     >
       <RadixSwitch.Thumb className="block size-4 rounded-full bg-white transition-transform data-[state=checked]:translate-x-3.5" />
     </RadixSwitch.Root>
