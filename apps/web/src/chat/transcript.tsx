@@ -172,7 +172,7 @@ export function Transcript({ conversation, onSoughtShown }: TranscriptProps): Re
         <UnreadMessage key={mail.id} message={mail.message} />
       ))}
       <Approvals conversation={conversation} />
-      {halt && <HaltRow halt={halt} isTitled={isRoot(conversation) && isOfOtherWork} />}
+      {halt && <HaltRow halt={halt} isTitled={isRoot(conversation) && Boolean(isOfOtherWork)} />}
     </>
   );
 }
