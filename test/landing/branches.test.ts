@@ -275,3 +275,26 @@ test('landed work is committed without the user’s own edits, also where they s
   expect(await world.cadre('changes', 'commit')).toMatchObject({ code: 0 });
   expect(world.git('diff', 'main', 'all') + world.git('status', '--short')).toBe('MM shared.txt\n?? mine.txt\n');
 });
+
+test('a switch in the checkout leaves a branch its gate, and work that is green only together is one commit', async () => {
+  const both = 'test ! -e bad && { test -e a.txt && test -e b.txt || test ! -e a.txt -a ! -e b.txt; }';
+  const switchAway = () => {
+    world.git('switch', '--quiet', 'old');
+    return delegate('a', 'b', 'c');
+  };
+  const world = await openRepository({
+    config: {},
+    agents: { a: WRITER, b: WRITER, c: WRITER },
+    script: { lead: [switchAway], a: [write('a.txt', 'a')], b: [write('b.txt', 'b')], c: [write('bad', 'c')] },
+  });
+  world.git('branch', 'old');
+  world.put('.cadre/config.yaml', JSON.stringify(gate(both)));
+  world.git('add', '.cadre');
+  world.git('commit', '--quiet', '-m', 'Add a gate');
+  await world.cadre('trust', '--yes');
+  const { status } = await world.run('Go.', '--branch', 'x');
+  expect([status, world.git('log', '--format=%an', '--name-only', 'main..x')]).toEqual([
+    'partial',
+    'Uma User\n\na.txt\nb.txt\n',
+  ]);
+});

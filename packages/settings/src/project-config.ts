@@ -76,7 +76,7 @@ function readProjectLayer(project: Project, sources: Sources): Layer<ProjectConf
     }
   }
   if (!project.cadreFolder) return undefined;
-  return readLayer(sources.yamlPath(project.cadreFolder, 'config'), projectConfigSchema, sources);
+  return readLayer(project.configFile ?? sources.yamlPath(project.cadreFolder, 'config'), projectConfigSchema, sources);
 }
 
 /** An `if` may be written for Claude Code. One that covers two of Cadre's tools gives a hook for each. */

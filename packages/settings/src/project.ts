@@ -21,10 +21,13 @@ export class Project {
   readonly claudeFolders: string[];
   /** Left out when `.cadre` is the home itself, as in the user's home folder. */
   readonly cadreFolder: string | undefined;
+  /** Is read in place of the config in that folder. */
+  readonly configFile: string | undefined;
   readonly #home: string;
   readonly #sources: Sources;
 
-  constructor(folder: string, checkout: string | undefined, places: Places, sources: Sources) {
+  constructor(folder: string, checkout: string | undefined, places: Places, sources: Sources, configFile?: string) {
+    this.configFile = configFile;
     this.folder = realPath(folder);
     const root = realPath(checkout ?? folder);
     this.root = isInside(root, this.folder) ? root : this.folder;

@@ -45,14 +45,14 @@ export class SettingsFiles {
    * Gives the same object while no file that it depends on has changed, and the same `config.providers` while the
    * home config has not. `checkout` is the repository's root when the project is a subfolder.
    */
-  load(project?: string, checkout?: string): Settings {
+  load(project?: string, checkout?: string, configFile?: string): Settings {
     const home = this.#currentHome();
-    const key = project === undefined ? '' : `${resolve(project)}\0${resolve(checkout ?? project)}`;
+    const key = project === undefined ? '' : `${resolve(project)}\0${resolve(checkout ?? project)}\0${configFile}`;
     const loaded = this.#loaded.get(key);
     if (loaded?.sources.areUnchanged()) return loaded.settings;
 
     const [places, env, sources] = [this.#places, this.#env, new Sources()];
-    const found = project === undefined ? undefined : new Project(project, checkout, places, sources);
+    const found = project === undefined ? undefined : new Project(project, checkout, places, sources, configFile);
     const settings = readSettings({ places, env, home, sources, project: found });
     this.#loaded.set(key, { settings, sources });
     return settings;

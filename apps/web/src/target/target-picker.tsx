@@ -62,12 +62,14 @@ export function BranchFields({ cwd, task, target, onChange }: TargetProps): Reac
           from
           <select
             aria-label="Base"
-            className={`${SMALL} max-w-36 font-mono text-ink`}
+            className={`${SMALL} max-w-52 font-mono text-ink`}
             value={target.base}
             onChange={(event) => onChange({ ...target, base: event.target.value })}
           >
-            <option value="">{current ?? 'HEAD'}</option>
-            {names.map((name) => (name !== current || name === target.base) && <option key={name}>{name}</option>)}
+            <option value="">the checkout’s{current && ` (${current})`}</option>
+            {names.map((name) => (
+              <option key={name}>{name}</option>
+            ))}
           </select>
         </label>
       )}

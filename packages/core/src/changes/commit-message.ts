@@ -30,8 +30,8 @@ export async function commitMessage(
     return answer.replace(/^\s*```.*\n|\n```\s*$/g, '').trim();
   };
   const message = await ask().catch(() => '');
-  // A model that answers with data, or with an essay, has not written one.
-  const isUsable = /^[^{[\n]{1}[^\n]{0,119}(\n|$)/.test(message) && message.length <= LONGEST;
+  // A model that answers with data, an essay or an echo has not written one.
+  const isUsable = /^(?!diff --git |--- |Task: )[^{[\n][^\n]{0,119}(\n|$)/.test(message) && message.length <= LONGEST;
   return around.shell.secrets.mask(isUsable ? message.replace(/^(.*)\n(?!\n)/, '$1\n\n') : fallback);
 }
 

@@ -6,10 +6,11 @@ import { listed } from '../base/text.ts';
 import { type Actor, addressOf } from '../requests/actor.ts';
 import { post } from '../requests/mail.ts';
 import { trustedSettings } from '../requests/trust.ts';
+import { renewBranchConfig } from './branch-config.ts';
 import { amend, type Details, dropChange, type InWorktree, move, progressFrom } from './change.ts';
 import { commitTerms } from './commit-message.ts';
 import { compete } from './contest.ts';
-import { gateFor } from './gate.ts';
+import { gateOf } from './gate.ts';
 import { forgetReviews, needsUser, review, thrownAway } from './review.ts';
 import { askReviewers } from './reviewers.ts';
 import type { Targets } from './targets.ts';
@@ -54,6 +55,7 @@ export class Delivery {
       const gate = !parent || verifyOnly ? await this.#gate() : undefined;
       return seat.wait(queue.submit({ id, group, work, signal, verifyOnly, gate, ...place }, files));
     };
+    await renewBranchConfig(this.#writer, this.#targets);
     const hasReviewers = (): boolean => !parent && !merges && settings().config.agent.reviewers.length > 0;
     const isForUser = !parent && (await needsUser(this.#writer, change));
     const verdict = await submit(isForUser || hasReviewers() || contestId !== null);
@@ -122,10 +124,10 @@ export class Delivery {
 
   /** The settings are read when the gate is about to run, and again before the files are written. */
   async #gate(): Promise<Piece['gate']> {
-    const { store, conversation, requestId, settings } = this.#writer;
+    const { store, requestId } = this.#writer;
     await trustedSettings(this.#writer);
     if ((await store.read.requests.get(requestId)).skipGate) return undefined;
-    return () => gateFor(this.#targets.around, store.read, conversation, settings());
+    return gateOf(this.#writer, this.#targets);
   }
 
   async #heed(verdict: Verdict, work: Work): Promise<Delivered> {

@@ -3,9 +3,12 @@ import type { Settings } from '@cadre/settings';
 import type { Records } from '@cadre/store';
 import type { Gate, Setup } from '@cadre/workspace';
 import type { Location } from '../base/location.ts';
+import type { Actor } from '../requests/actor.ts';
 import { isTrusted, notTrusted } from '../requests/trust.ts';
+import { renewBranchConfig } from './branch-config.ts';
 import { pendingInstalls } from './install.ts';
 import { type Machine, sandboxFor } from './sandbox.ts';
+import type { Targets } from './targets.ts';
 
 export async function setupFor(
   machine: Machine,
@@ -34,4 +37,12 @@ export async function gateFor(
   return commands.length > 0
     ? { commands, cwd, setup: await setupFor(machine, records, location, settings) }
     : undefined;
+}
+
+/** The gate by the settings in force whenever it is asked for. */
+export function gateOf(actor: Actor, targets: Targets): () => Promise<Gate | undefined> {
+  return async () => {
+    await renewBranchConfig(actor, targets);
+    return gateFor(targets.around, actor.store.read, actor.conversation, actor.settings());
+  };
 }

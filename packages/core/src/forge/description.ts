@@ -18,7 +18,7 @@ function checked(changes: Change[]): string[] {
   const unchecked = landed.filter(({ gate }) => !gate).length;
   return [
     ...(names.size > 0
-      ? [`Before Cadre committed its work, that passed: ${[...names].map((name) => `\`${name}\``).join(', ')}.`]
+      ? [`Each commit that Cadre checked has passed ${[...names].map((name) => `\`${name}\``).join(', ')}.`]
       : []),
     ...(unchecked > 0 ? [`No checks ran on ${unchecked} of its ${landed.length} commits.`] : []),
     ...(landed.length === 0 ? ['Cadre made none of these commits, and has not checked them.'] : []),
@@ -42,14 +42,10 @@ export async function describePullRequest(
   const report = (await records.runs.last({ conversationId, status: 'completed' }))?.text ?? '';
   const story = [
     '## Asked',
-    ...(issue ? [`What #${issue} says.`] : []),
+    ...(issue ? [`Resolve ${title}`] : []),
     ...asked.slice(0, MOST_ASKED),
     '## Done',
-    clip(report, 6000),
-    commits
-      .toReversed()
-      .map(({ id, subject }) => `- ${id.slice(0, 7)} ${subject}`)
-      .join('\n'),
+    clip(report, 6000) || commits.map(({ subject }) => `- ${subject}`).join('\n'),
   ];
   const sections = [
     // First, where no code fence that a model has left open can swallow it.

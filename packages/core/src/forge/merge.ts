@@ -2,12 +2,15 @@ import type { Forges } from '@cadre/forges';
 import { type Branch, CadreError, type Change, type Work } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Remote } from '@cadre/workspace';
+import { headline } from '../base/text.ts';
 import { amend, move, openChange } from '../changes/change.ts';
 import { refusalIn, submitForUser } from '../changes/orders/submit.ts';
 import type { Targets } from '../changes/targets.ts';
-import { conflictFeedback, gateOutput, redFeedback } from '../changes/wording.ts';
+import { gateOutput } from '../changes/wording.ts';
 import { type Actor, addressOf, type Commit } from '../requests/actor.ts';
 import { post } from '../requests/mail.ts';
+
+const MOST_NAMED = 20;
 
 /** A job for a branch. */
 export interface BranchJob extends Actor {
@@ -93,11 +96,17 @@ async function merge(
   if (verdict.kind === 'landed' || verdict.kind === 'green') return undefined;
   const { reason, gate } = refusalIn(verdict);
   if (verdict.kind === 'blocked') throw new CadreError('conflict', `${source} could not be merged. ${reason}`);
+  const incoming = (await branches.commitsSince(commit, [tip])).map(
+    ({ id, subject }) => `${id.slice(0, 10)} ${headline(subject)}`,
+  );
+  const trouble =
+    verdict.kind === 'conflict'
+      ? `${reason} Between the markers, ${branch.name}'s side comes first. Keep the intent of both sides, and leave no marker. A file with none was deleted or moved by one side.`
+      : `${reason} Mend what the merge has broken.\n\n${gateOutput(verdict.gate)}`;
   return async (tx) => {
     await move(tx, change.id, 'reopen', { reason, gate });
-    const feedback =
-      verdict.kind === 'conflict' ? conflictFeedback(verdict.files) : redFeedback(verdict.gate, verdict.baseline);
-    return `Finish the merge of ${source} into ${branch.name}, which is in your workspace and counts as your work. ${feedback}`;
+    return `Your workspace holds an unfinished merge of ${source} into ${branch.name}. Finish it, or have a specialist do so, and end your reply; \
+Cadre then checks and commits it. It brings these commits:\n${incoming.slice(0, MOST_NAMED).join('\n')}\n\n${trouble}`;
   };
 }
 

@@ -40,7 +40,7 @@ export async function describeNews(forge: Forge, { number }: Pull, { remarks, fa
 
 ${parts.join('\n\n')}
 
-Mend what needs it, and answer what is asked. Cadre pushes your work and posts your last reply on the pull request, so write that for its readers.`;
+Mend what needs it, and answer what is asked.`;
 }
 
 export function describeIssue(number: number, { title, body, author, isByWriter, remarks }: Issue): string {

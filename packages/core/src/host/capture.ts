@@ -2,6 +2,7 @@ import type { Conversation, Message } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { JobInput, Records } from '@cadre/store';
 import { type Actor, addressOf } from '../requests/actor.ts';
+import { branchOf } from '../requests/branches.ts';
 import { localDay } from '../requests/budget.ts';
 import { queueJob } from '../requests/mail.ts';
 import { backgroundFor } from './kit.ts';
@@ -31,6 +32,12 @@ export async function queueCapture(
   const text = instructions.map((message) => message.text).join('\n\n');
   // Their briefs are copies of another conversation's.
   if (!enabled || !text || run.conversation.kind === 'reviewer' || run.conversation.kind === 'attempt') return;
+  // Where the forge has a say, a brief may only repeat its words.
+  const branch = instructions.some(({ source }) => source !== 'user')
+    ? await branchOf(tx, run.conversation)
+    : undefined;
+  if (branch?.issue || branch?.pullRequest || (branch && (await tx.automationRuns.count({ requestId: run.requestId }))))
+    return;
   const address = addressOf(run);
   if (run.conversation.kind === 'member' && instructions.some(({ source }) => source === 'task')) {
     await queueJob(tx, address, { kind: 'remember-brief', text });

@@ -3,6 +3,7 @@ import type { Equipment, RunActor } from '../agent/run.ts';
 import { modelOf, noModelError } from '../binding/bind.ts';
 import { fitEffort, requestedEffort } from '../binding/effort.ts';
 import { type ModelChoice, referenceTo } from '../binding/model.ts';
+import { renewBranchConfig } from '../changes/branch-config.ts';
 import { reviveBranch } from '../forge/upkeep.ts';
 import type { Actor } from '../requests/actor.ts';
 import { requireAgent } from '../requests/roster.ts';
@@ -69,6 +70,7 @@ export async function equip(
   const { services } = host;
   const { conversation } = actor;
   actor.signal.throwIfAborted();
+  await renewBranchConfig(actor, host.targets);
   const settings = await trustedSettings(actor);
   host.slots.concurrency = settings.config.agent.maxParallel;
   const agent = requireAgent(settings, conversation.agentId);

@@ -1,4 +1,4 @@
-import type { Conversation, Mode } from '@cadre/protocol';
+import type { Conversation, Mode, Request } from '@cadre/protocol';
 
 const MODES: Record<Mode, string> = {
   solo: 'Solo: do the work yourself.',
@@ -20,4 +20,13 @@ export function describePlanning({ parentId }: Conversation, needsPlan: boolean)
   return parentId
     ? 'Nothing may be changed or run yet. Read, and report what you would do.'
     : 'The user wants a plan first. Read what you need, then call submit_plan with the steps, the files and how you will test. Until it is approved, nobody can write or run a command.';
+}
+
+/** What becomes of a colleague's last reply. */
+export function describePublishing(publishes: Request['publishes'], wasTold: boolean): string | undefined {
+  if (publishes === 'pull-request')
+    return 'When you finish, Cadre opens the pull request, with your last reply as its description. Write that for a reviewer, and ask nothing in it.';
+  if (publishes === 'answer')
+    return 'When you finish, Cadre pushes your work and posts your last reply on the pull request. Write that for its readers.';
+  return wasTold ? 'Your reply goes to the user alone.' : undefined;
 }

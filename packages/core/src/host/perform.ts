@@ -28,7 +28,13 @@ export async function perform(host: Host, actor: RunActor): Promise<void> {
     const shown = stopped && services.streams.partial(conversation.id)?.text;
     // A resumed run may fail before it is equipped, and have work in its worktree all the same.
     const writing = kit?.workspace.writing ?? new Writing(actor, targets, async () => false);
-    await writing.abandon(stopped ? 'Its writer was stopped.' : `Its writer failed: ${failure.message}`);
+    await writing.abandon(
+      stopped
+        ? 'Its writer was stopped.'
+        : failure.code === 'budget-exceeded'
+          ? 'A budget stopped its writer.'
+          : `Its writer failed: ${failure.message}`,
+    );
     await store.write(async (tx) => {
       if (shown)
         await tx.journal.append('entry', { ...addressOf(actor), runId: actor.id }, { kind: 'fragment', text: shown });

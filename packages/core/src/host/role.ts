@@ -18,7 +18,7 @@ import { canDelegate } from '../tools/offer.ts';
 import type { Kit } from '../tools/tool.ts';
 import { queueCapture } from './capture.ts';
 import { describeDue, instructionsDue } from './later-instructions.ts';
-import { describeMode, describePlanning } from './modes.ts';
+import { describeMode, describePlanning, describePublishing } from './modes.ts';
 import { withCommand } from './slash-commands.ts';
 import { SURROUNDINGS, surroundingsOf } from './surroundings.ts';
 
@@ -150,12 +150,15 @@ export class ConversationRole implements Role {
   async #untold(records: Records, told: Context, surroundings: Context): Promise<Context> {
     const { actor, workspace } = this.#kit;
     const { conversation } = actor;
-    const { needsPlan } = await records.requests.get(actor.requestId);
+    const { needsPlan, publishes, conversationId } = await records.requests.get(actor.requestId);
+    const publishing =
+      conversationId === conversation.id && describePublishing(publishes, told.pull_request !== undefined);
     const current: Context = {
       date: localDay(),
       ...surroundings,
       ...(canDelegate(this.#tools) && { roster: this.#roster(), mode: describeMode(conversation) }),
       ...((needsPlan || told.plan_first) && { plan_first: describePlanning(conversation, needsPlan) }),
+      ...(publishing && { pull_request: publishing }),
       ...(await this.#duties.context?.(records, conversation)),
       ...(workspace.writing.held && { held_work: describeHeld(workspace.writing.held) }),
     };

@@ -1,6 +1,7 @@
 import { CadreError } from '@cadre/protocol';
 import type { Places, Settings, SettingsFiles } from '@cadre/settings';
 import type { Location, SettingsNow } from '../base/location.ts';
+import { branchConfigOf } from '../changes/branch-config.ts';
 import { isTour, tourSettings } from '../tour/settings.ts';
 
 const RECENT_MS = 250;
@@ -21,7 +22,11 @@ export class SettingsInForce {
   checked(location?: Location): Settings {
     this.#recent = undefined;
     if (isTour(this.#places, location)) return tourSettings(this.#files);
-    const settings = this.#files.load(location?.project, location?.checkout);
+    const settings = this.#files.load(
+      location?.project,
+      location?.checkout,
+      location && branchConfigOf(this.#places, location),
+    );
     this.#lastGood.set(location?.project, settings);
     // What runs in a project also reads the home's settings alone, for its providers.
     if (!this.#lastGood.has(undefined)) this.checked();

@@ -53,18 +53,11 @@ export class BranchTarget implements QueueTarget {
     return this.#filesAt(await this.tip());
   }
 
-  /** Returns its own name if somebody else has moved it since the snapshot. */
-  async land({ base }: Work, receipts: [string, Work][], pieces: Piece[]): Promise<string[]> {
+  /** Pieces that have passed only together share a commit. Returns its own name if somebody has moved it since the snapshot. */
+  async land(work: Work, receipts: [string, Work][], pieces: Piece[]): Promise<string[]> {
     const messages = await Promise.all(pieces.map((piece) => piece.message?.() ?? 'Change by Cadre'));
-    const steps = receipts.map(([receipt, work], at) => ({
-      receipt,
-      work,
-      message: messages[at] ?? '',
-      merges: pieces[at]?.merges,
-    }));
-    const tip = await this.tip();
-    const isDone = (await this.#filesAt(tip)) === base && (await this.#commit(tip, steps, this.#journal().landed));
-    return isDone ? [] : [`The branch ${this.name}`];
+    const draft = { message: messages.join('\n\n'), merges: pieces.find(({ merges }) => merges)?.merges };
+    return (await this.#commit(work, draft, receipts, this.#journal().landed)) ? [] : [`The branch ${this.name}`];
   }
 
   landedAs(receipt: string): Work | undefined {
@@ -75,21 +68,18 @@ export class BranchTarget implements QueueTarget {
     return this.#receipt(receiptOf(piece))?.commit;
   }
 
-  /** Commits `undone`, which takes one of its commits back. It must still be at `undone.base`. */
-  revert(commit: string, undone: Work): Promise<void> {
+  /** Commits `undone`, which takes back a piece of work in one of its commits. It must still be at `undone.base`. */
+  revert(id: string, commit: string, undone: Work): Promise<void> {
     return this.turns.add(async () => {
-      const receipt = `revert ${commit}`;
+      const receipt = `revert ${id} ${commit}`;
       if (this.#receipt(receipt)) return;
       if (undone.tree === undone.base)
         throw new CadreError('conflict', `This work is not on ${this.name}, so nothing was undone.`);
       const [reverted] = await commitsSince(this.#checkout.git, [commit], [`${commit}^`]);
       const message = `Revert "${reverted?.subject}"\n\nThis reverts commit ${commit}.`;
-      const tip = await this.tip();
       // Without its receipt, the work can land again.
-      const isDone =
-        (await this.#filesAt(tip)) === undone.base &&
-        (await this.#commit(tip, [{ receipt, work: undone, message }], []));
-      if (!isDone) throw new CadreError('conflict', `${this.name} has just moved. Try again.`);
+      if (!(await this.#commit(undone, { message }, [[receipt, undone]], [])))
+        throw new CadreError('conflict', `${this.name} has just moved. Try again.`);
     });
   }
 
@@ -101,21 +91,26 @@ export class BranchTarget implements QueueTarget {
     });
   }
 
+  /** False if the branch is no longer at `work.base`. */
   async #commit(
-    tip: Commit,
-    steps: (Omit<Draft, 'changes'> & { receipt: string; work: Work })[],
+    work: Work,
+    { message, merges }: Omit<Draft, 'changes'>,
+    parts: [string, Work][],
     earlier: Journal['landed'],
   ): Promise<boolean> {
-    const receipts: Journal['landed'] = [];
-    let head = tip;
     const { git } = this.#checkout;
-    for (const { receipt, work, message, merges } of steps) {
-      const changes = await differences(git, work);
-      const isNewMerge = merges !== undefined && !(await contains(git, head.id, merges));
-      const isWorthIt = changes.length > 0 || isNewMerge;
-      if (isWorthIt) head = await commitOn(this.#checkout, head, { changes, message, ...(isNewMerge && { merges }) });
-      receipts.push([receipt, { work, ...(isWorthIt && { commit: head.id }) }]);
-    }
+    const tip = await this.tip();
+    if ((await this.#filesAt(tip)) !== work.base) return false;
+    const changes = await differences(git, work);
+    const isNewMerge = merges !== undefined && !(await contains(git, tip.id, merges));
+    const head =
+      changes.length > 0 || isNewMerge
+        ? await commitOn(this.#checkout, tip, { changes, message, ...(isNewMerge && { merges }) })
+        : tip;
+    const receipts = parts.map(([receipt, part]): [string, Receipt] => [
+      receipt,
+      { work: part, ...(head !== tip && { commit: head.id }) },
+    ]);
     writeRecord(this.#journalFile, { landed: earlier, pending: { commit: head.id, receipts } } satisfies Journal);
     const hasMoved = head === tip || (await moveBranch(this.#checkout, this.name, tip.id, head.id));
     await this.#settlePending();

@@ -1,5 +1,6 @@
 import { CadreError, type Work } from '@cadre/protocol';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
+import { fileAt } from '../disk/entries.ts';
 import { headOf } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
 import { committedTree, differences, headCommit } from '../git/trees.ts';
@@ -126,6 +127,21 @@ export class Branches {
       commitsSince(this.#git, tips, [tip]),
     ]);
     return { tip, work, commits, behind: missing.length };
+  }
+
+  /**
+   * A file as the branch has it, if the checkout has another version only because a third branch is checked out there.
+   * The base's, and the user's uncommitted edits, stand.
+   */
+  async displacedFile(name: string, base: string, path: string): Promise<Buffer | undefined> {
+    const git = this.#git;
+    if ([name, base].includes((await this.current()) ?? '')) return undefined;
+    const blobAt = (revision: string): Promise<string> =>
+      git.text(['rev-parse', '-q', '--verify', `${revision}:${path}`], { mayAnswerNo: true });
+    const [own, committed] = await Promise.all([blobAt(`refs/heads/${name}`), blobAt('HEAD')]);
+    if (!own || own === committed) return undefined;
+    const present = fileAt(git.directory, path) ? await git.text(['hash-object', '--', path]) : '';
+    return present === committed ? git.bytes(['cat-file', 'blob', own]) : undefined;
   }
 
   commitsSince(commit: string, others: string[]): Promise<LoggedCommit[]> {

@@ -72,7 +72,9 @@ export class Batch {
   async #sift(tickets: Ticket[]): Promise<void> {
     for (const ticket of tickets) this.#reds.delete(ticket);
     const undecided = (): Ticket[] => tickets.filter((ticket) => this.#lander.isDue(ticket) && !this.#reds.has(ticket));
-    for (let rest = undecided(); rest.length > 0; rest = undecided()) {
+    // On a branch each piece becomes a commit, and each commit must have passed.
+    const next = (): Ticket[] => undecided().slice(0, this.#options.branch ? 1 : undefined);
+    for (let rest = next(); rest.length > 0; rest = next()) {
       try {
         const failure = await this.#lander.attempt(rest);
         if (failure) await this.#diagnose(failure);

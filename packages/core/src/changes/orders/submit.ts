@@ -5,7 +5,7 @@ import { listed } from '../../base/text.ts';
 import type { Actor } from '../../requests/actor.ts';
 import { leaveNote } from '../../requests/mail.ts';
 import { commitTerms } from '../commit-message.ts';
-import { gateFor } from '../gate.ts';
+import { gateOf } from '../gate.ts';
 import type { Targets } from '../targets.ts';
 import { gateOutput, redReason } from '../wording.ts';
 
@@ -52,7 +52,7 @@ export async function submitForUser(
   change: Change,
   { skipGate, verifyOnly }: { skipGate?: boolean; verifyOnly?: boolean } = {},
 ): Promise<Verdict> {
-  const { store, conversation, seat, signal, settings } = job;
+  const { seat, signal } = job;
   const { id, requestId, branch, head, status, gate, merges } = change;
   const work = workOf(change);
   const piece: Piece = {
@@ -64,7 +64,7 @@ export async function submitForUser(
     isUsers: true,
     // What a merge brings has been committed by people, or has passed the gate as it was.
     mayRedefine: status === 'undone' || gate?.redefined !== undefined || (merges !== null && status === 'verifying'),
-    gate: skipGate ? undefined : () => gateFor(targets.around, store.read, conversation, settings()),
+    gate: skipGate ? undefined : gateOf(job, targets),
     ...(branch ? commitTerms(job, targets, change, work) : { position: onAnyBranch(head) }),
   };
   return seat.wait(targets.outermost(branch).queue.submit(piece, await targets.repository.changedFiles(work)));

@@ -17,7 +17,8 @@ async function revert(job: Actor, targets: Targets, change: Change, branch: stri
   const { base, tree } = workOf(change);
   const reverse = { ...change, status: 'undone', work: { base: tree, tree: base } } as const;
   const verdict = await submitForUser(job, targets, reverse, { skipGate, verifyOnly: true });
-  if (verdict.kind === 'green') return targets.branch(branch).revert(change.commit ?? change.id, verdict.merged);
+  if (verdict.kind === 'green')
+    return targets.branch(branch).revert(change.id, change.commit ?? 'HEAD', verdict.merged);
   if (verdict.kind === 'conflict') throw laterEdits(verdict.files);
   const why = verdict.kind === 'landed' ? '' : refusalIn(verdict).reason;
   throw new CadreError(
