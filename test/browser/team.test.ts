@@ -141,7 +141,7 @@ test('a team and a card that have stopped go on from the Team tab and the inbox,
   await page.route('**/approvals', (route) => route.fulfill({ json: { approvals } }));
   await page.goto(`${server.url}/inbox`);
   await see(page, 'This could not be shown');
-  await button(region(page, 'CI’s own files'), 'Push').waitFor();
+  await button(region(page, 'before it pushes'), 'Push').waitFor();
   await link(page, 'Needs you 4').waitFor();
   await inspect(page, 'halts', 'Build the shop');
   await page.unrouteAll();

@@ -149,6 +149,19 @@ export function describeFollowUp(open: () => Promise<TestForge>) {
     expect((await ask('Do job_three.')).status).toBe('completed');
   });
 
+  test('the user’s unpushed commits go out with a branch only once they have agreed', async () => {
+    const { world, forge, ask, jobsOn } = await workOn(await open());
+    world.git('commit', '--quiet', '--allow-empty', '-m', 'Private notes');
+    expect((await world.json('run', '--agent', 'lead', '--branch', 'x', '--pr', 'Do job_one.')).status).toBe(
+      'needs_approval',
+    );
+    expect((await world.cadre('resume')).stderr).toContain('that you have not pushed: "Private notes"');
+    expect(await forge.pulls()).toEqual([]);
+    await world.cadre('resume', '--yes');
+    expect(jobsOn()).toEqual(['job_one']);
+    expect((await ask('Do job_two.')).status).toBe('completed');
+  });
+
   test('a weak token and a protected branch are named, and lose nothing', async () => {
     const { world, forge, ask, jobsOn } = await workOn(await open());
     world.configure({ forges: forge.config({ token: forge.weakToken }) });

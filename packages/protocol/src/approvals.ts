@@ -37,7 +37,7 @@ export const Question = z.discriminatedUnion('kind', [
     bindings: z.record(z.string(), z.object({ model: z.string().nullable(), effort: z.string().nullable() })),
     estimateUsd: z.number().nullable(),
   }),
-  /** A push that changes CI's own files, or one more repair of a pull request. */
+  /** A push that changes CI's own files or publishes the user's commits, or one more repair of a pull request. */
   z.object({ kind: z.literal('forge'), act: z.enum(['push', 'repair']), branchId: z.string(), detail: z.string() }),
   /** Approving sets the open tasks going again; denying cancels them and ends the team. */
   z.object({ kind: z.literal('stalled-team'), teamId: z.string(), detail: z.string() }),

@@ -54,6 +54,14 @@ export function readRoster(places: Places, sources: Sources, project: Project | 
   return byTier([...roster.values()]);
 }
 
+/** A setting may name a template that the user has made no agent from. */
+export function withTemplates(roster: Agent[], names: string[], places: Places, sources: Sources): Agent[] {
+  const known = byId(roster);
+  const missing = names.map(foldId).filter((id) => !known.has(id));
+  if (missing.length === 0) return roster;
+  return [...roster, ...readTemplates(places, sources).filter(({ id }) => missing.includes(id))];
+}
+
 /** A specialist that a rule denies leaves the roster, so that no card or team can start it either. */
 export function withoutDenied(agents: Agent[], deny: string[]): Agent[] {
   const denied = deny

@@ -7,7 +7,7 @@ import { shelvesOf } from './claude/shelves.ts';
 import { readSkillFiles, type Skill, skillsOf } from './claude/skills.ts';
 import { NONE_APPLIES } from './files/findings.ts';
 import { type Reading, readConfig } from './project-config.ts';
-import { readRoster, withoutDenied } from './roster.ts';
+import { readRoster, withoutDenied, withTemplates } from './roster.ts';
 import { Trust } from './trust.ts';
 
 export interface Settings {
@@ -37,7 +37,8 @@ export function readSettings(reading: Reading): Settings {
   const user = home.config.claudeCode.userFiles ? userFilesOf(places, env) : undefined;
   const setup = readClaudeSetup(user, project, sources);
   const config = readConfig(reading, setup);
-  const roster = readRoster(places, sources, project, shelvesOf('agents', setup, project));
+  const written = readRoster(places, sources, project, shelvesOf('agents', setup, project));
+  const roster = withTemplates(written, config.agent.reviewers, places, sources);
   findings.throwMistakes('invalid-config');
   const instructions = project && readInstructions(setup.userFolder, { project, places, sources });
   const skills = shelvesOf('skills', setup, project).flatMap((shelf) => readSkillFiles(shelf, sources));

@@ -32,8 +32,8 @@ const TOOL_HEADINGS = new Map([
 
 const FORGE_ACTS = {
   push: {
-    heading: 'asks to push a change to CI’s own files',
-    why: 'Once they are pushed, your CI runs them with the repository’s secrets.',
+    heading: 'asks before it pushes',
+    why: 'A push cannot be taken back.',
     yes: 'Push',
     no: 'Do not push',
   },

@@ -23,6 +23,9 @@ export interface Targeting {
   goal?: { title: string; text: string };
 }
 
+/** A name that is used again has nothing of the branch that had it before. */
+const NO_HISTORY = { pullRequest: null, problem: null, repairs: 0 };
+
 /** Makes the branch if it is new, and fetches the issue. Undefined for a conversation in the checkout. */
 export async function prepareBranch(
   services: Services,
@@ -54,7 +57,7 @@ export async function prepareBranch(
   const known = isNew ? undefined : await branchOf(read, { checkout, branch: name });
   return {
     name,
-    fields: { base: known?.base ?? meantFor, issue: issue ?? known?.issue ?? null },
+    fields: { base: known?.base ?? meantFor, issue: issue ?? known?.issue ?? null, ...(isNew && NO_HISTORY) },
     ...(found && issue && { goal: { title: headline(`#${issue} ${found.title}`), text: describeIssue(issue, found) } }),
   };
 }

@@ -1,19 +1,16 @@
 import type { Forge, Pull } from '@cadre/forges';
 import { CadreError, type PullRequestText, type Request } from '@cadre/protocol';
 import type { BranchTask, Records } from '@cadre/store';
-import type { Remote, Survey } from '@cadre/workspace';
-import { clip, listed } from '../base/text.ts';
+import type { Survey } from '@cadre/workspace';
+import { clip } from '../base/text.ts';
 import { addressOf, type Commit } from '../requests/actor.ts';
-import { askUser, withReason } from '../requests/approvals.ts';
+
 import { branchOf } from '../requests/branches.ts';
 import { leaveNote, queueJob } from '../requests/mail.ts';
 import { connect, refuseDefaultBranch, standingOf } from './connect.ts';
 import { describePullRequest } from './description.ts';
 import { type BranchJob, catchUp, handOverMerge, mergeBase } from './merge.ts';
-
-/** CI runs these with the repository's secrets as soon as they are pushed. */
-const CI_FILE =
-  /^\.(github|gitea|forgejo)\/(workflows|actions)\/|^\.(circleci|woodpecker|buildkite)\/|^\.(gitlab-ci|drone|woodpecker|travis|cirrus)\.ya?ml$|^(Jenkinsfile|azure-pipelines\.ya?ml)$|(^|\/)action\.ya?ml$/i;
+import { permitPush } from './permit-push.ts';
 
 type Publishing = Extract<BranchTask, { kind: 'publish' }>;
 
@@ -29,20 +26,6 @@ export async function queuePublishing(tx: Records, request: Request): Promise<bo
   const task: Publishing = { kind: 'publish', opens: publishes === 'pull-request', answers: publishes === 'answer' };
   await queueJob(tx, { conversationId, requestId }, { kind: 'branch', branchId: branch.id, task });
   return true;
-}
-
-async function permitPush(job: BranchJob, remote: Remote, commit: string): Promise<void> {
-  const files = (await remote.filesNewIn(commit)).filter((path) => CI_FILE.test(path));
-  if (files.length === 0) return;
-  const { id: branchId, name } = job.branch;
-  const detail = `Push ${name}, which changes what CI runs: ${listed(files)}. CI runs these with the repository's secrets.`;
-  const answer = await askUser(job, `${job.id}:${commit}`, { kind: 'forge', act: 'push', branchId, detail });
-  if (answer.decision !== 'deny') return;
-  await job.store.write((tx) => tx.approvals.updateAll({ key: `${job.id}:${commit}` }, { key: job.id }));
-  throw new CadreError(
-    'conflict',
-    withReason(`${name} was not pushed, since its change to ${listed(files)} was declined.`, answer),
-  );
 }
 
 /** Its pull request, if that is still open. Commits that were pushed to one that has ended would go unseen. */

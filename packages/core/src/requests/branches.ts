@@ -49,8 +49,6 @@ export function branchNameFor(title: string): string {
     .toLowerCase()
     .replace(/['’]/g, '')
     .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['task'];
-  const slug = words.reduce((start, word) =>
-    start.length + word.length < LONGEST_SLUG ? `${start}-${word}` : start.padEnd(LONGEST_SLUG),
-  );
-  return `cadre/${slug.trim().slice(0, LONGEST_SLUG).toWellFormed()}`;
+  const slug = words.filter((_, index) => index === 0 || words.slice(0, index + 1).join('-').length <= LONGEST_SLUG);
+  return `cadre/${slug.join('-').slice(0, LONGEST_SLUG).toWellFormed()}`;
 }

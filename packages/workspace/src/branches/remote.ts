@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UserGit } from '../git/user-git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
-import { commitAt, contains } from './history.ts';
+import { commitAt, commitsSince, contains, type LoggedCommit } from './history.ts';
 
 /** Fetching into the user's own remote-tracking branches would disarm their `--force-with-lease`. */
 const FETCHED = 'refs/cadre/remote';
@@ -66,9 +66,18 @@ export class Remote {
     return known();
   }
 
+  get #knownRefs(): string[] {
+    return [`--remotes=${this.name}`, `--glob=${FETCHED}`];
+  }
+
+  /** The commits up to this one that it is not known to have. */
+  lacks(commit: string): Promise<LoggedCommit[]> {
+    return commitsSince(this.#checkout.git, [commit], this.#knownRefs);
+  }
+
   /** The files that the commits which it lacks would change. Of a merge, those that are in neither parent. */
   async filesNewIn(commit: string): Promise<string[]> {
-    const unknown = [commit, '--not', `--remotes=${this.name}`, `--glob=${FETCHED}`, '--'];
+    const unknown = [commit, '--not', ...this.#knownRefs, '--'];
     const names = await this.#checkout.git.fields([
       'log',
       '-z',
