@@ -1,12 +1,25 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+/** Every screen but those of the main job, which stay in the quick suite. */
+const SCREENS = 'test/browser/!(main-job).test.ts';
+
 export default defineConfig({
   test: {
-    include: ['{apps,packages}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
     // Most tests wait for child processes, so even two cores are best used by two workers.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'quick',
+          include: ['{apps,packages}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+          exclude: [SCREENS, '**/node_modules/**'],
+        },
+      },
+      { extends: true, test: { name: 'screens', include: [SCREENS] } },
+    ],
   },
 });

@@ -53,10 +53,13 @@ export function useWaiting(): { data: Waiting | undefined; error: Error | null }
   const approvals = useApi('GET /approvals', {});
   const halts = useApi('GET /halts', {});
   const held = useApi('GET /changes', { query: { status: 'held' } });
+  const stopped = halts.data?.halts ?? [];
+  // Work that a budget has paused goes on when that is raised, so it needs no decision of its own.
+  const paused = new Set(stopped.filter(({ raises }) => raises.length > 0).map(({ requestId }) => requestId));
   const data = {
     approvals: approvals.data?.approvals ?? [],
-    halts: halts.data?.halts ?? [],
-    held: held.data?.changes ?? [],
+    halts: stopped,
+    held: held.data?.changes.filter(({ requestId }) => !paused.has(requestId)) ?? [],
   };
   return {
     data: approvals.isPending || halts.isPending || held.isPending ? undefined : data,

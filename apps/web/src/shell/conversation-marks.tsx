@@ -1,12 +1,17 @@
 import type { ConversationSummary } from '@cadre/protocol';
 import { GitBranch } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useWaiting } from '../api/workplace.ts';
 import { standingOf } from '../chat/standing.ts';
 import { StateIcon } from '../ui/status.tsx';
 
 /** What a list shows after a conversation's title. */
 export function ConversationMarks({ conversation }: { conversation: ConversationSummary }): ReactNode {
-  const [state, why] = standingOf(conversation);
+  const [standing, why] = standingOf(conversation);
+  const hasHeldWork = useWaiting().data?.held.some(
+    ({ conversationId, requestId }) => conversationId === conversation.id || requestId === conversation.requestId,
+  );
+  const state = standing === 'idle' && hasHeldWork ? 'held' : standing;
   const branch = conversation.branch && `On the branch ${conversation.branch}`;
   return (
     <>
