@@ -120,7 +120,9 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await field(page, 'Issue number').fill(String(await github.openIssue('kim', 'Part', order('Say bye.', 'touch bye'))));
   await page.getByRole('checkbox', { name: 'Open a pull request when done' }).check();
   await field(page, 'Issue number').press('Control+Enter');
-  await link(page, /^Needs you/).first().click();
+  await link(page, /^Needs you/)
+    .first()
+    .click();
   await see(page, 'publishes commits of main that you have not pushed: "Greet"');
   await button(page, 'Push').click();
   await link(page, 'Home').click();
