@@ -11,9 +11,12 @@ const OF_A_REQUEST: Partial<Record<Action, (change: Change) => boolean>> = {
 
 function candidates(all: Change[], action: Action, id: string | undefined): Change[] {
   if (id) return all.filter((change) => change.id.endsWith(id) || change.ref === id || change.requestId === id);
-  if (action === 'show') return all.toSorted((a, b) => b.updatedAt - a.updatedAt).slice(0, 1);
+  const lastTouched = all.toSorted((a, b) => b.updatedAt - a.updatedAt).slice(0, 1);
+  if (action === 'show') return lastTouched;
   if (action === 'undo') return [latestLanded(all) ?? []].flat();
-  return action in OF_A_REQUEST ? [] : all.filter(({ status }) => status === 'held' || status === 'review');
+  if (action in OF_A_REQUEST) return [];
+  const justUndone = action === 'discard' ? [] : lastTouched.filter(({ status }) => status === 'undone');
+  return [...justUndone, ...all.filter(({ status }) => status === 'held' || status === 'review')];
 }
 
 /** A piece of the latest request, or of the one that is named: if it can be, one that is not yet committed. */

@@ -16,13 +16,21 @@ import type { tell } from './output.ts';
 
 export type ProgressLine = Parameters<typeof tell>;
 
+const NAMES_A_FAILURE = /^\s*(\w*Error\b|error[:[]|(--- )?FAIL|not ok\b)/;
+
+/** The end of a check's output is often only a count or a version. */
+function gistOf(output: string): string {
+  const lines = output.trim().split('\n');
+  return headline(lines.find((line) => NAMES_A_FAILURE.test(line))?.trim() ?? lines.slice(-2).join(' '));
+}
+
 function gateLines(result: GateResult | null): ProgressLine[] {
   if (!result) return [['gate: running', 'dim']];
   if (result.status === 'green') return [['gate: green', 'green']];
   if (result.status === 'stopped') return [['gate: stopped', 'dim']];
   const failed = result.checks.filter(({ status }) => status !== 'passed' && status !== 'skipped');
   return failed.map(({ name, status, output, hint }) => {
-    const failure = `gate: ${name} ${status.replace('-', ' ')}: ${headline(output.trim().split('\n').slice(-2).join(' '))}`;
+    const failure = `gate: ${name} ${status.replace('-', ' ')}: ${gistOf(output)}`;
     return [[failure, hint, describeRedefined(result)].filter(Boolean).join('\n  '), 'red'];
   });
 }
@@ -88,7 +96,8 @@ export class Progress {
     if (type === 'run' && this.#hasChanged({ id: data.id, status: data.wait ? describeWait(data.wait) : '' }))
       return data.wait ? [[`${name}: ${describeWait(data.wait)}`, 'yellow']] : [];
     if (type === 'gate') return gateLines(data.result);
-    if (type === 'change' && this.#hasChanged(data)) return changeLines(data);
+    if (type === 'change' && this.#hasChanged(data))
+      return changeLines({ ...data, agent: this.#names.get(data.conversationId) ?? data.agent });
     if (type === 'job' && ['install', 'branch'].includes(data.kind) && data.status === 'done')
       return [[`${data.outcome}`]];
     if (type === 'task' && this.#hasChanged(data) && data.status !== 'pending')

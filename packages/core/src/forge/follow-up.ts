@@ -27,7 +27,7 @@ async function followUp(
     await tx.requests.update(job.requestId, { publishes: 'answer' });
     if (unfinished) await handOverMerge(job, unfinished)(tx);
     if (text) await post(tx, addressOf(job), { source: 'forge', text });
-    return 'Its conversation is at work on it.';
+    return `The news of ${job.branch.name} has gone to its conversation.`;
   };
 }
 
