@@ -86,15 +86,18 @@ test('held work goes to a branch without the user’s uncommitted files, and can
   expect(world.git('for-each-ref', 'refs/cadre/held')).toBe('');
 });
 
-test.each([true, false])('held work outlives a move of the project (in git: %s)', async (git) => {
+test.each([true, false])('held work and memory outlive a move of the project (in git: %s)', async (git) => {
   const { world, id } = await withHeldWork({ git });
   const { api } = await world.serve();
   const before = world.project;
+  const fact = { text: 'Billing uses port 4711.', scope: 'project', project: before };
+  await api('POST /memories', { body: { memories: [fact] } });
   world.project = join(world.root, 'moved');
   renameSync(before, world.project);
   await expect(api('GET /changes/:id', { id })).rejects.toThrow(/If you have moved it/);
   const changes = await changesOf(world);
   expect(statusesOf({ changes })).toEqual(['a held', 'b landed']);
+  expect((await api('GET /memories', { query: { cwd: world.project } })).memories).toMatchObject([{ text: fact.text }]);
   expect((await api('GET /changes/:id', { id })).diff).toMatch(/\+bad/);
   expect((await world.json('changes', 'retry', id)).status).toBe('completed');
   await world.cadre('changes', 'undo', changes.find(({ agent }) => agent === 'b')?.id ?? '');

@@ -53,3 +53,13 @@ test('an edit keeps the id, is searchable at once, merges with a duplicate and r
   await expect(memory.forget('nonsense')).rejects.toMatchObject({ code: 'not-found' });
   expect(await texts()).toEqual(['Ada drinks coffee!']);
 });
+
+test('what a project knows, and what was forgotten there, moves with it', async () => {
+  const { memory, capture, recalled } = await scratch();
+  const facts = ['Billing uses port 4711.', 'Search uses port 9200.'].map((text) => ({ text, scope: 'project' }));
+  await capture('Our ports.', facts);
+  await memory.forget((await memory.export())[1]?.id ?? '');
+  await memory.moveProject(PROJECT, '/moved');
+  await capture('Our ports.', facts.slice(1), { project: '/moved', runId: 'later' });
+  expect([await recalled('port', '/moved'), await recalled('port')]).toEqual([['Billing uses port 4711.'], []]);
+});

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CadreError, type Fact } from '@cadre/protocol';
 import { type IndexedFact, newId, type Records } from '@cadre/store';
-import { append, indexed, MAX_FACT_CHARS, type NewFact, publicFact, retire } from './facts.ts';
+import { append, indexed, MAX_FACT_CHARS, type NewFact, projectShelf, publicFact, retire } from './facts.ts';
 import { tombstonesOfPassages } from './recall/forgotten.ts';
 import type { Services } from './services.ts';
 import { holdsSecret } from './text/secrets.ts';
@@ -122,5 +122,16 @@ export async function forget(services: Services, id: string): Promise<void> {
   await store.write(async (tx) => {
     await retire(tx, await factWithId(tx, id), 'forgotten');
     for (const tombstone of passages) await tx.facts.bury(tombstone);
+  });
+}
+
+/** A shelf is named after its project's path, so each fact is filed anew. */
+export async function moveProject({ store }: Services, from: string, to: string): Promise<void> {
+  await store.write(async (tx) => {
+    const facts = (await tx.facts.withAny('project', [from])).sort((a, b) => a.seq - b.seq);
+    for (const fact of facts) await tx.facts.remove(fact);
+    const moved = facts.map((fact) => indexed({ ...publicFact(fact), project: to }));
+    await append(tx, await unknownAmong(tx, moved));
+    await tx.facts.moveTombstones(projectShelf(from), projectShelf(to));
   });
 }

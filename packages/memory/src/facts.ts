@@ -16,7 +16,7 @@ const FILLER = /^(?:an?|the|is|are|that|currently|also|on|in|at|of|with)$/;
 
 const digest = (text: string, length: number): string => hash('sha256', text).slice(0, length);
 
-const projectShelf = (project: string): string => digest(`facts ${project}`, 12);
+export const projectShelf = (project: string): string => digest(`facts ${project}`, 12);
 const briefShelf = (project: string | null): string => digest(`briefs ${project}`, 12);
 
 /** What recall may attach in a project. */

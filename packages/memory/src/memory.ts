@@ -83,4 +83,9 @@ export class Memory {
   async forget(id: string): Promise<void> {
     return (await import('./curate.ts')).forget(this.#services, id);
   }
+
+  /** For a project whose folder has moved. What was forgotten there stays forgotten. */
+  async moveProject(from: string, to: string): Promise<void> {
+    return (await import('./curate.ts')).moveProject(this.#services, from, to);
+  }
 }

@@ -28,7 +28,7 @@ export function locateIfGiven(services: Services, cwd: string | undefined): Loca
   return cwd === undefined ? undefined : locate(services, cwd);
 }
 
-/** As `locate`. If the folder is a project that has been moved here, its conversations and work follow it. */
+/** As `locate`. If the folder is a project that has been moved here, its conversations, work and memory follow it. */
 export async function locateAndFollow(services: Services, cwd: string): Promise<Location> {
   const here = locate(services, cwd);
   const { store } = services;
@@ -45,6 +45,7 @@ export async function locateAndFollow(services: Services, cwd: string): Promise<
       continue;
     movedFrom.add(checkout);
     const to = { checkout: here.checkout, project: join(here.checkout, relative(checkout, project)) };
+    await services.memory.moveProject(project, to.project);
     await store.write((tx) => tx.moveProject({ checkout, project }, to));
   }
   return here;

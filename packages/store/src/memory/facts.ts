@@ -54,7 +54,7 @@ export class Facts {
     await this.#db.updateTable('facts').set(patch).where('id', '=', id).execute();
   }
 
-  withAny<Key extends 'seq' | 'id' | 'fingerprint' | 'conversationId'>(
+  withAny<Key extends 'seq' | 'id' | 'fingerprint' | 'conversationId' | 'project'>(
     key: Key,
     values: NonNullable<IndexedFact[Key]>[],
   ): Promise<IndexedFact[]> {
@@ -87,6 +87,10 @@ export class Facts {
   async bury(tombstone: Tombstone): Promise<void> {
     const insert = this.#db.insertInto('tombstones').values(tombstone);
     await insert.onConflict((conflict) => conflict.doNothing()).execute();
+  }
+
+  async moveTombstones(from: string, to: string): Promise<void> {
+    await sql`update or replace tombstones set shelf = ${to} where shelf = ${from}`.execute(this.#db);
   }
 
   tombstones(gist: string): Promise<Tombstone[]> {
