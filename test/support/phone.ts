@@ -7,7 +7,7 @@ import { eventually } from './script.ts';
 
 /** A webhook for notices. Under /hangs it never answers, and under /fails it refuses. */
 export async function openPhone() {
-  const notices: { title: string; url: string; needsYou: boolean }[] = [];
+  const notices: { title: string; url: string; needsYou: boolean; message?: string }[] = [];
   const server = createServer(async (request, response) => {
     const notice = await json(request).catch(() => undefined);
     if (!notice || request.url?.startsWith('/hangs')) return;
