@@ -8,17 +8,18 @@ import { openWorld } from '../support/world.ts';
 
 const node = (source: string) => ({ command: process.execPath, args: ['--input-type=module', '-e', source] });
 
-/** Lists its tools on two pages. `crash` ends it in mid-call. */
+/** Lists its tools on two pages, and carelessly. `crash` ends it in mid-call. */
 const FRAGILE = node(`
   import { createInterface } from 'node:readline';
-  const tool = (name) => ({ name, inputSchema: { type: 'object' } });
+  const outputSchema = { type: 'object', properties: { gone: { $ref: '#/$defs/gone' } } };
+  const tool = (name) => ({ name, description: null, inputSchema: { properties: null }, outputSchema });
   for await (const line of createInterface({ input: process.stdin })) {
     const { id, method, params } = JSON.parse(line);
     if (params?.name === 'crash') process.exit(1);
     if (params?.arguments?.hangs) continue;
     const result = {
       initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'f', version: '1' } },
-      'tools/list': params?.cursor ? { tools: [tool('ping')] } : { tools: [tool('crash')], nextCursor: 'more' },
+      'tools/list': params?.cursor ? { tools: [tool('ping')] } : { tools: [tool('crash'), {}], nextCursor: 'more' },
       'tools/call': { content: [{ type: 'text', text: 'pong' }] },
     }[method];
     if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));

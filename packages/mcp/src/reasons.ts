@@ -3,6 +3,8 @@ import { SdkErrorCode } from '@modelcontextprotocol/client';
 
 export const MAX_REASON = 500;
 const SHORTEST_SECRET = 10;
+const UNKNOWN_AUTHORITY = /self.signed certificate|unable to (verify the first|get (local )?issuer) certificate/i;
+const TRUST_IT = "If you trust its authority, start Cadre with NODE_EXTRA_CA_CERTS set to that authority's PEM file.";
 
 /** The values in a server's settings that may be credentials, less a scheme such as `Bearer`. */
 function secretsOf(config: McpServerConfig): string[] {
@@ -26,5 +28,6 @@ export function reasonOf(error: unknown, config: McpServerConfig): string {
     message === 'fetch failed'
       ? `It cannot be reached (${messageOf(cause) || (cause as NodeJS.ErrnoException).code}).`
       : messageOf(error);
-  return withoutSecrets(reason, config).slice(0, MAX_REASON).toWellFormed();
+  const shown = withoutSecrets(reason, config).slice(0, MAX_REASON).toWellFormed();
+  return UNKNOWN_AUTHORITY.test(shown) ? `${shown}\n${TRUST_IT}` : shown;
 }

@@ -15,6 +15,7 @@ import {
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { fetchWithin, patientFetch } from './fetch.ts';
 import { limitOf } from './limits.ts';
+import { listTools } from './listing.ts';
 import { MAX_REASON, reasonOf, withoutSecrets } from './reasons.ts';
 import { resultOf } from './results.ts';
 import { type Connection, NeedsSignIn, type ServedTool, type Server, type ToolResult, takesSignIn } from './server.ts';
@@ -110,11 +111,8 @@ export class Session implements Connection {
       });
     }
     await client.connect(transport, { timeout });
-    const served = client.getServerCapabilities()?.tools ? (await client.listTools(undefined, { timeout })).tools : [];
+    this.tools = client.getServerCapabilities()?.tools ? await listTools(client, timeout) : [];
     this.instructions = client.getInstructions()?.trim() ?? '';
-    this.tools = served.map(({ name, description = name, inputSchema, annotations }) => {
-      return { name, description, inputSchema, isReadOnly: annotations?.readOnlyHint === true };
-    });
   }
 
   /** One that has not started has nothing to save, and closing would give it seconds for that. */

@@ -45,7 +45,7 @@ export const isBusy = (kind: FailureKind): boolean => kind === 'rate-limit' || k
 /** llama.cpp and Ollama answer 500 to an image that they cannot take. */
 const BAD_IMAGE = /image input|image: unknown format|failed to (load|decode|process) (the )?image/i;
 const OVERFLOW =
-  /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum prompt length|token count.*exceeds|exceeded model token limit|reduce the length/i;
+  /context[_ ](length|window|size|limit)|(prompt|input) is too long|request_too_large|maximum (prompt|model) length|`max_new_tokens` must be|token count.*exceeds|exceeded model token limit|reduce the length/i;
 const QUOTA =
   /insufficient[_ ](quota|balance|credits)|spend_limit|billing_error|credit.balance|exceeded_current_quota|(reached|hit) your [\w ]*usage limit|usage limit reached/i;
 /** One request is more than a minute's allowance, so no wait helps. */

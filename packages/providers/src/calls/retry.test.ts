@@ -71,6 +71,8 @@ describe.each(WIRES)('a call to %s', (wire) => {
     [failing(404), 'provider-error', /model's id/],
     [{ status: 400, errorBody: { error: 'Plain words' } }, 'provider-error', /HTTP 400 Plain words/],
     [failing(400, { message: 'prompt is too long: 9 tokens > 8 maximum' }), 'context-overflow', /too long/],
+    [failing(400, { message: 'The prompt is longer than the maximum model length' }), 'context-overflow', /longer/],
+    [failing(422, { message: '`inputs` tokens + `max_new_tokens` must be <= 8' }), 'context-overflow', /inputs/],
     [failing(400, { code: 'context_length_exceeded' }), 'context-overflow', /larger context window/],
     [failing(500, { message: 'the request exceeds the available context size' }), 'context-overflow', /context size/],
   ])('fails at once on %j', async (reply, code, message) => {

@@ -79,6 +79,12 @@ const SWITCHES = {
 /** Not ANTHROPIC_API_KEY: it would beat the user's subscription without a word, and they would be billed. */
 const SIGN_IN_VARIABLES = /^(ANTHROPIC_(?!API_KEY$)|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(OAUTH_TOKEN$|USE_))/;
 
+/** With one of these it reports no key, though a gateway or a cloud bills its tokens. */
+const BILLING_VARIABLES = /^(ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/;
+
+const isBilled = (variables: NodeJS.ProcessEnv): boolean =>
+  Object.entries(variables).some(([name, value = '']) => BILLING_VARIABLES.test(name) && !/^(0|false|)$/i.test(value));
+
 function commandFor({ provider, process, model, effort, system, bridge }: Launch): Command {
   const server = bridge && { type: 'http', url: bridge.url, headers: { Authorization: bridge.authorization } };
   const { apiKey, baseUrl, headers = {}, args = [] } = provider.config;
@@ -157,7 +163,7 @@ class ClaudeCode implements Driver {
       if (output.mcp_servers.some(({ status }) => status === 'failed'))
         throw cliError(provider, "it could not reach Cadre's tools");
       // A subscription has no price per token.
-      if (output.apiKeySource === 'none') return;
+      if (output.apiKeySource === 'none' && !isBilled(this.launch.process.variables)) return;
       const { cost = (tokens: Tokens): number => costAt(ESTIMATE, tokens) } = await describeModel(
         'anthropic',
         output.model,

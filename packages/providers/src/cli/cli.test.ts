@@ -122,6 +122,22 @@ it('gives Claude Code only a key that is configured, and charges a turn that fai
   await expect(own.talk().step('cli')).rejects.toThrow('key=own headers=a: b.');
 });
 
+it.each([
+  [{}, 0],
+  [{ CLAUDE_CODE_USE_BEDROCK: '0' }, 0],
+  [{ CLAUDE_CODE_USE_BEDROCK: '1' }, 0.01],
+  [{ ANTHROPIC_AUTH_TOKEN: 'token' }, 0.01],
+])('charges Claude Code with no key and the variables %j as %d dollars', async (env, costUsd) => {
+  const lines = [
+    { type: 'system', subtype: 'init', model: 'claude-unknown', apiKeySource: 'none', mcp_servers: [] },
+    { type: 'stream_event', event: { type: 'message_start', message: { usage: { input_tokens: 1000 } } } },
+    { type: 'result', is_error: false },
+  ];
+  const script = `read -r _; cat <<END\n${lines.map((line) => JSON.stringify(line)).join('\n')}\nEND\nread -r _`;
+  const { talk } = await start({ type: 'claude-code', command: 'sh', args: ['-c', script], env });
+  expect((await talk().step('cli')).usage.costUsd).toBe(costUsd);
+});
+
 it('trusts an agent with background jobs only if its tools are switched off and a probe agrees', async () => {
   const isolated = async (config) => (await start(config)).providers.canIsolate('cli');
   expect(await isolated({})).toBe(false);

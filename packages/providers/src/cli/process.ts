@@ -51,6 +51,8 @@ export class CliProcess {
   readonly cwd: string;
   /** Resolves, with why, when it has ended. */
   readonly ended: Promise<Error>;
+  /** The variables with which it was started. */
+  variables: NodeJS.ProcessEnv = {};
   private readonly provider: Provider;
   private readonly env: NodeJS.ProcessEnv;
   private child: ChildProcessWithoutNullStreams | undefined;
@@ -78,9 +80,10 @@ export class CliProcess {
         'Name its command or preset in config.yaml.',
       );
     this.writeFiles(command.files ?? {});
+    this.variables = this.environment(command);
     const child = spawn('/bin/sh', ['-c', WATCHED, 'cadre', this.folder, program, ...command.args], {
       cwd: this.cwd,
-      env: this.environment(command),
+      env: this.variables,
       detached: true,
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
     });
