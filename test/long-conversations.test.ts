@@ -23,7 +23,7 @@ describe('compaction', () => {
     return world;
   }
 
-  test('lets a home thread go on for ever in an 8,000-token window, which no request exceeds', async () => {
+  test('lets a home thread go on for ever in an 8,000-token window, and keeps the latest requests’ words', async () => {
     let calls = 0;
     const world = await withSmallWindow({
       lead: () => (++calls % 8 ? read('big.txt') : say('Read.')),
@@ -37,7 +37,12 @@ describe('compaction', () => {
         .at(-1)
         ?.text.match(/The big file was read|<roster>/g),
     ).toEqual(['<roster>', 'The big file was read']);
-    expect(world.calls('lead').at(-1)?.text).not.toMatch(/first turn/);
+    expect(
+      world
+        .calls('lead')
+        .at(-1)
+        ?.text.match(/\w+ turn\./g),
+    ).toEqual(['second turn.', 'third turn.']);
   });
 
   test('drops a result that overflows a window smaller than the stated one, and says so', async () => {
@@ -88,11 +93,11 @@ describe('compaction', () => {
   test('fails clearly on a message that cannot fit, and the thread goes on afterwards', async () => {
     const world = await openWorld({
       script: {
-        lead: ({ text }: ModelCall) => (/Enormous/.test(text) ? OVERFLOW : say('Fine.')),
+        lead: ({ text }: ModelCall) => (text.length > 15_000 ? OVERFLOW : say('Fine.')),
         'job:compact': say('A huge paste.'),
       },
     });
-    expect((await world.run('Enormous.')).error?.code).toBe('context-overflow');
+    expect((await world.run('Enormous. '.repeat(5000))).error?.code).toBe('context-overflow');
     expect((await world.run('Small.')).text).toBe('Fine.');
   });
 });

@@ -152,6 +152,7 @@ describe('the proposal', () => {
     ['prose', say('I would rather not.')],
     ['an unknown agent', plan(['ghost'], [task('t1')])],
     ['an unknown dependency', plan(['a'], [task('t1', 'a', 't9')])],
+    ['an empty task', plan(['a'], [{ ...task('t1'), brief: ' ' }])],
     ['a failure', { status: 401, error: { message: 'No' } }],
   ])('is one agent with the goal when the planner gives %s', async (_, answer) => {
     const world = await openWorld({ agents: { a: READER }, script: { 'job:plan': answer } });
@@ -170,6 +171,20 @@ describe('the proposal', () => {
     });
     await world.run('/team Mend the house.');
     expect(world.calls('a').map(jobOf)).toEqual(['look', 'fresh']);
+  });
+
+  test('stands when it is planned again as one empty phase, which the schema forbids', async () => {
+    const world = await openWorld({
+      agents: { a: READER },
+      script: { 'job:plan': plan(['a'], [task('look')], [], [task('mend')]), 'job:replan': plan(['a'], []) },
+    });
+    await world.run('/team Mend the house.');
+    expect(world.calls('a').map(jobOf)).toEqual(['look', 'mend']);
+    const tasks = { minItems: 1, items: { required: ['id', 'title', 'brief'] } };
+    for (const job of ['job:plan', 'job:replan'])
+      expect(world.calls(job)[0]?.body).toMatchObject({
+        output_config: { format: { schema: { properties: { phases: { items: { properties: { tasks } } } } } } },
+      });
   });
 
   test('keeps what the lead added when it is planned again, and says what it dropped', async () => {

@@ -43,6 +43,10 @@ const Trace = z.object({
 export type Trace = z.infer<typeof Trace>;
 
 /** Anything that an agent is told. */
+/** Words that set work going, kept beside a summary that may have lost them. */
+const Asked = z.object({ requestId: z.string().nullable(), text: z.string() });
+export type Asked = z.infer<typeof Asked>;
+
 export const Message = z.object({
   kind: z.literal('message'),
   source: z.enum(['user', 'brief', 'handoff', 'task', 'mail', 'result', 'gate', 'hook', 'notice', 'summary', 'forge']),
@@ -66,6 +70,8 @@ export const Message = z.object({
   keepsFrom: z.number().optional(),
   /** On a summary: those of the calls that it replaces. */
   traces: z.array(Trace).optional(),
+  /** On a summary: the latest requests among the messages that it replaces. */
+  asked: z.array(Asked).optional(),
 });
 export type Message = z.infer<typeof Message>;
 

@@ -34,7 +34,7 @@ async function callWithinWindow(run: ActiveRun): ReturnType<Model['answer']> {
       else if (
         codeOf(error) !== 'context-overflow' ||
         compactions++ === MAX_COMPACTIONS ||
-        !(await compact(run, compactions < MAX_COMPACTIONS ? 'at-any-cost' : 'all'))
+        !((compactions < MAX_COMPACTIONS && (await compact(run, 'at-any-cost'))) || (await compact(run, 'all')))
       )
         throw error;
     }

@@ -1,5 +1,6 @@
 import { CadreError, codeOf, type Message, type NoteCode } from '@cadre/protocol';
 import { clip } from '../base/text.ts';
+import { describeAsked, wordsToKeep } from './asked.ts';
 import type { Summariser } from './parts.ts';
 import { type ActiveRun, record } from './run.ts';
 import { type Step, tracesOf } from './transcript.ts';
@@ -11,6 +12,8 @@ const UNKNOWN_WINDOW = 128_000;
 const FULL = 0.8;
 const MOST_TRACES = 2000;
 const SMALLEST_PORTION = 0.05;
+/** In characters, for a request's own words. The least is for a window that has proved smaller than it was stated. */
+const ASKED_ROOM = { most: 20_000, least: 1000 };
 
 const NO_SUMMARY: NoteCode = 'summary-failed';
 
@@ -71,9 +74,14 @@ export function isNearlyFull({ model, transcript: { steps } }: ActiveRun): boole
   return Math.max(counted, model.prompt.size + total(steps)) > charsIn(model.window, FULL);
 }
 
+function quotesAtLength({ message }: Step): boolean {
+  return (message?.asked ?? []).reduce((size, { text }) => size + text.length, 0) > ASKED_ROOM.least;
+}
+
 /** How many of the oldest steps to replace: at least half, by number and by size, but no message that this run has yet to answer. */
 function cutPoint({ actor: { id }, model, transcript: { steps } }: ActiveRun, need: Need): number {
   const answered = steps.findLastIndex(({ reply, runId }) => reply || runId !== id) + 1;
+  if (need === 'all' && answered === 0) return steps[0] && quotesAtLength(steps[0]) ? 1 : 0;
   if (need === 'all' || need === 'asked') return answered;
   const most = charsIn(model.window, 0.25);
   // The last step holds results that the model has yet to read, so it goes only if it cannot stay.
@@ -137,20 +145,22 @@ export async function compact(run: ActiveRun, need: Need): Promise<boolean> {
   const summary = (await summarise(run, older, need)) ?? (need === 'if-summarised' ? undefined : withoutSummary(older));
   if (summary === undefined) return false;
   await record(run, async (tx): Promise<Message[]> => {
+    const room = need === 'all' ? ASKED_ROOM.least : Math.min(charsIn(run.model.window, 0.1), ASKED_ROOM.most);
+    const asked = await wordsToKeep(tx, older, kept, room);
     const context = {
       ...(await run.role.reminders(
         tx,
         kept.flatMap(({ message }) => message ?? []),
         run,
       )),
+      ...(asked.length > 0 && { asked: describeAsked(asked) }),
       ...(older.findLast(({ reply }) => reply)?.reply?.calls.length &&
         !kept.some(({ reply }) => reply) && { dropped: RESULTS_DROPPED }),
     };
     const text = clip(summary, charsIn(run.model.window, 0.15));
     const keepsFrom = kept[0]?.seq ?? (await tx.journal.lastSeq()) + 1;
-    return [
-      { kind: 'message', source: 'summary', text, context, keepsFrom, traces: tracesOf(older).slice(-MOST_TRACES) },
-    ];
+    const traces = tracesOf(older).slice(-MOST_TRACES);
+    return [{ kind: 'message', source: 'summary', text, context, keepsFrom, traces, asked }];
   });
   return true;
 }

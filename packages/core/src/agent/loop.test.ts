@@ -129,7 +129,10 @@ test('a reply that was cut short is joined, and an overflow is met with a summar
   ];
   const { go, sent, ended } = await stage(await scratch(), replies);
   await go();
-  expect([sent[2][0], ended]).toEqual(['[summary] In short.', ['One, two.']]);
+  expect([sent[2][0], ended]).toEqual([
+    expect.stringMatching(/\[user\] Go\..*\[summary\] In short\.$/s),
+    ['One, two.'],
+  ]);
 });
 
 test.each([

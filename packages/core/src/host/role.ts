@@ -1,5 +1,6 @@
 import { type Conversation, type Message, TOOL_GROUPS } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { NEW_WORK } from '../agent/asked.ts';
 import type { Conclusion, Context, Role, Story } from '../agent/parts.ts';
 import type { RunActor } from '../agent/run.ts';
 import type { Step, Transcript } from '../agent/transcript.ts';
@@ -33,7 +34,6 @@ export const DUTIES: Record<Conversation['kind'], Duties> = {
   attempt: SPECIALIST,
 };
 
-const NEW_WORK: Message['source'][] = ['user', 'brief', 'handoff', 'task', 'forge'];
 const RECALLING: Message['source'][] = [...NEW_WORK, 'mail'];
 
 /** The latest of each section. */

@@ -1,4 +1,4 @@
-import { type Agent, messageOf, Phase, Plan, type PlannedTask, type Task, type Team } from '@cadre/protocol';
+import { type Agent, messageOf, Phase, Plan, PlannedTask, type Task, type Team } from '@cadre/protocol';
 import * as z from 'zod';
 import { clip } from '../base/text.ts';
 import type { Background } from '../requests/background.ts';
@@ -26,10 +26,24 @@ A team has finished a phase. In the light of its results, give all the phases th
 Use the same members, and ids that no finished task has. An empty list ends the work. Answer with JSON only:
 {"reasoning": "", "phases": [{"name": "", "tasks": [${TASK_SHAPE}]}]}`;
 
+/** A user's own edit may leave a brief or a phase empty, but a model that does so has only copied the template. */
+const words = z.string().trim().min(1);
+const FilledPhase = Phase.extend({
+  tasks: z
+    .array(PlannedTask.extend({ title: words, brief: words }))
+    .min(1)
+    .max(1000),
+});
+const FilledPlan = Plan.extend({ phases: z.array(FilledPhase).min(1).max(100) });
+const Replan = z.object({ reasoning: z.string().optional(), phases: z.array(FilledPhase).max(100) });
+
+const hasTasks = (phase?: { tasks?: unknown[] }): boolean => Boolean(phase?.tasks?.length);
+
 /** Models write ids as numbers, levels in capitals, and null or nothing for what they mean to leave out. */
 function tidied(answer: unknown): unknown {
   return JSON.parse(JSON.stringify(answer), (key, value) => {
     if (key === 'effort' && typeof value === 'string') return value.trim().toLowerCase() || undefined;
+    if (key === 'phases' && Array.isArray(value) && value.some(hasTasks)) return value.filter(hasTasks);
     if (value === null || (key === 'member' && value === '')) return undefined;
     return typeof value === 'number' ? String(value) : value;
   });
@@ -75,9 +89,9 @@ export async function planTeam(
       isVital: true,
       system: PLAN,
       input,
-      jsonSchema: z.toJSONSchema(Plan, { io: 'input' }),
+      jsonSchema: z.toJSONSchema(FilledPlan, { io: 'input' }),
     });
-    const { data, error } = Plan.safeParse(tidied(answer));
+    const { data, error } = FilledPlan.safeParse(tidied(answer));
     return data ? checkPlan(data, agents) : singleAgentPlan(goal, agents, z.prettifyError(error));
   } catch (error) {
     actor.signal.throwIfAborted();
@@ -108,9 +122,8 @@ export async function replanTeam(
     }))
     .slice(team.phase + 1);
   const input = `Goal: ${team.goal}\n\nMembers: ${members.join(', ')}\n\nResults so far:\n${describeResults(ended)}\n\nPlanned next:\n${JSON.stringify(remaining)}`;
-  const Answer = z.object({ reasoning: z.string().optional(), phases: z.array(Phase).max(100) });
-  const { phases } = Answer.parse(
-    tidied(await background.askForJson({ system: REPLAN, input, jsonSchema: z.toJSONSchema(Answer), isVital: true })),
+  const { phases } = Replan.parse(
+    tidied(await background.askForJson({ system: REPLAN, input, jsonSchema: z.toJSONSchema(Replan), isVital: true })),
   );
   return checkPhases(
     withNewIds(phases, ended),

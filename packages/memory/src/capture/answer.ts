@@ -9,6 +9,7 @@ const Answer = z.object({ facts: z.array(z.unknown()) });
 
 const Candidate = z.object({
   text: z.string().transform((text) => oneLine(text.replaceAll('\0', '')).toWellFormed()),
+  quote: z.string().nullish(),
   // The narrowest scope does the least harm when the model names none.
   scope: z.string().trim().toLowerCase().pipe(Fact.shape.scope).catch('project'),
   replaces: z.string().trim().toLowerCase().nullish(),

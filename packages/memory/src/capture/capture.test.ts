@@ -27,6 +27,21 @@ test('only facts are kept, with the source that Cadre saw, and the log says why'
   expect(prompts[0]?.input).toContain('never the steps');
 });
 
+test.each([
+  ['Summarise this log.', 'I work at a bank', 'The user works at a bank.', false],
+  ['Summarise this log.', '', 'The user likes logs.', false],
+  ['Summarise this log.', 'Summarise this log', 'The user works at a bank.', false],
+  ['Summarise this log.', 'this log', 'The log server is in Frankfurt.', false],
+  ['Billing has its own port.', 'Billing has its own port', 'Billing has port 8080.', false],
+  ['Fix it. I like Vim, by the way.', 'i like vim', 'The user prefers Vim.', true],
+  ['Ich bin Veganer.', 'Ich bin Veganer', 'Der Benutzer ist Veganer.', true],
+  ['Я живу в Хельсинки.', 'Я живу в Хельсинки', 'Пользователь живёт в Хельсинки.', true],
+  ['我住在上海。', '我住在上海', '用户住在上海。', true],
+])('of "%s", quoted as "%s", "%s" is kept: %s', async (message, quote, text, isKept) => {
+  const { capture } = await scratch();
+  expect(await capture(message, [{ quote, text }])).toMatch(isKept ? /^Kept 1/ : /skipped 1 \(not in the message\)/);
+});
+
 test('an answer of the wrong shape fails the capture and stores nothing', async () => {
   const { capture, texts } = await scratch();
   await expect(capture('Text.', [], { ask: async () => 'no' })).rejects.toMatchObject({ code: 'provider-error' });
@@ -77,7 +92,7 @@ test('an agent cannot replace what the user said, nor anyone a fact that the job
 
 test('a standing fact is replaced by a message that shares no word with it', async () => {
   const { capture, texts, id } = await knowingNomad();
-  await capture('We went over to Helm.', [fact(HELM, id)]);
+  await capture('We went over to Helm.', [{ ...fact(HELM, id), quote: 'We went over to Helm.' }]);
   expect(await texts()).toEqual([HELM]);
 });
 

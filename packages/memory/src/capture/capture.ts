@@ -11,6 +11,7 @@ import { termsOf } from '../text/terms.ts';
 import { admit, type Occasion } from './admit.ts';
 import { readAnswer } from './answer.ts';
 import { capturePrompt, type Prompt } from './prompt.ts';
+import { isSupported } from './support.ts';
 
 const MAX_RELATED = 8;
 
@@ -58,7 +59,12 @@ export async function capture(services: Services, request: CaptureRequest): Prom
   const occasion: Occasion = { project, shown: related.map(({ id }) => id), said: new Set(termsOf(message)) };
   const kept: string[] = [];
   await services.store.write(async (tx) => {
-    for (const { text, scope, replaces } of candidates) {
+    for (const { text, quote, scope, replaces } of candidates) {
+      const replaced = related.find(({ id }) => id === replaces)?.text;
+      if (typeof quote === 'string' && !isSupported(text, quote, message, replaced)) {
+        skipped.push('not in the message');
+        continue;
+      }
       const place = { scope, project: scope === 'project' ? project : null };
       const verdict = await admit(
         tx,

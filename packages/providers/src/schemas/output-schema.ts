@@ -7,10 +7,11 @@ export interface OutputSchema {
 }
 
 /**
- * The part of a schema that structured output accepts everywhere: no bounds, formats or defaults, and closed objects.
- * Nothing if it cannot be said that way, as with recursion, maps and values of any type.
+ * The part of a schema that structured output accepts everywhere: no formats or defaults, closed objects, and no bound
+ * but that a list is not empty. Nothing if it cannot be said that way, as with recursion, maps and values of any type.
+ * With `boundsText` a text may not be empty either, which vendors refuse and local servers enforce.
  */
-export function outputSchema(root: Schema | undefined): OutputSchema | undefined {
+export function outputSchema(root: Schema | undefined, boundsText = false): OutputSchema | undefined {
   let possible = root?.type === 'object';
   let strict = true;
   const reduce = (node: unknown): Schema => {
@@ -28,7 +29,9 @@ export function outputSchema(root: Schema | undefined): OutputSchema | undefined
     if (alternatives) return { description, anyOf: alternatives.map(reduce) };
     const kept = { type, description, enum: fixed === undefined ? choices : [fixed] };
     const types = [type].flat();
-    if (types.includes('array')) return { ...kept, items: reduce(items ?? {}) };
+    if (types.includes('array'))
+      return { ...kept, items: reduce(items ?? {}), minItems: rest.minItems ? 1 : undefined };
+    if (type === 'string' && boundsText && rest.minLength) return { ...kept, minLength: 1 };
     if (!type || (types.includes('object') && !properties)) possible = false;
     if (!isSchema(properties)) return kept;
     if (Object.keys(properties).length > (required as string[]).length) strict = false;

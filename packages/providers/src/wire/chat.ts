@@ -16,7 +16,7 @@ import {
 function fields(call: Call): object {
   const { request, facts, quirks } = call;
   const { model, effort } = request;
-  const output = quirks.structuredOutput && outputSchema(request.jsonSchema);
+  const output = quirks.structuredOutput && outputSchema(request.jsonSchema, !quirks.catalogue);
   const asksForCache = request.conversationId && quirks.cachesOnRequest?.test(model.id);
   return {
     model: model.id,

@@ -159,13 +159,13 @@ describe('structured output', () => {
   const jsonSchema = {
     $schema: 'x',
     type: 'object',
-    properties: { facts: { type: 'array', maxItems: 3, items: item } },
+    properties: { facts: { type: 'array', minItems: 2, maxItems: 3, items: item } },
     required: ['facts'],
   };
   const closed = { ...item, properties: { text: { type: 'string' } }, additionalProperties: false };
   const schema = {
     type: 'object',
-    properties: { facts: { type: 'array', items: closed } },
+    properties: { facts: { type: 'array', minItems: 1, items: closed } },
     required: ['facts'],
     additionalProperties: false,
   };
@@ -178,7 +178,10 @@ describe('structured output', () => {
     expect(ant.output_config.format).toEqual({ type: 'json_schema', schema });
     expect(JSON.stringify(ant)).not.toContain('cache_control');
     expect(oai.text.format).toMatchObject({ schema, strict: true });
-    expect(ollama.response_format.json_schema.schema).toEqual(schema);
+    expect(ollama.response_format.json_schema.schema).toEqual({
+      ...schema,
+      properties: { facts: { ...schema.properties.facts, items: { ...closed, ...item } } },
+    });
     expect(local.response_format).toBeUndefined();
   });
 
