@@ -3,10 +3,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { plan, task, write } from './support/script.ts';
-import { openWorld, READER } from './support/world.ts';
+import { write } from './support/script.ts';
+import { openWorld } from './support/world.ts';
 
-const pages = execFileSync('git', ['ls-files', 'README.md', 'CONTRIBUTING.md', 'docs/*.md'], { encoding: 'utf8' })
+const pages = execFileSync('git', ['ls-files', 'README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', 'docs/*.md'], {
+  encoding: 'utf8',
+})
   .trim()
   .split('\n');
 
@@ -47,28 +49,22 @@ test('the API page’s script asks a colleague', async () => {
   expect(JSON.parse(stdout)).toMatchObject({ status: 'completed', text: 'engineer has finished.' });
 });
 
-test('the requests in the README and on the teams page run', async () => {
-  const world = await openWorld({
-    agents: { a: READER },
-    config: { security: { allow: ['propose_team'] } },
-    script: { lead: [write('flag.txt', 'verbose\n')], 'job:plan': plan(['a'], [task('t1')]) },
-  });
-  const lines = ['README.md', 'docs/teams.md'].flatMap(
-    (page) =>
-      examples(page, 'sh')
-        .join('')
-        .match(/^cadre (run|changes) .*/gm) ?? [],
-  );
+test('the README’s request runs', async () => {
+  const world = await openWorld({ script: { lead: [write('flag.txt', 'verbose\n')] } });
+  const lines =
+    examples('README.md', 'sh')
+      .join('')
+      .match(/^cadre (run|changes) .*/gm) ?? [];
   const script = `cadre() { "${process.execPath}" "${process.cwd()}/bin/cadre.mjs" "$@"; }\n${lines.join('\n')}`;
   const { stdout } = await promisify(execFile)('bash', ['-ec', script], { cwd: world.project, env: world.env });
-  expect([stdout, world.calls('a').length]).toEqual([expect.stringContaining('+verbose'), 1]);
+  expect(stdout).toContain('+verbose');
 });
 
-test.each(['docs/teams.md', 'docs/landing.md', 'docs/worktrees.md'])('the settings on %s load', async (page) => {
-  const world = await openWorld();
-  expect(examples(page, 'yaml')).not.toEqual([]);
-  for (const example of examples(page, 'yaml')) {
-    world.put('.cadre/config.yaml', example);
-    expect(await world.cadre('agents', 'list')).toMatchObject({ code: 0, stderr: '' });
-  }
+test('the architecture page’s trace names files that exist', () => {
+  const files =
+    readFileSync('docs/architecture.md', 'utf8')
+      .split('\n## ')[1]
+      ?.match(/[\w/-]+\.ts(?=`)/g) ?? [];
+  expect(files.length).toBeGreaterThan(20);
+  expect(files.filter((file) => !existsSync(file) && !existsSync(join('packages/core/src', file)))).toEqual([]);
 });

@@ -85,7 +85,6 @@ export class Reader {
         done([error ? error.code : 0, stdout]),
       ),
     );
-    if (process.env.SHOW) console.log(`$ ${lines}${printed}`);
     expect(code, `${lines}${printed}`).toBe(exitCode);
     return printed;
   }

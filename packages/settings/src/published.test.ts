@@ -21,7 +21,9 @@ it.each([
   await expect(text).toMatchFileSnapshot(join(PACKAGE_ROOT, 'config', name));
 });
 
-it.each(['configuration.md', 'agents.md', 'claude-code.md'])('every YAML example in docs/%s loads', (page) => {
+const PAGES = 'agents branches configuration landing memory providers teams unattended worktrees'.split(' ');
+
+it.each(PAGES.map((name) => `${name}.md`))('every YAML example in docs/%s loads', (page) => {
   const examples = [...readFileSync(join(PACKAGE_ROOT, 'docs', page), 'utf8').matchAll(/^```yaml\n(.*?)^```/gms)];
   expect(examples).not.toEqual([]);
   for (const [, text] of examples) {
@@ -29,7 +31,7 @@ it.each(['configuration.md', 'agents.md', 'claude-code.md'])('every YAML example
     const [, inHome, name] = /^# (~\/)?\.cadre\/(\S+)/.exec(text);
     const world = scratch(
       { [`${inHome ? 'home' : 'project/.cadre'}/${name}`]: text },
-      { ANTHROPIC_API_KEY: 'a', TRACKER_TOKEN: 't' },
+      { ANTHROPIC_API_KEY: 'a', TRACKER_TOKEN: 't', GITEA_TOKEN: 'g' },
     );
     expect(world.load().warnings).toEqual([]);
   }
