@@ -13,6 +13,7 @@ const SUITES = [
   'big-home',
   'endurance',
   'landing',
+  'workers',
   'memory',
   'web',
 ];

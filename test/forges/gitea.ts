@@ -118,6 +118,10 @@ export class GiteaRepository extends TestForge {
         () => false,
       ),
     );
+    // It deals with the deletion later, and would then close a new pull request from a branch of that name.
+    await eventually(async () =>
+      (await this.as('sam', 'GET /activities/feeds')).some(({ op_type }) => op_type === 'delete_branch'),
+    );
   }
 
   close(number: number) {

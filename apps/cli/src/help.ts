@@ -74,6 +74,12 @@ or merges. The exit codes of sync are those of \`cadre run\`.`,
       message: Update the dependencies.
       pr: true
     tickets: { project: ~/code/shop, label: cadre, pr: true }`,
+  worker: `It needs Cadre of the server’s version, git, the sandbox and your projects’
+toolchains. The server names the same queue in CADRE_HOME/config.yaml:
+
+  workers: { url: "redis://:PASSWORD@host:6379" }
+
+With that line in its own config it needs no --url, which others could read in ps.`,
   trust: `A project’s gate, setup commands, hooks and MCP servers run only once you have
 trusted them, and again after each change to them.`,
   agents: `Agents are the files in CADRE_HOME/agents, .cadre/agents and .claude/agents.`,

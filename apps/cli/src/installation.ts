@@ -23,6 +23,7 @@ export async function withEngine(
   const cadre = await Cadre.open({
     env: process.env,
     packageRoot: installation.root,
+    version: installation.version,
     warn: console.error,
     logError(what, error) {
       const isExpected = error instanceof Error && error.name === 'CadreError';

@@ -10,10 +10,10 @@ function oneOf(flags: string, description: string, values: readonly string[]): O
   });
 }
 
-function upTo(most: number): (given: string) => number {
+function between(least: number, most: number): (given: string) => number {
   return (given) => {
-    if (!/^\d+$/.test(given) || Number(given) > most)
-      throw new InvalidArgumentError(`Use a whole number up to ${most}.`);
+    if (!/^\d+$/.test(given) || Number(given) < least || Number(given) > most)
+      throw new InvalidArgumentError(`Use a whole number ${least > 0 ? `from ${least} ` : ''}up to ${most}.`);
     return Number(given);
   };
 }
@@ -67,7 +67,7 @@ export function createProgram(packageRoot: string): Command {
   program
     .command('serve')
     .description('serve the web app and the API, and resume interrupted work')
-    .option('--port <n>', 'the port; 0 picks a free one', upTo(65_535), 4717)
+    .option('--port <n>', 'the port; 0 picks a free one', between(0, 65_535), 4717)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--allow-host <names...>', 'further names by which it may be addressed, such as a reverse proxy’s')
     .action(run(async () => (await import('./commands/serve.ts')).serve));
@@ -204,7 +204,7 @@ export function createProgram(packageRoot: string): Command {
     )
     .argument('[words...]', 'the query, the fact, the ids to forget, or the file to import (- for standard input)')
     .addOption(oneOf('--scope <scope>', 'with add', ['user', 'project', 'world']))
-    .option('--limit <n>', 'with list and search: how many', upTo(100_000), 50)
+    .option('--limit <n>', 'with list and search: how many', between(0, 100_000), 50)
     .addOption(cwd())
     .addOption(json())
     .action(run(async () => (await import('./commands/memory.ts')).memory));
@@ -239,7 +239,7 @@ export function createProgram(packageRoot: string): Command {
     .option('-H, --header <"Name: value">', 'a header for its address; may be repeated', collect)
     .option('--client-id <id>', 'an OAuth client that you have registered with it')
     .option('--client-secret <secret>', 'that client’s secret')
-    .option('--callback-port <n>', 'the port of that client’s http://localhost:PORT/callback', upTo(65_535))
+    .option('--callback-port <n>', 'the port of that client’s http://localhost:PORT/callback', between(0, 65_535))
     .action(run(async () => (await import('./commands/mcp-servers.ts')).add));
   mcp
     .command('remove')
@@ -258,6 +258,14 @@ export function createProgram(packageRoot: string): Command {
     .argument('<name>')
     .addOption(cwd())
     .action(run(async () => (await import('./commands/mcp-servers.ts')).logout));
+
+  program
+    .command('worker')
+    .description('run commands and gates for a Cadre on another machine')
+    .option('--url <url>', 'the queue: redis://:PASSWORD@host:6379 (default: workers.url)')
+    .option('--slots <n>', 'how many commands and gates run at once', between(1, 256), 2)
+    .option('--name <name>', 'what servers call it (default: this machine’s name)')
+    .action(async (options) => (await import('./commands/worker.ts')).worker(installation, options));
 
   program
     .command('doctor')

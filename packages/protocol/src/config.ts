@@ -53,6 +53,8 @@ export interface CommandConfig {
   paths?: string[];
   retries: number;
   sandbox: boolean;
+  /** A check that stays on the server when there are workers. */
+  local?: boolean;
 }
 
 export interface HookConfig {
@@ -121,6 +123,14 @@ export interface NotifyConfig {
   token?: string;
 }
 
+export interface WorkersConfig {
+  url: string;
+  /** Globs, from the repository's root, of the secret and the ignored files that workers get too. */
+  passFiles: string[];
+  /** The most that one job sends, or takes back. */
+  maxMb: number;
+}
+
 export interface BudgetConfig {
   requestUsd: number | null;
   dailyUsd: number | null;
@@ -154,6 +164,7 @@ export interface Config {
   forges: Record<string, ForgeConfig>;
   automations: Record<string, AutomationConfig>;
   notify: NotifyConfig[];
+  workers?: WorkersConfig;
   /** Where a phone reaches the web app, with no slash at its end. */
   publicUrl?: string;
   security: {

@@ -18,3 +18,4 @@ export * from './teams.ts';
 export * from './transcript.ts';
 export * from './vocabulary.ts';
 export * from './wording.ts';
+export * from './workers.ts';

@@ -82,10 +82,11 @@ export const Halt = z.object({
 });
 export type Halt = z.infer<typeof Halt>;
 
-/** What a model call waits for. */
+/** What a model call, a command or a gate waits for. */
 export const Wait = z.object({
-  /** A sentence that names the provider. */
+  /** A sentence that names the provider or the workers' queue. */
   reason: z.string(),
+  isForWorkers: z.boolean().optional(),
   /** When it is tried again or given up, if that is known. */
   until: z.number().nullable(),
 });

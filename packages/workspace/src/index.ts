@@ -5,9 +5,18 @@ export { findBrowser, viewPage } from './browser/index.ts';
 export type { Visit } from './browser/view-page.ts';
 export { type Ended, endingOf } from './commands/agent-commands.ts';
 export { isFailure } from './commands/checks.ts';
-export { type Command, type CommandResult, inFolder, type Placement, REGISTRIES } from './commands/command.ts';
+export {
+  type CommandResult,
+  inFolder,
+  type Launch,
+  type Placement,
+  REGISTRIES,
+  type Start,
+  startAt,
+} from './commands/command.ts';
 export { deniedPaths, exactRule, isAllowed, isDenied, lastingRule } from './commands/rules.ts';
 export { Shell } from './commands/shell.ts';
+export { isOnlyGit } from './commands/shell-line.ts';
 export type { Install } from './dependencies/installs.ts';
 export { denyMatcher } from './disk/globs.ts';
 export { isWithin, quoted, realPath } from './disk/paths.ts';
@@ -21,6 +30,8 @@ export { LandingQueue } from './queue/landing-queue.ts';
 export type { GateEvent, Landing, Piece, Verdict } from './queue/piece.ts';
 export { Repository, type RepositoryOptions } from './repository.ts';
 export { secretsAmong } from './secrets/credentials.ts';
+export { onWorkers, openWorkshop } from './venues/index.ts';
+export { THIS_MACHINE, type Venue } from './venues/venue.ts';
 export { fetchPage, isHostAllowed } from './web/index.ts';
 export { laterEdits } from './working-tree/undo.ts';
 export type { Setup } from './worktrees/installer.ts';

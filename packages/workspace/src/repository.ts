@@ -10,7 +10,7 @@ import { realPath } from './disk/paths.ts';
 import { readIfPresent, removeLarge } from './disk/system.ts';
 import { together } from './disk/together.ts';
 import { installsAfter, versionsOf } from './gate/inspect.ts';
-import { type Gate, gateCheckout, gateTree } from './gate/run-gate.ts';
+import { type Gate, gateCheckout } from './gate/run-gate.ts';
 import { findGitDir, positionOf } from './git/checkout.ts';
 import { asWorkspaceError, type Environment, Git } from './git/git.ts';
 import { rebase } from './git/merge.ts';
@@ -189,7 +189,12 @@ export class Repository {
     const options = { ...this.#options, home: `${this.#options.home}/trial-${randomUUID()}` };
     const trial = new Repository(this.root, options);
     try {
-      const inWorktree = await gateTree(trial.worktrees, gate, gate.commands, await trial.snapshot());
+      const inWorktree = await gate.venue.gate({
+        repository: trial,
+        gate,
+        due: gate.commands,
+        tree: await trial.snapshot(),
+      });
       return {
         inWorktree,
         inCheckout: inWorktree.status === 'red' ? await gateCheckout(this.root, gate, gate.commands) : undefined,

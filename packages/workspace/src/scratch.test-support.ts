@@ -11,6 +11,7 @@ import { LandingQueue } from './queue/landing-queue.ts';
 import type { GateEvent, Landing, Piece, Verdict } from './queue/piece.ts';
 import type { RepositoryOptions } from './repository.ts';
 import { Repository } from './repository.ts';
+import { THIS_MACHINE } from './venues/venue.ts';
 import type { WorkingTree } from './working-tree/working-tree.ts';
 import type { Setup } from './worktrees/installer.ts';
 import type { Worktree } from './worktrees/worktree.ts';
@@ -177,7 +178,7 @@ export class Scratch {
 
   gate(...commands: (string | CommandConfig)[]): Gate {
     const configs = commands.map((each) => (typeof each === 'string' ? command(each) : each));
-    return { commands: configs, cwd: '.', setup: this.setup() };
+    return { commands: configs, cwd: '.', setup: this.setup(), venue: THIS_MACHINE };
   }
 
   /** A worktree on the tree, or on the checkout as it is now. */

@@ -6,6 +6,7 @@ import {
   checkMcpServers,
   checkProject,
   checkProviders,
+  checkWorkers,
   failed,
   tryGate,
 } from '../doctor/checks.ts';
@@ -26,6 +27,7 @@ async function checkEngine(installation: Installation, { cwd, gate }: Options): 
   try {
     await withEngine(installation, async ({ cadre }) => {
       checks.push(...(await checkProject(cadre, cadre.projects.pathOf(cwd))));
+      if (checks[0]?.status === 'ok') checks.push(...(await checkWorkers(cadre)));
       if (gate && checks.every(({ status }) => status !== 'failed')) checks.push(await tryGate(cadre, cwd));
       if (checks[0]?.status === 'ok')
         checks.push(...(await checkForge(cadre, cwd)), ...(await checkMcpServers(cadre, cwd)));

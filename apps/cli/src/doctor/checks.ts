@@ -92,6 +92,22 @@ export function checkForge({ pullRequests }: Cadre, cwd: string): Promise<Check[
   );
 }
 
+/** None without a queue. */
+export async function checkWorkers(cadre: Cadre): Promise<Check[]> {
+  const { queue, problem, workers } = await cadre.listWorkers();
+  if (problem) return [failed('workers', problem, 'Without the workers setting, commands and the gate run here.')];
+  if (queue && workers.length === 0)
+    return [
+      warning('workers', `None is running on the queue at ${queue}, so work waits.`, 'Start one with `cadre worker`.'),
+    ];
+  const report = workers.some((worker) => !worker.problem) ? warning : failed;
+  return workers.map(({ name, slots, problem }) =>
+    problem
+      ? report(`worker ${name}`, problem, 'Until then it gets no work.')
+      : ok(`worker ${name}`, `It has ${slots} ${slots === 1 ? 'slot' : 'slots'}.`),
+  );
+}
+
 /** Starts each that is trusted. */
 export async function checkMcpServers({ mcp }: Cadre, cwd: string): Promise<Check[]> {
   return (await mcp.check(cwd)).map(({ name, file, state, problem, tools }) => {

@@ -1,13 +1,10 @@
 import type { Cadre } from '@cadre/core';
 import type { HandlersUnder } from './handler.ts';
 
-export function settingHandlers({
-  projects,
-  agents,
-  forges,
-  spending,
-  memory,
-}: Cadre): HandlersUnder<'agents' | 'forges' | 'usage' | 'budget' | 'memories'> {
+export function settingHandlers(
+  cadre: Cadre,
+): HandlersUnder<'agents' | 'forges' | 'workers' | 'usage' | 'budget' | 'memories'> {
+  const { projects, agents, forges, spending, memory } = cadre;
   return {
     'GET /agents': ({ query }) => ({ agents: agents.roster(query.cwd), templates: agents.templates() }),
     'PUT /agents/:id': ({ id, query, body }) => agents.save(id, body, query.cwd),
@@ -16,6 +13,7 @@ export function settingHandlers({
     'GET /forges': () => ({ forges: forges.list() }),
     'PUT /forges/:id': ({ id, body }) => forges.save(id, body),
     'DELETE /forges/:id': ({ id }) => forges.remove(id),
+    'GET /workers': () => cadre.listWorkers(),
     'GET /usage': ({ query }) => spending.overLast(query.days),
     'PUT /budget': ({ body }) => spending.setBudget(body),
     'GET /memories': async ({ query: { cwd, ...query } }) => ({

@@ -67,6 +67,9 @@ queryClient.setQueryDefaults<ResponseOf<'GET /providers'>>(['GET /providers'], {
   refetchInterval: ({ state }) => (state.data?.providers.some(({ isListing }) => isListing) ? RECHECK_MS : false),
 });
 
+// Nor does one tell that a worker has come or gone.
+queryClient.setQueryDefaults(['GET /workers'], { refetchInterval: RECHECK_MS });
+
 /** Reads a route and keeps it fresh; with no input it waits. */
 export function useApi<Name extends ReadRoute>(
   name: Name,

@@ -13,6 +13,7 @@ import {
   Inbox,
   type LucideIcon,
   Plug,
+  Server,
   SquareKanban,
 } from 'lucide-react';
 
@@ -40,6 +41,7 @@ export const SETTINGS: Place[] = [
   { name: 'Forges', href: '/settings/forges', icon: Anvil },
   { name: 'Notices', href: '/settings/notices', icon: Bell },
   { name: 'MCP', href: '/settings/mcp', icon: Blocks },
+  { name: 'Workers', href: '/settings/workers', icon: Server },
   { name: 'Memory', href: '/settings/memory', icon: Brain },
   { name: 'Usage', href: '/settings/usage', icon: ChartColumn },
 ];

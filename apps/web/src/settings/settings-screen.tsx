@@ -14,6 +14,7 @@ import { Removal } from './project/removal.tsx';
 import { Providers } from './providers/providers.tsx';
 import { Routing } from './providers/routing.tsx';
 import { Usage } from './usage/usage.tsx';
+import { Workers } from './workers.tsx';
 
 export function SettingsScreen(): ReactNode {
   const cwd = useCwd();
@@ -39,6 +40,7 @@ export function SettingsScreen(): ReactNode {
           <Route path="/settings/mcp">
             <McpServers cwd={cwd} />
           </Route>
+          <Route path="/settings/workers" component={Workers} />
           <Route path="/settings/memory" component={Memory} />
           <Route path="/settings/usage" component={Usage} />
           <Redirect to="/settings/agents" replace />

@@ -12,8 +12,9 @@ export function explainWait({ reason, until }: Wait): string {
 
 /** `who` names the one that waits, for a place where that is not plain. */
 export function WaitNotice({ wait, who }: { wait: Wait; who?: string }): ReactNode {
+  const page = wait.isForWorkers ? 'workers' : 'providers';
   return (
-    <Notice tone="warn" actions={<LinkButton href="/settings/providers">Open providers</LinkButton>}>
+    <Notice tone="warn" actions={<LinkButton href={`/settings/${page}`}>{`Open ${page}`}</LinkButton>}>
       {`${who ? `${who} cannot go on yet. ` : ''}${explainWait(wait)}`}
     </Notice>
   );

@@ -1,5 +1,5 @@
 import type { Memory } from '@cadre/memory';
-import type { CadreEvent, StoredEvent } from '@cadre/protocol';
+import type { CadreEvent, ResponseOf, StoredEvent } from '@cadre/protocol';
 import type { Places } from '@cadre/settings';
 import { keepSearchCurrent } from '../host/indexing.ts';
 import { type OpenServices, type Options, openServices } from '../host/open-services.ts';
@@ -24,6 +24,7 @@ import { Requests } from './requests.ts';
 import { Spending } from './spending.ts';
 import { startTour, type Tour } from './tour.ts';
 import { Views } from './views.ts';
+import { listWorkers } from './workers.ts';
 
 /** Commands in, events out: all that the server and the command line see of the engine. */
 export class Cadre {
@@ -122,6 +123,10 @@ export class Cadre {
     notices.address = address;
     notices.flush(true);
     return this.automations.keepRunning();
+  }
+
+  listWorkers(): Promise<ResponseOf<'GET /workers'>> {
+    return listWorkers(this.#services);
   }
 
   startTour(): Promise<Tour> {

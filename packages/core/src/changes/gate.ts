@@ -9,6 +9,7 @@ import { renewBranchConfig } from './branch-config.ts';
 import { pendingInstalls } from './install.ts';
 import { type Machine, sandboxFor } from './sandbox.ts';
 import type { Targets } from './targets.ts';
+import { venueFor } from './venue.ts';
 
 export async function setupFor(
   machine: Machine,
@@ -31,18 +32,19 @@ export async function gateFor(
   records: Records,
   location: Location,
   settings: Settings,
+  waiter?: Actor,
 ): Promise<Gate | undefined> {
   if (!(await isTrusted(records, location.project, settings))) throw notTrusted();
   const { verifyCommands: commands, verifyCwd: cwd } = settings.config.agent;
-  return commands.length > 0
-    ? { commands, cwd, setup: await setupFor(machine, records, location, settings) }
-    : undefined;
+  if (commands.length === 0) return undefined;
+  const setup = await setupFor(machine, records, location, settings);
+  return { commands, cwd, setup, venue: await venueFor(machine, settings, waiter) };
 }
 
 /** The gate by the settings in force whenever it is asked for. */
 export function gateOf(actor: Actor, targets: Targets): () => Promise<Gate | undefined> {
   return async () => {
     await renewBranchConfig(actor, targets);
-    return gateFor(targets.around, actor.store.read, actor.conversation, actor.settings());
+    return gateFor(targets.around, actor.store.read, actor.conversation, actor.settings(), actor);
   };
 }

@@ -1,14 +1,18 @@
 import { join, relative } from 'node:path';
-import { CadreError, type CheckResult, type Work } from '@cadre/protocol';
+import { CadreError, type Work } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import {
   bearsOnInstall,
   deniedPaths,
   Files,
   inFolder,
+  isOnlyGit,
   isWithin,
   type Placement,
   realPath,
+  type Setup,
+  type Start,
+  THIS_MACHINE,
   type Worktree,
 } from '@cadre/workspace';
 import type { Actor } from '../requests/actor.ts';
@@ -20,13 +24,18 @@ import { mayRevert, refuseToGoOnForUser, watchGit } from './git-notices.ts';
 import { reviewBy } from './reviewers.ts';
 import { sandboxFor } from './sandbox.ts';
 import type { Targets } from './targets.ts';
+import { venueFor } from './venue.ts';
 import { describeChange, gateOutput } from './wording.ts';
 import { Writing } from './writing.ts';
 
+const SERVER_ON_WORKER =
+  'Your background commands run on another machine, which this browser cannot reach. Use curl, or start the server again with unsandboxed, which runs it here.';
+
 /** How a command is to run. */
 interface CommandTerms {
-  purpose: 'agent' | 'check';
   isConfined: boolean;
+  /** It runs on this machine, even if there are workers. */
+  staysHere?: boolean;
   /** Beyond those that the settings allow. */
   hosts?: string[];
   /** It goes on in the background. */
@@ -44,6 +53,8 @@ export class Workspace {
   readonly #project: string;
   #files: { worktree: Worktree | undefined; files: Files } | undefined;
   #readying: Promise<unknown> | undefined;
+  /** Its latest background command runs on a worker. */
+  #isServingElsewhere = false;
   /** A reviewer's worktree, which holds the merged work. */
   #underReview: Promise<Worktree | undefined> | undefined;
 
@@ -81,6 +92,7 @@ export class Workspace {
 
   /** How a program gets to the loopback of its sandboxed servers, if any is running. */
   async wayIntoLoopback(): Promise<string[] | undefined> {
+    if (this.#isServingElsewhere) throw new CadreError('invalid-input', SERVER_ON_WORKER);
     const worktree = await this.#current();
     return worktree && this.#targets.around.shell.wayIntoLoopback(worktree.directory);
   }
@@ -99,7 +111,8 @@ export class Workspace {
     if (!before || before.written.includes(path)) return;
     // What git ignores is never committed.
     if (this.#actor.conversation.branch && (await worktree.leavesBehind(path))) return;
-    if (before.written.length === 0 && this.#settings.config.agent.verifyCommands.length > 0)
+    const { agent, workers } = this.#settings.config;
+    if (before.written.length === 0 && agent.verifyCommands.length > 0 && !workers)
       this.writing.prepareGate(before.base);
     const base = await worktree.withOriginal(before.base, path);
     await this.writing.update(({ progress, files }) => ({
@@ -111,17 +124,25 @@ export class Workspace {
   /** Runs an agent's command in its worktree. `notices` are what the model should know beside the output. */
   async withCommand<Result>(
     line: string,
-    terms: CommandTerms,
-    run: (placement: Placement, line: string) => Promise<Result>,
+    { isConfined, staysHere, hosts = [], outlasts }: CommandTerms,
+    run: (start: Start) => Promise<Result>,
   ): Promise<[Result, notices: string[]]> {
+    const { id, branch } = this.#actor.conversation;
+    const { around, repository } = this.#targets;
     const worktree = await this.writing.act();
-    refuseToGoOnForUser(line, (await this.writing.change())?.head ?? null);
-    if (terms.outlasts) this.#targets.keepForCommand(this.#actor.conversation.id);
-    const { placement, failure } = await this.#place(worktree, terms);
+    const change = await this.writing.change();
+    refuseToGoOnForUser(line, change?.head ?? null);
+    if (outlasts) this.#targets.keepForCommand(id);
     if (mayRevert(line))
       await this.writing.update(({ progress }) => ({ progress: { ...progress, mayHaveReverted: true } }));
-    const gitNotice = watchGit(worktree, line, this.#actor.conversation.branch);
-    const result = await run(placement, worktree.reword(line));
+    // A worker has the files but not their history.
+    const isHere = staysHere || !this.#settings.config.workers || isOnlyGit(line);
+    if (outlasts) this.#isServingElsewhere = !isHere;
+    const venue = isHere ? THIS_MACHINE : await venueFor(around, this.#settings, this.#actor);
+    const job = { repository, worktree, written: change?.progress.written ?? [], branch: branch ?? undefined };
+    const { failure, start, abandon } = await venue.prepare({ ...job, setup: await this.#setup(), isConfined, hosts });
+    const gitNotice = watchGit(worktree, line, branch);
+    const result = await run(start).finally(abandon);
     const notices = [
       failure && `Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`,
       gitNotice(),
@@ -131,14 +152,19 @@ export class Workspace {
 
   /** Where a hook runs: in the worktree if there is one. */
   async placeHook(isConfined: boolean): Promise<Placement> {
-    return (await this.#place(await this.#current(), { purpose: 'check', isConfined })).placement;
+    const { store, conversation } = this.#actor;
+    const [worktree, setup] = [await this.#current(), await this.#setup()];
+    const change = worktree && (await changeInWorktree(store.read, worktree.slot.record.key ?? ''));
+    await worktree?.prepare(setup, isConfined, change?.progress.written ?? []);
+    const terms = isConfined && setup.sandbox ? { ...setup.sandbox, purpose: 'check' as const } : undefined;
+    return (worktree ?? inFolder(conversation.checkout)).placement(this.#project, terms);
   }
 
   /** Brings the list of its changed files up to date with what commands have done. */
   async listChanges(): Promise<void> {
     const change = this.writing.hasBegun && !this.writing.held ? await this.writing.change() : undefined;
     const worktree = change && (await this.writing.worktree());
-    if (!change || !worktree?.slot.record.isUsed) return;
+    if (!change || !(worktree?.slot.record.isUsed || worktree?.slot.record.worker)) return;
     const { base, written } = change.progress;
     const files = await this.#targets.repository.changedFiles({ base, tree: await worktree.files.snapshot(written) });
     await this.writing.update(() => ({ files }));
@@ -167,7 +193,7 @@ export class Workspace {
       // What an implied install adds to a lockfile is part of the work.
       const installs =
         this.#settings.config.agent.worktrees.setupCommands.length === 0 && progress.written.some(bearsOnInstall);
-      if (installs) await this.placeHook(true);
+      if (installs) await this.#install();
       return delivery.deliver(notes);
     });
   }
@@ -230,19 +256,15 @@ export class Workspace {
       : undefined;
   }
 
-  async #place(
-    worktree: Worktree | undefined,
-    { purpose, isConfined, hosts = [] }: CommandTerms,
-  ): Promise<{ placement: Placement; failure?: CheckResult[] }> {
+  /** A command that does nothing brings the worktree's dependencies up to date. If it cannot run, the gate says why. */
+  async #install(): Promise<void> {
+    const { signal } = this.#actor;
+    const nothing = { command: ':', folder: '.', timeoutMs: 60_000, signal };
+    await this.withCommand(':', { isConfined: true }, (start) => start(nothing)).catch(() => signal.throwIfAborted());
+  }
+
+  async #setup(): Promise<Setup> {
     const { store, conversation, signal } = this.#actor;
-    const setup = { ...(await setupFor(this.#targets.around, store.read, conversation, this.#settings)), signal };
-    const sandbox = isConfined ? setup.sandbox : undefined;
-    const terms = sandbox && { ...sandbox, purpose, allowHosts: [...sandbox.allowHosts, ...hosts] };
-    const change = worktree && (await changeInWorktree(store.read, worktree.slot.record.key ?? ''));
-    const readiness = await worktree?.prepare(setup, isConfined, change?.progress.written ?? []);
-    return {
-      placement: await (worktree ?? inFolder(conversation.checkout)).placement(this.#project, terms),
-      failure: readiness?.failure,
-    };
+    return { ...(await setupFor(this.#targets.around, store.read, conversation, this.#settings)), signal };
   }
 }

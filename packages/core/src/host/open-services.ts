@@ -6,6 +6,7 @@ import { PRESETS, Providers } from '@cadre/providers';
 import { findPlaces, type Settings, SettingsFiles } from '@cadre/settings';
 import { type Records, Store, Unwritable } from '@cadre/store';
 import { Shell } from '@cadre/workspace';
+import { Queues } from '../base/queues.ts';
 import { Meter } from '../requests/meter.ts';
 import { TourModels } from '../tour/models.ts';
 import { isTour } from '../tour/settings.ts';
@@ -21,13 +22,14 @@ export interface Options {
   env: NodeJS.ProcessEnv;
   /** Where Cadre is installed. */
   packageRoot: string;
+  version: string;
   warn: Services['warn'];
   logError: Services['logError'];
 }
 
 export type OpenServices = Services & { notices: Notices; close(): Promise<void> };
 
-export async function openServices({ env, packageRoot, warn, logError }: Options): Promise<OpenServices> {
+export async function openServices({ env, packageRoot, version, warn, logError }: Options): Promise<OpenServices> {
   const places = findPlaces(env, packageRoot);
   const { home, stateDir } = places;
   const settingsFiles = new SettingsFiles(places, env);
@@ -83,6 +85,7 @@ export async function openServices({ env, packageRoot, warn, logError }: Options
     models,
     forges,
     shell,
+    queues: new Queues(home, version),
     memory,
     mcp,
     meter: new Meter(store),
@@ -101,7 +104,7 @@ export async function openServices({ env, packageRoot, warn, logError }: Options
       isClosed = true;
       // The store goes first, so that what is cut short below is left to be resumed, and not recorded as failed.
       await store.close();
-      await Promise.all([shell.close(), models.close(), mcp.close()]);
+      await Promise.all([shell.close(), models.close(), mcp.close(), services.queues.close()]);
     },
   };
   return services;

@@ -1,5 +1,5 @@
 import { hasFailed } from '@cadre/protocol';
-import type { Command, Ended } from '@cadre/workspace';
+import type { Ended, Launch, Start } from '@cadre/workspace';
 import * as z from 'zod';
 import type { Call, Result } from '../agent/parts.ts';
 import { headline } from '../base/text.ts';
@@ -34,11 +34,13 @@ export async function tellOfEnd(actor: Actor, { text, ...end }: Ended): Promise<
 
 export async function startInBackground(
   { actor, machine, lifetime }: Commanding,
-  command: Command,
+  start: Start,
+  command: Launch,
   room: number,
 ): Promise<Output> {
   const { id, isRunning, end, text } = await machine.shell.agents.start(
     actor.conversation.id,
+    start,
     { ...command, signal: AbortSignal.any([actor.signal, lifetime]) },
     room,
     // The store may have closed with Cadre.

@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { CadreError } from '@cadre/protocol';
-import { type CommandResult, endingOf, isHostAllowed, type Placement, REGISTRIES } from '@cadre/workspace';
+import { type CommandResult, endingOf, isHostAllowed, REGISTRIES, type Start, startAt } from '@cadre/workspace';
 import * as z from 'zod';
 import { sandboxProblem } from '../changes/sandbox.ts';
 import { type Output, roomFor, startInBackground } from './background.ts';
@@ -90,17 +89,12 @@ export const runCommand = defineTool({
     const { actor, settings, workspace, machine } = kit;
     const timeoutMs = Math.min(args.timeoutMs ?? USUAL_TIMEOUT_MS, MAX_TIMEOUT_MS);
     const folder = await startingFolder(workspace, args.cwd, call);
-    const start = async (placement: Placement, reworded = line): Promise<Output> => {
-      const command = {
-        ...placement,
-        cwd: join(placement.cwd, folder),
-        command: background && leavesBehind(line) ? `${reworded}\nwait` : reworded,
-        timeoutMs,
-        signal: actor.signal,
-      };
+    const runWith = async (start: Start): Promise<Output> => {
+      const command = background && leavesBehind(line) ? `${line}\nwait` : line;
+      const launch = { command, folder, timeoutMs, signal: actor.signal };
       await call.begin('started');
-      if (background) return startInBackground(kit, command, roomFor(call));
-      return describe(await machine.shell.agents.run(actor.conversation.id, command, roomFor(call)), timeoutMs);
+      if (background) return startInBackground(kit, start, launch, roomFor(call));
+      return describe(await machine.shell.agents.run(actor.conversation.id, start, launch, roomFor(call)), timeoutMs);
     };
 
     if (inCheckout) {
@@ -109,14 +103,14 @@ export const runCommand = defineTool({
         subject: line,
         why: folder === '.' ? why : `${why} It starts in ${folder}.`,
       });
-      return workspace.inCheckout((cwd) => start({ cwd }));
+      return workspace.inCheckout((cwd) => runWith(startAt(machine.shell.run, { cwd })));
     }
     const isConfined = !unsandboxed && !(await sandboxProblem(machine, settings));
     if (isConfined) await permitHosts(kit, hosts, line, call.key);
     const [result, notices] = await workspace.withCommand(
       line,
-      { purpose: 'agent', isConfined, hosts, outlasts: background },
-      start,
+      { isConfined, staysHere: unsandboxed, hosts, outlasts: background },
+      runWith,
     );
     if (!background && leavesBehind(line))
       notices.push('What it started with & has been ended. To keep a server, use background.');

@@ -11,6 +11,7 @@ const GateCheck = z.object({
   timeoutMs: z.number(),
   paths: z.array(z.string()).optional(),
   retries: z.number(),
+  local: z.boolean().optional(),
   sandbox: z.boolean(),
 });
 export type GateCheck = z.infer<typeof GateCheck>;

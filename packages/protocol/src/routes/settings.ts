@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Fact } from '../facts.ts';
 import { Agent, AgentEdit, Budget, ForgeEdit, ForgeSummary } from '../setup.ts';
 import { Usage } from '../transcript.ts';
+import { WorkerSummary } from '../workers.ts';
 import { count, done, maybeInProject, type Route } from './route.ts';
 
 export const settingRoutes = {
@@ -34,6 +35,15 @@ export const settingRoutes = {
     response: done,
   },
   'DELETE /forges/:id': { summary: 'Removes a forge and its stored token', response: done },
+
+  'GET /workers': {
+    summary: 'The workers that are running, or why their queue cannot be used. With no `queue`, commands run here',
+    response: z.object({
+      queue: z.string().nullable(),
+      problem: z.string().nullable(),
+      workers: z.array(WorkerSummary),
+    }),
+  },
 
   'GET /usage': {
     summary: 'Spend by day, agent and model',

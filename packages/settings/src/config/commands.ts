@@ -15,6 +15,7 @@ export function commandSchema(): z.ZodType<CommandConfig> {
     paths: z.array(words()).min(1).optional().describe('Runs only when a changed file matches one of these globs.'),
     retries: count(0).optional(),
     sandbox: flag().optional(),
+    local: flag().optional().describe('With workers, this check runs on the server all the same.'),
   });
   return z.union([words(), entry]).transform((written) => {
     const given = typeof written === 'string' ? { command: written } : written;
@@ -26,6 +27,7 @@ export function commandSchema(): z.ZodType<CommandConfig> {
       paths: given.paths,
       retries: given.retries ?? 0,
       sandbox: given.sandbox ?? true,
+      ...(given.local && { local: true }),
     };
   });
 }

@@ -12,6 +12,7 @@ import { providersSchema } from './provider-schema.ts';
 import { impliedProviders, resolveProvider, secretsOf } from './providers.ts';
 import { type ConfigFile, homeConfigSchema } from './schema.ts';
 import { expand, mapValues } from './variables.ts';
+import { resolveWorkers } from './workers.ts';
 
 /** The part of the settings that is the same in every project. */
 export interface HomeConfig {
@@ -53,13 +54,16 @@ export function readHomeConfig(places: Places, env: NodeJS.ProcessEnv): HomeConf
     '',
   );
   const security = { ...merged.security, allowWrite };
-  const config = { ...merged, providers, forges, automations, notify, publicUrl, security };
+  const workers = merged.workers && resolveWorkers(merged.workers, env, (message) => warn(['workers', 'url'], message));
+  const config = { ...merged, providers, forges, automations, notify, publicUrl, security, workers };
   for (const [path, id, model] of routedProviders(config.routing)) {
     if (!Object.hasOwn(providers, id)) warn(path, `names the provider "${id}", which is not configured.`);
     else if (model && !providers[id]?.discover && providers[id]?.models?.every((stated) => stated.id !== model))
       warn(path, `names the model "${model}", which is not among the models of ${id}.`);
   }
   const tokens = [...Object.values(forges), ...notify].flatMap(({ token }) => token ?? []);
+  const queuePassword = URL.parse(workers?.url ?? '')?.password;
+  if (queuePassword) tokens.push(queuePassword);
   const secrets = [...secretsOf(providers, env), ...tokens, ...notify.map(({ url }) => url)];
   return { config, layer, secrets, sources };
 }

@@ -10,6 +10,7 @@ import { addressSchema, notifySchema } from './notify.ts';
 import { providersSchema } from './provider-schema.ts';
 import { withoutAlways } from './retired-keys.ts';
 import { rulesSchema } from './rules.ts';
+import { workersSchema } from './workers.ts';
 
 /** What a project may set. The parts that few files have are built only when one does. */
 const projectShape = once(() => {
@@ -61,6 +62,10 @@ const homeShape = once(() => {
     forges: z.lazy(forgesSchema).optional(),
     automations: z.lazy(automationsSchema).optional(),
     notify: z.lazy(notifySchema).optional(),
+    workers: z
+      .lazy(workersSchema)
+      .optional()
+      .describe('Runs commands and the gate on machines that run `cadre worker`.'),
     publicUrl: z.lazy(addressSchema).optional().describe('Where a phone reaches the web app. Notices link there.'),
     security: section({
       sandbox: choice(['auto', 'off']).optional(),

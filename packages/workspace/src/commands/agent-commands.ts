@@ -5,7 +5,7 @@ import { CadreError, type CommandEnd, messageOf } from '@cadre/protocol';
 import { makePrivateFolder } from '../disk/entries.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { namesIn, statIfReachable } from '../disk/walk.ts';
-import type { Command, CommandResult, RunCommand } from './command.ts';
+import type { CommandResult, Launch, Start } from './command.ts';
 import { Log } from './log.ts';
 
 const SETTLE_MS = 750;
@@ -43,13 +43,12 @@ export function endingOf({ exitCode, hint }: CommandResult): string {
 /** The commands that agents run. Long output and that of background commands is kept, in a folder for each agent. */
 export class AgentCommands {
   readonly #folder: string;
-  readonly #run: RunCommand;
+
   /** By the path of the log. */
   readonly #followed = new Map<string, Followed>();
 
-  constructor(folder: string, run: RunCommand) {
+  constructor(folder: string) {
     this.#folder = folder;
-    this.#run = (command) => run({ ...command, env: { ...UNATTENDED, ...command.env } });
   }
 
   folderOf(owner: string): string {
@@ -57,21 +56,21 @@ export class AgentCommands {
   }
 
   /** Output longer than `room` is given as its head and tail, with the way to the rest. */
-  async run(owner: string, command: Command, room: number): Promise<CommandResult> {
-    let start = '';
+  async run(owner: string, start: Start, command: Launch, room: number): Promise<CommandResult> {
+    let beginning = '';
     let kept: { id: string; log: Log } | undefined;
     const onOutput = (text: string): void => {
       kept?.log.add(text);
       if (kept) return;
-      start += text;
-      if (start.length <= room) return;
+      beginning += text;
+      if (beginning.length <= room) return;
       kept = this.#open(owner);
-      kept.log.add(start);
+      kept.log.add(beginning);
     };
-    const result = await this.#run({ ...command, onOutput });
+    const result = await start({ ...command, env: UNATTENDED, onOutput });
     if (!kept) return result;
     const shown = result.exitCode === 0 ? Math.min(room, CUT_SUCCESS) : room;
-    const [head, tail] = [start.slice(0, shown / 4), result.output.slice(-shown / 2)];
+    const [head, tail] = [beginning.slice(0, shown / 4), result.output.slice(-shown / 2)];
     const failures = result.exitCode === 0 ? '' : kept.log.failuresWithin(head.length, tail.length, shown / 4);
     const cut = `[The middle is cut. For the whole, use read_output with id ${kept.id}, or grep ${kept.log.file}]`;
     const parts = [
@@ -86,7 +85,8 @@ export class AgentCommands {
   /** Starts one that runs until `signal` aborts, and gives its first moments. `onEnd` hears of any other end after that. */
   async start(
     owner: string,
-    command: Command,
+    start: Start,
+    command: Launch,
     room: number,
     onEnd: (end: Ended) => void,
   ): Promise<{ id: string; isRunning: boolean; text: string; end: CommandEnd }> {
@@ -96,9 +96,10 @@ export class AgentCommands {
     const end: CommandEnd = { id, line: command.command, ending: 'failed', exitCode: null };
     let isHandedOver = false;
     writeFileSync(marker, command.command);
-    const ended = this.#run({
+    const ended = start({
       ...command,
-      confinement: command.confinement && { ...command.confinement, sharesLoopback: true },
+      env: UNATTENDED,
+      outlasts: true,
       timeoutMs: Number.POSITIVE_INFINITY,
       signal: AbortSignal.any([stop.signal, ...(command.signal ? [command.signal] : [])]),
       onOutput(text, pending) {

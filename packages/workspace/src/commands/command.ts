@@ -76,6 +76,17 @@ export type Terms = Grants & Pick<Confinement, 'purpose'>;
 
 export type Placement = Pick<Command, 'cwd' | 'adapt' | 'confinement'>;
 
+/** An agent's shell line, wherever it runs. */
+export interface Launch extends Pick<Command, 'command' | 'env' | 'timeoutMs' | 'signal' | 'onOutput'> {
+  /** Where it starts, relative to the project. */
+  folder: string;
+  /** It goes on in the background. */
+  outlasts?: boolean;
+}
+
+/** Runs it where the agent works, and settles as `RunCommand` does. */
+export type Start = (launch: Launch) => Promise<CommandResult>;
+
 /** The checkout or a worktree, as a place to run commands in. */
 export interface Place {
   /** `folder` is relative to its top. With no terms the command runs unconfined. */
@@ -97,4 +108,9 @@ export function inFolder(directory: string, more?: Pick<Confinement, 'leavesNoTr
     reword: (command) => command,
     asInCheckout: (output) => output,
   };
+}
+
+export function startAt(run: RunCommand, { cwd, adapt, confinement }: Placement): Start {
+  return ({ folder, outlasts: sharesLoopback, ...launch }) =>
+    run({ ...launch, cwd: join(cwd, folder), adapt, confinement: confinement && { ...confinement, sharesLoopback } });
 }

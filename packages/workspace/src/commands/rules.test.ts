@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { deniedPaths, exactRule, isAllowed, isDenied, lastingRule } from './rules.ts';
+import { isOnlyGit } from './shell-line.ts';
 
 const allowed = ['run_command(npm test*)', 'run_command(git log:*)', 'run_command(head *)'];
 
@@ -121,4 +122,16 @@ test('"always" leaves the arguments of a routine command open, and of no other',
     ],
   ])
     expect(await lastingRule('run_command', line)).toBe(exactRule('run_command', line));
+});
+
+test.each([
+  ['git log --oneline | head -5', true],
+  ['cd web && git status; echo ---; git diff 2>&1 | tail', true],
+  ['git diff && npm test', false],
+  ['cat build/out; git status', false],
+  ['git log $(make name)', false],
+  ['git bisect run make', false],
+  ['echo git', false],
+])('whether %s only runs git is %s', (line, expected) => {
+  expect(isOnlyGit(line)).toBe(expected);
 });

@@ -9,6 +9,9 @@ const PLAIN_SYNTAX = new Set<SyntaxNode['type']>([
 ]);
 const WRAPPERS = /^(sudo|doas|env|command|builtin|exec|nohup|setsid|nice|time|timeout|stdbuf|xargs|npx|find)$/;
 const INTERPRETERS = /^(eval|(ba|da|z)?sh)$/;
+const GIT = /^git (?!bisect run)/;
+const BESIDE_GIT = /^(cd|pwd|true|echo(?!.*\$))( |$)/;
+const FILTERS = /^(head|tail|grep|cat|wc|sort|uniq|cut)( |$)/;
 const MOST_WRAPPER_WORDS = 16;
 const DEEPEST_SCRIPT = 4;
 
@@ -18,6 +21,17 @@ export function plainCommands(line: string): string[] | undefined {
   if (!nodes.every(isPlain)) return undefined;
   return nodes.flatMap((node) =>
     node.type === 'Command' ? [node.name, ...node.args].flatMap((word) => word?.text ?? []).join(' ') : [],
+  );
+}
+
+/** Whether the line runs git, and beside it only what moves about or trims git's output. */
+export function isOnlyGit(line: string): boolean {
+  const commands = plainCommands(line) ?? [];
+  const isAlongside = (command: string): boolean =>
+    BESIDE_GIT.test(command) || (FILTERS.test(command) && line.includes(`| ${command}`));
+  return (
+    commands.some((command) => GIT.test(command)) &&
+    commands.every((command) => GIT.test(command) || isAlongside(command))
   );
 }
 

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsSandbox } from '@cadre/testkit';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { startAt } from './command.ts';
 import { findProcess } from './processes.ts';
 import { SECRET, scratch } from './scratch.test-support.ts';
 
@@ -86,7 +87,8 @@ describe('running', () => {
     const { shell, command, living } = setUp();
     const stop = new AbortController();
     const server = command('echo $$ > pids; echo up; sleep 60', { signal: stop.signal, timeoutMs: 1 });
-    const start = (what) => shell.agents.start('owner', what, 1000, () => {});
+    const start = (what) =>
+      shell.agents.start('owner', startAt(shell.run, what), { ...what, folder: '.' }, 1000, () => {});
     expect(await start(server)).toMatchObject({ isRunning: true, text: 'up\n' });
     expect(await start(command('echo no; exit 2'))).toMatchObject({ isRunning: false, text: 'no\nExit code 2.' });
     expect(living()).toHaveLength(1);

@@ -35,7 +35,7 @@ export class Shell {
   constructor(options: ShellOptions) {
     this.#options = options;
     this.secrets = new Secrets(options.env, options.keys);
-    this.agents = new AgentCommands(join(options.stateDir, 'outputs'), (command) => this.run(command));
+    this.agents = new AgentCommands(join(options.stateDir, 'outputs'));
     this.#underWay = new RunningCommands(join(options.stateDir, 'commands'));
   }
 

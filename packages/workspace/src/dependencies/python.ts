@@ -14,7 +14,7 @@ import {
   withoutComments,
 } from './manifests.ts';
 
-const VENVS = ['.venv', 'venv', 'env'];
+export const VENVS = ['.venv', 'venv', 'env'];
 const EXTRAS = 'project.optional-dependencies';
 const GROUPS = 'dependency-groups';
 

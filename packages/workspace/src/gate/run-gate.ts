@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import type { CheckResult, CommandConfig, GateResult } from '@cadre/protocol';
 import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
 import { inFolder, type Place } from '../commands/command.ts';
+import type { Checkout } from '../working-tree/checkout.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
 
@@ -11,6 +12,25 @@ export interface Gate {
   /** Relative to the project. */
   cwd: string;
   setup: Setup;
+  venue: GateVenue;
+}
+
+export interface GateJob {
+  repository: { checkout: Checkout; worktrees: Pool };
+  gate: Omit<Gate, 'venue'>;
+  /** Those of its commands that run. */
+  due: CommandConfig[];
+  tree: string;
+  /** The branch that the tree is for, if not for the checkout. */
+  branch?: string;
+}
+
+/** Where a gate runs. */
+export interface GateVenue {
+  /** In a worktree that holds nothing of earlier work. */
+  gate(job: GateJob): Promise<GateResult>;
+  /** Whether this many more gates would run at once without slowing each other. */
+  hasRoomFor(gates: number): Promise<boolean>;
 }
 
 /** What decides a gate's verdict on a tree. */
@@ -19,7 +39,7 @@ export function termsOf(gate: Gate | undefined): string {
 }
 
 /** Runs the commands that are `due`, in order. */
-export async function runGate(gate: Gate, due: CommandConfig[], place: Place): Promise<GateResult> {
+export async function runGate(gate: GateJob['gate'], due: CommandConfig[], place: Place): Promise<GateResult> {
   const checks: CheckResult[] = [];
   for (const command of gate.commands) {
     const skipped: CheckResult = { name: command.name, status: 'skipped', output: '', durationMs: 0 };
@@ -27,17 +47,21 @@ export async function runGate(gate: Gate, due: CommandConfig[], place: Place): P
       due.includes(command) ? await runCheck(command, gate.setup, place, join(gate.setup.project, gate.cwd)) : skipped,
     );
   }
+  return verdictOn(checks);
+}
+
+export function verdictOn(checks: CheckResult[]): GateResult {
   return { status: checks.some(isFailure) ? 'red' : 'green', checks };
 }
 
-/** Runs the gate on a tree, in a worktree that holds nothing of earlier work. */
-export async function gateTree(
-  pool: Pool,
-  gate: Gate,
-  due: CommandConfig[],
-  tree: string,
-  branch?: string,
-): Promise<GateResult> {
+/** Runs the gate on a tree, on this machine. */
+export async function gateTree({
+  repository: { worktrees: pool },
+  gate,
+  due,
+  tree,
+  branch,
+}: GateJob): Promise<GateResult> {
   const key = GATE_KEY + randomUUID();
   const isConfined = due.every(({ sandbox }) => sandbox);
   try {

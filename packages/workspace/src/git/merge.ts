@@ -36,7 +36,7 @@ async function merge(git: Git, work: Work, onto: string): Promise<Omit<Work, 'ba
   return { tree, conflicts: await fingerprint(git, tree, involvedPaths(report)) };
 }
 
-function commit(git: Git, tree: string, parents: string[]): Promise<string> {
+export function commit(git: Git, tree: string, parents: string[], message = 'Merge'): Promise<string> {
   const { name, email } = CADRE;
   const identity = {
     GIT_AUTHOR_NAME: name,
@@ -44,7 +44,7 @@ function commit(git: Git, tree: string, parents: string[]): Promise<string> {
     GIT_COMMITTER_NAME: name,
     GIT_COMMITTER_EMAIL: email,
   };
-  return git.with(identity).text(['commit-tree', '--no-gpg-sign', ...parents, '-m', 'Merge', tree]);
+  return git.with(identity).text(['commit-tree', '--no-gpg-sign', ...parents, '-m', message, tree]);
 }
 
 /** The report lists the conflicted files, an empty field, then messages: a count, that many paths, a type, a text. */

@@ -1,4 +1,6 @@
 import { type GateResult, messageOf } from '@cadre/protocol';
+import { together } from '../disk/together.ts';
+import type { Gate } from '../gate/run-gate.ts';
 import { changedFiles } from '../git/trees.ts';
 import type { Failure, Lander } from './lander.ts';
 import { type Piece, type QueueOptions, receiptOf, type Verdict } from './piece.ts';
@@ -90,19 +92,32 @@ export class Batch {
     const [ticket, another] = tickets;
     if (!ticket) return;
     const job = { group: ticket.piece.group, gate, work: merged, signal: whileWanted(tickets) };
-    const { inWorktree, passesInCheckout } = result.redefined ? NOT_ASKED : await this.#verifier.baseline(job);
+    const [{ inWorktree, passesInCheckout }, halves] = await together(
+      result.redefined ? Promise.resolve(NOT_ASKED) : this.#verifier.baseline(job),
+      this.#halve(tickets, gate),
+    );
     const baseline = inWorktree.status === 'green' ? undefined : inWorktree;
     if (another) {
       // On a red target, any half would be red too unless it held the mend and nothing else that fails.
-      const half = Math.ceil(tickets.length / 2);
-      const parts = baseline ? tickets.map((each) => [each]) : [tickets.slice(0, half), tickets.slice(half)];
-      for (const part of parts) await this.#sift(part);
+      for (const part of baseline ? tickets.map((each) => [each]) : halves) await this.#sift(part);
       return;
     }
     const reason = passesInCheckout ? ONLY_IN_CHECKOUT : obstacleIn(result, baseline);
     if (reason) ticket.settle({ kind: 'blocked', reason, gate: result });
     else
       this.#reds.set(ticket, { verdict: { kind: 'red', gate: result, merged, baseline }, at: this.#lander.landings });
+  }
+
+  /** Where there is room both are gated at once. A green one goes first: the other is then known to fail on top of it. */
+  async #halve(tickets: Ticket[], gate: Gate): Promise<Ticket[][]> {
+    const middle = Math.ceil(tickets.length / 2);
+    const halves = [tickets.slice(0, middle), tickets.slice(middle)];
+    if (tickets.length < 2 || !(await gate.venue.hasRoomFor(2))) return halves;
+    // The attempt that follows meets any failure again, and reports it.
+    const [first, second] = await Promise.all(
+      halves.map((half) => this.#lander.wouldPass(half, gate).catch(() => false)),
+    );
+    return second && !first ? halves.toReversed() : halves;
   }
 
   /** Tries the red work with all its unlanded siblings, then with each left out, then in pairs. True if anything landed. */

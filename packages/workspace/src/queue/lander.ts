@@ -89,6 +89,13 @@ export class Lander {
     throw new CadreError('conflict', `${saved.join(', ')} kept changing. Land this work once it is still.`);
   }
 
+  /** Whether they would pass as the target is now. Nothing lands, and an attempt on the same tree takes over the verdict. */
+  async wouldPass(tickets: Ticket[], gate: Gate): Promise<boolean> {
+    const stack = await this.#stack(tickets, [], await positionOf(this.#git));
+    const first = stack.tickets[0]?.piece;
+    return first !== undefined && (await this.#verify(stack, gate, first))?.status === 'green';
+  }
+
   /** Hands a conflict to its writer. */
   sendBack(ticket: Ticket, merged: Work): void {
     if (!ticket.piece.isUsers) this.#rightOfWay.grant(ticket.piece.id, conflictedFiles(merged));

@@ -21,6 +21,26 @@ test('work ready together lands with one run of the gate, and a green tree is no
   expect(s.git('status', '--porcelain')).toBe('?? a.txt\n?? b.txt\n?? c.txt\n?? d.txt\n');
 });
 
+test('where there is room the halves of a red batch are gated at once, and no tree twice', async () => {
+  const s = new Scratch({ 'README.md': '' });
+  const gate = s.gate('! ls a.txt');
+  const [trees, underWay] = [[] as string[], [] as number[]];
+  let running = 0;
+  const venue = {
+    hasRoomFor: async () => true,
+    async gate(job) {
+      trees.push((await s.filesOf(job.tree)).map((name) => name[0]).join(''));
+      underWay.push(++running);
+      // The first half can end only if the second has begun.
+      if (trees.includes('Rab')) await expect.poll(() => trees).toContain('Rcd');
+      return gate.venue.gate(job).finally(() => running--);
+    },
+  };
+  const verdicts = await s.submitAll(await ownFiles(s, 'abcd', { ...gate, venue }));
+  expect(kinds(verdicts)).toEqual(['red', 'landed', 'landed', 'landed']);
+  expect([Math.max(...underWay) > 1, new Set(trees).size]).toEqual([true, trees.length]);
+});
+
 test('a red batch is bisected, and the red work comes back on what has landed', async () => {
   const s = new Scratch({});
   const verdicts = await s.submitAll(await ownFiles(s, 'abcd', s.gate('! ls b.txt')));

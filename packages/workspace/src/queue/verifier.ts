@@ -3,7 +3,7 @@ import { type CommandConfig, type GateResult, messageOf, type Work } from '@cadr
 import { isFailure } from '../commands/checks.ts';
 import { together } from '../disk/together.ts';
 import { withFormerDefinition } from '../gate/inspect.ts';
-import { commandsFor, type Gate, gateCheckout, gateTree, termsOf } from '../gate/run-gate.ts';
+import { commandsFor, type Gate, gateCheckout, termsOf } from '../gate/run-gate.ts';
 import { changedFiles } from '../git/trees.ts';
 import { type Piece, type QueueOptions, receiptOf } from './piece.ts';
 
@@ -86,9 +86,9 @@ export class Verifier {
   }
 
   #onTree(job: Verification, due: CommandConfig[], tree: string): Promise<GateResult> {
-    const { checkout, worktrees } = this.#options.repository;
-    if (due.length === 0) return gateCheckout(checkout.root, job.gate, due);
-    return this.#once(job, [tree, due], (gate) => gateTree(worktrees, gate, due, tree, this.#options.branch));
+    const { repository, branch } = this.#options;
+    if (due.length === 0) return gateCheckout(repository.checkout.root, job.gate, due);
+    return this.#once(job, [tree, due], (gate) => gate.venue.gate({ repository, gate, due, tree, branch }));
   }
 
   async #once(job: Verification, subject: unknown[], run: (gate: Gate) => Promise<GateResult>): Promise<GateResult> {

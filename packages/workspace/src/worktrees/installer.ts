@@ -25,6 +25,8 @@ export interface Setup extends Runner {
   project: string;
   /** The installs that landed work calls for, and that have yet to run in the checkout. */
   owed: Install[];
+  /** On a worker, whose checkout is empty: what provides the dependencies that the user's has. `owed` is then all the rest. */
+  groundwork?: Install[];
 }
 
 export interface Readiness {
@@ -64,12 +66,15 @@ export class Installer {
         this.#slot,
         manifests.filter((path) => !isLockfile(path)),
       );
-    const installs = setup.commands.length > 0 ? [] : [...setup.owed, ...(await this.#installsFor(manifests))];
+    const { groundwork, owed } = setup;
+    const installs =
+      setup.commands.length > 0 ? [] : [...owed, ...(groundwork ? [] : await this.#installsFor(manifests))];
+    const all = [...(groundwork ?? []), ...installs];
     const steps = [
       ...setup.commands.map((config) => ({ config, folder: setup.project })),
-      ...installs.map(({ command, folder }) => ({ config: lineToRun(command), folder })),
+      ...all.map(({ command, folder }) => ({ config: lineToRun(command), folder })),
     ];
-    const fetchesLate = installs.some((install) => install.fetchesLate);
+    const fetchesLate = all.some((install) => install.fetchesLate);
     if (steps.length === 0) return { fetchesLate };
     const commands = JSON.stringify(steps);
     const { installed, isUsed } = this.#slot.record;

@@ -62,6 +62,11 @@ export class Pool {
     return asWorkspaceError(this.#releaseWhere((held) => held === key));
   }
 
+  /** Those that are reserved. */
+  get keys(): string[] {
+    return this.#all().flatMap(({ slot }) => slot.record.key ?? []);
+  }
+
   releaseAllBut(keys: string[]): Promise<void> {
     return asWorkspaceError(this.#releaseWhere((held) => !keys.includes(held)));
   }
@@ -70,7 +75,7 @@ export class Pool {
     for (const { slot } of this.#all()) {
       const { key } = slot.record;
       if (key !== undefined && matches(key))
-        slot.update({ key: undefined, filledFor: undefined, releasedAt: Date.now() });
+        slot.update({ key: undefined, filledFor: undefined, worker: undefined, releasedAt: Date.now() });
     }
     await Promise.all(
       this.#idle()

@@ -28,6 +28,8 @@ export interface WorktreeRecord {
   /** Whether a command has run since it was filled. */
   isUsed: boolean;
   installed?: Installed;
+  /** The worker that runs its commands. */
+  worker?: string;
 }
 
 /** What the setup commands, or an install, have done to it. */

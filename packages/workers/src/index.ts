@@ -1,0 +1,2 @@
+export { Dispatcher } from './dispatcher.ts';
+export { Intake } from './intake.ts';
