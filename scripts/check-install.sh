@@ -68,21 +68,19 @@ git clone --quiet --bare source source.git
 rm -rf source
 
 install() {
-  npm install --global --loglevel=error --no-audit --no-fund --prefix "$scratch/$1" ./cadre-*.tgz
-  rm cadre-*.tgz
+  npm install --global --loglevel=error --no-audit --no-fund --prefix "$scratch/$1" "${@:2}"
 }
 
 step 'installing the tarball'
 share_sqlite_binary "$checkout"
-install packed
+install packed ./cadre-*.tgz
 share_sqlite_binary "$scratch/packed/lib/node_modules/cadre"
 check packed
 
 for round in $(seq "${1:-1}"); do
   step "installing from git, round $round"
-  # Given the URL itself, a global install races with the one that npm starts in its clone.
-  npm pack --loglevel=error "git+file://$scratch/source.git" >/dev/null
-  install cloned
+  # npm starts a second global install in its clone. As package.json bundles a dependency, the first waits for that.
+  install cloned --install-links "git+file://$scratch/source.git"
   mv source.git away.git
   check cloned
   mv away.git source.git
