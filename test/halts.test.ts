@@ -173,7 +173,7 @@ test('a conversation is compacted, forked, rewound and deleted', async () => {
     world
       .calls('lead')
       .at(-1)
-      .text.match(/Remember the|Fruit was|Write\.|Plums\.|keep the edits/g);
+      .text.match(/(?<!\[user\] )Remember the|Fruit was|Write\.|Plums\.|keep the edits/g);
   const rewind = async (where: string, text: string, options = {}) => {
     const { entries } = await api('GET /conversations/:id/transcript', { id: where });
     const { seq } = entries.find(({ entry }) => entry.text === text);

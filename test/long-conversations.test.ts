@@ -73,7 +73,12 @@ describe('compaction', () => {
       text: 'Went on.',
       runs: [{ notes: ['summary-failed'] }],
     });
-    expect(world.calls('lead').at(-1)?.text).toMatch(/No summary could be made.*Count the quinces/s);
+    expect(
+      world
+        .calls('lead')
+        .at(-1)
+        ?.text.match(/No summary could be made|Count the quinces/g),
+    ).toEqual(['Count the quinces', 'No summary could be made']);
   });
 
   test('falls back to the run’s own model, and loses nothing to a spent budget', async () => {

@@ -1,4 +1,4 @@
-import { CadreError, codeOf, type Message, type NoteCode } from '@cadre/protocol';
+import { type Asked, CadreError, codeOf, type Message, type NoteCode } from '@cadre/protocol';
 import { clip } from '../base/text.ts';
 import { describeAsked, wordsToKeep } from './asked.ts';
 import type { Summariser } from './parts.ts';
@@ -131,9 +131,13 @@ async function summarise(run: ActiveRun, steps: readonly Step[], need: Need): Pr
 }
 
 /** What the agent was told is the least that it needs to go on. */
-function withoutSummary(steps: readonly Step[]): string {
-  const told = steps.filter(({ message }) => message).map(render);
-  return `No summary could be made, so check the files for what is done. You had been told:\n${told.join('\n')}`;
+function withoutSummary(steps: readonly Step[], asked: Asked[]): string {
+  const told = steps
+    .filter(({ message }) => message)
+    .map(render)
+    .filter((words) => !asked.some(({ text }) => text === words));
+  const rest = told.length > 0 ? ` You had been told:\n${told.join('\n')}` : '';
+  return `No summary could be made, so check the files for what is done.${rest}`;
 }
 
 /** Replaces the older part of the history with a summary. False when it has not. */
@@ -142,11 +146,12 @@ export async function compact(run: ActiveRun, need: Need): Promise<boolean> {
   const cut = cutPoint(run, need);
   if (cut === 0 || (need === 'if-summarised' && unsummarised.has(run))) return false;
   const [older, kept] = [steps.slice(0, cut), steps.slice(cut)];
-  const summary = (await summarise(run, older, need)) ?? (need === 'if-summarised' ? undefined : withoutSummary(older));
+  const room = need === 'all' ? ASKED_ROOM.least : Math.min(charsIn(run.model.window, 0.1), ASKED_ROOM.most);
+  const asked = await wordsToKeep(run.actor.store.read, older, kept, room);
+  const summary =
+    (await summarise(run, older, need)) ?? (need === 'if-summarised' ? undefined : withoutSummary(older, asked));
   if (summary === undefined) return false;
   await record(run, async (tx): Promise<Message[]> => {
-    const room = need === 'all' ? ASKED_ROOM.least : Math.min(charsIn(run.model.window, 0.1), ASKED_ROOM.most);
-    const asked = await wordsToKeep(tx, older, kept, room);
     const context = {
       ...(await run.role.reminders(
         tx,

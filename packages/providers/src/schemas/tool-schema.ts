@@ -11,7 +11,7 @@ function mended(given: Schema, root: Schema): Schema {
   if (Array.isArray(schema.items)) schema.items = schema.items.length ? { anyOf: schema.items } : {};
   if ([schema.type].flat().includes('array') && !isSchema(schema.items)) schema.items = {};
   if (!Array.isArray(schema.required)) delete schema.required;
-  if (!isSchema(schema.properties)) delete schema.properties;
+  if ('properties' in schema && !isSchema(schema.properties)) schema.properties = {};
   if (!targetOf(schema.$ref, root)) delete schema.$ref;
   for (const bound of ['exclusiveMinimum', 'exclusiveMaximum'])
     if (typeof schema[bound] !== 'number') delete schema[bound];
