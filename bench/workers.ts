@@ -55,8 +55,8 @@ function branchesMs(workers: number): Promise<number> {
 /** The medians of warm calls, from the model's reply to its next request, and of the bytes that the queue got meanwhile. */
 function commandCosts(workers: number): Promise<Record<string, { ms: number; kB: number }>> {
   const kinds: Record<string, (round: number) => Step[]> = {
-    'a command that changes nothing': () => [sh('true')],
-    'a command after an edit': (round) => [write('src/p1/edited.js', `${round}`), sh('true')],
+    'a command that changes nothing': (round) => [sh(`true ${round}`)],
+    'a command after an edit': (round) => [write('src/p1/edited.js', `${round}`), sh(`: ${round}`)],
     'a command that edits a file': (round) => [sh(`echo ${round} > src/p1/made.js`)],
   };
   const steps: Step[] = [sh('true')];

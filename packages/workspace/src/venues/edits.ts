@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { CadreError } from '@cadre/protocol';
 import { fileAt } from '../disk/entries.ts';
 import { isProtected, isSensitiveName } from '../disk/names.ts';
+import { together } from '../disk/together.ts';
 import { rebase } from '../git/merge.ts';
 import { type Difference, differences, reversed, withEntries } from '../git/trees.ts';
 import { type Answer, refusal } from './messages.ts';
@@ -18,14 +19,13 @@ const MOST_TRIES = 3;
  */
 export async function takeEdits(
   { worktree, written, repository: { checkout } }: CommandJob,
-  { parcel, withheld }: Packed,
+  { parcel, source, withheld }: Packed,
   { work, pack }: Answer<'ended'> & { pack: Buffer },
 ): Promise<string[]> {
   if (work.base === work.tree) return [];
   const { git, root } = checkout;
   await unpackStrictly(git, pack);
-  await objectsBeyond(git, [work.tree], [work.base], parcel.maxMb);
-  const changes = await differences(git, work);
+  const [changes] = await together(differences(git, work), objectsBeyond(git, [work.tree], [work.base], parcel.maxMb));
   if (changes.some(({ after }) => after && !FILE_MODES.includes(after.mode)))
     throw refusal('something that is no file');
   const isRefused = ({ path }: Difference): boolean =>
@@ -38,8 +38,13 @@ export async function takeEdits(
 
   return worktree.files.turns.add(async () => {
     for (let tries = 0; tries < MOST_TRIES; tries++) {
-      // While a command runs in the background, its writer goes on editing.
-      const merged = await rebase(git, allowed, await worktree.files.snapshot([...written, ...paths]));
+      // The files are as they were sent, unless the command ran in the background while its writer went on.
+      const isAsSent = tries === 0 && work.base === parcel.tree;
+      const merged = await rebase(
+        git,
+        allowed,
+        isAsSent ? source : await worktree.files.snapshot([...written, ...paths]),
+      );
       if ((await worktree.files.land(merged, [])).length === 0) return refused.map(({ path }) => path);
     }
     throw new CadreError(

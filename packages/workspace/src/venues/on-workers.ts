@@ -57,7 +57,7 @@ export class OnWorkers implements Venue {
     return (await this.#options.workers()).call(terms, async (call) => {
       const line = lineToWorker(call);
       // Only now, since a sibling's work may have been merged in while it waited.
-      const packed = await this.#pack(repository.checkout, { ...job, tree: await worktree.files.snapshot(written) });
+      const packed = await this.#pack(repository.checkout, { ...job, tree: worktree.files.snapshot(written) });
       const parcel = { ...packed.parcel, hosts: [...packed.parcel.hosts, ...hosts] };
       line.say({ kind: 'prepare', parcel, key, work, keys: repository.worktrees.keys });
       const { failure } = await answerOnceSupplied(line, 'prepared', repository.checkout, parcel);
@@ -77,7 +77,7 @@ export class OnWorkers implements Venue {
   /** Its checks are those that are due, and no others. */
   async #gateAway({ repository: { checkout }, gate, due, tree, branch }: GateJob): Promise<GateResult> {
     const workers = await this.#options.workers();
-    const packed = await this.#pack(checkout, { tree, setup: gate.setup, branch });
+    const packed = await this.#pack(checkout, { tree: Promise.resolve(tree), setup: gate.setup, branch });
     const { parcel } = packed;
     return workers.call({ signal: gate.setup.signal, onWait: this.#options.onWait }, async (call) => {
       const line = lineToWorker(call);

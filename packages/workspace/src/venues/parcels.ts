@@ -28,7 +28,7 @@ export interface Sender {
 }
 
 interface Contents {
-  tree: string;
+  tree: Promise<string>;
   setup: Setup;
   branch?: string;
   /** The ignored files that the tree has its own versions of. */
@@ -37,6 +37,8 @@ interface Contents {
 
 export interface Packed {
   parcel: Parcel;
+  /** The tree that it was made from. */
+  source: string;
   /** The user's secret files that it leaves out. */
   withheld: string[];
 }
@@ -59,10 +61,11 @@ export class Parcels {
     this.#checkout = checkout;
   }
 
-  async pack({ tree, setup, branch, written = [] }: Contents, sender: Sender): Promise<Packed> {
+  async pack({ tree: coming, setup, branch, written = [] }: Contents, sender: Sender): Promise<Packed> {
     const { root } = this.#checkout;
     const { passFiles, maxMb } = sender.config;
-    const [head, notable, excludes] = await together(this.#head(branch), this.#notableIn(tree), this.#excludes(sender));
+    const [tree, head, excludes] = await together(coming, this.#head(branch), this.#excludes(sender));
+    const notable = await this.#notableIn(tree);
     const committed = await this.#notableIn(head.tree);
     const isPassed = picomatch(passFiles, { dot: true });
     // One that the work itself has made, a key for a test say, is no secret of the user's.
@@ -88,7 +91,7 @@ export class Parcels {
       maxMb,
     };
     const topIgnored = ['.env', join(setup.project, '.env')].filter((path) => fileAt(root, path) && !isPassed(path));
-    return { parcel, withheld: [...new Set([...secretsIn(notable).keys(), ...topIgnored])] };
+    return { parcel, source: tree, withheld: [...new Set([...secretsIn(notable).keys(), ...topIgnored])] };
   }
 
   async #head(branch: string | undefined): Promise<Parcel['head']> {
