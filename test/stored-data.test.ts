@@ -134,11 +134,21 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))('a home 
     expectCheckout(world, { 'a.txt': 'good\n', 'list.txt': 'one two\n' });
   });
 
+  test.skipIf(release === '0.1.0')('resumes work on a branch that has a commit already', async () => {
+    const world = await openScene('killed-on-a-branch');
+    expect(await world.json('resume', '--yes')).toMatchObject({ status: 'completed' });
+    expect([stepsOf(world, 'lead'), linesOf(world, 'commands.log')]).toEqual([[4, 5, 6], ['before']]);
+    expect(world.git('log', '--reverse', '--format=', '--name-only', 'main..task')).toBe(
+      'a.txt\nafter.txt\nbefore.txt\nlist.txt\n',
+    );
+    expectCheckout(world, {});
+  });
+
   describe.each([
     { scene: 'colleague-killed-in-checkout', writer: 'lead', flags: [] },
     { scene: 'specialist-killed-in-checkout', writer: 'a', flags: [] },
     { scene: 'stopped-by-budget', writer: 'lead', flags: ['--raise'] },
-  ] as const)('with edits left in the checkout: $scene', ({ scene, writer, flags }) => {
+  ] as const)('with a lone writer’s unfinished edits: $scene', ({ scene, writer, flags }) => {
     const earlierEdits = { 'list.txt': 'one two\n', 'before.txt': 'before\n' };
 
     test('resumes with no edit lost and nothing done twice', async () => {
@@ -152,7 +162,8 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))('a home 
       expectCheckout(world, { ...earlierEdits, 'after.txt': 'after\n' });
     });
 
-    test('keeps red work done after resuming out of the checkout', async () => {
+    // Only that release edited the checkout in place.
+    test.runIf(release === '0.1.0')('keeps red work done after resuming out of the checkout', async () => {
       const world = await openScene(scene, {
         [writer]: ({ step }) => (step === 3 ? write('after.txt', 'bad\n') : say('Done.')),
       });

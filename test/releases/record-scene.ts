@@ -10,7 +10,7 @@ export async function recordScene(scene: Scene, archive: string): Promise<void> 
   const world = await createWorld({ ...scene, script });
   try {
     for (const [path, content] of Object.entries(scene.uncommitted)) world.put(path, content);
-    const run = world.start('run', '--agent', 'lead', '--yes', 'Go.');
+    const run = world.start('run', '--agent', 'lead', '--yes', ...(scene.flags ?? []), 'Go.');
     if (breaks.length > 0) {
       await eventually(() => breaks.every(([agent, step]) => world.calls(agent)[step]));
       await run.kill('SIGKILL');

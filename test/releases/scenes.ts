@@ -6,6 +6,8 @@ export interface Scene extends WorldOptions {
   script: Script;
   /** The user's own files, which are not committed. */
   uncommitted: Record<string, string>;
+  /** For `cadre run`. */
+  flags?: string[];
   /** The process is killed while each of these agents waits for its reply of this index. */
   killedAt?: Record<string, number>;
 }
@@ -35,7 +37,7 @@ export const SCENES = {
   landed: {
     ...usual(),
     script: {
-      lead: [extendList, delegate('a', 'b')],
+      lead: [delegate('a', 'b'), extendList],
       a: [write('a.txt', 'from a\n')],
       b: [write('b.txt', 'from b\n')],
     },
@@ -91,6 +93,16 @@ export const SCENES = {
       a: [write('a.txt', 'bad\n'), say('Done.'), extendList, logged('repair'), edit('a.txt', 'bad', 'good')],
     },
     killedAt: { a: 4 },
+  },
+  'killed-on-a-branch': {
+    ...usual(),
+    flags: ['--branch', 'task'],
+    script: {
+      lead: [delegate('a'), ...beforeTheBreak, ...afterTheBreak],
+      a: [write('a.txt', 'from a\n')],
+      'job:describe': say('Do a part'),
+    },
+    killedAt: { lead: 4 },
   },
 } satisfies Record<string, Scene>;
 

@@ -21,16 +21,17 @@ export interface Catalogue {
   skills: Skill[];
 }
 
-function serverOf({ name }: ToolDefinition): string {
-  return name.split('__', 2).join('__');
+function byServer(tools: ToolDefinition[]): [server: string, ToolDefinition[]][] {
+  const serverOf = ({ name }: ToolDefinition): string => name.split('__', 2).join('__');
+  return [...new Set(tools.map(serverOf))].map((server) => [server, tools.filter((tool) => serverOf(tool) === server)]);
 }
 
 /** The MCP tools that stay out of the prompt. A server is in or out as a whole, and the small ones are in. */
 export function overBudget(served: ToolDefinition[]): ToolDefinition[] {
-  const servers = [...new Set(served.map(serverOf))].map((server) => {
-    const tools = served.filter((tool) => serverOf(tool) === server);
-    return { tools, size: JSON.stringify(tools.map(({ spec }) => spec)).length };
-  });
+  const servers = byServer(served).map(([, tools]) => ({
+    tools,
+    size: JSON.stringify(tools.map(({ spec }) => spec)).length,
+  }));
   let [size, count] = [0, 0];
   return servers
     .sort((a, b) => a.size - b.size)
@@ -41,11 +42,9 @@ export function overBudget(served: ToolDefinition[]): ToolDefinition[] {
 }
 
 function namesByServer(tools: ToolDefinition[]): string[] {
-  const servers = [...new Set(tools.map(serverOf))];
-  return servers.map((server) => {
-    const names = tools
-      .flatMap((tool) => (serverOf(tool) === server ? tool.name.slice(server.length + 2) : []))
-      .join(' ');
+  const servers = byServer(tools);
+  return servers.map(([server, own]) => {
+    const names = own.map(({ name }) => name.slice(server.length + 2)).join(' ');
     const most = NAMES_BUDGET / servers.length;
     return `${server}: ${names.length > most ? names.slice(0, most).replace(/\S*$/, '…') : names}`;
   });

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { quoted } from '../disk/paths.ts';
 import { folderOf, isSideFolder, upFrom, workspaceOf } from './folders.ts';
 import {
   attempt,
@@ -30,10 +31,6 @@ const LOCKING_TOOLS: { marks: string[]; apart?: string; command(folder: string, 
   { marks: ['pdm.lock'], command: () => 'pdm install' },
   { marks: ['Pipfile.lock', 'Pipfile', 'pylock.toml'], command: () => 'pipenv install --dev' },
 ];
-
-function quoted(word: string): string {
-  return /^[\w./-][\w./=-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 function addedAt(path: string, key: string, project: Project): string[] {
   const old = strings(tomlField(project.before(path), key, project));

@@ -37,5 +37,6 @@ export function realPath(path: string, linksFollowed = 0): string {
 
 /** As one word of a shell line. */
 export function quoted(word: string): string {
-  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  // A name before `=` would make an assignment of it.
+  return /^(?![a-z_]\w*=)[\w./:@%+,=-]+$/i.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { CommandConfig, Work } from '@cadre/protocol';
 import { isManifest } from '../dependencies/installs.ts';
 import type { Install } from '../dependencies/manifests.ts';
+import { quoted } from '../disk/paths.ts';
 import { type Difference, differences, filesOf, reversed, withEntries } from '../git/trees.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { installsIn, isLockfile, type Setup, textsIn } from '../worktrees/installer.ts';
@@ -77,7 +78,5 @@ export async function installsAfter(
 }
 
 function shellLineOf({ command, args }: CommandConfig): string {
-  const quoted = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   return args ? [command, ...args].map(quoted).join(' ') : command;
 }
