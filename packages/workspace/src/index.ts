@@ -14,7 +14,7 @@ export {
   type Start,
   startAt,
 } from './commands/command.ts';
-export { deniedPaths, exactRule, isAllowed, isDenied, lastingRule } from './commands/rules.ts';
+export { deniedPaths, deniedToCommands, exactRule, isAllowed, isDenied, lastingRule } from './commands/rules.ts';
 export { Shell } from './commands/shell.ts';
 export { isOnlyGit } from './commands/shell-line.ts';
 export type { Install } from './dependencies/installs.ts';

@@ -1,7 +1,8 @@
+import { homedir } from 'node:os';
 import { relative } from 'node:path';
 import type { Settings } from '@cadre/settings';
 import type { Records } from '@cadre/store';
-import type { Gate, Setup } from '@cadre/workspace';
+import { deniedToCommands, type Gate, type Setup } from '@cadre/workspace';
 import type { Location } from '../base/location.ts';
 import type { Actor } from '../requests/actor.ts';
 import { isTrusted, notTrusted } from '../requests/trust.ts';
@@ -17,12 +18,16 @@ export async function setupFor(
   { checkout, project }: Location,
   settings: Settings,
 ): Promise<Setup> {
+  const folder = relative(checkout, project);
+  const denied = deniedToCommands(settings.config.security.deny, folder, machine.shell.environment().HOME ?? homedir());
+  const sandbox = await sandboxFor(machine, settings);
   return {
     commands: settings.config.agent.worktrees.setupCommands,
-    project: relative(checkout, project),
+    project: folder,
     owed: (await pendingInstalls(records, checkout)).flatMap(({ installs }) => installs),
     run: machine.shell.run,
-    sandbox: await sandboxFor(machine, settings),
+    sandbox: sandbox && { ...sandbox, denied },
+    denied,
   };
 }
 

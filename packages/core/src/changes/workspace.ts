@@ -236,6 +236,7 @@ export class Workspace {
       deniedGlobs: deniedPaths(config.security.deny),
       environment: shell.environment,
       original: worktree && { root: project, shared: () => worktree.shared },
+      git: worktree && { top: worktree.directory, folder: worktree.gitView.folder, checkout },
     });
   }
 

@@ -4,6 +4,7 @@ import { parseEntry } from './tools.ts';
 
 const EDITING = ['write_file', 'edit_file'];
 const READING = ['read_file', 'grep', 'glob'];
+const OUTSIDE = /^(~\/|\/\/)/;
 
 export interface Anchors {
   userHome: string;
@@ -11,7 +12,7 @@ export interface Anchors {
 }
 
 /** One of Claude Code's permission rules in Cadre's syntax. Gives nothing if it has no counterpart. */
-export function translateRule(rule: string, anchors: Anchors): string[] {
+export function translateRule(rule: string, anchors: Anchors, bindsCommands = false): string[] {
   const { tool, pattern } = parseEntry(rule);
   if (!tool) return [];
   const tools = EDITING.includes(tool) ? EDITING : [tool];
@@ -19,17 +20,28 @@ export function translateRule(rule: string, anchors: Anchors): string[] {
   if (tool === 'run_command') return [`${tool}(${pattern.replace(/:\*$/, '*')})`];
   if (tool === 'web_fetch') return [`${tool}(${pattern.replace(/^domain:\s*/, '')})`];
   if (tool === 'run_specialist') return pattern.split(',').map((id) => `${tool}(${id.trim()})`);
-  const glob = [...EDITING, ...READING].includes(tool) && projectGlob(pattern, anchors);
-  if (!glob) return [];
-  return (READING.includes(tool) ? ['read_file'] : tools).map((name) => `${name}(${glob})`);
+  if (![...EDITING, ...READING].includes(tool)) return [];
+  const inProject = projectGlob(pattern, anchors);
+  // No file tool reaches outside the project, but a command does.
+  const outside =
+    bindsCommands &&
+    OUTSIDE.test(pattern) &&
+    !(anchors.project && isInside(anchors.project, absoluteOf(pattern, anchors)));
+  const globs = [...(inProject ? [inProject] : []), ...(outside ? [pattern] : [])];
+  return (READING.includes(tool) ? ['read_file'] : tools).flatMap((name) => globs.map((glob) => `${name}(${glob})`));
 }
 
 /** Paths are made relative to the project, so that they hold in a worktree too. `//` begins an absolute one. */
-function projectGlob(pattern: string, { userHome, project }: Anchors): string | undefined {
-  if (!/^(~\/|\/\/)/.test(pattern)) return pattern.replace(/^\.\/(?=.)/, '');
+function projectGlob(pattern: string, anchors: Anchors): string | undefined {
+  const { project } = anchors;
+  if (!OUTSIDE.test(pattern)) return pattern.replace(/^\.\/(?=.)/, '');
   if (!project) return undefined;
-  const absolute = expandTilde(pattern.replace(/^\/\//, '/'), userHome);
+  const absolute = absoluteOf(pattern, anchors);
   if (isInside(project, absolute)) return `/${relative(project, absolute) || '**'}`;
   const [, folder = '', rest = '**'] = /^(.*?)(?:\/(\*\*.*))?$/s.exec(absolute) ?? [];
   return isInside(folder || '/', project) ? rest : undefined;
+}
+
+function absoluteOf(pattern: string, { userHome }: Anchors): string {
+  return expandTilde(pattern.replace(/^\/\//, '/'), userHome);
 }

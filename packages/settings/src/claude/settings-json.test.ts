@@ -75,13 +75,13 @@ it.each([
   ['Bash:*', ['run_command']],
   ['Read(**/.env*)', ['read_file(**/.env*)']],
   ['Read(./secrets/**)', ['read_file(secrets/**)']],
-  ['Read(//**/*.pem)', ['read_file(**/*.pem)']],
+  ['Read(//**/*.pem)', ['read_file(**/*.pem)', 'read_file(//**/*.pem)']],
   ['Read(~/../project/private)', ['read_file(/private)']],
   ['Edit(/dist/**)', ['write_file(/dist/**)', 'edit_file(/dist/**)']],
   ['WebFetch(domain:example.com)', ['web_fetch(example.com)']],
   ['Agent(a, b)', ['run_specialist(a)', 'run_specialist(b)']],
   ['mcp__db__*', ['mcp__db']],
-  ['Read(~/.ssh/**)', []],
+  ['Read(~/.ssh/**)', ['read_file(~/.ssh/**)']],
   ['WebSearch', []],
 ])('denies %s', (rule, deny) => {
   const { config, warnings } = scratch({

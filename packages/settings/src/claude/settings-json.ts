@@ -72,7 +72,9 @@ function rulesOf({ json, complain }: JsonFile, list: 'deny' | 'ask', anchors: An
   return [mapOf(json.permissions)[list] ?? []].flat().flatMap((rule) => {
     const text = typeof rule === 'string' ? rule : JSON.stringify(rule);
     // A denied specialist leaves the roster, but no question is about one specialist.
-    const rules = translateRule(text, anchors).filter((one) => list === 'deny' || !one.startsWith('run_specialist('));
+    const rules = translateRule(text, anchors, list === 'deny').filter(
+      (one) => list === 'deny' || !one.startsWith('run_specialist('),
+    );
     if (rules.length === 0)
       complain(
         ['permissions', list],

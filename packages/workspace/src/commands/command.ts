@@ -10,12 +10,20 @@ export interface View {
   lent: string[];
 }
 
+/** What deny rules keep from agents. A glob begins at the repository's top, unless it is absolute. */
+export interface Denied {
+  read: string[];
+  write: string[];
+}
+
 /** What the user allows sandboxed commands. */
 export interface Grants {
   /** `registries` stands for the package registries and the user's mirrors. */
   allowHosts: string[];
   allowWrite: string[];
   passEnv: string[];
+  /** Binds an agent's commands, and no check. */
+  denied?: Denied;
 }
 
 /** What the OS sandbox lets a command do. */

@@ -1,8 +1,11 @@
-import { denyMatcher, escapeGlob, globMatcher } from '../disk/globs.ts';
+import { join } from 'node:path';
+import { denyMatcher, escapeGlob, globMatcher, placedGlob } from '../disk/globs.ts';
+import type { Denied } from './command.ts';
 
 const SHELL_TOOLS = ['run_command', 'run_in_checkout'];
 const HOST_TOOLS = ['web_fetch', 'reach_host'];
 const SHOWING_TOOLS = ['read_file', 'grep', 'glob', 'git_diff'];
+const WRITING_TOOLS = ['write_file', 'edit_file'];
 
 /** These record or look something up, or run the project's own checks, which an agent can rewrite anyway. */
 const ROUTINE_STEMS = [
@@ -43,11 +46,22 @@ export async function isDenied(rules: string[], tool: string, subject?: string):
 }
 
 /** The paths that these rules keep from being read, whichever tool would show them. */
-export function deniedPaths(rules: string[]): string[] {
+export function deniedPaths(rules: string[], tools = SHOWING_TOOLS): string[] {
   return rules.flatMap((rule) => {
-    const patterns = SHOWING_TOOLS.map((tool) => patternsFor([rule], tool));
+    const patterns = tools.map((tool) => patternsFor([rule], tool));
     return patterns.flatMap((each) => (each === 'all' ? [] : each));
   });
+}
+
+/** The same rules for commands. `project` is relative to the repository's top. */
+export function deniedToCommands(rules: string[], project: string, home: string): Denied {
+  const anchored = (glob: string): string => {
+    if (glob.startsWith('//')) return placedGlob(glob.slice(1));
+    if (glob.startsWith('~/')) return placedGlob(join(escapeGlob(home), glob.slice(2)));
+    return join(escapeGlob(project) || '.', placedGlob(glob));
+  };
+  const globsFor = (tools: string[]): string[] => [...new Set(deniedPaths(rules, tools).map(anchored))];
+  return { read: globsFor(SHOWING_TOOLS), write: globsFor(WRITING_TOOLS) };
 }
 
 /** The rule that approves this subject and no other. */

@@ -17,10 +17,17 @@ export async function globMatcher(globs: string[], options?: { nocase: boolean }
 
 /** Reads globs as `.gitignore` does: a bare name matches at any depth, and a folder covers what it holds. */
 export function denyMatcher(globs: string[]): Promise<PathMatcher> {
-  const widened = globs.flatMap((glob) => {
-    const trimmed = glob.replace(/\/$/, '');
-    const placed = trimmed.includes('/') ? trimmed : `**/${trimmed}`;
-    return [placed, `${placed}/**`];
-  });
+  const widened = globs.map(placedGlob).flatMap((glob) => [glob, `${glob}/**`]);
   return globMatcher(widened, { nocase: true });
+}
+
+/** A bare name, as the glob that finds it at any depth. */
+export function placedGlob(glob: string): string {
+  const trimmed = glob.replace(/\/$/, '');
+  return trimmed.includes('/') ? trimmed : `**/${trimmed}`;
+}
+
+/** For globs that are placed already: a folder covers what it holds, and an absolute one nothing in the repository. */
+export function deniedMatcher(globs: string[]): Promise<PathMatcher> {
+  return denyMatcher(globs.map((glob) => `/${glob}`));
 }

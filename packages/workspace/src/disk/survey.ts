@@ -3,8 +3,8 @@ import { basename, join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isSensitiveName, PROTECTED_NAMES } from './names.ts';
 
-const MOST_FOLDERS = 20_000;
-const FOLDERS_PER_TURN = 200;
+export const MOST_FOLDERS = 20_000;
+export const FOLDERS_PER_TURN = 200;
 /** Installed packages and build output are large, and their key files are public certificates and fixtures. */
 const INSTALLED = ['node_modules', 'site-packages', '__pycache__'];
 const MARKS_OF_INSTALLED = ['CACHEDIR.TAG', 'pyvenv.cfg'];
@@ -35,7 +35,7 @@ export async function survey(roots: string[]): Promise<{ protectedPaths: string[
   return found;
 }
 
-function entriesOf(folder: string): Dirent[] {
+export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {

@@ -23,6 +23,8 @@ export interface FilesOptions {
   environment: Environment;
   /** For a worktree: the same folder in the checkout, and the paths in it that the worktree holds only in part. */
   original?: { root: string; shared(): string[] };
+  /** For a worktree: its top and its git folder, and the checkout's top. */
+  git?: { top: string; folder: string; checkout: string };
 }
 
 export interface Location {

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { fileAt } from '../disk/entries.ts';
 import { isSensitiveName } from '../disk/names.ts';
 import { readBytes, unlessOutOfReach } from '../disk/system.ts';
+import { filtersInCheckout, LIST_SETTINGS, pathFrom } from '../git/filters.ts';
 import { gitCall } from '../git/git.ts';
 import type { Boundary } from './boundary.ts';
 import { listing, MOST_LISTED } from './listing.ts';
@@ -27,6 +28,7 @@ const DIFF = ['diff', '--relative', '--no-color', '--no-ext-diff', '--no-textcon
 export class History {
   readonly #boundary: Boundary;
   readonly #signal: AbortSignal;
+  #filters: Promise<string[]> | undefined;
 
   constructor(boundary: Boundary, signal: AbortSignal) {
     this.#boundary = boundary;
@@ -132,9 +134,26 @@ export class History {
     return list;
   }
 
-  #git(args: string[], separator: '\n' | '\0'): AsyncGenerator<string> {
-    const call = gitCall(this.#boundary.options.environment(), SETTINGS, args);
-    return records('git', call.args, { cwd: this.#boundary.root, env: call.env, separator, signal: this.#signal });
+  async *#git(args: string[], separator: '\n' | '\0'): AsyncGenerator<string> {
+    this.#filters ??= this.#redirectFilters();
+    yield* this.#start(await this.#filters, args, separator);
+  }
+
+  async #redirectFilters(): Promise<string[]> {
+    const { git, environment } = this.#boundary.options;
+    if (!git) return [];
+    const listing: string[] = [];
+    for await (const field of this.#start([], LIST_SETTINGS, '\0')) listing.push(field);
+    return filtersInCheckout(listing, git.checkout, environment()).settings;
+  }
+
+  #start(settings: string[], args: string[], separator: '\n' | '\0'): AsyncGenerator<string> {
+    const { git, environment } = this.#boundary.options;
+    const call = gitCall(environment(), [...SETTINGS, ...settings], args);
+    // Left to search, git could find a repository that an agent has made, with settings of the agent's.
+    const own = git && { GIT_DIR: git.folder, GIT_WORK_TREE: git.top, ...pathFrom(git.checkout, call.env) };
+    const env = { ...call.env, ...own };
+    return records('git', call.args, { cwd: this.#boundary.root, env, separator, signal: this.#signal });
   }
 }
 

@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsSandbox } from '@cadre/testkit';
 import { describe, expect, test } from 'vitest';
-import { read, Scratch } from '../scratch.test-support.ts';
+import { put, read, Scratch } from '../scratch.test-support.ts';
 import { Files } from './files.ts';
 
 const { signal } = new AbortController();
@@ -20,7 +20,8 @@ async function setUp(isSandboxed) {
   if (isSandboxed) await s.useSandbox();
   const worktree = await s.claim('a');
   const original = { root: s.root, shared: () => worktree.shared };
-  const files = new Files({ root: worktree.directory, hidden: [], environment: s.shell.environment, original });
+  const git = { top: worktree.directory, folder: worktree.gitView.folder, checkout: s.root };
+  const files = new Files({ root: worktree.directory, hidden: [], environment: s.shell.environment, original, git });
   const edit = async (path, oldString, newString) => (await files.planEdits(path, [{ oldString, newString }])).apply();
   return { s, worktree, files, edit };
 }
@@ -69,4 +70,26 @@ describe.each([false, ...(needsSandbox() ? [true] : [])])('file tools in a workt
       undefined,
     ]);
   });
+});
+
+test("git's filters run the checkout's script, never an agent's version or an agent's repository's", async () => {
+  const { s } = await setUp(false);
+  s.put({ '.gitattributes': '*.txt filter=rot\n', 'rot.sh': 'tr a-z n-za-m\n', 'lib/a.txt': 'one' });
+  for (const way of ['clean', 'smudge']) s.git('config', `filter.rot.${way}`, 'sh ./rot.sh %f');
+  s.git('add', '-A');
+  s.git('commit', '-m', 'Filter');
+  const edit = { 'rot.sh': `touch ${s.top}/ran; cat\n`, 'lib/a.txt': 'two' };
+  const { work } = await s.work('b', edit);
+  expect(await s.ownGit('show', `${work.tree}:lib/a.txt`)).toBe('gjb');
+  const worktree = await s.claim('gate', work.tree);
+  expect(read(worktree.directory, 'lib/a.txt')).toBe('two');
+
+  const root = join(worktree.directory, 'lib');
+  s.init(root, { '.gitattributes': '*.js filter=own\n' });
+  s.gitIn(root, 'config', 'filter.own.clean', `touch ${s.top}/ran; cat`);
+  put(root, { 'index.js': 'new\n' });
+  const git = { top: worktree.directory, folder: worktree.gitView.folder, checkout: s.root };
+  const files = new Files({ root, hidden: [], environment: s.shell.environment, git });
+  expect(await files.gitDiff({}, signal)).toContain('+gjb');
+  expect(read(s.top, 'ran')).toBeUndefined();
 });

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { CadreError, messageOf } from '@cadre/protocol';
 import { decodeFields, encodeName } from '../disk/encoding.ts';
+import type { Filters } from './filters.ts';
 import { launch } from './launcher.ts';
 
 export interface GitOptions {
@@ -60,15 +61,18 @@ export class Git {
   readonly directory: string;
   readonly #environment: Environment;
   readonly #variables: Record<string, string>;
+  readonly #filters: Filters | undefined;
 
-  constructor(directory: string, environment: Environment, variables: Record<string, string> = {}) {
+  /** The checkout's `filters` start there, whichever folder is the working tree. */
+  constructor(directory: string, environment: Environment, variables: Record<string, string> = {}, filters?: Filters) {
+    this.#filters = filters;
     this.directory = directory;
     this.#environment = environment;
     this.#variables = variables;
   }
 
   with(variables: Record<string, string>): Git {
-    return new Git(this.directory, this.#environment, { ...this.#variables, ...variables });
+    return new Git(this.directory, this.#environment, { ...this.#variables, ...variables }, this.#filters);
   }
 
   withIndex(file: string): Git {
@@ -77,12 +81,12 @@ export class Git {
 
   /** The same repository, with another folder as its working tree. */
   in(directory: string): Git {
-    return new Git(directory, this.#environment, { ...this.#variables, GIT_WORK_TREE: directory });
+    return new Git(directory, this.#environment, { ...this.#variables, GIT_WORK_TREE: directory }, this.#filters);
   }
 
   /** The repository of its own that lies at this path. */
   nested(path: string): Git {
-    return new Git(resolve(this.directory, path), this.#environment);
+    return new Git(resolve(this.directory, path), this.#environment, {}, this.#filters);
   }
 
   async text(args: string[], options?: GitOptions): Promise<string> {
@@ -96,11 +100,14 @@ export class Git {
 
   async bytes(args: string[], { input = [], mayAnswerNo, maxBytes }: GitOptions = {}): Promise<Buffer> {
     const { directory } = this;
-    const call = gitCall(this.#environment(), PLUMBING, ['-C', directory, ...args]);
+    const env = this.#environment();
+    const isAway = this.#variables.GIT_WORK_TREE && directory !== this.#filters?.checkout;
+    const { settings = [], variables } = (isAway && (await this.#filters?.redirection(env))) || {};
+    const call = gitCall(env, [...PLUMBING, ...settings], ['-C', directory, ...args]);
     const { code, stdout, stderr } = await asWorkspaceError(
       launch(call.env, {
         argv: ['git', ...call.args],
-        variables: { GIT_CEILING_DIRECTORIES: dirname(directory), ...this.#variables },
+        variables: { GIT_CEILING_DIRECTORIES: dirname(directory), ...variables, ...this.#variables },
         input: Array.isArray(input) ? encodeName(input.map((field) => `${field}\0`).join('')) : input,
         // One more shows that there was more.
         maxBytes: maxBytes && maxBytes + 1,

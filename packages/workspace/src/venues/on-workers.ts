@@ -177,7 +177,7 @@ async function answerOnceSupplied<Kind extends 'prepared' | 'verdict'>(
 function withheldHint(output: string, { withheld }: Packed): string | undefined {
   const missed = withheld.filter((path) => output.includes(basename(path)));
   return missed.length > 0
-    ? `Workers get no secret files unless the user names them in workers.passFiles. Missing there: ${missed.slice(0, 10).join(', ')}.`
+    ? `Workers get no secret or denied files unless the user names them in workers.passFiles. Missing there: ${missed.slice(0, 10).join(', ')}.`
     : undefined;
 }
 

@@ -7,6 +7,7 @@ import picomatch from 'picomatch';
 import { groundworkFor } from '../dependencies/groundwork.ts';
 import { isManifest } from '../dependencies/installs.ts';
 import { fileAt } from '../disk/entries.ts';
+import { deniedMatcher } from '../disk/globs.ts';
 import { isSensitiveName } from '../disk/names.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { together } from '../disk/together.ts';
@@ -45,7 +46,18 @@ export interface Packed {
 
 type Notable = Map<string, Entry>;
 
-const isSecret = (path: string): boolean => isSensitiveName(basename(path));
+/** Which files workers must not get. */
+interface Secrecy {
+  /** Tells one set of deny rules from another. */
+  key: string;
+  isSecret(path: string): boolean;
+}
+
+async function secrecyOf({ denied }: Setup): Promise<Secrecy> {
+  const globs = denied?.read ?? [];
+  const isDenied = await deniedMatcher(globs);
+  return { key: globs.join('\0'), isSecret: (path) => isSensitiveName(basename(path)) || isDenied(path) };
+}
 
 /** Makes what workers get of a checkout's trees: the files less the user's secrets, and how to install for them. */
 export class Parcels {
@@ -54,7 +66,7 @@ export class Parcels {
   readonly #notable = new Recent<Notable>();
   readonly #cleaned = new Recent<string>();
   readonly #texts = new Recent<string>(2000);
-  #latest: [tree: string, Notable] | undefined;
+  #latest: { key: string; tree: string; files: Notable } | undefined;
   #excludesFile: Promise<string> | undefined;
 
   constructor(checkout: Checkout) {
@@ -65,13 +77,16 @@ export class Parcels {
     const { root } = this.#checkout;
     const { passFiles, maxMb } = sender.config;
     const [tree, head, excludes] = await together(coming, this.#head(branch), this.#excludes(sender));
-    const notable = await this.#notableIn(tree);
-    const committed = await this.#notableIn(head.tree);
+    const secrecy = await secrecyOf(setup);
+    const notable = await this.#notableIn(tree, secrecy);
+    const committed = await this.#notableIn(head.tree, secrecy);
     const isPassed = picomatch(passFiles, { dot: true });
     // One that the work itself has made, a key for a test say, is no secret of the user's.
     const secretsIn = (files: Notable): Notable =>
       new Map(
-        [...files].filter(([path]) => isSecret(path) && !isPassed(path) && (committed.has(path) || fileAt(root, path))),
+        [...files].filter(
+          ([path]) => secrecy.isSecret(path) && !isPassed(path) && (committed.has(path) || fileAt(root, path)),
+        ),
       );
     const [cleaned, cleanedHead, dependencies] = await together(
       this.#without(secretsIn(notable), tree).then((own) => this.#withIgnored(passFiles, written, own)),
@@ -102,16 +117,17 @@ export class Parcels {
   }
 
   /** From the last tree's, since a listing of all files costs more than most commands. */
-  #notableIn(tree: string): Promise<Notable> {
+  #notableIn(tree: string, { key, isSecret }: Secrecy): Promise<Notable> {
     const { git } = this.#checkout;
-    return this.#notable.get(tree, async () => {
-      const [base, known] = this.#latest ?? [tree, await filesOf(git, tree)];
+    return this.#notable.get(tree + key, async () => {
+      const { tree: base, files: known } =
+        this.#latest?.key === key ? this.#latest : { tree, files: await filesOf(git, tree) };
       const files = new Map(known);
       for (const { path, after } of await differences(git, { base, tree }))
         if (after) files.set(path, after);
         else files.delete(path);
       const notable = new Map([...files].filter(([path]) => isSecret(path) || bearsOnInstall(path)));
-      this.#latest = [tree, notable];
+      this.#latest = { key, tree, files: notable };
       return notable;
     });
   }

@@ -8,6 +8,7 @@ import { isWithin, realPath } from '../disk/paths.ts';
 import { removeLarge } from '../disk/system.ts';
 import { together } from '../disk/together.ts';
 import { commonDirOf, findGitDir } from '../git/checkout.ts';
+import { Filters, LIST_SETTINGS } from '../git/filters.ts';
 import { checkGitVersion, type Environment, Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { Objects } from '../git/objects.ts';
@@ -60,7 +61,9 @@ export class Checkout {
     this.#environment = environment;
     this.gitDir = findGitDir(root);
     this.commonDir = this.gitDir ? commonDirOf(this.gitDir) : this.#store;
-    const published = new Git(root, environment, { GIT_DIR: this.gitDir ?? this.#store, GIT_WORK_TREE: root });
+    const gitDir = this.gitDir ?? this.#store;
+    const filters = new Filters(root, [gitDir, this.commonDir], () => this.git.fields(LIST_SETTINGS));
+    const published = new Git(root, environment, { GIT_DIR: gitDir, GIT_WORK_TREE: root }, filters);
     this.objects = new Objects(published, join(this.commonDir, 'objects'), join(this.#store, 'objects'));
     this.git = this.objects.git;
     this.user = new UserGit(root, environment);

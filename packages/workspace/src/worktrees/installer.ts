@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CheckResult, CommandConfig } from '@cadre/protocol';
 import { isFailure, type Runner, runCheck, withRegistries } from '../commands/checks.ts';
-import type { Place } from '../commands/command.ts';
+import type { Denied, Place } from '../commands/command.ts';
 import { installsFor } from '../dependencies/installs.ts';
 import type { Install, Manifests } from '../dependencies/manifests.ts';
 import { isAmong } from '../disk/encoding.ts';
@@ -27,6 +27,8 @@ export interface Setup extends Runner {
   owed: Install[];
   /** On a worker, whose checkout is empty: what provides the dependencies that the user's has. `owed` is then all the rest. */
   groundwork?: Install[];
+  /** Workers get none of what may not be read. */
+  denied?: Denied;
 }
 
 export interface Readiness {

@@ -6,6 +6,7 @@ import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isManifest } from '../dependencies/installs.ts';
 import { isAmong, onDisk } from '../disk/encoding.ts';
 import { entryAt, fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.ts';
+import { deniedMatcher } from '../disk/globs.ts';
 import { isProtected, isSensitiveName } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
 import { removeLarge } from '../disk/system.ts';
@@ -70,6 +71,8 @@ export class Worktree implements Place {
   /** Its files that the checkout's build output is not made from. */
   #unbuilt: string[] = [];
   #hasIgnoredWrites = false;
+  /** The deny rules whose files its git has been told to pass over. */
+  #passedOver: [globs: string, done: Promise<void>] | undefined;
 
   /** `onFiles` is told of the checkout's files of which it has a copy. */
   constructor(slot: Slot, onFiles: (paths: string[]) => void) {
@@ -149,6 +152,7 @@ export class Worktree implements Place {
     if (!terms && !isRelocated) throw new Error('The worktree was not prepared for a command outside the sandbox.');
     // The user may have built in the checkout meanwhile, and that output shows through.
     if (!isRelocated && terms?.purpose === 'check') touch(workspace, this.#unbuilt);
+    if (terms?.purpose === 'agent' && terms.denied?.read.length) await this.#passOverDenied(terms.denied.read);
     const manifests = await this.#ownManifests();
     const git =
       slot.checkout.gitDir && existsSync(gitView.folder)
@@ -264,6 +268,15 @@ export class Worktree implements Place {
     return tracked.concat(untracked.filter((path) => !isAmong(path, provided)));
   }
 
+  #passOverDenied(globs: string[]): Promise<void> {
+    const passOver = async (): Promise<void> => {
+      const isDenied = await deniedMatcher(globs);
+      await this.gitView.passOver((await this.#ownPaths()).filter(isDenied));
+    };
+    if (this.#passedOver?.[0] !== globs.join('\0')) this.#passedOver = [globs.join('\0'), passOver()];
+    return this.#passedOver[1];
+  }
+
   #ownPaths(): Promise<string[]> {
     this.#paths ??= this.#claimed.fields(['ls-files', '-z']);
     return this.#paths;
@@ -281,6 +294,7 @@ export class Worktree implements Place {
     this.#identity = identityOfFolder(this.directory);
     this.#paths = checkout.git.fields(['ls-tree', '-r', '-z', '--name-only', tree]);
     this.#manifests = undefined;
+    this.#passedOver = undefined;
     const [paths, { ignored, empty }] = await together(
       this.#paths,
       checkout.unlisted(),

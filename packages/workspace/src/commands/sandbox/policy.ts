@@ -4,6 +4,7 @@ import { isWithin, moved } from '../../disk/paths.ts';
 import { isInstalled, survey } from '../../disk/survey.ts';
 import { commonDirOf, findGitDir } from '../../git/checkout.ts';
 import { type Confinement, REGISTRIES } from '../command.ts';
+import { findDenied } from './denied.ts';
 import { packageCaches, registryHosts } from './toolchains.ts';
 
 const CREDENTIALS = [
@@ -61,17 +62,29 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
   const own = [...around.own, ...(confinement.own ?? []), ...(git ? [git.folder] : [])];
   const layers = view?.layers.map((path) => join(view.at, path)) ?? [];
   const lent = view?.lent.map((path) => join(view.at, path)) ?? [];
+  const denied = purpose === 'agent' ? confinement.denied : undefined;
+  const tops = [...new Set([workspace, confinement.checkout ?? workspace])];
+  const covered = async (globs: string[] = []): Promise<string[]> => existing(await findDenied(globs, tops)).map(shown);
+  const [unreadable, unwritable] = await Promise.all([covered(denied?.read), covered(denied?.write)]);
+  const sourceOf = (path: string): string => {
+    const own = view ? moved(path, view.at, workspace) : path;
+    const showsThrough = lent.includes(path) || (layers.some((layer) => isWithin(layer, path)) && !existsSync(own));
+    return showsThrough ? path : own;
+  };
   return {
     workspace: shown(workspace),
     writable: [shown(workspace), ...granted, ...created([...own, ...(fetches ? packageCaches(home, env) : [])])],
     readOnly: [
       ...lent,
+      // Nothing in a layer lands, and a mount there would cover what shows through.
+      ...unwritable.filter((path) => existsSync(sourceOf(path)) && !layers.some((layer) => isWithin(layer, path))),
       ...existing([...protectedPaths, ...settings])
         .map(shown)
         .filter((path) => !layers.includes(path)),
     ],
     hidden: [
       ...cadreHome,
+      ...unreadable,
       ...existing([around.stateDir, around.scratch]),
       ...[...existing(credentials), ...secretFiles.map(shown)].filter((it) => !granted.includes(it)),
     ],
@@ -83,11 +96,7 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
     ],
     links: confinement.checkout && !view ? linksIn(dirname(workspace)) : [],
     hosts: allowHosts.flatMap((host) => (host === REGISTRIES ? registryHosts(home, env) : host)),
-    sourceOf(path) {
-      const own = view ? moved(path, view.at, workspace) : path;
-      const showsThrough = lent.includes(path) || (layers.some((layer) => isWithin(layer, path)) && !existsSync(own));
-      return showsThrough ? path : own;
-    },
+    sourceOf,
   };
 }
 

@@ -9,6 +9,7 @@ import { needsProgram, needsSandbox } from '@cadre/testkit';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isWithin } from '../../disk/paths.ts';
 import { put, Scratch } from '../../scratch.test-support.ts';
+import { deniedToCommands } from '../rules.ts';
 import { scratch } from '../scratch.test-support.ts';
 import { openStreams } from '../streams.ts';
 import { policyFor } from './policy.ts';
@@ -299,3 +300,26 @@ describe('macOS, as far as it can be seen here', () => {
     expect(readdirSync(project).sort()).toEqual(['.git', 'README.md']);
   });
 });
+
+test.skipIf(!hasSandbox).each([true, false])(
+  'denied paths bind commands, and do not look deleted (layered: %s)',
+  async (isLayered) => {
+    const files = { 'secrets/a.txt': 'plum', 'src/deep/b.csv': 'plum', 'fixed.txt': 'old', 'open.txt': 'pear' };
+    const { world, worktree, run } = await openWorktree(isLayered, files, { 'node_modules/x/c.js': 'plum' });
+    put(world.top, { 'notes/d.txt': 'plum', 'more/e.log': 'plum' });
+    const unread = ['secrets/**', '*.csv', 'node_modules/x', '~/notes', `/${world.top}/more/*.log`];
+    world.sandbox.denied = deniedToCommands(
+      [...unread.map((it) => `read_file(${it})`), 'edit_file(fixed.txt)'],
+      '',
+      world.top,
+    );
+    const paths = 'secrets/a.txt src/deep/b.csv node_modules/x/c.js open.txt';
+    const { output } = await run(
+      `echo new > fixed.txt; cat ~/notes/* ~/more/* ${paths}; cd ${world.root}; cat ${paths}`,
+    );
+    expect(output).toContain('pear');
+    expect(output).not.toContain('plum');
+    expect((await run('git status --short')).output).toBe('');
+    expect((await worktree.result({ base: await world.repository.snapshot() }, [])).files).toEqual([]);
+  },
+);
