@@ -22,7 +22,7 @@ import { describeModels, type ModelList, rankModels, withStated } from './models
 import { filesIn } from './parts.ts';
 import { type Provider, resolveProvider } from './provider.ts';
 import type { ModelAnswer, ModelRequest, Models, Turn } from './types.ts';
-import { HttpAdapter } from './wire/http-adapter.ts';
+import { HttpAdapter, sdkFor } from './wire/http-adapter.ts';
 
 interface ProvidersOptions {
   /** Read on every call, so that edits take effect at once. */
@@ -74,6 +74,12 @@ export class Providers implements Models {
   async canIsolate(providerId: string): Promise<boolean> {
     const { provider } = this.entry(providerId);
     return (await this.adapterFor(provider)).canIsolate(provider);
+  }
+
+  expectCall(providerId: string): void {
+    const { provider } = this.entry(providerId);
+    // Loading blocks the thread, so the programs that the prompt waits for are started first.
+    if (!isCli(provider)) setImmediate(() => sdkFor(provider.config.type).catch(() => undefined));
   }
 
   async complete(request: ModelRequest): Promise<ModelAnswer> {

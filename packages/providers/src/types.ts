@@ -55,6 +55,8 @@ export interface Models {
   describe(providerId: string, id: string): Promise<ModelInfo>;
   /** Whether background jobs may use it. */
   canIsolate(providerId: string): Promise<boolean>;
+  /** A call to this provider is coming, so its SDK can be loaded while the prompt is put together. */
+  expectCall?(providerId: string): void;
   /** Retries inside. Throws `context-overflow`, `provider-error`, or the signal's reason. */
   complete(request: ModelRequest): Promise<ModelAnswer>;
   /** `model` is `provider/model`. */

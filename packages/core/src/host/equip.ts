@@ -89,6 +89,7 @@ export async function equip(
   const names = toolset.specs.map(({ name }) => name);
   for (const lost of services.shell.agents.takeLost(conversation.id)) await tellOfEnd(actor, lost);
   if (canWrite(names) || (conversation.branch && conversation.kind !== 'reviewer')) await kit.workspace.writing.open();
+  kit.models.expectCall?.(bound.model.provider);
   const { mask } = services.shell.secrets;
   const prompt = promptFor(settings, agent, conversation, DUTIES[conversation.kind], toolset, mask);
   return {

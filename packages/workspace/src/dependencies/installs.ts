@@ -9,8 +9,8 @@ const KINDS = [JAVASCRIPT, PYTHON, ...OTHER_LANGUAGES].flatMap(({ files, install
   files.map(([pattern, essence]) => ({ pattern, essence, installFor })),
 );
 
-/** Every file of a project is put to this. */
-const ANY_KIND = new RegExp(KINDS.map(({ pattern }) => pattern.source).join('|'));
+/** Is found in the path of a manifest or a lockfile, with a slash before it. */
+export const MANIFEST = new RegExp(KINDS.map(({ pattern }) => pattern.source).join('|'));
 
 function kindOf(path: string): (typeof KINDS)[number] | undefined {
   return KINDS.find(({ pattern }) => pattern.test(`/${path}`));
@@ -22,7 +22,7 @@ function plain(text: string | undefined): string | undefined {
 
 /** Whether it is a manifest or a lockfile, by its name alone. */
 export function isManifest(path: string): boolean {
-  return ANY_KIND.test(`/${path}`);
+  return MANIFEST.test(`/${path}`);
 }
 
 /** The installs that the changed manifests call for, each once. */

@@ -9,7 +9,7 @@ export function decodeFields(bytes: Buffer): string[] {
   return fields.slice(0, -1);
 }
 
-function decodeName(latin1: string): string {
+export function decodeName(latin1: string): string {
   const bytes = Buffer.from(latin1, 'latin1');
   if (isUtf8(bytes)) return bytes.toString();
   return String.fromCharCode(...Array.from(bytes, (byte) => (byte < 0x80 ? byte : ESCAPE + byte)));

@@ -15,6 +15,9 @@ const TEMPLATE = /(^|[.-])(example|sample|template|dist|defaults)($|\.)/i;
 const KEY_FILE =
   /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$|^id_(rsa|dsa|ecdsa|ed25519)(_\w+)?$|^\.(netrc|pgpass|pypirc|git-credentials)$/i;
 
+/** Is found in the path of every file with a sensitive name, and of a few more. */
+export const MAY_BE_SENSITIVE = new RegExp(`${ENV_FILE.source}|${KEY_FILE.source}`.replaceAll('^', '/'), 'i');
+
 /** Whether a file of this name usually holds secrets. */
 export function isSensitiveName(name: string): boolean {
   return (ENV_FILE.test(name) && !TEMPLATE.test(name)) || KEY_FILE.test(name);

@@ -27,7 +27,7 @@ export async function survey(roots: string[]): Promise<{ protectedPaths: string[
       if (!entry.isDirectory()) {
         if (isSensitiveName(name)) found.sensitive.push(join(folder, name));
       } else if (name !== '.git' && !INSTALLED.includes(name) && folders.size < MOST_FOLDERS) {
-        folders.add(join(folder, name));
+        folders.add(`${folder}/${name}`);
       }
     }
     if (++visited % FOLDERS_PER_TURN === 0) await yieldTurn();

@@ -13,7 +13,7 @@ import { checkGitVersion, type Environment, Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { Objects } from '../git/objects.ts';
 import { UserGit } from '../git/user-git.ts';
-import { emptyFolders, listNames, untrackedFolders } from './listing.ts';
+import { findUnlisted, type Listing, listNames, type Unlisted } from './listing.ts';
 import { Originals } from './originals.ts';
 import { createPrivateRepository, requireModestSize } from './plain-folder.ts';
 import { WorkingTree } from './working-tree.ts';
@@ -25,13 +25,6 @@ export interface CheckoutOptions {
   /** Cadre's own folders, which may lie inside it, as when a home folder is a repository. */
   ownFolders: string[];
   environment: Environment;
-}
-
-/** What no snapshot holds. */
-interface Unlisted {
-  /** In its submodules too. */
-  ignored: string[];
-  empty: string[];
 }
 
 /** The user's working tree. A folder that is no git repository gets a private one, in the state folder. */
@@ -95,16 +88,9 @@ export class Checkout {
     return this.#opened;
   }
 
-  /** Callers who ask at the same time share one look. */
+  /** In its submodules too. Callers who ask at the same time share one look. */
   unlisted(): Promise<Unlisted> {
-    const look = async (): Promise<Unlisted> => {
-      const [ignored, untracked] = await together(
-        this.#listIgnored(),
-        this.#isHome ? Promise.resolve([]) : untrackedFolders(this.git),
-      );
-      return { ignored, empty: emptyFolders(this.root, untracked, new Set([...ignored, ...this.ownFolders])) };
-    };
-    this.#unlisted ??= look().finally(() => {
+    this.#unlisted ??= this.#findUnlisted().finally(() => {
       this.#unlisted = undefined;
     });
     return this.#unlisted;
@@ -124,7 +110,7 @@ export class Checkout {
     await requireModestSize(this.objects.published);
   }
 
-  async #list(): Promise<string[]> {
+  async #list(): Promise<Listing> {
     if (findGitDir(this.root) !== this.gitDir || !existsSync(this.root)) {
       throw new CadreError(
         'workspace-error',
@@ -132,17 +118,18 @@ export class Checkout {
       );
     }
     const { tracked, untracked } = await listNames(this.git);
-    return tracked.concat(untracked.filter((path) => !isAmong(path, this.ownFolders)));
+    return { tracked, untracked: untracked.filter((path) => !isAmong(path, this.ownFolders)) };
   }
 
-  async #listIgnored(): Promise<string[]> {
+  async #findUnlisted(): Promise<Unlisted> {
     // What a repository of dotfiles ignores is the user's whole home.
-    if (this.#isHome) return [];
+    if (this.#isHome) return { ignored: [], empty: [] };
     const inside = this.files.nested.map(async (top) =>
       (await listIgnored(this.git.nested(top))).map((path) => `${top}/${path}`),
     );
-    const paths = (await Promise.all([listIgnored(this.git), ...inside])).flat();
+    const [{ ignored, empty }, nested] = await together(findUnlisted(this.git, this.ownFolders), Promise.all(inside));
     const above = new Set([...this.ownFolders].flatMap(parentsOf));
-    return paths.filter((path) => !isAmong(path, this.ownFolders) && !above.has(path));
+    const isTheirs = (path: string): boolean => !isAmong(path, this.ownFolders) && !above.has(path);
+    return { ignored: [...ignored, ...nested.flat()].filter(isTheirs), empty };
   }
 }

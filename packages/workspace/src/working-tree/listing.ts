@@ -2,34 +2,51 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { entryAt, fileAt } from '../disk/entries.ts';
 import { unlessOutOfReach } from '../disk/system.ts';
+import { together } from '../disk/together.ts';
 import { findGitDir } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
+import { ignoredAmong, listIgnored } from '../git/ignored.ts';
+import { PathList } from '../git/path-list.ts';
 
 export interface Listing {
-  tracked: string[];
+  tracked: PathList;
   /** Not ignored. A repository inside this one is one name. */
   untracked: string[];
 }
 
-/** The names that git sees in its working tree. */
-export async function listNames(git: Git): Promise<Listing> {
-  const lines = await git.fields(['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
-  const listing: Listing = { tracked: [], untracked: [] };
-  for (const line of lines) {
-    if (line[0] !== '?') listing.tracked.push(line.slice(2));
-    else listing.untracked.push(line.slice(2).replace(/\/$/, ''));
-  }
-  return listing;
+/** What no snapshot holds. */
+export interface Unlisted {
+  /** A folder that is ignored as a whole is one name. */
+  ignored: string[];
+  empty: string[];
 }
 
-/** The outermost ones, whether or not they hold anything. */
-export async function untrackedFolders(git: Git): Promise<string[]> {
-  const names = await git.fields(['ls-files', '-z', '--others', '--exclude-standard', '--directory']);
-  return names.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : []));
+/** More would not fit on git's command line. */
+const MOST_NAMED = 200;
+
+/** The names that git sees in its working tree. */
+export async function listNames(git: Git): Promise<Listing> {
+  const [tracked, others] = await together(
+    PathList.of(git),
+    git.fields(['ls-files', '-z', '--others', '--exclude-standard']),
+  );
+  return { tracked, untracked: others.map((name) => name.replace(/\/$/, '')) };
+}
+
+/** Walks the tracked folders once, and after that only the new ones, which are few. Nothing in `skipped` is empty. */
+export async function findUnlisted(git: Git, skipped: ReadonlySet<string>): Promise<Unlisted> {
+  const names = await git.fields(['ls-files', '-z', '--others', '--directory']);
+  const folders = names.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : []));
+  const outermost = await ignoredAmong(git, [...folders, ...names.filter((name) => !name.endsWith('/'))], 'untracked');
+  const open = folders.filter((folder) => !outermost.has(folder));
+  const canBeNamed = open.length <= MOST_NAMED && open.every((folder) => folder.isWellFormed());
+  const inside = open.length > 0 ? await listIgnored(git, canBeNamed ? open : []) : [];
+  const ignored = [...new Set([...outermost, ...inside])];
+  return { ignored, empty: emptyFolders(git.directory, open, new Set([...ignored, ...skipped])) };
 }
 
 /** Those among and below `folders` that hold nothing. */
-export function emptyFolders(top: string, folders: string[], skipped: ReadonlySet<string>): string[] {
+function emptyFolders(top: string, folders: string[], skipped: ReadonlySet<string>): string[] {
   return folders.flatMap((folder) => {
     const entries = skipped.has(folder)
       ? undefined
@@ -62,7 +79,7 @@ export async function filesAmong(git: Git, names: string[], skip: (path: string)
       const { tracked, untracked } = await listNames(git.nested(path));
       const inside = await filesAmong(
         git,
-        [...tracked, ...untracked].map((name) => `${path}/${name}`),
+        [...tracked.all(), ...untracked].map((name) => `${path}/${name}`),
         skip,
       );
       found.files = found.files.concat(inside.files);

@@ -6,6 +6,7 @@ import { onDisk } from '../disk/encoding.ts';
 import { fileAt, makePrivateFolder, remove, stampOf, statOf } from '../disk/entries.ts';
 import { readBytes, unlessOutOfReach } from '../disk/system.ts';
 import type { Git } from '../git/git.ts';
+import { PathList } from '../git/path-list.ts';
 
 /** An `ls-files -v --stage` line with no flag, no conflict and no gitlink. */
 const PLAIN_ENTRY = /^H (?!160000)/;
@@ -17,7 +18,7 @@ const CHECKSUM_BYTES = 20;
 const CLOCK_TICK_MS = 20;
 
 interface Content {
-  paths?: ReadonlySet<string>;
+  paths?: PathList;
   tree?: string;
 }
 
@@ -61,7 +62,7 @@ export class PrivateIndex {
     const { mtimeMs } = statSync(this.file);
     const over = (Math.floor(mtimeMs / 1000) + 1) * 1000;
     if (Date.now() < over + CLOCK_TICK_MS) return;
-    for (const path of known.paths) {
+    for (const path of known.paths.all()) {
       const stats = unlessOutOfReach(() => lstatSync(onDisk(this.git.directory, path)));
       if (stats && stats.mtimeMs < over && stats.ctimeMs > mtimeMs) return;
     }
@@ -73,9 +74,9 @@ export class PrivateIndex {
     return remove(this.file);
   }
 
-  async paths(): Promise<ReadonlySet<string>> {
+  async paths(): Promise<PathList> {
     const known = this.#content();
-    const paths = known.paths ?? new Set(await this.git.fields(['ls-files', '-z']));
+    const paths = known.paths ?? (await PathList.of(this.git));
     if (!known.paths) this.remember({ ...known, paths });
     return paths;
   }

@@ -9,7 +9,7 @@ import { together } from '../disk/together.ts';
 import { headOf } from '../git/checkout.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
 import { changedFiles, compare, type Difference, differences, reversed, setEntries } from '../git/trees.ts';
-import { filesAmong } from './listing.ts';
+import { filesAmong, type Listing } from './listing.ts';
 import type { Originals } from './originals.ts';
 import { PrivateIndex } from './private-index.ts';
 import { Staging } from './staging.ts';
@@ -26,7 +26,7 @@ export interface WorkingTreeOptions {
   /** A folder for its index and journal. */
   state: string;
   /** The names of the files that belong to it. */
-  list(): Promise<string[]>;
+  list(): Promise<Listing>;
   /** An index to start from. */
   seed?: string;
   /** Where the files that a landing replaces are kept. */
@@ -80,14 +80,21 @@ export class WorkingTree {
   read(include: string[] = []): Promise<string> {
     return this.#persistently(async () => {
       const { git, list } = this.#options;
-      const [seen, indexed, touched] = await together(list(), this.index.paths(), this.index.touched());
-      const [known, changed] = [new Set(indexed), new Set(touched)];
-      // What is left of `known` at the end is no longer wanted.
-      const isUnchanged = (path: string): boolean => !changed.has(path) && (known.delete(path) || indexed.has(path));
-      const { files, nested } = await filesAmong(git, seen.concat(include), isUnchanged);
+      const [{ tracked, untracked }, indexed, touched] = await together(
+        list(),
+        this.index.paths(),
+        this.index.touched(),
+      );
+      const [unwanted, changed] = [new Set(indexed.without(tracked)), new Set(touched)];
+      const edited = touched.filter((path) => !unwanted.has(path));
+      for (const path of edited) unwanted.add(path);
+      // Each that is met on the way is wanted after all.
+      const isUnchanged = (path: string): boolean => !changed.has(path) && (unwanted.delete(path) || indexed.has(path));
+      const names = [...tracked.without(indexed), ...edited, ...untracked, ...include];
+      const { files, nested } = await filesAmong(git, names, isUnchanged);
       this.nested = [...new Set(nested)];
-      for (const path of files) known.delete(path);
-      return this.index.update(files, [...known]);
+      for (const path of files) unwanted.delete(path);
+      return this.index.update(files, [...unwanted]);
     });
   }
 

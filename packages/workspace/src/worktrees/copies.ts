@@ -25,7 +25,7 @@ interface Mirroring {
   /** When the copies were last known to be true. */
   since: number;
   /** The worktree's own files, which stay as they are. */
-  own: ReadonlySet<string>;
+  own: Pick<ReadonlySet<string>, 'has'>;
 }
 
 /** Makes `path` in a worktree what it is in the checkout, touching only what differs. Gives what it copied. */

@@ -5,6 +5,7 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -120,7 +121,8 @@ export class GitView {
     const registered = findGitDir(directory) ?? '';
     const isOurs = readIfPresent(join(registered, 'gitdir')).trim() === join(directory, '.git');
     if (isOurs && dirname(registered) === join(checkout.commonDir, 'worktrees')) await remove(registered);
-    await Promise.all([join(directory, '.git'), this.folder, this.objects].map(remove));
+    for (const path of [join(directory, '.git'), this.folder, this.objects])
+      rmSync(path, { recursive: true, force: true });
   }
 
   #copyWorkingState(gitDir: string): void {

@@ -20,7 +20,7 @@ export interface Provision {
   /** The worktree's index, which holds its tree. */
   git: Git;
   /** The files of that tree. */
-  own: ReadonlySet<string>;
+  own: Pick<ReadonlySet<string>, 'has'>;
   /** What the checkout ignores. */
   ignored: string[];
 }

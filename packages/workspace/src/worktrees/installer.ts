@@ -40,8 +40,10 @@ export interface Readiness {
 
 const INSTALL_TIMEOUT_MS = 600_000;
 
+export const LOCKFILE = /[.-]lock(b|file|\.json|\.ya?ml)?$|(^|\/)(go\.sum|pylock\.toml|npm-shrinkwrap\.json)$/;
+
 export function isLockfile(path: string): boolean {
-  return /[.-]lock(b|file|\.json|\.ya?ml)?$|(^|\/)(go\.sum|pylock\.toml|npm-shrinkwrap\.json)$/.test(path);
+  return LOCKFILE.test(path);
 }
 
 /** Keeps a worktree's dependencies in step with its manifests, and what that does out of the work. */

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { put, read, Scratch } from '../scratch.test-support.ts';
 
@@ -106,4 +106,29 @@ test('an edit of the same size, in the second of the checkout, is seen when that
   const over = Math.ceil(Date.now() / 1000) * 1000 + 50;
   await expect.poll(() => Date.now() > over, { timeout: 5000 }).toBe(true);
   expect((await worktree.result({ base }, [])).files).toEqual(['a']);
+});
+
+test('worktrees that are made at once hold the same files, share none, and see their own edits', async () => {
+  const long = `${'folder/'.repeat(30)}file`;
+  const s = new Scratch({ '.gitattributes': '*.bat eol=crlf\n', 'a.bat': 'a\n', [long]: 'long', 'é\n': 'odd', z: 'z' });
+  fs.writeFileSync(join(s.root, 'tool'), '', { mode: 0o755 });
+  fs.symlinkSync('/nowhere', join(s.root, 'link'));
+  const base = await s.repository.snapshot();
+  const worktrees = await Promise.all(['a', 'b', 'c'].map((key) => s.claim(key, base)));
+  for (const { directory, files } of worktrees) {
+    expect([read(directory, 'a.bat'), read(directory, 'z'), await files.index.touched()]).toEqual(['a\r\n', 'z', []]);
+    put(directory, { z: 'x' });
+    expect(await s.repository.changedFiles({ base, tree: await files.snapshot() })).toEqual(['z']);
+    expect(s.gitIn(directory, 'rev-parse', '--absolute-git-dir')).toContain(basename(directory));
+  }
+});
+
+test('a worktree gets the ignored files and the empty folders that lie in new folders', async () => {
+  const s = new Scratch({ '.gitignore': '*.cfg\nlogs/*\n!logs/keep\n', 'src/a': 'a' });
+  const files = { 'src/a.cfg': '1', 'new/b': '2', 'new/deep/b.cfg': '3', '[x]/c.cfg': '4', 'logs/old': '5' };
+  s.put(files);
+  fs.mkdirSync(join(s.root, 'new/empty'));
+  const { directory } = await s.claim('a');
+  expect(Object.keys(files).map((path) => read(directory, path))).toEqual(Object.values(files));
+  expect(fs.readdirSync(join(directory, 'new/empty'))).toEqual([]);
 });

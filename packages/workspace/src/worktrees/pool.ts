@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { namesIn } from '../disk/walk.ts';
 import { asWorkspaceError } from '../git/git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
+import { FreshCheckouts } from './fresh-checkouts.ts';
 import { Slot } from './record.ts';
 import { type Claim, Worktree } from './worktree.ts';
 
@@ -26,11 +27,13 @@ export interface PoolOptions {
 /** A checkout's worktrees. One that is released stays warm for the next claim. */
 export class Pool {
   readonly #options: PoolOptions;
+  readonly #fresh: FreshCheckouts;
   readonly #worktrees = new Map<string, Worktree>();
   readonly #leaving = new Set<string>();
 
   constructor(options: PoolOptions) {
     this.#options = options;
+    this.#fresh = new FreshCheckouts(join(options.state, 'templates'));
   }
 
   async claim(claim: Claim): Promise<Worktree> {
@@ -67,8 +70,9 @@ export class Pool {
     return this.#all().flatMap(({ slot }) => slot.record.key ?? []);
   }
 
-  releaseAllBut(keys: string[]): Promise<void> {
-    return asWorkspaceError(this.#releaseWhere((held) => !keys.includes(held)));
+  async releaseAllBut(keys: string[]): Promise<void> {
+    await asWorkspaceError(this.#fresh.clear());
+    await asWorkspaceError(this.#releaseWhere((held) => !keys.includes(held)));
   }
 
   async #releaseWhere(matches: (key: string) => boolean): Promise<void> {
@@ -117,7 +121,8 @@ export class Pool {
   #open(name: string): Worktree {
     const { checkout, folder, state, onFiles } = this.#options;
     const worktree =
-      this.#worktrees.get(name) ?? new Worktree(new Slot(checkout, join(folder, name), join(state, name)), onFiles);
+      this.#worktrees.get(name) ??
+      new Worktree(new Slot(checkout, join(folder, name), join(state, name)), this.#fresh, onFiles);
     this.#worktrees.set(name, worktree);
     return worktree;
   }

@@ -4,6 +4,7 @@ import { onDisk } from '../disk/encoding.ts';
 import { fileAt } from '../disk/entries.ts';
 import { pace, statIfReachable } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
+import type { PathList } from '../git/path-list.ts';
 import { changedFiles } from '../git/trees.ts';
 import { keepTimes } from './copies.ts';
 import type { Slot } from './record.ts';
@@ -44,9 +45,6 @@ export function touch(directory: string, paths: string[]): void {
 }
 
 /** For a worktree whose commands run at its own path. */
-export function outdatePathBoundBuilds(directory: string, paths: string[]): void {
-  touch(
-    directory,
-    paths.filter((path) => BUILT_WITH_PATH.test(path)),
-  );
+export function outdatePathBoundBuilds(directory: string, paths: PathList): void {
+  touch(directory, paths.matching(BUILT_WITH_PATH));
 }

@@ -3,11 +3,11 @@ import { basename, dirname, join } from 'node:path';
 import { CadreError, type Work } from '@cadre/protocol';
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
-import { isManifest } from '../dependencies/installs.ts';
+import { MANIFEST } from '../dependencies/installs.ts';
 import { isAmong, onDisk } from '../disk/encoding.ts';
 import { entryAt, fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
-import { isProtected, isSensitiveName } from '../disk/names.ts';
+import { isProtected, isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
 import { removeLarge } from '../disk/system.ts';
 import { together } from '../disk/together.ts';
@@ -16,15 +16,17 @@ import { findGitDir } from '../git/checkout.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
 import { ignoredAmong } from '../git/ignored.ts';
+import { PathList } from '../git/path-list.ts';
 import { differences, editTree, filesOf, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
-import { listNames } from '../working-tree/listing.ts';
+import { type Listing, listNames } from '../working-tree/listing.ts';
 import { identityOfFolder } from '../working-tree/plain-folder.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
 import { WorkingTree } from '../working-tree/working-tree.ts';
 import { environmentIn } from './environment.ts';
+import type { FreshCheckouts } from './fresh-checkouts.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, deletedCopies, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
-import { Installer, isLockfile, type Readiness, type Setup } from './installer.ts';
+import { Installer, LOCKFILE, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
 import { isRelinked, pythonFolder, relink, repoint } from './relocation.ts';
@@ -52,6 +54,7 @@ export interface Result {
 }
 
 const MOST_NAMED = 10;
+const BEARS_ON_INSTALL = new RegExp(`${MANIFEST.source}|${LOCKFILE.source}`);
 
 /** A copy of the project for one writer or one run of the gate: its files, what git ignores, and a git of its own. */
 export class Worktree implements Place {
@@ -63,8 +66,9 @@ export class Worktree implements Place {
   /** Has the index of the tree that it was claimed with, so that nothing an agent does with git can lose a file. */
   readonly #claimed: Git;
   readonly #claimedIndex: string;
+  readonly #fresh: FreshCheckouts;
   readonly #onFiles: (paths: string[]) => void;
-  #paths: Promise<string[]> | undefined;
+  #paths: Promise<PathList> | undefined;
   #manifests: string[] | undefined;
   /** Of its folder. If that is deleted and a write makes it again, its files must not count as deleted. */
   #identity: string | undefined;
@@ -75,7 +79,7 @@ export class Worktree implements Place {
   #passedOver: [globs: string, done: Promise<void>] | undefined;
 
   /** `onFiles` is told of the checkout's files of which it has a copy. */
-  constructor(slot: Slot, onFiles: (paths: string[]) => void) {
+  constructor(slot: Slot, fresh: FreshCheckouts, onFiles: (paths: string[]) => void) {
     const git = slot.checkout.git.in(slot.directory);
     this.slot = slot;
     this.directory = slot.directory;
@@ -84,6 +88,7 @@ export class Worktree implements Place {
     this.#installer = new Installer(slot, this.files, this);
     this.#claimedIndex = join(slot.state, 'claimed-index');
     this.#claimed = git.withIndex(this.#claimedIndex);
+    this.#fresh = fresh;
     this.#onFiles = onFiles;
   }
 
@@ -108,7 +113,7 @@ export class Worktree implements Place {
   /** For work that a dead process left in it. */
   async resume(written: string[], branch?: string): Promise<void> {
     this.#identity ??= identityOfFolder(this.directory);
-    this.#onFiles([...(await this.#ownPaths()), ...this.slot.record.copied]);
+    this.#onFiles([...secretFilesIn(await this.#ownPaths()), ...this.slot.record.copied]);
     await this.#installer.takeBack(written);
     if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir)
       await this.gitView.renew(branch);
@@ -260,30 +265,30 @@ export class Worktree implements Place {
     });
   }
 
-  async #list(): Promise<string[]> {
+  async #list(): Promise<Listing> {
     if (this.#identity && this.#identity !== identityOfFolder(this.directory))
       throw new CadreError('workspace-error', `${this.directory} was deleted from outside.`);
     const { tracked, untracked } = await listNames(this.#claimed);
     const { provided } = this.slot;
-    return tracked.concat(untracked.filter((path) => !isAmong(path, provided)));
+    return { tracked, untracked: untracked.filter((path) => !isAmong(path, provided)) };
   }
 
   #passOverDenied(globs: string[]): Promise<void> {
     const passOver = async (): Promise<void> => {
       const isDenied = await deniedMatcher(globs);
-      await this.gitView.passOver((await this.#ownPaths()).filter(isDenied));
+      await this.gitView.passOver((await this.#ownPaths()).all().filter(isDenied));
     };
     if (this.#passedOver?.[0] !== globs.join('\0')) this.#passedOver = [globs.join('\0'), passOver()];
     return this.#passedOver[1];
   }
 
-  #ownPaths(): Promise<string[]> {
-    this.#paths ??= this.#claimed.fields(['ls-files', '-z']);
+  #ownPaths(): Promise<PathList> {
+    this.#paths ??= PathList.of(this.#claimed);
     return this.#paths;
   }
 
   async #ownManifests(): Promise<string[]> {
-    this.#manifests ??= (await this.#ownPaths()).filter(bearsOnInstall);
+    this.#manifests ??= (await this.#ownPaths()).matching(BEARS_ON_INSTALL);
     return this.#manifests;
   }
 
@@ -292,19 +297,12 @@ export class Worktree implements Place {
     const { checkout } = slot;
     if (isNew) await this.#empty();
     this.#identity = identityOfFolder(this.directory);
-    this.#paths = checkout.git.fields(['ls-tree', '-r', '-z', '--name-only', tree]);
+    const { git } = files.index;
+    this.#paths = (isNew ? this.#fresh.fill(files, tree) : files.reset(tree)).then(() => PathList.of(git));
     this.#manifests = undefined;
     this.#passedOver = undefined;
-    const [paths, { ignored, empty }] = await together(
-      this.#paths,
-      checkout.unlisted(),
-      files.reset(tree),
-      gitView.renew(branch),
-    );
-    const { git } = files.index;
-    const own = new Set(paths);
+    const [own, { ignored, empty }] = await together(this.#paths, checkout.unlisted(), gitView.renew(branch));
     files.index.remember({ paths: own, tree });
-    if (isNew) await files.index.markCheckedOut();
     if (isSameWork && !isNew) await sweep(git, [], [...slot.provided]);
     else {
       await this.#installer.handOver(await this.#ownManifests());
@@ -313,9 +311,9 @@ export class Worktree implements Place {
     for (const path of empty)
       if (!obstacleTo(this.directory, `${path}/.`)) mkdirSync(onDisk(this.directory, path), { recursive: true });
     const isBuilt = ignored.some((path) => mayBeBuilt(checkout.root, path));
-    this.#unbuilt = isBuilt && !isSameWork ? await alignTimes(slot, git, tree, paths) : [];
-    if (slot.record.isRelocated && !isSameWork) outdatePathBoundBuilds(this.directory, paths);
-    const secretFiles = paths.filter((path) => isSensitiveName(basename(path)));
+    this.#unbuilt = isBuilt && !isSameWork ? await alignTimes(slot, git, tree, own.all()) : [];
+    if (slot.record.isRelocated && !isSameWork) outdatePathBoundBuilds(this.directory, own);
+    const secretFiles = secretFilesIn(own);
     this.#onFiles([...secretFiles, ...ignored]);
     await together(copyIndex(files.index.file, this.#claimedIndex), gitView.passOver(secretFiles));
   }
@@ -364,6 +362,10 @@ function note(what: string, paths: string[]): string[] {
     : [];
 }
 
+function secretFilesIn(paths: PathList): string[] {
+  return paths.matching(MAY_BE_SENSITIVE).filter((path) => isSensitiveName(basename(path)));
+}
+
 export function bearsOnInstall(path: string): boolean {
-  return isManifest(path) || isLockfile(path);
+  return BEARS_ON_INSTALL.test(`/${path}`);
 }

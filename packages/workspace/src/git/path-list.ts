@@ -1,0 +1,72 @@
+import { decodeFields, decodeName, encodeName } from '../disk/encoding.ts';
+import type { Git } from './git.ts';
+
+/** Two lists are compared this many bytes at a time, for as long as they agree. */
+const STRIDE = 2048;
+/** Ends a line for a regular expression, and is no byte. */
+const LINE_END = '\u2028';
+
+/**
+ * The paths in an index. They are kept as git sorts and prints them, a byte to a character, since an array of them
+ * all would cost more in garbage collection than git takes to look at their files.
+ */
+export class PathList {
+  readonly #text: string;
+
+  static async of(indexed: Git): Promise<PathList> {
+    return new PathList(await indexed.bytes(['ls-files', '-z', '--deduplicate']));
+  }
+
+  constructor(listed: Buffer) {
+    this.#text = listed.toString('latin1');
+  }
+
+  has(path: string): boolean {
+    const wanted = encodeName(path).toString('latin1');
+    for (let [from, to] = [0, this.#text.length]; from < to; ) {
+      const start = this.#text.lastIndexOf('\0', ((from + to) >> 1) - 1) + 1;
+      const name = this.#nameAt(start);
+      if (name === wanted) return true;
+      if (name < wanted) from = start + name.length + 1;
+      else to = start;
+    }
+    return false;
+  }
+
+  all(): string[] {
+    return decodeFields(Buffer.from(this.#text, 'latin1'));
+  }
+
+  /** Those in which `pattern` is found, each taken with a slash before it. */
+  matching({ source, flags }: RegExp): string[] {
+    const lines = `/${this.#text.replaceAll('\0', `${LINE_END}/`)}`;
+    const found = Array.from(lines.matchAll(new RegExp(source, `${flags}gm`)), ({ index }) =>
+      lines.slice(lines.lastIndexOf(LINE_END, index) + 2, lines.indexOf(LINE_END, index)),
+    );
+    return [...new Set(found)].map(decodeName);
+  }
+
+  /** Those that `other` lacks. */
+  without(other: PathList): string[] {
+    const found: string[] = [];
+    for (let [here, there] = [0, 0]; here < this.#text.length; ) {
+      const run = this.#text.slice(here, this.#text.lastIndexOf('\0', here + STRIDE) + 1);
+      const [own, theirs] = [this.#nameAt(here), other.#nameAt(there)];
+      if (own === theirs) {
+        const shared = run && run === other.#text.slice(there, there + run.length) ? run.length : own.length + 1;
+        here += shared;
+        there += shared;
+      } else if (theirs && theirs < own) there += theirs.length + 1;
+      else {
+        found.push(decodeName(own));
+        here += own.length + 1;
+      }
+    }
+    return found;
+  }
+
+  /** Empty at the end. */
+  #nameAt(start: number): string {
+    return this.#text.slice(start, Math.max(start, this.#text.indexOf('\0', start)));
+  }
+}

@@ -1,0 +1,101 @@
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import PQueue from 'p-queue';
+import { makePrivateFolder, remove } from '../disk/entries.ts';
+import { restamped } from '../git/index-file.ts';
+import type { WorkingTree } from '../working-tree/working-tree.ts';
+
+/** Git must read a file that is as new as the index, to know that it is unchanged. */
+const BACKDATED_SECONDS = 2;
+
+/** What git has checked out for one worktree, packed for the others. */
+interface Template {
+  archive: string;
+  index: Buffer;
+}
+
+interface Round {
+  /** Undefined if there will be none. */
+  template: Promise<Template | undefined>;
+  /** The worktrees that wait for it, or are being unpacked from it. */
+  followers: number;
+}
+
+/**
+ * Fills empty worktrees. Most of a checkout's time goes to finding and inflating objects, so git does that once for
+ * all who want a tree at the same time, and the others unpack what it wrote.
+ */
+export class FreshCheckouts {
+  readonly #folder: string;
+  /** By tree. */
+  readonly #rounds = new Map<string, Round>();
+  /** With more at once, none would be ready before all are. */
+  readonly #unpacking = new PQueue({ concurrency: availableParallelism() });
+
+  /** `folder` holds the archives. */
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** The caller holds the lock of `files`. */
+  async fill(files: WorkingTree, tree: string): Promise<void> {
+    const round = this.#rounds.get(tree);
+    if (round && (await this.#follow(round, files, tree))) return;
+    const written = files.reset(tree);
+    // Other systems' tar programs respell names.
+    if (!round && process.platform === 'linux') await this.#lead(written, files, tree);
+    await written;
+    await files.index.markCheckedOut();
+  }
+
+  /** Removes what a dead process left. */
+  async clear(): Promise<void> {
+    if (this.#rounds.size === 0) await remove(this.#folder);
+  }
+
+  async #lead(written: Promise<void>, files: WorkingTree, tree: string): Promise<void> {
+    const template = written.then(() => (round.followers > 0 ? this.#pack(files) : undefined));
+    const round: Round = { template: template.catch(() => undefined), followers: 0 };
+    this.#rounds.set(tree, round);
+    if (!(await round.template)) this.#rounds.delete(tree);
+  }
+
+  /** False if git has to do it after all. */
+  async #follow(round: Round, files: WorkingTree, tree: string): Promise<boolean> {
+    round.followers += 1;
+    const template = await round.template;
+    if (!template) return false;
+    const [{ status }] = await Promise.allSettled([this.#unpack(template, files, tree)]);
+    if (--round.followers === 0) {
+      this.#rounds.delete(tree);
+      await remove(template.archive);
+    }
+    return status === 'fulfilled';
+  }
+
+  async #pack({ directory, index }: WorkingTree): Promise<Template> {
+    makePrivateFolder(this.#folder);
+    const archive = join(this.#folder, `${randomUUID()}.tar`);
+    const dated = `--mtime=@${Math.floor(Date.now() / 1000) - BACKDATED_SECONDS}`;
+    await tar('--create', archive, directory, dated, '--exclude=./.git', '.').catch(async (error: unknown) => {
+      await remove(archive);
+      throw error;
+    });
+    return { archive, index: readFileSync(index.file) };
+  }
+
+  async #unpack(template: Template, { directory, index }: WorkingTree, tree: string): Promise<void> {
+    await this.#unpacking.add(() => tar('--extract', template.archive, directory, '--no-same-permissions'));
+    writeFileSync(`${index.file}.copy`, await restamped(template.index, tree.length / 2, directory));
+    renameSync(`${index.file}.copy`, index.file);
+  }
+}
+
+async function tar(action: string, archive: string, directory: string, ...more: string[]): Promise<void> {
+  const args = [action, `--file=${archive}`, `--directory=${directory}`, '--blocking-factor=512', '--no-same-owner'];
+  await promisify(execFile)('tar', [...args, '--no-unquote', ...more], { env: { PATH: '/usr/bin:/bin' } });
+}
