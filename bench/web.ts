@@ -1,34 +1,36 @@
 // The web app's size and speed, in Chromium against the built server: `npm run build && npx tsx bench/web.ts`.
 import { cpus, loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Store } from '@cadre/store';
 import type { Page } from 'playwright-core';
 import { findChromium, launchChromium } from '../test/browser/chromium.ts';
 import { clientOf } from '../test/support/client.ts';
 import { delegate, say } from '../test/support/script.ts';
 import { createWorld, READER } from '../test/support/world.ts';
+import { LAST_WORDS, lengthen } from './long-thread.ts';
+import { repeated, unlimited } from './measure.ts';
 
 const MESSAGES = 10_000;
 const OPENINGS = 9;
 const AGENTS = Array.from({ length: 16 }, (_, index) => `agent-${index + 1}`);
 const PARAGRAPH =
   'The **total** is computed in `cart.js`, and each of its lines is checked before the order is stored.\n\n';
-const LAST_WORDS = 'This is the last reply.';
 const TYPED = 'Typing should stay smooth while everybody else is writing. '.repeat(3);
 
 /** Runs in the page: when the last reply was painted, and how long each key took to reach the screen. */
 const PROBES = `
   const afterPaint = (then) => requestAnimationFrame(() => setTimeout(then));
-  window.painted = new Promise((resolve) => {
+  window.paintOf = (text) => new Promise((resolve) => {
     const observer = new MutationObserver(() => {
-      if (!document.querySelector('[role=log]')?.textContent.includes(${JSON.stringify(LAST_WORDS)})) return;
+      if (!document.querySelector('[role=log]')?.textContent.includes(text)) return;
       observer.disconnect();
       afterPaint(() => resolve(performance.now()));
     });
-    observer.observe(document, { childList: true, subtree: true });
+    observer.observe(document, { childList: true, characterData: true, subtree: true });
   });
+  window.painted = paintOf(${JSON.stringify(LAST_WORDS)});
   window.keys = [];
   addEventListener('keydown', ({ timeStamp }) => afterPaint(() => keys.push(performance.now() - timeStamp)), true);
+  addEventListener('keydown', ({ timeStamp }) => (window.pressed = timeStamp), true);
   addEventListener('click', ({ timeStamp }) => (window.clicked = timeStamp), true);`;
 
 const SCRIPT_BYTES = `performance.getEntriesByType('resource')
@@ -53,10 +55,14 @@ const executable = findChromium() ?? process.exit(1);
 const world = await createWorld({
   agents: Object.fromEntries(AGENTS.map((id) => [id, READER])),
   script: {
-    lead: ({ text }) => (text.includes('Fan out') ? delegate(...AGENTS) : say(PARAGRAPH.repeat(3))),
+    lead({ text, latest }) {
+      const round = /Echo (\d+)/.exec(latest)?.[1];
+      return text.includes('Fan out') ? delegate(...AGENTS) : say(round ? `Reply ${round}.` : PARAGRAPH.repeat(3));
+    },
     ...Object.fromEntries(AGENTS.map((id) => [id, { text: PARAGRAPH.repeat(400), paceMs: 20 }])),
   },
 });
+unlimited(world);
 const { output } = world.start('serve', '--port', '0');
 const signInLink = await until(() => /http:\S+(?=\n)/.exec(output.stdout)?.[0]);
 const { origin } = new URL(signInLink);
@@ -72,33 +78,28 @@ async function withPage<Result>(path: string, use: (page: Page) => Promise<Resul
   return use(page).finally(() => page.close());
 }
 
-/** Has one real exchange, and stores copies of it until the thread is long. Each is a request of its own, as in use. */
-async function longThread(): Promise<string> {
-  const id = await server.begin('Where is the total computed?', { title: 'Long thread' });
-  await until(async () => (await server.report(id)).status === 'completed');
-  const store = await Store.open(world.home);
-  await store.write(async (tx) => {
-    const [run] = await tx.runs.all({ conversationId: id });
-    const exchange = await tx.journal.entries(id, 2);
-    for (let count = 4; run && count <= MESSAGES; count += 2) {
-      const request = await tx.requests.add({ ...(await tx.requests.get(run.requestId)), id: `request-${count}` });
-      const copy = await tx.runs.add({ ...run, id: `${run.id}-${count}`, requestId: request.id });
-      for (const { entry } of exchange) {
-        const isLast = count === MESSAGES && entry.kind === 'reply';
-        await tx.journal.append(
-          'entry',
-          { conversationId: id, runId: copy.id },
-          isLast ? { ...entry, text: LAST_WORDS } : entry,
-        );
-      }
-    }
-  });
-  await store.close();
+async function longThread(messages: number, title?: string): Promise<string> {
+  const id = await server.begin('Where is the total computed?', { title });
+  await server.settled(id);
+  await lengthen(world, id, messages);
   return id;
 }
 
+async function measureReplies(messages: number): Promise<void> {
+  const times = await withPage(`/c/${await longThread(messages)}`, async (page) => {
+    await page.evaluate('painted');
+    return repeated(OPENINGS, async (round) => {
+      await page.getByRole('textbox').first().fill(`Echo ${round}`);
+      await page.evaluate(`void (window.painted = paintOf('Reply ${round}.'))`);
+      await page.keyboard.press('Enter');
+      return page.evaluate<number>('painted.then((at) => at - pressed)');
+    });
+  });
+  console.log(`From Enter to the painted reply, in a thread of ${messages} messages: ${spread(times)}`);
+}
+
 async function measureOpening(): Promise<void> {
-  const id = await longThread();
+  const id = await longThread(MESSAGES, 'Long thread');
   const [loads, clicks]: [number[], number[]] = [[], []];
   for (let round = 0; round < OPENINGS; round += 1) {
     loads.push(await withPage(`/c/${id}`, (page) => page.evaluate<number>('painted')));
@@ -138,6 +139,7 @@ try {
     `${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)}, Chromium ${browser.version()}`,
   );
   await measureOpening();
+  for (const messages of [20, 2000]) await measureReplies(messages);
   const { id } = await server.api('POST /conversations', { body: { agentId: 'lead', cwd: world.project } });
   await measureTyping('with nobody at work', `/c/${id}`);
   await server.send(id, 'Fan out.');

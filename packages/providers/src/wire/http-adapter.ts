@@ -18,7 +18,9 @@ const EMBEDDING_BATCH = 96;
 const FORMATS = { anthropic, responses, chat };
 
 /** Each SDK is loaded when it is first used. */
-export function sdkFor(type: ProviderType): Promise<{ connect(connection: Connection): SdkClient | Promise<SdkClient> }> {
+export function sdkFor(
+  type: ProviderType,
+): Promise<{ connect(connection: Connection): SdkClient | Promise<SdkClient> }> {
   if (type === 'anthropic') return import('../clients/anthropic.ts');
   if (type === 'bedrock') return import('../clients/bedrock.ts');
   if (type === 'vertex') return import('../clients/vertex.ts');

@@ -85,7 +85,8 @@ class Launcher {
         this.#waiting.set(id, settle);
         replies.ref();
         const streams = `<${input.length > 0 ? `${id}.in` : '/dev/null'} >${id}.out 2>${id}.err`;
-        this.#shell.stdin.write(`{ ${words.join(' ')} ${streams}; echo ${id} $?; } &\n`);
+        // Dash keeps the jobs that have ended as zombies, until it is asked about them.
+        this.#shell.stdin.write(`jobs >/dev/null; { ${words.join(' ')} ${streams}; echo ${id} $?; } &\n`);
       });
       if (code instanceof Error) throw code;
       return {
