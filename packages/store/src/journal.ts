@@ -1,5 +1,5 @@
-import type { Entry, EventData, EventScope, StoredEntry, StoredEvent } from '@cadre/protocol';
-import type { Insertable } from 'kysely';
+import type { EventData, EventScope, StoredEntry, StoredEvent } from '@cadre/protocol';
+import type { Insertable, SelectQueryBuilder } from 'kysely';
 import { steadyNow } from './ids.ts';
 import { preparedInsert } from './prepared.ts';
 import type { Db, Schema } from './schema.ts';
@@ -60,16 +60,12 @@ export class Journal {
 
   /** A conversation's last `limit` entries before `seq`, oldest first. */
   async entries(conversationId: string, limit: number, before = Number.MAX_SAFE_INTEGER): Promise<StoredEntry[]> {
-    const rows = await this.#db
-      .selectFrom('events')
-      .select(['seq', 'at', 'runId', 'data'])
-      .where('conversationId', '=', conversationId)
-      .where('type', '=', 'entry')
-      .where('seq', '<', before)
-      .orderBy('seq', 'desc')
-      .limit(limit)
-      .execute();
-    return rows.reverse().map(({ data, ...row }) => ({ ...row, entry: data as Entry }));
+    const query = this.#entriesOf(conversationId).where('seq', '<', before);
+    return (await query.orderBy('seq', 'desc').limit(limit).execute()).reverse() as StoredEntry[];
+  }
+
+  async entriesFrom(conversationId: string, seq: number): Promise<StoredEntry[]> {
+    return (await this.#entriesOf(conversationId).where('seq', '>=', seq).orderBy('seq').execute()) as StoredEntry[];
   }
 
   /** When a conversation was last cleared or rewound, or 0. */
@@ -96,5 +92,13 @@ export class Journal {
       .orderBy('seq')
       .execute();
     return rows as EventOf<'entry'>[];
+  }
+
+  #entriesOf(conversationId: string): SelectQueryBuilder<Schema, 'events', object> {
+    return this.#db
+      .selectFrom('events')
+      .select(['seq', 'at', 'runId', 'data as entry'])
+      .where('conversationId', '=', conversationId)
+      .where('type', '=', 'entry');
   }
 }

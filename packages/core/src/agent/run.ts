@@ -32,7 +32,7 @@ export interface ActiveRun extends Equipment, Story {
 
 /** Takes a run up from what its conversation has stored. */
 export async function loadRun(actor: RunActor, equipment: Equipment): Promise<ActiveRun> {
-  const transcript = await Transcript.load(actor.store.read, actor.conversation.id);
+  const transcript = await Transcript.forRun(actor.store.read, actor.conversation.id);
   const said = transcript.saidIn(actor.id);
   const told = said.filter((entry) => entry.kind === 'message');
   // The user's word to go on gives it all its turns again.

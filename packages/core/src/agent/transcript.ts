@@ -2,6 +2,7 @@ import type { Entry, Message, Reply, StoredEntry, ToolResult, Trace } from '@cad
 import type { Records } from '@cadre/store';
 
 const PAGE = 200;
+const MOST_KEPT = 4;
 
 /** A message, or a reply with what has become of its calls. Compaction cuts only between steps. */
 export type Step = { seq: number; runId: string | null } & (
@@ -28,7 +29,24 @@ export function tracesOf(steps: readonly Step[]): Trace[] {
 
 /** What a conversation has said and been told since it was last cleared or compacted. It is the run's checkpoint. */
 export class Transcript {
+  /** The long ones that were run last, by conversation. Reading and encoding one again would be most of a message's cost. */
+  static readonly #kept = new Map<string, Transcript>();
   #steps: Step[] = [];
+  /** The last entry up to which it is known to agree with the journal, and those that have been added since. */
+  #latest: number[] = [];
+
+  /** For the conversation's one run, which goes on from the run before where it can. */
+  static async forRun(records: Records, conversationId: string): Promise<Transcript> {
+    const kept = Transcript.#kept;
+    const earlier = kept.get(conversationId);
+    kept.delete(conversationId);
+    const isUsable = earlier && (await earlier.#catchUp(records, conversationId));
+    const transcript = isUsable ? earlier : await Transcript.load(records, conversationId);
+    transcript.#latest = transcript.#latest.slice(-1);
+    if (transcript.#steps.length >= PAGE) kept.set(conversationId, transcript);
+    for (const oldest of kept.keys()) if (kept.size > MOST_KEPT) kept.delete(oldest);
+    return transcript;
+  }
 
   static async load(records: Records, conversationId: string): Promise<Transcript> {
     let entries: StoredEntry[] = [];
@@ -61,6 +79,7 @@ export class Transcript {
   }
 
   add(seq: number, runId: string | null, entry: Entry): void {
+    this.#latest.push(seq);
     if (entry.kind === 'cleared') this.#steps = [];
     else if (entry.kind === 'reply')
       this.#steps.push({ seq, runId, reply: entry, results: new Map(), marks: new Map() });
@@ -70,6 +89,14 @@ export class Transcript {
       if (entry.kind === 'result') step?.results.set(entry.callId, entry);
       else step?.marks.set(entry.callId, entry.mark);
     }
+  }
+
+  /** False if the journal has entries between its own, or has been cut. */
+  async #catchUp(records: Records, conversationId: string): Promise<boolean> {
+    const entries = await records.journal.entriesFrom(conversationId, this.#latest[0] ?? 0);
+    if (this.#latest.some((seq, at) => entries[at]?.seq !== seq)) return false;
+    for (const { seq, runId, entry } of entries.slice(this.#latest.length)) this.add(seq, runId, entry);
+    return true;
   }
 
   #addMessage(step: Step, keepsFrom: number | undefined): void {
