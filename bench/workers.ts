@@ -1,8 +1,9 @@
 // What workers gain, and what a command on one costs. It needs redis-server or valkey-server.
 import assert from 'node:assert/strict';
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FAILS, gate, sandboxed } from '../test/support/landing.ts';
-import { eventually, type Step, sh, write } from '../test/support/script.ts';
+import { type Step, sh, write } from '../test/support/script.ts';
 import type { World, WorldOptions } from '../test/support/world.ts';
 import { Fleet, freePort } from '../test/workers/fleet.ts';
 import { elapsedMs, inWorld, median } from './measure.ts';
@@ -11,6 +12,7 @@ const BRANCHES = 16;
 const GATE_S = Number(process.env.GATE_S ?? 10);
 const FILES = Number(process.env.FILES ?? 5000);
 const ROUNDS = 15;
+const LOOK_INTERVAL_MS = 250;
 
 async function withWorkers<Value>(
   count: number,
@@ -38,17 +40,15 @@ function branchesMs(workers: number): Promise<number> {
     const server = await world.serve();
     const land = async (_: unknown, number: number): Promise<void> => {
       const id = await server.begin('Go.', { branch: `task-${number}` });
-      const settled = (): Promise<boolean> =>
-        new Promise((done) => setTimeout(done, 250))
-          .then(() => server.report(id))
-          .then(({ status }) => status !== 'running');
-      await eventually(settled, 3 * BRANCHES * GATE_S * 1000);
-      assert.deepEqual(
-        (await server.report(id)).changes.map((change) => [change.status, change.gate?.status]),
-        [['landed', 'green']],
-      );
+      while ((await server.report(id)).status === 'running') await sleep(LOOK_INTERVAL_MS);
     };
-    return elapsedMs(() => Promise.all(Array.from({ length: BRANCHES }, land)));
+    const ms = await elapsedMs(() => Promise.all(Array.from({ length: BRANCHES }, land)));
+    const { changes } = await server.api('GET /changes');
+    assert.equal(
+      changes.filter(({ status, gate }) => status === 'landed' && gate?.status === 'green').length,
+      BRANCHES,
+    );
+    return ms;
   });
 }
 
