@@ -63,6 +63,40 @@ test('a local check, the checkout, an unsandboxed command and git’s history st
   expect((await changesOf(world))[0]?.gate?.checks.map(({ status }) => status)).toEqual(['passed', 'passed']);
 });
 
+test('a stash is where a later line looks for it, and git alone sets nothing up on the server', async () => {
+  const { world } = await onWorkers(['box'], {
+    config: gate(
+      { command: 'grep', args: ['new', '$ROOT/project/a.txt'] },
+      { worktrees: { setupCommands: ['echo $PLACE >> ~/signals/set-up || true'] } },
+    ),
+    files: { 'a.txt': 'old\n' },
+    script: {
+      lead: [
+        sh('echo new > a.txt'),
+        sh('git diff --name-only'),
+        () => sh(`git stash -q && cat a.txt && echo ${world.file('../user/signals/set-up') ?? 'nothing'}`),
+        sh('git stash pop -q'),
+      ],
+    },
+  });
+  expect(await world.run()).toMatchObject({ status: 'completed' });
+  expect([resultsOf(world)[2], world.file('a.txt')]).toEqual([like(/^old\nnothing\n/), 'new\n']);
+});
+
+test('the model is told what a worker lacks', async () => {
+  const { world } = await onWorkers(['box'], {
+    files: { '.gitignore': 'build\n' },
+    script: { lead: [sh('ls', { cwd: 'build' }), sh('no-such-program')] },
+  });
+  world.put('build/out', '');
+  await world.run();
+  expect([world.calls('lead')[0]?.system, ...resultsOf(world)]).toEqual([
+    having('run on another machine'),
+    having('it has no folder build'),
+    having('ran on a worker'),
+  ]);
+});
+
 test('a worker gets no key, and no secret file unless it is passed', async () => {
   const look = 'env; cat .env certs/site.pem generated/api.js; git show HEAD:certs/site.pem';
   const { world, fleet, configure } = await onWorkers(['box'], {

@@ -16,7 +16,7 @@ export {
 } from './commands/command.ts';
 export { deniedPaths, deniedToCommands, exactRule, isAllowed, isDenied, lastingRule } from './commands/rules.ts';
 export { Shell } from './commands/shell.ts';
-export { isOnlyGit } from './commands/shell-line.ts';
+export { isOnlyGit, keepsInGit } from './commands/shell-line.ts';
 export type { Install } from './dependencies/installs.ts';
 export { denyMatcher } from './disk/globs.ts';
 export { isWithin, quoted, realPath } from './disk/paths.ts';

@@ -8,6 +8,7 @@ import {
   inFolder,
   isOnlyGit,
   isWithin,
+  keepsInGit,
   type Placement,
   realPath,
   type Setup,
@@ -30,6 +31,8 @@ import { Writing } from './writing.ts';
 
 const SERVER_ON_WORKER =
   'Your background commands run on another machine, which this browser cannot reach. Use curl, or start the server again with unsandboxed, which runs it here.';
+
+const NO_INSTALLS: Partial<Setup> = { commands: [], owed: [], groundwork: [] };
 
 /** How a command is to run. */
 interface CommandTerms {
@@ -135,12 +138,14 @@ export class Workspace {
     if (outlasts) this.#targets.keepForCommand(id);
     if (mayRevert(line))
       await this.writing.update(({ progress }) => ({ progress: { ...progress, mayHaveReverted: true } }));
-    // A worker has the files but not their history.
-    const isHere = staysHere || !this.#settings.config.workers || isOnlyGit(line);
+    // A worker has the files but not their history, and what git records there never comes back.
+    const { workers } = this.#settings.config;
+    const isHere = staysHere || !workers || isOnlyGit(line) || keepsInGit(line);
+    const setup = { ...(await this.#setup()), ...(workers && isOnlyGit(line) && NO_INSTALLS) };
     if (outlasts) this.#isServingElsewhere = !isHere;
     const venue = isHere ? THIS_MACHINE : await venueFor(around, this.#settings, this.#actor);
     const job = { repository, worktree, written: change?.progress.written ?? [], branch: branch ?? undefined };
-    const { failure, start, abandon } = await venue.prepare({ ...job, setup: await this.#setup(), isConfined, hosts });
+    const { failure, start, abandon } = await venue.prepare({ ...job, setup, isConfined, hosts });
     const gitNotice = watchGit(worktree, line, branch);
     const result = await run(start).finally(abandon);
     const notices = [

@@ -18,6 +18,9 @@ const WRITING_ON_BRANCH = `You edit your own copy of a branch. When you finish, 
 if they fail or conflict, you get the details to fix. Fix the cause and never weaken a check. \
 Never commit, push or switch branches yourself. Leave no scratch files.`;
 
+const ON_WORKERS = `Your commands and the checks run on another machine. What commands make and git ignores stays there, \
+where only a command line can read it or cd into it. Git has its history only in a line that runs nothing but git.`;
+
 const DELEGATING = `Whoever you delegate to sees only your brief, so give the goal, the files and interfaces involved, \
 the limits, and what to report. Split work so that writers own different files, and start them in one reply. \
 Their work is in the project only when the result says that it landed; tell the user about any that is held. \
@@ -57,7 +60,13 @@ export function promptFor(
   const tools = toolset.specs;
   const names = tools.map(({ name }) => name);
   const writing = branch ? WRITING_ON_BRANCH : WRITING;
-  const rules = [COMMON, canWrite(names) ? writing : '', canDelegate(names) ? DELEGATING : '', duties.prompt];
+  const rules = [
+    COMMON,
+    canWrite(names) ? writing : '',
+    settings.config.workers && names.includes('run_command') ? ON_WORKERS : '',
+    canDelegate(names) ? DELEGATING : '',
+    duties.prompt,
+  ];
   const system = [rules, projectSection(settings, toolset), persona(agent)]
     .map((section) => section.flatMap((part) => part.trim() || []).join('\n\n'))
     .filter(Boolean)

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { deniedPaths, exactRule, isAllowed, isDenied, lastingRule } from './rules.ts';
-import { isOnlyGit } from './shell-line.ts';
+import { isOnlyGit, keepsInGit } from './shell-line.ts';
 
 const allowed = ['run_command(npm test*)', 'run_command(git log:*)', 'run_command(head *)'];
 
@@ -134,4 +134,13 @@ test.each([
   ['echo git', false],
 ])('whether %s only runs git is %s', (line, expected) => {
   expect(isOnlyGit(line)).toBe(expected);
+});
+
+test.each([
+  ['git stash && npm test', true],
+  ['X=1 npm test > log; git -C web stash pop', true],
+  ['git -c user.name=a commit -am wip && make', true],
+  ['git diff --stat && echo git add', false],
+])('whether %s keeps edits in git is %s', (line, expected) => {
+  expect(keepsInGit(line)).toBe(expected);
 });

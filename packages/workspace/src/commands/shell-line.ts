@@ -10,6 +10,7 @@ const PLAIN_SYNTAX = new Set<SyntaxNode['type']>([
 const WRAPPERS = /^(sudo|doas|env|command|builtin|exec|nohup|setsid|nice|time|timeout|stdbuf|xargs|npx|find)$/;
 const INTERPRETERS = /^(eval|(ba|da|z)?sh)$/;
 const GIT = /^git (?!bisect run)/;
+const KEEPS_IN_GIT = /^git (-[cC] \S+ |--\S+ )*(stash|add|commit)( |$)/;
 const BESIDE_GIT = /^(cd|pwd|true|echo(?!.*\$))( |$)/;
 const FILTERS = /^(head|tail|grep|cat|wc|sort|uniq|cut)( |$)/;
 const MOST_WRAPPER_WORDS = 16;
@@ -33,6 +34,11 @@ export function isOnlyGit(line: string): boolean {
     commands.some((command) => GIT.test(command)) &&
     commands.every((command) => GIT.test(command) || isAlongside(command))
   );
+}
+
+/** Whether the line may put edits into git, or take them from there, where a later line will look for them. */
+export function keepsInGit(line: string): boolean {
+  return possibleCommands(line).some((command) => KEEPS_IN_GIT.test(command));
 }
 
 /** Whatever the line may run, in each spelling: unquoted, without its folder, behind `sudo` or inside `sh -c`. */

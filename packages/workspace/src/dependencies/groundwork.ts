@@ -6,7 +6,7 @@ import { installsFor } from './installs.ts';
 import { JAVASCRIPT } from './javascript.ts';
 import type { Ecosystem, Install, Manifests } from './manifests.ts';
 import { PYTHON, VENVS } from './python.ts';
-import { lineToCopyVenv } from './venv-copy.ts';
+import { isFilledByPip, lineToCopyVenv, projectsIn } from './venv-copy.ts';
 
 /** Where a worker makes its copy of a venv that lies outside the project. */
 export const COPIED_VENV = '.venv';
@@ -29,13 +29,17 @@ export async function groundworkFor({ root, manifests, after, isInCheckout, env 
   const isOf = ({ files }: Ecosystem, path: string): boolean => files.some(([pattern]) => pattern.test(`/${path}`));
   const isLocked = (path: string): boolean => /(^|\/)((uv|poetry|pdm)\.lock|Pipfile(\.lock)?)$/.test(path);
   const python = manifests.filter((path) => isOf(PYTHON, path));
-  const lockedFolders = python.filter(isLocked).map(folderOf);
   const inside = [...new Set(['', ...python.flatMap((path) => upFrom(folderOf(path)))])]
     .flatMap((folder) => VENVS.map((name) => posix.join(folder, name)))
     .filter((venv) => isInCheckout(`${venv}/pyvenv.cfg`));
   const active = env.VIRTUAL_ENV && existsSync(env.VIRTUAL_ENV) ? realPath(env.VIRTUAL_ENV) : undefined;
   const outside = active && !isWithin(root, active) && inside.length === 0 && python.length > 0 ? active : undefined;
-  const copies = [...inside.map((venv) => [join(root, venv), venv]), ...(outside ? [[outside, COPIED_VENV]] : [])]
+  const venvs = [...inside.map((venv) => [join(root, venv), venv]), ...(outside ? [[outside, COPIED_VENV]] : [])];
+  // A project's authors may use uv where this user does not.
+  const isPassedOver = (lock: string): boolean =>
+    venvs.some(([venv = '', to = '']) => lock === posix.join(folderOf(to), 'uv.lock') && isFilledByPip(venv));
+  const lockedFolders = python.filter((path) => isLocked(path) && !isPassedOver(path)).map(folderOf);
+  const copies = venvs
     .filter(([, to = '']) => !lockedFolders.includes(folderOf(to)))
     .map(([venv = '', to = '']) => ({ folder: '', command: lineToCopyVenv(venv, root, to) }));
 
@@ -48,7 +52,9 @@ export async function groundworkFor({ root, manifests, after, isInCheckout, env 
       return copies.length === 0 && /^(requirements\.txt|pyproject\.toml)$/.test(path);
     return !folderOf(path) || VENVS.some(has);
   };
-  const found = await installsFor({ changed: manifests.filter(isInUse), before: () => undefined, after, isInCheckout });
+  const packages = venvs.length > 0 ? venvs.flatMap(([venv = '']) => projectsIn(venv)) : undefined;
+  const changed = manifests.filter(isInUse);
+  const found = await installsFor({ changed, before: () => undefined, after, isInCheckout, packages });
   const venv = outside ? COPIED_VENV : inside.find((each) => active && each === relative(root, active));
   return { installs: [...copies, ...found], venv };
 }

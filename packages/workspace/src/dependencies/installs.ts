@@ -33,6 +33,7 @@ export async function installsFor(manifests: Manifests): Promise<Install[]> {
     before: (path) => plain(manifests.before(path)),
     after: (path) => plain(manifests.after(path)),
     isInCheckout: (path) => manifests.isInCheckout(path),
+    packages: manifests.packages,
     parseToml: (await import('smol-toml')).parse,
   };
   const installs = project.changed.flatMap((path) => {

@@ -20,6 +20,8 @@ export interface Manifests {
   after(path: string): string | undefined;
   /** Whether the user's checkout has this path, ignored or not. */
   isInCheckout(path: string): boolean;
+  /** For an install from nothing: the Python packages that the user has, which tell the extras and groups in use. */
+  packages?: string[];
 }
 
 export interface Project extends Manifests {

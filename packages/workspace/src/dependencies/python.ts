@@ -44,7 +44,14 @@ function grownLists(path: string, table: string, project: Project): { name: stri
   );
   return Object.keys(after)
     .map((name) => ({ name, added: strings(after[name]).filter((each) => !strings(before[name]).includes(each)) }))
-    .filter(({ added }) => added.length > 0);
+    .filter(({ added }) => added.length > 0 && isInUse(added, project));
+}
+
+/** A requirement with a marker may be for another platform. */
+function isInUse(requirements: string[], { packages }: Project): boolean {
+  const names = packages?.map(packageName);
+  const isThere = (requirement: string): boolean => names?.includes(packageName(requirement)) ?? true;
+  return requirements.some(isThere) && requirements.every((each) => isThere(each) || each.includes(';'));
 }
 
 function uvSetting(folder: string, key: string, project: Project): unknown {

@@ -6,17 +6,17 @@ import { readIfPresent } from '../disk/system.ts';
 import { namesIn } from '../disk/walk.ts';
 import { attempt, field } from './manifests.ts';
 
+const DIST_INFO = /^(.+?)-(.+)\.dist-info$/;
+
 /**
  * The shell line that makes a venv at `to` with the packages that `venv` has. One that was filled by hand has more than
  * any manifest names, pytest above all. The line runs at the top of a copy of `root`.
  */
 export function lineToCopyVenv(venv: string, root: string, to: string): string {
-  const python = namesIn(join(venv, 'lib')).find((name) => /^python3\.\d+$/.test(name)) ?? 'python3';
-  const packages = join(venv, 'lib', python, 'site-packages');
-  const names = existsSync(packages) ? namesIn(packages).sort() : [];
+  const { python, packages, names } = contentsOf(venv);
   const [pinned, own]: [string[], string[]] = [[], []];
   for (const name of names) {
-    const [, project, version] = /^(.+?)-(.+)\.dist-info$/.exec(name) ?? [];
+    const [, project, version] = DIST_INFO.exec(name) ?? [];
     const source = sourceOf(packages, name);
     if (source && isWithin(root, source)) own.push('-e', `./${relative(root, source)}`);
     else if (project && project !== 'pip' && source === undefined) pinned.push(`${project}==${version}`);
@@ -28,6 +28,26 @@ export function lineToCopyVenv(venv: string, root: string, to: string): string {
     ...(pinned.length > 0 ? [install(['--no-deps', ...pinned])] : []),
     ...(own.length > 0 ? [install(own)] : []),
   ].join(' && ');
+}
+
+/** The projects that it has, as their folders spell them. */
+export function projectsIn(venv: string): string[] {
+  return contentsOf(venv).names.flatMap((name) => DIST_INFO.exec(name)?.[1] ?? []);
+}
+
+/** Whether pip has filled it, and uv never. */
+export function isFilledByPip(venv: string): boolean {
+  const { packages, names } = contentsOf(venv);
+  const installers = names
+    .filter((name) => DIST_INFO.test(name))
+    .map((name) => readIfPresent(join(packages, name, 'INSTALLER')).trim());
+  return installers.includes('pip') && !installers.includes('uv');
+}
+
+function contentsOf(venv: string): { python: string; packages: string; names: string[] } {
+  const python = namesIn(join(venv, 'lib')).find((name) => /^python3\.\d+$/.test(name)) ?? 'python3';
+  const packages = join(venv, 'lib', python, 'site-packages');
+  return { python, packages, names: existsSync(packages) ? namesIn(packages).sort() : [] };
 }
 
 /** The folder that it was installed from. Undefined if it came from an index, and empty if from any other address. */

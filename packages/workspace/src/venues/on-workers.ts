@@ -20,6 +20,7 @@ export interface OnWorkersOptions extends Sender, Pick<CallTerms, 'onWait'> {
 const GRACE_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LAST_WORDS = 2000;
+const NO_PROGRAM = 'This ran on a worker, which has only the programs on its own PATH.';
 
 const parcelsOf = new WeakMap<Checkout, Parcels>();
 
@@ -132,7 +133,7 @@ export class OnWorkers implements Venue {
       const output = mask(result.output);
       const hints = [
         result.hint,
-        result.exitCode !== 0 && withheldHint(output, packed),
+        ...(result.exitCode === 0 ? [] : lacking(output, packed)),
         refused.length > 0 && `Commands may not change ${refused.slice(0, 10).join(', ')}, so that was not kept.`,
       ];
       return { ...result, output, stdout: output, stderr: '', hint: hints.filter(Boolean).join('\n') || undefined };
@@ -153,7 +154,7 @@ export class OnWorkers implements Venue {
 
   #shown(check: CheckResult, packed: Packed): CheckResult {
     const output = this.#options.mask(check.output);
-    const hint = [check.hint, isFailure(check) && withheldHint(output, packed)].filter(Boolean).join('\n');
+    const hint = [check.hint, ...(isFailure(check) ? lacking(output, packed) : [])].filter(Boolean).join('\n');
     return { ...check, output, ...(hint && { hint }) };
   }
 }
@@ -174,11 +175,11 @@ async function answerOnceSupplied<Kind extends 'prepared' | 'verdict'>(
   return line.hear(kind);
 }
 
-function withheldHint(output: string, { withheld }: Packed): string | undefined {
-  const missed = withheld.filter((path) => output.includes(basename(path)));
-  return missed.length > 0
-    ? `Workers get no secret or denied files unless the user names them in workers.passFiles. Missing there: ${missed.slice(0, 10).join(', ')}.`
-    : undefined;
+/** What a failure may be owed to that the server has and a worker does not. */
+function lacking(output: string, { withheld }: Packed): string[] {
+  const missed = withheld.filter((path) => output.includes(basename(path))).slice(0, 10);
+  const secrets = `Workers get no secret or denied files unless the user names them in workers.passFiles. Missing there: ${missed.join(', ')}.`;
+  return [...(missed.length > 0 ? [secrets] : []), ...(output.includes(': command not found') ? [NO_PROGRAM] : [])];
 }
 
 function interruption({ message }: CallLost, lastWords: string): CadreError {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { type Call, type CheckResult, messageOf } from '@cadre/protocol';
 import type { CommandResult, RunCommand } from '../commands/command.ts';
@@ -105,10 +106,8 @@ async function gate(
   { line, mirror, branch, setup }: Job,
 ): Promise<string> {
   const { repository } = mirror;
-  const commands = given.map((each) => ({
-    ...each,
-    command: withPathsMoved(each.command, parcel.root, repository.root),
-  }));
+  const moved = (text: string): string => withPathsMoved(text, parcel.root, repository.root);
+  const commands = given.map((each) => ({ ...each, command: moved(each.command), args: each.args?.map(moved) }));
   const { tree } = parcel;
   const { status, checks } = await THIS_MACHINE.gate({
     repository,
@@ -134,6 +133,10 @@ async function command(
   line.say({ kind: 'prepared', failure: failure && asOnServer(failure, mirror, parcel) });
 
   const { command, folder, env, outlasts, timeoutMs } = await line.hear('start');
+  if (!existsSync(join(worktree.directory, parcel.project, folder)))
+    throw new Error(
+      `it has no folder ${folder}, since it gets none that is empty or that git ignores. Give another cwd.`,
+    );
   if (outlasts) leaveSlot();
   const stop = new AbortController();
   let isRunning = true;

@@ -17,12 +17,13 @@ function tellOutcome({ gate, trust }: Project): void {
   toast(trust.trusted ? outcome : `${outcome} Work waits until you trust this project.`);
 }
 
-function optionsOf({ name, line, paths, retries, sandbox }: GateCheck): string {
+function optionsOf({ name, line, paths, retries, sandbox, local }: GateCheck): string {
   return dotted(
     name !== line && name,
     paths && `Only after changes to ${paths.join(', ')}`,
     retries > 0 && `Up to ${retries + 1} tries`,
     !sandbox && 'Outside the sandbox',
+    local && 'Never on a worker',
   );
 }
 
