@@ -3,7 +3,7 @@ import { mkdirSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { obey, order, subjects } from '../support/branches.ts';
-import { changesOf, FAILS, gate, NOTHING_BAD } from '../support/landing.ts';
+import { changesOf, FAILS, gate, NOTHING_BAD, oneRound, putProgram, statusesOf } from '../support/landing.ts';
 import { having, like, resultsOf } from '../support/results.ts';
 import { delegate, eventually, read, sh, use, write } from '../support/script.ts';
 import { KEY } from '../support/world.ts';
@@ -145,6 +145,42 @@ test('a background command leaves its slot, streams its output, and sees later e
   expect([started, viewed]).toEqual([like(/background.*\nup/), having('another machine')]);
   expect([output, late]).toEqual([like(/^now\n1\n2\n.*more bytes.*Exit code 0/s), having('Timed out')]);
   expect(world.file('seen.txt')).toBe('now\n');
+});
+
+test('what a command makes of a passed file lasts, and what a running one has written lands', async () => {
+  const { world } = await onWorkers(['box'], {
+    config: { workers: { passFiles: ['generated/**'] } },
+    files: { '.gitignore': 'generated\n' },
+    script: {
+      lead: [
+        sh('echo new > generated/api.js; rm generated/gone.js'),
+        sh('cat generated/* > seen.txt; echo up; sleep 600', { background: true }),
+      ],
+    },
+  });
+  for (const name of ['api', 'gone']) world.put(`generated/${name}.js`, 'old\n');
+  await world.run();
+  expect([world.file('seen.txt'), world.file('generated/api.js')]).toEqual(['new\n', 'old\n']);
+});
+
+test('the gate judges the work’s own version of a passed file', async () => {
+  const { world } = await onWorkers(['box'], {
+    config: { ...oneRound(), workers: { passFiles: ['local.txt'] } },
+    files: { '.gitignore': 'local.txt\n' },
+    script: { lead: [read('local.txt'), write('local.txt', 'bad\n')] },
+  });
+  world.put('local.txt', 'good\n');
+  expect([statusesOf(await world.run()), world.file('local.txt')]).toEqual([['lead held'], 'good\n']);
+});
+
+test('a worker that has never run a package manager lets it make its folder', async () => {
+  const { world, fleet } = await onWorkers([], {
+    script: { lead: [sh('pnpm', { hosts: ['registries'] })] },
+  });
+  putProgram(world, 'pnpm', 'mkdir -p ~/.local/share/pnpm/store/v10 && echo made');
+  await fleet.startWorker('box', { env: { PATH: world.env.PATH ?? '' } });
+  await world.run();
+  expect(resultsOf(world)).toEqual(['made\n']);
 });
 
 test('Stop ends the command on its worker, and its edits are held', async () => {

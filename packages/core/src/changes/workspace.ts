@@ -58,6 +58,8 @@ export class Workspace {
   #readying: Promise<unknown> | undefined;
   /** Its latest background command runs on a worker. */
   #isServingElsewhere = false;
+  /** How many of its commands are under way on a worker. */
+  #runningElsewhere = 0;
   /** A reviewer's worktree, which holds the merged work. */
   #underReview: Promise<Worktree | undefined> | undefined;
 
@@ -147,7 +149,13 @@ export class Workspace {
     const job = { repository, worktree, written: change?.progress.written ?? [], branch: branch ?? undefined };
     const { failure, start, abandon } = await venue.prepare({ ...job, setup, isConfined, hosts });
     const gitNotice = watchGit(worktree, line, branch);
-    const result = await run(start).finally(abandon);
+    const counted: Start = (launch) => {
+      this.#runningElsewhere += 1;
+      return start(launch).finally(() => {
+        this.#runningElsewhere -= 1;
+      });
+    };
+    const result = await run(isHere ? start : counted).finally(abandon);
     const notices = [
       failure && `Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`,
       gitNotice(),
@@ -198,7 +206,7 @@ export class Workspace {
       // What an implied install adds to a lockfile is part of the work.
       const installs =
         this.#settings.config.agent.worktrees.setupCommands.length === 0 && progress.written.some(bearsOnInstall);
-      if (installs) await this.#install();
+      if (installs || this.#runningElsewhere > 0) await this.#catchUp();
       return delivery.deliver(notes);
     });
   }
@@ -262,8 +270,11 @@ export class Workspace {
       : undefined;
   }
 
-  /** A command that does nothing brings the worktree's dependencies up to date. If it cannot run, the gate says why. */
-  async #install(): Promise<void> {
+  /**
+   * A command that does nothing brings the worktree's dependencies up to date, and fetches what background commands
+   * have written on a worker. If it cannot run, the gate says why.
+   */
+  async #catchUp(): Promise<void> {
     const { signal } = this.#actor;
     const nothing = { command: ':', folder: '.', timeoutMs: 60_000, signal };
     await this.withCommand(':', { isConfined: true }, (start) => start(nothing)).catch(() => signal.throwIfAborted());

@@ -35,13 +35,12 @@ export function projectsIn(venv: string): string[] {
   return contentsOf(venv).names.flatMap((name) => DIST_INFO.exec(name)?.[1] ?? []);
 }
 
-/** Whether pip has filled it, and uv never. */
+/** Whether pip has put anything there beyond what a new venv has. */
 export function isFilledByPip(venv: string): boolean {
   const { packages, names } = contentsOf(venv);
-  const installers = names
-    .filter((name) => DIST_INFO.test(name))
-    .map((name) => readIfPresent(join(packages, name, 'INSTALLER')).trim());
-  return installers.includes('pip') && !installers.includes('uv');
+  return names
+    .filter((name) => DIST_INFO.test(name) && !/^(pip|setuptools|wheel)-/.test(name))
+    .some((name) => readIfPresent(join(packages, name, 'INSTALLER')).trim() === 'pip');
 }
 
 function contentsOf(venv: string): { python: string; packages: string; names: string[] } {

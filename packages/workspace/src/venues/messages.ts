@@ -26,6 +26,8 @@ const Parcel = z.object({
   root: z.string(),
   tree: objectId,
   head: z.object({ branch: z.string(), tree: objectId }),
+  /** The files in the tree that git ignores, and that are there only because the user passes them. */
+  passed: z.array(z.string()),
   /** The ignore rules that are in no tree. */
   excludes: z.string(),
   project: relativePath,

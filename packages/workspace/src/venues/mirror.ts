@@ -5,7 +5,7 @@ import PQueue from 'p-queue';
 import { COPIED_VENV } from '../dependencies/groundwork.ts';
 import { Git } from '../git/git.ts';
 import { commit } from '../git/merge.ts';
-import { changedFiles } from '../git/trees.ts';
+import { changedFiles, differences, reversed, withEntries } from '../git/trees.ts';
 import { Repository, type RepositoryOptions } from '../repository.ts';
 import { GATE_KEY } from '../worktrees/pool.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
@@ -102,10 +102,13 @@ export class Mirror {
   }
 
   /** Gives `send` what has been done there since the two sides last agreed, and its pack. */
-  handIn(writer: Writer, maxMb: number, send: (work: Work, pack?: Buffer) => void): Promise<void> {
+  handIn(writer: Writer, { maxMb, passed }: Parcel, send: (work: Work, pack?: Buffer) => void): Promise<void> {
     const { files } = writer.worktree;
     return files.turns.add(async () => {
-      const work = { base: writer.agreed, tree: await files.snapshot([...writer.received]) };
+      const work = await this.#without(passed, {
+        base: writer.agreed,
+        tree: await files.snapshot([...writer.received]),
+      });
       if (work.tree === work.base) return send(work);
       // If it is too large it counts as agreed all the same, and so the next command finds it taken back.
       writer.agreed = work.tree;
@@ -115,6 +118,15 @@ export class Mirror {
       await keepPack(this.#git, pack);
       this.#has(work.tree);
     });
+  }
+
+  /** What commands make of a passed file stays here, like all that git ignores. Else the next job would undo it. */
+  async #without(passed: string[], work: Work): Promise<Work> {
+    if (passed.length === 0 || work.base === work.tree) return work;
+    const { git } = this.repository.checkout;
+    const paths = new Set(passed);
+    const staying = (await differences(git, work)).filter(({ path }) => paths.has(path));
+    return { ...work, tree: await withEntries(git, work.tree, reversed(staying)) };
   }
 
   /** False if a command has changed the same files meanwhile, or the worktree is damaged. */

@@ -88,8 +88,9 @@ export class Parcels {
           ([path]) => secrecy.isSecret(path) && !isPassed(path) && (committed.has(path) || fileAt(root, path)),
         ),
       );
+    const passed = (await this.#ignoredBeside(tree, passFiles)).filter((path) => !written.includes(path));
     const [cleaned, cleanedHead, dependencies] = await together(
-      this.#without(secretsIn(notable), tree).then((own) => this.#withIgnored(passFiles, written, own)),
+      this.#without(secretsIn(notable), tree).then((own) => this.#with(passed, own)),
       this.#without(secretsIn(committed), head.tree),
       this.#dependencies(notable, setup, sender),
     );
@@ -98,6 +99,7 @@ export class Parcels {
       root,
       tree: cleaned,
       head: { ...head, tree: cleanedHead },
+      passed,
       excludes,
       project: setup.project,
       setupCommands: setup.commands,
@@ -140,13 +142,19 @@ export class Parcels {
     );
   }
 
-  async #withIgnored(globs: string[], written: string[], tree: string): Promise<string> {
-    if (globs.length === 0) return tree;
+  /** Less those that the tree has its own versions of, which are what a gate must judge. */
+  async #ignoredBeside(tree: string, globs: string[]): Promise<string[]> {
+    if (globs.length === 0) return [];
     const { git } = this.#checkout;
     const search = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--'];
     const found = await git.fields([...search, ...globs.map((glob) => `:(glob)${glob}`)]);
-    const input = found.filter((path) => !written.includes(path));
+    const own = found.length > 0 ? await filesOf(git, tree) : undefined;
+    return found.filter((path) => !own?.has(path));
+  }
+
+  async #with(input: string[], tree: string): Promise<string> {
     if (input.length === 0) return tree;
+    const { git } = this.#checkout;
     return editTree(git, tree, (indexed) => indexed.text(['update-index', '--add', '-z', '--stdin'], { input }));
   }
 

@@ -161,7 +161,7 @@ async function command(
   stream.flush();
   line.call.signal.throwIfAborted();
   const result = { exitCode, output: shown(output), timedOut, hint: hint && shown(hint) };
-  await mirror.handIn(writer, parcel.maxMb, (work, pack) => line.say({ kind: 'ended', result, work }, pack));
+  await mirror.handIn(writer, parcel, (work, pack) => line.say({ kind: 'ended', result, work }, pack));
   return `a command ${exitCode === null ? 'was ended' : `exited with ${exitCode}`}`;
 }
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { readIfPresent } from '../../disk/system.ts';
+import { findProgram, readIfPresent } from '../../disk/system.ts';
 import { withoutCredentials } from '../../secrets/credentials.ts';
 import { type Confinement, REGISTRIES } from '../command.ts';
 
@@ -93,11 +93,21 @@ export function packageCaches(home: string, env: Environment): string[] {
   const { npm_config_cache, UV_CACHE_DIR } = usersCaches(home, env);
   const cargo = env.CARGO_HOME ?? join(home, '.cargo');
   const go = env.GOPATH?.split(':')[0] || join(home, 'go');
-  const ofInstalledTools = [
-    ...['registry', 'git'].map((folder) => join(cargo, folder)),
-    ...['.m2/repository', '.gradle/caches', '.bun/install', '.yarn/berry'].map((folder) => join(home, folder)),
-    ...pnpmHomes(home, env).map((folder) => join(folder, 'store')),
-  ];
+  const byProgram = {
+    cargo: ['registry', 'git'].map((folder) => join(cargo, folder)),
+    go: [join(go, 'pkg')],
+    mvn: [join(home, '.m2/repository')],
+    gradle: [join(home, '.gradle/caches')],
+    bun: [join(home, '.bun/install')],
+    yarn: [join(home, '.yarn/berry')],
+    pnpm: pnpmHomes(home, env).map((folder) => join(folder, 'store')),
+  };
+  // On a new worker no tool has made its folder yet.
+  const ofInstalledTools = Object.entries(byProgram).flatMap(([program, folders]) => {
+    const used = folders.filter((folder) => existsSync(dirname(folder)));
+    if (used.length > 0 || !findProgram(program, env.PATH)) return used;
+    return folders.filter((folder) => process.platform === 'darwin' || !folder.startsWith(join(home, 'Library')));
+  });
   return [
     npm_config_cache,
     env.PIP_CACHE_DIR ?? join(cache, 'pip'),
@@ -105,9 +115,8 @@ export function packageCaches(home: string, env: Environment): string[] {
     ...['yarn', 'pnpm', 'node/corepack', 'node-gyp', 'pipenv'].map((folder) => join(cache, folder)),
     // Poetry keeps the user's venvs beside these.
     ...['cache', 'artifacts'].map((folder) => join(env.POETRY_CACHE_DIR ?? join(cache, 'pypoetry'), folder)),
-    ...(existsSync(go) ? [join(go, 'pkg')] : []),
     ...(env.GOMODCACHE ? [env.GOMODCACHE] : []),
-    ...ofInstalledTools.filter((folder) => existsSync(dirname(folder))),
+    ...ofInstalledTools,
   ];
 }
 
