@@ -125,6 +125,15 @@ test('a worker gets no key, and no secret file unless it is passed', async () =>
   expect([seen, seen, seen.includes('-7731')]).toEqual([having('-4410'), having('made-by-a-tool'), false]);
 });
 
+test('work that changes a secret file is gated where that file is', async () => {
+  const { world } = await onWorkers(['box'], {
+    config: gate('! grep -s broken site.pem', { verifyMaxRounds: 1 }),
+    files: { 'site.pem': 'whole\n' },
+    script: { lead: [sh('echo broken > site.pem', { unsandboxed: true })] },
+  });
+  expect([(await world.run()).changes, world.file('site.pem')]).toMatchObject([[{ status: 'held' }], 'whole\n']);
+});
+
 test('a background command leaves its slot, streams its output, and sees later edits', async () => {
   const watch = 'echo up; until test -f go.txt; do sleep 0.05; done; cat go.txt | tee seen.txt; seq 200000';
   const { world } = await onWorkers(['box'], {

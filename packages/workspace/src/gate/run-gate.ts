@@ -21,6 +21,8 @@ export interface GateJob {
   /** Those of its commands that run. */
   due: CommandConfig[];
   tree: string;
+  /** The files that the work changes. */
+  changed?: string[];
   /** The branch that the tree is for, if not for the checkout. */
   branch?: string;
 }

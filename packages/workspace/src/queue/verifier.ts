@@ -85,10 +85,11 @@ export class Verifier {
     return commandsFor(gate, await changedFiles(this.#options.repository.checkout.git, work));
   }
 
-  #onTree(job: Verification, due: CommandConfig[], tree: string): Promise<GateResult> {
+  async #onTree(job: Verification, due: CommandConfig[], tree: string): Promise<GateResult> {
     const { repository, branch } = this.#options;
     if (due.length === 0) return gateCheckout(repository.checkout.root, job.gate, due);
-    return this.#once(job, [tree, due], (gate) => gate.venue.gate({ repository, gate, due, tree, branch }));
+    const changed = await changedFiles(repository.checkout.git, job.work);
+    return this.#once(job, [tree, due], (gate) => gate.venue.gate({ repository, gate, due, tree, changed, branch }));
   }
 
   async #once(job: Verification, subject: unknown[], run: (gate: Gate) => Promise<GateResult>): Promise<GateResult> {

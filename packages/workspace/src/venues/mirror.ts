@@ -5,7 +5,7 @@ import PQueue from 'p-queue';
 import { COPIED_VENV } from '../dependencies/groundwork.ts';
 import { Git } from '../git/git.ts';
 import { commit } from '../git/merge.ts';
-import { changedFiles, differences, reversed, withEntries } from '../git/trees.ts';
+import { differences, reversed, withEntries } from '../git/trees.ts';
 import { Repository, type RepositoryOptions } from '../repository.ts';
 import { GATE_KEY } from '../worktrees/pool.ts';
 import type { Worktree } from '../worktrees/worktree.ts';
@@ -129,13 +129,16 @@ export class Mirror {
     return { ...work, tree: await withEntries(git, work.tree, reversed(staying)) };
   }
 
-  /** False if a command has changed the same files meanwhile, or the worktree is damaged. */
+  /** False if what a command has done meanwhile is in the way, or the worktree is damaged. */
   async #follow(writer: Writer, tree: string): Promise<boolean> {
     const work = { base: writer.agreed, tree };
     if (work.base === tree) return true;
-    const inTheWay = await writer.worktree.files.restore(work).catch(() => undefined);
-    if (inTheWay?.length !== 0) return false;
-    for (const path of await changedFiles(this.repository.checkout.git, work)) writer.received.add(path);
+    const { files } = writer.worktree;
+    const changes = await differences(this.repository.checkout.git, work);
+    const write = async (): Promise<boolean> =>
+      (await files.lock.add(() => files.overwrite(changes))) || (await files.restore(work)).length === 0;
+    if (!(await write().catch(() => false))) return false;
+    for (const { path } of changes) writer.received.add(path);
     writer.agreed = tree;
     return true;
   }

@@ -37,13 +37,17 @@ export class OnWorkers implements Venue {
   }
 
   async gate(job: GateJob): Promise<GateResult> {
+    const { repository, gate, tree, branch, changed = [] } = job;
+    const packed = await this.#pack(repository.checkout, { tree: Promise.resolve(tree), setup: gate.setup, branch });
+    // A worker could not judge that change.
+    if (changed.some((path) => packed.withheld.includes(path))) return THIS_MACHINE.gate(job);
     const [here, away] = [job.due.filter(({ local }) => local), job.due.filter(({ local }) => !local)];
-    const remote = away.length > 0 ? await this.#gateAway({ ...job, due: away }) : undefined;
+    const remote = away.length > 0 ? await this.#gateAway({ ...job, due: away }, packed) : undefined;
     if (remote?.status === 'setup-failed') return remote;
     const local = here.length > 0 ? await THIS_MACHINE.gate({ ...job, due: here }) : undefined;
     if (local?.status === 'setup-failed') return local;
     return verdictOn(
-      job.gate.commands.map(
+      gate.commands.map(
         (command, at) =>
           remote?.checks[away.indexOf(command)] ??
           local?.checks[at] ?? { name: command.name, status: 'skipped', output: '', durationMs: 0 },
@@ -76,9 +80,8 @@ export class OnWorkers implements Venue {
   }
 
   /** Its checks are those that are due, and no others. */
-  async #gateAway({ repository: { checkout }, gate, due, tree, branch }: GateJob): Promise<GateResult> {
+  async #gateAway({ repository: { checkout }, gate, due }: GateJob, packed: Packed): Promise<GateResult> {
     const workers = await this.#options.workers();
-    const packed = await this.#pack(checkout, { tree: Promise.resolve(tree), setup: gate.setup, branch });
     const { parcel } = packed;
     return workers.call({ signal: gate.setup.signal, onWait: this.#options.onWait }, async (call) => {
       const line = lineToWorker(call);

@@ -108,7 +108,11 @@ export class Parcels {
       maxMb,
     };
     const topIgnored = ['.env', join(setup.project, '.env')].filter((path) => fileAt(root, path) && !isPassed(path));
-    return { parcel, source: tree, withheld: [...new Set([...secretsIn(notable).keys(), ...topIgnored])] };
+    return {
+      parcel,
+      source: tree,
+      withheld: [...new Set([...secretsIn(notable).keys(), ...secretsIn(committed).keys(), ...topIgnored])],
+    };
   }
 
   async #head(branch: string | undefined): Promise<Parcel['head']> {

@@ -145,7 +145,12 @@ export class WorkingTree {
       compare(git, ['diff-index', '--cached'], [tree]),
       compare(git, ['diff-files']),
     );
-    const changes = reversed([...touched, ...indexed]);
+    return this.overwrite(reversed([...touched, ...indexed]));
+  }
+
+  /** Gives a few files their `after` state, whatever they hold. False, with nothing done, for more than that. The caller holds the lock. */
+  async overwrite(changes: readonly Difference[]): Promise<boolean> {
+    const { git } = this.index;
     if (changes.length > MOST_PATCHED || changes.some(({ path, after }) => !after || path.endsWith('.gitattributes')))
       return false;
     if (changes.length === 0) return true;
