@@ -50,7 +50,7 @@ test('a team and a card that a budget froze outlast a message and its Stop, and 
   });
   await startTeam();
   const [team] = await halts();
-  expect(team).toMatchObject({ title: '/team Build it.', raises: [{ name: 'requestUsd', from: 1 }] });
+  expect(team).toMatchObject({ title: '/team Build it.', raises: [{ name: 'requestUsd', from: 1, to: 2 }] });
 
   await tell('Continue.');
   await send(id, 'Wait.');
@@ -97,7 +97,7 @@ test('a team and a card go on after a provider’s failure or too many turns, an
   Object.assign(script, { a: [], c: [] });
   await resume(team);
   await world.cadre('resume');
-  const { halt } = (await board())[3];
+  const halt = await eventually(async () => (await board())[3].halt);
   expect(halt.error.code).toBe('max-turns');
   await resume(halt);
   expect([await statuses(), await halts()]).toEqual([Array(4).fill('completed'), []]);

@@ -4,7 +4,7 @@ import { workOn } from './support/forges/work.ts';
 import { FAILS } from './support/landing.ts';
 import { openPhone } from './support/phone.ts';
 import { eventually, say, sh, write } from './support/script.ts';
-import { WRITER } from './support/world.ts';
+import { openWorld, WRITER } from './support/world.ts';
 
 const yearly = (agent: string, more = {}) => ({
   project: '$ROOT/project',
@@ -109,4 +109,10 @@ test('the templates for a red main branch and for reviews are told what the forg
   expect(world.calls('reader')[0].text).toMatch(/Pull request #2 .*<diff>\ndiff --git a\/b\.txt.*\+pear/s);
   await expect(run('review')).rejects.toThrow('No open pull request');
   expect(world.git('branch', '--list', 'cadre/review*')).toBe('');
+});
+
+test('an automation that lacks only a forge says how to do without one', async () => {
+  const automations = { nightly: yearly('lead', { pr: true }) };
+  const world = await openWorld({ agents: { lead: COLLEAGUE }, config: { automations } });
+  expect((await world.cadre('automations')).stderr).toMatch(/no remote called origin.*Or have it open no pull request/);
 });

@@ -202,7 +202,7 @@ test('a mistake in the settings shows until it is mended, and a budget that stop
 
   await messageBox(page).press('Enter');
   await inspect(page, 'budget', /The request’s budget is spent: \$0\.6\d of \$0\.50/);
-  await button(page, /^Raise the request’s budget from \$0\.50 to \$1\.1\d and go on$/).click();
+  await button(page, /^Raise the request’s budget from \$0\.50 to \$1 and go on$/).click();
   await see(page, 'Finished after all.');
 });
 

@@ -157,6 +157,17 @@ test('a team and a card that have stopped go on from the Team tab and the inbox,
     .toEqual([expect.stringMatching(/^Guide/)]);
 });
 
+test('Home lists a running card by its title, and not its idle lead', async () => {
+  const { world, server, page } = await openChat({
+    agents: { docs: READER },
+    script: { docs: [hang] },
+  });
+  await server.api('POST /tasks', { body: { cwd: world.project, title: 'Guide', brief: 'Write.', agentId: 'docs' } });
+  await link(page, 'Home').click();
+  await link(region(page, 'Running'), /Guide/).waitFor();
+  expect(await region(page, 'Running').getByRole('link').count()).toBe(1);
+});
+
 test('a card says why it cannot run, and is edited, reassigned, moved and deleted', async () => {
   const { page } = await openChat({
     agents: { api: READER, broken: READER },

@@ -84,7 +84,11 @@ test('ignored files that file tools wrote land, those of a command are named, an
   const world = await openProject({
     files: { '.gitignore': '*.cfg\n*.out\nnode_modules/\n', '.worktreeinclude': 'local.cfg\n' },
     script: {
-      lead: [write('plan.cfg', 'The plan.'), delegate('a', 'b'), sh('touch report.out node_modules/new.js')],
+      lead: [
+        write('plan.cfg', 'The plan.'),
+        delegate('a', 'b'),
+        sh('touch report.out node_modules/new.js; mkdir .pytest_cache; echo "*" > .pytest_cache/.gitignore'),
+      ],
       a: [edit('local.cfg', '1', '2'), sh('echo spoilt > node_modules/dep.js')],
       b: [read('plan.cfg')],
     },

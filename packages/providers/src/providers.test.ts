@@ -207,6 +207,23 @@ it('goes through the proxy that the environment names, except to this machine', 
   expect(seen).toEqual(['http://model.invalid/v1/responses', 'CONNECT model.invalid:443']);
 });
 
+it('remembers that a provider refused its key or hangs, until it answers or is edited', async () => {
+  const refusal = { status: 401, error: { message: 'No such key' } };
+  const { talk, providers, config } = await startHarness([refusal, { text: 'Hi' }, refusal]);
+  await expect(talk().step('oai')).rejects.toThrow('HTTP 401');
+  expect([providers.troubleOf('oai'), providers.troubleOf('ant')]).toEqual([expect.stringMatching(/401/), undefined]);
+  await talk().step('oai');
+  expect(providers.troubleOf('oai')).toBeUndefined();
+  await expect(talk().step('oai')).rejects.toThrow('HTTP 401');
+  config.oai = { ...config.oai, apiKey: 'another' };
+  expect(providers.troubleOf('oai')).toBeUndefined();
+
+  const silent = await startHarness(() => new Promise(() => {}), { patience: { quietMs: 10 } });
+  const stop = new AbortController();
+  await expect(silent.talk().step('oai', { signal: stop.signal, onWait: () => stop.abort() })).rejects.toThrow();
+  expect(silent.providers.troubleOf('oai')).toBe('Provider "oai" is not answering.');
+});
+
 it('embeds any number of texts, in order', async () => {
   const embeddings = ({ body }) => ({
     data: body.input.map((text, index) => ({ index, embedding: [Number(text), 1] })).reverse(),

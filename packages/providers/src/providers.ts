@@ -7,9 +7,11 @@ import {
   type NoteCode,
   type ProviderConfig,
   splitModel,
+  type Wait,
 } from '@cadre/protocol';
 import type { Adapter, ListedModel, RawAnswer, Tokens } from './adapter.ts';
 import { toAnswer } from './calls/answer.ts';
+import { ProviderError } from './calls/failure.ts';
 import { type Patience, USUAL_PATIENCE } from './calls/retry.ts';
 import type { CliAdapter } from './cli/cli-adapter.ts';
 import { Refusals } from './media/refusals.ts';
@@ -41,6 +43,7 @@ interface Entry {
   sights: Map<string, Sight>;
   /** The models whose price the user has been told is an estimate. */
   estimated: Set<string>;
+  trouble?: string;
 }
 
 const ESTIMATE_NOTE: NoteCode = 'price-estimated';
@@ -48,6 +51,28 @@ const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 
 const isCli = ({ wire }: Provider): boolean => wire === undefined;
+
+async function notingTrouble(
+  entry: Entry,
+  request: ModelRequest,
+  send: (watched: ModelRequest) => Promise<RawAnswer>,
+): Promise<RawAnswer> {
+  const onWait = (wait: Wait | null): void => {
+    // A wait with no end is for a place in Cadre's own queue.
+    if (wait?.until) entry.trouble = wait.reason;
+    request.onWait?.(wait);
+  };
+  try {
+    const answer = await send({ ...request, onWait });
+    entry.trouble = undefined;
+    return answer;
+  } catch (error) {
+    // An overflow or a rejected request is one conversation's trouble, and not the provider's.
+    if (error instanceof ProviderError)
+      entry.trouble = error.kind === 'overflow' || error.kind === 'rejected' ? undefined : error.message;
+    throw error;
+  }
+}
 
 export class Providers implements Models {
   private readonly options: Required<ProvidersOptions>;
@@ -82,6 +107,10 @@ export class Providers implements Models {
     if (!isCli(provider)) setImmediate(() => sdkFor(provider.config.type).catch(() => undefined));
   }
 
+  troubleOf(providerId: string): string | undefined {
+    return this.entries.has(providerId) ? this.entry(providerId).trouble : undefined;
+  }
+
   async complete(request: ModelRequest): Promise<ModelAnswer> {
     const { model, history } = request;
     const entry = this.entry(model.provider);
@@ -91,7 +120,9 @@ export class Providers implements Models {
     const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
     const adapter = await this.adapterFor(entry.provider);
     const send = (shown: readonly Turn[]): Promise<RawAnswer> =>
-      adapter.complete(entry.provider, { ...request, history: shown }, { ...facts, cost });
+      notingTrouble(entry, request, (watched) =>
+        adapter.complete(entry.provider, { ...watched, history: shown }, { ...facts, cost }),
+      );
     const hasFiles = history.some((turn) => filesIn(turn).length > 0);
     const draft = await (hasFiles ? this.sightOf(entry, model).show(history, send) : send(history));
     if (facts.isEstimate && draft.costUsd === undefined && request.conversationId && !entry.estimated.has(model.id)) {

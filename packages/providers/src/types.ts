@@ -57,6 +57,8 @@ export interface Models {
   canIsolate(providerId: string): Promise<boolean>;
   /** A call to this provider is coming, so its SDK can be loaded while the prompt is put together. */
   expectCall?(providerId: string): void;
+  /** What keeps its latest call in this process waiting, or made it fail. An answer or a new config clears it. */
+  troubleOf?(providerId: string): string | undefined;
   /** Retries inside. Throws `context-overflow`, `provider-error`, or the signal's reason. */
   complete(request: ModelRequest): Promise<ModelAnswer>;
   /** `model` is `provider/model`. */

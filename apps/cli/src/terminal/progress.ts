@@ -40,7 +40,9 @@ function changeLines(change: Change): ProgressLine[] {
   if (status === 'landed') return [landingLine(change)];
   if (status !== 'reopened') return [];
   const findings = change.gate?.status === 'red' ? [] : findingLines(latestFindings(change.reviews));
-  return [[[`${agent}: sent back to work. ${reason}`, ...findings].join('\n  '), 'yellow']];
+  // Held work that is taken up again was sent back by nobody.
+  const what = change.rounds === 0 && !change.gate ? 'goes on with work that has not landed' : 'sent back to work';
+  return [[[`${agent}: ${what}. ${reason}`, ...findings].join('\n  '), 'yellow']];
 }
 
 /** What `--yes` has settled, and so nobody was shown. */

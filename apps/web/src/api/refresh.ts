@@ -1,4 +1,4 @@
-import type { ResponseOf, StoredEvent } from '@cadre/protocol';
+import type { ResponseOf, Run, StoredEvent } from '@cadre/protocol';
 import type { Query } from '@tanstack/react-query';
 import { coalesce } from '../lib/coalesce.ts';
 import { queryClient, type ReadRoute } from './queries.ts';
@@ -8,6 +8,7 @@ const LIST = 'GET /conversations';
 const BRANCHES: ReadRoute[] = ['GET /branches', 'GET /branches/:id'];
 const AUTOMATIONS: ReadRoute[] = ['GET /automations', 'GET /automations/:id/runs'];
 const HALTS = 'GET /halts';
+const PROVIDERS = 'GET /providers';
 const CHANGE = 'GET /changes/:id';
 
 const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
@@ -41,6 +42,13 @@ function isDiffInProgress({ queryKey, state }: Query, writers: Set<string>): boo
   return Boolean(shown?.change.progress && writers.has(shown.change.conversationId));
 }
 
+/** Reading the providers can ask each for its models, so only a run that may have begun or ended a trouble does it. */
+function bearsOnProviders({ wait, status }: Run): boolean {
+  const known = queryClient.getQueryData<ResponseOf<typeof PROVIDERS>>([PROVIDERS, {}]);
+  const isTroubled = Boolean(known?.providers.some(({ lastTrouble }) => lastTrouble));
+  return Boolean(wait) || status === 'failed' || (isTroubled && status === 'completed');
+}
+
 const outdated = new Set<unknown>();
 /** The conversations in which a tool has run. No event tells of what a command writes. */
 const mayHaveWritten = new Set<string>();
@@ -57,6 +65,7 @@ const rereadOutdated = coalesce(() => {
 export function refreshAfter(event: StoredEvent): void {
   for (const route of OUTDATES[event.type]) outdated.add(route);
   if (event.type === 'entry' && event.data.kind === 'result') mayHaveWritten.add(event.conversationId);
+  if (event.type === 'run' && bearsOnProviders(event.data)) outdated.add(PROVIDERS);
   void rereadOutdated();
 }
 

@@ -10,8 +10,9 @@ import { Switch } from '../ui/form.tsx';
 import { AutomationDialog } from './automation-dialog.tsx';
 import { History } from './history.tsx';
 
-function describeNext({ enabled, nextRunAt, about, lastRun }: AutomationSummary): string | undefined {
+function describeNext({ enabled, nextRunAt, about, lastRun, problem }: AutomationSummary): string | undefined {
   if (!enabled) return 'Paused';
+  if (problem) return 'Cannot run';
   if (nextRunAt === null) return undefined;
   if (nextRunAt > Date.now()) return `Next ${about ? 'look' : 'run'}: ${moment(nextRunAt)}`;
   return lastRun?.status === 'running' || lastRun?.status === 'needs_approval'

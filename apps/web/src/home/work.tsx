@@ -16,6 +16,7 @@ import { Section } from '../ui/page.tsx';
 import { LinkRow, Rows } from '../ui/rows.tsx';
 import { StateBadge, StateIcon } from '../ui/status.tsx';
 import { explainWait } from '../ui/wait-notice.tsx';
+import { isAtWork, isUsersCard } from '../work/family.ts';
 
 const MOST = 6;
 
@@ -78,7 +79,7 @@ export function NeedsYou(): ReactNode {
   );
 }
 
-function AtWork({ conversation }: { conversation: ConversationSummary }): ReactNode {
+function WorkRow({ conversation }: { conversation: ConversationSummary }): ReactNode {
   const { id, title, project, branch, wait } = conversation;
   const name = useNames(project)(conversation);
   return (
@@ -96,6 +97,21 @@ function AtWork({ conversation }: { conversation: ConversationSummary }): ReactN
       {wait && <StateBadge state="waiting" />}
     </LinkRow>
   );
+}
+
+/** The user's cards keep their lead's conversation running, though the lead itself may be idle. */
+function AtWork({ conversation }: { conversation: ConversationSummary }): ReactNode {
+  const overview = useApi(
+    'GET /conversations/:id/overview',
+    conversation.kind === 'home' ? { id: conversation.id } : null,
+  ).data;
+  const lead = overview?.conversations.find(({ id }) => id === conversation.id);
+  if (!overview || !lead) return <WorkRow conversation={conversation} />;
+  const cards = overview.conversations.filter(
+    ({ parentId, requestId, state }) => parentId === lead.id && state === 'running' && isUsersCard(overview, requestId),
+  );
+  const shown = cards.length === 0 || isAtWork(overview, lead) ? [conversation, ...cards] : cards;
+  return shown.map((each) => <WorkRow key={each.id} conversation={each} />);
 }
 
 export function Running(): ReactNode {

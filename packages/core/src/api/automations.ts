@@ -50,6 +50,12 @@ async function summarise(records: Records, run: AutomationRun): Promise<Automati
   };
 }
 
+function offerToDoWithout(error: unknown): never {
+  if (!(error instanceof CadreError)) throw error;
+  const otherwise = 'Or have it open no pull request: its work then stays on a branch.';
+  throw new CadreError(error.code, `${error.message} ${otherwise}`);
+}
+
 /** Work that starts by itself, on a schedule or for a labelled issue. */
 export class Automations {
   readonly #services: Services;
@@ -125,7 +131,9 @@ export class Automations {
       requireColleague(services.checkedSettingsAt(location), agent);
       const repository = repositoryAt(services, location);
       // A folder outside git refuses either.
-      await (pr || label || about ? connect(services.forges, repository) : repository.branches.current());
+      if (label || about) await connect(services.forges, repository);
+      else await repository.branches.current();
+      if (pr) await connect(services.forges, repository).catch(offerToDoWithout);
       return this.#runner?.problems.get(name);
     } catch (error) {
       if (error instanceof CadreError) return services.shell.secrets.mask(error.message);

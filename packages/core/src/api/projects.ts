@@ -76,7 +76,7 @@ export class Projects {
     const location = locate(this.#services, cwd);
     const hasGate = this.#services.checkedSettingsAt(location).config.agent.verifyCommands.length > 0;
     if (hasGate || (await this.#services.store.read.projects.find(location.project))?.gateDeclined) return [];
-    return suggestGate(location.project);
+    return suggestGate(location.project, this.#services.env.PATH);
   }
 
   pathOf(cwd: string): string {

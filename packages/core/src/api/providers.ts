@@ -105,6 +105,7 @@ export class ProviderSetup {
       Object.entries(catalogue.config.providers).map(async ([id, config]) => ({
         ...settingsOf(id, config),
         ...(config.enabled ? await look(id) : NO_MODELS),
+        lastTrouble: this.#services.models.troubleOf?.(id) ?? null,
       })),
     );
     const list = async (provider: string): Promise<ModelInfo[]> =>
@@ -140,7 +141,7 @@ function estimateOf({ price }: ModelInfo): string {
   return ` Its price is not known, so it is charged at an estimated $${price.input} in and $${price.output} out per million tokens until you state it.`;
 }
 
-function settingsOf(id: string, config: ProviderConfig): Omit<ProviderSummary, keyof Listed> {
+function settingsOf(id: string, config: ProviderConfig): Omit<ProviderSummary, keyof Listed | 'lastTrouble'> {
   const { type, preset = null, baseUrl = null, apiKey, enabled, maxConcurrent, models = [] } = config;
   const { region = null, project = null, headers = {} } = config;
   const connection = { baseUrl, region, project, hasKey: Boolean(apiKey), headerNames: Object.keys(headers) };

@@ -79,14 +79,19 @@ export async function requireUnfrozen(records: Records, requestId: string): Prom
   if (halted === 'budget') throw new CadreError('budget-exceeded', error?.message ?? 'The budget is spent.');
 }
 
-/** What leaves a request the whole of each configured budget that it has reached, once more. */
+/** The multiple of `step` that leaves about one more of it: a round figure, however far the last calls overshot. */
+function nextLimit(spent: number, step: number): number {
+  return step > 0 ? (Math.round(spent / step) + 1) * step : spent;
+}
+
+/** What gives a request each configured budget that it has reached once more. */
 export async function raisesFor(records: Records, request: Request, budget: BudgetConfig): Promise<Halt['raises']> {
   const used = { ...(await spentSoFar(records, request.id)), requestRuns: request.runs };
   return reached(used, budget, await raisedLimits(records, request)).map(({ name, spent, limit }) => ({
     name,
     spent,
     from: limit,
-    to: spent + (budget[name] ?? 0),
+    to: nextLimit(spent, budget[name] ?? 0),
   }));
 }
 

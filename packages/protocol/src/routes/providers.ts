@@ -30,6 +30,8 @@ const ProviderSummary = z.object({
   isListing: z.boolean(),
   /** Why its models could not be listed. */
   problem: z.string().nullable(),
+  /** What keeps this server's latest call to it waiting, or made that fail. */
+  lastTrouble: z.string().nullable(),
 });
 export type ProviderSummary = z.infer<typeof ProviderSummary>;
 

@@ -116,7 +116,20 @@ describe('Python', () => {
     ['pdm.lock', /^pdm install$/],
     ['Pipfile.lock', /^pipenv install --dev$/],
   ])('the tool follows from %s', async (lockfile, command) => {
-    expect(await lines(before, { ...work, [lockfile]: 'new' }, VENV)).toEqual([expect.stringMatching(command)]);
+    expect(await lines(before, { ...work, [lockfile]: 'new' }, [...VENV, '.venv/CACHEDIR.TAG'])).toEqual([
+      expect.stringMatching(command),
+    ]);
+  });
+
+  test('a venv that uv did not make is served by pip where there is no uv', async () => {
+    const [before, work] = [
+      { 'pyproject.toml': pyproject([]), 'uv.lock': '' },
+      { 'pyproject.toml': pyproject(['six']) },
+    ];
+    expect(await lines(before, work, VENV)).toEqual([
+      `if command -v uv >/dev/null; then uv sync --inexact; else ${PIP} -- six; fi`,
+    ]);
+    expect(await lines(before, work, [...VENV, '.venv/CACHEDIR.TAG'])).toEqual(['uv sync --inexact']);
   });
 
   test('a uv workspace gets one install at its root', async () => {

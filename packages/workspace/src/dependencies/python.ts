@@ -124,13 +124,21 @@ function isMarked(folder: string, name: string, project: Project): boolean {
   return tomlField(project.after(posix.join(folder, name)), 'created-by', project) === 'pipenv';
 }
 
+/** A project may be locked by uv while this user, who made the venv with Python alone, has no uv. */
+function orPip(sync: string, path: string, folder: string, project: Project): string {
+  const holds = (name: string): boolean => VENVS.some((venv) => project.isInCheckout(posix.join(folder, venv, name)));
+  const pip = holds('bin/pip') && !holds('CACHEDIR.TAG') && pipInstall(path, folder, project);
+  return pip ? `if command -v uv >/dev/null; then ${sync}; else ${pip.command}; fi` : sync;
+}
+
 function installFor(path: string, project: Project): Install | undefined {
   const own = folderOf(path.replace(/requirements\/[^/]+\.txt$/, ''));
   const start = uvWorkspaceOf(own, project) ?? own;
   const standsApart = isSideFolder(start) || VENVS.some((name) => has(project, start, `${name}/pyvenv.cfg`));
   for (const folder of standsApart ? [start] : upFrom(start)) {
     const tool = LOCKING_TOOLS.find(({ marks }) => marks.some((name) => isMarked(folder, name, project)));
-    const command = tool?.command(folder, project);
+    const locking = tool?.command(folder, project);
+    const command = locking && tool?.command === uvSync ? orPip(locking, path, folder, project) : locking;
     if (command) return { folder, command: `${tool?.apart ?? ''}${command}`, inCheckout: command };
   }
   return pipInstall(path, own, project);

@@ -58,10 +58,13 @@ test.each([
   [{ 'package.json': scripts({ test: 'jest' }, { packageManager: 'bun@1.2.0' }) }, ['bun run test']],
   [{ 'package.json': scripts({ test: 'echo "Error: no test specified" && exit 1' }) }, []],
   [{ 'package.json': '{', Makefile: 'lint := x\r\ncheck: all\r\n' }, ['make check']],
-  [{ 'pyproject.toml': '[tool.ruff]', 'uv.lock': '' }, ['uv run ruff check', 'uv run pytest']],
+  [{ 'pyproject.toml': '[tool.ruff]', 'uv.lock': '', 'bin/uv': '' }, ['uv run ruff check', 'uv run pytest']],
+  [{ 'pyproject.toml': '[tool.ruff]', 'uv.lock': '', '.venv/bin/pytest': '' }, ['.venv/bin/pytest']],
+  [{ 'pyproject.toml': '[tool.mypy]\nfiles = ["src"]', 'bin/mypy': '', 'bin/pytest': '' }, ['mypy', 'pytest']],
+  [{ 'pyproject.toml': '[tool.mypy]\n[tool.x]\nfiles = []', 'bin/mypy': '' }, ['mypy .']],
   [{ 'Cargo.toml': '', 'go.mod': '' }, ['cargo test', 'go vet ./...', 'go test ./...']],
 ])('a gate is suggested from %j', async (files, lines) => {
   const s = new Scratch();
   s.put(Object.fromEntries(Object.entries(files).map(([path, text]) => [`app/${path}`, text])));
-  expect(await suggestGate(join(s.root, 'app'))).toEqual(lines);
+  expect(await suggestGate(join(s.root, 'app'), join(s.root, 'app/bin'))).toEqual(lines);
 });

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { VENVS } from '../dependencies/python.ts';
+import { findProgram } from '../disk/system.ts';
 import { findCheckout } from '../git/checkout.ts';
 
 interface Manifest {
@@ -9,16 +11,16 @@ interface Manifest {
 }
 
 const NODE_MANAGERS = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
-const PYTHON_RUNNERS = { 'uv.lock': 'uv run', 'poetry.lock': 'poetry run', 'pdm.lock': 'pdm run' };
+const PYTHON_RUNNERS = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm' };
 const CHECK_SCRIPTS = ['lint', 'typecheck', 'type-check', 'test'];
 
 /** Shell lines that would make a gate for `project`. A Makefile counts only when no manifest offers any. */
-export async function suggestGate(project: string): Promise<string[]> {
+export async function suggestGate(project: string, path: string | undefined): Promise<string[]> {
   const read = async (name: string): Promise<string> =>
     existsSync(join(project, name)) ? new TextDecoder().decode(await readFile(join(project, name))) : '';
   const lines = [
     ...fromPackage(project, await read('package.json')),
-    ...fromPyproject(project, await read('pyproject.toml')),
+    ...fromPyproject(project, await read('pyproject.toml'), path),
     ...(existsSync(join(project, 'Cargo.toml')) ? ['cargo test'] : []),
     ...(existsSync(join(project, 'go.mod')) ? ['go vet ./...', 'go test ./...'] : []),
   ];
@@ -46,15 +48,24 @@ function parseManifest(text: string): Manifest {
   }
 }
 
-function fromPyproject(project: string, text: string): string[] {
+/** Only what is installed: a lockfile does not show that this user has its tool. */
+function fromPyproject(project: string, text: string, path: string | undefined): string[] {
   if (!text) return [];
-  const runner = byLockfile(project, PYTHON_RUNNERS);
+  const mypy = text.split(/^\[/m).find((table) => table.startsWith('tool.mypy]')) ?? '';
+  // An argument would make mypy check more than the files that the project names.
+  const namesFiles = /^(files|packages|modules)\s*=/m.test(mypy);
   const lines = [
     ...(text.includes('[tool.ruff') ? ['ruff check'] : []),
-    ...(text.includes('[tool.mypy') ? ['mypy .'] : []),
+    ...(text.includes('[tool.mypy') ? [namesFiles ? 'mypy' : 'mypy .'] : []),
     'pytest',
   ];
-  return lines.map((line) => (runner ? `${runner} ${line}` : line));
+  const runner = byLockfile(project, PYTHON_RUNNERS);
+  if (runner && findProgram(runner, path)) return lines.map((line) => `${runner} run ${line}`);
+  const programOf = (line: string): string => line.replace(/ .*/, '');
+  const venv = VENVS.find((name) => existsSync(join(project, name, 'bin/pytest')));
+  if (venv)
+    return lines.map((line) => `${venv}/bin/${line}`).filter((line) => existsSync(join(project, programOf(line))));
+  return lines.filter((line) => findProgram(programOf(line), path));
 }
 
 function fromMakefile(text: string): string[] {

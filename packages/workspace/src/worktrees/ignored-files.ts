@@ -137,7 +137,9 @@ export async function leftBehind(slot: Slot, git: Git, written: string[], most: 
   const excused = new Set([...written, ...(record.installed?.outputs ?? [])]);
   const ignored = // The work may have taken away the rule that ignored them.
     [...new Set([...(await listIgnored(git)), ...record.copied, ...record.layers])].filter(
-      (path) => !isDisposable(directory, path) && !isDisposable(checkout.root, path),
+      // A cache that ignores itself, as pytest's does, is listed file by file.
+      (path) =>
+        !path.split('/').some(isCacheName) && !isDisposable(directory, path) && !isDisposable(checkout.root, path),
     );
   const found: string[] = [];
   for await (const [path, stats] of walk(directory, ignored, isCacheName)) {

@@ -3,6 +3,7 @@ import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../../api/queries.ts';
 import { dotted } from '../../lib/format.ts';
+import { inScreenWords } from '../../lib/wording.ts';
 import { Button, IconButton, Spinner } from '../../ui/button.tsx';
 import { Confirm } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
@@ -14,12 +15,12 @@ import { useTest } from './use-test.ts';
 
 /** One that `isNew` is tested at once. */
 export function ProviderCard({ provider, isNew }: { provider: ProviderSummary; isNew: boolean }): ReactNode {
-  const { id, type, baseUrl, region, project, hasKey, enabled } = provider;
+  const { id, type, baseUrl, region, project, hasKey, enabled, lastTrouble } = provider;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
   const test = useTest(id, isNew);
   const testAgain = enabled ? test.start : test.clear;
-  const trouble = troubleOf(provider);
+  const trouble = troubleOf(provider) ?? (lastTrouble && `At its latest call: ${inScreenWords(lastTrouble)}`);
   const save = useAction('PUT /providers/:id');
   const remove = useAction('DELETE /providers/:id');
   return (
