@@ -43,14 +43,21 @@ test('asks a colleague, whose work lands, and follows up in the same conversatio
   expect(contests).toMatchObject([{ attempts: [{ model: 'gpt/medium' }, { model: 'local/tiny' }] }]);
 });
 
-test('turns an issue into a pull request, and passes comments on its branch', async () => {
+test('turns an issue into a pull request once the user approves, and passes comments on its branch', async () => {
   const github = await openGitHub();
   const script = { lead: [write('a.txt', 'one\n'), say('Written.'), write('b.txt', 'b'), say('Mended.')] };
   const world = await openWorld({ config: { forges: github.config() }, script });
   github.adopt(world);
   const { call } = await connect(world);
   const issue = await github.openIssue('kim', 'Add a', 'It is missing.');
-  const { branch: name, pullRequest } = await call('work_on_issue', { issue, pr: true });
+  const { requestId, branch: name, approvals } = await call('work_on_issue', { issue, pr: true });
+  const server = await world.serve();
+  await server.answer(approvals[0].id, 'deny');
+  expect(await call('follow_up', { requestId })).not.toHaveProperty('pullRequest');
+  const again = await call('act_on_branch', { name, action: 'pull-request' });
+  expect(again.status).toBe('needs_approval');
+  await server.answer(again.approvals[0].id, 'once');
+  const { pullRequest } = await call('follow_up', { requestId: again.requestId });
   expect(await call('list_branches')).toMatchObject({ branches: [{ name, issue, pullRequest }] });
   expect((await call('comment_on_branch', { name, comments: ['a.txt:1 Add b.'] })).text).toBe('Mended.');
   expect([(await call('show_branch', { name })).commits.length, github.file(name, 'b.txt')]).toEqual([2, 'b']);

@@ -96,3 +96,27 @@ test('held work that throws away the user’s file does not land along with a si
     'Mine.',
   ]);
 });
+
+test.each([
+  { who: 'a colleague', script: { lead: [sh('git switch other; touch a.txt')] } },
+  { who: 'a colleague that was sent back', script: { lead: [sh('git switch other; touch bad'), DONE, sh('rm bad')] } },
+  { who: 'a writer’s specialist', script: { lead: [write('b.txt', 'b'), delegate('a')], a: [sh('git switch other')] } },
+])('$who on another branch asks before that branch’s files land', async ({ script }) => {
+  const world = await openProject({ config: gate('test ! -f bad'), script });
+  world.git('switch', '-c', 'other');
+  world.put('theirs.txt', 'x');
+  world.git('add', 'theirs.txt');
+  world.git('commit', '-m', 'Other');
+  world.git('switch', '-');
+  expect([(await world.json('run', 'Go.')).status, world.file('theirs.txt')]).toEqual(['needs_approval', undefined]);
+  expect((await changesOf(world)).flatMap(({ notes }) => notes).join()).toMatch(/left on other .*theirs\.txt/);
+  await world.json('resume', '--yes');
+  expect(world.file('theirs.txt')).toBe('x');
+});
+
+test('a new branch with the writer’s own commits asks nothing', async () => {
+  const line =
+    'git switch -c mine; touch a.txt; git add .; git -c user.name=A -c user.email=a@b commit -m A; git switch -c more';
+  const world = await openProject({ script: { lead: [sh(line)] } });
+  expect(statusesOf(await world.json('run', 'Go.'))).toEqual(['lead landed']);
+});

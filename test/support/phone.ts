@@ -5,13 +5,17 @@ import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { eventually } from './script.ts';
 
-/** A webhook for notices. Under /hangs it never answers, and under /fails it refuses. */
+/** A webhook for notices. Under /hangs it never answers, and under /fails it refuses. `mishaps` come first. */
 export async function openPhone() {
   const notices: { title: string; url: string; needsYou: boolean; message?: string }[] = [];
+  const mishaps: ('hangs' | 'busy')[] = [];
   const server = createServer(async (request, response) => {
     const notice = await json(request).catch(() => undefined);
     if (!notice || request.url?.startsWith('/hangs')) return;
-    if (request.url?.startsWith('/fails')) response.statusCode = 403;
+    const mishap = mishaps.shift();
+    if (mishap === 'hangs') return;
+    if (mishap === 'busy') response.statusCode = 503;
+    else if (request.url?.startsWith('/fails')) response.statusCode = 403;
     else notices.push(notice);
     response.end(request.url);
   });
@@ -21,6 +25,7 @@ export async function openPhone() {
   return {
     url,
     notices,
+    mishaps,
     /** An entry of `notify`. */
     service: (path = 'works') => ({ type: 'webhook', url: `${url}/${path}/secret-part` }),
     titles: () => notices.map(({ title }) => title),

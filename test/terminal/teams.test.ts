@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { after, eventually, hang, plan, read, say, task } from '../support/script.ts';
-import { openWorld, READER } from '../support/world.ts';
+import { after, eventually, hang, plan, read, say, task, write } from '../support/script.ts';
+import { openWorld, READER, WRITER } from '../support/world.ts';
 import { hasTmux, inTerminal } from './tmux.ts';
 
 /** A chat with an accepted team of two. `api` works until it is let go, and `web` until it is interrupted. */
@@ -100,4 +100,24 @@ describe.skipIf(!hasTmux)('a team in the terminal', () => {
     chat.press('Escape');
     await eventually(() => chat.panes().length === 1);
   });
+});
+
+test('with no terminal a proposal is shown whole, and the chat names a landing by its member', async () => {
+  const world = await openWorld({
+    agents: { api: WRITER },
+    script: {
+      'job:plan': say(
+        JSON.stringify({
+          reasoning: 'One is enough.',
+          members: [{ name: 'backend', agentId: 'api' }],
+          phases: [{ name: 'build', tasks: [task('t1', 'backend')] }],
+        }),
+      ),
+      api: [write('a.txt', 'a')],
+    },
+  });
+  const { code, stderr } = await world.cadre('run', '/team Build it');
+  expect([code, stderr]).toEqual([3, expect.stringMatching(/backend \(api.*t1 Task t1.*Estimated cost/s)]);
+  await world.cadre('resume', '--yes');
+  if (hasTmux) await inTerminal(world, ['chat']).shows('backend: landed a.txt');
 });

@@ -1,2 +1,2 @@
 export type { Notice } from './formats.ts';
-export { sendNotice } from './send.ts';
+export { PassingFailure, sendNotice } from './send.ts';

@@ -4,16 +4,20 @@ import { type Notice, type Post, postFor } from './formats.ts';
 const LIMIT_SECONDS = 10;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
+/** Another attempt may succeed. */
+export class PassingFailure extends CadreError {}
+
 /** One attempt. A failure names the host alone, since the rest of the address, which an answer may quote, is secret. */
 export async function sendNotice(service: NotifyConfig, notice: Notice, signal: AbortSignal): Promise<void> {
   const post = postFor(service, notice);
-  const failure = (what: string): CadreError => new CadreError('notice-error', `${post.to.host} ${what}`);
+  const failure = (what: string, mayPass = true): CadreError =>
+    new (mayPass ? PassingFailure : CadreError)('notice-error', `${post.to.host} ${what}`);
   const limit = AbortSignal.timeout(LIMIT_SECONDS * 1000);
   const status = await deliver(post, service.token, AbortSignal.any([signal, limit])).catch((error: unknown) => {
     signal.throwIfAborted();
     throw failure(limit.aborted ? `did not answer within ${LIMIT_SECONDS} seconds.` : unreachable(error));
   });
-  if (status >= 300) throw failure(refusal(status));
+  if (status >= 300) throw failure(refusal(status), status === 429 || status >= 500);
 }
 
 async function deliver({ to, body }: Post, token: string | undefined, signal: AbortSignal): Promise<number> {

@@ -58,8 +58,8 @@ export const Request = z.object({
   isCard: z.boolean(),
   /** Nobody in it may write or run a command until the user has approved a plan. */
   needsPlan: z.boolean(),
-  /** Its branch is pushed when its work has ended: for a new pull request, or only to an open one. */
-  publishes: z.enum(['pull-request', 'commits', 'answer']).nullable(),
+  /** Its branch is pushed when its work has ended: for a new pull request (as an `offer`, once the user approves), or only to an open one. */
+  publishes: z.enum(['pull-request', 'offer', 'commits', 'answer']).nullable(),
   /** How many runs it has had, counting each time that mail kept one from ending. */
   runs: z.number(),
   /** Limits that the user raised for this request alone. */

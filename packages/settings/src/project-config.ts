@@ -10,6 +10,7 @@ import { expandServer, originsOf } from './config/mcp-servers.ts';
 import { type ProjectConfigFile, projectConfigSchema } from './config/schema.ts';
 import { expand, mapValues } from './config/variables.ts';
 import { weakeningsOf } from './config/weakenings.ts';
+import { enclosingGate } from './enclosing-gate.ts';
 import { quote } from './files/nearest.ts';
 import type { Sources } from './files/sources.ts';
 import type { Places } from './places.ts';
@@ -29,7 +30,9 @@ export function readConfig(reading: Reading, setup: ClaudeSetup): Config {
   const own = project && readProjectLayer(project, sources);
   const claude = readClaudeSettings(setup, project, places, sources);
   const owns = own ? [own] : [];
-  if (project) requireTrust(project, home, [...claude.project, ...owns], own);
+  const above = project && !own?.content.agent?.verifyCommands ? enclosingGate(project, places, sources) : undefined;
+  const layers = [...owns, ...(above ? [above] : [])];
+  if (project) requireTrust(project, home, [...claude.project, ...owns], layers);
   const atHome = { file: home.layer.file, content: home.config };
   const nearer = [...claude.project, ...claude.local, ...owns];
   // The first copy of a hook stands, and the last server of a name.
@@ -39,7 +42,7 @@ export function readConfig(reading: Reading, setup: ClaudeSetup): Config {
   const { security } = home.config;
   return {
     ...home.config,
-    agent: overlay(home.config.agent, own?.content.agent),
+    agent: layers.reduce((agent, { content }) => overlay(agent, content.agent), home.config.agent),
     hooks: withoutDuplicates(hooks),
     mcpServers: Object.fromEntries(servers),
     mcpOrigins: originsOf(serverFiles, atHome.file),
@@ -55,9 +58,9 @@ function requireTrust(
   { trust }: Project,
   home: HomeConfig,
   contributions: Contribution[],
-  own: Layer<ProjectConfigFile> | undefined,
+  layers: Layer<Pick<ProjectConfigFile, 'agent'>>[],
 ): void {
-  if (own) {
+  for (const own of layers) {
     trust.addCommands(own.file, own.content.agent);
     for (const weakening of weakeningsOf(home.config, own.content.agent)) trust.addWeakening(own.file, weakening);
   }
@@ -72,7 +75,10 @@ function readProjectLayer(project: Project, sources: Sources): Layer<ProjectConf
     for (const name of ['.cadre/config.yaml', '.cadre/config.yml', '.claude/settings.json', '.mcp.json']) {
       const file = join(project.root, name);
       if (sources.kind(file))
-        sources.findings.warn(file, `It does not apply, because the project is ${project.folder}.`);
+        sources.findings.warn(
+          file,
+          `${name.startsWith('.cadre') ? 'At most its gate applies' : 'It does not apply'}, because the project is ${project.folder}.`,
+        );
     }
   }
   if (!project.cadreFolder) return undefined;

@@ -23,6 +23,7 @@ import { removeModel, saveModel } from './edits/model-edits.ts';
 import { NoticeEntries } from './edits/notice-edits.ts';
 import { editGate, type GateEdit, projectDraft, saveLanding, saveReviewers } from './edits/project-edits.ts';
 import { removeProvider, saveProvider } from './edits/provider-edits.ts';
+import { enclosingGate } from './enclosing-gate.ts';
 import { Sources } from './files/sources.ts';
 import type { Places } from './places.ts';
 import { Project } from './project.ts';
@@ -135,8 +136,10 @@ export class SettingsFiles {
     saveBudget(budget, this.#soundHome());
   }
 
-  editGate(project: string, edits: GateEdit[]): void {
-    editGate(projectDraft(project, this.#places), edits, this.#soundHome());
+  editGate(project: string, edits: GateEdit[], checkout?: string): void {
+    const [places, sources] = [this.#places, new Sources()];
+    const above = enclosingGate(new Project(project, checkout, places, sources), places, sources);
+    editGate(projectDraft(project, places), edits, this.#soundHome(), above);
   }
 
   saveLanding(project: string, landing: Config['agent']['landing']): void {

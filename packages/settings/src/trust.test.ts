@@ -74,3 +74,20 @@ it('asks before an import or a link sends a private file to the model, and never
   expect(instructions).not.toContain('sk-secret');
   expect(warnings).toEqual([expect.stringContaining("lies in Cadre's home")]);
 });
+
+it('gives a subfolder with no gate of its own the one above it, to trust and to edit', () => {
+  const world = scratch({
+    'project/.cadre/config.yaml': 'agent: { verifyCommands: [{ command: make, paths: [web/**] }], verifyCwd: ci }',
+    'project/web/a.js': '',
+    'project/free/.cadre/config.yaml': 'agent: { verifyCommands: [] }',
+  });
+  const load = (folder) => world.files.load(world.path(`project/${folder}`), world.path('project'));
+  const gateOf = ({ config: { agent } }) => [
+    agent.verifyCwd,
+    ...agent.verifyCommands.map((it) => it.paths ?? it.command),
+  ];
+  expect([gateOf(load('web')), gateOf(load('free'))]).toEqual([['../ci', 'make'], ['.']]);
+  expect(load('web').trust.items.map(({ content }) => content)).toEqual(['make', '../ci']);
+  world.files.editGate(world.path('project/web'), [[1, 'lint']], world.path('project'));
+  expect(gateOf(load('web'))).toEqual(['../ci', 'make', 'lint']);
+});

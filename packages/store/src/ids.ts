@@ -18,3 +18,8 @@ export function newId(): string {
   lastTick = Math.max(lastTick + 1, Date.now() * SERIALS_PER_MS);
   return lastTick.toString(36).padStart(11, '0') + randomInt(36 ** 3, 36 ** 4).toString(36);
 }
+
+/** When an id was made. */
+export function timeOf(id: string): number {
+  return Math.floor(Number.parseInt(id.slice(0, 11), 36) / SERIALS_PER_MS);
+}

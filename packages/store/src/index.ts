@@ -1,4 +1,4 @@
-export { newId, steadyNow } from './ids.ts';
+export { newId, steadyNow, timeOf } from './ids.ts';
 export type { EventOf } from './journal.ts';
 export { type Lease, tryLease } from './lease.ts';
 export type { Neighbour } from './memory/embeddings.ts';

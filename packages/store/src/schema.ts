@@ -23,7 +23,7 @@ import type { Generated, Kysely } from 'kysely';
 import type { MemorySchema } from './memory-schema.ts';
 
 export type BranchTask =
-  | { kind: 'publish'; opens: boolean; answers: boolean; text?: PullRequestText }
+  | { kind: 'publish'; opens: boolean; answers: boolean; asks?: boolean; text?: PullRequestText }
   /** `text` is for the conversation, and `question` is put to the user first. */
   | { kind: 'follow-up'; text: string; hasConflict: boolean; question?: string }
   | { kind: 'update' }
@@ -90,6 +90,7 @@ export interface Schedule {
 
 /** A notice that has yet to go out. `link` is an address, or a path in the web app. */
 export interface Notice {
+  /** A new id, a dot, and the key of the service that has yet to get it. */
   id: string;
   title: string;
   link: string;

@@ -16,7 +16,7 @@ import { asWorkspaceError, type Environment, Git } from './git/git.ts';
 import { rebase } from './git/merge.ts';
 import { clearRefLocks, expireLanded, type PinKind, type Pinned, pin, refsOf } from './git/refs.ts';
 import { type Circumstances, thrownAway } from './git/thrown-away.ts';
-import { changedFiles, unifiedDiff } from './git/trees.ts';
+import { changedFiles, committedTree, unifiedDiff } from './git/trees.ts';
 import { UserGit } from './git/user-git.ts';
 import { Checkout } from './working-tree/checkout.ts';
 import { identityOfFolder } from './working-tree/plain-folder.ts';
@@ -163,6 +163,21 @@ export class Repository {
     return thrownAway(this.#git, work, circumstances);
   }
 
+  /** The first of these commits that the repository has, and the files in which it differs from the branch, or HEAD. */
+  async departure(
+    branch: string | null,
+    commits: string[],
+  ): Promise<{ commit: string; files: Set<string> } | undefined> {
+    const treeOf = (name: string): Promise<string> =>
+      this.#git.text(['rev-parse', '--verify', '--quiet', `${name}^{tree}`], { mayAnswerNo: true });
+    const base = branch ? await treeOf(`refs/heads/${branch}`) : await committedTree(this.#git);
+    for (const commit of commits) {
+      const tree = await treeOf(commit);
+      if (tree) return { commit, files: new Set(await this.changedFiles({ base, tree })) };
+    }
+    return undefined;
+  }
+
   /** Keeps the work under `refs/cadre/<kind>/<id>`, in place of that id's other refs. */
   pin(kind: PinKind, id: string, work: Work): Promise<Pinned> {
     return asWorkspaceError(pin(this.checkout.objects, kind, id, work));
@@ -197,7 +212,7 @@ export class Repository {
       });
       return {
         inWorktree,
-        inCheckout: inWorktree.status === 'red' ? await gateCheckout(this.root, gate, gate.commands) : undefined,
+        inCheckout: inWorktree.status === 'red' ? await gateCheckout(trial.checkout, gate, gate.commands) : undefined,
       };
     } finally {
       await removeLarge(...foldersOf(this.root, options));

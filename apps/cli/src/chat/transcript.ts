@@ -121,7 +121,9 @@ function haltPassages(halt: Halt): Passage[] {
   ];
 }
 
-function changePassages(change: Change): Passage[] {
+function changePassages(made: Change, { conversations }: Overview): Passage[] {
+  const writer = conversations.find(({ id }) => id === made.conversationId);
+  const change = writer ? { ...made, agent: nameOf(writer) } : made;
   if (change.order === 'land') return [[`${change.agent}: landing ${headline(change.files.join(', '))}…`, 'dim']];
   if (change.status === 'landed') return [landingLine(change)];
   if (change.status === 'undone') return [[`${change.agent}: ${headline(change.files.join(', '))} undone`, 'dim']];
@@ -155,7 +157,7 @@ export function passagesOf({ self, transcript, overview, question }: Snapshot, o
   };
   const timeline = [
     ...entries.map((stored) => ({ at: stored.at, passages: entryPassages(stored, setting) })),
-    ...changes.map((change) => ({ at: change.updatedAt, passages: changePassages(change) })),
+    ...changes.map((change) => ({ at: change.updatedAt, passages: changePassages(change, overview) })),
     ...questions.map((asked) => ({ at: asked.createdAt, passages: questionPassages(asked, overview) })),
     ...runs.map((run) => ({ at: run.endedAt ?? run.startedAt, passages: runPassages(run, halt, overview) })),
   ].filter(({ at }) => !hasEarlier || at >= (entries[0]?.at ?? 0));

@@ -27,7 +27,7 @@ export function addBranchTools(server: McpServer, cadre: Cadre, cwd: string, req
     'act_on_branch',
     {
       description:
-        'pull-request: pushes it, and opens one unless one is open. update: brings its base in. apply: lands its work in the checkout. forget: stops listing and watching it.',
+        'pull-request: pushes it, and opens one, once the user approves, unless one is open. update: brings its base in. apply: lands its work in the checkout. forget: stops listing and watching it.',
       inputSchema: PullRequestText.extend({
         name,
         action: z.enum(['pull-request', 'update', 'apply', 'forget']),
@@ -37,7 +37,7 @@ export function addBranchTools(server: McpServer, cadre: Cadre, cwd: string, req
     async ({ name, action, waitSeconds, ...wording }) => {
       const { id } = await findBranch(cadre, cwd, name);
       if (action === 'forget') return cadre.branches.forget(id).then(() => asResult({ forgotten: name }));
-      const { requestId, outcome } = await cadre.branches.act(id, { action, ...wording });
+      const { requestId, outcome } = await cadre.branches.act(id, { action, ...wording, asksToPush: true });
       return asResult({ outcome, ...(await requests.waitFor(requestId, waitSeconds)) });
     },
   );

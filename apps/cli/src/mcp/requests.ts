@@ -42,7 +42,7 @@ export class ProjectRequests {
     const { id, requestId } = await openConversation(
       this.#cadre,
       { ...opening, cwd: this.#project },
-      { text, attempts: terms.attempts },
+      { text, attempts: terms.attempts, asksToPush: true },
     );
     return opening.issue && requestId ? requestId : this.#send(id, { text, ...terms, pr: opening.pr });
   }
@@ -70,6 +70,6 @@ export class ProjectRequests {
   async #send(conversationId: string, message: Terms & { text: string; pr?: boolean }): Promise<string> {
     if (message.text.trim() === '/clear')
       throw new CadreError('invalid-input', 'Only the user may clear a conversation.');
-    return (await this.#cadre.conversations.send(conversationId, message)) as string;
+    return (await this.#cadre.conversations.send(conversationId, { ...message, asksToPush: true })) as string;
   }
 }

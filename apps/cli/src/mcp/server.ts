@@ -9,7 +9,10 @@ import { ProjectRequests } from './requests.ts';
 const onBranch = {
   branch: z.string().max(200).optional().describe('Land the work as commits on this branch, in a new conversation.'),
   base: z.string().max(200).optional().describe('Where a new branch begins. Default: HEAD.'),
-  pr: z.boolean().optional().describe('Push the branch and open a pull request when the work is done.'),
+  pr: z
+    .boolean()
+    .optional()
+    .describe('Push the branch and open a pull request when the work is done and the user approves.'),
 };
 
 const attempts = Attempts.optional().describe(

@@ -4,7 +4,14 @@ import { describePullRequest } from './branches.ts';
 import { tell } from './output.ts';
 
 function moment(at: number): string {
-  return new Date(at).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+  return new Date(at).toLocaleString('en-GB', {
+    day: 'numeric',
+    month: 'short',
+    year: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+    timeZoneName: 'short',
+  });
 }
 
 export function describeNext({ enabled, problem, nextRunAt }: AutomationSummary): string {

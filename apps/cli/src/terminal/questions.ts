@@ -12,7 +12,7 @@ export function describeTrust(items: TrustItem[]): string {
   return items.map(({ file, what, content }) => `${what} (${file})\n${indented(content)}`).join('\n');
 }
 
-function describeTeam({ goal, plan, bindings, estimateUsd }: Extract<Question, { kind: 'team' }>): string {
+export function describeTeam({ goal, plan, bindings, estimateUsd }: Extract<Question, { kind: 'team' }>): string {
   const members = plan.members.map(({ name, agentId, requirePlan }) => {
     const facts = [agentId, bindings[name]?.model, bindings[name]?.effort, requirePlan && 'plans first'];
     return `  ${name} (${facts.filter(Boolean).join(', ')})`;

@@ -5,6 +5,7 @@ import { heldLine, shortCommit } from './changes.ts';
 import { howToResume } from './halts.ts';
 import { describeContest, findingLines } from './opinions.ts';
 import { print, printJson, tell } from './output.ts';
+import { describeTeam } from './questions.ts';
 
 export const HOW_TO_ANSWER =
   'Answer with `cadre resume` in a terminal, or in the web app. `cadre resume --yes` accepts all but trust, and leaves questions to the agent.';
@@ -65,6 +66,10 @@ async function printOutcome(cadre: Cadre, whole: Report, reports: Report[]): Pro
   }
   for (const report of reports) tellOfBranch(report);
   for (const { agent, summary } of approvals) tell(`${agent} waits for you: ${summary}`, 'yellow');
+  for (const { requestId } of approvals.length > 0 ? reports : []) {
+    for (const { question } of requestId ? await cadre.approvals.waiting(requestId) : [])
+      if (question.kind === 'team') tell(describeTeam(question));
+  }
   if (approvals.length > 0) tell(HOW_TO_ANSWER);
   for (const report of reports) await tellWhyItStopped(cadre, report);
   const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;

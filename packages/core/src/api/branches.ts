@@ -26,8 +26,12 @@ function gateOf(latest: Change | undefined, isHeld: boolean): BranchSummary['gat
   return latest ? (latest.gate ? 'green' : 'unchecked') : 'none';
 }
 
-function taskFor({ name, base }: Branch, { action, ...text }: BranchAction): [title: string, task: BranchTask] {
-  if (action === 'pull-request') return [`Push ${name}`, { kind: 'publish', opens: true, answers: false, text }];
+/** With `asksToPush`, another program wants it, so the user is asked first. */
+type Act = BranchAction & { asksToPush?: boolean };
+
+function taskFor({ name, base }: Branch, { action, asksToPush, ...text }: Act): [title: string, task: BranchTask] {
+  if (action === 'pull-request')
+    return [`Push ${name}`, { kind: 'publish', opens: true, answers: false, asks: asksToPush, text }];
   return [action === 'update' ? `Update ${name} from ${base}` : `Apply ${name} to the checkout`, { kind: action }];
 }
 
@@ -84,7 +88,7 @@ export class Branches {
   }
 
   /** Resolves when it has been done, or has to ask the user first. */
-  async act(id: string, action: BranchAction, signal?: AbortSignal): Promise<{ requestId: string; outcome: string }> {
+  async act(id: string, action: Act, signal?: AbortSignal): Promise<{ requestId: string; outcome: string }> {
     const { store } = this.#services;
     const { requestId, jobId } = await store.write(async (tx) => {
       const branch = await tx.branches.get(id);

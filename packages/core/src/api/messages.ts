@@ -19,6 +19,8 @@ export interface UserMessage {
   plan?: boolean;
   /** It ends in a pull request. */
   pr?: boolean;
+  /** Another program wants that pull request, so the user is asked first. */
+  asksToPush?: boolean;
   comments?: LineComment[];
   attempts?: Attempts;
   /** `--yes`. */
@@ -68,7 +70,7 @@ async function answerByMessage(tx: Records, conversationId: string, text: string
 export async function accept(
   tx: Records,
   conversation: Conversation,
-  { text, attachments, skipGate, plan, pr, attempts, approveAll }: UserMessage,
+  { text, attachments, skipGate, plan, pr, asksToPush, attempts, approveAll }: UserMessage,
   { config }: Settings,
   source: 'user' | 'forge' = 'user',
 ): Promise<string> {
@@ -92,7 +94,7 @@ export async function accept(
     (await addRequest(tx, conversation, source === 'forge' ? title : text)).id;
   if (skipGate) await tx.requests.update(requestId, { skipGate });
   if (plan) await tx.requests.update(requestId, { needsPlan: true });
-  if (pr) await tx.requests.update(requestId, { publishes: 'pull-request' });
+  if (pr) await tx.requests.update(requestId, { publishes: asksToPush ? 'offer' : 'pull-request' });
   const branch = await branchOf(tx, conversation);
   if (pr && !conversation.branch)
     throw new CadreError('invalid-input', 'A pull request needs a branch. Start a conversation on one.');

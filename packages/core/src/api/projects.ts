@@ -159,6 +159,7 @@ export class Projects {
       this.#services.settingsFiles.editGate(
         path,
         lacking.map((line, at) => [gate.length + at, line]),
+        locate(this.#services, path).checkout,
       );
     });
   }
@@ -168,7 +169,7 @@ export class Projects {
     const project = await this.#editSettings(cwd, (path, gate) => {
       const index = gate.findIndex(({ id }) => id === checkId);
       if (index < 0) throw new CadreError('conflict', 'This check has been changed or removed since it was shown.');
-      this.#services.settingsFiles.editGate(path, [[index, line]]);
+      this.#services.settingsFiles.editGate(path, [[index, line]], locate(this.#services, path).checkout);
     });
     return project.gate.length > 0 ? project : this.setGate(cwd, []);
   }

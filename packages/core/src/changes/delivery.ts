@@ -11,6 +11,7 @@ import { amend, type Details, dropChange, type InWorktree, move, progressFrom } 
 import { commitTerms } from './commit-message.ts';
 import { compete } from './contest.ts';
 import { gateOf } from './gate.ts';
+import { bringsOtherBranch, otherBranchNotes } from './other-branch.ts';
 import { forgetReviews, needsUser, review, thrownAway } from './review.ts';
 import { askReviewers } from './reviewers.ts';
 import type { Targets } from './targets.ts';
@@ -57,7 +58,8 @@ export class Delivery {
     };
     await renewBranchConfig(this.#writer, this.#targets);
     const hasReviewers = (): boolean => !parent && !merges && settings().config.agent.reviewers.length > 0;
-    const isForUser = !parent && (await needsUser(this.#writer, change));
+    // In its parent's work, nothing would show where these files came from.
+    const isForUser = (!parent || bringsOtherBranch(change)) && (await needsUser(this.#writer, change));
     const verdict = await submit(isForUser || hasReviewers() || contestId !== null);
     if (verdict.kind !== 'green') return this.#heed(verdict, work);
 
@@ -102,7 +104,9 @@ export class Delivery {
     const lost =
       suspects.length > 0 && !branch ? await thrownAway(this.#writer, this.#targets, work, mayHaveReverted) : [];
     const discards = lost.filter((path) => suspects.includes(path));
-    return { work, files, discards, notes: [...notes, ...(await this.#targets.repository.lostTests(work))] };
+    const { repository } = this.#targets;
+    const switched = await otherBranchNotes(repository, this.#worktree, this.#change, files);
+    return { work, files, discards, notes: [...switched, ...notes, ...(await repository.lostTests(work))] };
   }
 
   /** What has become of the work, unless they approve it. */

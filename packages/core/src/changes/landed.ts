@@ -64,9 +64,10 @@ async function completeHeldTask(tx: Records, change: Change): Promise<void> {
 }
 
 /** Whether the request was to open a pull request, and had nothing for one at the time. */
-async function owesPullRequest(tx: Records, requestId: string): Promise<boolean> {
+async function owedPullRequest(tx: Records, requestId: string): Promise<'pull-request' | 'offer' | false> {
   const { input } = (await tx.jobs.last({ requestId, kind: 'branch', status: 'done' })) ?? {};
-  return input?.kind === 'branch' && input.task.kind === 'publish' && input.task.opens;
+  if (input?.kind !== 'branch' || input.task.kind !== 'publish' || !input.task.opens) return false;
+  return input.task.asks ? 'offer' : 'pull-request';
 }
 
 /** A branch that has or is owed a pull request is pushed when the request that added to it has ended. */
@@ -75,11 +76,8 @@ export async function noteNewCommits(tx: Records, { conversationId, requestId, b
   const record = await branchOf(tx, await tx.conversations.get(conversationId));
   if (!record) return;
   const { pullRequest } = await tx.branches.update(record.id, { updatedAt: Date.now() });
-  if (pullRequest ? pullRequest.state === 'open' : await owesPullRequest(tx, requestId))
-    await tx.requests.updateAll(
-      { id: requestId, publishes: null },
-      { publishes: pullRequest ? 'commits' : 'pull-request' },
-    );
+  const publishes = pullRequest ? pullRequest.state === 'open' && 'commits' : await owedPullRequest(tx, requestId);
+  if (publishes) await tx.requests.updateAll({ id: requestId, publishes: null }, { publishes });
 }
 
 /** Records that a child's work is part of its parent's, whose fate it now shares. */

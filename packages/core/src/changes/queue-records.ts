@@ -3,6 +3,7 @@ import type { Change, Config, GateResult, Work } from '@cadre/protocol';
 import type { BranchTarget, GateEvent, Install, Landing, Piece, Repository } from '@cadre/workspace';
 import { offerInstalls } from './install.ts';
 import { type Landed, noteNewCommits, recordLanded, recordMerged } from './landed.ts';
+import { bringsOtherBranch } from './other-branch.ts';
 import type { Surroundings } from './surroundings.ts';
 
 /** What a landing queue reads from the store and writes to it. */
@@ -70,7 +71,12 @@ export class QueueRecords {
     });
     return changes.flatMap((change) => {
       const { id, work, head, gate, status, discards, progress, title } = change;
-      const isRed = gate?.status === 'red' && !gate.redefined && discards.length === 0 && !progress?.isOnlyRead;
+      const isRed =
+        gate?.status === 'red' &&
+        !gate.redefined &&
+        discards.length === 0 &&
+        !bringsOtherBranch(change) &&
+        !progress?.isOnlyRead;
       const { landing, reviewers } = this.#settingsOf(change);
       if (!work || work.conflicts || !isRed || landing === 'review' || reviewers.length > 0) return [];
       return {

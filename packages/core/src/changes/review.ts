@@ -3,6 +3,7 @@ import type { Records } from '@cadre/store';
 import type { Actor } from '../requests/actor.ts';
 import { askUser } from '../requests/approvals.ts';
 import { move } from './change.ts';
+import { bringsOtherBranch } from './other-branch.ts';
 import type { Targets } from './targets.ts';
 
 /** The uncommitted edits that the work throws away, less those that the writer's own conversation had made. */
@@ -20,10 +21,12 @@ export async function thrownAway(
   return repository.thrownAway(work, { earlier, mayHaveReverted });
 }
 
-/** Whether the user is asked before green work lands. `--yes` answers for thrown-away edits, and not for a review. */
-export async function needsUser({ store, requestId, settings }: Actor, { discards }: Change): Promise<boolean> {
+/** Whether the user is asked before green work lands. `--yes` answers for thrown-away edits and another branch's files, and not for a review. */
+export async function needsUser({ store, requestId, settings }: Actor, change: Change): Promise<boolean> {
   if (settings().config.agent.landing === 'review') return true;
-  return discards.length > 0 && !(await store.read.requests.get(requestId)).approveAll;
+  return (
+    (change.discards.length > 0 || bringsOtherBranch(change)) && !(await store.read.requests.get(requestId)).approveAll
+  );
 }
 
 /** Waits for the user's verdict on green work. */

@@ -18,12 +18,13 @@ async function unpushedBase({ branch, targets, signal }: BranchJob, remote: Remo
   return (await remote.lacks(start)).map(({ subject }) => `"${headline(subject)}"`);
 }
 
-/** Asks before a push that does more than publish the branch's work. `--yes` never covers CI's files. */
-export async function permitPush(job: BranchJob, remote: Remote, tip: string): Promise<void> {
+/** Asks before a push that does more than publish the branch's work, or that `isOffer`: another program's wish. `--yes` never covers CI's files. */
+export async function permitPush(job: BranchJob, remote: Remote, tip: string, isOffer: boolean): Promise<void> {
   const { id: branchId, name, base } = job.branch;
   const commits = await unpushedBase(job, remote, tip);
   const files = (await remote.filesNewIn(tip)).filter((path) => CI_FILE.test(path));
   const effects = [
+    isOffer && 'opens the pull request that an MCP client asked for',
     commits.length > 0 && `publishes commits of ${base} that you have not pushed: ${listed(commits)}`,
     files.length > 0 && `changes what CI runs: ${listed(files)}. CI runs these with the repository's secrets`,
   ].filter(Boolean);

@@ -23,7 +23,13 @@ export async function queuePublishing(tx: Records, request: Request): Promise<bo
   await tx.requests.update(requestId, { publishes: null });
   const branch = await branchOf(tx, await tx.conversations.get(conversationId));
   if (!branch) return false;
-  const task: Publishing = { kind: 'publish', opens: publishes === 'pull-request', answers: publishes === 'answer' };
+  const asks = publishes === 'offer';
+  const task: Publishing = {
+    kind: 'publish',
+    opens: asks || publishes === 'pull-request',
+    answers: publishes === 'answer',
+    asks,
+  };
   await queueJob(tx, { conversationId, requestId }, { kind: 'branch', branchId: branch.id, task });
   return true;
 }
@@ -85,7 +91,7 @@ export async function publish(job: BranchJob, task: Publishing): Promise<string 
   if (unfinished) {
     return async (tx) => {
       await tx.requests.update(requestId, {
-        publishes: task.opens ? 'pull-request' : task.answers ? 'answer' : 'commits',
+        publishes: task.asks ? 'offer' : task.opens ? 'pull-request' : task.answers ? 'answer' : 'commits',
       });
       return handOverMerge(job, unfinished)(tx);
     };
@@ -94,10 +100,9 @@ export async function publish(job: BranchJob, task: Publishing): Promise<string 
   const survey = await branches.survey(name, branch.base);
   if (!survey || (!known && survey.work.base === survey.work.tree))
     return tell(job, `${name} changes nothing, so no pull request was opened.`);
-  if (tip !== pushed) {
-    await permitPush(job, remote, tip);
-    await remote.push(name, tip, signal);
-  }
+  const isOffer = task.asks === true && !known;
+  if (tip !== pushed || isOffer) await permitPush(job, remote, tip, isOffer);
+  if (tip !== pushed) await remote.push(name, tip, signal);
   const pull = known ?? (await open(job, forge, survey, task.text ?? {}));
   if (task.answers) await answer(job, forge, pull, tip === branch.pullRequest?.head ? undefined : tip);
   const news = known

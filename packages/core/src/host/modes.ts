@@ -24,7 +24,7 @@ export function describePlanning({ parentId }: Conversation, needsPlan: boolean)
 
 /** What becomes of a colleague's last reply. */
 export function describePublishing(publishes: Request['publishes'], wasTold: boolean): string | undefined {
-  if (publishes === 'pull-request')
+  if (publishes === 'pull-request' || publishes === 'offer')
     return 'When you finish, Cadre opens the pull request, with your last reply as its description. Write that for a reviewer, and ask nothing in it.';
   if (publishes === 'answer')
     return 'When you finish, Cadre pushes your work and posts your last reply on the pull request. Write that for its readers.';

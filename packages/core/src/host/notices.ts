@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Notice as Outgoing, sendNotice } from '@cadre/notices';
+import { type Notice as Outgoing, PassingFailure, sendNotice } from '@cadre/notices';
 import {
   type AutomationRun,
   type Config,
@@ -10,13 +11,17 @@ import {
   type Request,
   type StoredEvent,
 } from '@cadre/protocol';
-import { type Notice, newId, type Records } from '@cadre/store';
+import { type Notice, newId, type Records, timeOf } from '@cadre/store';
 import type { Services } from './services.ts';
 
 const TELLING = new Set<StoredEvent['type']>(['approval', 'request', 'automation', 'pull-request']);
 const LONG_MS = 300_000;
 /** How long a process that is about to exit waits for a service. */
 const LINGER_MS = 3000;
+const PAUSES_MS = [1000, 10_000, 60_000];
+/** By then a process that lives has made all its attempts. */
+const ABANDONED_MS = 180_000;
+const STALE_MS = 86_400_000;
 const USUAL_ADDRESS = 'http://127.0.0.1:4717';
 
 type News = Omit<Notice, 'id'>;
@@ -82,13 +87,16 @@ async function newsIn(tx: Records, event: StoredEvent): Promise<News | undefined
   };
 }
 
-/** Tells the user's phone or chat. A notice is stored with its cause, and taken out before it is sent, so none goes twice. */
+/** Tells the user's phone or chat. A notice is stored with its cause, once for each service, and taken out only when that has answered. */
 export class Notices {
   /** Where this process serves the web app, if it does. */
   address = USUAL_ADDRESS;
   readonly #services: () => Services;
   readonly #sending = new Set<Promise<unknown>>();
   readonly #stop = new AbortController();
+  /** The ids of those that this process has queued, and of those that it is sending. */
+  readonly #own = new Set<string>();
+  readonly #taken = new Set<string>();
   #isDue = false;
 
   constructor(services: () => Services) {
@@ -100,16 +108,21 @@ export class Notices {
     if (!events.some(({ type }) => TELLING.has(type)) || this.#config().notify.length === 0) return;
     for (const event of events) {
       const news = await newsIn(tx, event);
-      if (news) await tx.notices.add({ id: newId(), ...news });
-      this.#isDue ||= news !== undefined;
+      if (!news) continue;
+      for (const service of this.#config().notify) {
+        const id = `${newId()}.${keyOf(service)}`;
+        await tx.notices.add({ id, ...news });
+        this.#own.add(id);
+      }
+      this.#isDue = true;
     }
   }
 
-  /** Sends what this process has queued; with `all`, also what a dead one left. */
+  /** Sends what this process has queued, and what others left a while ago; with `all`, however lately. */
   flush(all = false): void {
     if (!this.#isDue && !all) return;
     this.#isDue = false;
-    const sending = this.#sendAll().catch((error) => this.#services().logError('sending a notice', error));
+    const sending = this.#sendDue(all).catch((error) => this.#services().logError('sending a notice', error));
     this.#sending.add(sending);
     void sending.then(() => this.#sending.delete(sending));
   }
@@ -135,26 +148,46 @@ export class Notices {
     }
   }
 
-  async #sendAll(): Promise<void> {
-    const { store, shell } = this.#services();
-    const { notify, publicUrl = this.address } = this.#config();
-    const taken = await store.write(async (tx) => {
-      const notices = await tx.notices.all({});
-      await tx.notices.remove({});
-      return notices;
-    });
-    const notices = taken.map(({ title, link, needsYou }) => ({
-      title: shell.secrets.mask(title),
-      url: link.startsWith('/') ? publicUrl + link : link,
-      needsYou,
-    }));
-    await Promise.all(notify.flatMap((service) => notices.map((notice) => this.#send(service, notice))));
+  async #sendDue(all: boolean): Promise<void> {
+    // As a write, it follows the one that queued them.
+    const stored = await this.#services().store.write((tx) => tx.notices.all({}));
+    const due = stored.filter(
+      ({ id }) => !this.#taken.has(id) && (this.#own.has(id) || all || ageOf(id) > ABANDONED_MS),
+    );
+    for (const { id } of due) this.#taken.add(id);
+    await Promise.all(due.map((notice) => this.#settle(notice)));
   }
 
-  async #send(service: NotifyConfig, notice: Outgoing): Promise<void> {
-    const { signal } = this.#stop;
-    await sendNotice(service, notice, signal).catch(
-      (error) => signal.aborted || this.#services().warn(`A notice was not sent. ${messageOf(error)}`),
-    );
+  async #settle({ id, title, link, needsYou }: Notice): Promise<void> {
+    const { store, shell } = this.#services();
+    const { notify, publicUrl = this.address } = this.#config();
+    const service = notify.find((each) => id.endsWith(keyOf(each)));
+    const url = link.startsWith('/') ? publicUrl + link : link;
+    if (service && ageOf(id) < STALE_MS) await this.#send(service, { title: shell.secrets.mask(title), url, needsYou });
+    if (this.#stop.signal.aborted) return;
+    await store.write((tx) => tx.notices.remove({ id }));
+    this.#own.delete(id);
+    this.#taken.delete(id);
   }
+
+  async #send(service: NotifyConfig, notice: Outgoing, [pause, ...later] = PAUSES_MS): Promise<void> {
+    const { signal } = this.#stop;
+    try {
+      await sendNotice(service, notice, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      const triesAgain = error instanceof PassingFailure && pause !== undefined;
+      this.#services().warn(`A notice was not sent${triesAgain ? ' yet' : ''}. ${messageOf(error)}`);
+      if (triesAgain && (await sleep(pause, true, { signal }).catch(() => false)))
+        await this.#send(service, notice, later);
+    }
+  }
+}
+
+function keyOf({ type, url }: NotifyConfig): string {
+  return createHash('sha256').update(`${type} ${url}`).digest('hex').slice(0, 12);
+}
+
+function ageOf(id: string): number {
+  return Date.now() - timeOf(id);
 }

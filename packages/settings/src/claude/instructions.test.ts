@@ -69,14 +69,14 @@ it("gives a subfolder the repository's instructions and subagents, and names the
     'project/web/AGENTS.md': 'Web. @../shared.md',
     'project/shared.md': 'Shared.',
     'project/.claude/agents/a.md': '---\nname: finder\n---',
-    'project/.cadre/config.yaml': 'agent: { verifyCommands: [make] }',
+    'project/.cadre/config.yaml': 'agent: { maxParallel: 2 }',
   });
   const settings = world.files.load(world.path('project/web'), world.path('project'));
   expect(headings(settings)).toEqual(['CLAUDE.md', 'web/AGENTS.md', 'shared.md']);
   expect(settings.agents.at(-1).id).toBe('finder');
   expect([settings.trust.items, settings.warnings]).toEqual([
     [],
-    [expect.stringMatching(/config\.yaml: It does not apply/)],
+    [expect.stringMatching(/config\.yaml: At most its gate applies/)],
   ]);
 });
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { CadreError, type Config } from '@cadre/protocol';
 import type { HomeConfig } from '../config/home-config.ts';
 import { projectConfigSchema } from '../config/schema.ts';
+import type { EnclosingGate } from '../enclosing-gate.ts';
 import { isMap } from '../files/fields.ts';
 import { Sources } from '../files/sources.ts';
 import type { Places } from '../places.ts';
@@ -31,9 +32,13 @@ export function projectDraft(project: string, places: Places): YamlDraft {
   return new YamlDraft(file);
 }
 
-/** A check keeps its name and options. A project's own gate replaces the home's, so it begins as a copy of that. */
-export function editGate(draft: YamlDraft, edits: GateEdit[], home: HomeConfig): void {
-  if (!draft.get(GATE)) draft.set(GATE, new YamlDraft(home.layer.file).get(GATE) ?? []);
+/** A check keeps its name and options. A project's own gate replaces the one `above` it or the home's, so it begins as a copy of that. */
+export function editGate(draft: YamlDraft, edits: GateEdit[], home: HomeConfig, above?: EnclosingGate): void {
+  if (!draft.get(GATE)) {
+    const checks = [new YamlDraft((above ?? home.layer).file).get(GATE) ?? []].flat();
+    draft.set(GATE, above ? checks.map(withoutPaths) : checks);
+    if (above) draft.set(['agent', 'verifyCwd'], above.content.agent?.verifyCwd);
+  }
   for (const [index, line] of edits) {
     const path = [...GATE, index];
     if (line === null) draft.remove(path);
@@ -41,6 +46,10 @@ export function editGate(draft: YamlDraft, edits: GateEdit[], home: HomeConfig):
     else draft.set(path, line);
   }
   draft.save(projectConfigSchema());
+}
+
+function withoutPaths(check: unknown): unknown {
+  return isMap(check) ? Object.fromEntries(Object.entries(check).filter(([key]) => key !== 'paths')) : check;
 }
 
 export function saveLanding(draft: YamlDraft, landing: Config['agent']['landing']): void {

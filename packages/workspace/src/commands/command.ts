@@ -39,6 +39,8 @@ export interface Confinement extends Grants {
   view?: View;
   /** What it writes to the workspace is gone when it ends. */
   leavesNoTrace?: boolean;
+  /** It may write only its `own` folders in the workspace. */
+  isReadOnly?: boolean;
   /** While it runs, the agent's other commands in this workspace share its loopback. */
   sharesLoopback?: boolean;
   /** More folders that it may write. */
@@ -107,7 +109,7 @@ export interface Place {
 
 export const REGISTRIES = 'registries';
 
-export function inFolder(directory: string, more?: Pick<Confinement, 'leavesNoTrace'>): Place {
+export function inFolder(directory: string, more?: Pick<Confinement, 'leavesNoTrace' | 'isReadOnly' | 'own'>): Place {
   return {
     placement: async (folder, terms) => ({
       cwd: join(directory, folder),

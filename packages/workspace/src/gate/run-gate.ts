@@ -3,8 +3,10 @@ import { join, posix } from 'node:path';
 import type { CheckResult, CommandConfig, GateResult } from '@cadre/protocol';
 import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
 import { inFolder, type Place } from '../commands/command.ts';
+import { differences } from '../git/trees.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import type { Setup } from '../worktrees/installer.ts';
+import { isMadeByTools } from '../worktrees/kinds.ts';
 import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
 
 export interface Gate {
@@ -25,6 +27,8 @@ export interface GateJob {
   changed?: string[];
   /** The branch that the tree is for, if not for the checkout. */
   branch?: string;
+  /** Is told if the commands changed or deleted any of the tree's files on this machine. */
+  onRewrite?(): void;
 }
 
 /** Where a gate runs. */
@@ -58,11 +62,12 @@ export function verdictOn(checks: CheckResult[]): GateResult {
 
 /** Runs the gate on a tree, on this machine. */
 export async function gateTree({
-  repository: { worktrees: pool },
+  repository: { checkout, worktrees: pool },
   gate,
   due,
   tree,
   branch,
+  onRewrite,
 }: GateJob): Promise<GateResult> {
   const key = GATE_KEY + randomUUID();
   const isConfined = due.every(({ sandbox }) => sandbox);
@@ -71,15 +76,24 @@ export async function gateTree({
     const worktree = await pool.claim({ key, work: key, tree, branch, isLayered });
     const { failure, fetchesLate } = await worktree.prepare(gate.setup, isConfined);
     if (failure) return { status: 'setup-failed', checks: failure };
-    return await runGate(fetchesLate ? { ...gate, setup: withRegistries(gate.setup) } : gate, due, worktree);
+    const result = await runGate(fetchesLate ? { ...gate, setup: withRegistries(gate.setup) } : gate, due, worktree);
+    if (onRewrite && result.status === 'red') {
+      const changes = await differences(checkout.git, { base: tree, tree: await worktree.files.snapshot() });
+      if (changes.some(({ before }) => before)) onRewrite();
+    }
+    return result;
   } finally {
     await pool.release(key);
   }
 }
 
-/** Runs the gate where the user would. Where the sandbox can see to that, nothing that it writes there lasts. */
-export function gateCheckout(root: string, gate: Gate, due: CommandConfig[]): Promise<GateResult> {
-  return runGate(gate, due, inFolder(root, { leavesNoTrace: gate.setup.sandbox?.canLayer }));
+/** Runs the gate where the user would. In the sandbox its writes there do not last, or reach only what tools make. */
+export async function gateCheckout(checkout: Checkout, gate: Gate, due: CommandConfig[]): Promise<GateResult> {
+  const { root } = checkout;
+  if (due.length === 0 || gate.setup.sandbox?.canLayer !== false)
+    return runGate(gate, due, inFolder(root, { leavesNoTrace: true }));
+  const own = (await checkout.unlisted()).ignored.filter((path) => isMadeByTools(root, path));
+  return runGate(gate, due, inFolder(root, { isReadOnly: true, own: own.map((path) => join(root, path)) }));
 }
 
 /** The commands whose `paths` match one of `files`, which are relative to the repository's root. */

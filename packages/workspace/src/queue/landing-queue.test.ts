@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { needsSandbox } from '@cadre/testkit';
 import { expect, test, vi } from 'vitest';
 import { command, LINES, read, Scratch } from '../scratch.test-support.ts';
 
@@ -119,6 +120,17 @@ test('a gate that passes only in the checkout is reported as that, not as failin
   const [a] = await ownFiles(s, 'a', s.gate('test -d .git'));
   expect(await s.submit(a)).toMatchObject({ kind: 'blocked', reason: expect.stringMatching(/pass in the checkout/) });
 });
+
+test.each(needsSandbox() ? [false, true] : [false])(
+  'a red check that rewrites files leaves the checkout’s alone (sandboxed: %s)',
+  async (isSandboxed) => {
+    const s = new Scratch({ '.gitignore': '.cache\n', 'mine.txt': 'mine' });
+    s.put({ '.cache/old': '' });
+    if (isSandboxed) s.sandbox = { allowHosts: [], allowWrite: [], passEnv: [], canLayer: false };
+    const [a] = await ownFiles(s, 'a', s.gate('echo tidied > mine.txt; touch .cache/new && test -d .git'));
+    expect([(await s.submit(a)).kind, s.read('mine.txt')]).toEqual([isSandboxed ? 'blocked' : 'red', 'mine']);
+  },
+);
 
 test('work that changes the gate must pass it as it was, unless the user insists', async () => {
   const s = new Scratch({ 'check.sh': 'test ! -f bad\n' });

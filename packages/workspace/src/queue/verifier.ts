@@ -28,6 +28,8 @@ export interface Baseline {
 interface GroupResults {
   green: Map<string, GateResult>;
   baselineFailures: Map<string, GateResult>;
+  /** The trees whose files the checks changed. */
+  rewritten: Set<string>;
   /** How often each held piece has been tried with later work. */
   heldTries: Map<string, number>;
 }
@@ -59,13 +61,21 @@ export class Verifier {
   async baseline(given: Omit<Verification, 'pieceIds' | 'failures'>): Promise<Baseline> {
     const job = { ...given, pieceIds: [], failures: this.#resultsOf(given.group).baselineFailures };
     const due = await this.#due(job);
-    const inWorktree = await this.#onTree(job, due, job.work.base);
+    const { rewritten } = this.#resultsOf(given.group);
+    const isConfined = job.gate.setup.sandbox !== undefined && due.every(({ sandbox }) => sandbox);
+    const onRewrite = isConfined ? undefined : (): unknown => rewritten.add(job.work.base);
+    const inWorktree = await this.#onTree(job, due, job.work.base, onRewrite);
     if (inWorktree.status !== 'red' || this.#options.branch) return { inWorktree, passesInCheckout: false };
     const failing = due.filter((command) =>
       inWorktree.checks.some((check) => check.name === command.name && isFailure(check)),
     );
-    const { root } = this.#options.repository.checkout;
-    const there = await this.#once(job, [root, job.work.base, failing], (gate) => gateCheckout(root, gate, failing));
+    // Nothing would keep a formatter outside the sandbox from the user's files.
+    const isExposed = !job.gate.setup.sandbox || failing.some(({ sandbox }) => !sandbox);
+    if (isExposed && rewritten.has(job.work.base)) return { inWorktree, passesInCheckout: false };
+    const { checkout } = this.#options.repository;
+    const there = await this.#once(job, [checkout.root, job.work.base, failing], (gate) =>
+      gateCheckout(checkout, gate, failing),
+    );
     return { inWorktree, passesInCheckout: there.status === 'green' };
   }
 
@@ -85,11 +95,13 @@ export class Verifier {
     return commandsFor(gate, await changedFiles(this.#options.repository.checkout.git, work));
   }
 
-  async #onTree(job: Verification, due: CommandConfig[], tree: string): Promise<GateResult> {
+  async #onTree(job: Verification, due: CommandConfig[], tree: string, onRewrite?: () => void): Promise<GateResult> {
     const { repository, branch } = this.#options;
-    if (due.length === 0) return gateCheckout(repository.checkout.root, job.gate, due);
+    if (due.length === 0) return gateCheckout(repository.checkout, job.gate, due);
     const changed = await changedFiles(repository.checkout.git, job.work);
-    return this.#once(job, [tree, due], (gate) => gate.venue.gate({ repository, gate, due, tree, changed, branch }));
+    return this.#once(job, [tree, due], (gate) =>
+      gate.venue.gate({ repository, gate, due, tree, changed, branch, onRewrite }),
+    );
   }
 
   async #once(job: Verification, subject: unknown[], run: (gate: Gate) => Promise<GateResult>): Promise<GateResult> {
@@ -115,7 +127,12 @@ export class Verifier {
   }
 
   #resultsOf(group: string): GroupResults {
-    const results = this.#groups.get(group) ?? { green: new Map(), baselineFailures: new Map(), heldTries: new Map() };
+    const results = this.#groups.get(group) ?? {
+      green: new Map(),
+      baselineFailures: new Map(),
+      rewritten: new Set(),
+      heldTries: new Map(),
+    };
     this.#groups.set(group, results);
     return results;
   }

@@ -7,7 +7,7 @@ import type { Checkout } from '../working-tree/checkout.ts';
 import { takeEdits } from './edits.ts';
 import { type Answer, type LineToWorker, lineToWorker, type Parcel, refusal } from './messages.ts';
 import { packOf } from './packs.ts';
-import { type Packed, Parcels, type Sender } from './parcels.ts';
+import { holdsDeniedFiles, type Packed, Parcels, type Sender } from './parcels.ts';
 import { type CommandJob, type Prepared, THIS_MACHINE, type Venue } from './venue.ts';
 
 export interface OnWorkersOptions extends Sender, Pick<CallTerms, 'onWait'> {
@@ -38,6 +38,8 @@ export class OnWorkers implements Venue {
 
   async gate(job: GateJob): Promise<GateResult> {
     const { repository, gate, tree, branch, changed = [] } = job;
+    // Without a denied test, say, it could pass there and fail for the user.
+    if (await holdsDeniedFiles(repository.checkout, tree, gate.setup)) return THIS_MACHINE.gate(job);
     const packed = await this.#pack(repository.checkout, { tree: Promise.resolve(tree), setup: gate.setup, branch });
     // A worker could not judge that change.
     if (changed.some((path) => packed.withheld.includes(path))) return THIS_MACHINE.gate(job);

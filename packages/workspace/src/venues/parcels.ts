@@ -59,6 +59,13 @@ async function secrecyOf({ denied }: Setup): Promise<Secrecy> {
   return { key: globs.join('\0'), isSecret: (path) => isSensitiveName(basename(path)) || isDenied(path) };
 }
 
+/** Whether rules keep more of this tree from workers than its secret files. */
+export async function holdsDeniedFiles({ git }: Checkout, tree: string, { denied }: Setup): Promise<boolean> {
+  if (!denied?.read.length) return false;
+  const isDenied = await deniedMatcher(denied.read);
+  return [...(await filesOf(git, tree)).keys()].some((path) => isDenied(path) && !isSensitiveName(basename(path)));
+}
+
 /** Makes what workers get of a checkout's trees: the files less the user's secrets, and how to install for them. */
 export class Parcels {
   readonly #checkout: Checkout;

@@ -71,6 +71,12 @@ export class GitView {
     return first && head !== first ? head.replace('ref: refs/heads/', '') : undefined;
   }
 
+  /** The commits that HEAD has been switched to, the latest first. */
+  get arrivals(): string[] {
+    const switches = readIfPresent(join(this.folder, 'logs/HEAD')).matchAll(/^\w+ ([0-9a-f]+) .*\tcheckout: /gm);
+    return Array.from(switches, ([, commit = '']) => commit).reverse();
+  }
+
   /** Name what commands have done with git that the user might take for done in the checkout. */
   get notes(): string[] {
     const { checkout, directory } = this.#slot;

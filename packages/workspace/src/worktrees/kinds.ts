@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { entryAt } from '../disk/entries.ts';
 import { isProtected, isSensitiveName } from '../disk/names.ts';
 import { isInstalled } from '../disk/survey.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
@@ -30,6 +31,14 @@ export function isCacheName(name: string): boolean {
 export function isDisposable(top: string, path: string): boolean {
   const name = basename(path);
   return isCacheName(name) || ['target', 'coverage'].includes(name) || isInstalled(join(top, path));
+}
+
+/** Whether it is a folder that checks fill as they run, and that tools make again. */
+export function isMadeByTools(top: string, path: string): boolean {
+  const isFolder = entryAt(top, path)?.isDirectory() === true;
+  return (
+    isFolder && (isDisposable(top, path) || ['dist', 'build', '.next', '.nuxt', '.svelte-kit'].includes(basename(path)))
+  );
 }
 
 /** Whether a build may take it for the up-to-date product of a source file, going by their times. */

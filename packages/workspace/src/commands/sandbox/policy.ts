@@ -73,7 +73,11 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
   };
   return {
     workspace: shown(workspace),
-    writable: [shown(workspace), ...granted, ...created([...own, ...(fetches ? packageCaches(home, env) : [])])],
+    writable: [
+      ...(confinement.isReadOnly ? [] : [shown(workspace)]),
+      ...granted,
+      ...created([...own, ...(fetches ? packageCaches(home, env) : [])]),
+    ],
     readOnly: [
       ...lent,
       // Nothing in a layer lands, and a mount there would cover what shows through.
