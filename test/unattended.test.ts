@@ -15,7 +15,7 @@ const yearly = (agent: string, more = {}) => ({
 });
 const COLLEAGUE = { ...WRITER, tier: 'team' };
 
-test('each approval, failure, ending and pull request is told across kill -9, and no service holds up the work', async () => {
+test('each approval, failure, ending and pull request is told once across kill -9, and no service holds up the work', async () => {
   const [phone, forge] = [await openPhone(), await openGitHub()];
   const { world } = await workOn(forge, {
     agents: { lead: WRITER, idler: COLLEAGUE, loser: COLLEAGUE },
@@ -53,7 +53,7 @@ test('each approval, failure, ending and pull request is told across kill -9, an
   await server.answer((await server.approvals())[0].id, 'once');
   const [quiet] = await Promise.all([world.json('automations', 'run', 'quiet'), run('broken')]);
   expect(quiet).toMatchObject({ code: 0, text: 'All is well.' });
-  await eventually(() => new Set(phone.titles()).size >= 5);
+  await eventually(() => phone.notices.length >= 5);
   const { stderr } = await server.kill();
   expect(stderr).toMatch(/A notice was not sent\. 127\S+ refused the notice/);
   expect(stderr).not.toMatch(/secret-part|did not answer/);
@@ -61,7 +61,7 @@ test('each approval, failure, ending and pull request is told across kill -9, an
   server = await world.serve();
   const [{ id }] = (await server.api('GET /notices')).services.slice(-1);
   await server.api('POST /notices/services/:id/test', { id });
-  expect([...new Set(phone.titles())].sort()).toEqual([
+  expect(phone.titles().sort()).toEqual([
     'Notices from Cadre arrive here',
     'project: broken has failed',
     'project: nightly asks for permission',
@@ -81,12 +81,12 @@ test('each approval, failure, ending and pull request is told across kill -9, an
 
 test('a notice outlives a crash and a busy service, and is not sent again once it has arrived', async () => {
   const phone = await openPhone();
-  phone.mishaps.push('hangs', 'busy');
+  phone.mishaps.push('busy');
   const config = { notify: [phone.service()], automations: { quiet: yearly('lead') } };
   const world = await openWorld({ config, script: { lead: say('All is well.') } });
   const first = await world.serve();
   await first.api('POST /automations/:id/runs', { id: 'quiet' });
-  await eventually(() => phone.mishaps.length === 1);
+  await eventually(() => first.output.stderr.includes('A notice was not sent yet'));
   await first.kill();
   const second = await world.serve();
   await phone.shows('quiet is done');

@@ -8,12 +8,11 @@ import { eventually } from './script.ts';
 /** A webhook for notices. Under /hangs it never answers, and under /fails it refuses. `mishaps` come first. */
 export async function openPhone() {
   const notices: { title: string; url: string; needsYou: boolean; message?: string }[] = [];
-  const mishaps: ('hangs' | 'busy')[] = [];
+  const mishaps: 'busy'[] = [];
   const server = createServer(async (request, response) => {
     const notice = await json(request).catch(() => undefined);
     if (!notice || request.url?.startsWith('/hangs')) return;
     const mishap = mishaps.shift();
-    if (mishap === 'hangs') return;
     if (mishap === 'busy') response.statusCode = 503;
     else if (request.url?.startsWith('/fails')) response.statusCode = 403;
     else notices.push(notice);

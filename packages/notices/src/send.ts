@@ -2,20 +2,22 @@ import { CadreError, type NotifyConfig } from '@cadre/protocol';
 import { type Notice, type Post, postFor } from './formats.ts';
 
 const LIMIT_SECONDS = 10;
+const NEVER_CONNECTED = ['ENOTFOUND', 'EAI_AGAIN', 'ECONNREFUSED', 'ENETUNREACH', 'EHOSTUNREACH'];
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
-/** Another attempt may succeed. */
+/** The notice has not arrived, and another attempt may succeed. */
 export class PassingFailure extends CadreError {}
 
 /** One attempt. A failure names the host alone, since the rest of the address, which an answer may quote, is secret. */
 export async function sendNotice(service: NotifyConfig, notice: Notice, signal: AbortSignal): Promise<void> {
   const post = postFor(service, notice);
-  const failure = (what: string, mayPass = true): CadreError =>
+  const failure = (what: string, mayPass = false): CadreError =>
     new (mayPass ? PassingFailure : CadreError)('notice-error', `${post.to.host} ${what}`);
   const limit = AbortSignal.timeout(LIMIT_SECONDS * 1000);
   const status = await deliver(post, service.token, AbortSignal.any([signal, limit])).catch((error: unknown) => {
     signal.throwIfAborted();
-    throw failure(limit.aborted ? `did not answer within ${LIMIT_SECONDS} seconds.` : unreachable(error));
+    if (limit.aborted) throw failure(`did not answer within ${LIMIT_SECONDS} seconds.`);
+    throw failure(unreachable(error), NEVER_CONNECTED.includes((error as NodeJS.ErrnoException).code ?? ''));
   });
   if (status >= 300) throw failure(refusal(status), status === 429 || status >= 500);
 }

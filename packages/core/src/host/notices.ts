@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Notice as Outgoing, PassingFailure, sendNotice } from '@cadre/notices';
+import { PassingFailure, sendNotice } from '@cadre/notices';
 import {
   type AutomationRun,
   type Config,
@@ -18,7 +18,7 @@ const TELLING = new Set<StoredEvent['type']>(['approval', 'request', 'automation
 const LONG_MS = 300_000;
 /** How long a process that is about to exit waits for a service. */
 const LINGER_MS = 3000;
-const PAUSES_MS = [1000, 10_000, 60_000];
+const PAUSES_MS = [5000, 15_000, 45_000];
 /** By then a process that lives has made all its attempts. */
 const ABANDONED_MS = 180_000;
 const STALE_MS = 86_400_000;
@@ -87,7 +87,7 @@ async function newsIn(tx: Records, event: StoredEvent): Promise<News | undefined
   };
 }
 
-/** Tells the user's phone or chat. A notice is stored with its cause, once for each service, and taken out only when that has answered. */
+/** Tells the user's phone or chat. A notice is stored with its cause, once for each service, and arrives at most once. */
 export class Notices {
   /** Where this process serves the web app, if it does. */
   address = USUAL_ADDRESS;
@@ -158,29 +158,31 @@ export class Notices {
     await Promise.all(due.map((notice) => this.#settle(notice)));
   }
 
-  async #settle({ id, title, link, needsYou }: Notice): Promise<void> {
-    const { store, shell } = this.#services();
+  /** It is out of the store during each attempt, since after a crash nobody could tell whether it had arrived. */
+  async #settle(notice: Notice, [pause, ...later] = PAUSES_MS): Promise<void> {
+    const { id, title, link, needsYou } = notice;
+    const { store, shell, warn } = this.#services();
+    const { signal } = this.#stop;
     const { notify, publicUrl = this.address } = this.#config();
     const service = notify.find((each) => id.endsWith(keyOf(each)));
-    const url = link.startsWith('/') ? publicUrl + link : link;
-    if (service && ageOf(id) < STALE_MS) await this.#send(service, { title: shell.secrets.mask(title), url, needsYou });
-    if (this.#stop.signal.aborted) return;
-    await store.write((tx) => tx.notices.remove({ id }));
-    this.#own.delete(id);
-    this.#taken.delete(id);
-  }
-
-  async #send(service: NotifyConfig, notice: Outgoing, [pause, ...later] = PAUSES_MS): Promise<void> {
-    const { signal } = this.#stop;
+    const wasStored = await store.write(async (tx) => {
+      const count = await tx.notices.count({ id });
+      await tx.notices.remove({ id });
+      return count > 0;
+    });
     try {
-      await sendNotice(service, notice, signal);
+      const url = link.startsWith('/') ? publicUrl + link : link;
+      if (wasStored && service && ageOf(id) < STALE_MS)
+        await sendNotice(service, { title: shell.secrets.mask(title), url, needsYou }, signal);
     } catch (error) {
       if (signal.aborted) return;
       const triesAgain = error instanceof PassingFailure && pause !== undefined;
-      this.#services().warn(`A notice was not sent${triesAgain ? ' yet' : ''}. ${messageOf(error)}`);
-      if (triesAgain && (await sleep(pause, true, { signal }).catch(() => false)))
-        await this.#send(service, notice, later);
+      if (triesAgain) await store.write((tx) => tx.notices.add(notice));
+      warn(`A notice was not sent${triesAgain ? ' yet' : ''}. ${messageOf(error)}`);
+      if (triesAgain && (await sleep(pause, true, { signal }).catch(() => false))) await this.#settle(notice, later);
     }
+    this.#own.delete(id);
+    this.#taken.delete(id);
   }
 }
 
