@@ -1,5 +1,4 @@
 // A lone writer's request once the worktrees are warm, with a command and a gate that do nothing.
-import { join } from 'node:path';
 import type { Report } from '@cadre/protocol';
 import { Store } from '@cadre/store';
 import { sh, write } from '../test/support/script.ts';
@@ -49,9 +48,7 @@ for (const files of [5000, 50_000]) {
         what,
         rounds.map((times) => times[part]),
       );
-    const add = (round: number): unknown =>
-      world.git('worktree', 'add', '-q', '--detach', join(world.root, `${round}`));
-    note('One git worktree add', await repeated(3, (round) => elapsedMs(() => add(round))));
+    note('One git worktree add', [await elapsedMs(() => world.git('worktree', 'add', '-q', '../by-hand'))]);
   });
 }
 console.table(table);

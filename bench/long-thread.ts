@@ -17,7 +17,7 @@ export async function lengthen(world: World, conversationId: string, messages: n
           entry.kind === 'message'
             ? { ...entry, context: undefined }
             : { ...entry, ...(count === messages && { text: LAST_WORDS }) };
-        await tx.journal.append('entry', { conversationId, requestId: request.id, runId }, copy);
+        await tx.journal.append('entry', { conversationId, runId }, copy);
       }
     }
   });

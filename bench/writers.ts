@@ -15,6 +15,7 @@ const script: Script = { writer: [() => write(`${++written}.txt`, 'text'), sh(TE
 const table: Record<string, { seconds: number; 'MiB left on disk': number }> = {};
 
 await inWorld({ script, agents: { writer: WRITER }, files: { 'test.js': "require('p0/0.js');\n" } }, async (world) => {
+  unlimited(world, { agent: { verifyCommands: [TEST], maxParallel: 16 }, security: { sandbox: 'auto' } });
   growProject(world, 5000, 40_000);
   const measure = async (name: string, job: (folder: string) => Promise<unknown>): Promise<void> => {
     const folder = join(world.root, `round-${Object.keys(table).length}`);
@@ -23,8 +24,7 @@ await inWorld({ script, agents: { writer: WRITER }, files: { 'test.js': "require
     table[name] = { seconds, 'MiB left on disk': Number.parseInt(execFileSync('du', ['-sm', folder]).toString(), 10) };
     execFileSync('sync');
   };
-  const inCadre = (writers: number, sandbox: string) => async (folder: string) => {
-    unlimited(world, { agent: { verifyCommands: [TEST], maxParallel: 16 }, security: { sandbox } });
+  const inCadre = (writers: number) => async (folder: string) => {
     world.env.XDG_STATE_HOME = folder;
     script.lead = [delegate(...Array(writers).fill('writer'))];
     assertLanded(await world.run('Go.', '--new'), writers);
@@ -35,9 +35,8 @@ await inWorld({ script, agents: { writer: WRITER }, files: { 'test.js': "require
     return promisify(exec)(line, { cwd: world.project, env: { ...world.env, TO: folder } });
   };
 
-  await measure('8 writers', inCadre(8, 'auto'));
-  await measure('30 writers', inCadre(30, 'auto'));
+  await measure('8 writers', inCadre(8));
+  await measure('30 writers', inCadre(30));
   await measure('8 by hand', byHand);
-  await measure('8 writers with no sandbox', inCadre(8, 'off'));
 });
 console.table(table);
