@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { CadreError } from './errors.ts';
 
 const Transport = z.enum(['stdio', 'http', 'sse']);
 
@@ -37,24 +36,3 @@ export const McpServerEdit = z.strictObject({
     .optional(),
 });
 export type McpServerEdit = z.infer<typeof McpServerEdit>;
-
-export const MCP_STATE_NAMES: Record<McpState, string> = {
-  'not-started': 'Not started',
-  starting: 'Starting',
-  ready: 'Ready',
-  'needs-sign-in': 'Needs sign-in',
-  'needs-trust': 'Needs trust',
-  failed: 'Failed',
-};
-
-/** Reads a program's variables, `NAME=value`, or an address's headers, `Name: value`. */
-export function mcpSecretsIn(lines: string[], type: McpServerEdit['type']): Record<string, string> {
-  const [form, example] =
-    type === 'stdio' ? [/^(\w+)=(.*)$/s, 'variable as NAME=value'] : [/^([\w-]+):\s*(.*)$/s, 'header as Name: value'];
-  const pairs = lines.map((line) => {
-    const [, name, value = ''] = form.exec(line.trim()) ?? [];
-    if (!name) throw new CadreError('invalid-input', `Write each ${example}.`);
-    return [name, value];
-  });
-  return Object.fromEntries(pairs);
-}

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MOST_ATTEMPTS } from './vocabulary.ts';
 
 /** What a reviewer objects to, on a line of the new file if it names one. */
 export const Finding = z.object({ path: z.string().optional(), line: z.number().optional(), text: z.string() });
@@ -16,22 +17,6 @@ export const Review = z.object({
   findings: z.array(Finding),
 });
 export type Review = z.infer<typeof Review>;
-
-/** Those of the version that was last reviewed. */
-export function latestReviews(reviews: Review[]): Review[] {
-  const ofLatest = reviews.filter(({ submitted }) => submitted === reviews.at(-1)?.submitted);
-  return [...new Map(ofLatest.map((review) => [review.agent, review])).values()];
-}
-
-export function latestFindings(reviews: Review[]): (Finding & Pick<Review, 'agent'>)[] {
-  return latestReviews(reviews).flatMap(({ agent, findings }) => findings.map((finding) => ({ ...finding, agent })));
-}
-
-export function describeFinding({ path, line, text }: Finding): string {
-  return path ? `${path}${line ? `:${line}` : ''}: ${text}` : text;
-}
-
-export const MOST_ATTEMPTS = 8;
 
 /** How often to do one task, or on which models. */
 export const Attempts = z.union([

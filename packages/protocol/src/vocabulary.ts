@@ -89,3 +89,5 @@ export function splitModel(reference: string): { provider: string; model: string
 
 /** Stands for a secret in whatever a model is sent, or Cadre writes down. */
 export const SECRET_MASK = '[secret]';
+
+export const MOST_ATTEMPTS = 8;

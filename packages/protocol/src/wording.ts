@@ -1,8 +1,11 @@
 import type { Answer } from './approvals.ts';
 import type { BudgetConfig } from './config.ts';
+import { CadreError } from './errors.ts';
+import type { McpServerEdit, McpState } from './mcp.ts';
+import type { Finding, Review } from './opinions.ts';
 import type { CommandEnd } from './transcript.ts';
 
-// How records read to the user, on every screen.
+// How records read to the user, on every screen. The web app loads this, so it imports no schema but as a type.
 
 const MAX_NAMED = 20;
 
@@ -57,4 +60,39 @@ export function warningsOn({ discards = [], notes = [] }: { discards?: string[];
 export function beginsCommand(word: string, name: string): boolean {
   const [typed, whole] = [word.toLowerCase(), name.toLowerCase()];
   return whole.startsWith(typed) || whole.includes(`:${typed.slice(1)}`);
+}
+
+/** Those of the version that was last reviewed. */
+export function latestReviews(reviews: Review[]): Review[] {
+  const ofLatest = reviews.filter(({ submitted }) => submitted === reviews.at(-1)?.submitted);
+  return [...new Map(ofLatest.map((review) => [review.agent, review])).values()];
+}
+
+export function latestFindings(reviews: Review[]): (Finding & Pick<Review, 'agent'>)[] {
+  return latestReviews(reviews).flatMap(({ agent, findings }) => findings.map((finding) => ({ ...finding, agent })));
+}
+
+export function describeFinding({ path, line, text }: Finding): string {
+  return path ? `${path}${line ? `:${line}` : ''}: ${text}` : text;
+}
+
+export const MCP_STATE_NAMES: Record<McpState, string> = {
+  'not-started': 'Not started',
+  starting: 'Starting',
+  ready: 'Ready',
+  'needs-sign-in': 'Needs sign-in',
+  'needs-trust': 'Needs trust',
+  failed: 'Failed',
+};
+
+/** Reads a program's variables, `NAME=value`, or an address's headers, `Name: value`. */
+export function mcpSecretsIn(lines: string[], type: McpServerEdit['type']): Record<string, string> {
+  const [form, example] =
+    type === 'stdio' ? [/^(\w+)=(.*)$/s, 'variable as NAME=value'] : [/^([\w-]+):\s*(.*)$/s, 'header as Name: value'];
+  const pairs = lines.map((line) => {
+    const [, name, value = ''] = form.exec(line.trim()) ?? [];
+    if (!name) throw new CadreError('invalid-input', `Write each ${example}.`);
+    return [name, value];
+  });
+  return Object.fromEntries(pairs);
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, lstatSync, lutimesSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { copyFile, rename, utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -28,6 +28,7 @@ export class PrivateIndex {
   readonly git: Git;
   readonly #seed: string | undefined;
   #checkedOut: string | undefined;
+  #unpacked: { datedMs: number; atMs: number } | undefined;
   /** What it holds, which spares asking git again while the file stays the same. */
   #remembered: (Content & { version: string; at: number }) | undefined;
 
@@ -43,6 +44,7 @@ export class PrivateIndex {
     makePrivateFolder(dirname(this.file));
     rmSync(`${this.file}.lock`, { force: true });
     if (this.#checkedOut) this.#vouchForCheckout();
+    if (this.#unpacked) await this.#redateCopies(this.#unpacked);
     if (this.#seed && !existsSync(this.file) && existsSync(this.#seed)) await this.#startFrom(this.#seed);
   }
 
@@ -50,6 +52,24 @@ export class PrivateIndex {
   async markCheckedOut(): Promise<void> {
     this.#checkedOut = this.#version();
     await sleep(CLOCK_TICK_MS);
+  }
+
+  /** Its files have just been unpacked, all with one earlier date. Resolves when a later write would be dated later. */
+  async markUnpacked(datedMs: number): Promise<void> {
+    this.#unpacked = { datedMs, atMs: Date.now() };
+    await sleep(CLOCK_TICK_MS);
+  }
+
+  /** In the second of the unpacking, git would miss a `cp -p` of one of those files over another of its size. */
+  async #redateCopies({ datedMs, atMs }: { datedMs: number; atMs: number }): Promise<void> {
+    const now = new Date();
+    if (now.getTime() > atMs + 1000 + CLOCK_TICK_MS) this.#unpacked = undefined;
+    for (const path of (await this.paths()).all()) {
+      const file = onDisk(this.git.directory, path);
+      const stats = unlessOutOfReach(() => lstatSync(file));
+      if (stats?.mtimeMs === datedMs && stats.ctimeMs > atMs + 1 && fileAt(this.git.directory, path))
+        lutimesSync(file, now, now);
+    }
   }
 
   /**
@@ -71,6 +91,7 @@ export class PrivateIndex {
   }
 
   discard(): Promise<void> {
+    this.#unpacked = undefined;
     return remove(this.file);
   }
 

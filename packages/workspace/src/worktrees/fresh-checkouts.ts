@@ -16,6 +16,8 @@ const BACKDATED_SECONDS = 2;
 interface Template {
   archive: string;
   index: Buffer;
+  /** The date of all its files. */
+  seconds: number;
 }
 
 interface Round {
@@ -80,17 +82,23 @@ export class FreshCheckouts {
   async #pack({ directory, index }: WorkingTree): Promise<Template> {
     makePrivateFolder(this.#folder);
     const archive = join(this.#folder, `${randomUUID()}.tar`);
-    const dated = `--mtime=@${Math.floor(Date.now() / 1000) - BACKDATED_SECONDS}`;
-    await tar('--create', archive, directory, dated, '--exclude=./.git', '.').catch(async (error: unknown) => {
-      await remove(archive);
-      throw error;
-    });
-    return { archive, index: readFileSync(index.file) };
+    const seconds = Math.floor(Date.now() / 1000) - BACKDATED_SECONDS;
+    await tar('--create', archive, directory, `--mtime=@${seconds}`, '--exclude=./.git', '.').catch(
+      async (error: unknown) => {
+        await remove(archive);
+        throw error;
+      },
+    );
+    return { archive, index: readFileSync(index.file), seconds };
   }
 
   async #unpack(template: Template, { directory, index }: WorkingTree, tree: string): Promise<void> {
     await this.#unpacking.add(() => tar('--extract', template.archive, directory, '--no-same-permissions'));
-    writeFileSync(`${index.file}.copy`, await restamped(template.index, tree.length / 2, directory));
+    const [stamped] = await Promise.all([
+      restamped(template.index, tree.length / 2, directory),
+      index.markUnpacked(template.seconds * 1000),
+    ]);
+    writeFileSync(`${index.file}.copy`, stamped);
     renameSync(`${index.file}.copy`, index.file);
   }
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -121,6 +122,17 @@ test('worktrees that are made at once hold the same files, share none, and see t
     expect(await s.repository.changedFiles({ base, tree: await files.snapshot() })).toEqual(['z']);
     expect(s.gitIn(directory, 'rev-parse', '--absolute-git-dir')).toContain(basename(directory));
   }
+});
+
+test('a copy that keeps its date is seen in worktrees that were only just made', async () => {
+  const s = new Scratch({ one: '1', two: '2' });
+  const base = await s.repository.snapshot();
+  const copyIn = async (key: string) => {
+    const { directory, files } = await s.claim(key, base);
+    execFileSync('cp', ['-p', 'one', 'two'], { cwd: directory });
+    return s.repository.changedFiles({ base, tree: await files.snapshot() });
+  };
+  expect(await Promise.all(['a', 'b', 'c'].map(copyIn))).toEqual([['two'], ['two'], ['two']]);
 });
 
 test('a worktree gets the ignored files and the empty folders that lie in new folders', async () => {
