@@ -1,13 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
-/** Every screen but those of the main job, which stay in the quick suite. */
-const SCREENS = 'test/browser/!(main-job).test.ts';
+/** Every screen of the web app and the terminal, but those of the main job, which stay in the quick suite. */
+const SCREENS = ['test/browser/!(main-job).test.ts', 'test/terminal/!(run).test.ts'];
 
 export default defineConfig({
   test: {
-    // Most tests wait for child processes, so even two cores are best used by two workers.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // Most tests wait for child processes, so even two cores are best used by three workers.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [
@@ -16,10 +16,10 @@ export default defineConfig({
         test: {
           name: 'quick',
           include: ['{apps,packages}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
-          exclude: [SCREENS, '**/node_modules/**'],
+          exclude: [...SCREENS, '**/node_modules/**'],
         },
       },
-      { extends: true, test: { name: 'screens', include: [SCREENS] } },
+      { extends: true, test: { name: 'screens', include: SCREENS } },
     ],
   },
 });

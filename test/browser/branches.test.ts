@@ -28,6 +28,7 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await button(page, 'Open a project').click();
   await field(page, 'Folder').fill(world.project);
   await button(page, 'Open this folder').click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   await field(page, 'What to do').fill(order('Greet the world', "printf 'hello\\nworld\\n' > hello.txt"));
   await page
     .locator('input[type=file]')
