@@ -142,8 +142,9 @@ export class Workspace {
       await this.writing.update(({ progress }) => ({ progress: { ...progress, mayHaveReverted: true } }));
     // A worker has the files but not their history, and what git records there never comes back.
     const { workers } = this.#settings.config;
-    const isHere = staysHere || !workers || isOnlyGit(line) || keepsInGit(line);
-    const setup = { ...(await this.#setup()), ...(workers && isOnlyGit(line) && NO_INSTALLS) };
+    const isGitBesideWorkers = workers && isOnlyGit(line);
+    const isHere = staysHere || !workers || isGitBesideWorkers || keepsInGit(line);
+    const setup = { ...(await this.#setup()), ...(isGitBesideWorkers && NO_INSTALLS) };
     if (outlasts) this.#isServingElsewhere = !isHere;
     const venue = isHere ? THIS_MACHINE : await venueFor(around, this.#settings, this.#actor);
     const job = { repository, worktree, written: change?.progress.written ?? [], branch: branch ?? undefined };

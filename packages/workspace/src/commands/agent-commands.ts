@@ -43,7 +43,6 @@ export function endingOf({ exitCode, hint }: CommandResult): string {
 /** The commands that agents run. Long output and that of background commands is kept, in a folder for each agent. */
 export class AgentCommands {
   readonly #folder: string;
-
   /** By the path of the log. */
   readonly #followed = new Map<string, Followed>();
 

@@ -8,7 +8,7 @@ import type { Output } from './output.ts';
 import { type Outputs, openStreams, type Streams } from './streams.ts';
 import { endTree, hasGroupEnded, markerOf } from './tree.ts';
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 200;
 const OUTPUTS = ['stdout', 'stderr'] as const;
 

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { CadreError, CallLost, type CallTerms, type CheckResult, type GateResult, type Workers } from '@cadre/protocol';
 import { isFailure } from '../commands/checks.ts';
 import type { CommandResult, Launch } from '../commands/command.ts';
+import { LONGEST_TIMER_MS } from '../commands/execute.ts';
 import { type GateJob, verdictOn } from '../gate/run-gate.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { takeEdits } from './edits.ts';
@@ -18,7 +19,6 @@ export interface OnWorkersOptions extends Sender, Pick<CallTerms, 'onWait'> {
 
 /** For a worker to end a command and send its edits. */
 const GRACE_MS = 30_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LAST_WORDS = 2000;
 const NO_PROGRAM = 'This ran on a worker, which has only the programs on its own PATH.';
 
