@@ -1,6 +1,7 @@
 import type { Conversation, Message } from '@cadre/protocol';
 import { GitFork, History } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../api/client.ts';
 import { useTask } from '../api/queries.ts';
@@ -24,10 +25,13 @@ interface RewindProps {
 async function rewind(
   { conversation, message, seq }: RewindProps,
   how: { fork: boolean; undo: boolean },
+  close: () => void,
 ): Promise<void> {
   const attachments = await fetchAttachments(conversation.id, seq, message.attachments ?? []);
   const { id, text } = await call('POST /conversations/:id/rewind', { id: conversation.id, body: { seq, ...how } });
   returnToDraft(id, { text, attachments });
+  // While it is open, the dialog keeps the focus.
+  flushSync(close);
   if (how.fork) navigate(`/c/${id}`);
   else document.getElementById(inputIdOf(id))?.focus();
 }
@@ -40,9 +44,9 @@ function RewindDialog({ onClose, ...point }: RewindProps & { onClose(): void }):
       status === 'landed' && updatedAt >= point.at && !(overview && isUsersCard(overview, requestId)),
   );
   const files = [...new Set(landed.flatMap((change) => change.files))];
-  const { mutate, isPending, variables: isFork } = useTask((fork: boolean) => rewind(point, { fork, undo }));
+  const { mutate, isPending, variables: isFork } = useTask((fork: boolean) => rewind(point, { fork, undo }, onClose));
   const choose = (fork: boolean) => (): void => {
-    if (!isPending) mutate(fork, { onSuccess: onClose });
+    if (!isPending) mutate(fork);
   };
   return (
     <Dialog title="Go back to before this message?" onClose={onClose}>

@@ -11,7 +11,7 @@ interface OverlayProps {
   children: ReactNode;
 }
 
-/** A modal layer, open while it is mounted. It must hold a `Dialog.Title`. */
+/** A modal layer, open while it is mounted. It must hold a `Dialog.Title`. Unless something takes the focus, its opener gets it back. */
 export function Overlay({ className, onClose, staysOpen, children }: OverlayProps): ReactNode {
   const [opener] = useState(document.activeElement as HTMLElement | null);
   return (
@@ -22,7 +22,7 @@ export function Overlay({ className, onClose, staysOpen, children }: OverlayProp
           aria-describedby={undefined}
           className={className}
           onInteractOutside={(event) => staysOpen?.() && event.preventDefault()}
-          onCloseAutoFocus={() => opener?.focus()}
+          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
         >
           {children}
         </Radix.Content>

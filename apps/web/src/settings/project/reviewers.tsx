@@ -1,6 +1,7 @@
 import type { Agent, Project } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { useAction } from '../../api/queries.ts';
+import { call } from '../../api/client.ts';
+import { queryClient, useTask } from '../../api/queries.ts';
 import { useAgents } from '../../api/workplace.ts';
 import { Checkbox, Switch } from '../../ui/form.tsx';
 
@@ -20,9 +21,12 @@ function Candidate({ id, agent }: { id: string; agent: Agent | undefined }): Rea
 }
 
 export function Reviewers({ project: { path: cwd, reviewers: saved } }: { project: Project }): ReactNode {
-  const save = useAction('PUT /project/reviewers');
-  const set = (reviewers: string[]): void => save.mutate({ body: { cwd, reviewers } });
-  const reviewers = save.isPending ? save.variables.body.reviewers : saved;
+  // Pending until the saved list has been read again, or the next choice would start from the old one.
+  const { mutate: set, ...save } = useTask(async (reviewers: string[]) => {
+    await call('PUT /project/reviewers', { body: { cwd, reviewers } });
+    await queryClient.invalidateQueries({ queryKey: ['GET /project'] });
+  });
+  const reviewers = save.isPending ? save.variables : saved;
   const agents = useAgents(cwd)?.filter(({ enabled }) => enabled);
   if (!agents) return null;
   const usual =
