@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { hash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import type { Context, Handler, MiddlewareHandler } from 'hono';
@@ -13,7 +13,7 @@ export function isWildcard(host: string): boolean {
 }
 
 function isSame(given: string | undefined, token: string): boolean {
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
   return given !== undefined && timingSafeEqual(digest(given), digest(token));
 }
 

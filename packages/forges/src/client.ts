@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import * as z from 'zod';
 import { ForgeError, unless } from './errors.ts';
 import type { Api } from './http/api.ts';
@@ -19,7 +20,7 @@ export abstract class Client implements Forge {
   readonly pollSeconds: number;
   protected readonly api: Api;
   readonly #access = new Memo<boolean>(ACCESS_LIFETIME_MS);
-  #writes: Promise<unknown> = Promise.resolve();
+  readonly #writes = new PQueue({ concurrency: 1 });
 
   constructor(api: Api, pollSeconds: number) {
     this.api = api;
@@ -168,8 +169,6 @@ export abstract class Client implements Forge {
   #once<Made>(find: () => Promise<Made | undefined>, make: () => Promise<Made>): Promise<Made> {
     const findAfter = async (error: unknown): Promise<Made> =>
       (await find().catch(() => undefined)) ?? Promise.reject(error);
-    const made = this.#writes.then(async () => (await find()) ?? make().catch(findAfter));
-    this.#writes = made.catch(() => {});
-    return made;
+    return this.#writes.add(async () => (await find()) ?? make().catch(findAfter));
   }
 }

@@ -14,8 +14,7 @@ export interface Location {
 }
 
 export function parseRemote(remoteUrl: string): URL {
-  const written = remoteUrl.trim().replace(SCP_LIKE, 'ssh://$1/$2');
-  const remote = URL.canParse(written) ? new URL(written) : undefined;
+  const remote = URL.parse(remoteUrl.trim().replace(SCP_LIKE, 'ssh://$1/$2'));
   if (remote?.hostname && /^(https?|git|ssh|git\+ssh|ssh\+git):$/.test(remote.protocol)) return remote;
   throw new ForgeError(
     'The git remote is not on a forge. Point it at a repository on GitHub, Gitea or Forgejo with `git remote set-url`.',

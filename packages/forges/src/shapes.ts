@@ -86,6 +86,6 @@ export function checkOf(status: z.output<typeof Status>, state: string, commit: 
 
 /** CI chooses these addresses, and the user is shown them as links. */
 export function linkTo(address: string, siteUrl: string): string | null {
-  const url = address && URL.canParse(address, siteUrl) ? new URL(address, siteUrl) : undefined;
+  const url = address && URL.parse(address, siteUrl);
   return url && /^https?:$/.test(url.protocol) ? url.href : null;
 }

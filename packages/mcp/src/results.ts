@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Attachment } from '@cadre/protocol';
+import { parseJson } from '@cadre/protocol';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { ToolResult } from './server.ts';
 
@@ -7,19 +8,11 @@ const SHOWN = /^(image\/(png|jpeg|gif|webp)|application\/pdf)$/;
 const MAX_ATTACHMENT = 5 << 20;
 const MAX_ATTACHMENTS = 10;
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
 /** Servers are asked to repeat their data as text, and many wrap a plain answer in an object of one key. */
 function repeats(text: string, data: unknown): boolean {
   const values = Object.values(data ?? {});
   const forms = values.length === 1 ? [data, ...values] : [data];
-  return forms.some((form) => form === text || isDeepStrictEqual(form, parsed(text)));
+  return forms.some((form) => form === text || isDeepStrictEqual(form, parseJson(text)));
 }
 
 export function resultOf({ content, structuredContent: data, isError }: CallToolResult): ToolResult {

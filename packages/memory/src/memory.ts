@@ -47,7 +47,7 @@ export class Memory {
     return (await import('./recall/tools.ts')).expand(this.#services, args);
   }
 
-  /** The ids of root conversations whose title or messages match: titles first, then the latest. */
+  /** The root conversations whose title or messages match: titles first, then the latest. */
   async findConversations(args: { q: string; project?: string; limit: number }): Promise<Found[]> {
     return (await import('./recall/conversations.ts')).findConversations(this.#services, args);
   }

@@ -5,6 +5,7 @@ const MEANINGS = {
   'summary-failed': 'No summary of the earlier messages could be made, so the model may lose sight of them.',
   'hook-still-blocking': 'A hook kept objecting, and was overruled.',
   'stopped-by-hook': 'A hook told the agent to stop.',
+  // Only release 0.1.0 stored this.
   'stopped-with-parent': 'It was stopped with the conversation that started it.',
   'prompt-truncated-by-server':
     "The server counted far fewer tokens than it was sent, so it may have dropped some. State the model's context window in its provider's settings, and check that its chat template takes tools.",

@@ -42,11 +42,11 @@ const Trace = z.object({
 });
 export type Trace = z.infer<typeof Trace>;
 
-/** Anything that an agent is told. */
 /** Words that set work going, kept beside a summary that may have lost them. */
 const Asked = z.object({ requestId: z.string().nullable(), text: z.string() });
 export type Asked = z.infer<typeof Asked>;
 
+/** Anything that an agent is told. */
 export const Message = z.object({
   kind: z.literal('message'),
   source: z.enum(['user', 'brief', 'handoff', 'task', 'mail', 'result', 'gate', 'hook', 'notice', 'summary', 'forge']),

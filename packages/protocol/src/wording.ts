@@ -1,7 +1,6 @@
 import type { Answer } from './approvals.ts';
 import type { BudgetConfig } from './config.ts';
-import { CadreError } from './errors.ts';
-import type { McpServerEdit, McpState } from './mcp.ts';
+import type { McpState } from './mcp.ts';
 import type { Finding, Review } from './opinions.ts';
 import type { CommandEnd } from './transcript.ts';
 
@@ -84,15 +83,3 @@ export const MCP_STATE_NAMES: Record<McpState, string> = {
   'needs-trust': 'Needs trust',
   failed: 'Failed',
 };
-
-/** Reads a program's variables, `NAME=value`, or an address's headers, `Name: value`. */
-export function mcpSecretsIn(lines: string[], type: McpServerEdit['type']): Record<string, string> {
-  const [form, example] =
-    type === 'stdio' ? [/^(\w+)=(.*)$/s, 'variable as NAME=value'] : [/^([\w-]+):\s*(.*)$/s, 'header as Name: value'];
-  const pairs = lines.map((line) => {
-    const [, name, value = ''] = form.exec(line.trim()) ?? [];
-    if (!name) throw new CadreError('invalid-input', `Write each ${example}.`);
-    return [name, value];
-  });
-  return Object.fromEntries(pairs);
-}

@@ -75,56 +75,56 @@ async function notingTrouble(
 }
 
 export class Providers implements Models {
-  private readonly options: Required<ProvidersOptions>;
-  private readonly entries = new Map<string, Entry>();
-  private readonly findings: Findings;
-  private readonly http: HttpAdapter;
-  private cli: CliAdapter | undefined;
+  readonly #options: Required<ProvidersOptions>;
+  readonly #entries = new Map<string, Entry>();
+  readonly #findings: Findings;
+  readonly #http: HttpAdapter;
+  #cli: CliAdapter | undefined;
 
   constructor(options: ProvidersOptions) {
-    this.options = { patience: USUAL_PATIENCE, ...options };
-    this.findings = new Findings(options.stateDir);
-    this.http = new HttpAdapter(options.env, this.options.patience);
+    this.#options = { patience: USUAL_PATIENCE, ...options };
+    this.#findings = new Findings(options.stateDir);
+    this.#http = new HttpAdapter(options.env, this.#options.patience);
   }
 
   async list(providerId: string): Promise<ModelInfo[]> {
-    return (await this.modelsOf(providerId)).infos;
+    return (await this.#modelsOf(providerId)).infos;
   }
 
   async describe(providerId: string, id: string): Promise<ModelInfo> {
-    const { provider } = this.entry(providerId);
+    const { provider } = this.#entry(providerId);
     return (await describeModels(provider, withStated([{ id }], provider.config.models))).infos[0] as ModelInfo;
   }
 
   async canIsolate(providerId: string): Promise<boolean> {
-    const { provider } = this.entry(providerId);
-    return (await this.adapterFor(provider)).canIsolate(provider);
+    const { provider } = this.#entry(providerId);
+    return (await this.#adapterFor(provider)).canIsolate(provider);
   }
 
   expectCall(providerId: string): void {
-    const { provider } = this.entry(providerId);
+    const { provider } = this.#entry(providerId);
     // Loading blocks the thread, so the programs that the prompt waits for are started first.
     if (!isCli(provider)) setImmediate(() => sdkFor(provider.config.type).catch(() => undefined));
   }
 
   troubleOf(providerId: string): string | undefined {
-    return this.entries.has(providerId) ? this.entry(providerId).trouble : undefined;
+    return this.#entries.has(providerId) ? this.#entry(providerId).trouble : undefined;
   }
 
   async complete(request: ModelRequest): Promise<ModelAnswer> {
     const { model, history } = request;
-    const entry = this.entry(model.provider);
+    const entry = this.#entry(model.provider);
     const stated = entry.provider.config.models?.find(({ id }) => id === model.id);
     const facts =
       entry.listing.latest?.facts.get(model.id) ?? (await describeModelOf(entry.provider, model.id, stated));
     const cost = (tokens: Tokens): number => facts.cost?.(tokens) ?? (model.price ? costAt(model.price, tokens) : 0);
-    const adapter = await this.adapterFor(entry.provider);
+    const adapter = await this.#adapterFor(entry.provider);
     const send = (shown: readonly Turn[]): Promise<RawAnswer> =>
       notingTrouble(entry, request, (watched) =>
         adapter.complete(entry.provider, { ...watched, history: shown }, { ...facts, cost }),
       );
     const hasFiles = history.some((turn) => filesIn(turn).length > 0);
-    const draft = await (hasFiles ? this.sightOf(entry, model).show(history, send) : send(history));
+    const draft = await (hasFiles ? this.#sightOf(entry, model).show(history, send) : send(history));
     if (facts.isEstimate && draft.costUsd === undefined && request.conversationId && !entry.estimated.has(model.id)) {
       entry.estimated.add(model.id);
       draft.notes = [...(draft.notes ?? []), ESTIMATE_NOTE];
@@ -134,33 +134,36 @@ export class Providers implements Models {
 
   async embed(reference: string, texts: string[], signal = new AbortController().signal): Promise<Float32Array[]> {
     const { provider: id, model } = splitModel(reference);
-    const { provider } = this.entry(id);
+    const { provider } = this.#entry(id);
     if (provider.wire !== 'responses' && provider.wire !== 'chat')
       throw new CadreError('provider-error', `Provider "${id}" makes no embeddings. Use an OpenAI or compatible one.`);
-    return this.http.embed(provider, model, texts, signal);
+    return this.#http.embed(provider, model, texts, signal);
   }
 
   release(conversationId: string): void {
-    this.cli?.release(conversationId);
+    this.#cli?.release(conversationId);
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.http.close(), this.cli?.close()]);
+    await Promise.all([this.#http.close(), this.#cli?.close()]);
   }
 
-  private entry(id: string): Entry {
-    const configs = this.options.config();
+  #entry(id: string): Entry {
+    const configs = this.#options.config();
     const config = Object.hasOwn(configs, id) ? configs[id] : undefined;
     if (!config) throw new CadreError('provider-error', `There is no provider "${id}". Add it, or pick another model.`);
-    const known = this.entries.get(id);
+    const known = this.#entries.get(id);
     // An edit elsewhere in the config must not cost a provider its queue, its rate limit or its processes.
     if (known && isDeepStrictEqual(known.provider.config, config)) {
       known.provider.config = config;
       return known;
     }
-    const provider = resolveProvider(id, config, this.options.env);
+    const provider = resolveProvider(id, config, this.#options.env);
     const find = async (): Promise<ModelList> =>
-      describeModels(provider, withStated(discoversModels(config) ? await this.discover(provider) : [], config.models));
+      describeModels(
+        provider,
+        withStated(discoversModels(config) ? await this.#discover(provider) : [], config.models),
+      );
     const listing = new Listing(find, discoversModels(config) ? MINUTE_MS : Number.POSITIVE_INFINITY);
     const entry = {
       provider,
@@ -170,12 +173,12 @@ export class Providers implements Models {
       estimated: new Set<string>(),
     };
     setMaxListeners(0, entry.outdated.signal);
-    this.entries.set(id, entry);
+    this.#entries.set(id, entry);
     known?.outdated.abort();
     return entry;
   }
 
-  private sightOf({ provider, sights }: Entry, { id, contextWindow }: ModelInfo): Sight {
+  #sightOf({ provider, sights }: Entry, { id, contextWindow }: ModelInfo): Sight {
     const { type } = provider.config;
     const takesPdfs = provider.quirks.pdf || (type !== 'openai-compatible' && type !== 'acp');
     const sight =
@@ -183,37 +186,37 @@ export class Providers implements Models {
       new Sight(
         takesPdfs ? [] : ['pdf'],
         usualRoom(contextWindow),
-        Refusals.of([provider.id, provider.baseUrl, id], this.findings),
+        Refusals.of([provider.id, provider.baseUrl, id], this.#findings),
       );
     sights.set(id, sight);
     return sight;
   }
 
-  private async adapterFor(provider: Provider): Promise<Adapter> {
-    if (!isCli(provider)) return this.http;
+  async #adapterFor(provider: Provider): Promise<Adapter> {
+    if (!isCli(provider)) return this.#http;
     const { CliAdapter } = await import('./cli/cli-adapter.ts');
-    this.cli ??= new CliAdapter(this.options, this.findings);
-    return this.cli;
+    this.#cli ??= new CliAdapter(this.#options, this.#findings);
+    return this.#cli;
   }
 
-  private async modelsOf(id: string): Promise<ModelList> {
-    const { listing, outdated } = this.entry(id);
+  async #modelsOf(id: string): Promise<ModelList> {
+    const { listing, outdated } = this.#entry(id);
     try {
       return await listing.get(outdated.signal);
     } catch (error) {
-      if (outdated.signal.aborted) return this.modelsOf(id);
+      if (outdated.signal.aborted) return this.#modelsOf(id);
       throw error;
     }
   }
 
   /** A vendor's or a CLI's list is good for a day; the user's own server changes whenever they load a model. */
-  private async discover(provider: Provider): Promise<ListedModel[]> {
+  async #discover(provider: Provider): Promise<ListedModel[]> {
     if (provider.quirks.usualModels) return provider.quirks.usualModels.map((id) => ({ id }));
-    const adapter = await this.adapterFor(provider);
+    const adapter = await this.#adapterFor(provider);
     const find = (): Promise<ListedModel[]> => adapter.discover(provider);
     const lasts = isCli(provider) || (provider.atVendor && provider.quirks.catalogue);
     const connection = { ...provider.config, models: undefined, discover: undefined };
     const subject = ['models', provider.id, connection, provider.apiKey];
-    return rankModels(provider, await (lasts ? this.findings.recall(subject, DAY_MS, find) : find()));
+    return rankModels(provider, await (lasts ? this.#findings.recall(subject, DAY_MS, find) : find()));
   }
 }

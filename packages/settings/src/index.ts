@@ -1,7 +1,10 @@
+export { foldId } from './agents/agent-file.ts';
 export { findCommand, type SlashCommand } from './claude/commands.ts';
 export { mentionsIn } from './claude/instructions.ts';
 export type { Skill } from './claude/skills.ts';
+export { idOfService } from './config/notify.ts';
 export { nextSlot, timingProblem } from './config/schedule.ts';
+export { expandTilde } from './files/paths.ts';
 export { findPlaces, type Places } from './places.ts';
 export type { Settings } from './settings.ts';
 export { SettingsFiles } from './settings-files.ts';

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Agent, CommandConfig, HookConfig, McpServerConfig, TrustItem } from '@cadre/protocol';
+import { isRecord } from '@cadre/protocol';
 import { stringify } from 'yaml';
 import { DEFAULT_TIMEOUT_MS } from './config/commands.ts';
 import type { ProjectConfigFile } from './config/schema.ts';
 import { leavesProject, type Weakening } from './config/weakenings.ts';
-import { isMap } from './files/fields.ts';
 
 const USUAL = new Map<string, unknown>([
   ['timeoutMs', DEFAULT_TIMEOUT_MS],
@@ -55,8 +55,8 @@ export class Trust {
 
   summary(): { fingerprint: string; items: TrustItem[] } {
     const sortKeys = (_key: string, value: unknown): unknown =>
-      isMap(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-    const fingerprint = createHash('sha256').update(JSON.stringify(this.#facts, sortKeys)).digest('hex');
+      isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    const fingerprint = hash('sha256', JSON.stringify(this.#facts, sortKeys));
     return { fingerprint, items: this.#items };
   }
 

@@ -7,6 +7,7 @@ import {
   type CallTerms,
   messageOf,
   nameOfQueue,
+  parseJson,
   type WorkerSummary,
   type Workers,
 } from '@cadre/protocol';
@@ -45,7 +46,8 @@ export class Dispatcher implements Workers {
       () => undefined,
     );
     return peers?.flatMap(({ info, registeredAt: since }) => {
-      const label = labelIn(info.name);
+      // Servers have none.
+      const label = Label.safeParse(parseJson(info.name ?? '')).data;
       const problem = `It runs Cadre ${label?.version}, and this is ${this.#version}. Install the same version on both.`;
       return label ? { ...label, since, problem: label.version === this.#version ? null : problem } : [];
     });
@@ -146,14 +148,5 @@ export class Dispatcher implements Workers {
       return `No worker is running. This goes on once you start \`cadre worker\` on the queue at ${this.#address}.`;
     if (workers.some(({ problem }) => !problem)) return null;
     throw new CadreError('workspace-error', `The worker ${first.name} cannot be used. ${first.problem}`);
-  }
-}
-
-/** Servers have none. */
-function labelIn(text = ''): Label | undefined {
-  try {
-    return Label.parse(JSON.parse(text));
-  } catch {
-    return undefined;
   }
 }

@@ -2,7 +2,8 @@ import { type Answer, type Approval, CadreError, type Question } from '@cadre/pr
 import type { Records } from '@cadre/store';
 import type { Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
-import { grantTrust, updateProject } from '../requests/trust.ts';
+import { updateProject } from '../requests/projects.ts';
+import { grantTrust } from '../requests/trust.ts';
 import { checkPlan } from '../team/plan.ts';
 import { resolveStall } from '../team/stall.ts';
 

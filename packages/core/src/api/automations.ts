@@ -13,8 +13,7 @@ import type { Records } from '@cadre/store';
 import { connect } from '../forge/connect.ts';
 import { startAutomation } from '../host/automation-runs.ts';
 import { AutomationRunner, nextRunOf } from '../host/automations.ts';
-import { locate } from '../host/locate.ts';
-import { repositoryAt } from '../host/pull-requests.ts';
+import { locate, repositoryAt } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { branchOf } from '../requests/branches.ts';
 import { requireColleague } from '../requests/roster.ts';
@@ -93,9 +92,7 @@ export class Automations {
 
   async preview(timing: Trigger): Promise<ResponseOf<'GET /automations/preview'>> {
     const problem = timingProblem(timing);
-    return problem
-      ? { problem }
-      : { when: await inWords(timing), nextRunAt: (await nextSlot(timing, Date.now())) ?? 0 };
+    return problem ? { problem } : { when: await inWords(timing), nextRunAt: nextSlot(timing, Date.now()) ?? 0 };
   }
 
   history(automation: string, limit: number): Promise<AutomationRunSummary[]> {

@@ -8,10 +8,9 @@ import {
   type ResponseOf,
 } from '@cadre/protocol';
 import type { BranchTask } from '@cadre/store';
-import { queueBranchTask } from '../forge/follow-up.ts';
-import { locate, locateIfGiven } from '../host/locate.ts';
+import { queueBranchTask } from '../forge/tasks.ts';
+import { locate, locateIfGiven, repositoryAt } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
-import { repositoryAt } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { branchNameFor, forgetBranch } from '../requests/branches.ts';
 import { giveUp, stopRequest } from '../requests/stop.ts';

@@ -6,18 +6,8 @@ import { locateAndFollow } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
 import { catalogueAt, type Services } from '../host/services.ts';
 import { takeBranch } from '../requests/branches.ts';
-import { addConversation, homeThread } from '../requests/conversations.ts';
-import {
-  clear,
-  erase,
-  fork,
-  landedSince,
-  ownFamily,
-  pointAt,
-  requireAtRest,
-  requireConversation,
-  rewind,
-} from '../requests/history.ts';
+import { addConversation, homeThread, requireConversation } from '../requests/conversations.ts';
+import { clear, erase, fork, landedSince, ownFamily, pointAt, requireAtRest, rewind } from '../requests/history.ts';
 import { requireAgent, requireColleague } from '../requests/roster.ts';
 import { OPEN_RUN } from '../requests/states.ts';
 import { giveUp, stopWithRequests } from '../requests/stop.ts';

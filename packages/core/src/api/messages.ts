@@ -7,7 +7,7 @@ import { branchOf } from '../requests/branches.ts';
 import { addRequest } from '../requests/conversations.ts';
 import { awaitsAttempts, requireAtRest } from '../requests/history.ts';
 import { busyWith, leaveInInbox, leaveNote, post, queueJob } from '../requests/mail.ts';
-import { updateProject } from '../requests/trust.ts';
+import { markUsed } from '../requests/projects.ts';
 import { attemptMessage } from '../router/attempts.ts';
 import { teamOf } from '../team/describe.ts';
 import { acceptWaiting, answerApproval } from './approvals.ts';
@@ -103,7 +103,7 @@ export async function accept(
   if (!goal) await answerByMessage(tx, id, text);
   if (approveAll) await acceptWaiting(tx, requestId, ACCEPTED_IN_ADVANCE);
   await tx.conversations.update(id, { requestId, updatedAt: Date.now(), title: title || headline(text) });
-  await updateProject(tx, project, () => ({ usedAt: Date.now() }));
+  await markUsed(tx, project);
 
   const address = { conversationId: id, requestId };
   const letter = { source, text, ...(attachments?.length && { attachments }) } as const;

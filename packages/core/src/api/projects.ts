@@ -11,14 +11,14 @@ import {
 } from '@cadre/protocol';
 import { findCommand, type Settings } from '@cadre/settings';
 import type { ProjectRecord } from '@cadre/store';
-import { Files, findCheckout, quoted, Repository, suggestGate } from '@cadre/workspace';
+import { Files, findCheckout, quoted, suggestGate } from '@cadre/workspace';
 import { gateFor } from '../changes/gate.ts';
 import { sandboxProblem } from '../changes/sandbox.ts';
-import { repositoryOptions } from '../changes/surroundings.ts';
-import { locate, locateAndFollow, locateIfGiven, realFolder } from '../host/locate.ts';
+import { locate, locateAndFollow, locateIfGiven, realFolder, repositoryAt } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
+import { updateProject } from '../requests/projects.ts';
 import { requireAgent } from '../requests/roster.ts';
-import { grantTrust, isTrusted, updateProject } from '../requests/trust.ts';
+import { grantTrust, isTrusted } from '../requests/trust.ts';
 import { isTour } from '../tour/settings.ts';
 import { listFolders } from './folders.ts';
 
@@ -126,7 +126,7 @@ export class Projects {
     const location = locate(services, cwd);
     services.shell.secrets.watchFolder(location.project);
     const gate = await gateFor(services, services.store.read, location, services.checkedSettingsAt(location));
-    return gate && new Repository(location.checkout, repositoryOptions(services)).tryGate(gate);
+    return gate && repositoryAt(services, location).tryGate(gate);
   }
 
   /** The fingerprint is that of what the user was shown, so that nothing changed since is trusted with it. */

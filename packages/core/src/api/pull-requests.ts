@@ -1,14 +1,15 @@
 import { NoToken } from '@cadre/forges';
 import { type Branch, CadreError } from '@cadre/protocol';
 import { headline } from '../base/text.ts';
-import { connect, standingOf } from '../forge/connect.ts';
-import { locate, locateAndFollow, locateIfGiven } from '../host/locate.ts';
-import { lookAtAll, type Round, repositoryAt } from '../host/pull-requests.ts';
+import { connect } from '../forge/connect.ts';
+import { standingOf } from '../forge/standing.ts';
+import { locate, locateAndFollow, locateIfGiven, repositoryAt } from '../host/locate.ts';
+import { lookAtAll, type Round } from '../host/pull-requests.ts';
 import type { Services } from '../host/services.ts';
 import { branchOf, takeBranch } from '../requests/branches.ts';
 import { addConversation } from '../requests/conversations.ts';
+import { markUsed } from '../requests/projects.ts';
 import { requireColleague } from '../requests/roster.ts';
-import { updateProject } from '../requests/trust.ts';
 
 /** Pull requests that Cadre takes up and watches. */
 export class PullRequests {
@@ -46,7 +47,7 @@ export class PullRequests {
         branch: name,
         title,
       });
-      await updateProject(tx, location.project, () => ({ usedAt: Date.now() }));
+      await markUsed(tx, location.project);
       return takeBranch(tx, conversation, { base: pull.base, pullRequest: standingOf(pull, null) });
     });
   }

@@ -4,7 +4,7 @@ import type { Location } from '../base/location.ts';
 import { headline } from '../base/text.ts';
 import { connect, refuseDefaultBranch } from '../forge/connect.ts';
 import { describeIssue } from '../forge/news.ts';
-import { repositoryAt } from '../host/pull-requests.ts';
+import { repositoryAt } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
 import { branchNameFor, branchOf } from '../requests/branches.ts';
 

@@ -3,8 +3,8 @@ import type { Records } from '@cadre/store';
 import { standingsWhere } from '../changes/contest.ts';
 import { locateIfGiven } from '../host/locate.ts';
 import type { Services } from '../host/services.ts';
+import { requireConversation } from '../requests/conversations.ts';
 import { haltsOf, presentHalts } from '../requests/halts.ts';
-import { requireConversation } from '../requests/history.ts';
 import { busyWith } from '../requests/mail.ts';
 import { emptyReport } from './report.ts';
 

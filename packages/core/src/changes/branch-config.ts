@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Places } from '@cadre/settings';
@@ -10,7 +10,7 @@ import type { Targets } from './targets.ts';
 type Place = Location & { branch?: string | null };
 
 function fileFor({ stateDir }: Places, { project, branch }: Place): string {
-  return join(stateDir, 'branch-configs', `${createHash('sha1').update(`${project}\0${branch}`).digest('hex')}.yaml`);
+  return join(stateDir, 'branch-configs', `${hash('sha1', `${project}\0${branch}`)}.yaml`);
 }
 
 /** The project config that counts for a branch in place of the checkout's, if one does. */

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Change, type GateResult, messageOf, type Work } from '@cadre/protocol';
 import type { Piece, Verdict, Worktree } from '@cadre/workspace';
-import { listed } from '../base/text.ts';
 import { type Actor, addressOf } from '../requests/actor.ts';
 import { post } from '../requests/mail.ts';
 import { trustedSettings } from '../requests/trust.ts';
@@ -15,7 +14,7 @@ import { bringsOtherBranch, otherBranchNotes } from './other-branch.ts';
 import { forgetReviews, needsUser, review, thrownAway } from './review.ts';
 import { askReviewers } from './reviewers.ts';
 import type { Targets } from './targets.ts';
-import { conflictFeedback, redFeedback, redReason, reviewFeedback } from './wording.ts';
+import { conflictFeedback, conflictReason, redFeedback, redReason, reviewFeedback } from './wording.ts';
 
 /** `sent-back`: its writer has mail that says why. */
 export type Delivered = 'nothing' | 'landed' | 'sent-back' | 'held';
@@ -146,7 +145,7 @@ export class Delivery {
       const details = {
         rounds: this.#change.rounds + Number(isLeftOver),
         gate: null,
-        reason: `It has conflicts in ${listed(verdict.files)}.`,
+        reason: conflictReason(verdict.files),
       };
       return details.rounds < most
         ? this.#sendBack(conflictFeedback(verdict.files), { ...details, ...goingOn })

@@ -1,14 +1,6 @@
-import {
-  CadreError,
-  type Change,
-  type Conversation,
-  codeOf,
-  type Message,
-  messageOf,
-  type Review,
-  type Work,
-} from '@cadre/protocol';
+import { CadreError, type Change, type Conversation, codeOf, messageOf, type Review, type Work } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
+import { NEW_WORK } from '../agent/asked.ts';
 import { Transcript } from '../agent/transcript.ts';
 import { clip, headline, listed } from '../base/text.ts';
 import type { Actor } from '../requests/actor.ts';
@@ -23,7 +15,6 @@ import { describeFindings } from './wording.ts';
 
 const DIFF_ROOM = 60_000;
 const BRIEF_ROOM = 8000;
-const INSTRUCTIONS: Message['source'][] = ['user', 'brief', 'handoff', 'task', 'forge'];
 
 /** What the reviewers say together. */
 export type Opinion = { kind: 'approved' } | { kind: 'rejected' | 'failed'; reason: string; findings: string };
@@ -60,7 +51,7 @@ async function briefFor(
   merged: Work,
 ): Promise<string> {
   const { messages } = await Transcript.load(store.read, conversation.id);
-  const asked = messages.flatMap(({ source, text }) => (INSTRUCTIONS.includes(source) ? text : [])).slice(-3);
+  const asked = messages.flatMap(({ source, text }) => (NEW_WORK.includes(source) ? text : [])).slice(-3);
   const earlier = reviews.filter(({ verdict }) => verdict === 'rejected').map(describeFindings);
   return [
     `Review this work by ${conversation.agentId}. What it was asked, latest last:\n${clip(asked.join('\n\n') || title, BRIEF_ROOM)}`,

@@ -47,6 +47,10 @@ export function redFeedback(gate: GateResult, baseline: GateResult | undefined):
   return `${redReason(gate, baseline)} ${MERGED} ${advice}\n\n${gateOutput(gate)}`;
 }
 
+export function conflictReason(files: string[]): string {
+  return `It has conflicts in ${listed(files)}.`;
+}
+
 export function conflictFeedback(files: string[]): string {
   return `Your work has not landed: it has conflicts in ${listed(files)}. Your workspace now holds it merged with the latest \
 state of the project, with conflict markers. Read each of these files, edit it so that it keeps the intent of both sides and no \

@@ -1,5 +1,5 @@
-import type { Forge, Forges, Pull } from '@cadre/forges';
-import { CadreError, type PullRequest } from '@cadre/protocol';
+import type { Forge, Forges } from '@cadre/forges';
+import { CadreError } from '@cadre/protocol';
 import type { Remote, Repository } from '@cadre/workspace';
 
 /** A repository's remote, and the forge that it is on. */
@@ -23,15 +23,4 @@ export async function refuseDefaultBranch(forge: Forge, name: string): Promise<v
     'conflict',
     `${name} is the repository's default branch. A pull request needs a branch of its own.`,
   );
-}
-
-/** What is known of a pull request once it is at this commit. */
-export function standingOf(
-  { number, url, state, isDraft, head }: Pull,
-  before: PullRequest | null,
-  commit = head.commit,
-): PullRequest {
-  const known = before?.number === number ? before : undefined;
-  const { checks = [], hasConflict = false } = known?.head === commit ? known : {};
-  return { number, url, state, isDraft, head: commit, checks, hasConflict, review: known?.review ?? 'none' };
 }

@@ -1,16 +1,12 @@
-import type { Branch } from '@cadre/protocol';
-import type { BranchTask, Records } from '@cadre/store';
+import type { BranchTask } from '@cadre/store';
 import { addressOf, type Commit } from '../requests/actor.ts';
 import { askUser } from '../requests/approvals.ts';
-import { addConversation, addRequest } from '../requests/conversations.ts';
-import { post, queueJob } from '../requests/mail.ts';
+import { post } from '../requests/mail.ts';
 import { connect } from './connect.ts';
-import { apply, type BranchJob, catchUp, handOverMerge, mergeBase, update } from './merge.ts';
-import { publish } from './publish.ts';
-import { tidy } from './upkeep.ts';
+import { type BranchJob, catchUp, handOverMerge, mergeBase } from './merge.ts';
 
 /** Acts on a pull request's news: brings the branch up to date, and wakes its conversation with what is left to do. */
-async function followUp(
+export async function followUp(
   job: BranchJob,
   { text, hasConflict, question }: Extract<BranchTask, { kind: 'follow-up' }>,
 ): Promise<string | Commit> {
@@ -28,41 +24,5 @@ async function followUp(
     if (unfinished) await handOverMerge(job, unfinished)(tx);
     if (text) await post(tx, addressOf(job), { source: 'forge', text });
     return `The news of ${job.branch.name} has gone to its conversation.`;
-  };
-}
-
-export async function doBranchTask(job: BranchJob, task: BranchTask): Promise<string | Commit> {
-  switch (task.kind) {
-    case 'publish':
-      return publish(job, task);
-    case 'follow-up':
-      return followUp(job, task);
-    case 'update':
-      return update(job);
-    case 'tidy':
-      return tidy(job);
-    case 'apply':
-      return apply(job);
-  }
-}
-
-/** Makes a request of a task. If the branch's conversation has been deleted, another takes its place. */
-export async function queueBranchTask(
-  tx: Records,
-  branch: Branch,
-  title: string,
-  task: BranchTask,
-): Promise<{ requestId: string; jobId: string }> {
-  const last = await tx.conversations.get(branch.conversationId);
-  const conversation = last.isDeleted
-    ? await addConversation(tx, last, { kind: 'chat', agentId: last.agentId, branch: branch.name, title })
-    : last;
-  const { id: conversationId } = conversation;
-  const { id: requestId } = await addRequest(tx, conversation, title);
-  await tx.conversations.update(conversationId, { requestId, updatedAt: Date.now() });
-  await tx.branches.update(branch.id, { conversationId, updatedAt: Date.now() });
-  return {
-    requestId,
-    jobId: await queueJob(tx, { conversationId, requestId }, { kind: 'branch', branchId: branch.id, task }),
   };
 }

@@ -5,9 +5,10 @@ import type { Records, Store } from '@cadre/store';
 import type { Repository } from '@cadre/workspace';
 import { listed } from '../base/text.ts';
 import { giveUp } from '../requests/stop.ts';
-import { type Connection, standingOf } from './connect.ts';
-import { queueBranchTask } from './follow-up.ts';
+import type { Connection } from './connect.ts';
 import { describeNews, type News } from './news.ts';
+import { standingOf } from './standing.ts';
+import { queueBranchTask } from './tasks.ts';
 
 const MOST_REPAIRS = 3;
 

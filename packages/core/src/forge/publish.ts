@@ -7,10 +7,11 @@ import { addressOf, type Commit } from '../requests/actor.ts';
 
 import { branchOf } from '../requests/branches.ts';
 import { leaveNote, queueJob } from '../requests/mail.ts';
-import { connect, refuseDefaultBranch, standingOf } from './connect.ts';
+import { connect, refuseDefaultBranch } from './connect.ts';
 import { describePullRequest } from './description.ts';
 import { type BranchJob, catchUp, handOverMerge, mergeBase } from './merge.ts';
 import { permitPush } from './permit-push.ts';
+import { standingOf } from './standing.ts';
 
 type Publishing = Extract<BranchTask, { kind: 'publish' }>;
 

@@ -8,10 +8,9 @@ import { branchNameFor, takeBranch } from '../requests/branches.ts';
 import { addConversation, addRequest } from '../requests/conversations.ts';
 import { RECENT_REQUESTS } from '../requests/halts.ts';
 import { post } from '../requests/mail.ts';
+import { markUsed } from '../requests/projects.ts';
 import { requireColleague } from '../requests/roster.ts';
-import { updateProject } from '../requests/trust.ts';
-import { locate } from './locate.ts';
-import { repositoryAt } from './pull-requests.ts';
+import { locate, repositoryAt } from './locate.ts';
 import type { Services } from './services.ts';
 
 const UNATTENDED =
@@ -73,7 +72,7 @@ export async function prepare(
     const address = { conversationId: conversation.id, requestId };
     await takeBranch(tx, conversation, { base, issue: occasion.issue ?? null });
     await tx.conversations.update(conversation.id, { requestId });
-    await updateProject(tx, location.project, () => ({ usedAt: Date.now() }));
+    await markUsed(tx, location.project);
     if (config.pr) await tx.requests.update(requestId, { publishes: 'pull-request' });
     const context = { automation: UNATTENDED };
     if (brief) await post(tx, address, { source: 'forge', text: brief.text, ...(!config.message && { context }) });

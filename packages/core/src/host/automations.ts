@@ -71,7 +71,7 @@ export async function tick(services: Services, now: number): Promise<AutomationR
         async (tx) =>
           (await tx.schedules.find(name)) ?? tx.schedules.add({ automation: name, terms: termsOf(config), since: now }),
       ));
-    const slot = await nextSlot(config, schedule.since);
+    const slot = nextSlot(config, schedule.since);
     if (!slot || slot > now || (await isRunning(store.read, name))) continue;
     const run = await runSlot(services, name, slot, now);
     if (run) started.push(run);

@@ -4,7 +4,7 @@ import { Transcript } from '../agent/transcript.ts';
 import { headline } from '../base/text.ts';
 import { installInCheckout } from '../changes/install.ts';
 import { carryOut } from '../changes/orders/carry-out.ts';
-import { doBranchTask } from '../forge/follow-up.ts';
+import { doBranchTask } from '../forge/tasks.ts';
 import { type Actor, addressOf, type Commit, Stopped } from '../requests/actor.ts';
 import { haltForBudget } from '../requests/budget.ts';
 import { leaveNote } from '../requests/mail.ts';

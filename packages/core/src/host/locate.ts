@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { CadreError } from '@cadre/protocol';
+import { expandTilde } from '@cadre/settings';
 import { findCheckout, Repository } from '@cadre/workspace';
 import type { Location } from '../base/location.ts';
 import { repositoryOptions } from '../changes/surroundings.ts';
@@ -8,7 +9,7 @@ import type { Services } from '../host/services.ts';
 
 /** One spelling for each folder, however it was typed. */
 export function realFolder({ places }: Services, path: string): string {
-  const typed = resolve(/^~(\/|$)/.test(path) ? join(places.userHome, path.slice(1)) : path);
+  const typed = resolve(expandTilde(path, places.userHome));
   try {
     if (statSync(typed).isDirectory()) return realpathSync.native(typed);
   } catch (cause) {
@@ -49,4 +50,8 @@ export async function locateAndFollow(services: Services, cwd: string): Promise<
     await store.write((tx) => tx.moveProject({ checkout, project }, to));
   }
   return here;
+}
+
+export function repositoryAt(services: Services, { checkout }: Location): Repository {
+  return new Repository(checkout, repositoryOptions(services));
 }

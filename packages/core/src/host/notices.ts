@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PassingFailure, sendNotice } from '@cadre/notices';
@@ -11,6 +10,7 @@ import {
   type Request,
   type StoredEvent,
 } from '@cadre/protocol';
+import { idOfService } from '@cadre/settings';
 import { type Notice, newId, type Records, timeOf } from '@cadre/store';
 import type { Services } from './services.ts';
 
@@ -110,7 +110,7 @@ export class Notices {
       const news = await newsIn(tx, event);
       if (!news) continue;
       for (const service of this.#config().notify) {
-        const id = `${newId()}.${keyOf(service)}`;
+        const id = `${newId()}.${idOfService(service)}`;
         await tx.notices.add({ id, ...news });
         this.#own.add(id);
       }
@@ -164,7 +164,7 @@ export class Notices {
     const { store, shell, warn } = this.#services();
     const { signal } = this.#stop;
     const { notify, publicUrl = this.address } = this.#config();
-    const service = notify.find((each) => id.endsWith(keyOf(each)));
+    const service = notify.find((each) => id.endsWith(idOfService(each)));
     const wasStored = await store.write(async (tx) => {
       const count = await tx.notices.count({ id });
       await tx.notices.remove({ id });
@@ -184,10 +184,6 @@ export class Notices {
     this.#own.delete(id);
     this.#taken.delete(id);
   }
-}
-
-function keyOf({ type, url }: NotifyConfig): string {
-  return createHash('sha256').update(`${type} ${url}`).digest('hex').slice(0, 12);
 }
 
 function ageOf(id: string): number {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Agent, Conversation } from '@cadre/protocol';
 import type { ToolSpec } from '@cadre/providers';
 import type { Settings } from '@cadre/settings';
@@ -73,5 +73,5 @@ export function promptFor(
     .map(mask);
 
   const whole = JSON.stringify([system, tools]);
-  return { system, tools, fingerprint: createHash('sha1').update(whole).digest('base64url'), size: whole.length };
+  return { system, tools, fingerprint: hash('sha1', whole, 'base64url'), size: whole.length };
 }

@@ -1,12 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Forge } from '@cadre/forges';
 import { type Branch, codeOf, messageOf } from '@cadre/protocol';
-import { Repository } from '@cadre/workspace';
-import type { Location } from '../base/location.ts';
 import { repeat } from '../base/repeat.ts';
-import { repositoryOptions } from '../changes/surroundings.ts';
 import { type Connection, connect } from '../forge/connect.ts';
 import { look } from '../forge/look.ts';
+import { repositoryAt } from './locate.ts';
 import type { Services } from './services.ts';
 
 const USUAL_POLL_SECONDS = 60;
@@ -16,10 +14,6 @@ export interface Round {
   /** The pull requests whose news waits for a busy conversation. */
   waiting: number[];
   problems: string[];
-}
-
-export function repositoryAt(services: Services, { checkout }: Location): Repository {
-  return new Repository(checkout, repositoryOptions(services));
 }
 
 /** Looks at the open pull requests that are due. One that cannot be seen keeps its last known state, and says why. */

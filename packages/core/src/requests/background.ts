@@ -1,12 +1,12 @@
-import { CadreError, type ModelInfo, type Usage, type Wait } from '@cadre/protocol';
+import { CadreError, type ModelInfo, parseJson, type Usage, type Wait } from '@cadre/protocol';
 import type { Models } from '@cadre/providers';
 import type { Settings } from '@cadre/settings';
 import type { Store } from '@cadre/store';
 import { catalogueOf, noModelError } from '../binding/bind.ts';
 import { backgroundModel } from '../binding/model.ts';
+import { onLatestTerms, type Watch } from './latest-terms.ts';
 import type { Address } from './mail.ts';
 import type { Meter } from './meter.ts';
-import { onLatestTerms, type Watch } from './waiting.ts';
 
 /** A vital call's wait for a busy provider does not count. */
 const TIMEOUT_MS = 180_000;
@@ -110,10 +110,9 @@ export class Background {
 /** The JSON object in an answer, which models like to put in a code fence or between sentences. */
 function parseJsonAnswer(answer: string): unknown {
   const fenced = [...answer.matchAll(/```(?:json)?\s*(\{.*?\})\s*```/gis)].map(([, json = '']) => json);
-  for (const candidate of [answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1), ...fenced]) {
-    try {
-      return JSON.parse(candidate);
-    } catch {}
-  }
+  const found = [answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1), ...fenced]
+    .map(parseJson)
+    .find(Boolean);
+  if (found) return found;
   throw new CadreError('provider-error', 'The model did not answer with JSON.');
 }

@@ -110,3 +110,9 @@ export function requireRoomBelow(chain: Conversation[]): void {
     );
   }
 }
+
+export async function requireConversation(records: Records, id: string): Promise<Conversation> {
+  const conversation = await records.conversations.get(id);
+  if (conversation.isDeleted) throw new CadreError('not-found', 'This conversation has been deleted.');
+  return conversation;
+}

@@ -9,18 +9,12 @@ import { giveUp } from './stop.ts';
 
 // What the user does to a conversation's past: clear it, rewind it, fork it or delete it.
 
-export async function requireConversation(records: Records, id: string): Promise<Conversation> {
-  const conversation = await records.conversations.get(id);
-  if (conversation.isDeleted) throw new CadreError('not-found', 'This conversation has been deleted.');
-  return conversation;
-}
-
-/** `deed` is what the user is about to do, as in "before you clear it". */
 /** While they are at work, it has no run of its own. */
 export async function awaitsAttempts(records: Records, conversationId: string): Promise<boolean> {
   return (await records.jobs.count({ conversationId, kind: 'attempts', status: 'queued' })) > 0;
 }
 
+/** `deed` is what the user is about to do, as in "before you clear it". */
 export async function requireAtRest(records: Records, { id, parentId }: Conversation, deed: string): Promise<void> {
   if (parentId) throw new CadreError('invalid-input', `You can ${deed} only a colleague’s conversation.`);
   if ((await busyWith(records, [id])).size === 0 && !(await awaitsAttempts(records, id))) {

@@ -1,5 +1,6 @@
 import { type Agent, CadreError, type Conversation } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
+import { foldId } from '@cadre/settings';
 import * as z from 'zod';
 import { listed, withinBudget } from '../base/text.ts';
 
@@ -9,8 +10,7 @@ export function findNamed<Item>(
   name: string,
   nameOfItem: (item: Item) => string,
 ): Item | undefined {
-  const plain = (text: string): string => text.trim().normalize().toLowerCase();
-  return items.find((item) => plain(nameOfItem(item)) === plain(name));
+  return items.find((item) => foldId(nameOfItem(item)) === foldId(name));
 }
 
 export function isColleague({ tier }: Agent): boolean {

@@ -1,9 +1,10 @@
 import { CadreError } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
-import type { ProjectRecord, Records } from '@cadre/store';
+import type { Records } from '@cadre/store';
 import type { SettingsNow } from '../base/location.ts';
 import type { Actor } from './actor.ts';
 import { askUser } from './approvals.ts';
+import { updateProject } from './projects.ts';
 
 export async function isTrusted(records: Records, project: string, { trust }: Settings): Promise<boolean> {
   return (
@@ -39,17 +40,6 @@ export async function trustedSettings(actor: Actor): Promise<SettingsNow> {
     });
     if (answer.decision === 'deny') throw notTrusted();
   }
-}
-
-export async function updateProject(
-  tx: Records,
-  path: string,
-  edit: (project: ProjectRecord) => Partial<ProjectRecord>,
-): Promise<void> {
-  const project =
-    (await tx.projects.find(path)) ??
-    (await tx.projects.add({ path, trusted: [], allowed: [], gateDeclined: false, usedAt: Date.now() }));
-  await tx.projects.update(path, edit(project));
 }
 
 /** Whatever waits for trust in this project looks at its settings again, and goes on if they are the trusted ones. */

@@ -1,8 +1,5 @@
 import type { Wait } from '@cadre/protocol';
-import type { ModelRequest } from '@cadre/providers';
 import type { Actor } from './actor.ts';
-
-const LOOK_INTERVAL_MS = 500;
 
 /** Stores what a run or a job waits for, so that every screen can say so. */
 export function noteWait({ id, store }: Actor, wait: Wait | null): void {
@@ -12,49 +9,4 @@ export function noteWait({ id, store }: Actor, wait: Wait | null): void {
   });
   // The call matters more than the word on it.
   note.catch(() => undefined);
-}
-
-interface Caller {
-  signal: AbortSignal;
-  /** Changes with whatever decides who answers: the choice of model, and its provider's settings. */
-  terms(): string;
-  /** Brings the choice up to date, before each attempt. */
-  renew?(): Promise<void>;
-  onWait?(wait: Wait | null): void;
-}
-
-/** What one attempt passes on to its provider. */
-export type Watch = Required<Pick<ModelRequest, 'signal' | 'onWait' | 'onDelta'>>;
-
-/** Makes a model call, and makes it anew if its terms change while it is waiting. */
-export async function onLatestTerms<Answer>(
-  { signal, terms, renew, onWait }: Caller,
-  call: (watch: Watch) => Promise<Answer>,
-): Promise<Answer> {
-  for (;;) {
-    await renew?.();
-    const [began, outdated] = [terms(), new AbortController()];
-    let isAnswering = false;
-    let told: Wait | null = null;
-    const tell = (wait: Wait | null): void => {
-      if (wait) isAnswering = false;
-      if (wait || told) onWait?.(wait);
-      told = wait;
-    };
-    const timer = setInterval(() => isAnswering || terms() === began || outdated.abort(), LOOK_INTERVAL_MS);
-    try {
-      return await call({
-        signal: AbortSignal.any([signal, outdated.signal]),
-        onWait: tell,
-        onDelta() {
-          isAnswering = true;
-        },
-      });
-    } catch (error) {
-      if (signal.aborted || !outdated.signal.aborted) throw error;
-    } finally {
-      clearInterval(timer);
-      tell(null);
-    }
-  }
 }

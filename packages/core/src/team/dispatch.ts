@@ -2,7 +2,7 @@ import type { Member, Task, Team } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import { hasEditsUnderWay } from '../changes/change.ts';
 import { raise } from '../requests/approvals.ts';
-import { busyWith, post, queueJob } from '../requests/mail.ts';
+import { busyWith, type Letter, post, queueJob } from '../requests/mail.ts';
 import { OPEN_RUN, OPEN_TASK } from '../requests/states.ts';
 import { describeTasks } from './describe.ts';
 import type { TaskGraph } from './graph.ts';
@@ -11,7 +11,7 @@ import { describeResults, graphOf, handOver } from './tasks.ts';
 const PLAN_FIRST =
   'Your writing tools are refused until the lead approves your plan. Read what you need, then call submit_plan.';
 
-export function tellLead(tx: Records, { leadId, requestId }: Team, letter: Parameters<typeof post>[2]): Promise<void> {
+export function tellLead(tx: Records, { leadId, requestId }: Team, letter: Letter): Promise<void> {
   return post(tx, { conversationId: leadId, requestId }, letter);
 }
 

@@ -1,4 +1,4 @@
-import { ownName, type ToolCall } from '@cadre/protocol';
+import { ownName, parseJson, type ToolCall } from '@cadre/protocol';
 
 type Args = ToolCall['args'];
 
@@ -16,11 +16,8 @@ const WITHOUT_EFFECT = ['description', 'justification', 'n'];
 function typed(value: unknown, { type }: Shape): unknown {
   if (typeof value === 'number' && type === 'string') return String(value);
   if (typeof value !== 'string' || type === undefined || type === 'string') return value;
-  try {
-    return JSON.parse(type === 'boolean' ? value.toLowerCase() : value);
-  } catch {
-    return value;
-  }
+  const parsed = parseJson(type === 'boolean' ? value.toLowerCase() : value);
+  return parsed === undefined ? value : parsed;
 }
 
 /** The value under the shape's own names and types. The names that it has no use for are added to `unknown`. */

@@ -74,8 +74,8 @@ export const viewPageTool = defineTool({
     // Its clicks may have had their effect.
     if (call.mark) return { text: 'Interrupted: Cadre was restarted during this call.', isError: true };
     const url = LOOPBACK.some((host) => given.startsWith(`${host}:`)) ? `http://${given}` : given;
-    const isServed = /^https?:/i.test(url) && URL.canParse(url);
-    const route = await (isServed ? toServer(kit, new URL(url)) : toFile(kit, url, call.key));
+    const served = /^https?:/i.test(url) && URL.parse(url);
+    const route = await (served ? toServer(kit, served) : toFile(kit, url, call.key));
     const program = findBrowser(kit.machine.shell.environment()) ?? '';
     await call.begin('started');
     return viewPage({ ...route, program, width, steps, signal: kit.actor.signal });

@@ -59,7 +59,7 @@ export class GitHub extends Client {
   }
 
   protected listOpenPulls(branch: string | undefined, purpose: Purpose): Promise<Pull[]> {
-    const filter = branch ? `&head=${encodeURIComponent(`${this.api.repository.split('/')[0]}:${branch}`)}` : '';
+    const filter = branch ? `&head=${encodeURIComponent(`${this.api.owner}:${branch}`)}` : '';
     return this.api.list(`/pulls?state=open${filter}`, z.array(PullAnswer), purpose, PAGING);
   }
 

@@ -84,7 +84,7 @@ export async function lastEditors(api: Api, ids: string[]): Promise<Map<string, 
 }
 
 export async function editsOfIssue(api: Api, number: number, purpose: Purpose): Promise<Act[]> {
-  const [owner, name] = api.repository.split('/');
+  const { owner, name } = api;
   const { repository } = await api.graphql(EDITS, { owner, name, number }, Edits, purpose);
   return (repository.issue.userContentEdits?.nodes ?? []).map(({ editor, editedAt }) => ({ by: editor, at: editedAt }));
 }

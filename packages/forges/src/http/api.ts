@@ -1,5 +1,6 @@
+import { parseJson } from '@cadre/protocol';
 import * as z from 'zod';
-import { type Purpose, parseJson } from './failures.ts';
+import type { Purpose } from './failures.ts';
 import type { Call, Host } from './host.ts';
 
 const MAX_PAGES = 100;

@@ -1,3 +1,4 @@
+import { parseJson } from '@cadre/protocol';
 import * as z from 'zod';
 import { ForgeError, Refusal, Unavailable } from '../errors.ts';
 import type { Site, Token } from '../site.ts';
@@ -23,14 +24,6 @@ const Complaint = z.object({
     .array(z.union([z.string(), z.object({ message: z.string().optional(), field: z.string().optional() })]))
     .catch([]),
 });
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Puts one host's failures into the user's words. */
 export class Failures {

@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import type { ForgeError } from '../errors.ts';
 import { endpointsOf, type Site, type Token } from '../site.ts';
 import { Failures, type Purpose } from './failures.ts';
@@ -25,7 +26,7 @@ export class Host {
   readonly #pace: Pace | undefined;
   /** By address, the one that was used longest ago first. */
   readonly #cache = new Map<string, { etag: string; text: string }>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new PQueue({ concurrency: 1 });
   #lastTimeout: ForgeError | undefined;
 
   constructor(site: Site, token: Token) {
@@ -39,13 +40,11 @@ export class Host {
   /** The text of a successful answer. */
   ask(call: Call): Promise<string> {
     const timeoutBefore = this.#lastTimeout;
-    const answered = this.#queue.then(() => {
+    return this.#queue.add(() => {
       // Those who waited behind a silent host do not each wait it out again.
       if (this.#lastTimeout !== timeoutBefore) throw this.#lastTimeout;
       return this.#ask(call);
     });
-    this.#queue = answered.catch(() => {});
-    return answered;
   }
 
   async #ask(call: Call): Promise<string> {
@@ -109,7 +108,6 @@ export class Host {
   }
 }
 
-function redirectIn({ status, headers: { location } }: Answer, from: URL): URL | undefined {
-  if (![301, 302, 303, 307, 308].includes(status) || !location || !URL.canParse(location, from.href)) return undefined;
-  return new URL(location, from);
+function redirectIn({ status, headers: { location } }: Answer, from: URL): URL | null {
+  return location && [301, 302, 303, 307, 308].includes(status) ? URL.parse(location, from.href) : null;
 }

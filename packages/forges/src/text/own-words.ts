@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 const WORD_JOINER = '\u2060';
 const MENTION = /(?<![a-z\d])(@|&commat;|&#0*64;|&#x0*40;)(?=\S)/gi;
@@ -14,7 +14,7 @@ export function inert(text: string): string {
 }
 
 export function markFor(key: string): string {
-  return `<!-- cadre:${createHash('sha256').update(key).digest('hex').slice(0, 24)} -->`;
+  return `<!-- cadre:${hash('sha256', key).slice(0, 24)} -->`;
 }
 
 /** It appears under the user's name, so it says who wrote it. */

@@ -113,7 +113,8 @@ export const conversationRoutes = {
     summary: "Goes back to just before one of the user's messages, here or in a copy. Gives that message's text",
     body: z.object({
       seq: z.int(),
-      fork: z.boolean().optional() /** Undoes what has landed since. */,
+      fork: z.boolean().optional(),
+      /** Undoes what has landed since. */
       undo: z.boolean().optional(),
     }),
     response: z.object({ id: z.string(), text: z.string() }),

@@ -1,4 +1,5 @@
 import type { ToolCall, Usage } from '@cadre/protocol';
+import { isRecord, parseJson } from '@cadre/protocol';
 import type { DraftCall, RawAnswer, Tokens } from '../adapter.ts';
 import type { ModelAnswer, Turn } from '../types.ts';
 
@@ -8,13 +9,11 @@ const newCallId = (): string => Math.random().toString(36).slice(2, 11).padEnd(9
 /** A provider's own id is kept when any wire would take it and it is too random to come again. */
 const isLasting = (id: string): boolean => /^[\w-]{1,40}$/.test(id) && /[a-z\d]{16}/i.test(id);
 
+/** A call with no arguments may come with nothing, or with null. */
 function parseArgs(json: string): Record<string, unknown> | undefined {
-  try {
-    const args: unknown = JSON.parse(json.trim() || '{}') ?? {};
-    return typeof args === 'object' && !Array.isArray(args) ? (args as Record<string, unknown>) : undefined;
-  } catch {
-    return undefined;
-  }
+  const args = parseJson(json.trim() || '{}');
+  if (args === null) return {};
+  return isRecord(args) ? args : undefined;
 }
 
 function checkCalls(drafts: DraftCall[], cutOff: boolean, history: readonly Turn[]): ToolCall[] {

@@ -1,4 +1,4 @@
-import { CadreError, credentialsOf } from '@cadre/protocol';
+import { CadreError, credentialsOf, parseJson } from '@cadre/protocol';
 import type { Provider } from '../provider.ts';
 
 export type FailureKind =
@@ -81,16 +81,8 @@ function readable(body: unknown): string {
   if (typeof body !== 'object' || body === null) return String(body ?? '');
   const { error, message, metadata } = body as { error?: unknown; message?: unknown; metadata?: { raw?: unknown } };
   // OpenRouter's own message is "Provider returned error".
-  if (metadata?.raw) return readable(parsedIfJson(metadata.raw));
+  if (metadata?.raw) return readable(parseJson(String(metadata.raw)) ?? metadata.raw);
   return error || message ? readable(error || message) : JSON.stringify(body);
-}
-
-function parsedIfJson(value: unknown): unknown {
-  try {
-    return JSON.parse(value as string);
-  } catch {
-    return value;
-  }
 }
 
 function retryAfterMs(headers: Headers): number | undefined {

@@ -14,21 +14,21 @@ interface Prefix {
  * and its siblings wait briefly, to read what it wrote and not each write it again.
  */
 export class WarmUp {
-  private readonly prefixes = new Map<string, Prefix>();
+  readonly #prefixes = new Map<string, Prefix>();
 
   /** `call` is given a function to call when its reply begins. */
   async after<T>(key: string, signal: AbortSignal, call: (begun?: () => void) => Promise<T>): Promise<T> {
-    const known = this.prefixes.get(key);
-    if (!known || Date.now() - known.usedAt > CACHE_LIFE_MS) return this.lead(key, call);
+    const known = this.#prefixes.get(key);
+    if (!known || Date.now() - known.usedAt > CACHE_LIFE_MS) return this.#lead(key, call);
     known.usedAt = Date.now();
     if (known.warming) await wait(MAX_WAIT_MS, signal, known.warming);
     return call();
   }
 
-  private async lead<T>(key: string, call: (begun: () => void) => Promise<T>): Promise<T> {
+  async #lead<T>(key: string, call: (begun: () => void) => Promise<T>): Promise<T> {
     const prefix: Prefix = { usedAt: Date.now() };
-    for (const [old, { usedAt }] of this.prefixes)
-      if (prefix.usedAt - usedAt > CACHE_LIFE_MS) this.prefixes.delete(old);
+    for (const [old, { usedAt }] of this.#prefixes)
+      if (prefix.usedAt - usedAt > CACHE_LIFE_MS) this.#prefixes.delete(old);
     let begun = (): void => {};
     prefix.warming = new Promise((resolve) => {
       begun = (): void => {
@@ -36,11 +36,11 @@ export class WarmUp {
         resolve();
       };
     });
-    this.prefixes.set(key, prefix);
+    this.#prefixes.set(key, prefix);
     try {
       return await call(begun);
     } finally {
-      if (prefix.warming !== undefined) this.prefixes.delete(key);
+      if (prefix.warming !== undefined) this.#prefixes.delete(key);
       begun();
     }
   }

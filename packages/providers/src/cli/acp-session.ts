@@ -25,83 +25,83 @@ interface Choice {
 /** A connection to an ACP agent, with its one session. */
 export class AcpSession {
   acceptsImages = false;
-  private readonly launch: Launch;
-  private readonly agent: acp.ClientContext;
-  private state: acp.NewSessionResponse & OlderModels = { sessionId: '' };
+  readonly #launch: Launch;
+  readonly #agent: acp.ClientContext;
+  #state: acp.NewSessionResponse & OlderModels = { sessionId: '' };
 
   constructor(launch: Launch, app: acp.ClientApp) {
     const { provider, process } = launch;
     const command = acpProfile(provider).command(launch);
     const { stdin, stdout } = process.start({ ...command, args: provider.config.args ?? command.args });
     const stream = acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>);
-    this.launch = launch;
-    this.agent = app.connect(stream).agent;
+    this.#launch = launch;
+    this.#agent = app.connect(stream).agent;
   }
 
   async open(patienceMs = START_MS): Promise<void> {
     const late = sleep(patienceMs, true, { ref: false });
-    if (await Promise.race([this.begin(), late])) throw new Failure('crashed', 'it did not start a session in time');
+    if (await Promise.race([this.#begin(), late])) throw new Failure('crashed', 'it did not start a session in time');
     // Some agents connect in the background, and would begin without their tools.
-    await Promise.race([this.launch.bridge?.listed, sleep(TOOLS_MS, undefined, { ref: false })]);
+    await Promise.race([this.#launch.bridge?.listed, sleep(TOOLS_MS, undefined, { ref: false })]);
   }
 
   /** The current model first. Efforts are known for that one alone, so they are tried on the others. */
   models(): ListedModel[] {
-    const efforts = EFFORTS.filter((effort) => this.choice('thought_level')?.values.includes(effort));
-    const { current = DEFAULT_MODEL, values = [] } = this.choice('model') ?? this.olderChoice() ?? {};
+    const efforts = EFFORTS.filter((effort) => this.#choice('thought_level')?.values.includes(effort));
+    const { current = DEFAULT_MODEL, values = [] } = this.#choice('model') ?? this.#olderChoice() ?? {};
     return [...new Set([current, ...values])].map((id) => ({ id, efforts }));
   }
 
   prompt(blocks: acp.ContentBlock[]): Promise<acp.PromptResponse> {
-    const { promptMeta: _meta, escape: safe = (text: string): string => text } = acpProfile(this.launch.provider);
+    const { promptMeta: _meta, escape: safe = (text: string): string => text } = acpProfile(this.#launch.provider);
     const prompt = blocks.map((block) => (block.type === 'text' ? { ...block, text: safe(block.text) } : block));
-    return this.request('session/prompt', { sessionId: this.state.sessionId, prompt, _meta });
+    return this.#request('session/prompt', { sessionId: this.#state.sessionId, prompt, _meta });
   }
 
-  private async begin(): Promise<void> {
-    const { provider, process, bridge, model, effort } = this.launch;
+  async #begin(): Promise<void> {
+    const { provider, process, bridge, model, effort } = this.#launch;
     const hello = { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} };
-    const { agentCapabilities: can } = await this.request<acp.InitializeResponse>('initialize', hello);
+    const { agentCapabilities: can } = await this.#request<acp.InitializeResponse>('initialize', hello);
     if (bridge && !can?.mcpCapabilities?.http) throw cliError(provider, 'it cannot use tools over HTTP MCP', 400);
     this.acceptsImages = Boolean(can?.promptCapabilities?.image);
     const headers = [{ name: 'Authorization', value: bridge?.authorization }];
     const mcpServers = bridge ? [{ type: 'http', name: SERVER_NAME, url: bridge.url, headers }] : [];
-    const _meta = acpProfile(provider).sessionMeta?.(this.launch);
-    this.state = await this.request('session/new', { cwd: process.cwd, mcpServers, _meta });
-    if (model !== DEFAULT_MODEL) await this.chooseModel(model);
-    const level = this.choice('thought_level');
-    if (effort && level?.values.includes(effort)) await this.choose(level, effort);
+    const _meta = acpProfile(provider).sessionMeta?.(this.#launch);
+    this.#state = await this.#request('session/new', { cwd: process.cwd, mcpServers, _meta });
+    if (model !== DEFAULT_MODEL) await this.#chooseModel(model);
+    const level = this.#choice('thought_level');
+    if (effort && level?.values.includes(effort)) await this.#choose(level, effort);
   }
 
-  private async chooseModel(modelId: string): Promise<void> {
-    const [choice, older] = [this.choice('model'), this.olderChoice()];
-    if (choice) await this.choose(choice, modelId);
+  async #chooseModel(modelId: string): Promise<void> {
+    const [choice, older] = [this.#choice('model'), this.#olderChoice()];
+    if (choice) await this.#choose(choice, modelId);
     else if (older && older.current !== modelId)
-      await this.request('session/set_model', { sessionId: this.state.sessionId, modelId });
+      await this.#request('session/set_model', { sessionId: this.#state.sessionId, modelId });
   }
 
-  private async choose({ id: configId, current }: Choice, value: string): Promise<void> {
+  async #choose({ id: configId, current }: Choice, value: string): Promise<void> {
     if (current === value) return;
-    const { sessionId } = this.state;
-    Object.assign(this.state, await this.request('session/set_config_option', { sessionId, configId, value }));
+    const { sessionId } = this.#state;
+    Object.assign(this.#state, await this.#request('session/set_config_option', { sessionId, configId, value }));
   }
 
-  private choice(category: string): Choice | undefined {
-    const option = this.state.configOptions?.find((offered) => offered.category === category);
+  #choice(category: string): Choice | undefined {
+    const option = this.#state.configOptions?.find((offered) => offered.category === category);
     if (option?.type !== 'select') return undefined;
     const values = option.options.flatMap((entry) => ('options' in entry ? entry.options : [entry]));
     return { id: option.id, current: option.currentValue, values: values.map(({ value }) => value) };
   }
 
-  private olderChoice(): Omit<Choice, 'id'> | undefined {
-    const { models } = this.state;
+  #olderChoice(): Omit<Choice, 'id'> | undefined {
+    const { models } = this.#state;
     return models && { current: models.currentModelId, values: models.availableModels.map(({ modelId }) => modelId) };
   }
 
-  private async request<Response = object>(method: string, params: object): Promise<Response> {
-    const { provider, process } = this.launch;
+  async #request<Response = object>(method: string, params: object): Promise<Response> {
+    const { provider, process } = this.#launch;
     try {
-      return await this.agent.request<Response>(method, params);
+      return await this.#agent.request<Response>(method, params);
     } catch (error) {
       if (!(error instanceof acp.RequestError)) {
         // The connection has closed, and the process's end says why.

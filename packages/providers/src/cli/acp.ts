@@ -33,26 +33,26 @@ const titlesOf = (tool: string): string[] => [
 class AcpDriver implements Driver {
   readonly session: AcpSession;
   readonly maxResultSize: number | undefined;
-  private readonly launch: Launch;
-  private readonly listener: Listener;
-  private readonly bridgedTitles: Set<string>;
+  readonly #launch: Launch;
+  readonly #listener: Listener;
+  readonly #bridgedTitles: Set<string>;
   /** The calls that the agent has announced and not finished. */
-  private readonly open = new Map<string, acp.ToolCallUpdate>();
+  readonly #open = new Map<string, acp.ToolCallUpdate>();
   /** The instructions, until they have been sent, for an agent whose system prompt cannot be set. */
-  private preamble: Part[];
-  private spentUsd = 0;
+  #preamble: Part[];
+  #spentUsd = 0;
 
   constructor(launch: Launch, listener: Listener) {
-    this.launch = launch;
-    this.listener = listener;
-    this.bridgedTitles = new Set(launch.tools.flatMap(({ name }) => titlesOf(name)));
+    this.#launch = launch;
+    this.#listener = listener;
+    this.#bridgedTitles = new Set(launch.tools.flatMap(({ name }) => titlesOf(name)));
     const { tamed, maxResultSize } = acpProfile(launch.provider);
     this.maxResultSize = maxResultSize;
-    this.preamble = tamed ? [] : [{ kind: 'text', text: launch.system }];
+    this.#preamble = tamed ? [] : [{ kind: 'text', text: launch.system }];
     const app = acp
       .client({ name: SERVER_NAME })
-      .onNotification('session/update', ({ params }) => this.follow(params.update))
-      .onRequest('session/request_permission', ({ params }) => this.decide(params));
+      .onNotification('session/update', ({ params }) => this.#follow(params.update))
+      .onRequest('session/request_permission', ({ params }) => this.#decide(params));
     this.session = new AcpSession(launch, app);
   }
 
@@ -61,49 +61,49 @@ class AcpDriver implements Driver {
   }
 
   prompt(parts: Part[]): void {
-    const content = contentOf([...this.preamble.splice(0), ...parts]);
+    const content = contentOf([...this.#preamble.splice(0), ...parts]);
     this.session.prompt(content).then(
-      ({ stopReason }) => this.listener.ended(STOPS[stopReason] ?? 'unfinished'),
-      (error) => this.listener.failed(error),
+      ({ stopReason }) => this.#listener.ended(STOPS[stopReason] ?? 'unfinished'),
+      (error) => this.#listener.failed(error),
     );
   }
 
   graceMs(arrived: number): number {
-    const calls = [...this.open.values()];
-    if (!acpProfile(this.launch.provider).parallelCalls || calls.length <= arrived) return QUIET_MS;
+    const calls = [...this.#open.values()];
+    if (!acpProfile(this.#launch.provider).parallelCalls || calls.length <= arrived) return QUIET_MS;
     const isBeingWritten = calls.some(
       ({ status, rawInput }) => status === 'pending' && !Object.keys(rawInput ?? {}).length,
     );
     return isBeingWritten ? WRITING_GRACE_MS : TRANSIT_GRACE_MS;
   }
 
-  private follow(update: acp.SessionUpdate): void {
+  #follow(update: acp.SessionUpdate): void {
     const { sessionUpdate: kind } = update;
     if ((kind === 'agent_message_chunk' || kind === 'agent_thought_chunk') && update.content.type === 'text')
-      this.listener.delta(kind === 'agent_message_chunk' ? 'text' : 'reasoning', update.content.text);
-    else if (kind === 'tool_call' || kind === 'tool_call_update') this.track(update);
+      this.#listener.delta(kind === 'agent_message_chunk' ? 'text' : 'reasoning', update.content.text);
+    else if (kind === 'tool_call' || kind === 'tool_call_update') this.#track(update);
     else if (kind === 'usage_update' && update.cost?.currency === 'USD') {
-      this.listener.used({ input: 0, cacheRead: 0, cacheWrite: 0, output: 0 }, update.cost.amount - this.spentUsd);
-      this.spentUsd = update.cost.amount;
+      this.#listener.used({ input: 0, cacheRead: 0, cacheWrite: 0, output: 0 }, update.cost.amount - this.#spentUsd);
+      this.#spentUsd = update.cost.amount;
     }
-    this.listener.stirred();
+    this.#listener.stirred();
   }
 
-  private track(update: acp.ToolCallUpdate): void {
-    const { provider, tools } = this.launch;
-    this.listener.paragraph();
+  #track(update: acp.ToolCallUpdate): void {
+    const { provider, tools } = this.#launch;
+    this.#listener.paragraph();
     if (!tools.length)
-      this.listener.failed(cliError(provider, 'it reached for a tool in a call that offers none', 400));
-    if (update.status === 'completed' || update.status === 'failed') this.open.delete(update.toolCallId);
-    else this.open.set(update.toolCallId, { ...this.open.get(update.toolCallId), ...update });
+      this.#listener.failed(cliError(provider, 'it reached for a tool in a call that offers none', 400));
+    if (update.status === 'completed' || update.status === 'failed') this.#open.delete(update.toolCallId);
+    else this.#open.set(update.toolCallId, { ...this.#open.get(update.toolCallId), ...update });
   }
 
-  private async decide({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
-    const { title, kind, rawInput, content } = { ...this.open.get(toolCall.toolCallId), ...toolCall };
+  async #decide({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
+    const { title, kind, rawInput, content } = { ...this.#open.get(toolCall.toolCallId), ...toolCall };
     // A model can choose the title of its own shell command, but not its kind. The executor rules on bridged calls.
-    const isBridged = this.bridgedTitles.has(title ?? '') && (kind ?? 'other') === 'other';
+    const isBridged = this.#bridgedTitles.has(title ?? '') && (kind ?? 'other') === 'other';
     const allowed =
-      isBridged || (await this.listener.permit(title ?? 'A tool', JSON.stringify(rawInput ?? content ?? {})));
+      isBridged || (await this.#listener.permit(title ?? 'A tool', JSON.stringify(rawInput ?? content ?? {})));
     const option = options.find((offered) => offered.kind === (allowed ? 'allow_once' : 'reject_once'));
     return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
   }

@@ -36,28 +36,28 @@ function fit(text: string, room: number): string {
 
 /** The MCP requests of one reply, which stay open until the loop has their results. */
 export class Batch {
-  private readonly requests: { request: BridgedCall; calls: DraftCall[] }[];
+  readonly #requests: { request: BridgedCall; calls: DraftCall[] }[];
 
   constructor(requests: BridgedCall[]) {
-    this.requests = requests
+    this.#requests = requests
       .toSorted((a, b) => a.order - b.order)
       .map((request) => ({ request, calls: callsIn(request) }));
   }
 
   get calls(): DraftCall[] {
-    return this.requests.flatMap(({ calls }) => calls);
+    return this.#requests.flatMap(({ calls }) => calls);
   }
 
   /** Calls `then` if the CLI stops waiting for any of them. */
   whenAbandoned(then: () => void): void {
-    for (const { request } of this.requests) request.signal.addEventListener('abort', then);
+    for (const { request } of this.#requests) request.signal.addEventListener('abort', then);
   }
 
   /** `results` are in the order of `calls`; `mail` goes with the last. */
   answer(results: ToolResult[], mail: Part[], maxSize = Number.POSITIVE_INFINITY): void {
     const room = maxSize - mail.reduce((size, part) => size + (part.kind === 'text' ? part.text.length : 0), 0);
     const left = [...results];
-    for (const { request, calls } of this.requests) {
+    for (const { request, calls } of this.#requests) {
       const own = left.splice(0, calls.length);
       // A CLI shows only the text of a failed result, so one with media is said to have failed in words.
       const shown = own.map((result) => ({ isError: result.isError, ...shownResult(result, BRIDGED_MEDIA) }));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Writable } from 'node:stream';
 import type { ListedModel, Tokens } from '../adapter.ts';
-import { costAt, describeModel, type PricedModel } from '../models/catalogue.ts';
+import { costAt, type DescribedModel, describeModel } from '../models/catalogue.ts';
 import { ESTIMATE } from '../models/estimate.ts';
 import type { Part } from '../parts.ts';
 import { anthropicBlock } from '../wire/anthropic.ts';
@@ -111,88 +111,88 @@ function commandFor({ provider, process, model, effort, system, bridge }: Launch
 
 class ClaudeCode implements Driver {
   readonly media = ['image', 'pdf'] as const;
-  private readonly launch: Launch;
-  private readonly listener: Listener;
-  private readonly stdin: Writable;
+  readonly #launch: Launch;
+  readonly #listener: Listener;
+  readonly #stdin: Writable;
   /** The model's latest reply, which the CLI passes on event by event. */
-  private reader: AnthropicReader | undefined;
-  private callsMade = 0;
-  private stop: Parameters<Listener['ended']>[0] = 'done';
-  private cost: PricedModel['cost'];
+  #reader: AnthropicReader | undefined;
+  #callsMade = 0;
+  #stop: Parameters<Listener['ended']>[0] = 'done';
+  #cost: DescribedModel['cost'];
 
   constructor(launch: Launch, listener: Listener) {
-    this.launch = launch;
-    this.listener = listener;
+    this.#launch = launch;
+    this.#listener = listener;
     const { stdin, stdout } = launch.process.start(commandFor(launch));
-    this.stdin = stdin;
-    this.readAll(createInterface({ input: stdout })).catch((error) => listener.failed(error));
+    this.#stdin = stdin;
+    this.#readAll(createInterface({ input: stdout })).catch((error) => listener.failed(error));
   }
 
   prompt(parts: Part[]): void {
-    this.stdin.write(
+    this.#stdin.write(
       `${JSON.stringify({ type: 'user', message: { role: 'user', content: parts.map(anthropicBlock) } })}\n`,
     );
   }
 
   graceMs(arrived: number): number {
-    if (this.reader) return WRITING_GRACE_MS;
-    return arrived < this.callsMade ? TRANSIT_GRACE_MS : 0;
+    if (this.#reader) return WRITING_GRACE_MS;
+    return arrived < this.#callsMade ? TRANSIT_GRACE_MS : 0;
   }
 
-  private async readAll(lines: AsyncIterable<string>): Promise<void> {
+  async #readAll(lines: AsyncIterable<string>): Promise<void> {
     for await (const line of lines) {
-      if (line.startsWith('{')) await this.read(JSON.parse(line));
-      this.listener.stirred();
+      if (line.startsWith('{')) await this.#read(JSON.parse(line));
+      this.#listener.stirred();
     }
   }
 
-  private async read(output: Output): Promise<void> {
-    const { provider } = this.launch;
-    if (output.type === 'stream_event') this.follow(output.event);
+  async #read(output: Output): Promise<void> {
+    const { provider } = this.#launch;
+    if (output.type === 'stream_event') this.#follow(output.event);
     else if (output.type === 'result') {
       const said = output.result ?? output.errors?.join(' ') ?? 'no reason was given';
-      this.closeReply();
+      this.#closeReply();
       if (output.is_error) throw cliError(provider, said, output.api_error_status ?? undefined);
-      this.listener.ended(this.stop);
+      this.#listener.ended(this.#stop);
     } else if (output.type === 'system' && output.subtype === 'api_retry') {
       // The first retry may be with a refreshed sign-in.
       if (output.error_status === 401 && output.attempt > 1) throw cliError(provider, output.error, 401);
-      this.closeReply();
-      this.listener.retrying(`Provider "${provider.id}" failed: ${output.error}.`, output.retry_delay_ms);
+      this.#closeReply();
+      this.#listener.retrying(`Provider "${provider.id}" failed: ${output.error}.`, output.retry_delay_ms);
     } else if (output.type === 'system' && output.subtype === 'init') {
       if (output.mcp_servers.some(({ status }) => status === 'failed'))
         throw cliError(provider, "it could not reach Cadre's tools");
       // A subscription has no price per token.
-      if (output.apiKeySource === 'none' && !isBilled(this.launch.process.variables)) return;
+      if (output.apiKeySource === 'none' && !isBilled(this.#launch.process.variables)) return;
       const { cost = (tokens: Tokens): number => costAt(ESTIMATE, tokens) } = await describeModel(
         'anthropic',
         output.model,
       );
-      this.cost = cost;
+      this.#cost = cost;
     }
   }
 
-  private follow(event: AnthropicEvent): void {
-    const { listener } = this;
+  #follow(event: AnthropicEvent): void {
+    const listener = this.#listener;
     if (event.type === 'message_start') {
-      if (this.reader) listener.retrying(`Provider "${this.launch.provider.id}" failed: the stream was cut.`, 0);
-      this.closeReply();
-      this.reader = new AnthropicReader({ onDelta: (channel, text) => listener.delta(channel, text) });
+      if (this.#reader) listener.retrying(`Provider "${this.#launch.provider.id}" failed: the stream was cut.`, 0);
+      this.#closeReply();
+      this.#reader = new AnthropicReader({ onDelta: (channel, text) => listener.delta(channel, text) });
       listener.paragraph();
     }
-    this.reader?.read(event);
-    if (this.reader?.state !== 'closed') return;
-    const { calls, stop } = this.reader.finish();
-    this.callsMade = calls.length;
-    this.stop = stop;
-    this.closeReply();
+    this.#reader?.read(event);
+    if (this.#reader?.state !== 'closed') return;
+    const { calls, stop } = this.#reader.finish();
+    this.#callsMade = calls.length;
+    this.#stop = stop;
+    this.#closeReply();
   }
 
   /** A reply is billed whether or not it came to its end. */
-  private closeReply(): void {
-    const tokens = this.reader?.draft.tokens;
-    this.reader = undefined;
-    if (tokens) this.listener.used(tokens, this.cost?.(tokens));
+  #closeReply(): void {
+    const tokens = this.#reader?.draft.tokens;
+    this.#reader = undefined;
+    if (tokens) this.#listener.used(tokens, this.#cost?.(tokens));
   }
 }
 

@@ -21,25 +21,25 @@ interface Surroundings {
 }
 
 export class CliAdapter implements Adapter {
-  private readonly surroundings: Surroundings;
-  private readonly findings: Findings;
-  private readonly patience: Patience;
+  readonly #surroundings: Surroundings;
+  readonly #findings: Findings;
+  readonly #patience: Patience;
   /** By conversation. A background job has a key of its own. */
-  private readonly sessions = new Map<string | symbol, CliSession>();
-  private readonly closing = new Set<Promise<void>>();
-  private readonly probes = new WeakMap<Provider, Promise<boolean>>();
-  private readonly mailTag = `message-${randomBytes(6).toString('hex')}`;
+  readonly #sessions = new Map<string | symbol, CliSession>();
+  readonly #closing = new Set<Promise<void>>();
+  readonly #probes = new WeakMap<Provider, Promise<boolean>>();
+  readonly #mailTag = `message-${randomBytes(6).toString('hex')}`;
 
   constructor(surroundings: Surroundings, findings: Findings) {
-    this.surroundings = surroundings;
-    this.findings = findings;
+    this.#surroundings = surroundings;
+    this.#findings = findings;
     // A CLI may hide a whole stalled attempt of its own, so it is given time for a second.
-    this.patience = { ...surroundings.patience, stallMs: surroundings.patience.stallMs * 2 };
+    this.#patience = { ...surroundings.patience, stallMs: surroundings.patience.stallMs * 2 };
   }
 
   async discover(provider: Provider): Promise<ListedModel[]> {
     if (provider.config.type === 'claude-code') return CLAUDE_CODE_MODELS;
-    const process = this.newProcess(provider);
+    const process = this.#newProcess(provider);
     try {
       return await (await import('./acp.ts')).listAcpModels({ provider, process });
     } catch (error) {
@@ -53,16 +53,16 @@ export class CliAdapter implements Adapter {
   async canIsolate(provider: Provider): Promise<boolean> {
     if (provider.config.type === 'claude-code') return true;
     if (!acpProfile(provider).tamed) return false;
-    const probe = this.probes.get(provider) ?? this.probe(provider);
-    this.probes.set(provider, probe);
+    const probe = this.#probes.get(provider) ?? this.#probe(provider);
+    this.#probes.set(provider, probe);
     return probe;
   }
 
   async complete(provider: Provider, request: ModelRequest): Promise<RawAnswer> {
     const key = request.conversationId ?? Symbol('job');
     try {
-      return await withRetries(provider, request, this.patience, (vigil) =>
-        this.sessionFor(key, provider, request).step(request, vigil),
+      return await withRetries(provider, request, this.#patience, (vigil) =>
+        this.#sessionFor(key, provider, request).step(request, vigil),
       );
     } catch (error) {
       this.release(key);
@@ -73,36 +73,36 @@ export class CliAdapter implements Adapter {
   }
 
   release(key: string | symbol): void {
-    const closed = this.sessions.get(key)?.close();
-    this.sessions.delete(key);
+    const closed = this.#sessions.get(key)?.close();
+    this.#sessions.delete(key);
     if (!closed) return;
-    this.closing.add(closed);
-    void closed.then(() => this.closing.delete(closed));
+    this.#closing.add(closed);
+    void closed.then(() => this.#closing.delete(closed));
   }
 
   async close(): Promise<void> {
-    for (const key of this.sessions.keys()) this.release(key);
-    await Promise.all(this.closing);
+    for (const key of this.#sessions.keys()) this.release(key);
+    await Promise.all(this.#closing);
   }
 
-  private sessionFor(key: string | symbol, provider: Provider, request: ModelRequest): CliSession {
-    const live = this.sessions.get(key);
+  #sessionFor(key: string | symbol, provider: Provider, request: ModelRequest): CliSession {
+    const live = this.#sessions.get(key);
     if (live?.continues(provider, request)) return live;
     this.release(key);
-    const session = new CliSession(provider, this.newProcess(provider), this.mailTag, this.patience.stallMs);
-    this.sessions.set(key, session);
+    const session = new CliSession(provider, this.#newProcess(provider), this.#mailTag, this.#patience.stallMs);
+    this.#sessions.set(key, session);
     return session;
   }
 
-  private newProcess(provider: Provider): CliProcess {
-    return new CliProcess(provider, this.surroundings.env, this.surroundings.stateDir);
+  #newProcess(provider: Provider): CliProcess {
+    return new CliProcess(provider, this.#surroundings.env, this.#surroundings.stateDir);
   }
 
-  private async probe(provider: Provider): Promise<boolean> {
+  async #probe(provider: Provider): Promise<boolean> {
     const run = (): Promise<boolean> =>
-      probeIsolation(provider, this.surroundings.stateDir, (request) => this.complete(provider, request));
+      probeIsolation(provider, this.#surroundings.stateDir, (request) => this.complete(provider, request));
     try {
-      return await this.findings.recall(['isolated', provider.id, provider.config], PROBE_LIFE_MS, run);
+      return await this.#findings.recall(['isolated', provider.id, provider.config], PROBE_LIFE_MS, run);
     } catch (error) {
       if (error instanceof CadreError) return false;
       throw error;

@@ -53,53 +53,53 @@ export class CliProcess {
   readonly ended: Promise<Error>;
   /** The variables with which it was started. */
   variables: NodeJS.ProcessEnv = {};
-  private readonly provider: Provider;
-  private readonly env: NodeJS.ProcessEnv;
-  private child: ChildProcessWithoutNullStreams | undefined;
-  private stopped = false;
-  private end = (_why: Error): void => {};
+  readonly #provider: Provider;
+  readonly #env: NodeJS.ProcessEnv;
+  #child: ChildProcessWithoutNullStreams | undefined;
+  #stopped = false;
+  #end = (_why: Error): void => {};
 
   constructor(provider: Provider, env: NodeJS.ProcessEnv, stateDir: string) {
-    this.provider = provider;
-    this.env = env;
+    this.#provider = provider;
+    this.#env = env;
     this.folder = resolve(stateDir, 'clis', randomUUID());
     this.cwd = join(this.folder, 'work');
     this.ended = new Promise((done) => {
-      this.end = done;
+      this.#end = done;
     });
   }
 
   start(command: Command): { stdin: Writable; stdout: Readable } {
-    const { config, preset } = this.provider;
+    const { config, preset } = this.#provider;
     const program = config.command ?? preset?.command;
-    if (this.stopped) throw new Failure('crashed', 'it was stopped before it started');
+    if (this.#stopped) throw new Failure('crashed', 'it was stopped before it started');
     if (!program)
       throw explain(
-        this.provider,
+        this.#provider,
         new Failure('rejected', 'it has no program'),
         'Name its command or preset in config.yaml.',
       );
-    this.writeFiles(command.files ?? {});
-    this.variables = this.environment(command);
+    this.#writeFiles(command.files ?? {});
+    this.variables = this.#environment(command);
     const child = spawn('/bin/sh', ['-c', WATCHED, 'cadre', this.folder, program, ...command.args], {
       cwd: this.cwd,
       env: this.variables,
       detached: true,
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
     });
-    this.child = child;
-    this.watch(child, program);
+    this.#child = child;
+    this.#watch(child, program);
     return child;
   }
 
   async stop(): Promise<void> {
-    this.stopped = true;
-    if (!this.child) return;
-    this.child.stdio[3]?.destroy();
+    this.#stopped = true;
+    if (!this.#child) return;
+    this.#child.stdio[3]?.destroy();
     await this.ended;
   }
 
-  private writeFiles(files: Record<string, string>): void {
+  #writeFiles(files: Record<string, string>): void {
     mkdirSync(this.cwd, { recursive: true, mode: 0o700 });
     for (const [path, content] of Object.entries(files)) {
       mkdirSync(dirname(join(this.folder, path)), { recursive: true });
@@ -107,35 +107,35 @@ export class CliProcess {
     }
   }
 
-  private environment({ env = {}, ownVariables }: Command): NodeJS.ProcessEnv {
-    const passed = Object.entries(this.env).filter(
+  #environment({ env = {}, ownVariables }: Command): NodeJS.ProcessEnv {
+    const passed = Object.entries(this.#env).filter(
       ([name]) => NEUTRAL_VARIABLES.test(name) || ownVariables?.test(name),
     );
     const ours = Object.entries(env).filter(([, value]) => value !== undefined);
-    const direct = [this.env.no_proxy ?? this.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
-    const given = Object.entries(this.provider.config.env ?? {});
+    const direct = [this.#env.no_proxy ?? this.#env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
+    const given = Object.entries(this.#provider.config.env ?? {});
     return Object.fromEntries([...passed, ['no_proxy', direct], ['NO_PROXY', direct], ...given, ...ours]);
   }
 
-  private watch(child: ChildProcessWithoutNullStreams, program: string): void {
+  #watch(child: ChildProcessWithoutNullStreams, program: string): void {
     let stderr = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-MAX_STDERR);
     });
     // A write fails only because the process has gone, which its exit reports.
     child.stdin.on('error', () => {});
-    child.on('error', (error) => this.end(new Failure('crashed', error.message)));
+    child.on('error', (error) => this.#end(new Failure('crashed', error.message)));
     const closed = new Promise((done) => child.on('close', done));
     child.on('exit', async (code, signal) => {
       child.stdio[3]?.destroy();
       await Promise.race([closed, sleep(LAST_WORDS_MS, undefined, { ref: false })]);
       for (const stream of child.stdio) stream?.destroy();
-      this.end(this.whyEnded(program, code ?? signal, stripVTControlCharacters(stderr).trim()));
+      this.#end(this.#whyEnded(program, code ?? signal, stripVTControlCharacters(stderr).trim()));
     });
   }
 
-  private whyEnded(program: string, status: number | string | null, stderr: string): Error {
-    const { provider } = this;
+  #whyEnded(program: string, status: number | string | null, stderr: string): Error {
+    const provider = this.#provider;
     if (NOT_RUNNABLE.includes(Number(status))) {
       const cure = `Install ${provider.preset?.name ?? 'it'}, or give its path as the command in config.yaml.`;
       return explain(provider, new Failure('not-found', `\`${program}\` could not be run (${stderr})`), cure);

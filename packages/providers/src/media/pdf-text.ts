@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
+import PQueue from 'p-queue';
 
 const DEADLINE_MS = 30_000;
 const HEAP_MB = 512;
@@ -27,12 +28,10 @@ async function readPages(bytes: Uint8Array): Promise<string[]> {
   }
 }
 
-let latest: Promise<unknown> = Promise.resolve();
-
 /** One file at a time, for memory's sake. */
+const turns = new PQueue({ concurrency: 1 });
+
 export async function pdfText(bytes: Uint8Array): Promise<string> {
-  const read = (): Promise<string[]> => readPages(bytes);
-  const pages = latest.then(read, read);
-  latest = pages;
-  return (await pages).map((text, index) => (text.trim() ? `[Page ${index + 1}]\n${text}\n` : '')).join('');
+  const pages = await turns.add(() => readPages(bytes));
+  return pages.map((text, index) => (text.trim() ? `[Page ${index + 1}]\n${text}\n` : '')).join('');
 }

@@ -4,7 +4,7 @@ import type { Provider } from '../provider.ts';
 import { ESTIMATE, isPaid } from './estimate.ts';
 import { knownModel } from './known-models.ts';
 
-export interface PricedModel extends ModelFacts {
+export interface DescribedModel extends ModelFacts {
   /** In USD; nothing when the price is unknown. */
   cost?(tokens: Tokens): number;
   isEstimate?: true;
@@ -18,7 +18,7 @@ export function costAt(price: Price, { input, cacheRead, cacheWrite, output }: T
   return (fresh + read + written + output * price.output) / 1e6;
 }
 
-async function lookUp(providerId: string, id: string): Promise<PricedModel> {
+async function lookUp(providerId: string, id: string): Promise<DescribedModel> {
   const { calcPrice } = await import('@pydantic/genai-prices');
   const model = id.replace(/^models\//, '');
   const found = calcPrice({}, model, { providerId });
@@ -48,7 +48,7 @@ export async function describeModel(
   vendor: string | undefined,
   id: string,
   given: ModelFacts = {},
-): Promise<PricedModel> {
+): Promise<DescribedModel> {
   const known = knownModel(vendor, id);
   const price = given.price ?? known.price;
   const contextWindow = given.contextWindow ?? known.contextWindow;
@@ -63,7 +63,7 @@ export async function describeModel(
 }
 
 /** As `describeModel`, and a paid model never goes without a price. */
-export async function describeModelOf(provider: Provider, id: string, given?: ModelFacts): Promise<PricedModel> {
+export async function describeModelOf(provider: Provider, id: string, given?: ModelFacts): Promise<DescribedModel> {
   const model = await describeModel(provider.quirks.catalogue, id, given);
   if (model.price || !isPaid(provider, id)) return model;
   return { ...model, price: ESTIMATE, isEstimate: true, cost: (tokens) => costAt(ESTIMATE, tokens) };

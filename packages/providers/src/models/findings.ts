@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
@@ -12,10 +12,10 @@ interface Finding<T> {
  * A file that cannot be read or written only means finding out again.
  */
 export class Findings {
-  private readonly folder: string;
+  readonly #folder: string;
 
   constructor(stateDir: string) {
-    this.folder = join(stateDir, 'providers');
+    this.#folder = join(stateDir, 'providers');
   }
 
   /** What was found about `subject` within `maxAgeMs`, or else what `find` finds. */
@@ -28,22 +28,22 @@ export class Findings {
   }
 
   async read<T>(subject: unknown, maxAgeMs: number): Promise<T | undefined> {
-    const kept: Finding<T> | undefined = await readFile(this.fileOf(subject), 'utf8')
+    const kept: Finding<T> | undefined = await readFile(this.#fileOf(subject), 'utf8')
       .then(JSON.parse)
       .catch(() => undefined);
     return kept && Date.now() - kept.at < maxAgeMs ? kept.value : undefined;
   }
 
   async keep(subject: unknown, value: unknown): Promise<void> {
-    const draft = join(this.folder, randomUUID());
-    await mkdir(this.folder, { recursive: true, mode: 0o700 })
+    const draft = join(this.#folder, randomUUID());
+    await mkdir(this.#folder, { recursive: true, mode: 0o700 })
       .then(() => writeFile(draft, JSON.stringify({ at: Date.now(), value })))
-      .then(() => rename(draft, this.fileOf(subject)))
+      .then(() => rename(draft, this.#fileOf(subject)))
       .catch(() => undefined);
   }
 
   /** A subject may hold a key, so only its hash is stored. */
-  private fileOf(subject: unknown): string {
-    return join(this.folder, `${createHash('sha256').update(JSON.stringify(subject)).digest('hex')}.json`);
+  #fileOf(subject: unknown): string {
+    return join(this.#folder, `${hash('sha256', JSON.stringify(subject))}.json`);
   }
 }

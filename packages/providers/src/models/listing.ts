@@ -8,38 +8,38 @@ const GRACE_MS = 1000;
 export class Listing {
   /** The latest list that could be had. */
   latest: ModelList | undefined;
-  private readonly find: () => Promise<ModelList>;
-  private readonly lifeMs: number;
-  private freshUntil = 0;
-  private failure: { error: unknown; wasSlow: boolean } | undefined;
+  readonly #find: () => Promise<ModelList>;
+  readonly #lifeMs: number;
+  #freshUntil = 0;
+  #failure: { error: unknown; wasSlow: boolean } | undefined;
   /** While a list is being sought: resolves when it is no longer worth waiting for. */
-  private patience: Promise<void> | undefined;
+  #patience: Promise<void> | undefined;
 
   constructor(find: () => Promise<ModelList>, lifeMs: number) {
-    this.find = find;
-    this.lifeMs = lifeMs;
+    this.#find = find;
+    this.#lifeMs = lifeMs;
   }
 
   async get(signal: AbortSignal): Promise<ModelList> {
-    if (this.freshUntil < Date.now()) {
-      this.patience ??= this.latest || this.failure?.wasSlow ? wait(GRACE_MS, signal, this.seek()) : this.seek();
-      await unlessAborted(this.patience, signal);
+    if (this.#freshUntil < Date.now()) {
+      this.#patience ??= this.latest || this.#failure?.wasSlow ? wait(GRACE_MS, signal, this.#seek()) : this.#seek();
+      await unlessAborted(this.#patience, signal);
     }
     if (this.latest) return this.latest;
-    throw this.failure?.error;
+    throw this.#failure?.error;
   }
 
-  private async seek(): Promise<void> {
+  async #seek(): Promise<void> {
     const began = Date.now();
-    await this.find().then(
+    await this.#find().then(
       (list) => {
         this.latest = list;
       },
       (error: unknown) => {
-        this.failure = { error, wasSlow: Date.now() - began > GRACE_MS };
+        this.#failure = { error, wasSlow: Date.now() - began > GRACE_MS };
       },
     );
-    if (this.latest) this.freshUntil = Date.now() + this.lifeMs;
-    this.patience = undefined;
+    if (this.latest) this.#freshUntil = Date.now() + this.#lifeMs;
+    this.#patience = undefined;
   }
 }

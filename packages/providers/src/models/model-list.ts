@@ -1,7 +1,7 @@
 import type { ModelConfig, ModelInfo } from '@cadre/protocol';
 import type { ListedModel } from '../adapter.ts';
 import type { Provider } from '../provider.ts';
-import { describeModelOf, type PricedModel } from './catalogue.ts';
+import { type DescribedModel, describeModelOf } from './catalogue.ts';
 
 const NOT_FOR_CHAT =
   /embed|rerank|whisper|tts|audio|voice|speech|transcribe|realtime|-live|image|imagen|imagine|dall-e|sora|veo|moderation|guard|ocr|orpheus|voxtral|babbage|davinci|turbo-instruct|(^|\/)bge-|minilm/i;
@@ -9,7 +9,7 @@ const NOT_FOR_CHAT =
 /** A provider's models as users see them, and by id what calling them needs. */
 export interface ModelList {
   infos: ModelInfo[];
-  facts: Map<string, PricedModel>;
+  facts: Map<string, DescribedModel>;
 }
 
 /** Chat models only: the preferred family first, newest on top, then the rest in the provider's order. */
@@ -29,7 +29,7 @@ export function withStated(listed: ListedModel[], stated: ModelConfig[] = []): L
   return [...models.values()];
 }
 
-function shownPrice({ price, isEstimate }: PricedModel): ModelInfo['price'] {
+function shownPrice({ price, isEstimate }: DescribedModel): ModelInfo['price'] {
   return price ? { input: price.input, output: price.output, ...(isEstimate && { isEstimate }) } : null;
 }
 

@@ -1,4 +1,5 @@
-import { isSchema, type Schema } from './schema.ts';
+import { isRecord } from '@cadre/protocol';
+import type { Schema } from './schema.ts';
 
 export interface OutputSchema {
   schema: Schema;
@@ -33,7 +34,7 @@ export function outputSchema(root: Schema | undefined, boundsText = false): Outp
       return { ...kept, items: reduce(items ?? {}), minItems: rest.minItems ? 1 : undefined };
     if (type === 'string' && boundsText && rest.minLength) return { ...kept, minLength: 1 };
     if (!type || (types.includes('object') && !properties)) possible = false;
-    if (!isSchema(properties)) return kept;
+    if (!isRecord(properties)) return kept;
     if (Object.keys(properties).length > (required as string[]).length) strict = false;
     const reduced = Object.fromEntries(Object.entries(properties).map(([name, value]) => [name, reduce(value)]));
     return { ...kept, properties: reduced, required, additionalProperties: false };

@@ -1,9 +1,7 @@
 import { unescape as unquote } from 'node:querystring';
+import { isRecord } from '@cadre/protocol';
 
 export type Schema = Record<string, unknown>;
-
-export const isSchema = (value: unknown): value is Schema =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
@@ -13,10 +11,10 @@ const CHILD_MAPS = ['properties', 'patternProperties', '$defs', 'definitions'];
 
 /** A copy with each schema directly below it changed. Values such as defaults are not schemas, and stay. */
 export function mapChildren(schema: Schema, change: (child: Schema) => Schema): Schema {
-  const changed = (child: unknown): Schema => change(isSchema(child) ? child : {});
+  const changed = (child: unknown): Schema => change(isRecord(child) ? child : {});
   const entries = Object.entries(schema).map(([keyword, value]) => {
     if (CHILD_LISTS.includes(keyword)) return [keyword, listOf(value).map(changed)];
-    if (!isSchema(value)) return [keyword, value];
+    if (!isRecord(value)) return [keyword, value];
     if (!CHILD_MAPS.includes(keyword)) return [keyword, CHILD.includes(keyword) ? change(value) : value];
     return [keyword, Object.fromEntries(Object.entries(value).map(([name, child]) => [name, changed(child)]))];
   });
@@ -31,7 +29,7 @@ export function targetOf(reference: unknown, root: Schema): Schema | undefined {
     (node, step) => (node as Schema | undefined)?.[unquote(step).replaceAll('~1', '/').replaceAll('~0', '~')],
     root,
   );
-  return start === '#' && isSchema(target) ? target : undefined;
+  return start === '#' && isRecord(target) ? target : undefined;
 }
 
 /** One schema that has the properties of all the parts. Of other keywords, the last part's hold. */

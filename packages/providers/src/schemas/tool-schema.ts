@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '@cadre/protocol';
 import { plainSchema } from './plain-schema.ts';
-import { isSchema, listOf, mapChildren, merged, type Schema, targetOf } from './schema.ts';
+import { listOf, mapChildren, merged, type Schema, targetOf } from './schema.ts';
 
 const mendedSchemas = new WeakMap<Schema, Schema>();
 const plainSchemas = new WeakMap<Schema, Schema>();
@@ -9,9 +10,9 @@ const plainSchemas = new WeakMap<Schema, Schema>();
 function mended(given: Schema, root: Schema): Schema {
   const schema = { ...given };
   if (Array.isArray(schema.items)) schema.items = schema.items.length ? { anyOf: schema.items } : {};
-  if ([schema.type].flat().includes('array') && !isSchema(schema.items)) schema.items = {};
+  if ([schema.type].flat().includes('array') && !isRecord(schema.items)) schema.items = {};
   if (!Array.isArray(schema.required)) delete schema.required;
-  if ('properties' in schema && !isSchema(schema.properties)) schema.properties = {};
+  if ('properties' in schema && !isRecord(schema.properties)) schema.properties = {};
   if (!targetOf(schema.$ref, root)) delete schema.$ref;
   for (const bound of ['exclusiveMinimum', 'exclusiveMaximum'])
     if (typeof schema[bound] !== 'number') delete schema[bound];
@@ -33,7 +34,7 @@ function asOneObject(given: Schema, root: Schema, above: Schema[] = []): Schema 
   if (above.includes(given)) return {};
   const { $schema: _, $ref, oneOf, anyOf, allOf, enum: _enum, const: _const, not: _not, ...own } = given;
   const flattened = (nodes: unknown[]): Schema[] =>
-    nodes.filter(isSchema).map((node) => asOneObject(node, root, [...above, given]));
+    nodes.filter(isRecord).map((node) => asOneObject(node, root, [...above, given]));
   const properties = propertiesOfAny(flattened([...listOf(oneOf), ...listOf(anyOf)]));
   const parts = flattened([targetOf($ref, root), ...listOf(allOf)]);
   return { ...own, ...merged([{ properties }, ...parts, own]), type: 'object' };

@@ -31,11 +31,11 @@ export const read = (path: string): ScriptedReply => ({ calls: [['read_file', { 
 /** A history that grows as the run loop would grow it. */
 class Talk {
   history: Turn[] = [];
-  private readonly harness: Harness;
-  private readonly id = `talk-${Math.random()}`;
+  readonly #harness: Harness;
+  readonly #id = `talk-${Math.random()}`;
 
   constructor(harness: Harness) {
-    this.harness = harness;
+    this.#harness = harness;
   }
 
   say(text: string, attachments?: Attachment[]): this {
@@ -45,12 +45,12 @@ class Talk {
 
   /** Calls a provider's first model, or `provider/model`, and answers each tool call with `result of <arguments>`. */
   async step(reference: string, options: Partial<ModelRequest> = {}): Promise<ModelAnswer> {
-    const { providers } = this.harness;
+    const { providers } = this.#harness;
     const { provider, model: id } = splitModel(reference);
     const model = (await providers.list(provider)).find((listed) => !id || listed.id === id);
     if (!model) throw new Error(`${reference} is not listed`);
     const { signal } = new AbortController();
-    const usual = { effort: null, system: ['Be brief.'], tools: TOOLS, conversationId: this.id, signal };
+    const usual = { effort: null, system: ['Be brief.'], tools: TOOLS, conversationId: this.#id, signal };
     const answer = await providers.complete({ ...usual, model, history: this.history, ...options });
     const effort = { requested: null, used: null };
     this.history.push({ kind: 'reply', ...answer, provider, model: model.id, effort, prefix: '' });
@@ -72,13 +72,13 @@ class Talk {
   }
 
   endRun(): void {
-    this.harness.providers.release(this.id);
+    this.#harness.providers.release(this.#id);
   }
 
   /** As after a restart: new providers, and a history that has been through storage. */
   async restart(): Promise<void> {
     this.history = JSON.parse(JSON.stringify(this.history));
-    await this.harness.restart();
+    await this.#harness.restart();
   }
 }
 

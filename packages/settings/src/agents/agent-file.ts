@@ -1,8 +1,8 @@
 import { basename, extname } from 'node:path';
-import { AGENT_TIERS, type Agent, EFFORTS } from '@cadre/protocol';
+import { AGENT_TIERS, type Agent, EFFORTS, isRecord } from '@cadre/protocol';
 import * as z from 'zod';
 import { canonicalTool, toolProblem } from '../config/tool-names.ts';
-import { choice, count, flag, isMap, once, section, words } from '../files/fields.ts';
+import { choice, count, flag, once, section, words } from '../files/fields.ts';
 import type { Findings } from '../files/findings.ts';
 import { parseYaml, readYaml } from '../files/yaml.ts';
 
@@ -49,7 +49,7 @@ export function parseAgent(file: string, text: string, origin: Agent['origin'], 
   const fields = readYaml(file, yaml, agentSchema(), findings);
   if (!fields) return undefined;
   // A list whose entries are all commented out must not turn into every tool.
-  const hasBlankTools = isMap(yaml.value) && 'tools' in yaml.value && yaml.value.tools === undefined;
+  const hasBlankTools = isRecord(yaml.value) && 'tools' in yaml.value && yaml.value.tools === undefined;
   if (hasBlankTools) {
     findings.warn(
       `${file}:${yaml.lineOf(['tools'])}`,

@@ -1,4 +1,4 @@
-import { isMap } from '../files/fields.ts';
+import { isRecord } from '@cadre/protocol';
 import { parseYaml } from '../files/yaml.ts';
 
 /** The keys that end a description which runs over several unquoted lines. */
@@ -21,7 +21,7 @@ export class Frontmatter {
     this.body = trimmed.slice(whole?.length).trim();
     this.isUnclosed = whole === undefined && /^---[ \t]*\n/.test(trimmed);
     const strict = head ? parseYaml(withProseQuoted(head)).value : {};
-    this.#entries = isMap(strict) ? Object.entries(strict) : splitLeniently(withProseQuoted(head));
+    this.#entries = isRecord(strict) ? Object.entries(strict) : splitLeniently(withProseQuoted(head));
   }
 
   /** Every value that is given for one of these keys, empty ones too. */
@@ -71,7 +71,7 @@ function splitLeniently(head: string): [string, unknown][] {
 
 function readValue(key: string, text: string): unknown {
   const { value } = parseYaml(`value: ${text.replaceAll('\t', '  ')}`);
-  const isUsable = isMap(value) && Object.keys(value).length === 1;
+  const isUsable = isRecord(value) && Object.keys(value).length === 1;
   if (!isUsable || (PROSE_KEYS.includes(fold(key)) && typeof value.value !== 'string')) {
     return text.trim().replace(/^(["'])(.*)\1$/s, '$2');
   }

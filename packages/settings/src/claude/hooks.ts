@@ -1,7 +1,7 @@
-import { HOOK_EVENTS, type HookConfig, type HookEvent } from '@cadre/protocol';
+import { HOOK_EVENTS, type HookConfig, type HookEvent, isRecord } from '@cadre/protocol';
 import * as z from 'zod';
 import { handlerShape, matcherSchema, toHook } from '../config/hooks.ts';
-import { isMap, once } from '../files/fields.ts';
+import { once } from '../files/fields.ts';
 import { type Complain, under, validate } from '../files/validate.ts';
 
 const groupSchema = once(() => z.object({ matcher: matcherSchema().nullable(), hooks: z.array(z.unknown()) }));
@@ -23,7 +23,7 @@ function readGroup(event: HookEvent, value: unknown, complain: Complain): HookCo
   const skip: Complain = (path, message) => complain(path, `${message} The hook does not run.`);
   const group = validate(groupSchema(), value, skip);
   return (group?.hooks ?? []).flatMap((written, index) => {
-    const fields = isMap(written) ? written : {};
+    const fields = isRecord(written) ? written : {};
     if (typeof fields.type === 'string' && fields.type.trim().toLowerCase() !== 'command') {
       skip(['hooks', index], `has the type "${fields.type}", and Cadre runs only commands.`);
       return [];

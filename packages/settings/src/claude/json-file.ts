@@ -1,6 +1,5 @@
-import { messageOf } from '@cadre/protocol';
+import { isRecord, messageOf } from '@cadre/protocol';
 import stripJsonComments from 'strip-json-comments';
-import { isMap } from '../files/fields.ts';
 import { NONE_APPLIES } from '../files/findings.ts';
 import type { Sources } from '../files/sources.ts';
 import { type Complain, labelOf } from '../files/validate.ts';
@@ -24,10 +23,10 @@ export function readJson(file: string, sources: Sources, text = sources.text(fil
     const line = position ? ` near line ${text.slice(0, Number(position)).split('\n').length}` : '';
     complain([], `is not valid JSON${line}, ${NONE_APPLIES}. Check its quotes, commas and brackets.`);
   }
-  if (!isMap(json)) complain([], `is not a JSON object, ${NONE_APPLIES}.`);
+  if (!isRecord(json)) complain([], `is not a JSON object, ${NONE_APPLIES}.`);
   return { file, json: mapOf(json), complain };
 }
 
 export function mapOf(value: unknown): Record<string, unknown> {
-  return isMap(value) ? value : {};
+  return isRecord(value) ? value : {};
 }

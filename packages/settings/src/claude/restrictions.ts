@@ -1,6 +1,6 @@
-import { type Agent, CLAUDE_TOOLS, TOOL_GROUPS } from '@cadre/protocol';
+import { type Agent, CLAUDE_TOOLS, isRecord, TOOL_GROUPS } from '@cadre/protocol';
 import { regExpOf } from '../config/hooks.ts';
-import { booleanOf, isMap } from '../files/fields.ts';
+import { booleanOf } from '../files/fields.ts';
 import { quote } from '../files/nearest.ts';
 import type { Frontmatter } from './frontmatter.ts';
 import { parseEntry, splitEntries } from './tools.ts';
@@ -66,14 +66,14 @@ function disallowed(value: unknown, warn: Warn): string[] | undefined {
 
 /** An agent's own hooks do not run, so a tool that one of them could have blocked is withheld. */
 function guardedByHooks(hooks: unknown, warn: Warn): string[] {
-  const groups: unknown[] = isMap(hooks)
+  const groups: unknown[] = isRecord(hooks)
     ? [hooks.PreToolUse ?? []].flat()
     : String(hooks).includes('PreToolUse')
       ? [{}]
       : [];
   const matchers = groups.flatMap((written) => {
-    const group = isMap(written) ? written : {};
-    const canBlock = [group.hooks].flat().some((handler) => !isMap(handler) || booleanOf(handler.async) !== true);
+    const group = isRecord(written) ? written : {};
+    const canBlock = [group.hooks].flat().some((handler) => !isRecord(handler) || booleanOf(handler.async) !== true);
     const matcher = typeof group.matcher === 'string' ? group.matcher : '';
     return canBlock ? (regExpOf(matcher.replace(/\s*[,|]\s*/g, '|')) ?? /^/) : [];
   });

@@ -1,7 +1,7 @@
 import type { McpServerConfig } from '@cadre/protocol';
+import { isRecord } from '@cadre/protocol';
 import * as z from 'zod';
 import { serverShape, toServer } from '../config/mcp-servers.ts';
-import { isMap } from '../files/fields.ts';
 import { quote } from '../files/nearest.ts';
 import type { Sources } from '../files/sources.ts';
 import { type Complain, under, validate } from '../files/validate.ts';
@@ -32,7 +32,7 @@ export function readUserServers(file: string, project: Project | undefined, sour
 }
 
 export function readServers({ file, complain }: JsonFile, written: unknown, off: unknown[], sources: Sources): Servers {
-  if (!isMap(written ?? {})) complain(['mcpServers'], 'must be an object with a key for each server.');
+  if (!isRecord(written ?? {})) complain(['mcpServers'], 'must be an object with a key for each server.');
   const entries = Object.entries(mapOf(written)).flatMap(([name, entry]) => {
     if (off.includes(name) || mapOf(entry).disabled === true) return [];
     const server = readServer(entry, under(['mcpServers', name], complain));

@@ -6,7 +6,7 @@ import { expandTilde } from '../files/paths.ts';
 import type { Complain } from '../files/validate.ts';
 import type { ProviderContext } from './providers.ts';
 import { isTimeZone, scheduleProblem, ZONE } from './schedule.ts';
-import { expand } from './variables.ts';
+import { expandFully } from './variables.ts';
 
 export type Surroundings = Pick<ProviderContext, 'places' | 'env'>;
 
@@ -48,10 +48,8 @@ export function automationsSchema(): z.ZodType<Record<string, AutomationConfig>>
 
 /** The folder that is meant, unless a variable is not set or gives no full path. */
 export function projectFolder(written: string, { places, env }: Surroundings): string | undefined {
-  const unset: string[] = [];
-  const filled = expand(written, env, (variable) => unset.push(variable));
-  const folder = expandTilde(filled, places.userHome);
-  return unset.length === 0 && isAbsolute(folder) ? resolve(folder) : undefined;
+  const folder = expandTilde(expandFully(written, env) ?? '', places.userHome);
+  return isAbsolute(folder) ? resolve(folder) : undefined;
 }
 
 /** What is missing costs a warning and affects that automation alone. */

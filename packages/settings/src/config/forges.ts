@@ -4,7 +4,7 @@ import { choice, count, section, words } from '../files/fields.ts';
 import type { Path } from '../files/validate.ts';
 import { isHttpUrl } from './provider-schema.ts';
 import { type ProviderContext, readKey } from './providers.ts';
-import { expand, hasVariable } from './variables.ts';
+import { expandFully, hasVariable } from './variables.ts';
 
 const ADDRESS = 'an address that begins with http:// or https://, with no password in it';
 
@@ -40,13 +40,10 @@ export function resolveForges(
   warn: (path: Path, message: string) => void,
 ): Record<string, ForgeConfig> {
   const resolved = Object.entries(entries).flatMap(([name, { tokenFile, ...entry }]) => {
-    const filled = (key: 'url' | 'token'): string | undefined => {
-      const unset: string[] = [];
-      const value = expand(entry[key] ?? '', env, (variable) => unset.push(variable)).trim();
-      if (unset.length === 0) return value;
-      warn(['forges', name, key], `names ${unset.join(', ')}, which is not set.`);
-      return undefined;
-    };
+    const filled = (key: 'url' | 'token'): string | undefined =>
+      expandFully(entry[key] ?? '', env, (unset) =>
+        warn(['forges', name, key], `names ${unset}, which is not set.`),
+      )?.trim();
     const stored = tokenFile && readKey(tokenFile, { ...files, warn: (message) => warn(['forges', name], message) });
     const [url, token] = [filled('url'), stored?.trim() || filled('token') || undefined];
     if (url && isAddress(url)) return [[name, { ...entry, url, token }] as const];

@@ -1,5 +1,5 @@
+import { isRecord } from '@cadre/protocol';
 import type * as z from 'zod';
-import { isMap } from '../files/fields.ts';
 import type { Sources } from '../files/sources.ts';
 import type { Path } from '../files/validate.ts';
 import { parseYaml, readYaml } from '../files/yaml.ts';
@@ -25,7 +25,7 @@ export function readLayer<Content>(file: string, schema: () => z.ZodType<Content
 /** Maps merge key by key; a list or any other value replaces the one below it. */
 export function overlay<Value>(base: Value, over: unknown): Value {
   if (over === undefined) return base;
-  if (!isMap(base) || !isMap(over)) return over as Value;
+  if (!isRecord(base) || !isRecord(over)) return over as Value;
   const keys = Object.keys({ ...base, ...over });
   return Object.fromEntries(keys.map((key) => [key, overlay(base[key], over[key])])) as Value;
 }

@@ -1,9 +1,10 @@
+import { hash } from 'node:crypto';
 import { NOTIFY_TYPES, type NotifyConfig } from '@cadre/protocol';
 import * as z from 'zod';
 import { choice, section, words } from '../files/fields.ts';
 import { isHttpUrl } from './provider-schema.ts';
 import type { ProviderContext } from './providers.ts';
-import { expand, hasVariable } from './variables.ts';
+import { expandFully, hasVariable } from './variables.ts';
 
 const ADDRESS = 'an address that begins with http:// or https://';
 
@@ -45,9 +46,10 @@ export function resolveAddress(
 }
 
 function filled(text: string, env: NodeJS.ProcessEnv, warn: ProviderContext['warn']): string | undefined {
-  const unset: string[] = [];
-  const value = expand(text, env, (variable) => unset.push(variable)).trim();
-  if (unset.length === 0) return value;
-  warn(`is left out, because ${unset.join(', ')} is not set.`);
-  return undefined;
+  return expandFully(text, env, (unset) => warn(`is left out, because ${unset} is not set.`))?.trim();
+}
+
+/** Not its place in the list, which another tab may have changed. */
+export function idOfService({ type, url }: NotifyConfig): string {
+  return hash('sha256', `${type} ${url}`).slice(0, 12);
 }

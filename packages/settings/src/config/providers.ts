@@ -4,7 +4,7 @@ import { expandTilde } from '../files/paths.ts';
 import type { Sources } from '../files/sources.ts';
 import type { Places } from '../places.ts';
 import { isHttpUrl, type ProviderEntry } from './provider-schema.ts';
-import { expand, mapValues } from './variables.ts';
+import { expandFully, mapValues } from './variables.ts';
 
 const VENDORS = ['anthropic', 'openai'] as const;
 
@@ -28,13 +28,10 @@ export function impliedProviders(
 
 /** Fills in variables and key files. What is missing costs a warning and affects this provider alone. */
 export function resolveProvider({ apiKeyFile, ...entry }: ProviderEntry, context: ProviderContext): ProviderConfig {
-  const filled = (text: string, consequence: string): string | undefined => {
-    const unset: string[] = [];
-    const value = expand(text, context.env, (name) => unset.push(name));
-    if (unset.length === 0) return value;
-    context.warn(`${consequence}, because the environment variable ${unset.join(', ')} is not set.`);
-    return undefined;
-  };
+  const filled = (text: string, consequence: string): string | undefined =>
+    expandFully(text, context.env, (unset) =>
+      context.warn(`${consequence}, because the environment variable ${unset} is not set.`),
+    );
   const literal = (text: string): string => filled(text, 'may not start') ?? text;
   const key = apiKeyFile ? readKey(apiKeyFile, context) : filled(entry.apiKey ?? '', 'has no key');
   // Without its own address a provider would send its key to the vendor's.

@@ -23,7 +23,7 @@ function slotAfter(schedule: string, timezone: string | undefined, after: number
 }
 
 /** The first time after `after` at which the automation is due. One with a label has none. */
-export async function nextSlot({ schedule, timezone }: Timing, after: number): Promise<number | undefined> {
+export function nextSlot({ schedule, timezone }: Timing, after: number): number | undefined {
   return schedule === undefined ? undefined : slotAfter(schedule, timezone, after);
 }
 

@@ -14,6 +14,19 @@ export function expand(text: string, env: NodeJS.ProcessEnv, onUnset: (name: str
   });
 }
 
+/** The same, but nothing if any is unset. `onUnset` is then told all their names. */
+export function expandFully(
+  text: string,
+  env: NodeJS.ProcessEnv,
+  onUnset?: (names: string) => void,
+): string | undefined {
+  const unset: string[] = [];
+  const value = expand(text, env, (name) => unset.push(name));
+  if (unset.length === 0) return value;
+  onUnset?.(unset.join(', '));
+  return undefined;
+}
+
 export function mapValues<From, To>(
   map: Record<string, From>,
   change: (value: From, key: string) => To,

@@ -6,7 +6,7 @@ import { quote, suggest } from '../files/nearest.ts';
 import { Sources } from '../files/sources.ts';
 import { labelOf, type Path } from '../files/validate.ts';
 import { parseYaml } from '../files/yaml.ts';
-import { PRIVATE } from './config-edits.ts';
+import { saveHomeConfig } from './home-file.ts';
 import { YamlDraft } from './yaml-draft.ts';
 
 /** The automations in the home's config, as it is now. */
@@ -43,7 +43,7 @@ export class AutomationEntries {
     this.#require(name);
     const draft = new YamlDraft(this.#layer.file);
     draft.remove(['automations', name]);
-    draft.save(homeConfigSchema(), PRIVATE);
+    saveHomeConfig(draft);
   }
 
   #require(name: string): AutomationConfig {
@@ -61,7 +61,7 @@ export class AutomationEntries {
     draft.check(homeConfigSchema());
     const placeOf = (path: Path): string => `${draft.file}:${parseYaml(draft.text()).lineOf(path)}`;
     if (fields.project) this.#folderOf(name, fields.project.trim(), 'invalid-input', placeOf);
-    draft.save(homeConfigSchema(), PRIVATE);
+    saveHomeConfig(draft);
   }
 
   #folderOf(name: string, project: string, code: CadreError['code'], placeOf: (path: Path) => string): string {

@@ -1,11 +1,9 @@
 import { type BudgetConfig, CadreError, type Routing } from '@cadre/protocol';
 import type * as z from 'zod';
 import { type HomeConfig, routedProviders } from '../config/home-config.ts';
-import { homeConfigSchema } from '../config/schema.ts';
 import { quote, suggest } from '../files/nearest.ts';
+import { saveHomeConfig } from './home-file.ts';
 import { YamlDraft } from './yaml-draft.ts';
-
-export const PRIVATE = 0o600;
 
 /** What is left out stays as it is; null removes it. */
 export function saveRouting(routing: z.infer<typeof Routing>, home: HomeConfig): void {
@@ -19,12 +17,12 @@ export function saveRouting(routing: z.infer<typeof Routing>, home: HomeConfig):
   const draft = new YamlDraft(home.layer.file);
   draft.patch(['routing'], { defaultProvider: routing.defaultProvider });
   draft.patch(['routing', 'tiers'], routing.tiers);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
 }
 
 /** Here null is written, since it lifts the limit. */
 export function saveBudget(budget: Partial<BudgetConfig>, home: HomeConfig): void {
   const draft = new YamlDraft(home.layer.file);
   for (const [key, limit] of Object.entries(budget)) if (limit !== undefined) draft.set(['budget', key], limit);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
 }

@@ -1,17 +1,14 @@
 import { CadreError, type ForgeEdit, type ForgeSummary } from '@cadre/protocol';
 import type { HomeConfig } from '../config/home-config.ts';
-import { homeConfigSchema } from '../config/schema.ts';
 import { quote } from '../files/nearest.ts';
 import type { Places } from '../places.ts';
-import { PRIVATE } from './config-edits.ts';
-import { removeStoredKey, saveWithKey } from './stored-keys.ts';
+import { saveHomeConfig } from './home-file.ts';
+import { isSameHost, removeStoredKey, saveWithKey } from './stored-keys.ts';
 import { YamlDraft } from './yaml-draft.ts';
 
 function own<Entry>(entries: Record<string, Entry> = {}, id: string): Entry | undefined {
   return Object.hasOwn(entries, id) ? entries[id] : undefined;
 }
-
-const hostOf = (url: string): string => (URL.canParse(url) ? new URL(url).origin : url);
 
 /** As they are written, so that one whose variable is not set can be mended too. */
 export function listForges({ layer, config }: HomeConfig): ForgeSummary[] {
@@ -27,11 +24,11 @@ export function saveForge(id: string, { token, ...fields }: ForgeEdit, home: Hom
   const draft = new YamlDraft(home.layer.file);
   draft.patch(['forges', id], fields);
   const key = token?.trim() || undefined;
-  const changesHost = before && fields.url !== undefined && hostOf(fields.url) !== hostOf(before.url);
+  const changesHost = before && fields.url !== undefined && !isSameHost(fields.url, before.url);
   if (key || token === null || changesHost) {
     saveWithKey(draft, ['forges', id, 'token'], key, places);
     removeStoredKey(before?.tokenFile, home, places);
-  } else draft.save(homeConfigSchema(), PRIVATE);
+  } else saveHomeConfig(draft);
 }
 
 export function removeForge(id: string, home: HomeConfig, places: Places): void {
@@ -39,6 +36,6 @@ export function removeForge(id: string, home: HomeConfig, places: Places): void 
   if (!before) throw new CadreError('not-found', `There is no forge ${quote(id)}.`);
   const draft = new YamlDraft(home.layer.file);
   draft.remove(['forges', id]);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
   removeStoredKey(before.tokenFile, home, places);
 }

@@ -1,10 +1,10 @@
 import { chmodSync } from 'node:fs';
 import { CadreError, type McpServerConfig, type McpServerEdit } from '@cadre/protocol';
 import type { HomeConfig } from '../config/home-config.ts';
-import { homeConfigSchema } from '../config/schema.ts';
 import { hasVariable } from '../config/variables.ts';
 import { quote } from '../files/nearest.ts';
-import { PRIVATE } from './config-edits.ts';
+import { PRIVATE, saveHomeConfig } from './home-file.ts';
+import { isSameHost } from './stored-keys.ts';
 import { YamlDraft } from './yaml-draft.ts';
 
 /** Two underscores part a server's name from its tool's. */
@@ -12,7 +12,6 @@ const NAME = /^(?!.*__)[a-z\d][\w-]{0,39}$/i;
 const HEADER_NAME = /^[\w-]+$/;
 
 const refusal = (message: string): CadreError => new CadreError('invalid-input', message);
-const originOf = (url: string): string => URL.parse(url)?.origin ?? url;
 
 /** As it is written in the home's config. */
 export function homeServer(name: string, { layer }: HomeConfig): McpServerConfig {
@@ -40,7 +39,7 @@ function check({ type, target: [first = '', ...rest], secrets = {}, oauth = {} }
 /** Secrets stay only with the host, or the kind of server, that they were given for. */
 function keepsSecrets(before: McpServerConfig, { type, target: [url = ''] }: McpServerEdit): boolean {
   if (before.type === 'stdio' || type === 'stdio') return before.type === type;
-  return originOf(before.url) === originOf(url);
+  return isSameHost(before.url, url);
 }
 
 function write(name: string, edit: McpServerEdit, before: McpServerConfig | undefined, { layer }: HomeConfig): void {
@@ -64,7 +63,7 @@ function write(name: string, edit: McpServerEdit, before: McpServerConfig | unde
   }
   for (const key of ['args', 'env', 'headers', 'oauth'])
     if (Object.keys(draft.get([...path, key]) ?? {}).length === 0) draft.remove([...path, key]);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
   if ([...Object.values(secrets), oauth.clientSecret].some((value) => value && !hasVariable(value)))
     chmodSync(layer.file, PRIVATE);
 }
@@ -84,5 +83,5 @@ export function removeMcpServer(name: string, home: HomeConfig): void {
   homeServer(name, home);
   const draft = new YamlDraft(home.layer.file);
   draft.remove(['mcpServers', name]);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
 }

@@ -1,8 +1,7 @@
 import { CadreError, discoversModels, type ModelEdit } from '@cadre/protocol';
 import { type HomeConfig, routedProviders } from '../config/home-config.ts';
-import { homeConfigSchema } from '../config/schema.ts';
 import { quote } from '../files/nearest.ts';
-import { PRIVATE } from './config-edits.ts';
+import { saveHomeConfig } from './home-file.ts';
 import { draftWithProviders, requireProvider, setModels } from './provider-edits.ts';
 
 function tiersNaming(providerId: string, id: string, { config }: HomeConfig): string[][] {
@@ -28,7 +27,7 @@ export function saveModel(providerId: string, edit: ModelEdit, home: HomeConfig,
   if (price) draft.patch([...entry, 'price'], price);
   if (price === null) draft.remove([...entry, 'price']);
   for (const tier of tiersNaming(providerId, was, home)) draft.set(tier, `${providerId}/${id}`);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
 }
 
 /** Takes the routing that names it along. A provider that is left with no stated model is asked for its own. */
@@ -39,5 +38,5 @@ export function removeModel(providerId: string, id: string, home: HomeConfig, en
   if (others.length > 0) setModels(draft, ['providers', providerId, 'models'], others, provider);
   else draft.patch(['providers', providerId], { models: null, discover: null });
   for (const tier of tiersNaming(providerId, id, home)) draft.remove(tier);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
 }

@@ -1,15 +1,8 @@
-import { createHash } from 'node:crypto';
 import { CadreError, type NoticeService, type NotifyConfig } from '@cadre/protocol';
 import type { HomeConfig } from '../config/home-config.ts';
-import { resolveService } from '../config/notify.ts';
-import { homeConfigSchema } from '../config/schema.ts';
-import { PRIVATE } from './config-edits.ts';
+import { idOfService, resolveService } from '../config/notify.ts';
+import { saveHomeConfig } from './home-file.ts';
 import { YamlDraft } from './yaml-draft.ts';
-
-/** Not its place in the list, which another tab may have changed. */
-function idOf({ type, url }: NotifyConfig): string {
-  return createHash('sha256').update(`${type} ${url}`).digest('hex').slice(0, 12);
-}
 
 /** What the home's config says of notices, as it is now. */
 export class NoticeEntries {
@@ -37,7 +30,7 @@ export class NoticeEntries {
   }
 
   add(entry: NotifyConfig): NoticeService {
-    if (this.#written.some((other) => idOf(other) === idOf(entry)))
+    if (this.#written.some((other) => idOfService(other) === idOfService(entry)))
       throw new CadreError('conflict', 'Notices go to this address already.');
     this.#save((draft) =>
       this.#written.length > 0
@@ -56,7 +49,7 @@ export class NoticeEntries {
   }
 
   #require(id: string): NotifyConfig {
-    const entry = this.#written.find((each) => idOf(each) === id);
+    const entry = this.#written.find((each) => idOfService(each) === id);
     if (!entry) throw new CadreError('not-found', 'Notices no longer go to this service.');
     return entry;
   }
@@ -70,13 +63,13 @@ export class NoticeEntries {
   #summarise(entry: NotifyConfig): NoticeService {
     const { service, problem } = this.#resolve(entry);
     const { url } = service ?? entry;
-    const host = URL.canParse(url) ? new URL(url).host : `$${/\$\{(\w+)/.exec(url)?.[1]}`;
-    return { id: idOf(entry), type: entry.type, host, problem: problem || null };
+    const host = URL.parse(url)?.host ?? `$${/\$\{(\w+)/.exec(url)?.[1]}`;
+    return { id: idOfService(entry), type: entry.type, host, problem: problem || null };
   }
 
   #save(change: (draft: YamlDraft) => void): void {
     const draft = new YamlDraft(this.#file);
     change(draft);
-    draft.save(homeConfigSchema(), PRIVATE);
+    saveHomeConfig(draft);
   }
 }

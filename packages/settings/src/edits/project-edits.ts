@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { CadreError, type Config } from '@cadre/protocol';
+import { CadreError, type Config, isRecord } from '@cadre/protocol';
 import type { HomeConfig } from '../config/home-config.ts';
 import { projectConfigSchema } from '../config/schema.ts';
 import type { EnclosingGate } from '../enclosing-gate.ts';
-import { isMap } from '../files/fields.ts';
 import { Sources } from '../files/sources.ts';
 import type { Places } from '../places.ts';
 import { Project } from '../project.ts';
@@ -42,14 +41,14 @@ export function editGate(draft: YamlDraft, edits: GateEdit[], home: HomeConfig, 
   for (const [index, line] of edits) {
     const path = [...GATE, index];
     if (line === null) draft.remove(path);
-    else if (isMap(draft.get(path))) draft.patch(path, { command: line, args: null });
+    else if (isRecord(draft.get(path))) draft.patch(path, { command: line, args: null });
     else draft.set(path, line);
   }
   draft.save(projectConfigSchema());
 }
 
 function withoutPaths(check: unknown): unknown {
-  return isMap(check) ? Object.fromEntries(Object.entries(check).filter(([key]) => key !== 'paths')) : check;
+  return isRecord(check) ? Object.fromEntries(Object.entries(check).filter(([key]) => key !== 'paths')) : check;
 }
 
 export function saveLanding(draft: YamlDraft, landing: Config['agent']['landing']): void {

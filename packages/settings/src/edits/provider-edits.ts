@@ -1,11 +1,9 @@
-import { CadreError, type ProviderConfig, type ProviderEdit } from '@cadre/protocol';
+import { CadreError, isRecord, type ProviderConfig, type ProviderEdit } from '@cadre/protocol';
 import { type HomeConfig, routedProviders } from '../config/home-config.ts';
 import { impliedProviders } from '../config/providers.ts';
-import { homeConfigSchema } from '../config/schema.ts';
-import { isMap } from '../files/fields.ts';
 import { quote } from '../files/nearest.ts';
 import type { Places } from '../places.ts';
-import { PRIVATE } from './config-edits.ts';
+import { saveHomeConfig } from './home-file.ts';
 import { removeStoredKey, saveWithKey } from './stored-keys.ts';
 import { YamlDraft } from './yaml-draft.ts';
 
@@ -35,7 +33,7 @@ export function saveProvider(
   if (key !== undefined || isMoved) {
     saveWithKey(draft, [...path, 'apiKey'], key, places);
     removeStoredKey(keyFileOf(id, home), home, places);
-  } else draft.save(homeConfigSchema(), PRIVATE);
+  } else saveHomeConfig(draft);
 }
 
 /** Takes the routing that names it along. */
@@ -44,7 +42,7 @@ export function removeProvider(id: string, home: HomeConfig, places: Places, env
   const draft = draftWithProviders(home, env);
   draft.remove(['providers', id]);
   for (const [path, named] of routedProviders(home.config.routing)) if (named === id) draft.remove(path);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
   removeStoredKey(keyFileOf(id, home), home, places);
 }
 
@@ -75,7 +73,7 @@ export function setModels(
   draft.setList(
     path,
     models.map(({ enabled: _, ...model }) => model),
-    (old, { id }) => isMap(old) && old.id === id,
+    (old, { id }) => isRecord(old) && old.id === id,
   );
   for (const [index, { id, enabled }] of models.entries()) {
     const wasEnabled = before?.models?.find((model) => model.id === id)?.enabled ?? true;
@@ -101,9 +99,7 @@ function changesHost(
   { type = before.type, preset = before.preset, baseUrl = before.baseUrl }: ProviderEdit,
 ): boolean {
   const destination = (provider: Pick<ProviderEdit, 'type' | 'preset' | 'baseUrl'>): string =>
-    provider.baseUrl && URL.canParse(provider.baseUrl)
-      ? new URL(provider.baseUrl).origin
-      : `${provider.type} ${provider.preset}`;
+    URL.parse(provider.baseUrl ?? '')?.origin ?? `${provider.type} ${provider.preset}`;
   return destination(before) !== destination({ type, preset, baseUrl });
 }
 

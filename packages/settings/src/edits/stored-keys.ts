@@ -6,7 +6,7 @@ import { keyPath } from '../config/providers.ts';
 import { homeConfigSchema } from '../config/schema.ts';
 import { hasVariable } from '../config/variables.ts';
 import type { Places } from '../places.ts';
-import { PRIVATE } from './config-edits.ts';
+import { PRIVATE, saveHomeConfig } from './home-file.ts';
 import { writeAtomically } from './write-file.ts';
 import type { YamlDraft } from './yaml-draft.ts';
 
@@ -23,7 +23,7 @@ export function saveWithKey(draft: YamlDraft, path: string[], key: string | unde
   draft.patch(path.slice(0, -1), { [name]: file ? null : (key ?? null), [`${name}File`]: file });
   draft.check(homeConfigSchema());
   if (file) writeAtomically(keyPath(file, places), `${key}\n`, PRIVATE);
-  draft.save(homeConfigSchema(), PRIVATE);
+  saveHomeConfig(draft);
 }
 
 /** Only a file in Cadre's own folder for keys, and only if no second entry of `home` read it. */
@@ -37,4 +37,9 @@ export function removeStoredKey(file: string | undefined, { layer }: HomeConfig,
   const path = keyPath(file, places);
   const isShared = named.filter((other) => other && keyPath(other, places) === path).length > 1;
   if (dirname(path) === join(places.home, KEYS_FOLDER) && !isShared) rmSync(path, { force: true });
+}
+
+/** A secret stays with the host that it was given for. An address with a variable in it is compared as it is written. */
+export function isSameHost(one: string, other: string): boolean {
+  return (URL.parse(one)?.origin ?? one) === (URL.parse(other)?.origin ?? other);
 }

@@ -1,3 +1,4 @@
+import { isRecord } from '@cadre/protocol';
 import * as z from 'zod';
 import { suggest } from './nearest.ts';
 
@@ -5,10 +6,6 @@ const BOOLEANS = new Map([
   ...['true', 'yes', 'on', '1'].map((word) => [word, true] as const),
   ...['false', 'no', 'off', '0'].map((word) => [word, false] as const),
 ]);
-
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function booleanOf(value: unknown): unknown {
   return typeof value === 'string' ? (BOOLEANS.get(value.toLowerCase()) ?? value) : value;
@@ -48,7 +45,7 @@ export function section<Shape extends z.ZodRawShape>(
     value === null && !(shape[key] instanceof z.ZodNullable) ? undefined : value,
   ];
   return z.preprocess(
-    (value) => (isMap(value) ? Object.fromEntries(Object.entries(value).map(tidy)) : value),
+    (value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).map(tidy)) : value),
     z.strictObject(shape, {
       // One line for each key, so that each can be given its place in the file.
       error: (issue) => (issue.code === 'unrecognized_keys' ? issue.keys.map(explain).join('\n') : undefined),

@@ -48,7 +48,7 @@ function prefixesOf(body: WireNode): Prefix[] {
 
 /** Anthropic's prompt cache, simulated: entries are written at `cache_control` marks and found by prefix. */
 export class PromptCache {
-  private readonly entries = new Set<string>();
+  readonly #entries = new Set<string>();
 
   /** Prices a request on arrival; `publish` makes its entries readable, once its reply begins. */
   price(body: WireNode): InputCounts & { publish(): void } {
@@ -56,13 +56,13 @@ export class PromptCache {
     const marks = prefixes.filter(({ marked, tokens }) => marked && tokens >= MIN_CACHED_TOKENS);
     const reachable = ({ tokens, position }: Prefix): boolean =>
       marks.some((mark) => tokens <= mark.tokens && mark.position - position < LOOKBACK);
-    const cacheRead = prefixes.findLast((prefix) => this.entries.has(prefix.key) && reachable(prefix))?.tokens ?? 0;
+    const cacheRead = prefixes.findLast((prefix) => this.#entries.has(prefix.key) && reachable(prefix))?.tokens ?? 0;
     return {
       input: prefixes.at(-1)?.tokens ?? 0,
       cacheRead,
       cacheWrite: (marks.at(-1)?.tokens ?? 0) - cacheRead,
       publish: () => {
-        for (const { key } of marks) this.entries.add(key);
+        for (const { key } of marks) this.#entries.add(key);
       },
     };
   }

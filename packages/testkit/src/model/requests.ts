@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readers } from './readers.ts';
 import type { CallTurn, ModelCall, Prompt, Wire, WireNode } from './types.ts';
 
-export const digest = (value: unknown): string => createHash('sha1').update(JSON.stringify(value)).digest('hex');
+export const digest = (value: unknown): string => hash('sha1', JSON.stringify(value));
 
 /** Joins neighbours of one role, so that every wire yields alternating user and assistant turns. */
 function alternate(turns: CallTurn[]): CallTurn[] {

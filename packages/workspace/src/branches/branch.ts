@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { CadreError, type Work } from '@cadre/protocol';
 import PQueue from 'p-queue';
@@ -35,7 +35,7 @@ export class BranchTarget implements QueueTarget {
   constructor(checkout: Checkout, name: string, state: string) {
     this.name = name;
     this.#checkout = checkout;
-    this.#journalFile = join(state, `${createHash('sha1').update(name).digest('hex')}.json`);
+    this.#journalFile = join(state, `${hash('sha1', name)}.json`);
     // A failure is met again by the first landing.
     this.turns.add(() => this.#settlePending()).catch(() => undefined);
   }

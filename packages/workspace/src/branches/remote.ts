@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UserGit } from '../git/user-git.ts';
@@ -10,7 +10,7 @@ const FETCHED = 'refs/cadre/remote';
 const PUSHED = 'refs/cadre/pushed';
 
 function refIn(folder: string, branch: string): string {
-  return `${folder}/${createHash('sha1').update(branch).digest('hex')}`;
+  return `${folder}/${hash('sha1', branch)}`;
 }
 
 export function fetchedRef(branch: string): string {

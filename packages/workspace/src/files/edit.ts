@@ -1,5 +1,5 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { looseMatches, nearestText, withQuotesOf } from './near-miss.ts';
+import { bytesOf, looseMatches, nearestText, withQuotesOf } from './near-miss.ts';
 import { refusal } from './refusal.ts';
 
 // The functions here hold a file as one character to a byte, so bytes that are not UTF-8 pass through untouched.
@@ -13,7 +13,6 @@ export interface Edit {
   replaceAll?: boolean;
 }
 
-const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
 const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /** New content for a file, with the line ends and the byte order mark that it had. */

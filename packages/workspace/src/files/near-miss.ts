@@ -1,6 +1,6 @@
 // As in edit.ts, texts hold one character to a byte.
 
-const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
+export const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
 const SINGLE = `'|${bytesOf('‘|’')}`;
 const DOUBLE = `"|${bytesOf('“|”')}`;
 const QUOTE = new RegExp(`${SINGLE}|${DOUBLE}`, 'g');

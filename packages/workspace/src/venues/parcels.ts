@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -102,7 +102,7 @@ export class Parcels {
       this.#dependencies(notable, setup, sender),
     );
     const parcel = {
-      origin: createHash('sha1').update(`${sender.identity}\0${root}`).digest('hex'),
+      origin: hash('sha1', `${sender.identity}\0${root}`),
       root,
       tree: cleaned,
       head: { ...head, tree: cleanedHead },

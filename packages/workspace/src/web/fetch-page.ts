@@ -31,7 +31,7 @@ export async function fetchPage(address: string, options: FetchOptions): Promise
 }
 
 function webAddress(address: string, base?: URL): URL {
-  const url = URL.canParse(address, base?.href) ? new URL(address, base) : undefined;
+  const url = URL.parse(address, base?.href);
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
   throw new CadreError('invalid-input', `Cannot fetch ${address}. Give a full http or https URL with no password.`);
 }

@@ -18,6 +18,6 @@ export function isHostAllowed(allowHosts: string[], host: string): boolean {
 /** The name is in the URL standard's form, so that one host has one spelling. */
 function parseHost(text: string): { name: string; port?: string } | undefined {
   const [, name, port] = /^(\[[\da-f:.]+\]|[^\s:/\\@?#]+)(?::(\d+))?$/i.exec(text.trim()) ?? [];
-  if (!name || !URL.canParse(`http://${name}`)) return undefined;
-  return { name: new URL(`http://${name}`).hostname.replace(/\.$/, ''), port };
+  const url = name && URL.parse(`http://${name}`);
+  return url ? { name: url.hostname.replace(/\.$/, ''), port } : undefined;
 }

@@ -40,7 +40,7 @@ function inTime(work: () => string): string {
 }
 
 function readable(html: string, url: URL): string {
-  const pathRewrite = (href: string): string => (URL.canParse(href, url.href) ? new URL(href, url).href : href);
+  const pathRewrite = (href: string): string => URL.parse(href, url.href)?.href ?? href;
   return convert(html, {
     wordwrap: false,
     limits: { maxDepth: 200 },

@@ -1,10 +1,10 @@
 import { CadreError, type Change, type Work } from '@cadre/protocol';
 import { laterEdits, type Verdict } from '@cadre/workspace';
-import { listed } from '../../base/text.ts';
 import type { Actor, Commit } from '../../requests/actor.ts';
 import { amend, move } from '../change.ts';
 import { hasRivalAtWork, recordUsersChoice } from '../contest.ts';
 import type { Targets } from '../targets.ts';
+import { conflictReason } from '../wording.ts';
 import { refusalIn, submitForUser, tellOthers, workOf } from './submit.ts';
 import { takeBack } from './undo.ts';
 
@@ -47,10 +47,7 @@ async function rehearse(job: Actor, targets: Targets, change: Change, rival: Cha
   if (without.conflicts) throw laterEdits(Object.keys(without.conflicts));
   const swapped = await repository.rebase(workOf(change), without.tree);
   if (swapped.conflicts)
-    throw new CadreError(
-      'conflict',
-      `It has conflicts in ${listed(Object.keys(swapped.conflicts))}. Nothing was swapped.`,
-    );
+    throw new CadreError('conflict', `${conflictReason(Object.keys(swapped.conflicts))} Nothing was swapped.`);
   const whole = { ...change, work: { base: now, tree: swapped.tree } };
   await requireGreen(job, change, await submitForUser(job, targets, whole, { skipGate, verifyOnly: true }));
   return without;

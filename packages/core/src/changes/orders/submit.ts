@@ -7,7 +7,7 @@ import { leaveNote } from '../../requests/mail.ts';
 import { commitTerms } from '../commit-message.ts';
 import { gateOf } from '../gate.ts';
 import type { Targets } from '../targets.ts';
-import { gateOutput, redReason } from '../wording.ts';
+import { conflictReason, gateOutput, redReason } from '../wording.ts';
 
 export function workOf({ work, progress, status, reason }: Change): Work {
   if (progress && status === 'held')
@@ -36,7 +36,7 @@ export function refusalIn(verdict: Exclude<Verdict, { kind: 'landed' | 'green' }
 } {
   if (verdict.kind === 'conflict')
     return {
-      reason: `It has conflicts in ${listed(verdict.files)}.`,
+      reason: conflictReason(verdict.files),
       gate: null,
       cure: 'Retry it, and its writer resolves them.',
     };

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { HookConfig, HookEvent } from '@cadre/protocol';
+import { parseJson } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { CommandResult } from '@cadre/workspace';
 import * as z from 'zod';
@@ -46,17 +47,9 @@ const HookOutput = z.object({
     .nullish(),
 });
 
-function parseOutput(stdout: string): z.infer<typeof HookOutput> | undefined {
-  try {
-    return HookOutput.parse(JSON.parse(stdout));
-  } catch {
-    return undefined;
-  }
-}
-
 /** As in Claude Code, only exit 2 or a decision on standard output blocks: a broken hook does not. */
 function verdictOf(event: HookEvent, { exitCode, stdout, stderr }: CommandResult): HookVerdict {
-  const output = parseOutput(stdout);
+  const output = HookOutput.safeParse(parseJson(stdout)).data;
   const specific = output?.hookSpecificOutput;
   const denies = output?.decision === 'block' || specific?.permissionDecision === 'deny';
   const feedback = (denies && (specific?.permissionDecisionReason ?? output?.reason)) || stderr.trim();

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '@cadre/protocol';
 import { CONFTEST, GRADLE, iniSections, restorePassages, restorePom } from './passages.ts';
 import type { Reach } from './reach.ts';
-import { isTable, listAt, setAt, type Table, valueAt } from './tree.ts';
+import { listAt, setAt, type Table, valueAt } from './tree.ts';
 
 interface Context {
   file: string;
@@ -86,7 +87,7 @@ function structured(load: () => Promise<Format>, edit: Edit): Restore {
   return async (before, after, context) => {
     const { parse, print } = await load();
     const [old, now, untouched] = [before, after, after].map((text) => (text ? parse(text) : {}));
-    if (!isTable(old) || !isTable(now)) throw new TypeError('The manifest is not a table.');
+    if (!isRecord(old) || !isRecord(now)) throw new TypeError('The manifest is not a table.');
     edit(old, now, context);
     return isDeepStrictEqual(now, untouched) ? undefined : print(now, after);
   };
@@ -110,7 +111,7 @@ function editPackage(old: Table, now: Table, { file, tools, reach }: Context): v
   const scripts = [...(reach.scripts.get(file) ?? [])].map((name) => ['scripts', name]);
   const keys = PACKAGE_KEYS.filter((key) => scripts.length > 0 || tools.has(key.replace(/[A-Z].*/, '')));
   restoreEntries(old, now, [...scripts, ...keys]);
-  restoreMembers(old, now, isTable(now.workspaces) ? ['workspaces', 'packages'] : ['workspaces']);
+  restoreMembers(old, now, isRecord(now.workspaces) ? ['workspaces', 'packages'] : ['workspaces']);
 }
 
 function editPyproject(old: Table, now: Table, { tools }: Context): void {
@@ -134,7 +135,7 @@ function editCargo(old: Table, now: Table, { file, reach }: Context): void {
   if (valueAt(old, defaults)) restoreMembers(old, now, defaults);
   else restoreEntries(old, now, [defaults]);
   for (const [kind, folder] of Object.entries({ test: 'tests', bin: 'src/bin' })) {
-    const [were = [], are = []] = [old, now].map((table) => [table[kind]].flat().filter(isTable));
+    const [were = [], are = []] = [old, now].map((table) => [table[kind]].flat().filter(isRecord));
     const changeOf = ({ name, path = `${folder}/${name}.rs` }: Table): { isNew?: boolean; isDeleted?: boolean } =>
       reach.changed.get(posix.join(posix.dirname(file), String(path))) ?? {};
     for (const target of are) {

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import { isRecord, parseJson } from '@cadre/protocol';
 import { optionsBefore, readArguments } from './arguments.ts';
 import { foldersUp, isAtOrBelow, type Reach } from './reach.ts';
 import type { Call } from './shell.ts';
 import { useTool } from './tools.ts';
-import { isTable, listAt, valueAt } from './tree.ts';
+import { listAt, valueAt } from './tree.ts';
 
 const FOLDER_OPTIONS = '--prefix|-C|--dir|--cwd';
 const FILTER_OPTIONS = '--filter|-F|--workspace|--scope';
@@ -70,7 +71,7 @@ export async function followScripts(names: string[], dir: string, reach: Reach):
   const file = await reach.firstOf(foldersUp(dir).map((folder) => posix.join(folder, 'package.json')));
   if (!file) return;
   const scripts = valueAt(await readJson(file, reach), ['scripts']);
-  const defined = Object.keys(isTable(scripts) ? scripts : {});
+  const defined = Object.keys(isRecord(scripts) ? scripts : {});
   const reached = reach.scripts.get(file) ?? new Set();
   reach.scripts.set(file, reached);
   useTool('npm', posix.dirname(file), reach);
@@ -111,9 +112,5 @@ async function members(root: string, filters: string[], reach: Reach): Promise<s
 
 async function readJson(file: string, reach: Reach): Promise<unknown> {
   const text = await reach.read(file);
-  try {
-    return text && JSON.parse(text);
-  } catch {
-    return {};
-  }
+  return text && (parseJson(text) ?? {});
 }

@@ -16,27 +16,28 @@ export class Reach {
   readonly targets = new Map<string, Set<string>>();
   readonly tools: { name: string; dir: string; looksBelow: boolean }[] = [];
   readonly changed: Map<string, { isNew: boolean; isDeleted: boolean }>;
-  private readonly texts = new Map<string, Promise<string | undefined>>();
-  private readonly followed = new Set<string>();
+  readonly #versions: Versions;
+  readonly #follow: Follow;
+  readonly #texts = new Map<string, Promise<string | undefined>>();
+  readonly #followed = new Set<string>();
 
-  constructor(
-    private readonly versions: Versions,
-    private readonly follow: Follow,
-  ) {
+  constructor(versions: Versions, follow: Follow) {
+    this.#versions = versions;
+    this.#follow = follow;
     this.changed = new Map(versions.changed.map((change) => [posix.join(ROOT, change.path), change]));
   }
 
   async run(line: string, dir: string, script?: string): Promise<void> {
     const key = [line, dir, script].join('\0');
-    if (!isAtOrBelow(dir, ROOT) || this.followed.has(key) || this.followed.size >= MOST_LINES) return;
-    this.followed.add(key);
-    await this.follow(line, dir, this, script);
+    if (!isAtOrBelow(dir, ROOT) || this.#followed.has(key) || this.#followed.size >= MOST_LINES) return;
+    this.#followed.add(key);
+    await this.#follow(line, dir, this, script);
   }
 
   async original(file: string): Promise<string | undefined> {
     if (!file.startsWith(`${ROOT}/`) || this.changed.get(file)?.isNew) return undefined;
-    if (!this.texts.has(file)) this.texts.set(file, this.versions.before(file.slice(ROOT.length + 1)));
-    return this.texts.get(file);
+    if (!this.#texts.has(file)) this.#texts.set(file, this.#versions.before(file.slice(ROOT.length + 1)));
+    return this.#texts.get(file);
   }
 
   async read(file: string): Promise<string | undefined> {

@@ -1,11 +1,9 @@
+import { isRecord } from '@cadre/protocol';
+
 export type Table = Record<string, unknown>;
 
-export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function valueAt(tree: unknown, path: string[]): unknown {
-  return path.reduce((node, key) => (isTable(node) && Object.hasOwn(node, key) ? node[key] : undefined), tree);
+  return path.reduce((node, key) => (isRecord(node) && Object.hasOwn(node, key) ? node[key] : undefined), tree);
 }
 
 export function listAt(tree: unknown, path: string[]): string[] {
@@ -17,7 +15,7 @@ export function listAt(tree: unknown, path: string[]): string[] {
 export function setAt(table: Table, [key = '', ...deeper]: string[], value: unknown): void {
   const child = table[key];
   if (deeper.length > 0) {
-    const inner = isTable(child) ? child : {};
+    const inner = isRecord(child) ? child : {};
     table[key] = inner;
     setAt(inner, deeper, value);
   } else if (value === undefined) delete table[key];
