@@ -3,7 +3,7 @@ import { commitAsUser, obey, order, subjects } from '../support/branches.ts';
 import { openGitHub } from '../support/forges/github/stand-in.ts';
 import { FAILS, gate, NOTHING_BAD } from '../support/landing.ts';
 import { after, write } from '../support/script.ts';
-import { button, field, link, region, see, signIn, test } from './browser.ts';
+import { attachmentsKept, button, field, link, region, see, signIn, test } from './browser.ts';
 import { inspect } from './inspect.ts';
 
 test('a task goes from the home to a branch, back with comments, to a pull request and into the checkout', {
@@ -35,6 +35,7 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
     .setInputFiles({ name: 'tone.txt', mimeType: 'text/plain', buffer: Buffer.from('Be kind.') });
   await page.getByRole('radio', { name: 'New branch' }).check();
   await see(page, 'tone.txt');
+  await attachmentsKept(page);
   await page.reload();
   await page.getByPlaceholder(/greet-the-world/).fill('a..b');
   await button(page, 'Start').click();
@@ -59,7 +60,7 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await see(page, /^HELLO/);
   expect(world.calls('lead')[0].text).toContain('Be kind.');
   expect(world.calls('lead')[2].latest).toMatch(/hello\.txt.*world.*Keep this\./s);
-  expect(await region(page, 'Your comments').count()).toBe(0);
+  await region(page, 'Your comments').waitFor({ state: 'detached' });
 
   const tip = world.git('rev-parse', '--short=7', 'greet').trim();
   await link(region(page, 'Commits'), new RegExp(tip)).click();

@@ -15,7 +15,7 @@ export async function openPage(): Promise<Page> {
   browser ??= await launchChromium(executable);
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, reducedMotion: 'reduce' });
   context.setDefaultTimeout(20_000);
-  const page = await context.newPage();
+const page = await context.newPage();
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
@@ -56,6 +56,19 @@ export const see = (scope: Scope, text: string | RegExp) =>
 export async function send(scope: Scope, text: string) {
   await messageBox(scope).fill(text);
   await messageBox(scope).press('Enter');
+}
+
+/** Waits until a draft's files would outlive a reload. IndexedDB answers a read after the writes before it. */
+export function attachmentsKept(page: Page) {
+  return page.evaluate(
+    () =>
+      new Promise<void>((resolve) => {
+        const opening = indexedDB.open('keyval-store');
+        opening.onsuccess = () => {
+          opening.result.transaction('keyval').objectStore('keyval').count().onsuccess = () => resolve();
+        };
+      }),
+  );
 }
 
 export async function seriousViolations(page: Page): Promise<string[]> {

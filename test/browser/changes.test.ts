@@ -45,7 +45,7 @@ test('work under way is read as it is written, and leaves nothing behind when it
   await see(page, 'No changes yet');
   await page.goBack();
   await see(page, 'No need.');
-  expect(await region(page, /^Change/).count()).toBe(0);
+  await region(page, /^Change/).waitFor({ state: 'detached' });
 });
 
 test('in a plain folder, undone work lands again, and every tab shows that landing under way', async () => {

@@ -1,7 +1,19 @@
 import { expect } from 'vitest';
 import { eventually, inOneReply, say, sh, use, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
-import { button, field, link, messageBox, openChat, region, see, send, signIn, test } from './browser.ts';
+import {
+  attachmentsKept,
+  button,
+  field,
+  link,
+  messageBox,
+  openChat,
+  region,
+  see,
+  send,
+  signIn,
+  test,
+} from './browser.ts';
 import { inspect } from './inspect.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
@@ -97,7 +109,10 @@ test('while the server is away a message is kept, and what happened meanwhile ap
 });
 
 test('the controls, a mentioned file and images reach the model, and the reply says what it ran on', async () => {
-  const { world, page } = await openChat({ files: { 'src/invoice.ts': '' }, script: { lead: say('Seen.') } });
+  const { world, server, page, id } = await openChat({
+    files: { 'src/invoice.ts': '' },
+    script: { lead: say('Seen.') },
+  });
   await field(page, 'Model').selectOption('gpt/medium');
   await field(page, 'Effort').selectOption('max');
   await button(page, 'Auto mode').click();
@@ -120,6 +135,7 @@ test('the controls, a mentioned file and images reach the model, and the reply s
     .locator('[type=file]')
     .setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: Buffer.from(PIXEL, 'base64') });
   await button(page, 'Remove shot.png').waitFor();
+  await attachmentsKept(page);
   await page.reload();
   await button(page, 'Remove dropped.txt').waitFor();
   await messageBox(page).pressSequentially('Read @invo');
@@ -142,7 +158,7 @@ test('the controls, a mentioned file and images reach the model, and the reply s
   await page.keyboard.type('\n4.2\n');
   await page.getByRole('log').getByText('/git:ship 4.2').waitFor();
   await expect.poll(() => world.calls('lead').at(-1).text).toContain('Ship 4.2 by boat.');
-  await button(page, 'Stop').waitFor({ state: 'hidden' });
+  await server.settled(id);
 
   await send(page, '/clear');
   await see(page, 'Started afresh');
@@ -300,5 +316,5 @@ test('an empty chat moves to a new branch with its first message', async () => {
   await link(region(page, 'Branch'), 'pears').waitFor();
   await link(page, 'Pick pears. On the branch pears').waitFor();
   expect([world.git('show', 'pears:pears.txt'), world.file('pears.txt')]).toEqual(['ripe\n', undefined]);
-  expect((await server.api('GET /conversations')).conversations).toHaveLength(1);
+  await eventually(async () => (await server.api('GET /conversations')).conversations.length === 1);
 });

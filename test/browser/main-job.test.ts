@@ -130,11 +130,12 @@ test('held work waits under Needs you, where it is retried, branched, discarded,
   await review('docs.js');
   await button(page, 'Check and land').click();
   await see(page, 'Nothing needs you');
+  await eventually(() => world.file('docs.js'));
   expect([world.file('db.js'), world.file('docs.js')]).toEqual(['broken\n', 'broken\n']);
 });
 
 test('a colleague’s red or stopped work is held, and the gate is skipped for one message', async () => {
-  const { world, page } = await openChat({
+  const { world, server, page, id } = await openChat({
     config: { agent: { verifyMaxRounds: 1, verifyCommands: ['test ! -e red.txt'] } },
     script: {
       lead: [write('free.txt', ''), say('Unchecked.'), write('red.txt', ''), say('Red.'), write('half.txt', ''), hang],
@@ -145,6 +146,7 @@ test('a colleague’s red or stopped work is held, and the gate is skipped for o
   await send(page, 'One.');
   await button(page, /free\.txt · Not gated.*Landed/).waitFor();
 
+  await server.settled(id);
   await send(page, 'Two.');
   await button(page, /red\.txt.*Gate failed.*Held/).click();
   await button(page, 'Discard…').click();

@@ -41,6 +41,7 @@ test('a failure is tried again after a later message, and the sidebar marks it a
   await see(page, /claude.* until \d+:\d\d:\d\d/);
 
   script.lead = say('The first is answered.');
+  await field(page, 'Model').getByText('local/tiny').waitFor({ state: 'attached' });
   await field(page, 'Model').press('End');
   await page.keyboard.press('ArrowUp');
   await see(page, 'The first is answered.');

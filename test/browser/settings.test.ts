@@ -52,10 +52,12 @@ test('by keyboard, a project’s rules, gate, review and trust are edited from t
   });
 
   await button(page, 'Stop trusting').press('Enter');
+  await button(page, 'Trust').waitFor();
   await button(page, 'Remove e2e').press('Enter');
   await confirm(page, 'Remove');
   await see(page, 'The gate has 1 check. Work waits until you trust this project.');
   await button(page, 'Trust').press('Enter');
+  await button(page, 'Stop trusting').waitFor();
   await button(page, 'Remove make lint').press('Enter');
   await confirm(page, 'Remove');
   await see(page, 'There is no gate now.');
@@ -93,7 +95,7 @@ test('agents are edited and deleted, with typed text and comments kept; usage an
   await server.send(id, 'Hello.');
   await see(page, 'Good day.');
 
-  await link(page, 'Settings').press('Enter');
+  await page.goto(`${server.url}/settings`);
   await button(page, 'Edit lead').press('Enter');
   expect(await field(page, 'Tools it never gets').inputValue()).toBe('grep');
   await field(page, 'Model').selectOption('Inherited');

@@ -3,7 +3,19 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { say, sayJson } from '../support/script.ts';
 import { KEY } from '../support/world.ts';
-import { button, field, link, openChat, region, see, send, seriousViolations, signIn, test } from './browser.ts';
+import {
+  button,
+  field,
+  link,
+  messageBox,
+  openChat,
+  region,
+  see,
+  send,
+  seriousViolations,
+  signIn,
+  test,
+} from './browser.ts';
 
 const NO_MODEL = { providers: undefined, routing: undefined };
 
@@ -44,6 +56,7 @@ test('setup goes from no model to a first reply', async () => {
   await field(page, 'Folder').fill(world.project);
   await button(page, 'Open this folder').click();
   await button(page, 'Write to Ada').click();
+  await messageBox(page).waitFor();
   await button(page, 'Use as the gate').click();
   await button(page, 'Use as the gate').waitFor({ state: 'detached' });
   await send(page, 'Hello.');

@@ -165,7 +165,7 @@ test('Home lists a running card by its title, and not its idle lead', async () =
   await server.api('POST /tasks', { body: { cwd: world.project, title: 'Guide', brief: 'Write.', agentId: 'docs' } });
   await link(page, 'Home').click();
   await link(region(page, 'Running'), /Guide/).waitFor();
-  expect(await region(page, 'Running').getByRole('link').count()).toBe(1);
+  await eventually(async () => (await region(page, 'Running').getByRole('link').count()) === 1);
 });
 
 test('a card says why it cannot run, and is edited, reassigned, moved and deleted', async () => {

@@ -2,8 +2,8 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { followEvents } from './api/events.ts';
-import { queryClient } from './api/queries.ts';
-import { refreshAll } from './api/refresh.ts';
+import { queryClient, reread } from './api/queries.ts';
+
 import { App } from './shell/app.tsx';
 import { keepFocus } from './shell/focus.ts';
 import './styles.css';
@@ -13,7 +13,7 @@ const page = document.getElementById('root') as HTMLElement;
 keepFocus(page);
 followEvents();
 // The user may be back from editing a settings file, of which no event tells.
-addEventListener('focus', refreshAll);
+addEventListener('focus', () => reread());
 
 createRoot(page).render(
   <StrictMode>

@@ -1,7 +1,8 @@
 import type { CadreEvent } from '@cadre/protocol';
 import { createStore } from '../lib/store.ts';
 import { API } from './client.ts';
-import { refreshAfter, refreshAll } from './refresh.ts';
+import { reread } from './queries.ts';
+import { refreshAfter } from './refresh.ts';
 import { openThreads } from './threads.ts';
 
 const RECONNECT_MS = 2000;
@@ -15,7 +16,7 @@ function receive(event: CadreEvent): void {
 
 function catchUp(): void {
   disconnected.set(false);
-  refreshAll();
+  void reread();
   for (const thread of openThreads.values()) thread.reload();
 }
 
@@ -30,7 +31,7 @@ function listen(signal: AbortSignal): void {
     disconnected.set(true);
     if (source.readyState !== EventSource.CLOSED) return;
     // The browser gives up after a refusal. Reading again reveals whether the sign-in has lapsed.
-    refreshAll();
+    void reread();
     setTimeout(() => listen(signal), RECONNECT_MS);
   };
 }

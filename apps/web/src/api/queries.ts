@@ -3,6 +3,7 @@ import {
   hashKey,
   keepPreviousData,
   MutationCache,
+  type Query,
   QueryCache,
   QueryClient,
   type UseMutationResult,
@@ -10,8 +11,9 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
-import { useRef } from 'react';
+import { useRef, useState } from 'react';
 import { toast } from 'sonner';
+import { inTurn } from '../lib/in-turn.ts';
 import { createStore } from '../lib/store.ts';
 import { inPlainText } from '../lib/wording.ts';
 import { call, type InputOf, isSettingsMistake } from './client.ts';
@@ -28,7 +30,7 @@ function awaitMending(mistake: Error, read: () => Promise<unknown>): void {
   settingsMistake.set(mistake.message);
   const mended = (): void => {
     settingsMistake.set(null);
-    void queryClient.invalidateQueries();
+    void reread();
   };
   const refused = (error: Error): void => {
     if (isSettingsMistake(error)) awaitMending(error, read);
@@ -42,6 +44,9 @@ function noticeMistake(error: Error, { queryKey }: { queryKey: readonly unknown[
   awaitMending(error, () => call(...(queryKey as [ReadRoute, InputOf<ReadRoute>])));
 }
 
+/** The failure of every mutation is shown as a toast. */
+function shownAlready(): void {}
+
 export const queryClient = new QueryClient({
   defaultOptions: {
     // The server is usually on this machine, so being offline says nothing about it.
@@ -53,14 +58,31 @@ export const queryClient = new QueryClient({
     onError: (error) => {
       toast.error(inPlainText(error.message));
       // A refusal often means that the page is out of date.
-      void queryClient.invalidateQueries();
+      void reread();
     },
   }),
 });
 
+/** Reads all that is on screen again, or what is picked. Resolves once that shows answers asked for after this call. */
+export async function reread(predicate: (query: Query) => boolean = () => true): Promise<void> {
+  // A read that is under way may hold an older answer. Invalidating replaces it only if it is on screen and not the first.
+  const outlives = (query: Query): boolean => query.state.data === undefined || !query.isActive();
+  await queryClient.cancelQueries({ predicate: (query) => predicate(query) && outlives(query) });
+  await queryClient.invalidateQueries({ predicate });
+}
+
+export function rereadRoute(name: ReadRoute): Promise<void> {
+  return reread(({ queryKey }) => queryKey[0] === name);
+}
+
 /** No event tells of a saved setting, so the tabs tell each other. */
 const otherTabs = new BroadcastChannel('acted');
-otherTabs.onmessage = () => void queryClient.invalidateQueries();
+otherTabs.onmessage = () => void reread();
+
+function rereadInAllTabs(): Promise<void> {
+  otherTabs.postMessage(null);
+  return reread();
+}
 
 // No event tells that a slow provider has listed its models.
 queryClient.setQueryDefaults<ResponseOf<'GET /providers'>>(['GET /providers'], {
@@ -91,33 +113,60 @@ export function useSearch<Name extends ReadRoute>(
   });
 }
 
+type Task<Input, Output> = Omit<UseMutationResult<Output, Error, Input>, 'mutate' | 'mutateAsync'> & {
+  /** `onDone` is called on success, even if an event has taken the component off the screen by then. */
+  mutate(input: Input, onDone?: (output: Output) => void): void;
+};
+
 /**
  * Something that the user does. Asking for the same again while it runs does nothing.
  * A failure is shown as a toast, and all that is on screen is read again.
  */
 export function useTask<Input = void, Output = unknown>(
   perform: (input: Input) => Promise<Output>,
-): UseMutationResult<Output, Error, Input> {
+): Task<Input, Output> {
   const underWay = useRef(new Set<string>()).current;
-  const task = useMutation({
+  const { mutateAsync, ...task } = useMutation({
     mutationFn: perform,
     onSettled: (_output, _error, input) => {
       underWay.delete(hashKey([input]));
-      otherTabs.postMessage(null);
-      void queryClient.invalidateQueries();
+      void rereadInAllTabs();
     },
   });
-  const mutate: typeof task.mutate = (...given) => {
-    const key = hashKey([given[0]]);
+  const mutate = (input: Input, onDone?: (output: Output) => void): void => {
+    const key = hashKey([input]);
     if (underWay.has(key)) return;
     underWay.add(key);
-    task.mutate(...given);
+    mutateAsync(input).then(onDone, shownAlready);
   };
   return { ...task, mutate };
 }
 
 export function useAction<Name extends Exclude<RouteName, ReadRoute>>(
   name: Name,
-): UseMutationResult<ResponseOf<Name>, Error, InputOf<Name>> {
+): Task<InputOf<Name>, ResponseOf<Name>> {
   return useTask((input: InputOf<Name>) => call(name, input));
+}
+
+/**
+ * A value that is saved as soon as it is chosen. The choice is shown until it has been read back, so that the next one
+ * starts from it. Choices on one `subject` are saved in their order.
+ */
+export function useChoice<Value>(
+  subject: string,
+  saved: Value,
+  save: (value: Value) => Promise<unknown>,
+): [shown: Value, choose: (value: Value) => void] {
+  const [unread, setUnread] = useState<{ value: Value }>();
+  const { mutateAsync } = useMutation({
+    mutationFn: (value: Value) => inTurn(subject, () => save(value)),
+    onSuccess: rereadInAllTabs,
+  });
+  async function choose(value: Value): Promise<void> {
+    const choice = { value };
+    setUnread(choice);
+    await mutateAsync(value).catch(shownAlready);
+    setUnread((latest) => (latest === choice ? undefined : latest));
+  }
+  return [unread ? unread.value : saved, choose];
 }

@@ -1,7 +1,7 @@
 import type { ResponseOf, Run, StoredEvent } from '@cadre/protocol';
 import type { Query } from '@tanstack/react-query';
 import { coalesce } from '../lib/coalesce.ts';
-import { queryClient, type ReadRoute } from './queries.ts';
+import { queryClient, type ReadRoute, reread } from './queries.ts';
 
 const OVERVIEW = 'GET /conversations/:id/overview';
 const LIST = 'GET /conversations';
@@ -30,12 +30,6 @@ const OUTDATES: Record<StoredEvent['type'], ReadRoute[]> = {
   note: [OVERVIEW],
   job: [OVERVIEW, 'GET /memories'],
 };
-
-async function reread(predicate: (query: Query) => boolean): Promise<void> {
-  // A read that is already under way may have been answered before the event happened.
-  await queryClient.cancelQueries({ predicate });
-  await queryClient.invalidateQueries({ predicate });
-}
 
 function isDiffInProgress({ queryKey, state }: Query, writers: Set<string>): boolean {
   const shown = queryKey[0] === CHANGE ? (state.data as ResponseOf<typeof CHANGE> | undefined) : undefined;
@@ -67,8 +61,4 @@ export function refreshAfter(event: StoredEvent): void {
   if (event.type === 'entry' && event.data.kind === 'result') mayHaveWritten.add(event.conversationId);
   if (event.type === 'run' && bearsOnProviders(event.data)) outdated.add(PROVIDERS);
   void rereadOutdated();
-}
-
-export function refreshAll(): void {
-  void reread(() => true);
 }

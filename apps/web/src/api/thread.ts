@@ -43,8 +43,8 @@ export class Thread {
     hasEarlier: false,
     inbox: [],
     live: new LiveReply(),
-    isGone: false,
-    error: null,
+isGone: false,
+error: null,
   });
   readonly id: string;
   /** Entries may have been missed after this one. */
@@ -87,6 +87,13 @@ export class Thread {
       void this.#readLatest();
   }
 
+  /** Takes the conversation from an answer, unless a later event has overtaken that. */
+  learn(conversation: Conversation): void {
+    const known = this.state.get().conversation;
+const isOvertaken = known && (known.isDeleted || known.updatedAt > conversation.updatedAt);
+if (!isOvertaken) this.#update({ conversation, isGone: false });
+  }
+
   #append(stored: StoredEntry): void {
     const { entries, inbox, live } = this.state.get();
     this.#update({
@@ -103,6 +110,7 @@ export class Thread {
       // Should the reply have ended meanwhile, this goes to one that is no longer shown.
       if (page.streaming) live.begin(page.streaming);
       this.#join(page);
+      this.learn(page.conversation);
     } catch (error) {
       this.#update({ error: error as Error, isGone: isNotFound(error as Error) });
     }
@@ -117,14 +125,12 @@ export class Thread {
     const entries = union(kept, page.entries);
     this.#gapAfter = null;
     this.#update({
-      conversation: page.conversation,
       entries,
       hasEarlier: (entries[0]?.seq ?? first) < first ? held.hasEarlier : page.hasEarlier,
       inbox: stillUnread(
         page.inbox,
         kept.filter(({ seq }) => seq > last),
-      ),
-      isGone: false,
+),
       error: null,
     });
   }

@@ -12,6 +12,12 @@ export function useCwd(): string | undefined {
   return useStore(chosenProject) || latest;
 }
 
+/** Until then, a screen would act as if there were no project, and be drawn anew under the user's hands. */
+export function useKnowsProject(): boolean {
+  const { isFetched } = useApi('GET /projects', {});
+  return useStore(chosenProject) !== '' || isFetched;
+}
+
 export function useProject(cwd: string | undefined): Project | undefined {
   return useApi('GET /project', cwd ? { query: { cwd } } : null).data;
 }

@@ -1,8 +1,9 @@
 import type { Attempt, Change, Overview } from '@cadre/protocol';
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { SwapButton } from '../changes/change-actions.tsx';
 import { stateOfChange } from '../changes/change-state.ts';
+import { useClock } from '../lib/clock.ts';
 import { classes, dotted, duration, money } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Badge, labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
@@ -13,12 +14,7 @@ import { DiffPreview } from './diff-preview.tsx';
 const LINK = 'py-1.5 text-xs font-medium text-accent hover:underline';
 
 function useTimeTaken({ startedAt, endedAt }: Attempt): string | undefined {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    if (endedAt) return;
-    const timer = setInterval(() => setNow(Date.now()), 1000);
-    return () => clearInterval(timer);
-  }, [endedAt]);
+  const now = useClock(!endedAt);
   return startedAt ? duration(Math.max(0, (endedAt ?? now) - startedAt)) : undefined;
 }
 

@@ -1,12 +1,13 @@
 import type { AutomationSummary } from '@cadre/protocol';
 import { Pencil, Play, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { call } from '../api/client.ts';
 import { useAction } from '../api/queries.ts';
 import { dotted, folderName, moment } from '../lib/format.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
 import { Notice } from '../ui/feedback.tsx';
-import { Switch } from '../ui/form.tsx';
+import { SavedSwitch } from '../ui/saved-switch.tsx';
 import { AutomationDialog } from './automation-dialog.tsx';
 import { History } from './history.tsx';
 
@@ -25,7 +26,7 @@ export function AutomationCard({ automation }: { automation: AutomationSummary }
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
   const run = useAction('POST /automations/:id/runs');
-  const edit = useAction('PATCH /automations/:id');
+
   const remove = useAction('DELETE /automations/:id');
   return (
     <section aria-label={id} className="card divide-y overflow-hidden">
@@ -38,10 +39,10 @@ export function AutomationCard({ automation }: { automation: AutomationSummary }
           <p className="text-xs text-muted">{dotted(folderName(project), when)}</p>
         </div>
         <div className="flex items-center gap-1">
-          <Switch
+          <SavedSwitch
             label={`${id} starts by itself`}
             isOn={enabled}
-            onChange={(isOn) => edit.mutate({ id, body: { enabled: isOn } })}
+            save={(isOn) => call('PATCH /automations/:id', { id, body: { enabled: isOn } })}
           />
           <Button icon={Play} className="ml-2" isBusy={run.isPending} onClick={() => run.mutate({ id })}>
             Run now

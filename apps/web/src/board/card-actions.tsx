@@ -17,7 +17,7 @@ function Delete({ card, onDeleted }: { card: Card; onDeleted(): void }): ReactNo
         <Confirm
           title={`Delete “${card.title}”?`}
           verb="Delete"
-          onConfirm={() => mutate({ id: card.id }, { onSuccess: onDeleted })}
+          onConfirm={() => mutate({ id: card.id }, onDeleted)}
           onClose={() => setAsking(false)}
         >
           {card.status === 'in_progress' && 'The work on it is stopped. '}

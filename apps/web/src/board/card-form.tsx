@@ -83,7 +83,7 @@ export function NewCardDialog({ cwd, cards, onClose }: { cwd: string; cards: Tas
       forget();
       onClose();
     };
-    create.mutate({ body: { cwd, ...card, agentId: agentId ?? undefined } }, { onSuccess });
+    create.mutate({ body: { cwd, ...card, agentId: agentId ?? undefined } }, onSuccess);
   };
   return (
     <Dialog title="New card" onClose={onClose}>
@@ -108,7 +108,7 @@ export function CardEditor({ card, cards, onDone }: { card: Task; cards: Task[];
   const submit = (text: (name: string) => string, data: FormData): void => {
     const { title, brief, ...placing } = entered(text, data);
     const status = data.has('runsAnew') ? 'pending' : undefined;
-    patch.mutate({ id: card.id, body: { title, brief, status, ...(!card.teamId && placing) } }, { onSuccess: finish });
+    patch.mutate({ id: card.id, body: { title, brief, status, ...(!card.teamId && placing) } }, finish);
   };
   return (
     <Form keptAs={key} onSubmit={submit}>

@@ -92,11 +92,12 @@ export function BranchActions({ branch, commits, behind, unpushed }: BranchPage)
   const close = (): void => setAsking(null);
   const { mutate, isPending, variables, error } = useTask(async (body: BranchAction) => {
     toast((await call('POST /branches/:id', { id: branch.id, body }).catch(rethrowInShort)).outcome);
-    if (body.action === 'pull-request') forgetKept(keptText(branch));
-    close();
+    if (body.action !== 'pull-request') return;
+    forgetKept(keptText(branch));
+    setAsking((now) => (now === 'forget' ? now : null));
   });
   const stateOf = (action: BranchAction['action'], isFit = true): { isBusy: boolean; disabled: boolean } => {
-    const isBusy = isPending && variables.action === action;
+    const isBusy = isPending && variables?.action === action;
     return { isBusy, disabled: !isBusy && (isPending || !isFit) };
   };
   const hasWork = commits.length > 0;

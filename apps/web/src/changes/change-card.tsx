@@ -2,7 +2,7 @@ import { type Change, type GateResult, warningsOn } from '@cadre/protocol';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
-import { dotted, folderName, plural } from '../lib/format.ts';
+import { dotted, folderName, listed, plural } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Loading, Worded } from '../ui/feedback.tsx';
@@ -67,7 +67,7 @@ export function ChangeCard({ change, showsProject = false }: { change: Change; s
 
 export function FailedGate({ result, changes }: { result: GateResult; changes: Change[] }): ReactNode {
   const nameOf = useNames(changes[0]?.project);
-  const writers = new Intl.ListFormat('en').format(new Set(changes.map(({ agent }) => nameOf(agent))));
+  const writers = listed([...new Set(changes.map(({ agent }) => nameOf(agent)))]);
   const summary = (
     <>
       <StateIcon state={result.status} isSilent />

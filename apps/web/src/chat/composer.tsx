@@ -16,7 +16,7 @@ import { AttachButton, Attached } from './attachments.tsx';
 import { Controls } from './controls.tsx';
 import { draftOf } from './draft.ts';
 import { MessageInput } from './message-input.tsx';
-import { sendDraft } from './send.ts';
+import { sendDraft, type Terms } from './send.ts';
 import { describeStop } from './stop.ts';
 
 interface TargetChoiceProps {
@@ -52,12 +52,9 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
   const isBlank = useThread(id).entries.length === 0 && kind === 'chat' && !branch && !requestId;
   const [target, setTarget] = useKept(`target ${id}`, CHECKOUT);
   const send = useMutation({
-    mutationFn: () => sendDraft(conversation, isBlank ? target : CHECKOUT, { skipGate, attempts }),
-    onSuccess: () => {
-      setSkipGate(false);
-      setAttempts(undefined);
-      forgetKept(`target ${id}`);
-    },
+    mutationFn: (terms: Terms) => sendDraft(conversation, isBlank ? target : CHECKOUT, terms),
+    onSuccess: () => forgetKept(`target ${id}`),
+    onError: (_error, terms) => setTerms(terms),
   });
 
   const overview = useOverview(conversation);
@@ -66,9 +63,15 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
   const stop = useAction('POST /conversations/:id/interrupt');
   const stoppingId = useId();
 
+  function setTerms(terms: Terms): void {
+    setSkipGate(terms.skipGate);
+    setAttempts(terms.attempts);
+  }
+
   function submit(): void {
     if (!canSend || (isBlank && send.isPending)) return;
-    send.mutate();
+    send.mutate({ skipGate, attempts });
+    setTerms({ skipGate: false, attempts: undefined });
     onSent();
   }
 

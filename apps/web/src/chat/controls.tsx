@@ -8,8 +8,10 @@ import {
   splitModel,
 } from '@cadre/protocol';
 import { ListChecks } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { useAction } from '../api/queries.ts';
+import type { ReactNode } from 'react';
+import { call } from '../api/client.ts';
+import { useChoice } from '../api/queries.ts';
+import { openThreads } from '../api/threads.ts';
 import { AttemptsChoice } from '../attempts/attempts-choice.tsx';
 import { dotted, sentence } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
@@ -35,20 +37,14 @@ interface PickerProps {
 
 /** The browser's own select, lying unseen over a short label. */
 function Picker({ label, value, shown, onChange, children }: PickerProps): ReactNode {
-  // The next arrow key may come before the last choice is saved.
-  const [picked, setPicked] = useState<string>();
   return (
     <span className={`${PILL} has-focus-visible:outline-2`}>
       <Chosen text={shown ?? label} />
       <select
         aria-label={label}
         className="absolute inset-0 w-full opacity-0"
-        value={picked ?? value ?? ''}
-        onChange={({ target }) => {
-          setPicked(target.value);
-          onChange(target.value || null);
-        }}
-        onBlur={() => setPicked(undefined)}
+        value={value ?? ''}
+        onChange={({ target }) => onChange(target.value || null)}
       >
         <option value="">Default</option>
         {children}
@@ -82,9 +78,15 @@ interface ControlsProps {
 }
 
 export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps): ReactNode {
-  const { id, mode, delegate, pickedModel, pickedEffort } = conversation;
-  const patch = useAction('PATCH /conversations/:id');
-  const set = (body: ConversationOptions): void => patch.mutate({ id, body });
+  const { id } = conversation;
+  const save = async (body: ConversationOptions): Promise<void> => {
+    const saved = await call('PATCH /conversations/:id', { id, body });
+    openThreads.get(id)?.learn(saved);
+  };
+  const [pickedModel, setModel] = useChoice(id, conversation.pickedModel, (model) => save({ model }));
+  const [pickedEffort, setEffort] = useChoice(id, conversation.pickedEffort, (effort) => save({ effort }));
+  const [mode, setMode] = useChoice(id, conversation.mode, (mode) => save({ mode }));
+  const [delegate, setDelegate] = useChoice(id, conversation.delegate, (delegate) => save({ delegate }));
   const trigger = (
     <button type="button" className={PILL}>
       <Chosen text={dotted(`${sentence(mode)} mode`, delegate && 'Delegate', skipGate && 'No gate')} />
@@ -96,7 +98,7 @@ export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps):
         label="Model"
         value={pickedModel}
         shown={pickedModel === AUTO_MODEL ? 'Routed' : pickedModel && splitModel(pickedModel).model}
-        onChange={(model) => set({ model })}
+        onChange={setModel}
       >
         <option value={AUTO_MODEL}>Route each request</option>
         <ModelOptions current={pickedModel === AUTO_MODEL ? null : pickedModel} />
@@ -105,7 +107,7 @@ export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps):
         label="Effort"
         value={pickedEffort}
         shown={pickedEffort && `Effort: ${pickedEffort}`}
-        onChange={(effort) => set({ effort: effort as Effort | null })}
+        onChange={(effort) => setEffort(effort as Effort | null)}
       >
         <EffortOptions />
       </Picker>
@@ -116,16 +118,11 @@ export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps):
             label={sentence(name)}
             hint={MODE_HINTS[name]}
             isOn={name === mode}
-            onChange={() => set({ mode: name })}
+            onChange={() => setMode(name)}
           />
         ))}
         <MenuRule />
-        <MenuCheck
-          label="Delegate"
-          hint="Only coordinates and reads"
-          isOn={delegate}
-          onChange={(isOn) => set({ delegate: isOn })}
-        />
+        <MenuCheck label="Delegate" hint="Only coordinates and reads" isOn={delegate} onChange={setDelegate} />
         <MenuCheck
           label="Skip the gate"
           hint="For the next message, work lands unchecked"

@@ -2,7 +2,9 @@ import type { NoticeService } from '@cadre/protocol';
 import { Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
-import { useAction, useApi } from '../api/queries.ts';
+import { call } from '../api/client.ts';
+import { rereadRoute, useAction, useApi, useTask } from '../api/queries.ts';
+import { forgetKept } from '../lib/kept.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Loaded, Notice } from '../ui/feedback.tsx';
@@ -26,7 +28,7 @@ function AddDialog({ onClose }: { onClose(): void }): ReactNode {
   const [type, setType] = useState<Kind>('ntfy');
   const add = useAction('POST /notices/services');
   const submit = (text: (name: string) => string): void =>
-    add.mutate({ body: { type, url: text('url'), token: text('token') } }, { onSuccess: onClose });
+    add.mutate({ body: { type, url: text('url'), token: text('token') } }, onClose);
   return (
     <Dialog title="Add a service" onClose={onClose}>
       <Form onSubmit={submit}>
@@ -92,17 +94,17 @@ function Row({ service: { id, type, host, problem } }: { service: NoticeService 
 }
 
 function Links({ publicUrl }: { publicUrl: string | null }): ReactNode {
-  const save = useAction('PUT /notices/link');
-  const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
-    const onSuccess = (): void => {
-      forget();
-      toast.success('Saved.');
-    };
-    save.mutate({ body: { publicUrl: text('publicUrl') } }, { onSuccess });
-  };
+  const keptAs = 'public address';
+  const save = useTask(async (typed: string) => {
+    await call('PUT /notices/link', { body: { publicUrl: typed } });
+    // Or the field would show the old address for a moment.
+    await rereadRoute('GET /notices');
+    forgetKept(keptAs);
+    toast.success('Saved.');
+  });
   return (
     <Section title="Links" hint="A notice links to this app, unless it is about a pull request.">
-      <Form keptAs="public address" onSubmit={submit}>
+      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(text('publicUrl'))}>
         <Input
           label="Where your phone reaches Cadre"
           name="publicUrl"

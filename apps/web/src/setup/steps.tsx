@@ -13,7 +13,8 @@ import { ProjectSettings } from '../settings/project/project.tsx';
 import { Providers } from '../settings/providers/providers.tsx';
 import { Actions, Button } from '../ui/button.tsx';
 import { Loaded, Notice } from '../ui/feedback.tsx';
-import { Form, Input, Switch } from '../ui/form.tsx';
+import { Form, Input } from '../ui/form.tsx';
+import { SavedSwitch } from '../ui/saved-switch.tsx';
 
 export interface StepProps {
   onNext(): void;
@@ -31,11 +32,7 @@ export function ProviderStep({ onNext }: StepProps): ReactNode {
   const model = useApi('GET /providers', {}).data?.defaultModel;
   const tour = useAction('POST /tour');
   const start = (
-    <Button
-      icon={Play}
-      isBusy={tour.isPending}
-      onClick={() => tour.mutate({}, { onSuccess: ({ id }) => navigate(`/c/${id}`) })}
-    >
+    <Button icon={Play} isBusy={tour.isPending} onClick={() => tour.mutate({}, ({ id }) => navigate(`/c/${id}`))}>
       Take the tour
     </Button>
   );
@@ -64,11 +61,9 @@ export function NamesStep({ onNext }: StepProps): ReactNode {
     <Form
       keptAs="names"
       onSubmit={(text, _, forget) =>
-        rename.mutate(text, {
-          onSuccess() {
-            forget();
-            onNext();
-          },
+        rename.mutate(text, () => {
+          forget();
+          onNext();
         })
       }
     >
@@ -81,14 +76,17 @@ export function NamesStep({ onNext }: StepProps): ReactNode {
 }
 
 export function TeamStep({ onNext }: StepProps): ReactNode {
-  const { mutate } = useAction('PUT /agents/:id');
   const line = (template: Agent, hired: Agent | undefined): ReactNode => (
     <AgentLine key={template.id} agent={hired ?? template}>
-      <Switch
+      <SavedSwitch
         label={template.name}
         isOn={!!hired?.enabled}
-        onChange={(enabled) =>
-          mutate({ id: template.id, query: {}, body: hired ? { enabled } : { template: template.id } })
+        save={(enabled) =>
+          call('PUT /agents/:id', {
+            id: template.id,
+            query: {},
+            body: hired ? { enabled } : { enabled, template: template.id },
+          })
         }
       />
     </AgentLine>

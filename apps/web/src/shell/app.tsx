@@ -1,11 +1,12 @@
 import { KeyRound } from 'lucide-react';
 import { Dialog } from 'radix-ui';
-import { lazy, type ReactNode, Suspense, useEffect, useLayoutEffect, useRef } from 'react';
+import { type ReactNode, Suspense, useEffect, useLayoutEffect, useRef } from 'react';
 import { Toaster } from 'sonner';
 import { useLocation } from 'wouter';
 import { signedOut } from '../api/client.ts';
 import { disconnected } from '../api/events.ts';
 import { settingsMistake } from '../api/queries.ts';
+import { useKnowsProject } from '../api/workplace.ts';
 import { useAttention } from '../approvals/attention.ts';
 import { useStore } from '../lib/store.ts';
 import { FolderDialog } from '../navigation/folder-dialog.tsx';
@@ -16,11 +17,10 @@ import { ErrorBoundary } from '../ui/error-boundary.tsx';
 import { Empty, Loading } from '../ui/feedback.tsx';
 import { drawerOpen } from '../ui/page.tsx';
 import { focusScreen } from './focus.ts';
+import { Palette } from './palette.tsx';
 import { Screens } from './screens.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { theme } from './theme.ts';
-
-const Palette = lazy(async () => ({ default: (await import('./palette.tsx')).Palette }));
 
 function togglePalette(event: KeyboardEvent): void {
   if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return;
@@ -103,7 +103,7 @@ function Workplace(): ReactNode {
       <ErrorBoundary showing={place}>
         <Drawer place={place} />
         <FolderDialog />
-        <Suspense>{useStore(paletteOpen) && <Palette />}</Suspense>
+        {useStore(paletteOpen) && <Palette />}
       </ErrorBoundary>
     </div>
   );
@@ -111,6 +111,7 @@ function Workplace(): ReactNode {
 
 export function App(): ReactNode {
   const chosenTheme = useStore(theme);
+  const knowsProject = useKnowsProject();
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = chosenTheme;
   }, [chosenTheme]);
@@ -127,7 +128,13 @@ export function App(): ReactNode {
   }
   return (
     <>
-      <Workplace />
+      {knowsProject ? (
+        <Workplace />
+      ) : (
+        <main>
+          <Loading />
+        </main>
+      )}
       <Toaster theme={chosenTheme} position="top-right" offset={{ top: 56 }} mobileOffset={{ top: 104 }} />
     </>
   );

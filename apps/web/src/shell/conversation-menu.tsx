@@ -15,7 +15,7 @@ function RenameDialog({ conversation, onClose }: { conversation: Conversation; o
   const rename = useAction('PATCH /conversations/:id');
   return (
     <Dialog title="Rename this conversation" onClose={onClose}>
-      <Form onSubmit={(text) => rename.mutate({ id, body: { title: text('title') } }, { onSuccess: onClose })}>
+      <Form onSubmit={(text) => rename.mutate({ id, body: { title: text('title') } }, onClose)}>
         <Input label="Title" name="title" required pattern=".*\S.*" maxLength={200} defaultValue={title} />
         <Button type="submit" look="primary" isBusy={rename.isPending}>
           Rename

@@ -1,6 +1,7 @@
 import type { Change, Overview } from '@cadre/protocol';
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useNames } from '../api/workplace.ts';
+import { useClock } from '../lib/clock.ts';
 import { dotted, duration, moment } from '../lib/format.ts';
 import { labelOf, type State, StateIcon, TONES, toneOf } from '../ui/status.tsx';
 import { stateOfRun } from '../work/states.ts';
@@ -17,15 +18,6 @@ interface Lane {
   name: string;
   spans: Span[];
   landings: Change[];
-}
-
-function useClock(isTicking: boolean): number {
-  const [, setTick] = useState(0);
-  useEffect(() => {
-    const timer = isTicking ? setInterval(() => setTick(Date.now()), 1000) : undefined;
-    return () => clearInterval(timer);
-  }, [isTicking]);
-  return Date.now();
 }
 
 function useLanes(overview: Overview): Lane[] {

@@ -1,7 +1,7 @@
 import { CircleAlert, Info, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { isSettingsMistake } from '../api/client.ts';
-import { queryClient } from '../api/queries.ts';
+import { reread } from '../api/queries.ts';
 import { classes } from '../lib/format.ts';
 import { Actions, Button, Spinner } from './button.tsx';
 import { TONES, type Tone } from './status.tsx';
@@ -79,11 +79,7 @@ interface LoadedProps<Data> {
 }
 
 /** Shows a query's data, or that it is loading, or why it failed. */
-export function Loaded<Data>({
-  query,
-  onRetry = () => queryClient.invalidateQueries(),
-  children,
-}: LoadedProps<Data>): ReactNode {
+export function Loaded<Data>({ query, onRetry = () => reread(), children }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
   if (!query.error) return <Loading />;
   if (isSettingsMistake(query.error)) return <p className="text-muted">This appears once the settings are mended.</p>;

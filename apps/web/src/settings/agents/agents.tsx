@@ -1,14 +1,15 @@
 import type { Agent, AgentTier } from '@cadre/protocol';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { call } from '../../api/client.ts';
 import { useAction, useApi } from '../../api/queries.ts';
 import { useCwd, useProject } from '../../api/workplace.ts';
 import { forgetKept } from '../../lib/kept.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Confirm, Dialog } from '../../ui/dialog.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
-import { Switch } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
+import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Badge } from '../../ui/status.tsx';
 import { AgentForm, changedFields } from './agent-form.tsx';
 import { AgentLine } from './agent-line.tsx';
@@ -47,10 +48,10 @@ function Row({ agent, cwd }: { agent: Agent; cwd: string | undefined }): ReactNo
           <IconButton label={`Delete ${name}`} icon={Trash2} onClick={() => setDialog('delete')} />
         )}
       </span>
-      <Switch
+      <SavedSwitch
         label={`Enable ${name}`}
         isOn={agent.enabled}
-        onChange={(enabled) => save.mutate({ id, query: { cwd }, body: { enabled } })}
+        save={(enabled) => call('PUT /agents/:id', { id, query: { cwd }, body: { enabled } })}
       />
       {dialog === 'edit' && (
         <Dialog title={name} onClose={close}>
@@ -62,9 +63,7 @@ function Row({ agent, cwd }: { agent: Agent; cwd: string | undefined }): ReactNo
             keptAs={keptAs}
             isSaving={save.isPending}
             onCancel={finish}
-            onSave={(fields) =>
-              save.mutate({ id, query: { cwd }, body: changedFields(fields, agent) }, { onSuccess: finish })
-            }
+            onSave={(fields) => save.mutate({ id, query: { cwd }, body: changedFields(fields, agent) }, finish)}
           />
         </Dialog>
       )}

@@ -30,7 +30,7 @@ export function NewAgent({ agents, templates, onDone }: NewAgentProps): ReactNod
     const template = templates.find(({ file }) => file === start?.file);
     const body = template ? { ...changedFields(fields, template), template: template.id } : fields;
     const id = freeId((fields.name === start?.name && start?.id) || (fields.name ?? ''), agents, ID_WORDS);
-    create.mutate({ id, query: {}, body }, { onSuccess: finish });
+    create.mutate({ id, query: {}, body }, finish);
   };
   if (start)
     return <AgentForm agent={start} keptAs={KEPT.form} isSaving={create.isPending} onSave={save} onCancel={finish} />;
@@ -38,7 +38,7 @@ export function NewAgent({ agents, templates, onDone }: NewAgentProps): ReactNod
     <>
       <Form
         keptAs={KEPT.description}
-        onSubmit={(text) => draft.mutate({ body: { description: text('description') } }, { onSuccess: setStart })}
+        onSubmit={(text) => draft.mutate({ body: { description: text('description') } }, setStart)}
       >
         <TextArea
           label="Describe it"

@@ -2,6 +2,7 @@ import { MCP_STATE_NAMES, type McpServerSummary, type McpState } from '@cadre/pr
 import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../../api/queries.ts';
+import { plural } from '../../lib/format.ts';
 import { inScreenWords } from '../../lib/wording.ts';
 import { Actions, Button, IconButton, LinkButton } from '../../ui/button.tsx';
 import { Confirm } from '../../ui/dialog.tsx';
@@ -22,7 +23,7 @@ const TONES: Record<McpState, Tone> = {
 function Tools({ tools }: Pick<McpServerSummary, 'tools'>): ReactNode {
   if (tools.length === 0) return <p className="text-muted">It has no tools.</p>;
   return (
-    <Disclosure summary={tools.length === 1 ? '1 tool' : `${tools.length} tools`}>
+    <Disclosure summary={plural(tools.length, 'tool')}>
       <ul className="space-y-2 pt-1 pl-5.5">
         {tools.map(({ name, description, isReadOnly }) => (
           <li key={name} className="wrap-anywhere">

@@ -21,7 +21,7 @@ function SignInDialog({ name, url, onClose }: { name: string; url: string; onClo
   const finish = useAction('POST /mcp-sign-ins');
   return (
     <Dialog title={`Sign in to ${name}`} onClose={onClose}>
-      <Form onSubmit={(text) => finish.mutate({ body: { address: text('address') } }, { onSuccess: onClose })}>
+      <Form onSubmit={(text) => finish.mutate({ body: { address: text('address') } }, onClose)}>
         <p>
           <a href={url} target="_blank" rel="noreferrer" className="text-accent underline">
             Open its sign-in page

@@ -3,7 +3,7 @@ import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { call } from '../../api/client.ts';
-import { useTask } from '../../api/queries.ts';
+import { rereadRoute, useTask } from '../../api/queries.ts';
 import { dotted, plural } from '../../lib/format.ts';
 import { forgetKept } from '../../lib/kept.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
@@ -12,7 +12,9 @@ import { Notice } from '../../ui/feedback.tsx';
 import { Form, TextArea } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
 
-function tellOutcome({ gate, trust }: Project): void {
+async function tellOutcome({ gate, trust }: Project): Promise<void> {
+  // The next edit, or the trust that this may ask for, must start from the new gate.
+  await rereadRoute('GET /project');
   const outcome = gate.length > 0 ? `The gate has ${plural(gate.length, 'check')}.` : 'There is no gate now.';
   toast(trust.trusted ? outcome : `${outcome} Work waits until you trust this project.`);
 }

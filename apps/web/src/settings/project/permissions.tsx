@@ -1,11 +1,12 @@
 import type { Project } from '@cadre/protocol';
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { call } from '../../api/client.ts';
 import { useAction } from '../../api/queries.ts';
 import { TrustItems } from '../../approvals/trust-items.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
-import { Switch } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
+import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Reviewers } from './reviewers.tsx';
 
 export function Trust({ project: { path: cwd, trust } }: { project: Project }): ReactNode {
@@ -34,7 +35,7 @@ export function Trust({ project: { path: cwd, trust } }: { project: Project }): 
 
 export function Review({ project }: { project: Project }): ReactNode {
   const { path: cwd, landing } = project;
-  const save = useAction('PUT /project/landing');
+
   const label = 'Review work before it lands';
   return (
     <Section title="Review">
@@ -45,10 +46,10 @@ export function Review({ project }: { project: Project }): ReactNode {
             {landing === 'review' ? 'Finished work waits for your click.' : 'Finished work lands without asking you.'}
           </p>
         </div>
-        <Switch
+        <SavedSwitch
           label={label}
           isOn={landing === 'review'}
-          onChange={(isOn) => save.mutate({ body: { cwd, landing: isOn ? 'review' : 'auto' } })}
+          save={(isOn) => call('PUT /project/landing', { body: { cwd, landing: isOn ? 'review' : 'auto' } })}
         />
       </div>
       <Reviewers project={project} />

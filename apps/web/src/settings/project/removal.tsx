@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../../api/client.ts';
-import { queryClient, useTask } from '../../api/queries.ts';
+import { rereadRoute, useTask } from '../../api/queries.ts';
 import { chosenProject, useProject } from '../../api/workplace.ts';
 import { folderName } from '../../lib/format.ts';
 import { Button } from '../../ui/button.tsx';
@@ -13,7 +13,7 @@ import { Section } from '../../ui/page.tsx';
 async function removeProject(cwd: string, withConversations: boolean): Promise<void> {
   await call('DELETE /project', { body: { cwd, withConversations } });
   // With none chosen, the first of the list is in view, which must not be this one.
-  await queryClient.refetchQueries({ queryKey: ['GET /projects'] });
+  await rereadRoute('GET /projects');
   chosenProject.set('');
   navigate('/');
   toast(`${folderName(cwd)} is removed.`);

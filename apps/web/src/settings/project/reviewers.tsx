@@ -1,7 +1,7 @@
 import type { Agent, Project } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { call } from '../../api/client.ts';
-import { queryClient, useTask } from '../../api/queries.ts';
+import { useChoice } from '../../api/queries.ts';
 import { useAgents } from '../../api/workplace.ts';
 import { Checkbox, Switch } from '../../ui/form.tsx';
 
@@ -21,12 +21,9 @@ function Candidate({ id, agent }: { id: string; agent: Agent | undefined }): Rea
 }
 
 export function Reviewers({ project: { path: cwd, reviewers: saved } }: { project: Project }): ReactNode {
-  // Pending until the saved list has been read again, or the next choice would start from the old one.
-  const { mutate: set, ...save } = useTask(async (reviewers: string[]) => {
-    await call('PUT /project/reviewers', { body: { cwd, reviewers } });
-    await queryClient.invalidateQueries({ queryKey: ['GET /project'] });
-  });
-  const reviewers = save.isPending ? save.variables : saved;
+  const [reviewers, set] = useChoice(cwd, saved, (chosen) =>
+    call('PUT /project/reviewers', { body: { cwd, reviewers: chosen } }),
+  );
   const agents = useAgents(cwd)?.filter(({ enabled }) => enabled);
   if (!agents) return null;
   const usual =

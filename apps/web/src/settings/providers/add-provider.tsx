@@ -113,12 +113,12 @@ export function AddProvider({ known, onAdded }: { known: Known; onAdded(id: stri
   }
   const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
     const id = freeId(text('name'), known.providers);
-    const onSuccess = (): void => {
+    const onDone = (): void => {
       forget();
       choose('');
       onAdded(id);
     };
-    save.mutate({ id, body: editOf(preset, text) }, { onSuccess });
+    save.mutate({ id, body: editOf(preset, text) }, onDone);
   };
   return (
     <Form keptAs={`${KEPT} ${preset.id}`} onSubmit={submit}>

@@ -30,7 +30,7 @@ export function ModelDialog({ provider, modelId, onSaved, onClose }: ModelDialog
       await call('PUT /providers/:id', { id, body: { discover: null } });
   });
   const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
-    const onSuccess = (): void => {
+    const onDone = (): void => {
       forget();
       onClose();
       onSaved();
@@ -38,7 +38,7 @@ export function ModelDialog({ provider, modelId, onSaved, onClose }: ModelDialog
     if (!text('input') !== !text('output')) toast.error('Give both prices, or neither.');
     else if (!modelId && provider.stated.some((model) => model.id === text('model')))
       toast.error(`${id} already has this model.`);
-    else save.mutate(text, { onSuccess });
+    else save.mutate(text, onDone);
   };
   return (
     <Dialog title={modelId ? `${id}/${modelId}` : `Add a model to ${id}`} onClose={onClose}>

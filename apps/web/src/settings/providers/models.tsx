@@ -1,12 +1,13 @@
 import type { ProviderSummary } from '@cadre/protocol';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { call } from '../../api/client.ts';
 import { useAction } from '../../api/queries.ts';
 import { amount, dotted, plural } from '../../lib/format.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Confirm } from '../../ui/dialog.tsx';
 import { Disclosure } from '../../ui/disclosure.tsx';
-import { Switch } from '../../ui/form.tsx';
+import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { ModelDialog } from './model-dialog.tsx';
 
 type Model = ProviderSummary['models' | 'stated'][number];
@@ -24,9 +25,9 @@ export function Models({ provider, onSaved }: { provider: ProviderSummary; onSav
   const models: Model[] = provider.models.length > 0 ? provider.models : stated;
   const [editing, setEditing] = useState<{ modelId?: string }>();
   const [removing, setRemoving] = useState<string>();
-  const save = useAction('PUT /providers/:id/models');
+
   const remove = useAction('DELETE /providers/:id/models');
-  const saveProvider = useAction('PUT /providers/:id');
+
   const add = (
     <Button look="quiet" icon={Plus} onClick={() => setEditing({})}>
       Add a model
@@ -45,10 +46,10 @@ export function Models({ provider, onSaved }: { provider: ProviderSummary; onSav
                 <IconButton label={`Remove ${model.id}`} icon={Trash2} onClick={() => setRemoving(model.id)} />
               )}
               <IconButton label={`Edit ${model.id}`} icon={Pencil} onClick={() => setEditing({ modelId: model.id })} />
-              <Switch
+              <SavedSwitch
                 label={`Enable ${model.id}`}
                 isOn={model.enabled}
-                onChange={(enabled) => save.mutate({ id, body: { id: model.id, enabled } })}
+                save={(enabled) => call('PUT /providers/:id/models', { id, body: { id: model.id, enabled } })}
               />
             </li>
           ))}
@@ -56,10 +57,10 @@ export function Models({ provider, onSaved }: { provider: ProviderSummary; onSav
         {stated.length > 0 && (
           <div className="flex items-center justify-between gap-3 border-t pt-2 pl-5.5 text-muted">
             Also ask {id} for its models
-            <Switch
+            <SavedSwitch
               label={`Also ask ${id} for its models`}
               isOn={discovers}
-              onChange={(isOn) => saveProvider.mutate({ id, body: { discover: isOn || null } })}
+              save={(isOn) => call('PUT /providers/:id', { id, body: { discover: isOn || null } })}
             />
           </div>
         )}

@@ -1,13 +1,14 @@
 import type { ProviderSummary } from '@cadre/protocol';
 import { Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { call } from '../../api/client.ts';
 import { useAction } from '../../api/queries.ts';
 import { dotted } from '../../lib/format.ts';
 import { inScreenWords } from '../../lib/wording.ts';
 import { Button, IconButton, Spinner } from '../../ui/button.tsx';
 import { Confirm } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
-import { Switch } from '../../ui/form.tsx';
+import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Models } from './models.tsx';
 import { ProviderDialog } from './provider-dialog.tsx';
 import { troubleOf } from './troubles.tsx';
@@ -21,7 +22,7 @@ export function ProviderCard({ provider, isNew }: { provider: ProviderSummary; i
   const test = useTest(id, isNew);
   const testAgain = enabled ? test.start : test.clear;
   const trouble = troubleOf(provider) ?? (lastTrouble && `At its latest call: ${inScreenWords(lastTrouble)}`);
-  const save = useAction('PUT /providers/:id');
+
   const remove = useAction('DELETE /providers/:id');
   return (
     <section aria-label={id} className="card space-y-2 p-3">
@@ -36,10 +37,10 @@ export function ProviderCard({ provider, isNew }: { provider: ProviderSummary; i
         </Button>
         <IconButton label={`Remove ${id}`} icon={Trash2} onClick={() => setDialog('remove')} />
         <IconButton label={`Edit ${id}`} icon={Pencil} onClick={() => setDialog('edit')} />
-        <Switch
+        <SavedSwitch
           label={`Enable ${id}`}
           isOn={enabled}
-          onChange={(isOn) => save.mutate({ id, body: { enabled: isOn } })}
+          save={(isOn) => call('PUT /providers/:id', { id, body: { enabled: isOn } })}
         />
       </div>
       {test.outcome ? (

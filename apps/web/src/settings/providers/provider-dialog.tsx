@@ -21,15 +21,12 @@ export function ProviderDialog({ provider, onSaved, onClose }: ProviderDialogPro
       ? {}
       : { apiKey: text('apiKey') || undefined, baseUrl: text('baseUrl') || null, ...connectionEdit(text) };
     const calls = Number(text('calls'));
-    const onSuccess = (): void => {
+    const onDone = (): void => {
       forget();
       onClose();
       onSaved();
     };
-    save.mutate(
-      { id, body: { ...connection, maxConcurrent: calls === maxConcurrent ? undefined : calls } },
-      { onSuccess },
-    );
+    save.mutate({ id, body: { ...connection, maxConcurrent: calls === maxConcurrent ? undefined : calls } }, onDone);
   };
   return (
     <Dialog title={id} onClose={onClose}>

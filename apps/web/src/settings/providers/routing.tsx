@@ -1,8 +1,10 @@
 import { MODEL_TIERS, type ModelTier } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
-import { useAction, useApi } from '../../api/queries.ts';
+import { call, type InputOf } from '../../api/client.ts';
+import { rereadRoute, useApi, useTask } from '../../api/queries.ts';
 import { sentence } from '../../lib/format.ts';
+import { forgetKept } from '../../lib/kept.ts';
 import { Button } from '../../ui/button.tsx';
 import { Columns, Form, Select } from '../../ui/form.tsx';
 import { ModelOptions } from '../../ui/options.tsx';
@@ -14,29 +16,31 @@ const HINTS: Record<ModelTier, string> = {
   complex: 'Hard routed requests.',
 };
 
+const KEPT_AS = 'routing';
+
+async function saveRouting(body: InputOf<'PUT /routing'>['body']): Promise<void> {
+  await call('PUT /routing', { body });
+  // Or the fields would show the old models for a moment.
+  await rereadRoute('GET /providers');
+  forgetKept(KEPT_AS);
+  toast('Routing saved');
+}
+
 export function Routing(): ReactNode {
   const known = useApi('GET /providers', {}).data;
-  const save = useAction('PUT /routing');
+  const save = useTask(saveRouting);
   if (!known?.providers.length) return null;
   const { routing, providers, defaultModel } = known;
-  const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
+  const submit = (text: (name: string) => string): void => {
     const tiers = Object.fromEntries(MODEL_TIERS.map((tier) => [tier, text(tier) || null]));
-    save.mutate(
-      { body: { defaultProvider: text('defaultProvider') || null, tiers } },
-      {
-        onSuccess() {
-          forget();
-          toast('Routing saved');
-        },
-      },
-    );
+    save.mutate({ defaultProvider: text('defaultProvider') || null, tiers });
   };
   return (
     <Section
       title="Routing"
       hint={defaultModel ? `New conversations run on ${defaultModel}.` : 'No model can be used yet.'}
     >
-      <Form keptAs="routing" onSubmit={submit}>
+      <Form keptAs={KEPT_AS} onSubmit={submit}>
         <Columns>
           {MODEL_TIERS.map((tier) => (
             <Select

@@ -1,7 +1,7 @@
 import { messageOf, type ResponseOf } from '@cadre/protocol';
 import { useEffect, useState } from 'react';
 import { call } from '../../api/client.ts';
-import { queryClient } from '../../api/queries.ts';
+import { rereadRoute } from '../../api/queries.ts';
 
 type Outcome = ResponseOf<'POST /providers/:id/test'>;
 
@@ -27,7 +27,7 @@ export function useTest(id: string, startsAtOnce: boolean): Test {
       .then((outcome) => {
         if (cancel.signal.aborted) return;
         setState(outcome);
-        void queryClient.invalidateQueries({ queryKey: ['GET /providers'] });
+        void rereadRoute('GET /providers');
       });
     return () => cancel.abort();
   }, [id, state]);

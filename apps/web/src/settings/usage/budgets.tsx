@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 import { useSearchParams } from 'wouter';
 import { call } from '../../api/client.ts';
-import { queryClient, useTask } from '../../api/queries.ts';
+import { rereadRoute, useTask } from '../../api/queries.ts';
 import { amount, money } from '../../lib/format.ts';
 import { forgetKept } from '../../lib/kept.ts';
 import { Button } from '../../ui/button.tsx';
@@ -42,7 +42,7 @@ function limitsOf(spend: Spend): Limit[] {
 async function saveBudget(body: Partial<Spend['budget']>): Promise<void> {
   await call('PUT /budget', { body });
   // Or the fields would show the old limits for a moment.
-  await queryClient.refetchQueries({ queryKey: ['GET /usage'], type: 'active' });
+  await rereadRoute('GET /usage');
   forgetKept(KEPT_AS);
   toast('Budgets saved');
 }
