@@ -15,7 +15,7 @@ export async function openPage(): Promise<Page> {
   browser ??= await launchChromium(executable);
   const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, reducedMotion: 'reduce' });
   context.setDefaultTimeout(20_000);
-const page = await context.newPage();
+  const page = await context.newPage();
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));

@@ -43,8 +43,8 @@ export class Thread {
     hasEarlier: false,
     inbox: [],
     live: new LiveReply(),
-isGone: false,
-error: null,
+    isGone: false,
+    error: null,
   });
   readonly id: string;
   /** Entries may have been missed after this one. */
@@ -90,8 +90,8 @@ error: null,
   /** Takes the conversation from an answer, unless a later event has overtaken that. */
   learn(conversation: Conversation): void {
     const known = this.state.get().conversation;
-const isOvertaken = known && (known.isDeleted || known.updatedAt > conversation.updatedAt);
-if (!isOvertaken) this.#update({ conversation, isGone: false });
+    const isOvertaken = known && (known.isDeleted || known.updatedAt > conversation.updatedAt);
+    if (!isOvertaken) this.#update({ conversation, isGone: false });
   }
 
   #append(stored: StoredEntry): void {
@@ -130,7 +130,7 @@ if (!isOvertaken) this.#update({ conversation, isGone: false });
       inbox: stillUnread(
         page.inbox,
         kept.filter(({ seq }) => seq > last),
-),
+      ),
       error: null,
     });
   }
