@@ -75,6 +75,7 @@ test('a task goes from the home to a branch, back with comments, to a pull reque
   await button(page, 'Update from base').waitFor();
   await button(page, 'Apply to checkout').click();
   await expect.poll(() => world.file('hello.txt'), { timeout: 20_000 }).toBe('hello\nworld\n');
+  await link(page, 'Applied to your checkout').waitFor();
 
   await button(page, 'Open pull request…').click();
   await field(page, 'Title').fill('Say hello');

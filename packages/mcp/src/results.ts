@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Attachment } from '@cadre/protocol';
-import { parseJson } from '@cadre/protocol';
+import { type Attachment, parseJson } from '@cadre/protocol';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { ToolResult } from './server.ts';
 

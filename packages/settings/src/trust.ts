@@ -1,6 +1,12 @@
 import { hash } from 'node:crypto';
-import type { Agent, CommandConfig, HookConfig, McpServerConfig, TrustItem } from '@cadre/protocol';
-import { isRecord } from '@cadre/protocol';
+import {
+  type Agent,
+  type CommandConfig,
+  type HookConfig,
+  isRecord,
+  type McpServerConfig,
+  type TrustItem,
+} from '@cadre/protocol';
 import { stringify } from 'yaml';
 import { DEFAULT_TIMEOUT_MS } from './config/commands.ts';
 import type { ProjectConfigFile } from './config/schema.ts';

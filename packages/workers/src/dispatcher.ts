@@ -46,7 +46,6 @@ export class Dispatcher implements Workers {
       () => undefined,
     );
     return peers?.flatMap(({ info, registeredAt: since }) => {
-      // Servers have none.
       const label = Label.safeParse(parseJson(info.name ?? '')).data;
       const problem = `It runs Cadre ${label?.version}, and this is ${this.#version}. Install the same version on both.`;
       return label ? { ...label, since, problem: label.version === this.#version ? null : problem } : [];

@@ -1,6 +1,20 @@
 import { headline } from '@cadre/core';
-import type { Change, Halt, Message, Overview, Reading, Run, StoredEntry, ToolCall, ToolResult } from '@cadre/protocol';
-import { argument, describeReply, describeVerdict, editOf, explainNote } from '@cadre/protocol';
+import {
+  argument,
+  type Change,
+  describeReply,
+  describeVerdict,
+  editOf,
+  explainNote,
+  type Halt,
+  type Message,
+  type Overview,
+  type Reading,
+  type Run,
+  type StoredEntry,
+  type ToolCall,
+  type ToolResult,
+} from '@cadre/protocol';
 import { describeCall, nameOf } from '../terminal/activities.ts';
 import { heldLine, landingLine } from '../terminal/changes.ts';
 import { describeResuming, describeWait } from '../terminal/halts.ts';

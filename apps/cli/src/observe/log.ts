@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { inspect } from 'node:util';
-import type { CadreEvent } from '@cadre/protocol';
-import { SECRET_MASK } from '@cadre/protocol';
+import { type CadreEvent, SECRET_MASK } from '@cadre/protocol';
 import type { Logger } from 'pino';
 // The build without transports and worker threads, which loads in a third of the time.
 import pino from 'pino/browser.js';

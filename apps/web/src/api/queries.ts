@@ -11,9 +11,10 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
-import { useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { toast } from 'sonner';
 import { inTurn } from '../lib/in-turn.ts';
+import { prepareToForget } from '../lib/kept.ts';
 import { createStore } from '../lib/store.ts';
 import { inPlainText } from '../lib/wording.ts';
 import { call, type InputOf, isSettingsMistake } from './client.ts';
@@ -65,9 +66,9 @@ export const queryClient = new QueryClient({
 
 /** Reads all that is on screen again, or what is picked. Resolves once that shows answers asked for after this call. */
 export async function reread(predicate: (query: Query) => boolean = () => true): Promise<void> {
-  // A read that is under way may hold an older answer. Invalidating replaces it only if it is on screen and not the first.
-  const outlives = (query: Query): boolean => query.state.data === undefined || !query.isActive();
-  await queryClient.cancelQueries({ predicate: (query) => predicate(query) && outlives(query) });
+  // A read that is under way may bring an old answer. Invalidating restarts it, except for these, which are cancelled.
+  const isFirstOrUnseen = (query: Query): boolean => query.state.data === undefined || !query.isActive();
+  await queryClient.cancelQueries({ predicate: (query) => predicate(query) && isFirstOrUnseen(query) });
   await queryClient.invalidateQueries({ predicate });
 }
 
@@ -114,18 +115,27 @@ export function useSearch<Name extends ReadRoute>(
 }
 
 type Task<Input, Output> = Omit<UseMutationResult<Output, Error, Input>, 'mutate' | 'mutateAsync'> & {
-  /** `onDone` is called on success, even if an event has taken the component off the screen by then. */
+  /** `onDone` is called on success, unless the component has left the screen. What must happen anyway belongs in the task. */
   mutate(input: Input, onDone?: (output: Output) => void): void;
 };
 
 /**
  * Something that the user does. Asking for the same again while it runs does nothing.
  * A failure is shown as a toast, and all that is on screen is read again.
+ * `saves` has the keys of the kept input that it saves, which is forgotten on success.
  */
 export function useTask<Input = void, Output = unknown>(
   perform: (input: Input) => Promise<Output>,
+  saves: string[] = [],
 ): Task<Input, Output> {
   const underWay = useRef(new Set<string>()).current;
+  const isMounted = useRef(false);
+  useEffect(() => {
+    isMounted.current = true;
+    return () => {
+      isMounted.current = false;
+    };
+  }, []);
   const { mutateAsync, ...task } = useMutation({
     mutationFn: perform,
     onSettled: (_output, _error, input) => {
@@ -137,15 +147,20 @@ export function useTask<Input = void, Output = unknown>(
     const key = hashKey([input]);
     if (underWay.has(key)) return;
     underWay.add(key);
-    mutateAsync(input).then(onDone, shownAlready);
+    const forgetSaved = prepareToForget(saves);
+    mutateAsync(input).then((output) => {
+      forgetSaved();
+      if (isMounted.current) onDone?.(output);
+    }, shownAlready);
   };
   return { ...task, mutate };
 }
 
 export function useAction<Name extends Exclude<RouteName, ReadRoute>>(
   name: Name,
+  saves?: string[],
 ): Task<InputOf<Name>, ResponseOf<Name>> {
-  return useTask((input: InputOf<Name>) => call(name, input));
+  return useTask((input: InputOf<Name>) => call(name, input), saves);
 }
 
 /**

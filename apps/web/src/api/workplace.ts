@@ -12,7 +12,7 @@ export function useCwd(): string | undefined {
   return useStore(chosenProject) || latest;
 }
 
-/** Until then, a screen would act as if there were no project, and be drawn anew under the user's hands. */
+/** Whether `useCwd` has its answer. A screen that is shown earlier would assume no project, and be reset when one arrives. */
 export function useKnowsProject(): boolean {
   const { isFetched } = useApi('GET /projects', {});
   return useStore(chosenProject) !== '' || isFetched;

@@ -47,7 +47,7 @@ export function AttemptColumn({ attempt, name, overview, canSwap }: AttemptColum
       <div>
         <h4 className="font-medium wrap-anywhere">{model ?? name}</h4>
         <p className="text-xs text-muted tabular-nums">
-          {dotted(model && name, useTimeTaken(attempt), money(costUsd))}
+          {dotted(model && name, useTimeTaken(attempt), costUsd > 0 && money(costUsd))}
         </p>
       </div>
       <div className="flex flex-wrap gap-1">

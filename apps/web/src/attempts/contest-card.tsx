@@ -14,13 +14,12 @@ export function ContestCard({ conversation, contest }: { conversation: Conversat
   );
   const chosen = attempts.findIndex(({ isChosen }) => isChosen);
   const pending = isOver ? 'None has been chosen.' : 'Each is gated alone. The best of those that pass will land.';
+  const spent = sum(attempts, ({ costUsd }) => costUsd);
   return (
     <section aria-label="Attempts" className="my-3 space-y-2">
       <h3 className="font-medium">
         {plural(attempts.length, 'attempt')}
-        <span className="ml-2 text-xs font-normal text-muted">
-          {money(sum(attempts, ({ costUsd }) => costUsd))} in all
-        </span>
+        {spent > 0 && <span className="ml-2 text-xs font-normal text-muted">{money(spent)} in all</span>}
       </h3>
       <ul className="grid grid-cols-[repeat(auto-fit,minmax(min(13rem,100%),1fr))] gap-2">
         {attempts.map((attempt, position) => (

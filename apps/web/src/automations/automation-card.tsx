@@ -26,7 +26,6 @@ export function AutomationCard({ automation }: { automation: AutomationSummary }
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
   const run = useAction('POST /automations/:id/runs');
-
   const remove = useAction('DELETE /automations/:id');
   return (
     <section aria-label={id} className="card divide-y overflow-hidden">

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { call } from '../api/client.ts';
 import { useApi, useTask } from '../api/queries.ts';
 import { useColleagues, useCwd } from '../api/workplace.ts';
-import { forgetKept, useKept } from '../lib/kept.ts';
+import { useKept } from '../lib/kept.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Checkbox, Columns, Form, Input, Select, TextArea } from '../ui/form.tsx';
@@ -56,17 +56,21 @@ export function AutomationDialog({
   const cwd = useCwd();
   const keptAs = `${isNew ? 'new automation' : 'automation'} ${draft.name}`;
   const [trigger, keepTrigger] = useKept(`trigger of ${keptAs}`, triggerOf(draft));
-  const save = useTask(async ({ name, ...entered }: Draft) => {
-    if (isNew) await call('POST /automations', { body: { name, ...editOf(entered, {}) } });
-    else await call('PATCH /automations/:id', { id: draft.name, body: editOf(entered, draft) });
-    for (const key of [keptAs, `trigger of ${keptAs}`]) forgetKept(key);
-    onClose();
-  });
+  const save = useTask(
+    async ({ name, ...entered }: Draft) => {
+      if (isNew) await call('POST /automations', { body: { name, ...editOf(entered, {}) } });
+      else await call('PATCH /automations/:id', { id: draft.name, body: editOf(entered, draft) });
+    },
+    [keptAs, `trigger of ${keptAs}`],
+  );
   const submit = (text: (name: string) => string): void =>
-    save.mutate({
-      ...{ name: text('name'), project: text('project'), agent: text('agent'), message: text('message') },
-      ...{ base: text('base'), pr: Boolean(text('pr')), ...settingsOf(trigger) },
-    });
+    save.mutate(
+      {
+        ...{ name: text('name'), project: text('project'), agent: text('agent'), message: text('message') },
+        ...{ base: text('base'), pr: Boolean(text('pr')), ...settingsOf(trigger) },
+      },
+      onClose,
+    );
   return (
     <Dialog title={isNew ? 'New automation' : `Edit ${draft.name}`} onClose={onClose}>
       <Form keptAs={keptAs} onSubmit={submit}>

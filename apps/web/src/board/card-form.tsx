@@ -76,18 +76,15 @@ function Placing({ cwd, card, cards }: { cwd: string; card?: Task; cards: Task[]
 }
 
 export function NewCardDialog({ cwd, cards, onClose }: { cwd: string; cards: Task[]; onClose(): void }): ReactNode {
-  const create = useAction('POST /tasks');
-  const submit = (text: (name: string) => string, data: FormData, forget: () => void): void => {
+  const keptAs = `new card ${cwd}`;
+  const create = useAction('POST /tasks', [keptAs]);
+  const submit = (text: (name: string) => string, data: FormData): void => {
     const { agentId, ...card } = entered(text, data);
-    const onSuccess = (): void => {
-      forget();
-      onClose();
-    };
-    create.mutate({ body: { cwd, ...card, agentId: agentId ?? undefined } }, onSuccess);
+    create.mutate({ body: { cwd, ...card, agentId: agentId ?? undefined } }, onClose);
   };
   return (
     <Dialog title="New card" onClose={onClose}>
-      <Form keptAs={`new card ${cwd}`} onSubmit={submit}>
+      <Form keptAs={keptAs} onSubmit={submit}>
         <Wording />
         <Placing cwd={cwd} cards={cards} />
         <Button type="submit" look="primary" isBusy={create.isPending}>
@@ -99,16 +96,16 @@ export function NewCardDialog({ cwd, cards, onClose }: { cwd: string; cards: Tas
 }
 
 export function CardEditor({ card, cards, onDone }: { card: Task; cards: Task[]; onDone(): void }): ReactNode {
-  const patch = useAction('PATCH /tasks/:id');
   const key = `card ${card.id}`;
-  const finish = (): void => {
+  const patch = useAction('PATCH /tasks/:id', [key]);
+  const discard = (): void => {
     forgetKept(key);
     onDone();
   };
   const submit = (text: (name: string) => string, data: FormData): void => {
     const { title, brief, ...placing } = entered(text, data);
     const status = data.has('runsAnew') ? 'pending' : undefined;
-    patch.mutate({ id: card.id, body: { title, brief, status, ...(!card.teamId && placing) } }, finish);
+    patch.mutate({ id: card.id, body: { title, brief, status, ...(!card.teamId && placing) } }, onDone);
   };
   return (
     <Form keptAs={key} onSubmit={submit}>
@@ -123,7 +120,7 @@ export function CardEditor({ card, cards, onDone }: { card: Task; cards: Task[];
         <Button type="submit" look="primary" isBusy={patch.isPending}>
           Save
         </Button>
-        <Button onClick={finish}>Discard edits</Button>
+        <Button onClick={discard}>Discard edits</Button>
       </Actions>
     </Form>
   );

@@ -7,12 +7,14 @@ import { useTask } from '../api/queries.ts';
 import { rethrowInShort } from '../changes/change-actions.tsx';
 import { plural } from '../lib/format.ts';
 import { forgetKept } from '../lib/kept.ts';
+import { beginWaiting } from '../navigation/waiting.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { Output } from '../ui/code.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import { Checkbox, Form, Input, TextArea } from '../ui/form.tsx';
 import { Badge } from '../ui/status.tsx';
+import { Applied } from './applied.tsx';
 import { type BranchPage, nameOfBase } from './branch-page.ts';
 import { isWatched } from './signals.tsx';
 
@@ -65,8 +67,9 @@ function PullRequestDialog({ branch, isBusy, act, onClose }: OpeningProps): Reac
 
 function ForgetDialog({ branch, onClose }: { branch: BranchSummary; onClose(): void }): ReactNode {
   const { mutate } = useTask(async () => {
+    const isAwaited = beginWaiting();
     await call('DELETE /branches/:id', { id: branch.id });
-    navigate('/branches', { replace: true });
+    if (isAwaited()) navigate('/branches', { replace: true });
   });
   return (
     <Confirm title={`Forget ${branch.name}?`} verb="Forget" onClose={onClose} onConfirm={() => mutate()}>
@@ -87,14 +90,16 @@ function Failure({ error }: { error: Error }): ReactNode {
   );
 }
 
-export function BranchActions({ branch, commits, behind, unpushed }: BranchPage): ReactNode {
-  const [asking, setAsking] = useState<'pull-request' | 'forget' | null>(null);
-  const close = (): void => setAsking(null);
+export function BranchActions(page: BranchPage): ReactNode {
+  const { branch, commits, behind, unpushed } = page;
+  const [isOpening, setOpening] = useState(false);
+  const [isForgetting, setForgetting] = useState(false);
   const { mutate, isPending, variables, error } = useTask(async (body: BranchAction) => {
-    toast((await call('POST /branches/:id', { id: branch.id, body }).catch(rethrowInShort)).outcome);
+    const { outcome } = await call('POST /branches/:id', { id: branch.id, body }).catch(rethrowInShort);
+    toast(outcome);
     if (body.action !== 'pull-request') return;
     forgetKept(keptText(branch));
-    setAsking((now) => (now === 'forget' ? now : null));
+    setOpening(false);
   });
   const stateOf = (action: BranchAction['action'], isFit = true): { isBusy: boolean; disabled: boolean } => {
     const isBusy = isPending && variables?.action === action;
@@ -107,7 +112,7 @@ export function BranchActions({ branch, commits, behind, unpushed }: BranchPage)
         <Button
           look={branch.pullRequest ? 'plain' : 'primary'}
           {...stateOf('pull-request', hasWork)}
-          onClick={() => setAsking('pull-request')}
+          onClick={() => setOpening(true)}
         >
           Open pull request…
         </Button>
@@ -131,14 +136,15 @@ export function BranchActions({ branch, commits, behind, unpushed }: BranchPage)
       >
         Apply to checkout
       </Button>
-      <Button look="quiet" className="sm:ml-auto" onClick={() => setAsking('forget')}>
+      <Applied {...page} />
+      <Button look="quiet" className="sm:ml-auto" onClick={() => setForgetting(true)}>
         Forget…
       </Button>
-      {error && asking === null && <Failure error={error} />}
-      {asking === 'pull-request' && (
-        <PullRequestDialog branch={branch} isBusy={isPending} act={mutate} onClose={close} />
+      {error && !isOpening && <Failure error={error} />}
+      {isOpening && (
+        <PullRequestDialog branch={branch} isBusy={isPending} act={mutate} onClose={() => setOpening(false)} />
       )}
-      {asking === 'forget' && <ForgetDialog branch={branch} onClose={close} />}
+      {isForgetting && <ForgetDialog branch={branch} onClose={() => setForgetting(false)} />}
     </Actions>
   );
 }

@@ -4,7 +4,7 @@ import { navigate } from 'wouter/use-browser-location';
 import { call, isNotFound } from '../api/client.ts';
 import { useTask } from '../api/queries.ts';
 import { useColleagues } from '../api/workplace.ts';
-import { useKept } from '../lib/kept.ts';
+import { readKept, useKept } from '../lib/kept.ts';
 
 export type Spot = Omit<LineComment, 'text'>;
 
@@ -26,13 +26,15 @@ export interface Comments {
   write(comment: LineComment): void;
   remove(spot: Spot): void;
   setNote(note: string): void;
+  /** Spares what has been written or edited since. */
   clear(): void;
 }
 
 /** `subject` is the id of a change or a branch. */
 export function useComments(subject: string): Comments {
-  const [all, keep] = useKept(`comments ${subject}`, NONE);
-  const [note, setNote] = useKept(`note ${subject}`, '');
+  const keys = { all: `comments ${subject}`, note: `note ${subject}` };
+  const [all, keep] = useKept(keys.all, NONE);
+  const [note, setNote] = useKept(keys.note, '');
   return {
     all,
     written: all.filter(({ text }) => text.trim()),
@@ -46,8 +48,11 @@ export function useComments(subject: string): Comments {
     },
     remove: (spot) => keep(all.filter((other) => keyOf(other) !== keyOf(spot))),
     clear() {
-      keep(NONE);
-      setNote('');
+      const isNew = (comment: LineComment): boolean =>
+        !all.some((old) => keyOf(old) === keyOf(comment) && old.text === comment.text);
+      const later = readKept(keys.all, NONE).filter(isNew);
+      keep(later.length > 0 ? later : NONE);
+      if (readKept(keys.note, '') === note) setNote('');
     },
   };
 }

@@ -1,11 +1,12 @@
 import type { Conversation } from '@cadre/protocol';
 import { useMutation } from '@tanstack/react-query';
 import { ArrowUp, Square } from 'lucide-react';
-import { type ReactNode, useId, useState, useSyncExternalStore } from 'react';
-import { useAction } from '../api/queries.ts';
+import { type ReactNode, useEffect, useId, useSyncExternalStore } from 'react';
+import { call } from '../api/client.ts';
+import { useTask } from '../api/queries.ts';
 import { useThread } from '../api/threads.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
-import { useWantedAttempts } from '../attempts/wanted.ts';
+import { inTurn } from '../lib/in-turn.ts';
 import { forgetKept, useKept } from '../lib/kept.ts';
 import { useStore } from '../lib/store.ts';
 import { CHECKOUT, type Target } from '../target/target.ts';
@@ -16,7 +17,7 @@ import { AttachButton, Attached } from './attachments.tsx';
 import { Controls } from './controls.tsx';
 import { draftOf } from './draft.ts';
 import { MessageInput } from './message-input.tsx';
-import { sendDraft, type Terms } from './send.ts';
+import { sendDraft } from './send.ts';
 import { describeStop } from './stop.ts';
 
 interface TargetChoiceProps {
@@ -46,32 +47,25 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
   const draft = draftOf(id);
   const hasText = useSyncExternalStore(draft.text.subscribe, () => /\S/.test(draft.text.get()));
   const canSend = useStore(draft.attachments).length > 0 || hasText;
-  const [skipGate, setSkipGate] = useState(false);
-  const [attempts, setAttempts] = useWantedAttempts(id);
+  // Unlike the rest of a draft, leave to skip the gate is not kept for a later visit.
+  useEffect(() => () => draft.skipGate.set(false), [draft]);
 
   const isBlank = useThread(id).entries.length === 0 && kind === 'chat' && !branch && !requestId;
   const [target, setTarget] = useKept(`target ${id}`, CHECKOUT);
   const send = useMutation({
-    mutationFn: (terms: Terms) => sendDraft(conversation, isBlank ? target : CHECKOUT, terms),
+    mutationFn: () => sendDraft(conversation, isBlank ? target : CHECKOUT),
     onSuccess: () => forgetKept(`target ${id}`),
-    onError: (_error, terms) => setTerms(terms),
   });
 
   const overview = useOverview(conversation);
   const nameOf = useNames(conversation.project);
   const stopping = overview && describeStop(overview, conversation, nameOf);
-  const stop = useAction('POST /conversations/:id/interrupt');
+  const stop = useTask(() => inTurn(id, () => call('POST /conversations/:id/interrupt', { id, query: {} })));
   const stoppingId = useId();
-
-  function setTerms(terms: Terms): void {
-    setSkipGate(terms.skipGate);
-    setAttempts(terms.attempts);
-  }
 
   function submit(): void {
     if (!canSend || (isBlank && send.isPending)) return;
-    send.mutate({ skipGate, attempts });
-    setTerms({ skipGate: false, attempts: undefined });
+    send.mutate();
     onSent();
   }
 
@@ -89,9 +83,7 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
       <div className="flex items-end gap-1.5 p-1.5">
         <div className="flex min-w-0 flex-1 items-center @max-lg:flex-wrap">
           <AttachButton draftId={id} />
-          {isRoot(conversation) && !isPane && (
-            <Controls conversation={conversation} skipGate={skipGate} onSkipGate={setSkipGate} />
-          )}
+          {isRoot(conversation) && !isPane && <Controls conversation={conversation} />}
         </div>
         {stopping !== undefined && (
           <Button
@@ -100,7 +92,7 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
             icon={Square}
             className="@max-md:w-8 @max-md:px-0 [&>svg]:size-3 [&>svg]:fill-current"
             isBusy={stop.isPending}
-            onClick={() => stop.mutate({ id, query: {} })}
+            onClick={() => stop.mutate()}
           >
             <span className="@max-md:sr-only">Stop</span>
           </Button>

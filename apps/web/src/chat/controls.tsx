@@ -71,14 +71,9 @@ function PlanFirst({ conversationId }: { conversationId: string }): ReactNode {
   );
 }
 
-interface ControlsProps {
-  conversation: Conversation;
-  skipGate: boolean;
-  onSkipGate(skipGate: boolean): void;
-}
-
-export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps): ReactNode {
+export function Controls({ conversation }: { conversation: Conversation }): ReactNode {
   const { id } = conversation;
+  const skipGate = useStore(draftOf(id).skipGate);
   const save = async (body: ConversationOptions): Promise<void> => {
     const saved = await call('PATCH /conversations/:id', { id, body });
     openThreads.get(id)?.learn(saved);
@@ -127,7 +122,7 @@ export function Controls({ conversation, skipGate, onSkipGate }: ControlsProps):
           label="Skip the gate"
           hint="For the next message, work lands unchecked"
           isOn={skipGate}
-          onChange={onSkipGate}
+          onChange={draftOf(id).skipGate.set}
         />
       </Menu>
       <PlanFirst conversationId={id} />

@@ -7,6 +7,7 @@ import { call } from '../api/client.ts';
 import { useTask } from '../api/queries.ts';
 import { useOverview } from '../api/workplace.ts';
 import { plural } from '../lib/format.ts';
+import { beginWaiting } from '../navigation/waiting.ts';
 import { Actions, Button, IconButton } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Checkbox } from '../ui/form.tsx';
@@ -27,9 +28,11 @@ async function rewind(
   how: { fork: boolean; undo: boolean },
   close: () => void,
 ): Promise<void> {
+  const isAwaited = beginWaiting();
   const attachments = await fetchAttachments(conversation.id, seq, message.attachments ?? []);
   const { id, text } = await call('POST /conversations/:id/rewind', { id: conversation.id, body: { seq, ...how } });
   returnToDraft(id, { text, attachments });
+  if (!isAwaited()) return close();
   // While it is open, the dialog keeps the focus.
   flushSync(close);
   if (how.fork) navigate(`/c/${id}`);

@@ -1,45 +1,42 @@
-import type { Attempts, Conversation } from '@cadre/protocol';
+import type { Conversation } from '@cadre/protocol';
 import { navigate } from 'wouter/use-browser-location';
 import { call } from '../api/client.ts';
 import { openThreads } from '../api/threads.ts';
 import { inTurn } from '../lib/in-turn.ts';
 import { branchOptions, type Target } from '../target/target.ts';
-import { draftOf, returnToDraft, takeDraft } from './draft.ts';
+import { markSent, moveDraft, recallOutgoing, takeOutgoing } from './outgoing.ts';
+
+/** A message must neither overtake the one before it, nor run on a model or in a mode that the user has chosen to leave. */
+function afterEarlierSaves<Result>(id: string, send: () => Promise<Result>): Promise<Result> {
+  return inTurn(id, async (followsFailure) => {
+    if (followsFailure) throw new Error('Your message was not sent, since what you did just before it failed.');
+    return send();
+  });
+}
 
 /** A conversation's target is fixed when it is made, so an empty chat gives way to its like on the branch. */
 async function replaceOnBranch(shown: Conversation, task: string, target: Target): Promise<string> {
-  // As it is once the last choice of a model or a mode has been saved.
-  const empty = await inTurn(shown.id, async () => openThreads.get(shown.id)?.state.get().conversation ?? shown);
-  const { agentId, project: cwd, mode, delegate, pickedModel: model, pickedEffort: effort, title } = empty;
+  const latest = openThreads.get(shown.id)?.state.get().conversation ?? shown;
+  const { agentId, project: cwd, mode, delegate, pickedModel: model, pickedEffort: effort, title } = latest;
   const body = { agentId, cwd, mode, delegate, model, effort, title, ...(await branchOptions(cwd, task, target)) };
   const { id } = await call('POST /conversations', { body });
-  returnToDraft(id, takeDraft(empty.id));
-  navigate(`/c/${id}`, { replace: true });
+  moveDraft(shown.id, id);
+  if (location.pathname.startsWith(`/c/${shown.id}`)) navigate(`/c/${id}`, { replace: true });
   return id;
 }
 
-/** What holds for one message only. */
-export interface Terms {
-  skipGate: boolean;
-  attempts: Attempts | undefined;
-}
-
-/** Empties the draft at once, so that writing can go on, and puts it back if the message was not stored. */
-export async function sendDraft(conversation: Conversation, target: Target, terms: Terms): Promise<void> {
+/** If the message is not stored, it returns to the composer with those that wait behind it. */
+export async function sendDraft(conversation: Conversation, target: Target): Promise<void> {
   let { id } = conversation;
-  const { planFirst } = draftOf(id);
-  const unsent = takeDraft(id);
-  const options = { ...terms, plan: planFirst.get() === 'on', pr: target.isBranch && target.pr };
-  planFirst.set('off');
+  const message = takeOutgoing(id);
+  const body = { ...message, text: message.text.trimEnd(), pr: target.isBranch && target.pr };
   try {
-    if (target.isBranch) id = await replaceOnBranch(conversation, unsent.text, target);
-    const body = { ...unsent, text: unsent.text.trimEnd(), ...options };
-    // After the message before it, and after the choice of a model or a mode.
-    await inTurn(id, () => call('POST /conversations/:id/messages', { id, body }));
+    if (target.isBranch) id = await afterEarlierSaves(id, () => replaceOnBranch(conversation, message.text, target));
+    await afterEarlierSaves(id, () => call('POST /conversations/:id/messages', { id, body }));
   } catch (error) {
-    returnToDraft(id, unsent);
-    if (options.plan) draftOf(id).planFirst.set('on');
+    recallOutgoing(id);
     throw error;
   }
+  markSent(id, message);
   if (target.isBranch) await call('DELETE /conversations/:id', { id: conversation.id });
 }

@@ -6,14 +6,15 @@ import { navigate } from 'wouter/use-browser-location';
 import { useTask } from '../api/queries.ts';
 import { useProject } from '../api/workplace.ts';
 import { AttemptsChoice } from '../attempts/attempts-choice.tsx';
-import { useWantedAttempts } from '../attempts/wanted.ts';
 import { AttachButton, Attached } from '../chat/attachments.tsx';
-import { draftOf, returnToDraft, takeDraft } from '../chat/draft.ts';
+import { draftOf } from '../chat/draft.ts';
 import { DropZone } from '../chat/drop-zone.tsx';
 import { MessageInput } from '../chat/message-input.tsx';
-import { useKept } from '../lib/kept.ts';
+import { markSent, recallOutgoing, takeOutgoing } from '../chat/outgoing.ts';
+import { readKept, useKept } from '../lib/kept.ts';
 import { useStore } from '../lib/store.ts';
 import { folderWanted } from '../navigation/navigation.ts';
+import { beginWaiting } from '../navigation/waiting.ts';
 import { CHECKOUT } from '../target/target.ts';
 import { BranchFields, TargetPicker, TargetRow } from '../target/target-picker.tsx';
 import { Button } from '../ui/button.tsx';
@@ -43,31 +44,27 @@ interface TaskComposerProps {
 export function TaskComposer({ cwd, colleagues }: TaskComposerProps): ReactNode {
   const [chosenSource, setSource] = useKept<Source>('home source', 'task');
   const [agentId, setAgentId] = useKept('home colleague', '');
-  const [target, setTarget] = useKept(`target ${cwd}`, CHECKOUT);
+  const targetKey = `target ${cwd}`;
+  const [target, setTarget] = useKept(targetKey, CHECKOUT);
   const hasBranches = useProject(cwd)?.isRepository !== false && cwd !== undefined;
   const colleague = colleagues.find(({ id }) => id === agentId) ?? colleagues[0];
   const source = hasBranches ? chosenSource : 'task';
   const draftId = `home ${source}`;
-  const [attempts, setAttempts] = useWantedAttempts(draftId);
   const text = useStore(draftOf(draftId).text);
   const canStart = isReady(source, text);
 
   const { mutate, isPending } = useTask(async ({ project, stays }: { project: string; stays: boolean }) => {
-    const unsent = takeDraft(draftId);
-    const entered = {
-      ...unsent,
-      attempts,
-      cwd: project,
-      agentId: colleague.id,
-      target: hasBranches ? target : CHECKOUT,
-    };
+    const isAwaited = beginWaiting();
+    const message = takeOutgoing(draftId);
+    const entered = { ...message, cwd: project, agentId: colleague.id, target: hasBranches ? target : CHECKOUT };
     const href = await STARTS[source](entered).catch((error: unknown) => {
-      returnToDraft(draftId, unsent);
+      recallOutgoing(draftId);
       throw error;
     });
-    setTarget({ ...target, name: '' });
-    setAttempts(undefined);
-    if (stays) toast('Started.', { action: { label: 'Open', onClick: () => navigate(href) } });
+    markSent(draftId, message);
+    const nextTarget = readKept(targetKey, CHECKOUT);
+    if (nextTarget.name === target.name) setTarget({ ...nextTarget, name: '' });
+    if (stays || !isAwaited()) toast('Started.', { action: { label: 'Open', onClick: () => navigate(href) } });
     else navigate(href);
   });
 

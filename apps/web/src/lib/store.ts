@@ -27,13 +27,18 @@ export function warnOfFullStorage(): void {
   toast.warning("The browser's storage is full, so this will not outlive a reload.", { id: 'storage' });
 }
 
-/** A text that outlives a reload. Tabs do not follow each other's changes. */
-export function createPreference<Value extends string>(key: string, initial: Value): Store<Value> {
+/** A text that outlives a reload, as `toKeep` makes it. Tabs do not follow each other's changes. */
+export function createPreference<Value extends string>(
+  key: string,
+  initial: Value,
+  toKeep: (value: Value) => Value = (value) => value,
+): Store<Value> {
   const store = createStore((localStorage.getItem(key) as Value | null) ?? initial);
   store.subscribe(() => {
+    const kept = toKeep(store.get());
     try {
-      if (store.get() === initial) localStorage.removeItem(key);
-      else localStorage.setItem(key, store.get());
+      if (kept === initial) localStorage.removeItem(key);
+      else localStorage.setItem(key, kept);
     } catch {
       warnOfFullStorage();
     }

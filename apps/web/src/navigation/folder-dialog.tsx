@@ -1,8 +1,8 @@
-import { useMutation } from '@tanstack/react-query';
+import type { Project } from '@cadre/protocol';
 import { CornerLeftUp, Folder, FolderGit2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/client.ts';
-import { useApi, useSearch } from '../api/queries.ts';
+import { useApi, useSearch, useTask } from '../api/queries.ts';
 import { chosenProject } from '../api/workplace.ts';
 import { useDebounced } from '../lib/debounce.ts';
 import { useStore } from '../lib/store.ts';
@@ -41,17 +41,15 @@ export function FolderForm({ onOpen }: { onOpen(cwd: string): void }): ReactNode
   const home = projects.data?.home ?? '';
   const expand = (path: string): string => path.trim().replace(/^~(?=$|\/)/, () => home) || home;
   const listed = expand(useDebounced(typed ?? ''));
-  const open = useMutation({
-    mutationFn: (cwd: string) => call('GET /project', { query: { cwd } }),
-    onSuccess: ({ path }) => {
-      chosenProject.set(path);
-      onOpen(path);
-    },
-  });
+  const open = useTask((cwd: string) => call('GET /project', { query: { cwd } }));
+  const enter = ({ path }: Project): void => {
+    chosenProject.set(path);
+    onOpen(path);
+  };
   return (
     <Loaded query={projects}>
       {() => (
-        <Form onSubmit={(text) => open.mutate(expand(text('path')))}>
+        <Form onSubmit={(text) => open.mutate(expand(text('path')), enter)}>
           <Input
             label="Folder"
             name="path"

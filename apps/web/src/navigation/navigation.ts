@@ -3,6 +3,7 @@ import { navigate } from 'wouter/use-browser-location';
 import { call } from '../api/client.ts';
 import { useCwd } from '../api/workplace.ts';
 import { createStore } from '../lib/store.ts';
+import { beginWaiting } from './waiting.ts';
 
 export const paletteOpen = createStore(false);
 
@@ -13,13 +14,16 @@ export function pickProject(): void {
   folderWanted.set(() => navigate('/'));
 }
 
+async function openChat(body: { agentId: string; cwd: string; home: boolean }): Promise<void> {
+  const isAwaited = beginWaiting();
+  const { id } = await call('POST /conversations', { body });
+  if (isAwaited()) navigate(`/c/${id}`);
+}
+
 /** Opens a colleague's home thread or a new conversation, asking for a project first if there is none. */
 export function useOpenChat(): (agentId: string, which: 'home' | 'new') => void {
   const current = useCwd();
-  const { mutate } = useMutation({
-    mutationFn: (body: { agentId: string; cwd: string; home: boolean }) => call('POST /conversations', { body }),
-    onSuccess: ({ id }) => navigate(`/c/${id}`),
-  });
+  const { mutate } = useMutation({ mutationFn: openChat });
   return (agentId, which) => {
     const open = (cwd: string): void => mutate({ agentId, cwd, home: which === 'home' });
     if (current) open(current);

@@ -4,7 +4,6 @@ import { type ReactNode, useState } from 'react';
 import { call } from '../api/client.ts';
 import { useAction, useApi, useTask } from '../api/queries.ts';
 import { dotted } from '../lib/format.ts';
-import { forgetKept } from '../lib/kept.ts';
 import { freeId } from '../lib/lists.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
@@ -36,17 +35,13 @@ async function saveForge(body: ForgeEdit, id: string | undefined): Promise<void>
 
 function ForgeDialog({ forge, onClose }: { forge?: ForgeSummary; onClose(): void }): ReactNode {
   const keptAs = `forge ${forge?.id ?? ''}`;
-  const save = useTask(async (edit: ForgeEdit) => {
-    await saveForge(edit, forge?.id);
-    forgetKept(keptAs);
-    onClose();
-  });
+  const save = useTask((edit: ForgeEdit) => saveForge(edit, forge?.id), [keptAs]);
   const tokenHint = forge?.hasToken
     ? 'Leave it empty to keep the present one, unless the address moves to another host.'
     : 'It must be able to write pull requests and issues. It is stored where only you can read it, and never shown again.';
   return (
     <Dialog title={forge ? 'Edit a forge' : 'Add a forge'} onClose={onClose}>
-      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(editOf(text, forge))}>
+      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(editOf(text, forge), onClose)}>
         <Input
           label="Address"
           name="url"

@@ -7,7 +7,6 @@ import { useAction, useSearch, useTask } from '../api/queries.ts';
 import { useCwd } from '../api/workplace.ts';
 import { useDebounced } from '../lib/debounce.ts';
 import { dotted, folderName, moment } from '../lib/format.ts';
-import { forgetKept } from '../lib/kept.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Empty, Loaded } from '../ui/feedback.tsx';
@@ -29,14 +28,10 @@ async function saveFact(text: string, id: string | undefined): Promise<unknown> 
 
 function FactDialog({ fact, onClose }: { fact?: Fact; onClose(): void }): ReactNode {
   const keptAs = `fact ${fact?.id ?? ''}`;
-  const save = useTask(async (text: string) => {
-    await saveFact(text, fact?.id);
-    forgetKept(keptAs);
-    onClose();
-  });
+  const save = useTask((text: string) => saveFact(text, fact?.id), [keptAs]);
   return (
     <Dialog title={fact ? 'Edit a fact' : 'Add a fact'} onClose={onClose}>
-      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(text('text'))}>
+      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(text('text'), onClose)}>
         <TextArea label="Fact" name="text" required defaultValue={fact?.text} />
         <Button type="submit" look="primary" isBusy={save.isPending}>
           Save

@@ -4,7 +4,6 @@ import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { call } from '../api/client.ts';
 import { rereadRoute, useAction, useApi, useTask } from '../api/queries.ts';
-import { forgetKept } from '../lib/kept.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Loaded, Notice } from '../ui/feedback.tsx';
@@ -93,15 +92,16 @@ function Row({ service: { id, type, host, problem } }: { service: NoticeService 
   );
 }
 
+async function savePublicUrl(publicUrl: string): Promise<void> {
+  await call('PUT /notices/link', { body: { publicUrl } });
+  // Or the field would show the old address for a moment.
+  await rereadRoute('GET /notices');
+  toast.success('Saved.');
+}
+
 function Links({ publicUrl }: { publicUrl: string | null }): ReactNode {
   const keptAs = 'public address';
-  const save = useTask(async (typed: string) => {
-    await call('PUT /notices/link', { body: { publicUrl: typed } });
-    // Or the field would show the old address for a moment.
-    await rereadRoute('GET /notices');
-    forgetKept(keptAs);
-    toast.success('Saved.');
-  });
+  const save = useTask(savePublicUrl, [keptAs]);
   return (
     <Section title="Links" hint="A notice links to this app, unless it is about a pull request.">
       <Form keptAs={keptAs} onSubmit={(text) => save.mutate(text('publicUrl'))}>

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { Redirect, Route, Switch } from 'wouter';
 import { useCwd } from '../api/workplace.ts';
 import { NoProject } from '../navigation/no-project.tsx';
@@ -32,13 +32,19 @@ export function SettingsScreen(): ReactNode {
             <Routing />
           </Route>
           <Route path="/settings/project">
-            {cwd ? <ProjectSettings cwd={cwd} /> : <NoProject />}
-            {cwd && <Removal cwd={cwd} />}
+            {cwd ? (
+              <Fragment key={cwd}>
+                <ProjectSettings cwd={cwd} />
+                <Removal cwd={cwd} />
+              </Fragment>
+            ) : (
+              <NoProject />
+            )}
           </Route>
           <Route path="/settings/forges" component={Forges} />
           <Route path="/settings/notices" component={Notices} />
           <Route path="/settings/mcp">
-            <McpServers cwd={cwd} />
+            <McpServers key={cwd} cwd={cwd} />
           </Route>
           <Route path="/settings/workers" component={Workers} />
           <Route path="/settings/memory" component={Memory} />

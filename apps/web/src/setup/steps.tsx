@@ -16,6 +16,8 @@ import { Loaded, Notice } from '../ui/feedback.tsx';
 import { Form, Input } from '../ui/form.tsx';
 import { SavedSwitch } from '../ui/saved-switch.tsx';
 
+const KEPT_NAMES = 'names';
+
 export interface StepProps {
   onNext(): void;
 }
@@ -52,21 +54,16 @@ export function ProviderStep({ onNext }: StepProps): ReactNode {
 
 export function NamesStep({ onNext }: StepProps): ReactNode {
   const primaries = useAgents(undefined)?.filter(({ tier }) => tier === 'primary') ?? [];
-  const rename = useTask(async (text: (name: string) => string) => {
-    for (const { id, name } of primaries) {
-      if (text(id) !== name) await call('PUT /agents/:id', { id, query: {}, body: { name: text(id) } });
-    }
-  });
-  return (
-    <Form
-      keptAs="names"
-      onSubmit={(text, _, forget) =>
-        rename.mutate(text, () => {
-          forget();
-          onNext();
-        })
+  const rename = useTask(
+    async (text: (name: string) => string) => {
+      for (const { id, name } of primaries) {
+        if (text(id) !== name) await call('PUT /agents/:id', { id, query: {}, body: { name: text(id) } });
       }
-    >
+    },
+    [KEPT_NAMES],
+  );
+  return (
+    <Form keptAs={KEPT_NAMES} onSubmit={(text) => rename.mutate(text, onNext)}>
       {primaries.map(({ id, name, role }) => (
         <Input key={id} name={id} label={name} hint={role} required defaultValue={name} />
       ))}
@@ -75,20 +72,17 @@ export function NamesStep({ onNext }: StepProps): ReactNode {
   );
 }
 
+async function setOnTeam(id: string, enabled: boolean): Promise<void> {
+  // The list on the screen may not yet show what the save before this one has hired.
+  const { agents } = await call('GET /agents', { query: {} });
+  const isHired = agents.some((agent) => agent.id === id);
+  await call('PUT /agents/:id', { id, query: {}, body: isHired ? { enabled } : { enabled, template: id } });
+}
+
 export function TeamStep({ onNext }: StepProps): ReactNode {
   const line = (template: Agent, hired: Agent | undefined): ReactNode => (
     <AgentLine key={template.id} agent={hired ?? template}>
-      <SavedSwitch
-        label={template.name}
-        isOn={!!hired?.enabled}
-        save={(enabled) =>
-          call('PUT /agents/:id', {
-            id: template.id,
-            query: {},
-            body: hired ? { enabled } : { enabled, template: template.id },
-          })
-        }
-      />
+      <SavedSwitch label={template.name} isOn={!!hired?.enabled} save={(enabled) => setOnTeam(template.id, enabled)} />
     </AgentLine>
   );
   return (
@@ -121,7 +115,7 @@ export function ProjectStep(): ReactNode {
   if (!cwd) return <FolderForm onOpen={setCwd} />;
   return (
     <>
-      <ProjectSettings cwd={cwd} />
+      <ProjectSettings key={cwd} cwd={cwd} />
       <Actions>
         {colleagues.map(({ id, name }) => (
           <Button key={id} look="primary" onClick={() => openChat(id, 'home')}>

@@ -64,7 +64,7 @@ export function MemberCard({ overview, worker }: { overview: Overview; worker: W
       </p>
       <p className="mt-auto flex justify-between gap-2 text-xs text-muted">
         <span className="truncate">{run && describeModel(run)}</span>
-        <span className="tabular-nums">{money(worker.usage.costUsd)}</span>
+        {worker.usage.costUsd > 0 && <span className="tabular-nums">{money(worker.usage.costUsd)}</span>}
       </p>
     </Link>
   );

@@ -58,7 +58,9 @@ export function SplitView({ overview }: { overview: Overview }): ReactNode {
                 <Link href={`/c/${worker.id}`} className="flex-1 truncate font-medium hover:underline">
                   {nameOf(worker)}
                 </Link>
-                <span className="text-xs text-muted tabular-nums">{money(worker.usage.costUsd)}</span>
+                {worker.usage.costUsd > 0 && (
+                  <span className="text-xs text-muted tabular-nums">{money(worker.usage.costUsd)}</span>
+                )}
                 <StateBadge state={stateOf(overview, worker)} />
               </div>
               <Chat conversation={worker} isPane />

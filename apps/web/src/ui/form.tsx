@@ -1,6 +1,6 @@
 import { Switch as RadixSwitch } from 'radix-ui';
 import { type ChangeEvent, type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
-import { forgetKept, useKept } from '../lib/kept.ts';
+import { prepareToForget, useKept } from '../lib/kept.ts';
 
 const KeptAs = createContext<string | undefined>(undefined);
 
@@ -21,7 +21,7 @@ export function Form({ keptAs, onSubmit, children }: FormProps): ReactNode {
 
         const data = new FormData(event.currentTarget);
         const text = (name: string): string => String(data.get(name) ?? '').trim();
-        onSubmit(text, data, () => keptAs && forgetKept(keptAs));
+        onSubmit(text, data, prepareToForget(keptAs ? [keptAs] : []));
       }}
     >
       <KeptAs value={keptAs}>{children}</KeptAs>

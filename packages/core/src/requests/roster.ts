@@ -1,6 +1,5 @@
 import { type Agent, CadreError, type Conversation } from '@cadre/protocol';
-import type { Settings } from '@cadre/settings';
-import { foldId } from '@cadre/settings';
+import { foldId, type Settings } from '@cadre/settings';
 import * as z from 'zod';
 import { listed, withinBudget } from '../base/text.ts';
 

@@ -1,5 +1,4 @@
-import type { ToolCall, Usage } from '@cadre/protocol';
-import { isRecord, parseJson } from '@cadre/protocol';
+import { isRecord, parseJson, type ToolCall, type Usage } from '@cadre/protocol';
 import type { DraftCall, RawAnswer, Tokens } from '../adapter.ts';
 import type { ModelAnswer, Turn } from '../types.ts';
 

@@ -1,5 +1,4 @@
-import type { McpServerConfig } from '@cadre/protocol';
-import { isRecord } from '@cadre/protocol';
+import { isRecord, type McpServerConfig } from '@cadre/protocol';
 import * as z from 'zod';
 import { serverShape, toServer } from '../config/mcp-servers.ts';
 import { quote } from '../files/nearest.ts';

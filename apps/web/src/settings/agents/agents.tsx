@@ -29,12 +29,12 @@ const DELETION: Record<Exclude<Agent['origin'], 'claude'>, (file: string) => str
 
 function Row({ agent, cwd }: { agent: Agent; cwd: string | undefined }): ReactNode {
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
-  const save = useAction('PUT /agents/:id');
-  const remove = useAction('DELETE /agents/:id');
   const { id, name, origin, file } = agent;
   const keptAs = `agent ${origin === 'project' ? file : id}`;
+  const save = useAction('PUT /agents/:id', [keptAs]);
+  const remove = useAction('DELETE /agents/:id');
   const close = (): void => setDialog(undefined);
-  const finish = (): void => {
+  const discard = (): void => {
     forgetKept(keptAs);
     close();
   };
@@ -62,8 +62,8 @@ function Row({ agent, cwd }: { agent: Agent; cwd: string | undefined }): ReactNo
             agent={agent}
             keptAs={keptAs}
             isSaving={save.isPending}
-            onCancel={finish}
-            onSave={(fields) => save.mutate({ id, query: { cwd }, body: changedFields(fields, agent) }, finish)}
+            onCancel={discard}
+            onSave={(fields) => save.mutate({ id, query: { cwd }, body: changedFields(fields, agent) }, close)}
           />
         </Dialog>
       )}

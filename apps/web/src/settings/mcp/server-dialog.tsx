@@ -2,7 +2,7 @@ import { type McpServerEdit, type McpServerSummary, mcpSecretsIn } from '@cadre/
 import { type ReactNode, useState } from 'react';
 import { call } from '../../api/client.ts';
 import { useTask } from '../../api/queries.ts';
-import { forgetKept, useKept } from '../../lib/kept.ts';
+import { useKept } from '../../lib/kept.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Checkbox, Columns, Form, Input, Select, TextArea } from '../../ui/form.tsx';
@@ -103,18 +103,19 @@ export function ServerDialog({ server, onSaved, onClose }: Props): ReactNode {
   const [secrets, setSecrets] = useState('');
   const isProgram = kind === 'stdio';
   const before = isProgram === (server?.type === 'stdio') ? server : undefined;
-  const save = useTask(async ({ text, data }: { text: Text; data: FormData }) => {
-    const [body, name] = [editOf(kind, text, data, secrets, before), server?.name ?? text('name')];
-    await (server
-      ? call('PUT /mcp-servers/:id', { id: name, body })
-      : call('POST /mcp-servers', { body: { ...body, name } }));
-    for (const key of [keptAs, `kind of ${keptAs}`]) forgetKept(key);
-    onSaved(name);
-    onClose();
-  });
+  const save = useTask(
+    async ({ text, data }: { text: Text; data: FormData }) => {
+      const [body, name] = [editOf(kind, text, data, secrets, before), server?.name ?? text('name')];
+      await (server
+        ? call('PUT /mcp-servers/:id', { id: name, body })
+        : call('POST /mcp-servers', { body: { ...body, name } }));
+      onSaved(name);
+    },
+    [keptAs, `kind of ${keptAs}`],
+  );
   return (
     <Dialog title={server ? `Edit ${server.name}` : 'Add an MCP server'} onClose={onClose}>
-      <Form keptAs={keptAs} onSubmit={(text, data) => save.mutate({ text, data })}>
+      <Form keptAs={keptAs} onSubmit={(text, data) => save.mutate({ text, data }, onClose)}>
         <Columns>
           {!server && <Input label="Name" name="name" required spellCheck={false} />}
           <Select label="Kind" value={kind} onChange={({ target }) => setKind(target.value as Kind)}>

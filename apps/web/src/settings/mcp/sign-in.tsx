@@ -1,6 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { call } from '../../api/client.ts';
-import { useAction, useTask } from '../../api/queries.ts';
+import { useAction } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, Input } from '../../ui/form.tsx';
@@ -45,20 +44,17 @@ function SignInDialog({ name, url, onClose }: { name: string; url: string; onClo
 
 export function SignInButton({ name, cwd }: { name: string; cwd: string | undefined }): ReactNode {
   const [waitsAt, setWaitsAt] = useState<string>();
-  const begin = useTask(async () => {
+  const begin = useAction('POST /mcp-servers/:id/sign-in');
+  function signIn(): void {
     // An answer may be sent only to HTTPS or to the browser's own machine.
     const page = isSecureContext ? location.origin + location.pathname : undefined;
-    const { url, returnsToPage } = await call('POST /mcp-servers/:id/sign-in', {
-      id: name,
-      query: { cwd },
-      body: { page },
-    });
-    if (returnsToPage) location.assign(url);
-    else setWaitsAt(url);
-  });
+    begin.mutate({ id: name, query: { cwd }, body: { page } }, ({ url, returnsToPage }) =>
+      returnsToPage ? location.assign(url) : setWaitsAt(url),
+    );
+  }
   return (
     <>
-      <Button look="primary" isBusy={begin.isPending} onClick={() => begin.mutate()}>
+      <Button look="primary" isBusy={begin.isPending} onClick={signIn}>
         Sign in
       </Button>
       {waitsAt && <SignInDialog name={name} url={waitsAt} onClose={() => setWaitsAt(undefined)} />}

@@ -5,14 +5,13 @@ import { toast } from 'sonner';
 import { call } from '../../api/client.ts';
 import { rereadRoute, useTask } from '../../api/queries.ts';
 import { dotted, plural } from '../../lib/format.ts';
-import { forgetKept } from '../../lib/kept.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Confirm, Dialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { Form, TextArea } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
 
-async function tellOutcome({ gate, trust }: Project): Promise<void> {
+async function showSavedGate({ gate, trust }: Project): Promise<void> {
   // The next edit, or the trust that this may ask for, must start from the new gate.
   await rereadRoute('GET /project');
   const outcome = gate.length > 0 ? `The gate has ${plural(gate.length, 'check')}.` : 'There is no gate now.';
@@ -29,26 +28,26 @@ function optionsOf({ name, line, paths, retries, sandbox, local }: GateCheck): s
   );
 }
 
-/** The outcome is told from here, since the row that asked for it may be gone by then. */
 function addChecks(cwd: string, commands: string[]): Promise<void> {
-  return call('PUT /project/gate', { body: { cwd, commands } }).then(tellOutcome);
+  return call('PUT /project/gate', { body: { cwd, commands } }).then(showSavedGate);
 }
 
 function editCheck(cwd: string, { id: checkId }: GateCheck, line: string | null): Promise<void> {
-  return call('PATCH /project/gate', { body: { cwd, checkId, line } }).then(tellOutcome);
+  return call('PATCH /project/gate', { body: { cwd, checkId, line } }).then(showSavedGate);
 }
 
 function CheckDialog({ cwd, check, onClose }: { cwd: string; check?: GateCheck; onClose(): void }): ReactNode {
   const keptAs = `check ${cwd} ${check?.id ?? ''}`;
-  const save = useTask(async (line: string) => {
-    if (line === '') throw new Error('A check needs a command.');
-    if (line !== check?.line) await (check ? editCheck(cwd, check, line) : addChecks(cwd, [line]));
-    forgetKept(keptAs);
-    onClose();
-  });
+  const save = useTask(
+    async (line: string) => {
+      if (line === '') throw new Error('A check needs a command.');
+      if (line !== check?.line) await (check ? editCheck(cwd, check, line) : addChecks(cwd, [line]));
+    },
+    [keptAs],
+  );
   return (
     <Dialog title={check ? 'Edit a check' : 'Add a check'} onClose={onClose}>
-      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(text('line'))}>
+      <Form keptAs={keptAs} onSubmit={(text) => save.mutate(text('line'), onClose)}>
         <TextArea
           label="Command"
           name="line"

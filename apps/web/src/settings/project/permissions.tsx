@@ -35,7 +35,6 @@ export function Trust({ project: { path: cwd, trust } }: { project: Project }): 
 
 export function Review({ project }: { project: Project }): ReactNode {
   const { path: cwd, landing } = project;
-
   const label = 'Review work before it lands';
   return (
     <Section title="Review">

@@ -5,17 +5,19 @@ import { call } from '../../api/client.ts';
 import { rereadRoute, useTask } from '../../api/queries.ts';
 import { chosenProject, useProject } from '../../api/workplace.ts';
 import { folderName } from '../../lib/format.ts';
+import { beginWaiting } from '../../navigation/waiting.ts';
 import { Button } from '../../ui/button.tsx';
 import { Confirm } from '../../ui/dialog.tsx';
 import { Checkbox } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
 
 async function removeProject(cwd: string, withConversations: boolean): Promise<void> {
+  const isAwaited = beginWaiting();
   await call('DELETE /project', { body: { cwd, withConversations } });
   // With none chosen, the first of the list is in view, which must not be this one.
   await rereadRoute('GET /projects');
-  chosenProject.set('');
-  navigate('/');
+  if (chosenProject.get() === cwd) chosenProject.set('');
+  if (isAwaited()) navigate('/');
   toast(`${folderName(cwd)} is removed.`);
 }
 

@@ -1,6 +1,7 @@
 import type { ProviderEdit, ResponseOf } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { useAction } from '../../api/queries.ts';
+import { call } from '../../api/client.ts';
+import { useTask } from '../../api/queries.ts';
 import { useKept } from '../../lib/kept.ts';
 import { freeId, splitList } from '../../lib/lists.ts';
 import { Actions, Button } from '../../ui/button.tsx';
@@ -89,11 +90,24 @@ function Connection({ preset }: { preset: Preset }): ReactNode {
   );
 }
 
-export function AddProvider({ known, onAdded }: { known: Known; onAdded(id: string): void }): ReactNode {
+interface AddProviderProps {
+  known: Known;
+  onAdded(id: string): void;
+  onClose?(): void;
+}
+
+export function AddProvider({ known, onAdded, onClose }: AddProviderProps): ReactNode {
   const presets = [...known.presets.toSorted((a, b) => Number(b.found) - Number(a.found)), OTHER];
   const [chosen, choose] = useKept(KEPT, '');
   const preset = presets.find(({ id }) => id === chosen);
-  const save = useAction('PUT /providers/:id');
+  const keptAs = `${KEPT} ${chosen}`;
+  const save = useTask(
+    async (provider: { id: string; body: ProviderEdit }) => {
+      await call('PUT /providers/:id', provider);
+      onAdded(provider.id);
+    },
+    [KEPT, keptAs],
+  );
   if (!preset) {
     return (
       <div className="grid grid-cols-2 gap-2 sm:grid-cols-3">
@@ -111,17 +125,10 @@ export function AddProvider({ known, onAdded }: { known: Known; onAdded(id: stri
       </div>
     );
   }
-  const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
-    const id = freeId(text('name'), known.providers);
-    const onDone = (): void => {
-      forget();
-      choose('');
-      onAdded(id);
-    };
-    save.mutate({ id, body: editOf(preset, text) }, onDone);
-  };
+  const submit = (text: (name: string) => string): void =>
+    save.mutate({ id: freeId(text('name'), known.providers), body: editOf(preset, text) }, onClose);
   return (
-    <Form keptAs={`${KEPT} ${preset.id}`} onSubmit={submit}>
+    <Form keptAs={keptAs} onSubmit={submit}>
       <h3 className="font-semibold">{preset.name}</h3>
       <Input
         label="Name"

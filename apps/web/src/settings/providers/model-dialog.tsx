@@ -21,28 +21,28 @@ export function ModelDialog({ provider, modelId, onSaved, onClose }: ModelDialog
   const { id } = provider;
   const stated = provider.stated.find((model) => model.id === modelId);
   const known = provider.models.find((model) => model.id === modelId);
-  const save = useTask(async (text: (name: string) => string) => {
-    const contextWindow = Number(text('window')) || null;
-    const price = text('input') ? { input: Number(text('input')), output: Number(text('output')) } : null;
-    await call('PUT /providers/:id/models', { id, body: { id: text('model'), was: modelId, contextWindow, price } });
-    // A list that cannot be had would keep this model out of reach too.
-    if (!modelId && (provider.problem || provider.isListing))
-      await call('PUT /providers/:id', { id, body: { discover: null } });
-  });
-  const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
-    const onDone = (): void => {
-      forget();
-      onClose();
+  const keptAs = `model ${id}/${modelId ?? ''}`;
+  const save = useTask(
+    async (text: (name: string) => string) => {
+      const contextWindow = Number(text('window')) || null;
+      const price = text('input') ? { input: Number(text('input')), output: Number(text('output')) } : null;
+      await call('PUT /providers/:id/models', { id, body: { id: text('model'), was: modelId, contextWindow, price } });
+      // A list that cannot be had would keep this model out of reach too.
+      if (!modelId && (provider.problem || provider.isListing))
+        await call('PUT /providers/:id', { id, body: { discover: null } });
       onSaved();
-    };
+    },
+    [keptAs],
+  );
+  const submit = (text: (name: string) => string): void => {
     if (!text('input') !== !text('output')) toast.error('Give both prices, or neither.');
     else if (!modelId && provider.stated.some((model) => model.id === text('model')))
       toast.error(`${id} already has this model.`);
-    else save.mutate(text, onDone);
+    else save.mutate(text, onClose);
   };
   return (
     <Dialog title={modelId ? `${id}/${modelId}` : `Add a model to ${id}`} onClose={onClose}>
-      <Form keptAs={`model ${id}/${modelId ?? ''}`} onSubmit={submit}>
+      <Form keptAs={keptAs} onSubmit={submit}>
         <Input
           label="Model id"
           name="model"

@@ -25,9 +25,7 @@ export function Models({ provider, onSaved }: { provider: ProviderSummary; onSav
   const models: Model[] = provider.models.length > 0 ? provider.models : stated;
   const [editing, setEditing] = useState<{ modelId?: string }>();
   const [removing, setRemoving] = useState<string>();
-
   const remove = useAction('DELETE /providers/:id/models');
-
   const add = (
     <Button look="quiet" icon={Plus} onClick={() => setEditing({})}>
       Add a model

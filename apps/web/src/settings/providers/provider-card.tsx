@@ -22,7 +22,6 @@ export function ProviderCard({ provider, isNew }: { provider: ProviderSummary; i
   const test = useTest(id, isNew);
   const testAgain = enabled ? test.start : test.clear;
   const trouble = troubleOf(provider) ?? (lastTrouble && `At its latest call: ${inScreenWords(lastTrouble)}`);
-
   const remove = useAction('DELETE /providers/:id');
   return (
     <section aria-label={id} className="card space-y-2 p-3">

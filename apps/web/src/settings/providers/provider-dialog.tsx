@@ -1,6 +1,7 @@
-import type { ProviderSummary } from '@cadre/protocol';
+import type { ProviderEdit, ProviderSummary } from '@cadre/protocol';
 import type { ReactNode } from 'react';
-import { useAction } from '../../api/queries.ts';
+import { call } from '../../api/client.ts';
+import { useTask } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Form, Input } from '../../ui/form.tsx';
@@ -15,22 +16,18 @@ interface ProviderDialogProps {
 export function ProviderDialog({ provider, onSaved, onClose }: ProviderDialogProps): ReactNode {
   const { id, type, baseUrl, hasKey, maxConcurrent } = provider;
   const isCli = type === 'acp' || type === 'claude-code';
-  const save = useAction('PUT /providers/:id');
-  const submit = (text: (name: string) => string, _: FormData, forget: () => void): void => {
+  const keptAs = `provider ${id}`;
+  const save = useTask((body: ProviderEdit) => call('PUT /providers/:id', { id, body }).then(onSaved), [keptAs]);
+  const submit = (text: (name: string) => string): void => {
     const connection = isCli
       ? {}
       : { apiKey: text('apiKey') || undefined, baseUrl: text('baseUrl') || null, ...connectionEdit(text) };
     const calls = Number(text('calls'));
-    const onDone = (): void => {
-      forget();
-      onClose();
-      onSaved();
-    };
-    save.mutate({ id, body: { ...connection, maxConcurrent: calls === maxConcurrent ? undefined : calls } }, onDone);
+    save.mutate({ ...connection, maxConcurrent: calls === maxConcurrent ? undefined : calls }, onClose);
   };
   return (
     <Dialog title={id} onClose={onClose}>
-      <Form keptAs={`provider ${id}`} onSubmit={submit}>
+      <Form keptAs={keptAs} onSubmit={submit}>
         {!isCli && (
           <>
             {type !== 'vertex' && (

@@ -11,10 +11,7 @@ import { ProviderCard } from './provider-card.tsx';
 export function Providers(): ReactNode {
   const [isAdding, setAdding] = useState(false);
   const [added, setAdded] = useState<string>();
-  const onAdded = (id: string): void => {
-    setAdding(false);
-    setAdded(id);
-  };
+  const close = (): void => setAdding(false);
   const add = (
     <Button icon={Plus} onClick={() => setAdding(true)}>
       Add a provider
@@ -28,13 +25,13 @@ export function Providers(): ReactNode {
           hint="An API, a local server or a coding CLI."
           action={known.providers.length > 0 && add}
         >
-          {known.providers.length === 0 && <AddProvider known={known} onAdded={onAdded} />}
+          {known.providers.length === 0 && <AddProvider known={known} onAdded={setAdded} />}
           {known.providers.map((provider) => (
             <ProviderCard key={provider.id} provider={provider} isNew={provider.id === added} />
           ))}
           {isAdding && (
-            <Dialog title="Add a provider" onClose={() => setAdding(false)}>
-              <AddProvider known={known} onAdded={onAdded} />
+            <Dialog title="Add a provider" onClose={close}>
+              <AddProvider known={known} onAdded={setAdded} onClose={close} />
             </Dialog>
           )}
         </Section>

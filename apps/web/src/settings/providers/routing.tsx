@@ -4,7 +4,6 @@ import { toast } from 'sonner';
 import { call, type InputOf } from '../../api/client.ts';
 import { rereadRoute, useApi, useTask } from '../../api/queries.ts';
 import { sentence } from '../../lib/format.ts';
-import { forgetKept } from '../../lib/kept.ts';
 import { Button } from '../../ui/button.tsx';
 import { Columns, Form, Select } from '../../ui/form.tsx';
 import { ModelOptions } from '../../ui/options.tsx';
@@ -22,13 +21,12 @@ async function saveRouting(body: InputOf<'PUT /routing'>['body']): Promise<void>
   await call('PUT /routing', { body });
   // Or the fields would show the old models for a moment.
   await rereadRoute('GET /providers');
-  forgetKept(KEPT_AS);
   toast('Routing saved');
 }
 
 export function Routing(): ReactNode {
   const known = useApi('GET /providers', {}).data;
-  const save = useTask(saveRouting);
+  const save = useTask(saveRouting, [KEPT_AS]);
   if (!known?.providers.length) return null;
   const { routing, providers, defaultModel } = known;
   const submit = (text: (name: string) => string): void => {

@@ -5,7 +5,6 @@ import { useSearchParams } from 'wouter';
 import { call } from '../../api/client.ts';
 import { rereadRoute, useTask } from '../../api/queries.ts';
 import { amount, money } from '../../lib/format.ts';
-import { forgetKept } from '../../lib/kept.ts';
 import { Button } from '../../ui/button.tsx';
 import { Columns, Form, Input } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
@@ -43,12 +42,11 @@ async function saveBudget(body: Partial<Spend['budget']>): Promise<void> {
   await call('PUT /budget', { body });
   // Or the fields would show the old limits for a moment.
   await rereadRoute('GET /usage');
-  forgetKept(KEPT_AS);
   toast('Budgets saved');
 }
 
 export function Budgets({ spend }: { spend: Spend }): ReactNode {
-  const save = useTask(saveBudget);
+  const save = useTask(saveBudget, [KEPT_AS]);
   const limits = limitsOf(spend);
   const sought = useSearchParams()[0].get('budget');
   const submit = (text: (name: string) => string): void => {

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import type { HookConfig, HookEvent } from '@cadre/protocol';
-import { parseJson } from '@cadre/protocol';
+import { type HookConfig, type HookEvent, parseJson } from '@cadre/protocol';
 import type { Settings } from '@cadre/settings';
 import type { CommandResult } from '@cadre/workspace';
 import * as z from 'zod';
