@@ -4,7 +4,8 @@ const { fileURLToPath } = process.getBuiltinModule('url');
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 // Compiling is a fifth of a short request's time. Node 20 keeps no compiled code by itself.
-const needsOwnCache = !enableCompileCache?.() && ['run', 'resume', 'changes'].includes(process.argv[2]);
+const needsOwnCache = ['run', 'resume', 'changes'].includes(process.argv[2]);
+if (!needsOwnCache) enableCompileCache?.();
 const { main } = needsOwnCache
   ? (await import('./compiled.mjs')).loadScripts(root)
   : await import('../dist/cli/main.mjs');

@@ -1,5 +1,5 @@
 import type { StoredEvent } from '@cadre/protocol';
-import { CompiledQuery, type KyselyPlugin } from 'kysely';
+import { CompiledQuery } from 'kysely';
 import { Records } from './records.ts';
 import type { Db } from './schema.ts';
 
@@ -40,17 +40,6 @@ export class GroupCommit {
     return new Promise((resolve, reject) => this.#waiting.push({ change, resolve, reject } as Write));
   }
 
-  /** A read sees every write that was asked for before it, so it ends their wait. */
-  beforeReads(): KyselyPlugin {
-    return {
-      transformQuery: ({ node }) => {
-        void this.flush();
-        return node;
-      },
-      transformResult: async ({ result }) => result,
-    };
-  }
-
   /** Resolves once every write so far is answered. */
   flush(): Promise<void> {
     if (this.#waiting.length > 0) this.#latest = this.#commit(this.#waiting.splice(0));
@@ -65,7 +54,7 @@ export class GroupCommit {
       await this.#db.transaction().execute(async (transaction) => {
         this.#askedForLockAt = undefined;
         for (const { change, resolve, reject } of writes) {
-          const records = new Records(transaction);
+          const records = new Records(() => transaction);
           await transaction.executeQuery(SAVE);
           try {
             const result = await change(records);

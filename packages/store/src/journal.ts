@@ -1,30 +1,29 @@
 import type { EventData, EventScope, StoredEntry, StoredEvent } from '@cadre/protocol';
-import type { Insertable, SelectQueryBuilder } from 'kysely';
+import type { SelectQueryBuilder } from 'kysely';
 import { steadyNow } from './ids.ts';
-import { preparedInsert } from './prepared.ts';
+import { runPrepared } from './prepared.ts';
 import type { Db, Schema } from './schema.ts';
 
 export type EventOf<Type extends keyof EventData> = Extract<StoredEvent, { type: Type }>;
 export type Scope = Pick<EventScope, 'conversationId'> & Partial<EventScope>;
 
-const insertEvent = preparedInsert((db, row: Insertable<Schema['events']>) =>
-  db.insertInto('events').values(row).returning('seq'),
-);
-
 /** The one log, from which only the user takes anything. Clients follow all of it; a transcript is one conversation's `entry` events. */
 export class Journal {
-  readonly #db: Db;
+  readonly #db: () => Db;
   /** What was appended through this handle, to be published once it is committed. */
   readonly appended: StoredEvent[] = [];
 
-  constructor(db: Db) {
+  constructor(db: () => Db) {
     this.#db = db;
   }
 
   async append<Type extends keyof EventData>(type: Type, scope: Scope, data: EventData[Type]): Promise<EventOf<Type>> {
     const { conversationId, requestId = null, runId = null } = scope;
     const row = { at: steadyNow(), type, conversationId, requestId, runId, data };
-    const [inserted] = await insertEvent(this.#db, row);
+    const db = this.#db();
+    const [inserted] = await runPrepared(db, 'event', Object.values(row), () =>
+      db.insertInto('events').values(row).returning('seq'),
+    );
     const event = { ...inserted, ...row } as unknown as EventOf<Type>;
     this.appended.push(event);
     return event;
@@ -35,7 +34,7 @@ export class Journal {
     { from, before }: { from: number; before: number },
     type?: keyof EventData,
   ): Promise<void> {
-    const all = this.#db
+    const all = this.#db()
       .deleteFrom('events')
       .where('conversationId', 'in', conversationIds)
       .where('seq', '>=', from)
@@ -44,17 +43,17 @@ export class Journal {
   }
 
   async after(seq: number, limit: number): Promise<StoredEvent[]> {
-    const query = this.#db.selectFrom('events').selectAll().where('seq', '>', seq);
+    const query = this.#db().selectFrom('events').selectAll().where('seq', '>', seq);
     return (await query.orderBy('seq').limit(limit).execute()) as StoredEvent[];
   }
 
   async lastSeq(): Promise<number> {
-    const last = await this.#db.selectFrom('events').select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst();
+    const last = await this.#db().selectFrom('events').select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst();
     return last?.seq ?? 0;
   }
 
   async of<Type extends keyof EventData>(type: Type, conversationIds: string[]): Promise<EventOf<Type>[]> {
-    const query = this.#db.selectFrom('events').selectAll().where('conversationId', 'in', conversationIds);
+    const query = this.#db().selectFrom('events').selectAll().where('conversationId', 'in', conversationIds);
     return (await query.where('type', '=', type).orderBy('seq').execute()) as EventOf<Type>[];
   }
 
@@ -70,7 +69,7 @@ export class Journal {
 
   /** When a conversation was last cleared or rewound, or 0. */
   async clearedAt(conversationId: string): Promise<number> {
-    const row = await this.#db
+    const row = await this.#db()
       .selectFrom('events')
       .select('at')
       .where('conversationId', '=', conversationId)
@@ -83,7 +82,7 @@ export class Journal {
 
   /** The mail between agents that these conversations have read. */
   async mail(conversationIds: string[]): Promise<EventOf<'entry'>[]> {
-    const rows = await this.#db
+    const rows = await this.#db()
       .selectFrom('events')
       .selectAll()
       .where('conversationId', 'in', conversationIds)
@@ -95,7 +94,7 @@ export class Journal {
   }
 
   #entriesOf(conversationId: string): SelectQueryBuilder<Schema, 'events', object> {
-    return this.#db
+    return this.#db()
       .selectFrom('events')
       .select(['seq', 'at', 'runId', 'data as entry'])
       .where('conversationId', '=', conversationId)

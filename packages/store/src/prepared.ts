@@ -1,17 +1,35 @@
 import type { Compilable, CompiledQuery } from 'kysely';
 import type { Db } from './schema.ts';
 
+const MOST_KEPT = 500;
+
+const compiled = new Map<string, CompiledQuery>();
+
 /**
- * For the inserts that every step makes: building a query costs more than running it, so it is built once.
- * The row's values must be the query's only parameters.
+ * Building a query costs more than running it, so each is built once. Its `shape` tells it from all others, and
+ * `parameters` are all of its parameters, in order.
  */
-export function preparedInsert<Row extends object, Result>(
-  build: (db: Db, row: Row) => Compilable<Result>,
-): (db: Db, row: Row) => Promise<Result[]> {
-  let prepared: { query: CompiledQuery<Result>; fields: (keyof Row)[] } | undefined;
-  return async (db, row) => {
-    prepared ??= { query: build(db, row).compile(), fields: Object.keys(row) as (keyof Row)[] };
-    const parameters = prepared.fields.map((field) => row[field]);
-    return (await db.executeQuery<Result>({ ...prepared.query, parameters })).rows;
-  };
+export async function runPrepared<Result>(
+  db: Pick<Db, 'executeQuery'>,
+  shape: string,
+  parameters: unknown[],
+  build: () => Compilable<Result>,
+): Promise<Result[]> {
+  let query = compiled.get(shape);
+  if (!query) {
+    if (compiled.size >= MOST_KEPT) compiled.clear();
+    const built = build().compile();
+    if (parameters.some((value, at) => !Object.is(value, built.parameters[at])))
+      throw new Error(`The parameters are not those of ${built.sql}`);
+    query = { ...built, parameters: [] };
+    compiled.set(shape, query);
+  }
+  return (await db.executeQuery<Result>({ ...query, parameters })).rows;
+}
+
+/** Kysely passes over the fields that are undefined. */
+export function withoutUndefined(record: object): Record<string, unknown> {
+  return Object.values(record).includes(undefined)
+    ? Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined))
+    : (record as Record<string, unknown>);
 }

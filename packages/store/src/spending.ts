@@ -1,6 +1,6 @@
 import type { Usage } from '@cadre/protocol';
 import type { AliasedExpression, ExpressionBuilder } from 'kysely';
-import { preparedInsert } from './prepared.ts';
+import { runPrepared } from './prepared.ts';
 import type { Db, Schema, Spend } from './schema.ts';
 
 const KEY = ['requestId', 'conversationId', 'day', 'agent', 'model'] as const;
@@ -12,19 +12,6 @@ function sums({ fn, lit }: ExpressionBuilder<Schema, 'spend'>): AliasedExpressio
   return AMOUNTS.map((amount) => fn.coalesce(fn.sum<number>(amount), lit(0)).as(amount));
 }
 
-const addSpend = preparedInsert((db, spend: Spend) =>
-  db
-    .insertInto('spend')
-    .values(spend)
-    .onConflict((conflict) =>
-      conflict
-        .columns([...KEY])
-        .doUpdateSet((eb) =>
-          Object.fromEntries(AMOUNTS.map((name) => [name, eb(`spend.${name}`, '+', eb.ref(`excluded.${name}`))])),
-        ),
-    ),
-);
-
 /** What model calls have cost, summed by request, conversation, day, agent and model. */
 export class Spending {
   readonly #db: Db;
@@ -34,7 +21,18 @@ export class Spending {
   }
 
   async add(spend: Spend): Promise<void> {
-    await addSpend(this.#db, spend);
+    await runPrepared(this.#db, `spend ${Object.keys(spend)}`, Object.values(spend), () =>
+      this.#db
+        .insertInto('spend')
+        .values(spend)
+        .onConflict((conflict) =>
+          conflict
+            .columns([...KEY])
+            .doUpdateSet((eb) =>
+              Object.fromEntries(AMOUNTS.map((name) => [name, eb(`spend.${name}`, '+', eb.ref(`excluded.${name}`))])),
+            ),
+        ),
+    );
   }
 
   ofRequest(requestId: string): Promise<Totals> {

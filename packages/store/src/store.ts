@@ -38,7 +38,11 @@ export class Store {
     const db = connect(file);
     await migrate(db, file, MIGRATIONS);
     const commits = new GroupCommit(db, (events) => feed.committed(events), bookkeeping);
-    const read = new Records(db.withPlugin(commits.beforeReads()));
+    const read = new Records(() => {
+      // A read sees every write that was asked for before it, so it ends their wait.
+      void commits.flush();
+      return db;
+    });
     const published = await read.journal.lastSeq();
     for (const { at } of await read.journal.after(published - 1, 1)) keepIdsAfter(at);
     const feed: Feed = new Feed(read.journal, published, onPublishingError);
@@ -56,7 +60,7 @@ export class Store {
    */
   get read(): Records {
     const { commits, read } = this.#parts;
-    return commits.isHeldUp && !this.#isPatient ? new Records(this.#reader('queries')) : read;
+    return commits.isHeldUp && !this.#isPatient ? new Records(() => this.#reader('queries')) : read;
   }
 
   /** A handle for work that nobody watches. While the disk is full its writes wait, and each `change` is run again. */
@@ -76,7 +80,7 @@ export class Store {
   /** Reads what is committed, as of one moment, and waits for no writer. `look` must wait only for its own queries. */
   snapshot<Result>(look: (records: Records) => Promise<Result>): Promise<Result> {
     const transaction = this.#reader('snapshots').transaction().setAccessMode('read only');
-    return transaction.execute((reading) => look(new Records(reading)));
+    return transaction.execute((reading) => look(new Records(() => reading)));
   }
 
   /** Every event from now on, of every process on this home, once and in order. */

@@ -1,5 +1,6 @@
 import { CadreError } from '@cadre/protocol';
-import type { Expression, ExpressionBuilder, Kysely, SqlBool } from 'kysely';
+import type { Compilable, Expression, ExpressionBuilder, Kysely, SqlBool } from 'kysely';
+import { runPrepared, withoutUndefined } from './prepared.ts';
 import type { Db, Schema } from './schema.ts';
 
 type AnySchema = Record<string, Record<string, unknown>>;
@@ -11,12 +12,17 @@ export type Filter<Row> = {
     | readonly Row[Field][];
 };
 
-function matching(filter: object): (where: ExpressionBuilder<AnySchema, string>) => Expression<SqlBool> {
-  const given = Object.entries(filter).filter(([, value]) => value !== undefined);
-  return (where) =>
-    where.and(
-      given.map(([field, value]) => where(field, value === null ? 'is' : Array.isArray(value) ? 'in' : '=', value)),
-    );
+type Where = (where: ExpressionBuilder<AnySchema, string>) => Expression<SqlBool>;
+
+/** What a query is given, in the order of its parameters. */
+interface Given {
+  values?: object;
+  filter?: object;
+  limit?: number;
+}
+
+function operatorFor(value: unknown): 'is' | 'in' | '=' {
+  return value === null ? 'is' : Array.isArray(value) ? 'in' : '=';
 }
 
 /** Records with one sortable key. `announce` is told of each one that is added or updated. */
@@ -34,8 +40,7 @@ export class Table<Row extends object> {
   }
 
   async find(id: string): Promise<Row | undefined> {
-    const row = await this.#db.selectFrom(this.#name).selectAll().where(this.#key, '=', id).executeTakeFirst();
-    return row as Row | undefined;
+    return (await this.all(this.#byId(id)))[0];
   }
 
   async get(id: string): Promise<Row> {
@@ -43,15 +48,17 @@ export class Table<Row extends object> {
   }
 
   /** Oldest first. */
-  async all(filter: Filter<Row>): Promise<Row[]> {
-    const query = this.#db.selectFrom(this.#name).selectAll().where(matching(filter));
-    return (await query.orderBy(this.#key).execute()) as Row[];
+  all(filter: Filter<Row>): Promise<Row[]> {
+    return this.#run('all', { filter }, (where) =>
+      this.#db.selectFrom(this.#name).selectAll().where(where).orderBy(this.#key),
+    );
   }
 
   /** Newest first. */
-  async latest(filter: Filter<Row>, limit: number): Promise<Row[]> {
-    const query = this.#db.selectFrom(this.#name).selectAll().where(matching(filter));
-    return (await query.orderBy(this.#key, 'desc').limit(limit).execute()) as Row[];
+  latest(filter: Filter<Row>, limit: number): Promise<Row[]> {
+    return this.#run('latest', { filter, limit }, (where) =>
+      this.#db.selectFrom(this.#name).selectAll().where(where).orderBy(this.#key, 'desc').limit(limit),
+    );
   }
 
   async last(filter: Filter<Row>): Promise<Row | undefined> {
@@ -59,32 +66,58 @@ export class Table<Row extends object> {
   }
 
   async count(filter: Filter<Row>): Promise<number> {
-    const query = this.#db.selectFrom(this.#name).where(matching(filter));
-    return (await query.select(({ fn }) => fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
+    const [row] = await this.#run<{ count: number }>('count', { filter }, (where) =>
+      this.#db
+        .selectFrom(this.#name)
+        .where(where)
+        .select(({ fn }) => fn.countAll().as('count')),
+    );
+    return row?.count ?? 0;
   }
 
   async add(row: Row): Promise<Row> {
-    await this.#db.insertInto(this.#name).values(row).execute();
+    await this.#run('add', { values: row }, () => this.#db.insertInto(this.#name).values(row));
     await this.#announce?.(row);
     return row;
   }
 
   async update(id: string, patch: Partial<Row>): Promise<Row> {
-    const query = this.#db.updateTable(this.#name).set(patch).where(this.#key, '=', id);
-    const row = this.#found(id, (await query.returningAll().executeTakeFirst()) as Row | undefined);
-    await this.#announce?.(row);
-    return row;
+    return this.#found(id, (await this.updateAll(this.#byId(id), patch))[0]);
   }
 
   async updateAll(filter: Filter<Row>, patch: Partial<Row>): Promise<Row[]> {
-    const query = this.#db.updateTable(this.#name).set(patch).where(matching(filter));
-    const rows = (await query.returningAll().execute()) as Row[];
+    const rows = await this.#run('update', { values: patch, filter }, (where) =>
+      this.#db.updateTable(this.#name).set(patch).where(where).returningAll(),
+    );
     for (const row of rows) await this.#announce?.(row);
     return rows;
   }
 
   async remove(filter: Filter<Row>): Promise<void> {
-    await this.#db.deleteFrom(this.#name).where(matching(filter)).execute();
+    await this.#run('remove', { filter }, (where) => this.#db.deleteFrom(this.#name).where(where));
+  }
+
+  #run<Result = Row>(
+    action: string,
+    { values = {}, filter = {}, limit }: Given,
+    build: (where: Where) => Compilable,
+  ): Promise<Result[]> {
+    const [set, conditions] = [withoutUndefined(values), Object.entries(withoutUndefined(filter))];
+    const parameters = Object.values(set);
+    let shape = `${action} ${this.#name} ${Object.keys(set)}`;
+    for (const [field, value] of conditions) {
+      const wanted = value === null ? [] : [value].flat();
+      for (const each of wanted) parameters.push(each);
+      shape += ` ${field} ${operatorFor(value)} ${wanted.length}`;
+    }
+    if (limit !== undefined) parameters.push(limit);
+    const where: Where = (eb) => eb.and(conditions.map(([field, value]) => eb(field, operatorFor(value), value)));
+    return runPrepared(this.#db, shape, parameters, () => build(where)) as Promise<Result[]>;
+  }
+
+  /** An id that is missing must match nothing, not everything. */
+  #byId(id: string): Filter<Row> {
+    return { [this.#key]: id ?? null } as Filter<Row>;
   }
 
   #found(id: string, row: Row | undefined): Row {

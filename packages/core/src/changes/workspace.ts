@@ -60,6 +60,8 @@ export class Workspace {
   #isServingElsewhere = false;
   /** How many of its commands are under way on a worker. */
   #runningElsewhere = 0;
+  /** A run that has begun on the checkout's files goes on reading those. */
+  #hasNoWriterAbove = false;
   /** A reviewer's worktree, which holds the merged work. */
   #underReview: Promise<Worktree | undefined> | undefined;
 
@@ -258,7 +260,10 @@ export class Workspace {
   async #current(): Promise<Worktree | undefined> {
     if (this.#actor.conversation.kind === 'reviewer') this.#underReview ??= this.#enterReview();
     if (this.#underReview) return this.#underReview;
-    return this.writing.hasBegun ? this.writing.worktree() : (await this.#targets.parentOf(this.#actor))?.worktree;
+    if (this.writing.hasBegun) return this.writing.worktree();
+    const parent = this.#hasNoWriterAbove ? undefined : await this.#targets.parentOf(this.#actor);
+    this.#hasNoWriterAbove = !parent;
+    return parent?.worktree;
   }
 
   async #enterReview(): Promise<Worktree | undefined> {

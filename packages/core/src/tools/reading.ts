@@ -21,15 +21,7 @@ export const READING_TOOLS = [
     order: 'reading',
     needs: ['workspace'],
     assess: assessReading,
-    async run(args, { workspace }, { room }) {
-      const files = await workspace.files();
-      const fingerprint = files.version(args.path);
-      const { part, ...page } = await files.read({ ...args, room });
-      return {
-        ...page,
-        ...(fingerprint && { seen: { path: files.locate(args.path, 'read').relative, fingerprint, part } }),
-      };
-    },
+    run: async (args, { workspace }, { room }) => (await workspace.files()).read({ ...args, room }),
   }),
   defineTool({
     name: 'grep',

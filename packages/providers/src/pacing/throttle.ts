@@ -40,11 +40,11 @@ export class Throttle {
     return Date.now() < this.#paused.until;
   }
 
-  /** Gives the way to leave it. */
+  /** Resolves once it has a place, with the function that gives the place back. */
   #takePlace(signal: AbortSignal, vigil: Vigil): Promise<() => void> {
     const notices = setInterval(() => vigil.tell(this.#isPaused ? this.#paused : this.#full), QUEUE_NOTICE_MS);
     return new Promise<() => void>((admit, refuse) => {
-      this.#places.add(() => new Promise<void>(admit), { signal }).catch(refuse);
+      this.#places.add(() => new Promise<void>((leave) => admit(leave)), { signal }).catch(refuse);
     }).finally(() => clearInterval(notices));
   }
 }

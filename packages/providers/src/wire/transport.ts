@@ -106,6 +106,15 @@ function webStreamOf(body: Readable, url: URL): ReadableStream<Uint8Array> {
   });
 }
 
+/** Each header costs a check, and of a success only the type is read. */
+function responseOf({ statusCode: status, headers: given, body }: Incoming, url: URL): Response {
+  const stream = webStreamOf(body, url);
+  const response = new Response(WITHOUT_BODY.includes(status) ? null : stream, { status });
+  for (const name of response.ok ? ['content-type'] : Object.keys(given))
+    if (given[name]) response.headers.set(name, String(given[name]));
+  return response;
+}
+
 /** The `fetch` that the SDKs are given. Node's own starts slowly, knows no proxy, and follows redirects. */
 export class Transport {
   private readonly routes = new Map<string, Promise<Route>>();
@@ -133,11 +142,7 @@ export class Transport {
       signal: signal ?? undefined,
     };
     const incoming = await route.send(url, outgoing).catch((error) => Promise.reject(connectionFailure(error, url)));
-    const stream = webStreamOf(incoming.body, url);
-    return new Response(WITHOUT_BODY.includes(incoming.statusCode) ? null : stream, {
-      status: incoming.statusCode,
-      headers: Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]),
-    });
+    return responseOf(incoming, url);
   };
 
   async close(): Promise<void> {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { parentsOf } from '../disk/encoding.ts';
 import { denyMatcher } from '../disk/globs.ts';
 import { isSensitiveName, PROTECTED_NAMES } from '../disk/names.ts';
@@ -55,8 +55,7 @@ export class Boundary {
   locate(path: string, access: 'read' | 'write'): Location {
     const given = this.#own(resolve(this.root, path));
     if (isWithin(this.root, given)) refuseProtected(path, given.slice(this.root.length), access);
-    // A link may lead to the checkout, or lie in a folder that only the checkout has.
-    const absolute = explained(path, () => realPath(this.#own(realPath(this.#sourceOf(this.#own(realPath(given)))))));
+    const absolute = explained(path, () => this.#follow(given));
     const sensitive = isSensitiveName(basename(given)) || isSensitiveName(basename(absolute));
     if (access === 'read' && !isWithin(this.root, absolute) && this.#isReadable(absolute))
       return { absolute, source: absolute, relative: absolute, sensitive };
@@ -64,7 +63,7 @@ export class Boundary {
       throw refusal(`${path} is outside the workspace. Use a path relative to the workspace, and inside it.`);
     }
     if (this.#isHidden(absolute)) throw refusal(`${path} is Cadre's own data, which agents cannot use. Leave it.`);
-    const inside = relative(this.root, absolute) || '.';
+    const inside = absolute.slice(this.root.length).replace(/^\//, '') || '.';
     refuseProtected(path, inside, access);
     return { absolute, source: this.#sourceOf(absolute), relative: inside, sensitive };
   }
@@ -78,6 +77,12 @@ export class Boundary {
   /** Whether the worktree has replaced or deleted this file of a folder that it shares. */
   covers(path: string): boolean {
     return [...parentsOf(path), path].some((each) => statIfReachable(join(this.root, each))?.isDirectory() === false);
+  }
+
+  /** From a worktree, a link may lead to the checkout, or lie in a folder that only the checkout has. */
+  #follow(path: string): string {
+    const real = realPath(path);
+    return this.options.original ? realPath(this.#own(realPath(this.#sourceOf(this.#own(real))))) : real;
   }
 
   /** Commands see a worktree at the checkout's path, so that is how their output names its files. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash, hash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { chmodSync, chownSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { statIfReachable } from '../disk/walk.ts';
@@ -8,6 +8,7 @@ import { type Edit, replace, rewrite } from './edit.ts';
 import { isBinary, LARGEST_MB } from './read.ts';
 import { explained, refusal } from './refusal.ts';
 import { asUtf8, encodedLike } from './utf16.ts';
+import { versionOf } from './version.ts';
 
 /** A write that has been worked out but not made. */
 export interface FileChange {
@@ -55,20 +56,9 @@ export function holds(location: Location, fingerprint: string): boolean {
   return content !== undefined && fingerprintOf(content) === fingerprint;
 }
 
-/** Undefined for what is no file, or too large to be written by a tool. */
-export function versionAt(location: Location): string | undefined {
-  const content = smallContentOf(location);
-  return content && versionOf(content);
-}
-
 function smallContentOf({ source }: Location): Buffer | undefined {
   const stats = statIfReachable(source);
   return stats?.isFile() && stats.size <= LARGEST_MB << 20 ? readFileSync(source) : undefined;
-}
-
-/** Line ends are left out, since git may give a worktree other ones than the checkout has. */
-function versionOf(content: Buffer): string {
-  return createHash('sha1').update(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1').digest('base64url');
 }
 
 function plan(

@@ -1,11 +1,11 @@
 import { Boundary, type FilesOptions, type Location } from './boundary.ts';
-import { type FileChange, holds, planEdits, planWrite, versionAt } from './change.ts';
+import { type FileChange, holds, planEdits, planWrite } from './change.ts';
 import type { Edit } from './edit.ts';
 import { type GrepArgs, grep } from './grep.ts';
 import { History } from './history.ts';
 import { outline } from './outline.ts';
 import { type Page, type Reading, readPage } from './read.ts';
-import { explained } from './refusal.ts';
+
 import { find, glob } from './search.ts';
 
 /** The file tools of one workspace. Results are worded for a model, and refusals are `invalid-input` errors. */
@@ -23,11 +23,6 @@ export class Files {
 
   async read({ path, ...reading }: { path: string } & Reading): Promise<Page> {
     return readPage(this.locate(path, 'read'), { ...reading, secrets: this.#boundary.options.secrets });
-  }
-
-  /** Changes whenever the file's content does. */
-  version(path: string): string | undefined {
-    return explained(path, () => versionAt(this.locate(path, 'read')));
   }
 
   async planWrite({ path, content }: { path: string; content: string }): Promise<FileChange> {

@@ -1,14 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { Attachment } from '@cadre/protocol';
+import type { Attachment, Trace } from '@cadre/protocol';
 import { readBytes } from '../disk/system.ts';
 import { maskedAtEnds } from '../secrets/mask.ts';
 import type { Location } from './boundary.ts';
 import { listing } from './listing.ts';
 import { mediaOf } from './media.ts';
 import { explained, refusal } from './refusal.ts';
-import { asUtf8, isUtf16 } from './utf16.ts';
+import { asUtf8 } from './utf16.ts';
+import { versionOf } from './version.ts';
 
 export const LARGEST_MB = 32;
 const LONGEST_PAGE = 90_000;
@@ -35,7 +36,12 @@ export interface Reading {
 export interface Page {
   text: string;
   attachments?: Attachment[];
-  /** The bytes that it shows, unless those are all. */
+  /** What it shows of which version, unless that is no file or one too large for a tool to write. */
+  seen?: Trace['seen'];
+}
+
+interface Shown extends Omit<Page, 'seen'> {
+  /** Its bytes, unless those are all. */
   part?: { start: number; end: number; size: number };
 }
 
@@ -48,7 +54,7 @@ export function isBinary(bytes: Buffer): boolean {
   return bytes.subarray(0, SNIFFED_BYTES).includes(0);
 }
 
-/** As much of a file as fits the room, and where to go on. A large file is never in memory as a whole. */
+/** As much of a file as fits the room, and where to go on. A file that is too large to edit is never in memory as a whole. */
 export async function readPage({ absolute, source, relative }: Location, reading: Reading): Promise<Page> {
   const stats = explained(relative, () => statSync(source));
   if (stats.isDirectory()) return { text: explained(relative, () => listFolder([source, absolute], relative)) };
@@ -56,20 +62,22 @@ export async function readPage({ absolute, source, relative }: Location, reading
   if (stats.isCharacterDevice() && stats.rdev === 0) throw refusal(`${relative} does not exist: it was deleted.`);
   if (!stats.isFile()) throw refusal(`${relative} is a pipe, socket or device. Only files can be read.`);
   const { size } = stats;
-  if (size === 0) return { text: `${relative} is empty.` };
   const at = (position: number, length: number): Buffer =>
     explained(relative, () => readBytes(source, position, Math.min(length, size - position)));
-  const head = at(0, SNIFFED_BYTES);
-  const media = mediaOf(relative, size, (length) => (length <= head.length ? head.subarray(0, length) : at(0, length)));
-  if (media) return { text: `${relative} (${media.mediaType}, ${size} bytes)`, attachments: [media] };
+  const whole = size <= LARGEST_MB << 20 ? at(0, size) : undefined;
+  const { part, ...page } = await show(whole ? inMemory(asUtf8(whole)) : { size, at }, relative, reading);
+  return whole ? { ...page, seen: { path: relative, fingerprint: versionOf(whole), part } } : page;
+}
 
-  const whole = size <= head.length ? head : isUtf16(head) && size <= LARGEST_MB << 20 && at(0, size);
-  const content = whole ? inMemory(asUtf8(whole)) : { size, at };
-  if (isBinary(whole ? content.at(0, SNIFFED_BYTES) : head))
-    return { text: `${relative} is binary (${size} bytes), so it cannot be shown.` };
+async function show(content: Content, relative: string, reading: Reading): Promise<Shown> {
+  const { size, at } = content;
+  if (size === 0) return { text: `${relative} is empty.` };
+  const media = mediaOf(relative, size, (length) => at(0, length));
+  if (media) return { text: `${relative} (${media.mediaType}, ${size} bytes)`, attachments: [media] };
+  if (isBinary(at(0, SNIFFED_BYTES))) return { text: `${relative} is binary (${size} bytes), so it cannot be shown.` };
   const offset = Math.max(1, reading.offset ?? 1);
   const start = (await findLine(content, offset, relative)) + Math.max(1, reading.column ?? 1) - 1;
-  if (start >= content.size) throw refusal(`${relative} ends before that column.`);
+  if (start >= size) throw refusal(`${relative} ends before that column.`);
   return pageAt(content, start, { ...reading, offset });
 }
 
@@ -77,16 +85,18 @@ function inMemory(bytes: Buffer): Content {
   return { size: bytes.length, at: (position, length) => bytes.subarray(position, position + length) };
 }
 
-function pageAt({ size, at }: Content, start: number, reading: Reading & { offset: number }): Page {
+function pageAt({ size, at }: Content, start: number, reading: Reading & { offset: number }): Shown {
   const { offset, limit = Number.POSITIVE_INFINITY, column = 1, numbered, room = LONGEST_PAGE } = reading;
   const budget = Math.floor(Math.min(LONGEST_PAGE, room * SHARE_OF_ROOM));
   const window = at(start, budget);
   const perLine = numbered ? String(offset + budget).length + 1 : 0;
-  let [length, lines] = [0, 0];
+  let length = 0;
+  let lines = 0;
   while (lines < limit && length < window.length) {
     const next = window.indexOf(NEWLINE, length) + 1 || (start + window.length >= size ? window.length : 0);
     if (next === 0 || (lines > 0 && next + lines * perLine > budget)) break;
-    [length, lines] = [next, lines + 1];
+    length = next;
+    lines += 1;
   }
   // A line that is longer than the page is cut before its last character, which may be incomplete.
   if (lines === 0)
