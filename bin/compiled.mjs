@@ -43,6 +43,6 @@ function keep(cache, script) {
     writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
     renameSync(`${cache}.${process.pid}`, cache);
   } catch {
-    // An installation that belongs to another user starts a little slower.
+    // An installation that is read-only starts a little slower.
   }
 }

@@ -3,8 +3,9 @@ import { CompiledQuery } from 'kysely';
 import { Records } from './records.ts';
 import type { Db } from './schema.ts';
 
+/** SQLite goes back to the latest savepoint of a name, and the commit releases them all. */
 const [SAVE, UNDO] = [CompiledQuery.raw('savepoint change'), CompiledQuery.raw('rollback to change')];
-const RELEASE = CompiledQuery.raw('release change');
+
 /** A commit that has not begun by then is waiting for another process. */
 const HELD_UP_MS = 20;
 
@@ -66,7 +67,6 @@ export class GroupCommit {
             await transaction.executeQuery(UNDO).catch(() => Promise.reject(error));
             answers.push(() => reject(error));
           }
-          await transaction.executeQuery(RELEASE);
         }
       });
     } catch (error) {

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { EXIT_CODES } from '../exit-codes.ts';
 
@@ -22,6 +21,7 @@ async function dropTypedAhead(): Promise<void> {
 
 /** The line that the user types. Undefined if they end the input or press Ctrl+C, or the question is taken back. */
 export async function ask(question: string, signal?: AbortSignal): Promise<string | undefined> {
+  const { createInterface } = await import('node:readline/promises');
   await dropTypedAhead();
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   let isInterrupted = false;

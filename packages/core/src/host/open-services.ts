@@ -47,13 +47,14 @@ export async function openServices({ env, packageRoot, version, warn, logError }
   const store = await Store.open(home, bookkeeping, (error) => logError('publishing an event', error));
   store.subscribe(() => notices.flush());
   const variables = ['CADRE_TOKEN', ...PRESETS.flatMap(({ keyVariable }) => keyVariable ?? [])];
+  const keysInEnvironment = variables.flatMap((name) => env[name] || []);
   const forges = new Forges({ config: () => homeSettings().config.forges, env });
   const mcp = new McpServers({ home, env, environment: () => ({ ...shell.environment(), CADRE_IS_MCP_CLIENT: '1' }) });
   const secrets = (): string[] => [
     ...homeSettings().secrets,
     ...forges.secrets(),
     ...mcp.secrets(),
-    ...variables.flatMap((name) => env[name] || []),
+    ...keysInEnvironment,
   ];
   const shell = new Shell({ env, cadreHome: home, stateDir, keys: secrets });
   const models = new Providers({ config: () => homeSettings().config.providers, env, stateDir });

@@ -6,9 +6,6 @@ import type { Call, Told, WireFormat } from './format.ts';
 /** Providers refuse a history that does not alternate, or that ends with a reply. */
 const GO_ON: Message = { kind: 'message', source: 'notice', text: 'Continue.' };
 
-/** Of a shorter history, the SDK's own encoding costs little. */
-const LONG_HISTORY = 50_000;
-
 /** A value with the length of its JSON. */
 interface Sized<Value> {
   value: Value;
@@ -78,10 +75,9 @@ export class BodyWriter {
     const opening = wellFormed(format.opening?.(call) ?? []);
     const newest = wellFormed(format.told(toldIn(history.slice(earlier.turns.length)), call, true));
     const historySize = earlier.size + newest.size;
-    const value =
-      this.takesBytes && earlier.size > LONG_HISTORY
-        ? earlier.encoded.within(fields.value, format.historyField, [opening.value, earlier.items, newest.value])
-        : { ...fields.value, [format.historyField]: [...opening.value, ...earlier.items, ...newest.value] };
+    const value = this.takesBytes
+      ? earlier.encoded.within(fields.value, format.historyField, [opening.value, earlier.items, newest.value])
+      : { ...fields.value, [format.historyField]: [...opening.value, ...earlier.items, ...newest.value] };
     return { value, size: fields.size + opening.size + historySize, historySize };
   }
 

@@ -22,6 +22,8 @@ interface SdkError extends Error {
   error?: unknown;
 }
 
+/** To copy a shorter one costs less than a stream does. */
+const LONG_PIECE = 64_000;
 const NO_CREDENTIALS = /credential|token|\bSSO\b/i;
 
 function failureOf(error: SdkError): Failure {
@@ -34,14 +36,14 @@ function failureOf(error: SdkError): Failure {
   return new Failure(/timed out/i.test(said) ? 'transient' : 'rejected', said);
 }
 
-function asStream(pieces: Buffer[]): Omit<Payload, 'signal'> {
-  const body = new ReadableStream({
+function joined(pieces: Buffer[]): Buffer | ReadableStream {
+  if (pieces.every(({ length }) => length < LONG_PIECE)) return Buffer.concat(pieces);
+  return new ReadableStream({
     start(stream): void {
       for (const piece of pieces) stream.enqueue(piece);
       stream.close();
     },
   });
-  return { body, headers: { 'content-type': 'application/json' } };
 }
 
 /** Sends a request and reads its answer. The SDKs get a signal of their own, since they leave listeners on it. */
@@ -56,7 +58,9 @@ export async function exchange<T>(
   signal.addEventListener('abort', abort);
   if (signal.aborted) abort();
   try {
-    const content = Array.isArray(body) ? asStream(body) : body && { body };
+    const content = Array.isArray(body)
+      ? { body: joined(body), headers: { 'content-type': 'application/json' } }
+      : body && { body };
     const sent = client[body ? 'post' : 'get'](path, { ...content, signal: own.signal }).asResponse();
     // An SDK that is looking for credentials does not heed its signal.
     return await read(await unlessAborted(sent, signal).catch((error) => Promise.reject(failureOf(error))));

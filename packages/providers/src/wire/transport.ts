@@ -82,6 +82,7 @@ async function routeTo(url: URL, stallMs: number): Promise<Route> {
 }
 
 async function piecesOf(body: RequestInit['body']): Promise<Uint8Array[]> {
+  if (body instanceof Uint8Array) return [body];
   if (!(body instanceof ReadableStream)) return body ? [Buffer.from(String(body))] : [];
   const pieces: Uint8Array[] = [];
   for await (const piece of body) pieces.push(piece);
