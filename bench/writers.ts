@@ -2,6 +2,7 @@
 import { exec, execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { delegate, type Script, sh, write } from '../test/support/script.ts';
 import { WRITER } from '../test/support/world.ts';
@@ -21,6 +22,9 @@ await inWorld({ script, agents: { writer: WRITER }, files: { 'test.js': "require
     const folder = join(world.root, `round-${Object.keys(table).length}`);
     mkdirSync(folder);
     const seconds = Number(((await elapsedMs(() => job(folder))) / 1000).toFixed(1));
+    // Surplus worktrees are deleted in the background, which must not slow the next round.
+    while (execFileSync('sh', ['-c', 'echo "$0"/*/.eyas-worktrees/*/*', folder]).includes('.removed-'))
+      await sleep(200);
     table[name] = { seconds, 'MiB left on disk': Number.parseInt(execFileSync('du', ['-sm', folder]).toString(), 10) };
     execFileSync('sync');
   };

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { messageOf } from '@cadre/protocol';
 import { type Browser, chromium } from 'playwright-core';
 import { quoted } from '../disk/paths.ts';
-import { removeTree } from '../disk/system.ts';
+import { removeTree } from '../disk/removal.ts';
 
 export interface Launch {
   program: string;

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent, removeTree } from '../disk/system.ts';
+import { removeTree } from '../disk/removal.ts';
+import { readIfPresent } from '../disk/system.ts';
 import { findProcess } from './processes.ts';
 import { endTree } from './tree.ts';
 

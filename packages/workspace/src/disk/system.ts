@@ -1,8 +1,5 @@
-import { execFile } from 'node:child_process';
 import { closeSync, constants, existsSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { remove } from './entries.ts';
 
 const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ESRCH', 'EACCES', 'EPERM'];
 
@@ -20,18 +17,6 @@ export function unlessOutOfReach<T>(operation: () => T): T | undefined {
 
 export function readIfPresent(path: string): string {
   return unlessOutOfReach(() => readFileSync(path, 'utf8')) ?? '';
-}
-
-/** In a process of its own, since Node's `rm` would queue every other file operation behind it. */
-export async function removeLarge(...paths: string[]): Promise<void> {
-  // Tests and Go's module cache leave read-only folders behind.
-  const script = 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }';
-  if (paths.length > 0) await promisify(execFile)('sh', ['-c', script, 'sh', ...paths]);
-}
-
-/** Also removes the read-only folders that test suites leave behind. */
-export function removeTree(folder: string): Promise<void> {
-  return remove(folder).catch(() => removeLarge(folder));
 }
 
 /** Passes over the folders that npm puts on the path, since agents can write those. */

@@ -5,7 +5,7 @@ import type { CommandResult, RunCommand } from '../commands/command.ts';
 import type { Shell } from '../commands/shell.ts';
 import { makePrivateFolder } from '../disk/entries.ts';
 import { withPathsMoved } from '../disk/paths.ts';
-import { removeLarge } from '../disk/system.ts';
+import { removeLarge } from '../disk/removal.ts';
 import { namesIn, statIfReachable } from '../disk/walk.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import { type LineToServer, lineToServer, type Order, type Parcel } from './messages.ts';

@@ -5,7 +5,7 @@ import { CadreError } from '@cadre/protocol';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { makePrivateFolder } from '../disk/entries.ts';
 import { isWithin, realPath } from '../disk/paths.ts';
-import { removeLarge } from '../disk/system.ts';
+import { removeLarge } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { commonDirOf, findGitDir } from '../git/checkout.ts';
 import { Filters, LIST_SETTINGS } from '../git/filters.ts';

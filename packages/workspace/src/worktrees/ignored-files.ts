@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { View } from '../commands/command.ts';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { entryAt, fileAt, obstacleTo } from '../disk/entries.ts';
-import { removeLarge } from '../disk/system.ts';
+import { removeLarge } from '../disk/removal.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';

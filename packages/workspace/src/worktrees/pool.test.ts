@@ -56,6 +56,16 @@ test('the warm pool is bounded', async () => {
   expect(new Set(directories).size).toBe(12);
   await s.repository.worktrees.releaseAllBut([]);
   expect(directories.filter((directory) => fs.existsSync(directory))).toHaveLength(9);
+  await expect.poll(() => fs.readdirSync(dirname(directories[0])), { timeout: 20_000 }).toHaveLength(9);
+});
+
+test('a worktree whose removal was cut short is removed after a restart', async () => {
+  const s = new Scratch({ a: 'a' });
+  const { directory } = await s.claim('a');
+  put(`${directory}.removed-1`, { 'deep/left': 'x' });
+  s.restart();
+  await s.repository.worktrees.releaseAllBut(['a']);
+  await expect.poll(() => fs.readdirSync(dirname(directory)), { timeout: 20_000 }).toEqual([basename(directory)]);
 });
 
 test('a deleted worktree is never taken for deleted files, and is made again', async () => {

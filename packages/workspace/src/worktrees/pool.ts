@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { resumeRemovals } from '../disk/removal.ts';
 import { namesIn } from '../disk/walk.ts';
 import { asWorkspaceError } from '../git/git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
@@ -71,6 +72,7 @@ export class Pool {
   }
 
   async releaseAllBut(keys: string[]): Promise<void> {
+    resumeRemovals(this.#options.folder);
     await asWorkspaceError(this.#fresh.clear());
     await asWorkspaceError(this.#releaseWhere((held) => !keys.includes(held)));
   }

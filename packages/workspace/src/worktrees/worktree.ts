@@ -9,7 +9,7 @@ import { entryAt, fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.
 import { deniedMatcher } from '../disk/globs.ts';
 import { isProtected, isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
-import { removeLarge } from '../disk/system.ts';
+import { removeLarge, removeLater } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
@@ -261,7 +261,8 @@ export class Worktree implements Place {
       await this.gitView.remove();
       // Without its index, a half-removed one is made anew.
       await this.files.index.discard();
-      await removeLarge(this.directory, this.slot.state);
+      removeLater(this.directory);
+      await removeLarge(this.slot.state);
     });
   }
 

@@ -1,0 +1,42 @@
+import { execFile, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { remove } from './entries.ts';
+import { namesIn } from './walk.ts';
+
+// Tests and Go's module cache leave read-only folders behind.
+const REMOVE = ['-c', 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }', 'sh'];
+const SET_ASIDE = '.removed-';
+
+/** In a process of its own, since Node's `rm` would queue every other file operation behind it. */
+export async function removeLarge(...paths: string[]): Promise<void> {
+  if (paths.length > 0) await promisify(execFile)('sh', [...REMOVE, ...paths]);
+}
+
+/** Also removes the read-only folders that test suites leave behind. */
+export function removeTree(folder: string): Promise<void> {
+  return remove(folder).catch(() => removeLarge(folder));
+}
+
+/** Frees the folder's name at once. Nobody waits for its files to go, not even a process that is ending. */
+export function removeLater(folder: string): void {
+  if (!existsSync(folder)) return;
+  const aside = folder + SET_ASIDE + randomUUID();
+  renameSync(folder, aside);
+  startRemoving([aside]);
+}
+
+/** Goes on with what `removeLater` had begun in `parent` when the machine stopped. */
+export function resumeRemovals(parent: string): void {
+  const left = namesIn(parent).filter((name) => name.includes(SET_ASIDE));
+  if (left.length > 0) startRemoving(left.map((name) => join(parent, name)));
+}
+
+function startRemoving(paths: string[]): void {
+  spawn('nice', ['sh', ...REMOVE, ...paths], { cwd: '/', detached: true, stdio: 'ignore' })
+    // What stays is found by `resumeRemovals`.
+    .on('error', () => undefined)
+    .unref();
+}
