@@ -18,7 +18,7 @@ export function findingLines(findings: (Finding & { agent: string })[] = []): st
 function describeAttempt({ model, changeId, isGreen, isChosen, costUsd, startedAt, endedAt }: Attempt): string {
   const state = isGreen ? 'green' : !endedAt ? 'unfinished' : changeId ? 'not green' : 'no change';
   const time = startedAt && endedAt && `${Math.ceil((endedAt - startedAt) / 1000)} s`;
-  const facts = [isChosen && 'chosen', state, time, `$${costUsd.toFixed(4)}`].filter(Boolean).join(', ');
+  const facts = [isChosen && 'chosen', state, time, costUsd > 0 && `$${costUsd.toFixed(4)}`].filter(Boolean).join(', ');
   return `${model ?? 'not begun'}: ${facts}${changeId ? ` (${changeId})` : ''}`;
 }
 

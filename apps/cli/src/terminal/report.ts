@@ -73,7 +73,8 @@ async function printOutcome(cadre: Cadre, whole: Report, reports: Report[]): Pro
   if (approvals.length > 0) tell(HOW_TO_ANSWER);
   for (const report of reports) await tellWhyItStopped(cadre, report);
   const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
-  if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${tokens}, $${usage.costUsd.toFixed(4)}`, 'dim');
+  const cost = usage.costUsd > 0 ? `, $${usage.costUsd.toFixed(4)}` : '';
+  if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${tokens}${cost}`, 'dim');
 }
 
 /** What a command has to say beside its requests. */
