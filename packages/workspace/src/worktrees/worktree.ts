@@ -5,19 +5,18 @@ import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { MANIFEST } from '../dependencies/installs.ts';
 import { isAmong, onDisk } from '../disk/encoding.ts';
-import { entryAt, fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.ts';
+import { fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
-import { isProtected, isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
+import { isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
 import { removeLarge, removeLater } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
-import { withBroughtMarkers } from '../git/conflicts.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
 import { ignoredAmong } from '../git/ignored.ts';
 import { PathList } from '../git/path-list.ts';
-import { differences, editTree, filesOf, reversed, withEntries, withScratchIndex } from '../git/trees.ts';
+import { editTree, withScratchIndex } from '../git/trees.ts';
 import { type Listing, listNames } from '../working-tree/listing.ts';
 import { identityOfFolder } from '../working-tree/plain-folder.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
@@ -25,11 +24,12 @@ import { WorkingTree } from '../working-tree/working-tree.ts';
 import { environmentIn } from './environment.ts';
 import type { FreshCheckouts } from './fresh-checkouts.ts';
 import { GitView } from './git-view.ts';
-import { canBeLayered, copyLayers, deletedCopies, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
+import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
 import { Installer, LOCKFILE, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
-import { isRelinked, pythonFolder, relink, repoint } from './relocation.ts';
+import { pythonFolder, relink, repoint } from './relocation.ts';
+import { MOST_NAMED, type Result, resultOf } from './result.ts';
 import { alignTimes, outdatePathBoundBuilds, touch } from './times.ts';
 
 /** What a worktree is to hold, and for whom. */
@@ -45,15 +45,6 @@ export interface Claim {
   isLayered: Promise<boolean>;
 }
 
-/** What has been done in a worktree. */
-export interface Result {
-  work: Work;
-  files: string[];
-  /** Name what was done there and is no part of the work. */
-  notes: string[];
-}
-
-const MOST_NAMED = 10;
 const BEARS_ON_INSTALL = new RegExp(`${MANIFEST.source}|${LOCKFILE.source}`);
 
 /** A copy of the project for one writer or one run of the gate: its files, what git ignores, and a git of its own. */
@@ -187,47 +178,14 @@ export class Worktree implements Place {
   }
 
   /** What has been done since `base`. The `written` files count even if git ignores them. A merge of the commit `merges` may bring its settings along. */
-  result({ base, conflicts: handed }: Omit<Work, 'tree'>, written: string[], merges?: string): Promise<Result> {
-    const { git } = this.slot.checkout;
-    return this.files.turns.add(async () => {
-      const looking =
-        this.slot.record.isUsed || this.#hasIgnoredWrites
-          ? leftBehind(this.slot, this.#claimed, written, MOST_NAMED)
-          : Promise.resolve([]);
-      const [tree, behind] = await together(this.files.snapshot(written), looking);
-      const [changes, marked] = await together(
-        differences(git, { base, tree }),
-        withBroughtMarkers(git, { base, tree }),
-      );
-      const theirs = merges ? await filesOf(git, merges) : undefined;
-      const refused = changes.filter(
-        ({ path, after }) => isProtected(path) && (!theirs || theirs.get(path)?.id !== after?.id),
-      );
-      const relinked = changes.filter(({ path }) => isRelinked(this.slot, path));
-      const left = [...refused, ...relinked];
-      const conflicts = { ...marked.conflicts, ...handed };
-      const work = {
-        base,
-        tree: await withEntries(git, tree, reversed(left)),
-        ...(Object.keys(conflicts).length > 0 && { conflicts }),
-      };
-      const notes = [
-        ...note(
-          'Only the user changes these settings, so they did not land',
-          refused.map(({ path }) => path),
-        ),
-        ...note('Git ignores these files that commands wrote, so they did not land', behind),
-        ...note(
-          'Git ignores these files that commands deleted, so they are still there',
-          deletedCopies(this.slot, written),
-        ),
-        ...note(
-          'The files of these repositories landed without their .git',
-          this.files.nested.filter((path) => !entryAt(this.slot.checkout.root, `${path}/.git`)),
-        ),
-        ...this.gitView.notes,
-      ];
-      return { work, notes, files: changes.flatMap((change) => (left.includes(change) ? [] : change.path)) };
+  result(begun: Omit<Work, 'tree'>, written: string[], merges?: string): Promise<Result> {
+    const { slot, files } = this;
+    return files.turns.add(async () => {
+      const mayHaveIgnored = slot.record.isUsed || this.#hasIgnoredWrites;
+      const looking = mayHaveIgnored ? leftBehind(slot, this.#claimed, written, MOST_NAMED) : Promise.resolve([]);
+      const [tree, behind] = await together(files.snapshot(written), looking);
+      const result = await resultOf(slot, { work: { ...begun, tree }, written, behind, nested: files.nested, merges });
+      return { ...result, notes: [...result.notes, ...this.gitView.notes] };
     });
   }
 
@@ -355,12 +313,6 @@ export class Worktree implements Place {
     });
     if (exitCode !== 0) throw new CadreError('workspace-error', `${path} could not be copied: ${output}`);
   }
-}
-
-function note(what: string, paths: string[]): string[] {
-  return paths.length > 0
-    ? [`${what}: ${paths.slice(0, MOST_NAMED).join(', ')}${paths.length > MOST_NAMED ? ' and more' : ''}.`]
-    : [];
 }
 
 function secretFilesIn(paths: PathList): string[] {

@@ -1,0 +1,68 @@
+import type { Work } from '@cadre/protocol';
+import { entryAt } from '../disk/entries.ts';
+import { isProtected } from '../disk/names.ts';
+import { together } from '../disk/together.ts';
+import { withBroughtMarkers } from '../git/conflicts.ts';
+import { differences, filesOf, reversed, withEntries } from '../git/trees.ts';
+import { deletedCopies } from './ignored-files.ts';
+import type { Slot } from './record.ts';
+import { isRelinked } from './relocation.ts';
+
+/** Of the files that one note is about. */
+export const MOST_NAMED = 10;
+
+/** What has been done in a worktree. */
+export interface Result {
+  work: Work;
+  files: string[];
+  /** Name what was done there and is no part of the work. */
+  notes: string[];
+}
+
+/** What a look at a worktree has found. */
+interface Found {
+  /** All that has changed, with the conflicts that the writer was handed. */
+  work: Work;
+  /** By file tools. */
+  written: string[];
+  /** The ignored files that commands wrote. */
+  behind: string[];
+  /** The repositories inside it. */
+  nested: string[];
+  /** The commit that is being merged. */
+  merges?: string;
+}
+
+/** Tells what may land from what may not. */
+export async function resultOf(slot: Slot, { work, written, behind, nested, merges }: Found): Promise<Result> {
+  const { git, root } = slot.checkout;
+  const { base, tree } = work;
+  const [changes, marked] = await together(differences(git, work), withBroughtMarkers(git, { base, tree }));
+  const theirs = merges ? await filesOf(git, merges) : undefined;
+  const refused = changes.filter(
+    ({ path, after }) => isProtected(path) && (!theirs || theirs.get(path)?.id !== after?.id),
+  );
+  const left = [...refused, ...changes.filter(({ path }) => isRelinked(slot, path))];
+  const conflicts = { ...marked.conflicts, ...work.conflicts };
+  const remarks = {
+    'Only the user changes these settings, so they did not land': refused.map(({ path }) => path),
+    'Git ignores these files that commands wrote, so they did not land': behind,
+    'Git ignores these files that commands deleted, so they are still there': deletedCopies(slot, written),
+    'The files of these repositories landed without their .git': nested.filter(
+      (path) => !entryAt(root, `${path}/.git`),
+    ),
+  };
+  return {
+    work: {
+      base,
+      tree: await withEntries(git, tree, reversed(left)),
+      ...(Object.keys(conflicts).length > 0 && { conflicts }),
+    },
+    files: changes.flatMap((change) => (left.includes(change) ? [] : change.path)),
+    notes: Object.entries(remarks).flatMap(([what, paths]) => (paths.length > 0 ? `${what}: ${named(paths)}.` : [])),
+  };
+}
+
+function named(paths: string[]): string {
+  return paths.slice(0, MOST_NAMED).join(', ') + (paths.length > MOST_NAMED ? ' and more' : '');
+}
