@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { afterAll, expect, it } from 'vitest';
 import { Forges } from './forges.ts';
 import { locate, parseRemote } from './remote.ts';
@@ -19,6 +20,26 @@ const config = {
   firm: { type: 'github', url: 'https://b.example', pollSeconds: 60 },
 } as const;
 const locationOf = (remote) => locate(parseRemote(remote), config, env);
+
+it('finds the same repository however its remote is written', async () => {
+  const start = fc.constantFrom(
+    'https://H/',
+    'https://me:secret@H/',
+    'git@H:',
+    'H:',
+    'git@H:/',
+    'ssh://git@H:22/',
+    'git://H/',
+  );
+  const name = fc.stringMatching(/^\w[\w.-]{0,8}\/[\w-][\w.-]{0,8}$/).filter((text) => !text.endsWith('.git'));
+  const end = fc.constantFrom('', '/', '.git', '.git/', '\n');
+  const host = fc.constantFrom('github.com', 'b.example');
+  const property = fc.asyncProperty(start, host, name, end, async (start, host, name, end) => {
+    const { site, repository } = await locationOf(start.replace('H', host) + name + end);
+    expect([site.url, repository]).toEqual([`https://${host}`, name]);
+  });
+  await fc.assert(property, { seed: 5 });
+});
 
 it.each([
   ['https://github.com/o/r.git', 'https://api.github.com'],

@@ -2,8 +2,28 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseDiff } from './parse-diff.ts';
+
+test('each line of a diff has the number that it has in its file, even if it looks like a part of a diff', () => {
+  const lookalikes = ['a', 'b', '', '-- a/x', '++ b/x', '@@ -1 +1 @@', 'diff --git a/x b/x', '\\ No newline', ' c'];
+  const file = fc.array(fc.constantFrom(...lookalikes), { maxLength: 30, size: 'max' });
+  const textOf = (lines) => lines.map((line) => `${line}\n`).join('');
+  const property = fc.property(file, file, (old, now) => {
+    fc.pre(textOf(old) !== textOf(now));
+    const options = { context: 1, headerOptions: FILE_HEADERS_ONLY };
+    const patch = createTwoFilesPatch('a/f', 'b/f', textOf(old), textOf(now), undefined, undefined, options);
+    const [{ lines, added, removed }, ...others] = parseDiff(`diff --git a/f b/f\n${patch}`);
+    expect([others, added - removed]).toEqual([[], now.length - old.length]);
+    for (const { kind, text, before, after } of lines) {
+      if (kind === 'same' || kind === 'removed') expect(old[before - 1]).toBe(text);
+      if (kind === 'same' || kind === 'added') expect(now[after - 1]).toBe(text);
+    }
+  });
+  fc.assert(property, { seed: 5 });
+});
 
 test("git's diffs are read whatever the file's name or kind", () => {
   const cwd = mkdtempSync(join(tmpdir(), 'cadre-diff-'));

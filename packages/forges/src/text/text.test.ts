@@ -1,5 +1,6 @@
+import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { inert } from './own-words.ts';
+import { inert, markFor, markOn, signed } from './own-words.ts';
 import { visible } from './visible.ts';
 
 it.each([
@@ -42,4 +43,15 @@ it('reads the longest comment quickly, whatever it holds', () => {
 it('pings nobody and commands no bot, but leaves addresses and paths', () => {
   const text = inert('@a (@b/c) &#64;d me@example.com a/b\n  /close').replaceAll('\u2060', '·');
   expect(text).toBe('@·a (@·b/c) &#64;·d me@example.com a/b\n  ·/close');
+});
+
+it('knows its own comment by its mark, whatever it says, and not a reply that quotes it', () => {
+  const piece = fc.oneof(fc.string(), fc.constantFrom('\n', '<!--', '-->', '```', '@me', markFor('other')));
+  const text = fc.array(piece).map((pieces) => pieces.join(''));
+  const property = fc.property(text, fc.string(), (text, key) => {
+    const comment = signed(text, key);
+    expect(markOn(comment)).toBe(markFor(key));
+    expect(markOn(`${comment.replace(/^/gm, '> ')}\n\nI disagree.`)).toBeUndefined();
+  });
+  fc.assert(property, { seed: 5 });
 });
