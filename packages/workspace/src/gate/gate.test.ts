@@ -62,6 +62,8 @@ test.each([
   [{ 'pyproject.toml': '[tool.ruff]', 'uv.lock': '', '.venv/bin/pytest': '' }, ['.venv/bin/pytest']],
   [{ 'pyproject.toml': '[tool.mypy]\nfiles = ["src"]', 'bin/mypy': '', 'bin/pytest': '' }, ['mypy', 'pytest']],
   [{ 'pyproject.toml': '[tool.mypy]\n[tool.x]\nfiles = []', 'bin/mypy': '' }, ['mypy .']],
+  [{ 'setup.py': '', '.venv/bin/pytest': '' }, ['.venv/bin/pytest']],
+  [{ 'pom.xml': '', 'bin/mvn': '' }, ['mvn -B -q clean test']],
   [{ 'Cargo.toml': '', 'go.mod': '' }, ['cargo test', 'go vet ./...', 'go test ./...']],
 ])('a gate is suggested from %j', async (files, lines) => {
   const s = new Scratch();

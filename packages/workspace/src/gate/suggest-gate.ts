@@ -12,17 +12,20 @@ interface Manifest {
 
 const NODE_MANAGERS = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
 const PYTHON_RUNNERS = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm' };
+const PYTHON_MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'conftest.py'];
 const CHECK_SCRIPTS = ['lint', 'typecheck', 'type-check', 'test'];
 
 /** Shell lines that would make a gate for `project`. A Makefile counts only when no manifest offers any. */
 export async function suggestGate(project: string, path: string | undefined): Promise<string[]> {
   const read = async (name: string): Promise<string> =>
     existsSync(join(project, name)) ? new TextDecoder().decode(await readFile(join(project, name))) : '';
+  const has = (names: string[]): boolean => names.some((name) => existsSync(join(project, name)));
   const lines = [
     ...fromPackage(project, await read('package.json')),
-    ...fromPyproject(project, await read('pyproject.toml'), path),
-    ...(existsSync(join(project, 'Cargo.toml')) ? ['cargo test'] : []),
-    ...(existsSync(join(project, 'go.mod')) ? ['go vet ./...', 'go test ./...'] : []),
+    ...(has(PYTHON_MANIFESTS) ? fromPython(project, await read('pyproject.toml'), path) : []),
+    ...(has(['Cargo.toml']) ? ['cargo test'] : []),
+    ...(has(['go.mod']) ? ['go vet ./...', 'go test ./...'] : []),
+    ...(has(['pom.xml']) && findProgram('mvn', path) ? ['mvn -B -q clean test'] : []),
   ];
   return lines.length > 0 ? lines : fromMakefile(await read('Makefile'));
 }
@@ -49,8 +52,7 @@ function parseManifest(text: string): Manifest {
 }
 
 /** Only what is installed: a lockfile does not show that this user has its tool. */
-function fromPyproject(project: string, text: string, path: string | undefined): string[] {
-  if (!text) return [];
+function fromPython(project: string, text: string, path: string | undefined): string[] {
   const mypy = text.split(/^\[/m).find((table) => table.startsWith('tool.mypy]')) ?? '';
   // An argument would make mypy check more than the files that the project names.
   const namesFiles = /^(files|packages|modules)\s*=/m.test(mypy);
