@@ -87,6 +87,15 @@ describe('delegation', () => {
     expect(world.calls('finder')[1]?.latest).toMatch(/already in this chain/);
   });
 
+  test('a colleague who cannot write is told so in solo mode, and the terminal names the mode and a failed call', async () => {
+    const world = await openWorld({ script: { lead: [say('Hello.'), write('no.txt', 'x')] } });
+    world.hire('lead', { tier: 'primary', tools: ['read_file', 'assign_task'] });
+    await world.run('Go.', '--mode', 'solo');
+    expect(world.calls('lead')[0]?.latest).toContain('Your tools change no file.');
+    const { stderr } = await world.cadre('run', 'Write.');
+    expect(stderr).toMatch(/This thread is in solo mode[\s\S]*lead: a call failed\. You have no tool write_file/);
+  });
+
   test('solo mode withholds delegation, a call to what was not offered never runs, and the alias works', async () => {
     const call = use('delegate_to_agent', { agentId: 'a', task: 'Do it.' });
     const world = await openWorld({

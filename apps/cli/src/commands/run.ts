@@ -30,7 +30,9 @@ export async function run({ cadre }: Context, words: string[], options: Options)
   if (!json) await offerGate(cadre, cwd, !yes && isInteractive());
 
   const message = { text, attachments, skipGate, plan, pr, attempts, approveAll: yes };
-  const { id, requestId: begun } = await openConversation(cadre, options, message);
+  const { id, requestId: begun, mode } = await openConversation(cadre, options, message);
+  if (!json && !options.mode && mode !== 'auto')
+    tell(`This thread is in ${mode} mode. --mode auto changes that.`, 'dim');
   const requestId = issue ? begun : await cadre.conversations.send(id, message);
   if (requestId) await follow(cadre, [{ requestId, conversationId: id }], json);
   else await finishWith(cadre, [await cadre.requests.report(id)], json);

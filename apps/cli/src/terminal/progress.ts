@@ -88,6 +88,8 @@ export class Progress {
       const said: ProgressLine[] = data.text.trim() ? [[`${name}: ${data.text.trim()}`]] : [];
       return [...said, ...data.calls.map((call): ProgressLine => [`${name}: ${describeCall(call)}`, 'dim'])];
     }
+    if (type === 'entry' && data.kind === 'result' && data.isError)
+      return [[`${name}: a call failed. ${headline(data.text)}`, 'yellow']];
     if (type === 'entry' && data.kind === 'result')
       return describeLeft(data).map((line) => [`${name}: ${line}`, 'dim']);
     if (type === 'entry' && data.kind === 'message' && data.command)

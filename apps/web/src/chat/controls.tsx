@@ -21,7 +21,7 @@ import { Chosen, PILL } from '../ui/pill.tsx';
 import { draftOf } from './draft.ts';
 
 const MODE_HINTS: Record<Mode, string> = {
-  solo: 'Does all the work itself',
+  solo: 'Starts no specialist or team',
   auto: "Delegates what is another role's work",
   deep: 'Splits the work among specialists, at full effort',
 };

@@ -1,4 +1,5 @@
 import type { Conversation, Mode, Request } from '@cadre/protocol';
+import { canWrite } from '../tools/offer.ts';
 
 const MODES: Record<Mode, string> = {
   solo: 'Solo: do the work yourself.',
@@ -10,9 +11,12 @@ Check important results, and write the synthesis yourself.`,
 };
 
 const DELEGATE_ONLY = ' Delegate mode is on: you only coordinate and read, and others make every change.';
+const CANNOT_WRITE =
+  ' Your tools change no file. If the work needs that, tell the user to leave Solo mode or ask a colleague who writes.';
 
-export function describeMode({ mode, delegate }: Conversation): string {
-  return MODES[mode] + (delegate ? DELEGATE_ONLY : '');
+export function describeMode({ mode, delegate }: Conversation, tools: string[]): string {
+  if (delegate) return MODES[mode] + DELEGATE_ONLY;
+  return MODES[mode] + (mode === 'solo' && !canWrite(tools) ? CANNOT_WRITE : '');
 }
 
 export function describePlanning({ parentId }: Conversation, needsPlan: boolean): string {

@@ -103,7 +103,7 @@ export class ConversationRole implements Role {
 
   async news({ transcript }: Story): Promise<Message | undefined> {
     const told = transcript.steps.findLast(({ message }) => message?.context?.mode)?.message?.context?.mode;
-    const mode = describeMode(this.#kit.actor.conversation);
+    const mode = describeMode(this.#kit.actor.conversation, this.#tools);
     const instructions = await instructionsDue(this.#kit, transcript.steps, toldIn(transcript.messages));
     const isNewMode = told && told !== mode;
     const text = [isNewMode && 'The mode has changed.', describeDue(instructions)].filter(Boolean).join(' ');
@@ -156,7 +156,7 @@ export class ConversationRole implements Role {
     const current: Context = {
       date: localDay(),
       ...surroundings,
-      ...(canDelegate(this.#tools) && { roster: this.#roster(), mode: describeMode(conversation) }),
+      ...(canDelegate(this.#tools) && { roster: this.#roster(), mode: describeMode(conversation, this.#tools) }),
       ...((needsPlan || told.plan_first) && { plan_first: describePlanning(conversation, needsPlan) }),
       ...(publishing && { pull_request: publishing }),
       ...(await this.#duties.context?.(records, conversation)),
