@@ -12,13 +12,15 @@ describe.skipIf(!hasTmux)('cadre run on a terminal', () => {
     const slow = [read(), after(() => isLetGo, say('Read.'))];
     const world = await openWorld({
       agents: { api: READER, web: READER },
-      script: { lead: [delegate('api', 'web'), say('All **read**.')], api: slow, web: slow },
+      script: { lead: [delegate('api', 'web'), say('All __init__ **read**.')], api: slow, web: slow },
     });
     const run = inTerminal(world, ['run', 'Go.'], { env: { NO_COLOR }, rows: 10, columns: 70 });
     await run.shows(/lead: run_specialist api.* and 1 more.*\n. api: thinking \([1-9].*\n. web: thinking/);
     expect(COLOUR.test(run.screen('-e'))).toBe(isColoured);
     isLetGo = true;
-    await run.shows(isColoured ? /All read\.\ncompleted: .*\nexit 0/ : /All \*\*read\*\*\.\ncompleted: .*\nexit 0/);
+    await run.shows(
+      isColoured ? /All __init__ read\.\ncompleted: .*\nexit 0/ : /All __init__ \*\*read\*\*\.\ncompleted: .*\nexit 0/,
+    );
     expect(run.screen('-S', '-')).not.toMatch(/thinking|\n\n\S/);
   });
 

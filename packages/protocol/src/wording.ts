@@ -83,3 +83,8 @@ export const MCP_STATE_NAMES: Record<McpState, string> = {
   'needs-trust': 'Needs trust',
   failed: 'Failed',
 };
+
+/** Markdown takes `__init__` for bold text, which would show another name than was written. */
+export function isPythonName(written: string): boolean {
+  return /^__[a-z][a-z\d_]*__$/.test(written);
+}

@@ -1,3 +1,4 @@
+import { isPythonName } from '@cadre/protocol';
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
@@ -30,7 +31,7 @@ const dim = (text: string): string => styled('dim', text, process.stdout);
 function span(token: MarkedToken): string {
   switch (token.type) {
     case 'strong':
-      return setApart('bold', spans(token.tokens), token);
+      return isPythonName(token.raw) ? token.raw : setApart('bold', spans(token.tokens), token);
     case 'em':
       return setApart('italic', spans(token.tokens), token);
     case 'del':

@@ -1,5 +1,6 @@
-import { memo, type ReactNode } from 'react';
-import ReactMarkdown, { type Components } from 'react-markdown';
+import { isPythonName } from '@cadre/protocol';
+import { createContext, memo, type ReactNode, use } from 'react';
+import ReactMarkdown, { type Components, type ExtraProps } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Code } from './code.tsx';
 
@@ -13,8 +14,16 @@ function SafeLink({ href = '', children }: { href?: string; children?: ReactNode
   );
 }
 
+const Source = createContext('');
+
+function Strong({ node, children }: ExtraProps & { children?: ReactNode }): ReactNode {
+  const written = use(Source).slice(node?.position?.start.offset, node?.position?.end.offset);
+  return isPythonName(written) ? written : <strong>{children}</strong>;
+}
+
 const COMPONENTS: Components = {
   a: SafeLink,
+  strong: Strong,
   // An image's address could carry the chat's text away, so it is fetched only by a click.
   img: ({ src, alt }) => <SafeLink href={src}>[Image: {alt || 'not loaded'}]</SafeLink>,
   input: ({ checked }) => (checked ? '☑' : '☐'),
@@ -36,9 +45,11 @@ const LONGEST = 100_000;
 const Blocks = memo(({ text }: { text: string }): ReactNode => {
   if (text.length > LONGEST) return <p className="whitespace-pre-wrap">{text}</p>;
   return (
-    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-      {text}
-    </ReactMarkdown>
+    <Source value={text}>
+      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+        {text}
+      </ReactMarkdown>
+    </Source>
   );
 });
 
