@@ -58,6 +58,13 @@ export async function send(scope: Scope, text: string) {
   await messageBox(scope).press('Enter');
 }
 
+export async function chooseInMenu(page: Page, menu: string, item: string) {
+  await button(page, menu).click();
+  await page.getByRole('menuitemcheckbox', { name: item }).click();
+  // The focus returns a moment after the menu has gone, and would take the next key with it.
+  await page.locator('[aria-haspopup=menu]:focus').waitFor();
+}
+
 /** Waits until a draft's files would outlive a reload. IndexedDB answers a read after the writes before it. */
 export function attachmentsKept(page: Page) {
   return page.evaluate(

@@ -4,6 +4,7 @@ import { WRITER } from '../support/world.ts';
 import {
   attachmentsKept,
   button,
+  chooseInMenu,
   field,
   link,
   messageBox,
@@ -115,11 +116,8 @@ test('the controls, a mentioned file and images reach the model, and the reply s
   });
   await field(page, 'Model').selectOption('gpt/medium');
   await field(page, 'Effort').selectOption('max');
-  await button(page, 'Auto mode').click();
-  await page.getByRole('menuitemcheckbox', { name: 'Solo' }).click();
-  await button(page, 'Solo mode').waitFor();
-  await button(page, 'Solo mode').click();
-  await page.getByRole('menuitemcheckbox', { name: 'Delegate Only' }).click();
+  await chooseInMenu(page, 'Auto mode', 'Solo');
+  await chooseInMenu(page, 'Solo mode', 'Delegate Only');
   await button(page, 'Solo mode · Delegate').waitFor();
   await messageBox(page).evaluate((box, pixel) => {
     const clipboardData = new DataTransfer();

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { after, delegate, eventually, hang, meeting, say, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
-import { button, field, link, openChat, region, see, send, signIn, test } from './browser.ts';
+import { button, chooseInMenu, field, link, openChat, region, see, send, signIn, test } from './browser.ts';
 
 test("from the sign-in link to two writers' verified change in the checkout", async () => {
   const together = meeting(2);
@@ -9,7 +9,7 @@ test("from the sign-in link to two writers' verified change in the checkout", as
     agents: { lead: { name: 'Ada' }, api: { name: 'Bo', ...WRITER }, ui: { name: 'Cy', ...WRITER } },
     config: { agent: { verifyCommands: [{ name: 'checks', command: 'echo', args: ['all', 'is', 'well'] }] } },
     script: {
-      lead: [delegate('api', 'ui'), say('Both parts are **in**.')],
+      lead: [delegate('api', 'ui'), say('Both parts are **in** app/__init__.py.')],
       api: [together(write('api.js', 'export const answer = 42;\n')), say('The API is written.')],
       ui: [together(write('ui.js', 'export const title = "Answer";\n'))],
     },
@@ -20,7 +20,7 @@ test("from the sign-in link to two writers' verified change in the checkout", as
   await button(page.getByRole('dialog'), /^project/).click();
   await button(page, 'Open this folder').click();
   await send(page, 'Build both parts.');
-  await see(page, 'Both parts are in.');
+  await see(page, 'Both parts are in app/__init__.py.');
 
   expect([world.file('api.js'), world.file('ui.js')]).toEqual([
     'export const answer = 42;\n',
@@ -141,8 +141,7 @@ test('a colleague’s red or stopped work is held, and the gate is skipped for o
       lead: [write('free.txt', ''), say('Unchecked.'), write('red.txt', ''), say('Red.'), write('half.txt', ''), hang],
     },
   });
-  await button(page, 'Auto mode').click();
-  await page.getByRole('menuitemcheckbox', { name: 'Skip the gate' }).click();
+  await chooseInMenu(page, 'Auto mode', 'Skip the gate');
   await send(page, 'One.');
   await button(page, /free\.txt · Not gated.*Landed/).waitFor();
 

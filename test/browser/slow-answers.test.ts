@@ -4,6 +4,7 @@ import { say } from '../support/script.ts';
 import {
   attachmentsKept,
   button,
+  chooseInMenu,
   field,
   link,
   messageBox,
@@ -38,12 +39,6 @@ function recordPosts(page: Page) {
   const posts: string[] = [];
   page.on('request', (request) => request.method() === 'POST' && posts.push(request.url().split('/').at(-1)));
   return posts;
-}
-
-async function chooseInMenu(page: Page, menu: string, item: string) {
-  await button(page, menu).click();
-  await page.getByRole('menuitemcheckbox', { name: item }).click();
-  await page.getByRole('menu').waitFor({ state: 'detached' });
 }
 
 function draftIn(page: Page) {

@@ -48,7 +48,7 @@ export function Composer({ conversation, isPane, onSent }: ComposerProps): React
   const hasText = useSyncExternalStore(draft.text.subscribe, () => /\S/.test(draft.text.get()));
   const canSend = useStore(draft.attachments).length > 0 || hasText;
   // Unlike the rest of a draft, leave to skip the gate is not kept for a later visit.
-  useEffect(() => () => draft.skipGate.set(false), [draft]);
+  useEffect(() => draft.skipGate.set(false), [draft]);
 
   const isBlank = useThread(id).entries.length === 0 && kind === 'chat' && !branch && !requestId;
   const [target, setTarget] = useKept(`target ${id}`, CHECKOUT);

@@ -36,12 +36,11 @@ function hasBegunAnother(draftId: string): boolean {
   return text.get() !== '' || attachments.get().length > 0 || skipGate.get() || wantedAttempts(draftId) !== undefined;
 }
 
-/** Puts all outgoing messages back in their order. A later message keeps its terms, but a wish for a plan is never lost. */
-export function recallOutgoing(draftId: string): void {
+/** Puts outgoing messages back in their order. A later message keeps its terms, but a wish for a plan is never lost. */
+export function recallOutgoing(draftId: string, messages: Outgoing[] = draftOf(draftId).outgoing.get()): void {
   const { planFirst, skipGate, outgoing } = draftOf(draftId);
-  const latestFirst = outgoing.get().toReversed();
-  outgoing.set([]);
-  for (const message of latestFirst) {
+  outgoing.set(outgoing.get().filter((message) => !messages.includes(message)));
+  for (const message of messages.toReversed()) {
     if (!hasBegunAnother(draftId)) {
       skipGate.set(message.skipGate);
       keep(attemptsKeyOf(draftId), message.attempts);

@@ -58,7 +58,7 @@ export function TaskComposer({ cwd, colleagues }: TaskComposerProps): ReactNode 
     const message = takeOutgoing(draftId);
     const entered = { ...message, cwd: project, agentId: colleague.id, target: hasBranches ? target : CHECKOUT };
     const href = await STARTS[source](entered).catch((error: unknown) => {
-      recallOutgoing(draftId);
+      recallOutgoing(draftId, [message]);
       throw error;
     });
     markSent(draftId, message);
