@@ -117,7 +117,9 @@ test('the controls, a mentioned file and images reach the model, and the reply s
   await field(page, 'Model').selectOption('gpt/medium');
   await field(page, 'Effort').selectOption('max');
   await chooseInMenu(page, 'Auto mode', 'Solo');
+  const lastSave = page.waitForResponse((response) => response.request().postData() === '{"delegate":true}');
   await chooseInMenu(page, 'Solo mode', 'Delegate Only');
+  await lastSave;
   await button(page, 'Solo mode · Delegate').waitFor();
   await messageBox(page).evaluate((box, pixel) => {
     const clipboardData = new DataTransfer();
