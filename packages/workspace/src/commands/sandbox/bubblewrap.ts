@@ -21,14 +21,17 @@ export interface Bubble extends Sources {
 
 /** The program, inside namespaces of its own: it sees no other process, and has a loopback and no other network. */
 export function inBubblewrap({ argv, env }: Program, bubble: Bubble): Program {
-  const { bwrap, cwd, policy, gateway, loopback } = bubble;
+  const { bwrap, cwd, policy, gateway, loopback, layers } = bubble;
   const port = loopback?.gatewayPort ?? GATEWAY_PORT;
   // Through a shell, so that a missing program gives 127 here too.
   const script = [...(gateway ? relays(policy.hosts, port) : []), 'exec "$@"'].join('\n');
   return {
     argv: [
       ...(loopback?.wayIn ?? []),
+      ...(layers?.wayIn ?? []),
       ...[bwrap, '--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--die-with-parent'],
+      // On the way in, it may have become a namespace's root.
+      ...['--uid', `${process.getuid?.()}`, '--gid', `${process.getgid?.()}`],
       ...(loopback ? ['--share-net'] : []),
       ...mountArguments(policy, bubble),
       ...(gateway ? ['--ro-bind', gateway, GATEWAY_SOCKET] : []),

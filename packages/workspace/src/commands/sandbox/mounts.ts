@@ -1,8 +1,7 @@
-import { mkdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { readlinkSync, realpathSync, statSync } from 'node:fs';
 import { isWithin } from '../../disk/paths.ts';
 import { readIfPresent } from '../../disk/system.ts';
-import type { Confinement } from '../command.ts';
+import type { Layering } from './layers.ts';
 import type { Policy } from './policy.ts';
 
 /** When two name one path, the later wins. */
@@ -28,15 +27,7 @@ export interface Sources {
   temp: string;
   /** Takes the place of each hidden file. */
   notice: string;
-  /** Bubblewrap's arguments for each copy-on-write folder, by its path. */
-  layers: Record<string, string[]>;
-}
-
-/** `lower` shows at `at`, and what is written there goes to `upper`. */
-export interface Layer {
-  at: string;
-  lower: string;
-  upper: string;
+  layers?: Layering;
 }
 
 /** Bubblewrap's arguments for a read-only view of the machine with the policy laid over it. */
@@ -61,7 +52,7 @@ function wantedMounts(policy: Policy, { temp, layers }: Sources): Mount[] {
     private: ['/tmp'],
     visible: [...surroundings, ...policy.visible.filter((path) => path !== '/tmp')],
     writable,
-    layer: Object.keys(layers),
+    layer: Object.keys(layers?.mounts ?? {}),
     readOnly: policy.readOnly,
     hidden: [...policy.hidden, '/run', ...listeningSockets().filter((path) => !isWithin(policy.workspace, path))],
   };
@@ -72,32 +63,11 @@ function wantedMounts(policy: Policy, { temp, layers }: Sources): Mount[] {
 
 function argumentsOf({ kind, path }: Mount, { sourceOf }: Policy, { temp, notice, layers }: Sources): string[] {
   if (kind === 'private') return ['--bind', temp, path];
-  if (kind === 'layer') return layers[path] ?? [];
+  if (kind === 'layer') return layers?.mounts[path] ?? [];
   if (kind !== 'hidden') return [kind === 'writable' ? '--bind' : '--ro-bind', sourceOf(path), path];
   const stats = statSync(sourceOf(path), { throwIfNoEntry: false });
   if (!stats) return [];
   return stats.isDirectory() ? ['--tmpfs', path] : ['--ro-bind', notice, path];
-}
-
-/** `spare` is an empty folder on the worktree's file system, where the kernel prepares its copies. */
-export function layersOf(
-  { workspace, view, leavesNoTrace }: Confinement,
-  caches: Layer[],
-  spare: string,
-): Sources['layers'] {
-  if (leavesNoTrace) return { [workspace]: ['--overlay-src', workspace, '--tmp-overlay', workspace] };
-  if (!view) return {};
-  const ignored = view.layers.map((path) => ({
-    at: join(view.at, path),
-    lower: join(view.at, path),
-    upper: join(workspace, path),
-  }));
-  const layers = [...ignored, ...caches].map(({ at, lower, upper }, index): [string, string[]] => {
-    const work = join(spare, `layer-${index}`);
-    for (const folder of [upper, work]) mkdirSync(folder, { recursive: true });
-    return [at, ['--overlay-src', lower, '--overlay', upper, work, at]];
-  });
-  return Object.fromEntries(layers);
 }
 
 /** A read-only mount does not stop a connection to a socket, and behind one may be Docker or a key agent. */

@@ -11,8 +11,8 @@ import type { Program } from '../execute.ts';
 import type { RunningCommands } from '../running.ts';
 import { inBubblewrap } from './bubblewrap.ts';
 import { findDenial, TURN_OFF } from './denial.ts';
+import { type Layer, type Layering, layersOf, MOUNTERS, type MounterName } from './layers.ts';
 import { type Guest, Loopbacks } from './loopback.ts';
-import { type Layer, layersOf } from './mounts.ts';
 import { type Policy, policyFor } from './policy.ts';
 import type { Gateway } from './proxy.ts';
 import { innerEnvironment, replacedCaches } from './toolchains.ts';
@@ -21,12 +21,13 @@ const INSTALL = 'Install bubblewrap and socat, for example with `sudo apt-get in
 const ALLOW_NAMESPACES =
   'It needs unprivileged user namespaces: on Ubuntu, an AppArmor profile for bwrap; in a container, a seccomp profile that allows them.';
 const NOTICE = "# Cadre's sandbox hides this file from commands.\n";
+const NOTHING = { command: '/bin/sh', args: ['-c', ''] };
 const AS_TEST_RUNNERS_DO = "fs.mkdtempSync(path.join(os.tmpdir(), 'trial-')); console.log('started')";
 
 export interface SandboxSupport {
   /** Why there is no sandbox here, and how to get one. */
   problem?: string;
-  /** Whether it can lay one folder over another, which needs bubblewrap 0.10 and Linux 5.11. */
+  /** Whether it can lay one folder over another, which needs Linux 5.11. */
   canLayer: boolean;
 }
 
@@ -51,8 +52,7 @@ interface Cell {
   /** Holds what lasts for one command. */
   folder: string;
   temp: string;
-  /** The user's caches, for a sandbox that can lay them under the project's. */
-  caches: Layer[];
+  layers: Layering | undefined;
   /** Where its gateway listens, if not on a port. */
   socket: string | undefined;
   env: Record<string, string>;
@@ -65,6 +65,7 @@ export class Sandbox {
   readonly #tools: { bwrap: string; socat: string };
   readonly #loopbacks: Loopbacks;
   #scratch: { id: string; path: string } | undefined;
+  #mounter: MounterName = 'bubblewrap';
 
   constructor(host: Host, running: RunningCommands) {
     this.#host = host;
@@ -81,14 +82,8 @@ export class Sandbox {
   async findSupport(run: RunCommand): Promise<SandboxSupport> {
     const problem = this.#missing();
     if (problem) return { problem, canLayer: false };
-    const nothing = { command: '/bin/sh', args: ['-c', ''] };
-    const proof = new Proof(join(this.#host.stateDir, 'sandbox.json'), this.#tools.bwrap);
-    if (proof.holds) return { canLayer: true };
-    if (process.platform === 'linux' && !(await this.#try(run, nothing, true))) {
-      proof.keep();
-      return { canLayer: true };
-    }
-    return { problem: await this.#try(run, nothing, false), canLayer: false };
+    if (process.platform === 'linux' && (await this.#chooseMounter(run))) return { canLayer: true };
+    return { problem: await this.#try(run, NOTHING, false), canLayer: false };
   }
 
   tryNode(run: RunCommand): Promise<string | undefined> {
@@ -117,6 +112,7 @@ export class Sandbox {
     } finally {
       gateway?.close();
       loopback?.leave();
+      cell.layers?.finish?.();
     }
   }
 
@@ -133,6 +129,25 @@ export class Sandbox {
     if (process.platform !== 'linux') return 'There is no sandbox on this system. On Windows, run Cadre in WSL 2.';
     const missing = Object.entries(this.#tools).flatMap(([name, path]) => (path ? [] : name));
     return missing.length > 0 ? `The sandbox needs ${missing.join(' and ')}. ${INSTALL}` : undefined;
+  }
+
+  /** False if none works here. */
+  async #chooseMounter(run: RunCommand): Promise<boolean> {
+    const names = Object.keys(MOUNTERS) as MounterName[];
+    const proofOf = (name: MounterName): Proof =>
+      new Proof(join(this.#host.stateDir, `layers-by-${name}.json`), this.#tools.bwrap);
+    const proven = names.find((name) => proofOf(name).holds);
+    if (proven) {
+      this.#mounter = proven;
+      return true;
+    }
+    for (const name of names) {
+      this.#mounter = name;
+      if (await this.#try(run, NOTHING, true)) continue;
+      proofOf(name).keep();
+      return true;
+    }
+    return false;
   }
 
   /** Why the program does not run in the sandbox. The trial's folders lie where worktrees do. */
@@ -172,7 +187,7 @@ export class Sandbox {
     }
   }
 
-  async #prepare({ id, program: { env }, confinement }: Job): Promise<Cell> {
+  async #prepare({ id, spare, program: { env }, confinement }: Job): Promise<Cell> {
     const { cadreHome, stateDir } = this.#host;
     const { workspace, checkout = workspace, purpose } = confinement;
     const scratch = this.#scratchPath();
@@ -186,26 +201,22 @@ export class Sandbox {
     const policy = await policyFor(confinement, { home, cadreHome, stateDir, scratch, own: [temp, cache], env });
     const socket = process.platform === 'linux' ? join(folder, 'gateway') : undefined;
     const inner = innerEnvironment(env, confinement, cache);
-    const caches = replacedCaches(home, env, inner)
+    const caches: Layer[] = replacedCaches(home, env, inner)
       // Another file system may be one that the kernel cannot layer.
       .filter(([, lower]) => statSync(lower).dev === statSync(state).dev)
       .map(([at, lower]) => ({ at, lower, upper: join(state, 'caches', keyOf(at + workspace)) }));
-    return { policy, folder, temp, caches, socket, env: inner };
+    const wanted = layersOf(confinement, caches, spare);
+    const layers = wanted.length > 0 ? MOUNTERS[this.#mounter](wanted, spare) : undefined;
+    return { policy, folder, temp, layers, socket, env: inner };
   }
 
-  async #confine(
-    { cwd, spare, confinement, program: { argv } }: Job,
-    cell: Cell,
-    gateway?: Gateway,
-    loopback?: Guest,
-  ): Promise<Program> {
-    const { policy, folder, temp, caches, socket, env } = cell;
+  async #confine({ cwd, program: { argv } }: Job, cell: Cell, gateway?: Gateway, loopback?: Guest): Promise<Program> {
+    const { policy, folder, temp, layers, socket, env } = cell;
     if (process.platform === 'darwin') {
       return (await import('./seatbelt.ts')).inSeatbelt({ argv, env }, { policy, folder, temp, gateway });
     }
     const notice = join(folder, 'notice');
     writeFileSync(notice, NOTICE);
-    const layers = layersOf(confinement, caches, spare);
     return inBubblewrap(
       { argv, env },
       { ...this.#tools, cwd, policy, temp, notice, layers, loopback, gateway: gateway && socket },
