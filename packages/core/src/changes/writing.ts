@@ -69,9 +69,7 @@ export class Writing {
   /** Makes the gate's worktree while the writer is still at work. */
   prepareGate(tree: string): void {
     const { repository, around } = this.#targets;
-    void around.chore('preparing a worktree', () =>
-      repository.worktrees.keepOneWarm({ tree, isLayered: this.#isLayered() }),
-    );
+    void around.chore('preparing a worktree', () => repository.worktrees.prepareSpare(tree));
   }
 
   /** It is looked up each time: if it lands with a sibling's work, another takes its place. */

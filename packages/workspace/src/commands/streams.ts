@@ -1,9 +1,9 @@
-import { type ChildProcess, execFile, type StdioOptions } from 'node:child_process';
+import type { ChildProcess, StdioOptions } from 'node:child_process';
 import { closeSync, constants, openSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { promisify } from 'node:util';
+import { runSystemProgram } from '../disk/launcher.ts';
 import { findProgram } from '../disk/system.ts';
 
 export interface Outputs {
@@ -49,7 +49,11 @@ function unnamedStreams(input: string | undefined): Streams {
  */
 async function namedStreams(folder: string, input: string | undefined, path?: string): Promise<Streams> {
   const [stdin, stdout, stderr] = [join(folder, 'in'), join(folder, 'out'), join(folder, 'err')];
-  await promisify(execFile)(findProgram('mkfifo', `/usr/bin:/bin:${path}`) ?? 'mkfifo', [stdout, stderr], { env: {} });
+  await runSystemProgram([
+    findProgram('mkfifo', `/usr/bin:/bin:${path}`) ?? 'mkfifo',
+    resolve(stdout),
+    resolve(stderr),
+  ]);
   if (input !== undefined) writeFileSync(stdin, input);
   const [out, err] = [openPipe(stdout), openPipe(stderr)];
   const stdio: (number | 'ignore')[] = [input === undefined ? 'ignore' : openSync(stdin, 'r'), out.writer, err.writer];

@@ -12,6 +12,9 @@ import { constants, copyFile, lstat, mkdir, readlink, rm, symlink } from 'node:f
 import { dirname } from 'node:path';
 import { onDisk, parentsOf } from './encoding.ts';
 
+/** The clock that dates files lags the true one by up to this. */
+export const CLOCK_TICK_MS = 20;
+
 export function statOf(path: PathLike): BigIntStats | undefined {
   return lstatSync(path, { bigint: true, throwIfNoEntry: false });
 }

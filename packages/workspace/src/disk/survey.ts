@@ -14,7 +14,10 @@ export function isInstalled(folder: string): boolean {
 }
 
 /** What agents may not write, and the files that hold secrets, in the folders nearest to the roots. */
-export async function survey(roots: string[]): Promise<{ protectedPaths: string[]; sensitive: string[] }> {
+export async function survey(
+  roots: string[],
+  mostFolders = MOST_FOLDERS,
+): Promise<{ protectedPaths: string[]; sensitive: string[] }> {
   const found = { protectedPaths: [] as string[], sensitive: [] as string[] };
   const folders = new Set(roots);
   let visited = 0;
@@ -26,7 +29,7 @@ export async function survey(roots: string[]): Promise<{ protectedPaths: string[
       if (PROTECTED_NAMES.includes(name.toLowerCase())) found.protectedPaths.push(join(folder, name));
       if (!entry.isDirectory()) {
         if (isSensitiveName(name)) found.sensitive.push(join(folder, name));
-      } else if (name !== '.git' && !INSTALLED.includes(name) && folders.size < MOST_FOLDERS) {
+      } else if (name !== '.git' && !INSTALLED.includes(name) && folders.size < mostFolders) {
         folders.add(`${folder}/${name}`);
       }
     }

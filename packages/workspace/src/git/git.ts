@@ -1,8 +1,8 @@
 import { dirname, resolve } from 'node:path';
 import { CadreError, messageOf } from '@cadre/protocol';
 import { decodeFields, encodeName } from '../disk/encoding.ts';
+import { launch } from '../disk/launcher.ts';
 import type { Filters } from './filters.ts';
-import { launch } from './launcher.ts';
 
 export interface GitOptions {
   /** Sent to standard input: bytes as they are, or fields that are each ended by NUL. */

@@ -33,8 +33,13 @@ export class PathList {
     return false;
   }
 
+  /** Each is ended by NUL. */
+  bytes(): Buffer {
+    return Buffer.from(this.#text, 'latin1');
+  }
+
   all(): string[] {
-    return decodeFields(Buffer.from(this.#text, 'latin1'));
+    return decodeFields(this.bytes());
   }
 
   /** Those in which `pattern` is found, each taken with a slash before it. */

@@ -25,11 +25,8 @@ export interface Unlisted {
 const MOST_NAMED = 200;
 
 /** The names that git sees in its working tree. */
-export async function listNames(git: Git): Promise<Listing> {
-  const [tracked, others] = await together(
-    PathList.of(git),
-    git.fields(['ls-files', '-z', '--others', '--exclude-standard']),
-  );
+export async function listNames(git: Git, indexed = PathList.of(git)): Promise<Listing> {
+  const [tracked, others] = await together(indexed, git.fields(['ls-files', '-z', '--others', '--exclude-standard']));
   return { tracked, untracked: others.map((name) => name.replace(/\/$/, '')) };
 }
 

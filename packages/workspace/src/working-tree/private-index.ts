@@ -1,12 +1,13 @@
-import { existsSync, lstatSync, lutimesSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, lstatSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { copyFile, rename, utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onDisk } from '../disk/encoding.ts';
-import { fileAt, makePrivateFolder, remove, stampOf, statOf } from '../disk/entries.ts';
+import { CLOCK_TICK_MS, fileAt, makePrivateFolder, remove, stampOf, statOf } from '../disk/entries.ts';
 import { readBytes, unlessOutOfReach } from '../disk/system.ts';
 import type { Git } from '../git/git.ts';
 import { PathList } from '../git/path-list.ts';
+import type { UnpackedFiles } from './unpacked-files.ts';
 
 /** An `ls-files -v --stage` line with no flag, no conflict and no gitlink. */
 const PLAIN_ENTRY = /^H (?!160000)/;
@@ -14,8 +15,6 @@ const PLAIN_ENTRY = /^H (?!160000)/;
 /** Git's garbage collection may take a tree's objects in the end. */
 const REMEMBERED_MS = 60_000;
 const CHECKSUM_BYTES = 20;
-/** The clock that dates files lags the true one by up to this. */
-const CLOCK_TICK_MS = 20;
 
 interface Content {
   paths?: PathList;
@@ -28,7 +27,7 @@ export class PrivateIndex {
   readonly git: Git;
   readonly #seed: string | undefined;
   #checkedOut: string | undefined;
-  #unpacked: { datedMs: number; atMs: number } | undefined;
+  #unpacked: UnpackedFiles | undefined;
   /** What it holds, which spares asking git again while the file stays the same. */
   #remembered: (Content & { version: string; at: number }) | undefined;
 
@@ -44,7 +43,7 @@ export class PrivateIndex {
     makePrivateFolder(dirname(this.file));
     rmSync(`${this.file}.lock`, { force: true });
     if (this.#checkedOut) this.#vouchForCheckout();
-    if (this.#unpacked) await this.#redateCopies(this.#unpacked);
+    if (await this.#unpacked?.redateCopies()) this.#unpacked = undefined;
     if (this.#seed && !existsSync(this.file) && existsSync(this.#seed)) await this.#startFrom(this.#seed);
   }
 
@@ -54,22 +53,12 @@ export class PrivateIndex {
     await sleep(CLOCK_TICK_MS);
   }
 
-  /** Its files have just been unpacked, all with one earlier date. Resolves when a later write would be dated later. */
-  async markUnpacked(datedMs: number): Promise<void> {
-    this.#unpacked = { datedMs, atMs: Date.now() };
-    await sleep(CLOCK_TICK_MS);
-  }
-
-  /** In the second of the unpacking, git would miss a `cp -p` of one of those files over another of its size. */
-  async #redateCopies({ datedMs, atMs }: { datedMs: number; atMs: number }): Promise<void> {
-    const now = new Date();
-    if (now.getTime() > atMs + 1000 + CLOCK_TICK_MS) this.#unpacked = undefined;
-    for (const path of (await this.paths()).all()) {
-      const file = onDisk(this.git.directory, path);
-      const stats = unlessOutOfReach(() => lstatSync(file));
-      if (stats?.mtimeMs === datedMs && stats.ctimeMs > atMs + 1 && fileAt(this.git.directory, path))
-        lutimesSync(file, now, now);
-    }
+  /** Becomes this index of files that git did not write. */
+  adopt(index: Buffer, files: UnpackedFiles): void {
+    makePrivateFolder(dirname(this.file));
+    writeFileSync(`${this.file}.copy`, index);
+    renameSync(`${this.file}.copy`, this.file);
+    this.#unpacked = files;
   }
 
   /**

@@ -126,11 +126,12 @@ export class WorkingTree {
     await this.#staging.clear();
   }
 
-  /** Makes it hold the tree, whatever its files were. The caller holds the lock. */
-  async reset(tree: string): Promise<void> {
+  /** Makes it hold the tree, whatever its files were, unless the caller knows the `changes` that takes. The caller holds the lock. */
+  async reset(tree: string, changes?: readonly Difference[]): Promise<void> {
     rmSync(this.#journalFile, { force: true });
     await this.index.open();
-    if (existsSync(this.index.file) && (await this.#patch(tree))) return;
+    // `read-tree` takes long however little has changed, so a few files are put right one by one.
+    if (existsSync(this.index.file) && (await this.overwrite(changes ?? (await this.#changesTo(tree))))) return;
     // Git's own workers help only while there are cores to spare.
     const workers = Math.ceil(availableParallelism() / ++resetsUnderWay);
     await this.index.git
@@ -138,14 +139,13 @@ export class WorkingTree {
       .finally(() => resetsUnderWay--);
   }
 
-  /** `read-tree` takes long however little has changed, so a few files are put right one by one. False if that will not do. */
-  async #patch(tree: string): Promise<boolean> {
+  async #changesTo(tree: string): Promise<Difference[]> {
     const { git } = this.index;
     const [indexed, touched] = await together(
       compare(git, ['diff-index', '--cached'], [tree]),
       compare(git, ['diff-files']),
     );
-    return this.overwrite(reversed([...touched, ...indexed]));
+    return reversed([...touched, ...indexed]);
   }
 
   /** Gives a few files their `after` state, whatever they hold. False, with nothing done, for more than that. The caller holds the lock. */

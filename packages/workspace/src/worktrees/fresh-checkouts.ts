@@ -1,12 +1,15 @@
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+
 import PQueue from 'p-queue';
 import { makePrivateFolder, remove } from '../disk/entries.ts';
+import { runOnFiles, runSystemProgram } from '../disk/launcher.ts';
+import { together } from '../disk/together.ts';
 import { restamped } from '../git/index-file.ts';
+import type { PathList } from '../git/path-list.ts';
+import { UnpackedFiles } from '../working-tree/unpacked-files.ts';
 import type { WorkingTree } from '../working-tree/working-tree.ts';
 
 /** Git must read a file that is as new as the index, to know that it is unchanged. */
@@ -16,6 +19,7 @@ const BACKDATED_SECONDS = 2;
 interface Template {
   archive: string;
   index: Buffer;
+  paths: PathList;
   /** The date of all its files. */
   seconds: number;
 }
@@ -49,7 +53,7 @@ export class FreshCheckouts {
     if (round && (await this.#follow(round, files, tree))) return;
     const written = files.reset(tree);
     // Other systems' tar programs respell names.
-    if (!round && process.platform === 'linux') await this.#lead(written, files, tree);
+    if (!round && process.platform === 'linux' && (await this.#lead(written, files, tree))) return;
     await written;
     await files.index.markCheckedOut();
   }
@@ -59,11 +63,14 @@ export class FreshCheckouts {
     if (this.#rounds.size === 0) await remove(this.#folder);
   }
 
-  async #lead(written: Promise<void>, files: WorkingTree, tree: string): Promise<void> {
-    const template = written.then(() => (round.followers > 0 ? this.#pack(files) : undefined));
-    const round: Round = { template: template.catch(() => undefined), followers: 0 };
+  /** True if its files have become like its followers'. */
+  async #lead(written: Promise<void>, files: WorkingTree, tree: string): Promise<boolean> {
+    const packed = written.then(() => (round.followers > 0 ? this.#pack(files) : undefined));
+    const round: Round = { template: packed.catch(() => undefined), followers: 0 };
     this.#rounds.set(tree, round);
-    if (!(await round.template)) this.#rounds.delete(tree);
+    const template = await round.template;
+    if (!template) this.#rounds.delete(tree);
+    return template !== undefined && succeeds(backdate(template, files, tree));
   }
 
   /** False if git has to do it after all. */
@@ -71,39 +78,52 @@ export class FreshCheckouts {
     round.followers += 1;
     const template = await round.template;
     if (!template) return false;
-    const [{ status }] = await Promise.allSettled([this.#unpack(template, files, tree)]);
+    const isFilled = await succeeds(this.#unpack(template, files, tree));
     if (--round.followers === 0) {
       this.#rounds.delete(tree);
       await remove(template.archive);
     }
-    return status === 'fulfilled';
+    return isFilled;
   }
 
   async #pack({ directory, index }: WorkingTree): Promise<Template> {
     makePrivateFolder(this.#folder);
     const archive = join(this.#folder, `${randomUUID()}.tar`);
     const seconds = Math.floor(Date.now() / 1000) - BACKDATED_SECONDS;
-    await tar('--create', archive, directory, `--mtime=@${seconds}`, '--exclude=./.git', '.').catch(
-      async (error: unknown) => {
-        await remove(archive);
-        throw error;
-      },
-    );
-    return { archive, index: readFileSync(index.file), seconds };
+    const packed = tar('--create', archive, directory, `--mtime=@${seconds}`, '--exclude=./.git', '.');
+    const [paths] = await together(index.paths(), packed).catch(async (error: unknown) => {
+      await remove(archive);
+      throw error;
+    });
+    return { archive, index: readFileSync(index.file), paths, seconds };
   }
 
-  async #unpack(template: Template, { directory, index }: WorkingTree, tree: string): Promise<void> {
-    await this.#unpacking.add(() => tar('--extract', template.archive, directory, '--no-same-permissions'));
-    const [stamped] = await Promise.all([
-      restamped(template.index, tree.length / 2, directory),
-      index.markUnpacked(template.seconds * 1000),
-    ]);
-    writeFileSync(`${index.file}.copy`, stamped);
-    renameSync(`${index.file}.copy`, index.file);
+  async #unpack(template: Template, files: WorkingTree, tree: string): Promise<void> {
+    await this.#unpacking.add(() => tar('--extract', template.archive, files.directory, '--no-same-permissions'));
+    await takeIndex(template, files, tree);
   }
+}
+
+async function backdate(template: Template, files: WorkingTree, tree: string): Promise<void> {
+  const touch = ['touch', '--no-dereference', `--date=@${template.seconds}`];
+  await runOnFiles(touch, files.directory, template.paths.bytes());
+  await takeIndex(template, files, tree);
+}
+
+async function takeIndex({ index, paths, seconds }: Template, files: WorkingTree, tree: string): Promise<void> {
+  const unpacked = new UnpackedFiles(files.directory, paths, seconds);
+  files.index.adopt(restamped(index, tree.length / 2, await unpacked.stamp()), unpacked);
+  files.index.remember({ paths, tree });
+}
+
+function succeeds(job: Promise<void>): Promise<boolean> {
+  return job.then(
+    () => true,
+    () => false,
+  );
 }
 
 async function tar(action: string, archive: string, directory: string, ...more: string[]): Promise<void> {
   const args = [action, `--file=${archive}`, `--directory=${directory}`, '--blocking-factor=512', '--no-same-owner'];
-  await promisify(execFile)('tar', [...args, '--no-unquote', ...more], { env: { PATH: '/usr/bin:/bin' } });
+  await runSystemProgram(['tar', ...args, '--no-unquote', ...more]);
 }

@@ -23,10 +23,12 @@ export interface Provision {
   own: Pick<ReadonlySet<string>, 'has'>;
   /** What the checkout ignores. */
   ignored: string[];
+  /** All that the worktree holds beside its tree, if that is known. */
+  extras: string[] | undefined;
 }
 
 /** Removes all that earlier work left in the worktree, and gives it the checkout's ignored files as they are now. */
-export async function renewIgnored(slot: Slot, { git, own, ignored }: Provision, isNew: boolean): Promise<void> {
+export async function renewIgnored(slot: Slot, { git, own, ignored, extras }: Provision): Promise<void> {
   const { checkout, directory, record } = slot;
   const installed = new Set(record.installed?.outputs);
   const earlier = new Set(record.copied);
@@ -36,7 +38,8 @@ export async function renewIgnored(slot: Slot, { git, own, ignored }: Provision,
     if (treatment) wanted[treatment === 'layers' && earlier.has(path) ? 'copied' : treatment].push(path);
   }
   const kept = wanted.copied.filter((path) => earlier.has(path)).slice(0, MOST_SPARED);
-  if (!isNew) await sweep(git, ['-x'], [...installed, ...kept]);
+  const spared = new Set([...installed, ...kept]);
+  if (!extras?.every((path) => spared.has(path))) await sweep(git, ['-x'], [...spared]);
 
   slot.update({ ...wanted, isUsed: false });
   const copied: string[] = [];

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { resumeRemovals } from '../disk/removal.ts';
@@ -48,13 +47,12 @@ export class Pool {
     return worktree;
   }
 
-  /** Has one ready for the gate, unless one is, or the gate has one already. */
-  async keepOneWarm({ tree, isLayered }: Pick<Claim, 'tree' | 'isLayered'>): Promise<void> {
-    if (this.#all().some(({ slot }) => slot.record.key?.startsWith(GATE_KEY) ?? true)) return;
-    const worktree = this.#unused();
+  /** Gets one ready for the gate while a writer works on this tree, unless one is, or the gate has one already. */
+  async prepareSpare(tree: string): Promise<void> {
+    if (this.#all().some(({ slot, isSpare }) => slot.record.key?.startsWith(GATE_KEY) ?? isSpare)) return;
+    const worktree = this.#idle()[0] ?? this.#unused();
     worktree.slot.update({ releasedAt: Date.now() });
-    // Whoever claims it meets the same failure, and reports it.
-    await worktree.fill({ key: '', work: randomUUID(), tree, isLayered }).catch(() => undefined);
+    await worktree.makeSpare(tree);
   }
 
   find(key: string): Worktree | undefined {
@@ -83,6 +81,8 @@ export class Pool {
       if (key !== undefined && matches(key))
         slot.update({ key: undefined, filledFor: undefined, worker: undefined, releasedAt: Date.now() });
     }
+    // Nobody can say what happens to its files until the next writer comes.
+    if (this.keys.length === 0) for (const worktree of this.#all()) worktree.stopBeingSpare();
     await Promise.all(
       this.#idle()
         .slice(MAX_WARM)
@@ -99,10 +99,10 @@ export class Pool {
     });
   }
 
-  /** The most useful first: those with something installed or copied, then the latest used. */
+  /** The most useful first: those with something installed or copied, then a spare, then the latest used. */
   #idle(): Worktree[] {
-    const worth = ({ slot: { record } }: Worktree): number =>
-      Number(record.installed !== undefined || record.isRelocated);
+    const worth = ({ slot: { record }, isSpare }: Worktree): number =>
+      2 * Number(record.installed !== undefined || record.isRelocated) + Number(isSpare);
     return this.#all()
       .filter(({ slot }) => slot.record.key === undefined)
       .sort((a, b) => worth(b) - worth(a) || b.slot.record.releasedAt - a.slot.record.releasedAt);

@@ -16,7 +16,7 @@ import { findGitDir } from '../git/checkout.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
 import { ignoredAmong } from '../git/ignored.ts';
 import { PathList } from '../git/path-list.ts';
-import { editTree, withScratchIndex } from '../git/trees.ts';
+import { differences, editTree, withScratchIndex } from '../git/trees.ts';
 import { type Listing, listNames } from '../working-tree/listing.ts';
 import { identityOfFolder } from '../working-tree/plain-folder.ts';
 import { copyIndex } from '../working-tree/private-index.ts';
@@ -45,6 +45,13 @@ export interface Claim {
   isLayered: Promise<boolean>;
 }
 
+/** What an idle worktree is known to hold. */
+interface Spare {
+  tree: string;
+  /** Beside that tree. */
+  extras: string[];
+}
+
 const BEARS_ON_INSTALL = new RegExp(`${MANIFEST.source}|${LOCKFILE.source}`);
 
 /** A copy of the project for one writer or one run of the gate: its files, what git ignores, and a git of its own. */
@@ -66,6 +73,7 @@ export class Worktree implements Place {
   /** Its files that the checkout's build output is not made from. */
   #unbuilt: string[] = [];
   #hasIgnoredWrites = false;
+  #spare: Promise<Spare | undefined> | undefined;
   /** The deny rules whose files its git has been told to pass over. */
   #passedOver: [globs: string, done: Promise<void>] | undefined;
 
@@ -85,13 +93,15 @@ export class Worktree implements Place {
 
   /** Makes it hold exactly the claim's tree. */
   fill(claim: Claim): Promise<void> {
+    const spare = this.#spare;
+    this.stopBeingSpare();
     return this.files.lock.add(async () => {
       const isSameWork = this.slot.record.filledFor === claim.work;
       const isInOtherForm =
         this.slot.record.isRelocated && !isSameWork && (await claim.isLayered) && canBeLayered(this.slot);
-      const isNew = !existsSync(this.directory) || (!isSameWork && !existsSync(this.files.index.file)) || isInOtherForm;
+      const isNew = isSameWork ? !existsSync(this.directory) : this.#isUnmade || isInOtherForm;
       try {
-        await this.#fill(claim, isNew, isSameWork);
+        await this.#fill(claim, isNew, isSameWork, isNew ? undefined : await spare);
       } catch (error) {
         if (isSameWork || isNew) throw error;
         // Earlier work may have left it beyond repair, and has nothing in it to lose.
@@ -99,6 +109,29 @@ export class Worktree implements Place {
       }
       this.slot.update({ filledFor: claim.work });
     });
+  }
+
+  get isSpare(): boolean {
+    return this.#spare !== undefined;
+  }
+
+  /** Does ahead of a claim the part of `fill` that looks at every file. A failure is met again there. */
+  async makeSpare(tree: string): Promise<void> {
+    const tidy = async (): Promise<Spare> => {
+      const isNew = this.#isUnmade;
+      if (isNew) await this.#empty();
+      await this.#hold(tree, isNew);
+      const { copied, installed } = this.slot.record;
+      const extras = [...(installed?.outputs ?? []), ...copied];
+      if (!isNew) await sweep(this.files.index.git, ['-x'], extras);
+      return { tree, extras };
+    };
+    this.#spare = this.files.lock.add(tidy).catch(() => undefined);
+    await this.#spare;
+  }
+
+  stopBeingSpare(): void {
+    this.#spare = undefined;
   }
 
   /** For work that a dead process left in it. */
@@ -227,7 +260,7 @@ export class Worktree implements Place {
   async #list(): Promise<Listing> {
     if (this.#identity && this.#identity !== identityOfFolder(this.directory))
       throw new CadreError('workspace-error', `${this.directory} was deleted from outside.`);
-    const { tracked, untracked } = await listNames(this.#claimed);
+    const { tracked, untracked } = await listNames(this.#claimed, this.#ownPaths());
     const { provided } = this.slot;
     return { tracked, untracked: untracked.filter((path) => !isAmong(path, provided)) };
   }
@@ -251,13 +284,24 @@ export class Worktree implements Place {
     return this.#manifests;
   }
 
-  async #fill({ tree, branch }: Claim, isNew: boolean, isSameWork: boolean): Promise<void> {
+  get #isUnmade(): boolean {
+    return !existsSync(this.directory) || !existsSync(this.files.index.file);
+  }
+
+  /** Gives it the tree's files. */
+  async #hold(tree: string, isNew: boolean, spare?: Spare): Promise<void> {
+    const { files, slot } = this;
+    if (isNew) return this.#fresh.fill(files, tree);
+    await files.reset(tree, spare && (await differences(slot.checkout.git, { base: spare.tree, tree })));
+  }
+
+  async #fill({ tree, branch }: Claim, isNew: boolean, isSameWork: boolean, spare?: Spare): Promise<void> {
     const { slot, files, gitView } = this;
     const { checkout } = slot;
     if (isNew) await this.#empty();
     this.#identity = identityOfFolder(this.directory);
     const { git } = files.index;
-    this.#paths = (isNew ? this.#fresh.fill(files, tree) : files.reset(tree)).then(() => PathList.of(git));
+    this.#paths = this.#hold(tree, isNew, spare).then(() => files.index.paths());
     this.#manifests = undefined;
     this.#passedOver = undefined;
     const [own, { ignored, empty }] = await together(this.#paths, checkout.unlisted(), gitView.renew(branch));
@@ -265,7 +309,7 @@ export class Worktree implements Place {
     if (isSameWork && !isNew) await sweep(git, [], [...slot.provided]);
     else {
       await this.#installer.handOver(await this.#ownManifests());
-      await renewIgnored(slot, { git, own, ignored }, isNew);
+      await renewIgnored(slot, { git, own, ignored, extras: isNew ? [] : spare?.extras });
     }
     for (const path of empty)
       if (!obstacleTo(this.directory, `${path}/.`)) mkdirSync(onDisk(this.directory, path), { recursive: true });

@@ -51,7 +51,7 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
   const { workspace, purpose, allowHosts, view, git } = confinement;
   const { home, env } = around;
   const shown = (path: string): string => moved(path, workspace, view?.at ?? workspace);
-  const { protectedPaths, sensitive } = await survey([workspace, ...(purpose === 'agent' ? inSight(confinement) : [])]);
+  const { protectedPaths, sensitive } = await surveyFor(confinement);
   const cadreHome = existing([around.cadreHome]);
   const granted = created(grantsOf(confinement, home)).filter((path) => !cadreHome.some((it) => isWithin(it, path)));
   const fetches = allowHosts.includes(REGISTRIES);
@@ -112,6 +112,13 @@ export function accessTo(policy: Policy, path: string): 'hidden' | 'readOnly' | 
   if (hidden >= Math.max(0, writable, depthIn(policy.visible))) return 'hidden';
   if (writable < 0 || hidden > writable) return 'visible';
   return depthIn(policy.readOnly) >= writable ? 'readOnly' : 'writable';
+}
+
+/** A check may read secrets, and no setting that it changes in a worktree can land. So there only the top counts. */
+function surveyFor(confinement: Confinement): ReturnType<typeof survey> {
+  const { purpose, workspace, checkout } = confinement;
+  if (purpose === 'agent') return survey([workspace, ...inSight(confinement)]);
+  return checkout ? survey([workspace], 1) : survey([workspace]);
 }
 
 /** What a command sees of the checkout, where secrets may lie too. */

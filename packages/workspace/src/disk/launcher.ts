@@ -4,11 +4,13 @@ import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { quoted } from '../disk/paths.ts';
-import { readBytes } from '../disk/system.ts';
+import { quoted } from './paths.ts';
+import { readBytes } from './system.ts';
 
 const IDLE_MS = 5000;
 const LONGEST_COMPLAINT = 100_000;
+/** An exit code of `xargs`. */
+const SOME_FAILED = 123;
 
 export interface Launch {
   argv: string[];
@@ -40,6 +42,19 @@ export async function launch(env: NodeJS.ProcessEnv, job: Launch): Promise<Exit>
   return launcher.run(job);
 }
 
+/** Runs one of the system's own programs, and gives its output. */
+export async function runSystemProgram(argv: string[], input: Launch['input'] = '', accepted = [0]): Promise<Buffer> {
+  const { code, stdout, stderr } = await launch({ PATH: '/usr/bin:/bin' }, { argv, variables: {}, input });
+  if (accepted.includes(code)) return stdout;
+  throw new Error(`${argv[0]} failed: ${stderr.trim() || `it ended with ${code}`}`);
+}
+
+/** Runs one of GNU's programs on the files in `directory` whose `paths` are each ended by NUL. Some may be missing. */
+export function runOnFiles(argv: string[], directory: string, paths: Buffer): Promise<Buffer> {
+  const forEach = ['env', `--chdir=${directory}`, 'xargs', '--null', '--no-run-if-empty'];
+  return runSystemProgram([...forEach, ...argv, '--'], paths, [0, SOME_FAILED]);
+}
+
 class Launcher {
   /** Holds the jobs' streams. The shell removes it when its input closes, as it does when Cadre dies. */
   readonly #folder = mkdtempSync(join(tmpdir(), 'cadre-git-'));
@@ -53,7 +68,7 @@ class Launcher {
     const end = (): void => {
       onEnd();
       this.#shell.stdin.end();
-      for (const settle of this.#waiting.values()) settle(new Error('The shell that starts git has ended'));
+      for (const settle of this.#waiting.values()) settle(new Error('The shell that starts programs has ended'));
     };
     this.#idle = setTimeout(() => this.#waiting.size === 0 && end(), IDLE_MS).unref();
     this.#shell.on('error', end).on('close', end).unref();
