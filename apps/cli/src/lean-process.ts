@@ -19,8 +19,7 @@ const HEAP_GROWTH_PERCENT = process.versions.node.startsWith('20.') ? 50 : 150;
 export function keepProcessLean(): void {
   // Node's own modules come precompiled, but only for the flags that it started with.
   for (const name of NEEDED_BY_EVERY_RUN) process.getBuiltinModule(name);
-  // The vendors' SDKs use it, and it brings in all of undici.
-  Reflect.get(globalThis, 'Headers');
+  Reflect.get(globalThis, 'ReadableStream');
   setFlagsFromString('--no-opt');
   setFlagsFromString('--no-maglev');
   setFlagsFromString('--semi-space-growth-factor=1');
