@@ -1,11 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type Rolldown, type UserConfig } from 'tsdown';
 
-/**
- * These find native code or helper programs beside their own files, or in OpenTelemetry's case do not survive
- * bundling. All else is bundled, which makes start-up much quicker.
- */
-const UNBUNDLED = /^(sqlite-vec|playwright-core|@vscode\/ripgrep|@opentelemetry\/[\w-]+)$/;
+/** These find native code or helper programs beside their own files. All else is bundled, which makes start-up much quicker. */
+const UNBUNDLED = /^(sqlite-vec|playwright-core|@vscode\/ripgrep)$/;
 
 /** Zod's translations are half its size, and Cadre speaks English. */
 const englishOnly: Rolldown.Plugin = {
@@ -13,6 +10,15 @@ const englishOnly: Rolldown.Plugin = {
   load: {
     filter: { id: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ },
     handler: () => "export { default as en } from './en.js';",
+  },
+};
+
+/** Rolldown built this package too, and gives its own wrappers the names of that build's variables. */
+const distinctNames: Rolldown.Plugin = {
+  name: 'distinct-names',
+  transform: {
+    filter: { id: /@opentelemetry[\\/]semantic-conventions[\\/]/ },
+    handler: (code) => code.replaceAll(/\brequire_/g, 'imported_'),
   },
 };
 
@@ -36,7 +42,7 @@ const modules: UserConfig = {
   report: false,
   // Names are kept, so that a stack trace can be read.
   minify: { mangle: false, compress: false, codegen: { removeWhitespace: true } },
-  plugins: [englishOnly, plainHeaders],
+  plugins: [englishOnly, distinctNames, plainHeaders],
   outputOptions: { comments: { legal: true, annotation: false, jsdoc: false } },
   // Optional dependencies of libraries, for features that Cadre does not use, are left unresolved.
   inputOptions: { checks: { unresolvedImport: false } },
