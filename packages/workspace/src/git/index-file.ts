@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { stampOf, statOf } from '../disk/entries.ts';
+import { readBytes } from '../disk/system.ts';
 
 // The layout is that of gitformat-index(5), version 4.
 const HEADER_BYTES = 12;
@@ -9,6 +11,13 @@ const MORE_BYTES_FOLLOW = 128;
 
 /** An entry begins with these: ctime and mtime, each in seconds and nanoseconds, the device and the inode. */
 const STAMP_FIELDS = 6;
+
+/** Changes whenever the index does. Its last bytes are a checksum. */
+export function versionOfIndex(file: string): string {
+  const stats = statOf(file);
+  const checksum = stats && readBytes(file, Math.max(0, Number(stats.size) - SHA1_BYTES), SHA1_BYTES);
+  return `${stampOf(stats)} ${checksum?.toString('hex')}`;
+}
 
 /**
  * Makes the index of a fresh checkout that of an exact copy, whose files have these `stamps`, in order. Git would read

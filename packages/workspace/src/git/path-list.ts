@@ -1,5 +1,6 @@
 import { decodeFields, decodeName, encodeName } from '../disk/encoding.ts';
 import type { Git } from './git.ts';
+import type { Difference } from './trees.ts';
 
 /** Two lists are compared this many bytes at a time, for as long as they agree. */
 const STRIDE = 2048;
@@ -12,6 +13,7 @@ const LINE_END = '\u2028';
  */
 export class PathList {
   readonly #text: string;
+  readonly #matches = new Map<RegExp, string[]>();
 
   static async of(indexed: Git): Promise<PathList> {
     return new PathList(await indexed.bytes(['ls-files', '-z', '--deduplicate']));
@@ -22,15 +24,27 @@ export class PathList {
   }
 
   has(path: string): boolean {
-    const wanted = encodeName(path).toString('latin1');
-    for (let [from, to] = [0, this.#text.length]; from < to; ) {
-      const start = this.#text.lastIndexOf('\0', ((from + to) >> 1) - 1) + 1;
-      const name = this.#nameAt(start);
-      if (name === wanted) return true;
-      if (name < wanted) from = start + name.length + 1;
-      else to = start;
+    const name = encodeName(path).toString('latin1');
+    return this.#nameAt(this.#placeOf(name)) === name;
+  }
+
+  /** As it is after a few `changes`. */
+  with(changes: readonly Difference[]): PathList {
+    const [added, deleted] = [changes.filter(({ before }) => !before), changes.filter(({ after }) => !after)];
+    if (added.length + deleted.length === 0) return this;
+    const names = [...added, ...deleted].map(({ path }) => encodeName(path).toString('latin1')).sort();
+    let [text, from] = ['', 0];
+    for (const name of names) {
+      const place = this.#placeOf(name);
+      const isDeleted = this.#nameAt(place) === name;
+      text += this.#text.slice(from, place) + (isDeleted ? '' : `${name}\0`);
+      from = place + (isDeleted ? name.length + 1 : 0);
     }
-    return false;
+    const changed = new PathList(Buffer.from(text + this.#text.slice(from), 'latin1'));
+    const touched = new PathList(Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1'));
+    for (const [pattern, found] of this.#matches)
+      if (touched.matching(pattern).length === 0) changed.#matches.set(pattern, found);
+    return changed;
   }
 
   /** Each is ended by NUL. */
@@ -43,12 +57,10 @@ export class PathList {
   }
 
   /** Those in which `pattern` is found, each taken with a slash before it. */
-  matching({ source, flags }: RegExp): string[] {
-    const lines = `/${this.#text.replaceAll('\0', `${LINE_END}/`)}`;
-    const found = Array.from(lines.matchAll(new RegExp(source, `${flags}gm`)), ({ index }) =>
-      lines.slice(lines.lastIndexOf(LINE_END, index) + 2, lines.indexOf(LINE_END, index)),
-    );
-    return [...new Set(found)].map(decodeName);
+  matching(pattern: RegExp): string[] {
+    const found = this.#matches.get(pattern) ?? this.#search(pattern);
+    this.#matches.set(pattern, found);
+    return [...found];
   }
 
   /** Those that `other` lacks. */
@@ -68,6 +80,26 @@ export class PathList {
       }
     }
     return found;
+  }
+
+  #search({ source, flags }: RegExp): string[] {
+    const lines = `/${this.#text.replaceAll('\0', `${LINE_END}/`)}`;
+    const found = Array.from(lines.matchAll(new RegExp(source, `${flags}gm`)), ({ index }) =>
+      lines.slice(lines.lastIndexOf(LINE_END, index) + 2, lines.indexOf(LINE_END, index)),
+    );
+    return [...new Set(found)].map(decodeName);
+  }
+
+  /** Where this name starts, or would. */
+  #placeOf(wanted: string): number {
+    let [from, to] = [0, this.#text.length];
+    while (from < to) {
+      const start = this.#text.lastIndexOf('\0', ((from + to) >> 1) - 1) + 1;
+      const name = this.#nameAt(start);
+      if (name < wanted) from = start + name.length + 1;
+      else to = start;
+    }
+    return from;
   }
 
   /** Empty at the end. */

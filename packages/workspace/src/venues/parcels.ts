@@ -9,6 +9,7 @@ import { isManifest } from '../dependencies/installs.ts';
 import { fileAt } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
 import { isSensitiveName } from '../disk/names.ts';
+import { Recent } from '../disk/recent.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { together } from '../disk/together.ts';
 import { headOf } from '../git/checkout.ts';
@@ -17,7 +18,6 @@ import type { Checkout } from '../working-tree/checkout.ts';
 import { installsIn, type Setup, textsIn } from '../worktrees/installer.ts';
 import { bearsOnInstall } from '../worktrees/worktree.ts';
 import type { Parcel } from './messages.ts';
-import { Recent } from './recent.ts';
 
 export interface Sender {
   config: WorkersConfig;

@@ -3,9 +3,10 @@ import { copyFile, rename, utimes } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onDisk } from '../disk/encoding.ts';
-import { CLOCK_TICK_MS, fileAt, makePrivateFolder, remove, stampOf, statOf } from '../disk/entries.ts';
-import { readBytes, unlessOutOfReach } from '../disk/system.ts';
+import { CLOCK_TICK_MS, fileAt, makePrivateFolder, remove } from '../disk/entries.ts';
+import { unlessOutOfReach } from '../disk/system.ts';
 import type { Git } from '../git/git.ts';
+import { versionOfIndex } from '../git/index-file.ts';
 import { PathList } from '../git/path-list.ts';
 import type { UnpackedFiles } from './unpacked-files.ts';
 
@@ -14,7 +15,6 @@ const PLAIN_ENTRY = /^H (?!160000)/;
 
 /** Git's garbage collection may take a tree's objects in the end. */
 const REMEMBERED_MS = 60_000;
-const CHECKSUM_BYTES = 20;
 
 interface Content {
   paths?: PathList;
@@ -49,7 +49,7 @@ export class PrivateIndex {
 
   /** Git has just written all of its files. Resolves when a later write would be dated later. */
   async markCheckedOut(): Promise<void> {
-    this.#checkedOut = this.#version();
+    this.#checkedOut = versionOfIndex(this.file);
     await sleep(CLOCK_TICK_MS);
   }
 
@@ -67,7 +67,7 @@ export class PrivateIndex {
    */
   #vouchForCheckout(): void {
     const known = this.#content();
-    if (!known.paths || this.#checkedOut !== this.#version()) return;
+    if (!known.paths || this.#checkedOut !== versionOfIndex(this.file)) return;
     const { mtimeMs } = statSync(this.file);
     const over = (Math.floor(mtimeMs / 1000) + 1) * 1000;
     if (Date.now() < over + CLOCK_TICK_MS) return;
@@ -92,7 +92,7 @@ export class PrivateIndex {
   }
 
   remember(content: Content): void {
-    this.#remembered = { ...content, version: this.#version(), at: Date.now() };
+    this.#remembered = { ...content, version: versionOfIndex(this.file), at: Date.now() };
   }
 
   /** The entries whose files may have changed or gone. */
@@ -118,13 +118,7 @@ export class PrivateIndex {
 
   #content(): Content {
     const known = this.#remembered;
-    return known && Date.now() - known.at < REMEMBERED_MS && known.version === this.#version() ? known : {};
-  }
-
-  #version(): string {
-    const stats = statOf(this.file);
-    const checksum = stats && readBytes(this.file, Math.max(0, Number(stats.size) - CHECKSUM_BYTES), CHECKSUM_BYTES);
-    return `${stampOf(stats)} ${checksum?.toString('hex')}`;
+    return known && Date.now() - known.at < REMEMBERED_MS && known.version === versionOfIndex(this.file) ? known : {};
   }
 
   /** Leaves out the entries that would hide what is really on disk. */

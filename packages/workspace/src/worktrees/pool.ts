@@ -1,39 +1,41 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Recent } from '../disk/recent.ts';
 import { resumeRemovals } from '../disk/removal.ts';
 import { namesIn } from '../disk/walk.ts';
 import { asWorkspaceError } from '../git/git.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { FreshCheckouts } from './fresh-checkouts.ts';
 import { Slot } from './record.ts';
-import { type Claim, Worktree } from './worktree.ts';
+import { type Claim, type Commons, Worktree } from './worktree.ts';
 
 /** Eight writers and a gate. */
 const MAX_WARM = 9;
+/** The writers' tree and the gate's. */
+const TREES_KNOWN = 2;
 
 /** Begins the key of a worktree in which the gate runs. */
 export const GATE_KEY = 'gate ';
 
-export interface PoolOptions {
+export interface PoolOptions extends Pick<Commons, 'onFiles'> {
   checkout: Checkout;
   /** Holds the worktrees. */
   folder: string;
   /** Holds what Cadre keeps about each. */
   state: string;
-  /** Is told of the checkout's files of which a worktree has a copy. */
-  onFiles(paths: string[]): void;
 }
 
 /** A checkout's worktrees. One that is released stays warm for the next claim. */
 export class Pool {
   readonly #options: PoolOptions;
-  readonly #fresh: FreshCheckouts;
+  readonly #commons: Commons;
   readonly #worktrees = new Map<string, Worktree>();
   readonly #leaving = new Set<string>();
 
   constructor(options: PoolOptions) {
     this.#options = options;
-    this.#fresh = new FreshCheckouts(join(options.state, 'templates'));
+    const fresh = new FreshCheckouts(join(options.state, 'templates'));
+    this.#commons = { fresh, pathsByTree: new Recent(TREES_KNOWN), onFiles: options.onFiles };
   }
 
   async claim(claim: Claim): Promise<Worktree> {
@@ -71,7 +73,7 @@ export class Pool {
 
   async releaseAllBut(keys: string[]): Promise<void> {
     resumeRemovals(this.#options.folder);
-    await asWorkspaceError(this.#fresh.clear());
+    await asWorkspaceError(this.#commons.fresh.clear());
     await asWorkspaceError(this.#releaseWhere((held) => !keys.includes(held)));
   }
 
@@ -121,10 +123,10 @@ export class Pool {
   }
 
   #open(name: string): Worktree {
-    const { checkout, folder, state, onFiles } = this.#options;
+    const { checkout, folder, state } = this.#options;
     const worktree =
       this.#worktrees.get(name) ??
-      new Worktree(new Slot(checkout, join(folder, name), join(state, name)), this.#fresh, onFiles);
+      new Worktree(new Slot(checkout, join(folder, name), join(state, name)), this.#commons);
     this.#worktrees.set(name, worktree);
     return worktree;
   }

@@ -9,6 +9,7 @@ import { fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
 import { isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
+import type { Recent } from '../disk/recent.ts';
 import { removeLarge, removeLater } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
@@ -48,8 +49,17 @@ export interface Claim {
 /** What an idle worktree is known to hold. */
 interface Spare {
   tree: string;
+  paths: PathList;
   /** Beside that tree. */
   extras: string[];
+}
+
+/** What a checkout's worktrees have in common. */
+export interface Commons {
+  fresh: FreshCheckouts;
+  pathsByTree: Recent<PathList>;
+  /** Is told of the checkout's files of which a worktree has a copy. */
+  onFiles(paths: string[]): void;
 }
 
 const BEARS_ON_INSTALL = new RegExp(`${MANIFEST.source}|${LOCKFILE.source}`);
@@ -64,10 +74,8 @@ export class Worktree implements Place {
   /** Has the index of the tree that it was claimed with, so that nothing an agent does with git can lose a file. */
   readonly #claimed: Git;
   readonly #claimedIndex: string;
-  readonly #fresh: FreshCheckouts;
-  readonly #onFiles: (paths: string[]) => void;
+  readonly #commons: Commons;
   #paths: Promise<PathList> | undefined;
-  #manifests: string[] | undefined;
   /** Of its folder. If that is deleted and a write makes it again, its files must not count as deleted. */
   #identity: string | undefined;
   /** Its files that the checkout's build output is not made from. */
@@ -77,8 +85,7 @@ export class Worktree implements Place {
   /** The deny rules whose files its git has been told to pass over. */
   #passedOver: [globs: string, done: Promise<void>] | undefined;
 
-  /** `onFiles` is told of the checkout's files of which it has a copy. */
-  constructor(slot: Slot, fresh: FreshCheckouts, onFiles: (paths: string[]) => void) {
+  constructor(slot: Slot, commons: Commons) {
     const git = slot.checkout.git.in(slot.directory);
     this.slot = slot;
     this.directory = slot.directory;
@@ -87,8 +94,7 @@ export class Worktree implements Place {
     this.#installer = new Installer(slot, this.files, this);
     this.#claimedIndex = join(slot.state, 'claimed-index');
     this.#claimed = git.withIndex(this.#claimedIndex);
-    this.#fresh = fresh;
-    this.#onFiles = onFiles;
+    this.#commons = commons;
   }
 
   /** Makes it hold exactly the claim's tree. */
@@ -120,11 +126,11 @@ export class Worktree implements Place {
     const tidy = async (): Promise<Spare> => {
       const isNew = this.#isUnmade;
       if (isNew) await this.#empty();
-      await this.#hold(tree, isNew);
+      const paths = await this.#hold(tree, isNew);
       const { copied, installed } = this.slot.record;
       const extras = [...(installed?.outputs ?? []), ...copied];
       if (!isNew) await sweep(this.files.index.git, ['-x'], extras);
-      return { tree, extras };
+      return { tree, paths, extras };
     };
     this.#spare = this.files.lock.add(tidy).catch(() => undefined);
     await this.#spare;
@@ -137,7 +143,7 @@ export class Worktree implements Place {
   /** For work that a dead process left in it. */
   async resume(written: string[], branch?: string): Promise<void> {
     this.#identity ??= identityOfFolder(this.directory);
-    this.#onFiles([...secretFilesIn(await this.#ownPaths()), ...this.slot.record.copied]);
+    this.#commons.onFiles([...secretFilesIn(await this.#ownPaths()), ...this.slot.record.copied]);
     await this.#installer.takeBack(written);
     if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir)
       await this.gitView.renew(branch);
@@ -280,19 +286,20 @@ export class Worktree implements Place {
   }
 
   async #ownManifests(): Promise<string[]> {
-    this.#manifests ??= (await this.#ownPaths()).matching(BEARS_ON_INSTALL);
-    return this.#manifests;
+    return (await this.#ownPaths()).matching(BEARS_ON_INSTALL);
   }
 
   get #isUnmade(): boolean {
     return !existsSync(this.directory) || !existsSync(this.files.index.file);
   }
 
-  /** Gives it the tree's files. */
-  async #hold(tree: string, isNew: boolean, spare?: Spare): Promise<void> {
+  /** Gives it the tree's files, and names them. */
+  async #hold(tree: string, isNew: boolean, spare?: Spare): Promise<PathList> {
     const { files, slot } = this;
-    if (isNew) return this.#fresh.fill(files, tree);
-    await files.reset(tree, spare && (await differences(slot.checkout.git, { base: spare.tree, tree })));
+    const { fresh, pathsByTree } = this.#commons;
+    const changes = spare && (await differences(slot.checkout.git, { base: spare.tree, tree }));
+    await (isNew ? fresh.fill(files, tree) : files.reset(tree, changes));
+    return pathsByTree.get(tree, async () => (changes && spare.paths.with(changes)) ?? files.index.paths());
   }
 
   async #fill({ tree, branch }: Claim, isNew: boolean, isSameWork: boolean, spare?: Spare): Promise<void> {
@@ -301,8 +308,7 @@ export class Worktree implements Place {
     if (isNew) await this.#empty();
     this.#identity = identityOfFolder(this.directory);
     const { git } = files.index;
-    this.#paths = this.#hold(tree, isNew, spare).then(() => files.index.paths());
-    this.#manifests = undefined;
+    this.#paths = this.#hold(tree, isNew, spare);
     this.#passedOver = undefined;
     const [own, { ignored, empty }] = await together(this.#paths, checkout.unlisted(), gitView.renew(branch));
     files.index.remember({ paths: own, tree });
@@ -317,7 +323,7 @@ export class Worktree implements Place {
     this.#unbuilt = isBuilt && !isSameWork ? await alignTimes(slot, git, tree, own.all()) : [];
     if (slot.record.isRelocated && !isSameWork) outdatePathBoundBuilds(this.directory, own);
     const secretFiles = secretFilesIn(own);
-    this.#onFiles([...secretFiles, ...ignored]);
+    this.#commons.onFiles([...secretFiles, ...ignored]);
     await together(copyIndex(files.index.file, this.#claimedIndex), gitView.passOver(secretFiles));
   }
 
