@@ -1,11 +1,11 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { quoted } from './paths.ts';
-import { readBytes } from './system.ts';
+import { readBytes, unlessOutOfReach } from './system.ts';
 
 const IDLE_MS = 5000;
 const LONGEST_COMPLAINT = 100_000;
@@ -113,7 +113,8 @@ class Launcher {
       this.#waiting.delete(id);
       if (this.#waiting.size === 0) replies.unref();
       this.#idle.refresh();
-      for (const stream of ['in', 'out', 'err']) rmSync(path(stream), { force: true });
+      for (const stream of input.length > 0 ? ['in', 'out', 'err'] : ['out', 'err'])
+        unlessOutOfReach(() => unlinkSync(path(stream)));
     }
   }
 }

@@ -140,11 +140,11 @@ export class History {
   }
 
   async #redirectFilters(): Promise<string[]> {
-    const { git, environment } = this.#boundary.options;
+    const { git } = this.#boundary.options;
     if (!git) return [];
     const listing: string[] = [];
     for await (const field of this.#start([], LIST_SETTINGS, '\0')) listing.push(field);
-    return filtersInCheckout(listing, git.checkout, environment()).settings;
+    return filtersInCheckout(listing, git.checkout);
   }
 
   #start(settings: string[], args: string[], separator: '\n' | '\0'): AsyncGenerator<string> {

@@ -14,24 +14,29 @@ const INCLUDE = /^include(if\..+)?\.path$/;
 const STAYS_WITH_FILE = /^(\/[\w./-]+\/)?git[- ](lfs|annex) [\w %-]+$/;
 
 /** What a git call needs so that its filters run none of an agent's files. */
-export interface Redirection {
+interface Redirection {
   settings: string[];
   variables: Record<string, string>;
+}
+
+interface Known {
+  settings: string[];
+  /** Of the files that they come from. */
+  stamps: Map<string, string>;
 }
 
 /**
  * Git starts a filter in the working tree, where `sh ./clean.sh` or `python -m strip` would find what an agent wrote.
  * A filter gets its content on standard input, so it can start in the checkout instead.
  */
-export function filtersInCheckout(listing: string[], checkout: string, env: NodeJS.ProcessEnv): Redirection {
+export function filtersInCheckout(listing: string[], checkout: string): string[] {
   const filters = new Map(settingsIn(listing).flatMap(({ name, value }) => (FILTER.test(name) ? [[name, value]] : [])));
-  const settings = [...filters]
+  return [...filters]
     .filter(([, command]) => command && !STAYS_WITH_FILE.test(command))
     .map(([name, command]) => {
       const folder = name.endsWith('.process') ? quoted(checkout) : quoted(checkout).replaceAll('%', '%%');
       return `${name}=cd ${folder} || exit; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; ${command}`;
     });
-  return { settings, variables: pathFrom(checkout, env) };
 }
 
 /** A relative entry would find an agent's program. */
@@ -45,7 +50,7 @@ export class Filters {
   readonly checkout: string;
   readonly #gitFolders: string[];
   readonly #list: () => Promise<string[]>;
-  #known: Promise<{ listing: string[]; stamps: Map<string, string> }> | undefined;
+  #known: Promise<Known> | undefined;
 
   constructor(checkout: string, gitFolders: string[], list: () => Promise<string[]>) {
     this.checkout = checkout;
@@ -54,15 +59,18 @@ export class Filters {
   }
 
   async redirection(env: NodeJS.ProcessEnv): Promise<Redirection> {
-    const asked = this.#known;
-    const known = await asked?.catch(() => undefined);
-    if (known && [...known.stamps].every(([file, stamp]) => stampAt(file) === stamp))
-      return filtersInCheckout(known.listing, this.checkout, env);
-    if (!this.#known || this.#known === asked) this.#known = this.#read(env);
-    return filtersInCheckout((await this.#known).listing, this.checkout, env);
+    return { settings: (await this.#current(env)).settings, variables: pathFrom(this.checkout, env) };
   }
 
-  async #read(env: NodeJS.ProcessEnv): Promise<{ listing: string[]; stamps: Map<string, string> }> {
+  async #current(env: NodeJS.ProcessEnv): Promise<Known> {
+    const asked = this.#known;
+    const known = await asked?.catch(() => undefined);
+    if (known && [...known.stamps].every(([file, stamp]) => stampAt(file) === stamp)) return known;
+    if (!this.#known || this.#known === asked) this.#known = this.#read(env);
+    return this.#known;
+  }
+
+  async #read(env: NodeJS.ProcessEnv): Promise<Known> {
     const home = env.HOME ?? homedir();
     const stamped = (files: string[]): [string, string][] => files.map((file) => [file, stampAt(file)]);
     const usual = stamped([
@@ -78,7 +86,8 @@ export class Filters {
       const included = resolve(dirname(file), value.startsWith('~/') ? join(home, value.slice(2)) : value);
       return INCLUDE.test(name) ? [file, included] : file;
     });
-    return { listing, stamps: new Map([...stamped([...new Set(named)]), ...usual]) };
+    const stamps = new Map([...stamped([...new Set(named)]), ...usual]);
+    return { settings: filtersInCheckout(listing, this.checkout), stamps };
   }
 }
 
