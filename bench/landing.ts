@@ -8,7 +8,10 @@ import { elapsedMs, inWorld, median, repeated, unlimited } from './measure.ts';
 
 const ROUNDS = 5;
 
-type Times = Record<'request' | 'lastReplyToLanded' | 'verdictToLanded', number>;
+type Times = Record<
+  'request' | 'commandAndGate' | 'lastReplyToLanded' | 'submittedToLanded' | 'verdictToLanded',
+  number
+>;
 
 async function timesOf(world: World, request: () => Promise<Report>): Promise<Times> {
   const start = Date.now();
@@ -16,11 +19,22 @@ async function timesOf(world: World, request: () => Promise<Report>): Promise<Ti
   const end = Date.now();
   assertLanded(report, 1);
   const store = await Store.open(world.home);
-  const verdictAt = (await store.read.journal.of('gate', [report.conversationId])).at(-1)?.at ?? Number.NaN;
-  const landedAt = (await store.read.journal.of('change', [report.conversationId])).at(-1)?.at ?? Number.NaN;
+  const gates = await store.read.journal.of('gate', [report.conversationId]);
+  const changes = await store.read.journal.of('change', [report.conversationId]);
   await store.close();
-  const repliedAt = world.calls('lead').at(-1)?.endedAt ?? Number.NaN;
-  return { request: end - start, lastReplyToLanded: landedAt - repliedAt, verdictToLanded: landedAt - verdictAt };
+  const [commanding, last] = world.calls('lead').slice(-2);
+  const [verdict, landedAt] = [gates.at(-1), changes.at(-1)?.at];
+  return {
+    request: end - start,
+    commandAndGate: between(commanding?.endedAt, last?.startedAt) + between(gates[0]?.at, verdict?.at),
+    lastReplyToLanded: between(last?.endedAt, landedAt),
+    submittedToLanded: between(changes.find(({ data }) => data.status === 'verifying')?.at, landedAt),
+    verdictToLanded: between(verdict?.at, landedAt),
+  };
+}
+
+function between(from = Number.NaN, to = Number.NaN): number {
+  return to - from;
 }
 
 const table: Record<string, Record<string, number>> = {};
@@ -39,8 +53,10 @@ for (const files of [5000, 50_000]) {
     const byApi = await warm(async () => settled(await begin()));
     const rows: [string, Times[], keyof Times][] = [
       ['The whole request, by cadre run', byCommand, 'request'],
+      ['Of that, its command and its gate', byCommand, 'commandAndGate'],
       ['The whole request, by the API', byApi, 'request'],
       ['From its last reply until it has landed', byApi, 'lastReplyToLanded'],
+      ['From its submission until it has landed', byApi, 'submittedToLanded'],
       ['From the gate’s verdict until it has landed', byApi, 'verdictToLanded'],
     ];
     for (const [what, rounds, part] of rows)

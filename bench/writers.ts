@@ -4,6 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { SET_ASIDE } from '../packages/workspace/src/disk/removal.ts';
 import { delegate, type Script, sh, write } from '../test/support/script.ts';
 import { WRITER } from '../test/support/world.ts';
 import { assertLanded, growProject } from './big-project.ts';
@@ -23,8 +24,7 @@ await inWorld({ script, agents: { writer: WRITER }, files: { 'test.js': "require
     mkdirSync(folder);
     const seconds = Number(((await elapsedMs(() => job(folder))) / 1000).toFixed(1));
     // Surplus worktrees are deleted in the background, which must not slow the next round.
-    while (execFileSync('sh', ['-c', 'echo "$0"/*/.eyas-worktrees/*/*', folder]).includes('.removed-'))
-      await sleep(200);
+    while (execFileSync('sh', ['-c', 'echo "$0"/*/.eyas-worktrees/*/*', folder]).includes(SET_ASIDE)) await sleep(200);
     table[name] = { seconds, 'MiB left on disk': Number.parseInt(execFileSync('du', ['-sm', folder]).toString(), 10) };
     execFileSync('sync');
   };

@@ -54,7 +54,7 @@ check() {
   get --cookie cookies --output conversations.json "$origin/api/v1/conversations"
   grep -q bill-splitter conversations.json || fail "$1: the API does not list the tour"
 
-  # Telemetry is loaded from the installed packages. This command has no span to send.
+  # Loads the telemetry's code. This command has no span to send.
   "${user[@]}" OTEL_EXPORTER_OTLP_ENDPOINT="$origin" "$cadre" agents list >/dev/null
   kill "$server"
   wait "$server"

@@ -1,6 +1,7 @@
 import type { Approval, Effort, Plan, PlannedMember, PlannedTask } from '@cadre/protocol';
 import { type ReactNode, useState } from 'react';
 import { useAgents, useNames } from '../api/workplace.ts';
+import { forgetKept } from '../lib/kept.ts';
 import { Actions, Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/feedback.tsx';
@@ -36,11 +37,12 @@ export function MemberDialog({ approval, plan, member, onDone }: Editing & { mem
   const agents = useAgents(approval.project);
   const nameOf = useNames(approval.project);
   const [objection, setObjection] = useState<string>();
-  const save = (text: (name: string) => string, _: FormData, forget: () => void): void => {
+  const keptAs = `${keyOf(approval)} member ${member.name}`;
+  const save = (text: (name: string) => string): void => {
     const problem = objectionToName(plan, member, text('name'));
     setObjection(problem);
     if (problem) return;
-    forget();
+    forgetKept(keptAs);
     const binding = { model: text('model') || null, effort: (text('effort') as Effort) || null };
     onDone(
       withMember(plan, member.name, {
@@ -53,7 +55,7 @@ export function MemberDialog({ approval, plan, member, onDone }: Editing & { mem
   };
   return (
     <Dialog title="Member" onClose={() => onDone()}>
-      <Form keptAs={`${keyOf(approval)} member ${member.name}`} onSubmit={save}>
+      <Form keptAs={keptAs} onSubmit={save}>
         {objection && <Notice tone="bad">{objection}</Notice>}
         <Columns>
           <Input label="Name" name="name" required maxLength={200} defaultValue={member.name} />
@@ -94,8 +96,9 @@ export function MemberDialog({ approval, plan, member, onDone }: Editing & { mem
 
 export function PlannedTaskDialog({ approval, plan, task, onDone }: Editing & { task: PlannedTask }): ReactNode {
   const tasks = tasksOf(plan);
-  const save = (text: (name: string) => string, data: FormData, forget: () => void): void => {
-    forget();
+  const keptAs = `${keyOf(approval)} task ${task.id}`;
+  const save = (text: (name: string) => string, data: FormData): void => {
+    forgetKept(keptAs);
     const dependsOn = data.getAll('dependsOn').map(String);
     onDone(
       withTask(plan, {
@@ -109,7 +112,7 @@ export function PlannedTaskDialog({ approval, plan, task, onDone }: Editing & { 
   };
   return (
     <Dialog title="Task" onClose={() => onDone()}>
-      <Form keptAs={`${keyOf(approval)} task ${task.id}`} onSubmit={save}>
+      <Form keptAs={keptAs} onSubmit={save}>
         <Input label="Title" name="title" required pattern=".*\S.*" defaultValue={task.title} />
         <TextArea label="Brief" name="brief" rows={6} defaultValue={task.brief} />
         <Select label="Member" name="member" defaultValue={task.member ?? ''}>

@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import { SwapButton } from '../changes/change-actions.tsx';
 import { stateOfChange } from '../changes/change-state.ts';
 import { useClock } from '../lib/clock.ts';
-import { classes, dotted, duration, money } from '../lib/format.ts';
+import { classes, cost, dotted, duration } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Badge, labelOf, StateBadge, StateIcon } from '../ui/status.tsx';
 import { latestRun } from '../work/family.ts';
@@ -46,9 +46,7 @@ export function AttemptColumn({ attempt, name, overview, canSwap }: AttemptColum
     <li aria-label={name} className={classes('card flex min-w-0 flex-col gap-2 p-2.5', isChosen && 'border-good')}>
       <div>
         <h4 className="font-medium wrap-anywhere">{model ?? name}</h4>
-        <p className="text-xs text-muted tabular-nums">
-          {dotted(model && name, useTimeTaken(attempt), costUsd > 0 && money(costUsd))}
-        </p>
+        <p className="text-xs text-muted tabular-nums">{dotted(model && name, useTimeTaken(attempt), cost(costUsd))}</p>
       </div>
       <div className="flex flex-wrap gap-1">
         {isChosen && <Badge tone="good">Chosen</Badge>}

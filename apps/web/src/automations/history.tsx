@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../api/queries.ts';
 import { Shown, standingOf } from '../branches/signals.tsx';
-import { dotted, moment, money } from '../lib/format.ts';
+import { cost, dotted, moment } from '../lib/format.ts';
 import { Button } from '../ui/button.tsx';
 import { Worded } from '../ui/feedback.tsx';
 import { labelOf, StateIcon } from '../ui/status.tsx';
@@ -40,9 +40,7 @@ function Run({ run }: { run: AutomationRunSummary }): ReactNode {
           ) : (
             <p className="leading-6">{title}</p>
           )}
-          <p className="text-xs text-muted">
-            {dotted(wordFor(status), moment(startedAt), costUsd > 0 && money(costUsd))}
-          </p>
+          <p className="text-xs text-muted">{dotted(wordFor(status), moment(startedAt), cost(costUsd))}</p>
           {problem && (
             <p className="line-clamp-4 text-xs wrap-anywhere text-bad">
               <Worded text={problem} />

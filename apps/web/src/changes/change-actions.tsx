@@ -10,11 +10,6 @@ import { ChangeQuestion, type Topic } from './change-questions.tsx';
 
 type Offer = Topic | 'land';
 
-interface Order {
-  body: ChangeAction;
-  onDone?(): void;
-}
-
 const LABELS: Record<Offer, string> = {
   land: 'Land',
   retry: 'Retry…',
@@ -73,15 +68,11 @@ export function ChangeActions({ change }: { change: Change }): ReactNode {
   const { id, status, gate, order, updatedAt } = change;
   const offers = offersFor(change, useProject(change.project)?.isRepository !== false);
   const [topic, setTopic] = useState<Topic | null>(null);
-  const { mutate, isPending, variables, data } = useTask(async ({ body, onDone }: Order) => {
-    const changed = await give(id, body);
-    onDone?.();
-    setTopic(null);
-    return changed;
-  });
+  const keptAs = `${topic} ${id}`;
+  const { mutate, isPending, variables, data } = useTask((body: ChangeAction) => give(id, body), [keptAs]);
   // Until the page has caught up with an answer, its buttons are those of a state that has passed.
   const isBehind = data !== undefined && data.updatedAt > updatedAt;
-  const underWay = order ?? (isPending || isBehind ? variables?.body.action : undefined);
+  const underWay = order ?? (isPending || isBehind ? variables?.action : undefined);
   if (offers.length === 0) return null;
   return (
     <Actions>
@@ -91,7 +82,7 @@ export function ChangeActions({ change }: { change: Change }): ReactNode {
           look={offer === 'land' ? 'primary' : offer === 'discard' ? 'danger' : 'plain'}
           disabled={Boolean(underWay) && underWay !== offer}
           isBusy={underWay === offer}
-          onClick={() => (offer === 'land' ? mutate({ body: { action: 'land' } }) : setTopic(offer))}
+          onClick={() => (offer === 'land' ? mutate({ action: 'land' }) : setTopic(offer))}
         >
           {(offer === 'land' && WAYS_TO_LAND[status]) || LABELS[offer]}
         </Button>
@@ -104,7 +95,8 @@ export function ChangeActions({ change }: { change: Change }): ReactNode {
           topic={topic}
           change={change}
           isBusy={Boolean(underWay)}
-          act={(body, onDone) => mutate({ body, onDone })}
+          keptAs={keptAs}
+          act={(body) => mutate(body, () => setTopic(null))}
           onClose={() => setTopic(null)}
         />
       )}

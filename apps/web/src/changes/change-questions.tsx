@@ -10,7 +10,9 @@ import { Checkbox, Form, Input, TextArea } from '../ui/form.tsx';
 interface QuestionProps {
   change: Change;
   isBusy: boolean;
-  act(action: ChangeAction, onDone?: () => void): void;
+  /** The key under which what is entered is kept. */
+  keptAs: string;
+  act(action: ChangeAction): void;
   onClose(): void;
 }
 
@@ -38,13 +40,10 @@ function WholeRequest({ change, isDone }: { change: Change; isDone?(other: Chang
   );
 }
 
-function Retry({ change, isBusy, act, onClose }: QuestionProps): ReactNode {
+function Retry({ keptAs, isBusy, act, onClose }: QuestionProps): ReactNode {
   return (
     <Dialog title="Send it back to its writer" onClose={onClose}>
-      <Form
-        keptAs={`retry ${change.id}`}
-        onSubmit={(text, _data, forget) => act({ action: 'retry', comment: text('comment') || undefined }, forget)}
-      >
+      <Form keptAs={keptAs} onSubmit={(text) => act({ action: 'retry', comment: text('comment') || undefined })}>
         <TextArea label="Comment" name="comment" hint="Optional. What should be done differently?" />
         <Button type="submit" look="primary" isBusy={isBusy}>
           Retry
@@ -54,17 +53,14 @@ function Retry({ change, isBusy, act, onClose }: QuestionProps): ReactNode {
   );
 }
 
-function Commit({ change, isBusy, act, onClose }: QuestionProps): ReactNode {
+function Commit({ change, keptAs, isBusy, act, onClose }: QuestionProps): ReactNode {
   return (
     <Dialog title="Commit this work" onClose={onClose}>
       <p className="text-muted">It goes on the branch that is checked out. Your own edits stay out, staged or not.</p>
       <Form
-        keptAs={`commit ${change.id}`}
-        onSubmit={(text, data, forget) =>
-          act(
-            { action: 'commit', message: text('message') || undefined, wholeRequest: data.has('wholeRequest') },
-            forget,
-          )
+        keptAs={keptAs}
+        onSubmit={(text, data) =>
+          act({ action: 'commit', message: text('message') || undefined, wholeRequest: data.has('wholeRequest') })
         }
       >
         <TextArea label="Commit message" name="message" hint="Left empty, Cadre writes one about the work." />
@@ -77,16 +73,16 @@ function Commit({ change, isBusy, act, onClose }: QuestionProps): ReactNode {
   );
 }
 
-function MakeBranch({ change, isBusy, act, onClose }: QuestionProps): ReactNode {
+function MakeBranch({ change, keptAs, isBusy, act, onClose }: QuestionProps): ReactNode {
   const query = { cwd: change.project, title: headlineOf(change.title) };
   const suggested = useApi('GET /branches/choices', { query }).data?.suggested;
   return (
     <Dialog title="Make a branch" onClose={onClose}>
       <p className="text-muted">The work is committed on a new git branch. Your checkout stays as it is.</p>
       <Form
-        keptAs={`branch ${change.id}`}
-        onSubmit={(text, data, forget) =>
-          act({ action: 'branch', name: text('name') || suggested, wholeRequest: data.has('wholeRequest') }, forget)
+        keptAs={keptAs}
+        onSubmit={(text, data) =>
+          act({ action: 'branch', name: text('name') || suggested, wholeRequest: data.has('wholeRequest') })
         }
       >
         <Input label="Branch name" name="name" placeholder={suggested} maxLength={200} autoCapitalize="off" />

@@ -7,7 +7,7 @@ function wantedAttempts(draftId: string): Attempts | undefined {
   return readKept<Attempts | undefined>(attemptsKeyOf(draftId), undefined);
 }
 
-/** Empties the composer at once, so that writing can go on. The message is kept until `markSent` or `recallOutgoing`. */
+/** Empties the composer at once, so that writing can go on. The message is kept until `dropOutgoing` or `recallOutgoing`. */
 export function takeOutgoing(draftId: string): Outgoing {
   const { planFirst, skipGate, outgoing } = draftOf(draftId);
   const terms = { plan: planFirst.get() === 'on', skipGate: skipGate.get(), attempts: wantedAttempts(draftId) };
@@ -19,9 +19,9 @@ export function takeOutgoing(draftId: string): Outgoing {
   return message;
 }
 
-export function markSent(draftId: string, message: Outgoing): void {
+export function dropOutgoing(draftId: string, ...messages: Outgoing[]): void {
   const { outgoing } = draftOf(draftId);
-  outgoing.set(outgoing.get().filter((other) => other !== message));
+  outgoing.set(outgoing.get().filter((message) => !messages.includes(message)));
 }
 
 /** Hands all that is outgoing or being written to another conversation. */
@@ -38,8 +38,8 @@ function hasBegunAnother(draftId: string): boolean {
 
 /** Puts outgoing messages back in their order. A later message keeps its terms, but a wish for a plan is never lost. */
 export function recallOutgoing(draftId: string, messages: Outgoing[] = draftOf(draftId).outgoing.get()): void {
-  const { planFirst, skipGate, outgoing } = draftOf(draftId);
-  outgoing.set(outgoing.get().filter((message) => !messages.includes(message)));
+  const { planFirst, skipGate } = draftOf(draftId);
+  dropOutgoing(draftId, ...messages);
   for (const message of messages.toReversed()) {
     if (!hasBegunAnother(draftId)) {
       skipGate.set(message.skipGate);

@@ -2,7 +2,7 @@ import { type Conversation, explainNote, type Reply, type Run } from '@cadre/pro
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
-import { dotted, money, plural } from '../lib/format.ts';
+import { cost, dotted, money, plural } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Worded } from '../ui/feedback.tsx';
@@ -96,7 +96,7 @@ export function ReplyRow({
           call={call}
           outcomes={outcomes}
           run={run}
-          footnote={dotted(describeModel(reply), reply.usage.costUsd > 0 && money(reply.usage.costUsd))}
+          footnote={dotted(describeModel(reply), cost(reply.usage.costUsd))}
         />
       ))}
       {reply.calls.length === 0 && <Footnote conversationId={conversation.id} reply={reply} run={run} turn={turn} />}

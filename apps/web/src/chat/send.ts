@@ -4,7 +4,7 @@ import { call } from '../api/client.ts';
 import { openThreads } from '../api/threads.ts';
 import { inTurn } from '../lib/in-turn.ts';
 import { branchOptions, type Target } from '../target/target.ts';
-import { markSent, moveDraft, recallOutgoing, takeOutgoing } from './outgoing.ts';
+import { dropOutgoing, moveDraft, recallOutgoing, takeOutgoing } from './outgoing.ts';
 
 /** A message must neither overtake the one before it, nor run on a model or in a mode that the user has chosen to leave. */
 function afterEarlierSaves<Result>(id: string, send: () => Promise<Result>): Promise<Result> {
@@ -37,6 +37,6 @@ export async function sendDraft(conversation: Conversation, target: Target): Pro
     recallOutgoing(id);
     throw error;
   }
-  markSent(id, message);
+  dropOutgoing(id, message);
   if (target.isBranch) await call('DELETE /conversations/:id', { id: conversation.id });
 }

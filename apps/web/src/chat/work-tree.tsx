@@ -1,7 +1,8 @@
 import type { Conversation, Overview } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useNames } from '../api/workplace.ts';
-import { dotted, money } from '../lib/format.ts';
+import { dotted } from '../lib/format.ts';
+import { Cost } from '../ui/cost.tsx';
 import { NavLink } from '../ui/page.tsx';
 import { StateIcon } from '../ui/status.tsx';
 import { isRoot, type Worker } from '../work/family.ts';
@@ -33,9 +34,7 @@ function Branch({ overview, worker }: { overview: Overview; worker: Worker }): R
             <span className="block truncate text-xs text-muted">{captionOf(overview, worker)}</span>
           )}
         </span>
-        {worker.usage.costUsd > 0 && (
-          <span className="text-xs text-muted tabular-nums">{money(worker.usage.costUsd)}</span>
-        )}
+        <Cost usd={worker.usage.costUsd} />
       </NavLink>
       <ul className="ml-3.5 border-l pl-1.5 empty:hidden">
         {children.map((child) => (

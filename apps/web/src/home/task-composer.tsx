@@ -10,7 +10,7 @@ import { AttachButton, Attached } from '../chat/attachments.tsx';
 import { draftOf } from '../chat/draft.ts';
 import { DropZone } from '../chat/drop-zone.tsx';
 import { MessageInput } from '../chat/message-input.tsx';
-import { markSent, recallOutgoing, takeOutgoing } from '../chat/outgoing.ts';
+import { dropOutgoing, recallOutgoing, takeOutgoing } from '../chat/outgoing.ts';
 import { readKept, useKept } from '../lib/kept.ts';
 import { useStore } from '../lib/store.ts';
 import { folderWanted } from '../navigation/navigation.ts';
@@ -61,7 +61,7 @@ export function TaskComposer({ cwd, colleagues }: TaskComposerProps): ReactNode 
       recallOutgoing(draftId, [message]);
       throw error;
     });
-    markSent(draftId, message);
+    dropOutgoing(draftId, message);
     const nextTarget = readKept(targetKey, CHECKOUT);
     if (nextTarget.name === target.name) setTarget({ ...nextTarget, name: '' });
     if (stays || !isAwaited()) toast('Started.', { action: { label: 'Open', onClick: () => navigate(href) } });

@@ -9,6 +9,11 @@ export function money(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : dollars.format(usd);
 }
 
+/** Nothing where it is zero, as it is for a model with no price. */
+export function cost(usd: number): string | undefined {
+  return usd > 0 ? money(usd) : undefined;
+}
+
 export function amount(count: number): string {
   return compact.format(count);
 }

@@ -6,10 +6,10 @@ import { useThread } from '../api/threads.ts';
 import { chosenProject, useNames, useOverview, useProject } from '../api/workplace.ts';
 import { Chat } from '../chat/chat.tsx';
 import { WorkTree } from '../chat/work-tree.tsx';
-import { money } from '../lib/format.ts';
 import { sum } from '../lib/lists.ts';
 import { Avatar } from '../ui/avatar.tsx';
 import { LinkButton } from '../ui/button.tsx';
+import { Cost } from '../ui/cost.tsx';
 import { Empty, Loaded, Loading } from '../ui/feedback.tsx';
 import { Header, Tabs } from '../ui/page.tsx';
 import { Badge } from '../ui/status.tsx';
@@ -63,11 +63,7 @@ function Views({ conversation, view }: { conversation: Conversation; view: strin
   return (
     <>
       <Header title={<Title conversation={conversation} overview={overview} />}>
-        {spent > 0 && (
-          <span title="Spent here and below" className="px-1 text-xs text-muted tabular-nums">
-            {money(spent)}
-          </span>
-        )}
+        <Cost usd={spent} title="Spent here and below" />
         {team && <Tabs label="Views" tabs={tabs} />}
         {isRoot(conversation) && <ConversationMenu conversation={conversation} />}
       </Header>

@@ -5,9 +5,9 @@ import { useThread } from '../api/threads.ts';
 import { useNames } from '../api/workplace.ts';
 import { describeModel } from '../chat/reply-row.tsx';
 import { describeCall } from '../chat/tool-words.ts';
-import { money } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Avatar } from '../ui/avatar.tsx';
+import { Cost } from '../ui/cost.tsx';
 import { Worded } from '../ui/feedback.tsx';
 import { StateBadge } from '../ui/status.tsx';
 import { explainWait } from '../ui/wait-notice.tsx';
@@ -64,7 +64,7 @@ export function MemberCard({ overview, worker }: { overview: Overview; worker: W
       </p>
       <p className="mt-auto flex justify-between gap-2 text-xs text-muted">
         <span className="truncate">{run && describeModel(run)}</span>
-        {worker.usage.costUsd > 0 && <span className="tabular-nums">{money(worker.usage.costUsd)}</span>}
+        <Cost usd={worker.usage.costUsd} />
       </p>
     </Link>
   );

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useNames } from '../api/workplace.ts';
 import { Chat } from '../chat/chat.tsx';
-import { money } from '../lib/format.ts';
 import { Avatar } from '../ui/avatar.tsx';
+import { Cost } from '../ui/cost.tsx';
 import { StateBadge, StateIcon } from '../ui/status.tsx';
 import { isRoot } from '../work/family.ts';
 import { stateOf } from '../work/states.ts';
@@ -58,9 +58,7 @@ export function SplitView({ overview }: { overview: Overview }): ReactNode {
                 <Link href={`/c/${worker.id}`} className="flex-1 truncate font-medium hover:underline">
                   {nameOf(worker)}
                 </Link>
-                {worker.usage.costUsd > 0 && (
-                  <span className="text-xs text-muted tabular-nums">{money(worker.usage.costUsd)}</span>
-                )}
+                <Cost usd={worker.usage.costUsd} />
                 <StateBadge state={stateOf(overview, worker)} />
               </div>
               <Chat conversation={worker} isPane />

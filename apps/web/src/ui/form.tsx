@@ -1,14 +1,14 @@
 import { Switch as RadixSwitch } from 'radix-ui';
 import { type ChangeEvent, type ComponentProps, createContext, type ReactNode, use, useId } from 'react';
-import { prepareToForget, useKept } from '../lib/kept.ts';
+import { useKept } from '../lib/kept.ts';
 
 const KeptAs = createContext<string | undefined>(undefined);
 
 interface FormProps {
   /** Under this key, what is entered in its named fields outlives leaving and a reload. Passwords are not kept. */
   keptAs?: string;
-  /** `text` gives a field's value without surrounding spaces. Call `forget` once what was kept is saved. */
-  onSubmit(text: (name: string) => string, data: FormData, forget: () => void): void;
+  /** `text` gives a field's value without surrounding spaces. */
+  onSubmit(text: (name: string) => string, data: FormData): void;
   children: ReactNode;
 }
 
@@ -21,7 +21,7 @@ export function Form({ keptAs, onSubmit, children }: FormProps): ReactNode {
 
         const data = new FormData(event.currentTarget);
         const text = (name: string): string => String(data.get(name) ?? '').trim();
-        onSubmit(text, data, prepareToForget(keptAs ? [keptAs] : []));
+        onSubmit(text, data);
       }}
     >
       <KeptAs value={keptAs}>{children}</KeptAs>

@@ -26,14 +26,15 @@ export class PlainHeaders {
   }
 
   set(name: string, value: string): void {
-    const trimmed = String(value).trim();
-    validateHeaderName(name);
-    validateHeaderValue(name, trimmed);
-    this.#values.set(name.toLowerCase(), trimmed);
+    this.delete(name);
+    this.append(name, value);
   }
 
   append(name: string, value: string): void {
-    this.set(name, this.has(name) ? `${this.get(name)}, ${value}` : value);
+    const trimmed = String(value).trim();
+    validateHeaderName(name);
+    validateHeaderValue(name, trimmed);
+    this.#values.set(name.toLowerCase(), this.has(name) ? `${this.get(name)}, ${trimmed}` : trimmed);
   }
 
   delete(name: string): void {

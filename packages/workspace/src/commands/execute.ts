@@ -49,7 +49,7 @@ export async function execute(command: Command, launch: Launch): Promise<Ending>
   } finally {
     const isContained = command.confinement && process.platform === 'linux' && child.exitCode !== null;
     if (!isContained || !hasGroupEnded(child.pid)) await endTree(launch.id, child.pid);
-    // Nothing in a sandbox writes any more, but its pipes close only once the kernel has flushed the disk.
+    // Nothing in a sandbox writes any more, but with bubblewrap's overlays its pipes close only once the disk is flushed.
     const drained = isContained ? nextPoll() : sleep(DRAIN_MS, undefined, { ref: false });
     await Promise.race([Promise.all(recordings), drained.then(nextPoll)]);
     for (const name of OUTPUTS) outputs[name].destroy();

@@ -30,7 +30,7 @@ export function listProcesses(): ProcessInfo[] {
 function fromProc(pid: number): ProcessInfo | undefined {
   const stat = readIfPresent(`/proc/${pid}/stat`);
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  // A sandbox's last process flushes the whole disk as it exits, which can take seconds. It does nothing else any more.
+  // A sandbox's last process may flush the whole disk as it exits, which can take seconds. It does nothing else any more.
   if (!stat || fields[0] === 'Z' || Number(fields[6]) & (IS_EXITING | IS_KERNEL_THREAD)) return undefined;
   bootId ??= readIfPresent('/proc/sys/kernel/random/boot_id').trim();
   return {

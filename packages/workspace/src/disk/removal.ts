@@ -8,7 +8,7 @@ import { namesIn } from './walk.ts';
 
 // Tests and Go's module cache leave read-only folders behind.
 const REMOVE = ['-c', 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }', 'sh'];
-const SET_ASIDE = '.removed-';
+export const SET_ASIDE = '.removed-';
 
 /** In a process of its own, since Node's `rm` would queue every other file operation behind it. */
 export async function removeLarge(...paths: string[]): Promise<void> {

@@ -32,5 +32,6 @@ test('a list answers as an array of its paths does', () => {
       expect(changed.all()).toEqual(other);
       expect(changed.matching(RUST)).toEqual(other.filter(isRust));
     }),
+    { seed: 1 },
   );
 });

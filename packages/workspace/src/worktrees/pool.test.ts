@@ -154,3 +154,48 @@ test('a worktree gets the ignored files and the empty folders that lie in new fo
   expect(Object.keys(files).map((path) => read(directory, path))).toEqual(Object.values(files));
   expect(fs.readdirSync(join(directory, 'new/empty'))).toEqual([]);
 });
+
+test('the gate takes the spare, which then holds its tree and the ignored files as they are by then', async () => {
+  const s = new Scratch({ '.gitignore': '*.local\n', edited: 'old', gone: 'old', moved: 'old' });
+  s.put({ 'changed.local': 'old', 'deleted.local': 'old' });
+  const { worktrees } = s.repository;
+  const [writer, earlier] = await Promise.all([s.claim('writer'), s.claim('earlier')]);
+  put(earlier.directory, { edited: 'stray', stray: 'x', 'stray.local': 'x' });
+  await worktrees.release('earlier');
+  const base = await s.repository.snapshot();
+  await worktrees.prepareSpare(base);
+
+  s.put({ 'changed.local': 'newer', 'deleted.local': null, 'added.local': 'new' });
+  put(writer.directory, { edited: 'new', gone: null, moved: null });
+  put(writer.directory, { 'moved/in': 'new', 'package.json': '{}' });
+  const { work } = await writer.result({ base }, []);
+  const gate = await s.claim('gate', work.tree);
+  expect(gate).toBe(earlier);
+  expect(
+    execFileSync('grep', ['-r', '--exclude=.git*', ''], { cwd: gate.directory }).toString().split('\n').sort(),
+  ).toEqual(['', 'added.local:new', 'changed.local:newer', 'edited:new', 'moved/in:new', 'package.json:{}']);
+  expect(await gate.files.snapshot()).toBe(work.tree);
+});
+
+test('a spare is not trusted once nobody is at work', async () => {
+  const s = new Scratch({ a: 'a' });
+  const { worktrees } = s.repository;
+  const { directory } = await s.claim('writer');
+  await worktrees.prepareSpare(await s.repository.snapshot());
+  await worktrees.release('writer');
+  const all = fs.readdirSync(dirname(directory)).map((name) => join(dirname(directory), name));
+  for (const each of all) put(each, { a: 'changed by hand', stray: 'x' });
+  await Promise.all([s.claim('one'), s.claim('two')]);
+  expect(all.flatMap((each) => [read(each, 'a'), read(each, 'stray')])).toEqual(['a', undefined, 'a', undefined]);
+});
+
+test("a snapshot follows the user's index from one look to the next", async () => {
+  const s = new Scratch({ '.gitignore': '*.log\n' });
+  s.put({ 'a.log': 'a' });
+  const seen = async () => (await s.filesOf(await s.repository.snapshot())).includes('a.log');
+  expect(await seen()).toBe(false);
+  s.git('add', '-f', 'a.log');
+  expect(await seen()).toBe(true);
+  s.git('rm', '--cached', 'a.log');
+  expect(await seen()).toBe(false);
+});

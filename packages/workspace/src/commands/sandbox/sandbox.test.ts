@@ -6,12 +6,13 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { needsProgram, needsSandbox } from '@cadre/testkit';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { isWithin } from '../../disk/paths.ts';
 import { put, Scratch } from '../../scratch.test-support.ts';
 import { deniedToCommands } from '../rules.ts';
 import { scratch } from '../scratch.test-support.ts';
 import { openStreams } from '../streams.ts';
+import { MOUNTERS } from './layers.ts';
 import { policyFor } from './policy.ts';
 import { inSeatbelt } from './seatbelt.ts';
 
@@ -110,14 +111,21 @@ describe.skipIf(!hasSandbox)('files', () => {
     },
   );
 
-  test('ignored folders and Go’s build cache show through, and what is written to them stays in the worktree', async (context) => {
-    const users = { 'node_modules/a/index.js': 'old ', '../.cache/go-build/entry': 'warm ' };
-    const { world, run } = await openWorktree(true, {}, users);
-    if (!world.sandbox.canLayer) context.skip();
-    await run('echo new | tee -a node_modules/a/index.js $GOCACHE/entry; mv node_modules/a node_modules/b');
-    expect((await run('cat node_modules/*/index.js $GOCACHE/entry')).output).toBe('old new\nwarm new\n');
-    expect(Object.keys(users).map(world.read)).toEqual(Object.values(users));
-  });
+  test.for(Object.keys(MOUNTERS))(
+    'ignored folders and Go’s build cache show through, and what is written to them stays in the worktree (%s)',
+    async (mounter, context) => {
+      const users = { 'node_modules/a/index.js': 'old ', '../.cache/go-build/entry': 'warm ' };
+      for (const other of Object.keys(MOUNTERS).filter((name) => name !== mounter))
+        vi.spyOn(MOUNTERS, other).mockReturnValue({ wayIn: ['/bin/false'], mounts: {} });
+      onTestFinished(() => void vi.restoreAllMocks());
+      const { world, run } = await openWorktree(true, {}, users);
+      if (!world.sandbox.canLayer) context.skip();
+      await run('echo new | tee -a node_modules/a/index.js $GOCACHE/entry; mv node_modules/a node_modules/b');
+      const { output } = await run('cat node_modules/*/index.js $GOCACHE/entry; id -u');
+      expect(output).toBe(`old new\nwarm new\n${process.getuid()}\n`);
+      expect(Object.keys(users).map(world.read)).toEqual(Object.values(users));
+    },
+  );
 
   test('/tmp is private: an agent keeps its own, and a check starts afresh', async () => {
     const { run } = setUp();
