@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { defineConfig, type Rolldown, type UserConfig } from 'tsdown';
 
 /** These find native code or helper programs beside their own files. All else is bundled, which makes start-up much quicker. */
@@ -22,17 +21,6 @@ const distinctNames: Rolldown.Plugin = {
   },
 };
 
-const PLAIN_HEADERS = fileURLToPath(new URL('../../packages/providers/src/wire/plain-headers.ts', import.meta.url));
-
-/** That file says why. */
-const plainHeaders: Rolldown.Plugin = {
-  name: 'plain-headers',
-  transform: {
-    filter: { id: /node_modules[\\/](openai|@anthropic-ai[\\/]sdk)[\\/].*\.mjs$/, code: /(new|instanceof) Headers\b/ },
-    handler: (code) => `import { PlainHeaders as Headers } from ${JSON.stringify(PLAIN_HEADERS)};\n${code}`,
-  },
-};
-
 const modules: UserConfig = {
   entry: 'src/main.ts',
   outDir: '../../dist/cli',
@@ -42,7 +30,7 @@ const modules: UserConfig = {
   report: false,
   // Names are kept, so that a stack trace can be read.
   minify: { mangle: false, compress: false, codegen: { removeWhitespace: true } },
-  plugins: [englishOnly, distinctNames, plainHeaders],
+  plugins: [englishOnly, distinctNames],
   outputOptions: { comments: { legal: true, annotation: false, jsdoc: false } },
   // Optional dependencies of libraries, for features that Cadre does not use, are left unresolved.
   inputOptions: { checks: { unresolvedImport: false } },

@@ -19,7 +19,8 @@ const HEAP_GROWTH_PERCENT = process.versions.node.startsWith('20.') ? 50 : 150;
 export function keepProcessLean(): void {
   // Node's own modules come precompiled, but only for the flags that it started with.
   for (const name of NEEDED_BY_EVERY_RUN) process.getBuiltinModule(name);
-  Reflect.get(globalThis, 'ReadableStream');
+  // The vendors' SDKs use it, and it brings in all of undici.
+  Reflect.get(globalThis, 'Headers');
   setFlagsFromString('--no-opt');
   setFlagsFromString('--no-maglev');
   setFlagsFromString('--semi-space-growth-factor=1');

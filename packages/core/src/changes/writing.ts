@@ -66,10 +66,12 @@ export class Writing {
     return worktree;
   }
 
-  /** Makes the gate's worktree while the writer is still at work. */
-  prepareGate(tree: string): void {
+  /** Gives the gate's worktree a head start, beside the writer's own work. */
+  prepareGate(step: 'stock' | 'prepareSpare', tree: string): void {
     const { repository, around } = this.#targets;
-    void around.chore('preparing a worktree', () => repository.worktrees.prepareSpare(tree));
+    const { agent, workers } = this.#writer.settings().config;
+    if (agent.verifyCommands.length > 0 && !workers)
+      void around.chore('preparing a worktree', () => repository.worktrees[step](tree));
   }
 
   /** It is looked up each time: if it lands with a sibling's work, another takes its place. */

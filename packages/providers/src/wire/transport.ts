@@ -1,9 +1,7 @@
 import type { Agent, IncomingHttpHeaders, IncomingMessage, request } from 'node:http';
 import type { Readable } from 'node:stream';
-import { json, text } from 'node:stream/consumers';
 import { isLoopback } from '../addresses.ts';
 import { Failure, kindOf } from '../calls/failure.ts';
-import { PlainHeaders } from './plain-headers.ts';
 
 interface Outgoing {
   method: string;
@@ -109,16 +107,13 @@ function webStreamOf(body: Readable, url: URL): ReadableStream<Uint8Array> {
   });
 }
 
-/** A success is no real `Response`, for the reason that `PlainHeaders` gives. Of its headers only the type is read. */
-function responseOf({ statusCode: status, headers: given, body: incoming }: Incoming, url: URL): Response {
-  const body = webStreamOf(incoming, url);
-  if (status === 200) {
-    const headers = new PlainHeaders({ 'content-type': given['content-type'] ?? '' });
-    const readers = { text: () => text(body), json: () => json(body) };
-    return { ok: true, status, url: '', headers, body, ...readers } as unknown as Response;
-  }
-  const headers = Object.entries(given).map(([name, value]) => [name, String(value)]);
-  return new Response(WITHOUT_BODY.includes(status) ? null : body, { status, headers });
+/** Each header costs a check, and of a success only the type is read. */
+function responseOf({ statusCode: status, headers: given, body }: Incoming, url: URL): Response {
+  const stream = webStreamOf(body, url);
+  const response = new Response(WITHOUT_BODY.includes(status) ? null : stream, { status });
+  for (const name of response.ok ? ['content-type'] : Object.keys(given))
+    if (given[name]) response.headers.set(name, String(given[name]));
+  return response;
 }
 
 /** The `fetch` that the SDKs are given. Node's own starts slowly, knows no proxy, and follows redirects. */
@@ -141,7 +136,7 @@ export class Transport {
     const outgoing = {
       method,
       headers: {
-        ...Object.fromEntries(new PlainHeaders(headers)),
+        ...Object.fromEntries(headers instanceof Headers ? headers : new Headers(headers)),
         ...(length > 0 && { 'content-length': String(length) }),
       },
       body: pieces,

@@ -33,6 +33,7 @@ const VERTEX = /^\/v1\/projects\/[^/]+\/locations\/[^/]+\/publishers\/anthropic\
 
 function admit(request: IncomingMessage, json: string): Admitted | undefined {
   const { url = '', headers } = request;
+  if (headers['content-type'] !== 'application/json') return undefined;
   const bears = (token: string): boolean => headers.authorization === `Bearer ${token}`;
   const { anthropic_version: version, anthropic_beta: _, ...body } = JSON.parse(json || '{}');
   if (url === '/openai/v1/responses') {

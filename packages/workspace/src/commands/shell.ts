@@ -107,7 +107,7 @@ export class Shell {
       const inherited = adapt?.(this.environment()) ?? this.environment();
       const program = { argv: this.#argvOf(command), env: { ...inherited, ...command.env } };
       if (!confinement) return await launch(program);
-      return await (await this.#loadSandbox()).run({ id, cwd, spare: folder, program, confinement }, launch);
+      return await (await this.#loadSandbox()).run({ id, cwd, staging: folder, program, confinement }, launch);
     } finally {
       // The kernel may still be unmounting its layers. What cannot be removed now, the next process removes.
       const clearing = this.#underWay.close(id).catch(() => undefined);

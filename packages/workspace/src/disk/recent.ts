@@ -1,4 +1,4 @@
-/** Remembers the latest answers to a question whose answers never change. */
+/** Keeps the values of the keys that were asked for last. */
 export class Recent<Value> {
   readonly #values = new Map<string, Value>();
   readonly #most: number;

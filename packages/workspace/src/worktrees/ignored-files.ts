@@ -14,7 +14,7 @@ import type { Slot } from './record.ts';
 import { repoint } from './relocation.ts';
 
 /** More would not fit on git's command line; the rest are copied again. */
-const MOST_SPARED = 1000;
+const MOST_KEPT = 1000;
 
 export interface Provision {
   /** The worktree's index, which holds its tree. */
@@ -37,9 +37,10 @@ export async function renewIgnored(slot: Slot, { git, own, ignored, extras }: Pr
     const treatment = await treatmentOf(checkout.root, path);
     if (treatment) wanted[treatment === 'layers' && earlier.has(path) ? 'copied' : treatment].push(path);
   }
-  const kept = wanted.copied.filter((path) => earlier.has(path)).slice(0, MOST_SPARED);
-  const spared = new Set([...installed, ...kept]);
-  if (!extras?.every((path) => spared.has(path))) await sweep(git, ['-x'], [...spared]);
+  const kept = wanted.copied.filter((path) => earlier.has(path)).slice(0, MOST_KEPT);
+  const staying = new Set([...installed, ...kept]);
+  const mayHaveLeftovers = extras === undefined || extras.some((path) => !staying.has(path));
+  if (mayHaveLeftovers) await sweep(git, ['-x'], [...staying]);
 
   slot.update({ ...wanted, isUsed: false });
   const copied: string[] = [];
@@ -53,9 +54,9 @@ export async function renewIgnored(slot: Slot, { git, own, ignored, extras }: Pr
   usableLayers(slot);
 }
 
-/** Removes what is not in the worktree's tree, but for the `spared` paths. */
-export async function sweep(git: Git, flags: string[], spared: string[]): Promise<void> {
-  const exclusions = spared.slice(0, 2 * MOST_SPARED).map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+/** Removes what is not in the worktree's tree, but for the `kept` paths. */
+export async function sweep(git: Git, flags: string[], kept: string[]): Promise<void> {
+  const exclusions = kept.slice(0, 2 * MOST_KEPT).map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
   await git.text(['clean', '-ffdq', ...flags, ...exclusions]);
 }
 

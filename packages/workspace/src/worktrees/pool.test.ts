@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { put, read, Scratch } from '../scratch.test-support.ts';
 
 test('to git a worktree looks as the checkout does, and what git does there stays there', async () => {
@@ -177,16 +177,27 @@ test('the gate takes the spare, which then holds its tree and the ignored files 
   expect(await gate.files.snapshot()).toBe(work.tree);
 });
 
-test('a spare is not trusted once nobody is at work', async () => {
+test('a spare that has waited is looked at again', async () => {
   const s = new Scratch({ a: 'a' });
-  const { worktrees } = s.repository;
-  const { directory } = await s.claim('writer');
-  await worktrees.prepareSpare(await s.repository.snapshot());
-  await worktrees.release('writer');
-  const all = fs.readdirSync(dirname(directory)).map((name) => join(dirname(directory), name));
-  for (const each of all) put(each, { a: 'changed by hand', stray: 'x' });
-  await Promise.all([s.claim('one'), s.claim('two')]);
-  expect(all.flatMap((each) => [read(each, 'a'), read(each, 'stray')])).toEqual(['a', undefined, 'a', undefined]);
+  const { directory } = await s.claim('earlier');
+  await s.repository.worktrees.release('earlier');
+  await s.repository.worktrees.prepareSpare(await s.repository.snapshot());
+  put(directory, { a: 'changed by hand', stray: 'x' });
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 5000);
+  onTestFinished(() => clock.mockRestore());
+  await s.claim('gate');
+  expect([read(directory, 'a'), read(directory, 'stray')]).toEqual(['a', undefined]);
+});
+
+test("a worktree that another process has filled again is not read by its former files' names", async () => {
+  const s = new Scratch({ a: 'a' });
+  const worktree = await s.claim('a');
+  s.put({ '.gitignore': '*.log\n', 'kept.log': 'x' });
+  s.git('add', '-f', 'kept.log');
+  s.restart();
+  const tree = await s.repository.snapshot();
+  await s.claim('a', tree);
+  expect(await worktree.peek([])).toBe(tree);
 });
 
 test("a snapshot follows the user's index from one look to the next", async () => {

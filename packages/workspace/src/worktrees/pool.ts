@@ -49,7 +49,12 @@ export class Pool {
     return worktree;
   }
 
-  /** Gets one ready for the gate while a writer works on this tree, unless one is, or the gate has one already. */
+  /** Makes one for the gate while a writer works on this tree, if none is idle. */
+  async stock(tree: string): Promise<void> {
+    if (this.#idle().length === 0) await this.prepareSpare(tree);
+  }
+
+  /** Gets one ready for a gate that is about to run on nearly this tree, unless one is, or a gate has one already. */
   async prepareSpare(tree: string): Promise<void> {
     if (this.#all().some(({ slot, isSpare }) => slot.record.key?.startsWith(GATE_KEY) ?? isSpare)) return;
     const worktree = this.#idle()[0] ?? this.#unused();
@@ -83,8 +88,7 @@ export class Pool {
       if (key !== undefined && matches(key))
         slot.update({ key: undefined, filledFor: undefined, worker: undefined, releasedAt: Date.now() });
     }
-    // Nobody can say what happens to its files until the next writer comes.
-    if (this.keys.length === 0) for (const worktree of this.#all()) worktree.stopBeingSpare();
+
     await Promise.all(
       this.#idle()
         .slice(MAX_WARM)

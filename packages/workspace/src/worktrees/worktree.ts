@@ -9,13 +9,14 @@ import { fileAt, makePrivateFolder, obstacleTo } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
 import { isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
-import type { Recent } from '../disk/recent.ts';
+import { Recent } from '../disk/recent.ts';
 import { removeLarge, removeLater } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
 import { asWorkspaceError, type Git } from '../git/git.ts';
 import { ignoredAmong } from '../git/ignored.ts';
+import { versionOfIndex } from '../git/index-file.ts';
 import { PathList } from '../git/path-list.ts';
 import { differences, editTree, withScratchIndex } from '../git/trees.ts';
 import { type Listing, listNames } from '../working-tree/listing.ts';
@@ -46,12 +47,20 @@ export interface Claim {
   isLayered: Promise<boolean>;
 }
 
-/** What an idle worktree is known to hold. */
+/** What an idle worktree was seen to hold. */
 interface Spare {
+  seenAt: number;
   tree: string;
   paths: PathList;
   /** Beside that tree. */
   extras: string[];
+}
+
+/** How a claim finds it. */
+interface Start {
+  isNew: boolean;
+  isSameWork: boolean;
+  spare?: Spare;
 }
 
 /** What a checkout's worktrees have in common. */
@@ -62,6 +71,8 @@ export interface Commons {
   onFiles(paths: string[]): void;
 }
 
+/** Anything outside the sandbox can write to an idle worktree, so a look at it counts only for this long. */
+const SPARE_FOR_MS = 2000;
 const BEARS_ON_INSTALL = new RegExp(`${MANIFEST.source}|${LOCKFILE.source}`);
 
 /** A copy of the project for one writer or one run of the gate: its files, what git ignores, and a git of its own. */
@@ -75,13 +86,14 @@ export class Worktree implements Place {
   readonly #claimed: Git;
   readonly #claimedIndex: string;
   readonly #commons: Commons;
-  #paths: Promise<PathList> | undefined;
+  /** By the version of that index. */
+  readonly #claimedPaths = new Recent<PathList>(1);
   /** Of its folder. If that is deleted and a write makes it again, its files must not count as deleted. */
   #identity: string | undefined;
   /** Its files that the checkout's build output is not made from. */
   #unbuilt: string[] = [];
   #hasIgnoredWrites = false;
-  #spare: Promise<Spare | undefined> | undefined;
+  #spare: Spare | 'under-way' | undefined;
   /** The deny rules whose files its git has been told to pass over. */
   #passedOver: [globs: string, done: Promise<void>] | undefined;
 
@@ -99,26 +111,27 @@ export class Worktree implements Place {
 
   /** Makes it hold exactly the claim's tree. */
   fill(claim: Claim): Promise<void> {
-    const spare = this.#spare;
-    this.stopBeingSpare();
     return this.files.lock.add(async () => {
+      const spare = this.isSpare && this.#spare !== 'under-way' ? this.#spare : undefined;
+      this.#spare = undefined;
       const isSameWork = this.slot.record.filledFor === claim.work;
       const isInOtherForm =
         this.slot.record.isRelocated && !isSameWork && (await claim.isLayered) && canBeLayered(this.slot);
       const isNew = isSameWork ? !existsSync(this.directory) : this.#isUnmade || isInOtherForm;
       try {
-        await this.#fill(claim, isNew, isSameWork, isNew ? undefined : await spare);
+        await this.#fill(claim, { isNew, isSameWork, spare: isNew ? undefined : spare });
       } catch (error) {
         if (isSameWork || isNew) throw error;
         // Earlier work may have left it beyond repair, and has nothing in it to lose.
-        await this.#fill(claim, true, false);
+        await this.#fill(claim, { isNew: true, isSameWork: false });
       }
       this.slot.update({ filledFor: claim.work });
     });
   }
 
   get isSpare(): boolean {
-    return this.#spare !== undefined;
+    const spare = this.#spare;
+    return spare === 'under-way' || (spare !== undefined && performance.now() - spare.seenAt < SPARE_FOR_MS);
   }
 
   /** Does ahead of a claim the part of `fill` that looks at every file. A failure is met again there. */
@@ -130,14 +143,12 @@ export class Worktree implements Place {
       const { copied, installed } = this.slot.record;
       const extras = [...(installed?.outputs ?? []), ...copied];
       if (!isNew) await sweep(this.files.index.git, ['-x'], extras);
-      return { tree, paths, extras };
+      return { seenAt: performance.now(), tree, paths, extras };
     };
-    this.#spare = this.files.lock.add(tidy).catch(() => undefined);
-    await this.#spare;
-  }
-
-  stopBeingSpare(): void {
-    this.#spare = undefined;
+    this.#spare = 'under-way';
+    await this.files.lock.add(async () => {
+      this.#spare = await tidy().catch(() => undefined);
+    });
   }
 
   /** For work that a dead process left in it. */
@@ -281,8 +292,7 @@ export class Worktree implements Place {
   }
 
   #ownPaths(): Promise<PathList> {
-    this.#paths ??= PathList.of(this.#claimed);
-    return this.#paths;
+    return this.#claimedPaths.get(versionOfIndex(this.#claimedIndex), () => PathList.of(this.#claimed));
   }
 
   async #ownManifests(): Promise<string[]> {
@@ -297,24 +307,31 @@ export class Worktree implements Place {
   async #hold(tree: string, isNew: boolean, spare?: Spare): Promise<PathList> {
     const { files, slot } = this;
     const { fresh, pathsByTree } = this.#commons;
-    const changes = spare && (await differences(slot.checkout.git, { base: spare.tree, tree }));
-    await (isNew ? fresh.fill(files, tree) : files.reset(tree, changes));
-    return pathsByTree.get(tree, async () => (changes && spare.paths.with(changes)) ?? files.index.paths());
+    if (spare) {
+      const changes = await differences(slot.checkout.git, { base: spare.tree, tree });
+      await files.reset(tree, changes);
+      return spare.paths.with(changes);
+    }
+    await (isNew ? fresh.fill(files, tree) : files.reset(tree));
+    return pathsByTree.get(tree, () => files.index.paths());
   }
 
-  async #fill({ tree, branch }: Claim, isNew: boolean, isSameWork: boolean, spare?: Spare): Promise<void> {
+  async #fill({ tree, branch }: Claim, { isNew, isSameWork, spare }: Start): Promise<void> {
     const { slot, files, gitView } = this;
     const { checkout } = slot;
     if (isNew) await this.#empty();
     this.#identity = identityOfFolder(this.directory);
     const { git } = files.index;
-    this.#paths = this.#hold(tree, isNew, spare);
     this.#passedOver = undefined;
-    const [own, { ignored, empty }] = await together(this.#paths, checkout.unlisted(), gitView.renew(branch));
+    const [own, { ignored, empty }] = await together(
+      this.#hold(tree, isNew, spare),
+      checkout.unlisted(),
+      gitView.renew(branch),
+    );
     files.index.remember({ paths: own, tree });
     if (isSameWork && !isNew) await sweep(git, [], [...slot.provided]);
     else {
-      await this.#installer.handOver(await this.#ownManifests());
+      await this.#installer.handOver(own.matching(BEARS_ON_INSTALL));
       await renewIgnored(slot, { git, own, ignored, extras: isNew ? [] : spare?.extras });
     }
     for (const path of empty)
@@ -325,6 +342,7 @@ export class Worktree implements Place {
     const secretFiles = secretFilesIn(own);
     this.#commons.onFiles([...secretFiles, ...ignored]);
     await together(copyIndex(files.index.file, this.#claimedIndex), gitView.passOver(secretFiles));
+    await this.#claimedPaths.get(versionOfIndex(this.#claimedIndex), async () => own);
   }
 
   async #empty(): Promise<void> {

@@ -20,8 +20,8 @@ export interface Layering {
   finish?(): void;
 }
 
-/** `spare` is an empty folder on the worktree's file system, where the kernel prepares its copies. */
-type Mounter = (layers: Layer[], spare: string) => Layering;
+/** `staging` is an empty folder on the worktree's file system, where the kernel prepares its copies. */
+type Mounter = (layers: Layer[], staging: string) => Layering;
 
 /**
  * The best first. Bubblewrap has overlays only from version 0.10 on, and Linux flushes the whole disk when one of them
@@ -33,8 +33,8 @@ export type MounterName = keyof typeof MOUNTERS;
 /** The kernel makes these in a volatile overlay's work folder, closed even to their owner. */
 const CLOSED_FOLDERS = ['work', 'work/incompat', 'work/incompat/volatile'];
 
-export function layersOf({ workspace, view, leavesNoTrace }: Confinement, caches: Layer[], spare: string): Layer[] {
-  if (leavesNoTrace) return [{ at: workspace, lower: workspace, upper: join(spare, 'traces') }];
+export function layersOf({ workspace, view, leavesNoTrace }: Confinement, caches: Layer[], staging: string): Layer[] {
+  if (leavesNoTrace) return [{ at: workspace, lower: workspace, upper: join(staging, 'traces') }];
   if (!view) return [];
   const shown = (path: string): string => join(view.at, path);
   return [
@@ -43,8 +43,8 @@ export function layersOf({ workspace, view, leavesNoTrace }: Confinement, caches
   ];
 }
 
-function byBubblewrap(layers: Layer[], spare: string): Layering {
-  const mounts = withWorkFolders(layers, spare).map(({ at, lower, upper, work }): [string, string[]] => [
+function byBubblewrap(layers: Layer[], staging: string): Layering {
+  const mounts = withWorkFolders(layers, staging).map(({ at, lower, upper, work }): [string, string[]] => [
     at,
     ['--overlay-src', lower, '--overlay', upper, work, at],
   ]);
@@ -52,19 +52,19 @@ function byBubblewrap(layers: Layer[], spare: string): Layering {
 }
 
 /** Each overlay is mounted on its own upper folder, from where bubblewrap takes it. */
-function inOwnNamespace(given: Layer[], spare: string): Layering {
-  const layers = withWorkFolders(given, spare);
+function inOwnNamespace(given: Layer[], staging: string): Layering {
+  const layers = withWorkFolders(given, staging);
   // Links with plain names spare `mount` the paths, in which it would take a comma or a colon for its own.
   const table = layers.map(({ lower, upper }, at) => {
-    symlinkSync(lower, join(spare, `lower-${at}`));
-    symlinkSync(upper, join(spare, `upper-${at}`));
+    symlinkSync(lower, join(staging, `lower-${at}`));
+    symlinkSync(upper, join(staging, `upper-${at}`));
     return `overlay upper-${at} overlay lowerdir=lower-${at},upperdir=upper-${at},workdir=work-${at},userxattr,volatile\n`;
   });
-  writeFileSync(join(spare, 'fstab'), table.join(''));
+  writeFileSync(join(staging, 'fstab'), table.join(''));
   const find = (name: string): string => findProgram(name, '/usr/bin:/bin') ?? name;
   return {
     wayIn: [
-      ...[find('unshare'), '--map-root-user', '--mount', `--wd=${spare}`, '--'],
+      ...[find('unshare'), '--map-root-user', '--mount', '--propagation=slave', `--wd=${staging}`, '--'],
       ...['/bin/sh', '-c', '"$0" --no-mtab --all --fstab fstab && exec "$@"', find('mount')],
     ],
     mounts: Object.fromEntries(layers.map(({ at, upper }) => [at, ['--bind', upper, at]])),
@@ -75,9 +75,9 @@ function inOwnNamespace(given: Layer[], spare: string): Layering {
   };
 }
 
-function withWorkFolders(layers: Layer[], spare: string): (Layer & { work: string })[] {
+function withWorkFolders(layers: Layer[], staging: string): (Layer & { work: string })[] {
   return layers.map((layer, at) => {
-    const work = join(spare, `work-${at}`);
+    const work = join(staging, `work-${at}`);
     for (const folder of [layer.upper, work]) mkdirSync(folder, { recursive: true });
     return { ...layer, work };
   });

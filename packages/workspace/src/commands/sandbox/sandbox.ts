@@ -42,7 +42,7 @@ interface Job {
   id: string;
   cwd: string;
   /** A folder in the state folder that lasts as long as the command. */
-  spare: string;
+  staging: string;
   program: Program;
   confinement: Confinement;
 }
@@ -143,7 +143,8 @@ export class Sandbox {
     }
     for (const name of names) {
       this.#mounter = name;
-      if (await this.#try(run, NOTHING, true)) continue;
+      const problem = await this.#try(run, NOTHING, true);
+      if (problem) continue;
       proofOf(name).keep();
       return true;
     }
@@ -187,7 +188,7 @@ export class Sandbox {
     }
   }
 
-  async #prepare({ id, spare, program: { env }, confinement }: Job): Promise<Cell> {
+  async #prepare({ id, staging, program: { env }, confinement }: Job): Promise<Cell> {
     const { cadreHome, stateDir } = this.#host;
     const { workspace, checkout = workspace, purpose } = confinement;
     const scratch = this.#scratchPath();
@@ -205,8 +206,8 @@ export class Sandbox {
       // Another file system may be one that the kernel cannot layer.
       .filter(([, lower]) => statSync(lower).dev === statSync(state).dev)
       .map(([at, lower]) => ({ at, lower, upper: join(state, 'caches', keyOf(at + workspace)) }));
-    const wanted = layersOf(confinement, caches, spare);
-    const layers = wanted.length > 0 ? MOUNTERS[this.#mounter](wanted, spare) : undefined;
+    const wanted = layersOf(confinement, caches, staging);
+    const layers = wanted.length > 0 ? MOUNTERS[this.#mounter](wanted, staging) : undefined;
     return { policy, folder, temp, layers, socket, env: inner };
   }
 
