@@ -3,6 +3,7 @@
 import { execSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 
 // A global install or a dry run passes these on, and they would apply to the commands below too.
 const env = Object.fromEntries(
@@ -27,6 +28,14 @@ writeFileSync(stamp, wanted);
 // The other driver can take minutes to compile, serves one major version of Node, and is not needed to build.
 const opensDatabase = () =>
   spawnSync(process.execPath, ['-e', 'new (require("better-sqlite3"))(":memory:")']).status === 0;
-if (!isOnlyBuilding && !hasReadyDriver && !opensDatabase()) run('npm rebuild better-sqlite3');
+try {
+  if (!isOnlyBuilding && !hasReadyDriver && !opensDatabase()) run('npm rebuild better-sqlite3');
+} catch {
+  console.error(`
+The SQLite driver could neither be downloaded nor compiled. Node 22.14 and later need neither.
+Compiling needs Python, make, a C++ compiler and Node's headers. If those cannot be downloaded,
+set npm_config_nodedir=${dirname(dirname(process.execPath))}`);
+  process.exit(1);
+}
 
 run('npm run build');

@@ -45,6 +45,7 @@ export async function installInCheckout(
   const commands = installs.map(({ folder, inCheckout }) =>
     folder ? `${inCheckout} (in ${folder})` : `${inCheckout}`,
   );
+  const named = commands.map((command) => `\`${command}\``).join(', ');
   const tell =
     (text: string): Commit =>
     async (tx) => {
@@ -52,8 +53,7 @@ export async function installInCheckout(
       return text;
     };
   const answer = await askUser(job, job.id, { kind: 'install', commands });
-  if (answer.decision === 'deny')
-    return tell(`The checkout's dependencies are behind: the user declined ${commands.join(', ')}.`);
+  if (answer.decision === 'deny') return tell(`The checkout's dependencies are behind: the user declined ${named}.`);
   await exclusively(async () => {
     for (const { folder, inCheckout: command = '' } of installs) {
       const cwd = join(conversation.checkout, folder);
@@ -65,5 +65,5 @@ export async function installInCheckout(
       );
     }
   });
-  return tell(`The new dependencies are installed in the checkout: ${commands.join(', ')}.`);
+  return tell(`The new dependencies are installed in the checkout: ${named}.`);
 }

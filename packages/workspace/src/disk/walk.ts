@@ -35,3 +35,9 @@ export async function* walk(
     await pace();
   }
 }
+
+/** Whether anything at or in `path` has changed at this time or later. */
+export async function hasChanged(top: string, path: string, time: number): Promise<boolean> {
+  for await (const [, { ctimeMs }] of walk(top, [path])) if (ctimeMs >= time) return true;
+  return false;
+}

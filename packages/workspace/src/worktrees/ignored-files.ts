@@ -4,7 +4,7 @@ import type { View } from '../commands/command.ts';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { entryAt, fileAt, obstacleTo } from '../disk/entries.ts';
 import { removeLarge } from '../disk/removal.ts';
-import { statIfReachable, walk } from '../disk/walk.ts';
+import { hasChanged, statIfReachable, walk } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { copyFolder, mirror } from './copies.ts';
@@ -27,31 +27,77 @@ export interface Provision {
   extras: string[] | undefined;
 }
 
+type Treated = Record<'copied' | 'layers' | 'lent', string[]>;
+
 /** Removes all that earlier work left in the worktree, and gives it the checkout's ignored files as they are now. */
 export async function renewIgnored(slot: Slot, { git, own, ignored, extras }: Provision): Promise<void> {
-  const { checkout, directory, record } = slot;
-  const installed = new Set(record.installed?.outputs);
+  const { record } = slot;
+  const wanted = await treat(slot, ignored, own);
   const earlier = new Set(record.copied);
-  const wanted: Record<'copied' | 'layers' | 'lent', string[]> = { copied: [], layers: [], lent: [] };
-  for (const path of ignored.filter((each) => !own.has(each) && !parentsOf(each).some((parent) => own.has(parent)))) {
-    const treatment = await treatmentOf(checkout.root, path);
-    if (treatment) wanted[treatment === 'layers' && earlier.has(path) ? 'copied' : treatment].push(path);
-  }
   const kept = wanted.copied.filter((path) => earlier.has(path)).slice(0, MOST_KEPT);
-  const staying = new Set([...installed, ...kept]);
+  const staying = new Set([...(record.installed?.outputs ?? []), ...kept]);
   const mayHaveLeftovers = extras === undefined || extras.some((path) => !staying.has(path));
   if (mayHaveLeftovers) await sweep(git, ['-x'], [...staying]);
 
-  slot.update({ ...wanted, isUsed: false });
-  const copied: string[] = [];
-  const job = { from: checkout.root, to: directory, since: record.copiedAt, own };
-  for (const path of wanted.copied) {
-    if (!isAmong(path, installed) && !obstacleTo(directory, path)) await mirror(job, path, copied);
-  }
-  leadToStandIns(slot, wanted.copied);
-  if (record.isRelocated) await repoint(slot, copied);
+  slot.update({ ...wanted, refreshed: [], isUsed: false });
+  await copyIn(slot, wanted.copied, own);
   slot.update({ copiedAt: Date.now() + 1 });
   usableLayers(slot);
+}
+
+/**
+ * For work that goes on, which must see what the gate has seen: follows the checkout's ignored files, but for the
+ * files and folders in which its own commands have changed something. Gives what it copied.
+ */
+export async function refreshIgnored(slot: Slot, own: Provision['own'], ignored: string[]): Promise<string[]> {
+  const { checkout, directory, record, provided } = slot;
+  const isNew = (path: string): boolean => !isAmong(path, provided) && !entryAt(directory, path);
+  const added = await treat(slot, ignored.filter(isNew), own);
+  const followed = new Set(added.copied);
+  const copiedAt = copyTimes(slot);
+  for (const path of record.copied)
+    if (entryAt(directory, path) && !(await hasChanged(directory, path, copiedAt(path) + 1))) followed.add(path);
+  const all = (kind: keyof Treated): string[] => [...record[kind], ...added[kind]];
+  slot.update({ copied: all('copied'), layers: all('layers'), lent: all('lent') });
+
+  const copied = await copyIn(slot, [...followed], own);
+  const now = Date.now() + 1;
+  slot.update({
+    copied: all('copied').filter((path) => entryAt(directory, path) ?? entryAt(checkout.root, path)),
+    refreshed: [...new Map([...record.refreshed, ...[...followed].map((path) => [path, now] as const)])],
+  });
+  return copied;
+}
+
+/** How the worktree is to get each. A large folder of which it has a copy stays one. */
+async function treat({ checkout, record }: Slot, ignored: string[], own: Provision['own']): Promise<Treated> {
+  const earlier = new Set(record.copied);
+  const treated: Treated = { copied: [], layers: [], lent: [] };
+  for (const path of ignored.filter((each) => !own.has(each) && !parentsOf(each).some((parent) => own.has(parent)))) {
+    const treatment = await treatmentOf(checkout.root, path);
+    if (treatment) treated[treatment === 'layers' && earlier.has(path) ? 'copied' : treatment].push(path);
+  }
+  return treated;
+}
+
+/** Gives the files that it had to copy. */
+async function copyIn(slot: Slot, paths: string[], own: Provision['own']): Promise<string[]> {
+  const { checkout, directory, record } = slot;
+  const [installed, copiedAt] = [new Set(record.installed?.outputs), copyTimes(slot)];
+  const copied: string[] = [];
+  for (const path of paths) {
+    const job = { from: checkout.root, to: directory, since: copiedAt(path), own };
+    if (!isAmong(path, installed) && !obstacleTo(directory, path)) await mirror(job, path, copied);
+  }
+  leadToStandIns(slot, paths);
+  if (record.isRelocated) await repoint(slot, copied);
+  return copied;
+}
+
+/** Tells when the copy at a path was last known to be true. */
+function copyTimes({ record }: Slot): (path: string) => number {
+  const refreshed = new Map(record.refreshed);
+  return (path) => Math.max(record.copiedAt, ...[path, ...parentsOf(path)].map((each) => refreshed.get(each) ?? 0));
 }
 
 /** Removes what is not in the worktree's tree, but for the `kept` paths. */
@@ -138,6 +184,7 @@ export function deletedCopies({ checkout, directory, record }: Slot, written: st
 /** The ignored files that commands have made or changed in the worktree, less caches and dependencies. They do not land. */
 export async function leftBehind(slot: Slot, git: Git, written: string[], most: number): Promise<string[]> {
   const { checkout, directory, record } = slot;
+  const copies = new Set(record.copied);
   const excused = new Set([...written, ...(record.installed?.outputs ?? [])]);
   const ignored = // The work may have taken away the rule that ignored them.
     [...new Set([...(await listIgnored(git)), ...record.copied, ...record.layers])].filter(
@@ -146,9 +193,12 @@ export async function leftBehind(slot: Slot, git: Git, written: string[], most: 
         !path.split('/').some(isCacheName) && !isDisposable(directory, path) && !isDisposable(checkout.root, path),
     );
   const found: string[] = [];
+  const copiedAt = copyTimes(slot);
   for await (const [path, stats] of walk(directory, ignored, isCacheName)) {
     const original = statIfReachable(join(checkout.root, path));
-    const isWritten = !original || (stats.mtimeMs > record.copiedAt && stats.mtimeMs > original.mtimeMs + 1);
+    const isWritten = original
+      ? stats.mtimeMs > record.copiedAt && stats.mtimeMs > original.mtimeMs + 1
+      : !isAmong(path, copies) || stats.ctimeMs > copiedAt(path);
     if (stats.isFile() && isWritten && !isAmong(path, excused)) found.push(path);
     if (found.length > most) break;
   }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { CheckResult, CommandConfig } from '@cadre/protocol';
 import { isFailure, type Runner, runCheck, withRegistries } from '../commands/checks.ts';
 import type { Denied, Place } from '../commands/command.ts';
@@ -9,9 +9,9 @@ import type { Install, Manifests } from '../dependencies/manifests.ts';
 import { isAmong } from '../disk/encoding.ts';
 import { entryAt, fileAt, remove, stampOf } from '../disk/entries.ts';
 import { readIfPresent } from '../disk/system.ts';
-import { walk } from '../disk/walk.ts';
+import { hasChanged, walk } from '../disk/walk.ts';
 import { listIgnored } from '../git/ignored.ts';
-import { differences, reversed, withEntries } from '../git/trees.ts';
+import { type Difference, differences, reversed, withEntries } from '../git/trees.ts';
 import type { WorkingTree } from '../working-tree/working-tree.ts';
 import { isCacheName } from './kinds.ts';
 import { linkNeighbours } from './neighbours.ts';
@@ -61,8 +61,8 @@ export class Installer {
   }
 
   /**
-   * `manifests` are the paths that may be ones. A writer names the files that it has `written`, and keeps what an
-   * install adds to a lockfile; the tree that the gate speaks for stays as it is.
+   * `manifests` are the paths that may be ones. A writer names the files that it has `written`, and keeps the lockfile
+   * that an implied install makes or changes; the tree that the gate speaks for stays as it is.
    */
   async provide(setup: Setup, manifests: string[], written?: string[]): Promise<Readiness> {
     if (this.#slot.record.isRelocated)
@@ -91,12 +91,16 @@ export class Installer {
       installed: { outputs: installed?.outputs ?? [], before: await this.#files.snapshot(written) },
     });
     const checks: CheckResult[] = [];
+    // One in a new folder, such as a `node_modules` that git does not ignore, is not the project's.
+    const isProjectsLockfile = ({ path, before }: Difference): boolean =>
+      isLockfile(path) && installs.some(({ folder }) => before !== undefined || join(folder, basename(path)) === path);
+    let setAside: Difference[];
     try {
       for (const { config, folder } of steps) {
         if (!checks.some(isFailure)) checks.push(await runCheck(config, withRegistries(setup), this.#place, folder));
       }
     } finally {
-      await this.takeBack(written, written && installs.length > 0 && !checks.some(isFailure) ? isLockfile : undefined);
+      setAside = await this.takeBack(written, written && !checks.some(isFailure) ? isProjectsLockfile : undefined);
     }
     if (checks.some(isFailure)) {
       this.#failed = commands + inputs;
@@ -105,23 +109,25 @@ export class Installer {
     const outputs = [
       ...new Set([...(this.#slot.record.installed?.outputs ?? []), ...(await this.#changedSince(began))]),
     ];
-    const isPure = !isUsed && !written?.some((path) => isAmong(path, new Set(outputs)));
+    // A writer who inherited a lockfile as an output could never land it.
+    const isPure =
+      !isUsed && !setAside.some(isProjectsLockfile) && !written?.some((path) => isAmong(path, new Set(outputs)));
     const fingerprint = isPure ? await this.#fingerprintOf(outputs) : undefined;
     this.#slot.update({ installed: { commands, manifests: this.#digestOf(manifests), outputs, fingerprint } });
     return { fetchesLate };
   }
 
-  /** Puts back the files that an install changed, and sets aside those that it made. Also after a crash during one. */
-  async takeBack(written?: string[], isKept?: (path: string) => boolean): Promise<void> {
+  /** Puts back the files that an install changed, and sets aside those that it made, which it gives. Also after a crash during one. */
+  async takeBack(written?: string[], isKept?: (change: Difference) => boolean): Promise<Difference[]> {
     const { before, outputs = [] } = this.#slot.record.installed ?? {};
-    if (!before) return;
+    if (!before) return [];
     const { git } = this.#slot.checkout;
     const now = await this.#files.snapshot(written);
-    const changes = await differences(git, { base: before, tree: now });
-    const edits = changes.filter((change) => change.before && !isKept?.(change.path));
+    const changes = (await differences(git, { base: before, tree: now })).filter((change) => !isKept?.(change));
+    const [edits, made] = [changes.filter((change) => change.before), changes.filter((change) => !change.before)];
     await this.#files.restore({ base: now, tree: await withEntries(git, now, reversed(edits)) });
-    const made = changes.filter((change) => !change.before).map(({ path }) => path);
-    this.#slot.update({ installed: { outputs: [...outputs, ...made] } });
+    this.#slot.update({ installed: { outputs: [...outputs, ...made.map(({ path }) => path)] } });
+    return made;
   }
 
   /** Before other work gets the worktree: what was installed stays only if that work would install the very same. */
@@ -151,11 +157,8 @@ export class Installer {
   /** The ignored files and folders in which something has changed. */
   async #changedSince(time: number): Promise<string[]> {
     const changed: string[] = [];
-    for (const path of await listIgnored(this.#files.index.git)) {
-      for await (const [, { ctimeMs }] of walk(this.#slot.directory, [path])) {
-        if (ctimeMs >= time && changed.push(path)) break;
-      }
-    }
+    for (const path of await listIgnored(this.#files.index.git))
+      if (await hasChanged(this.#slot.directory, path, time)) changed.push(path);
     return changed;
   }
 

@@ -17,6 +17,8 @@ export interface WorktreeRecord {
   copied: string[];
   /** When those copies were last known to be true. */
   copiedAt: number;
+  /** Those that have been brought up to date since, and when. */
+  refreshed: [path: string, at: number][];
   /** The ignored folders of which it holds only what was written here. The rest is in the checkout. */
   layers: string[];
   /** The ignored files that are too large to copy. */
@@ -99,6 +101,7 @@ export class Slot {
 export const NOTHING_PROVIDED = {
   copied: [],
   copiedAt: 0,
+  refreshed: [],
   layers: [],
   lent: [],
   isRelocated: false,

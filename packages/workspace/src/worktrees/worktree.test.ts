@@ -52,6 +52,39 @@ describe.each([false, ...(hasSandbox ? [true] : [])])('a worktree (sandboxed: %s
     expect(await output(await next('c'), 'test -e generated || echo gone')).toBe('gone\n');
   });
 
+  test('follows the ignored files when its work goes on, but for those that its commands changed', async () => {
+    const { s, output } = await setUp(isSandboxed);
+    s.put({ 'gone.cfg': 'gone\n', 'late.cfg': 'late\n' });
+    const worktree = await s.claim('a');
+    await output(worktree, 'echo own > generated/own.ts');
+    const look = 'cat *.cfg generated/*';
+    s.put({ 'local.cfg': 'two\n', 'gone.cfg': null, 'added.cfg': 'added\n', 'generated/api.ts': 'theirs\n' });
+    expect(await output(await s.claim('a'), look)).toBe('added\nlate\ntwo\napi\nown\n');
+    s.put({ 'local.cfg': 'three\n', 'added.cfg': 'again\n' });
+    s.restart();
+    const resumed = await s.claim('a');
+    expect(await output(resumed, look)).toBe('again\nlate\nthree\napi\nown\n');
+    s.put({ 'late.cfg': null, 'added.cfg': null });
+    const { notes } = await resumed.result({ base: await s.repository.snapshot() }, []);
+    expect(notes).toEqual([expect.stringMatching(/did not land: generated\/own\.ts\.$/)]);
+  });
+
+  test("makes a project's first lockfile part of the work, also in a worktree that a gate has installed in", async () => {
+    const { s, changed } = await setUp(isSandboxed);
+    s.put({ 'go.mod': 'module shop\n' });
+    const run = async (command) =>
+      s.shell.run({ ...command, command: 'echo sum > go.sum; mkdir -p v; touch v/a.lock' });
+    const work = await s.work('a', { 'go.mod': 'module shop\nrequire example.com/a v1.0.0\n' });
+    await s.repository.worktrees.release('a');
+    const gate = await s.claim('gate', work.work.tree);
+    await gate.prepare({ ...s.setup(), run }, isSandboxed);
+    expect(await changed(gate)).toEqual(['go.mod']);
+    await s.repository.worktrees.release('gate');
+    const writer = await s.claim('b', work.work.tree);
+    await writer.prepare({ ...s.setup(), run }, isSandboxed, []);
+    expect([writer, await changed(writer)]).toEqual([gate, ['go.mod', 'go.sum']]);
+  });
+
   test('is where links, scripts and variables that name the checkout lead', async () => {
     const { s, output } = await setUp(isSandboxed);
     put(s.top, { 'outside/index.js': 'outside\n', 'project-2/index.js': 'namesake\n' });

@@ -26,7 +26,7 @@ import { WorkingTree } from '../working-tree/working-tree.ts';
 import { environmentIn } from './environment.ts';
 import type { FreshCheckouts } from './fresh-checkouts.ts';
 import { GitView } from './git-view.ts';
-import { canBeLayered, copyLayers, leftBehind, renewIgnored, sweep, viewOf } from './ignored-files.ts';
+import { canBeLayered, copyLayers, leftBehind, refreshIgnored, renewIgnored, sweep, viewOf } from './ignored-files.ts';
 import { Installer, LOCKFILE, type Readiness, type Setup } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
@@ -329,15 +329,18 @@ export class Worktree implements Place {
       gitView.renew(branch),
     );
     files.index.remember({ paths: own, tree });
-    if (isSameWork && !isNew) await sweep(git, [], [...slot.provided]);
-    else {
+    let copied = ignored;
+    if (isSameWork && !isNew) {
+      await sweep(git, [], [...slot.provided]);
+      copied = await refreshIgnored(slot, own, ignored);
+    } else {
       await this.#installer.handOver(own.matching(BEARS_ON_INSTALL));
       await renewIgnored(slot, { git, own, ignored, extras: isNew ? [] : spare?.extras });
     }
     for (const path of empty)
       if (!obstacleTo(this.directory, `${path}/.`)) mkdirSync(onDisk(this.directory, path), { recursive: true });
-    const isBuilt = ignored.some((path) => mayBeBuilt(checkout.root, path));
-    this.#unbuilt = isBuilt && !isSameWork ? await alignTimes(slot, git, tree, own.all()) : [];
+    const isBuilt = copied.some((path) => mayBeBuilt(checkout.root, path));
+    this.#unbuilt = isBuilt ? await alignTimes(slot, git, tree, own.all()) : [];
     if (slot.record.isRelocated && !isSameWork) outdatePathBoundBuilds(this.directory, own);
     const secretFiles = secretFilesIn(own);
     this.#commons.onFiles([...secretFiles, ...ignored]);
