@@ -14,7 +14,7 @@ func Test_${name}(t *testing.T) {
 `,
 });
 
-export const GO: Row = {
+const WITH_DEPENDENCY: Row = {
   name: 'Go, modules',
   files: {
     'go.mod': 'module example.com/greeter\n\ngo 1.19\n\nrequire github.com/google/uuid v1.6.0\n',
@@ -44,3 +44,21 @@ func Greet() string { return "Hello, " + uuid.Nil.String()[:2] }
   },
   coldStart: /^(runtime|github\.com\/google\/uuid)$/m,
 };
+
+export const GO: Row[] = [
+  WITH_DEPENDENCY,
+  {
+    ...WITH_DEPENDENCY,
+    name: 'Go, a module with no go.sum yet',
+    files: {
+      ...WITH_DEPENDENCY.files,
+      'go.mod': 'module example.com/greeter\n\ngo 1.19\n',
+      'greeter.go': 'package greeter\n\nfunc Greet() string { return "Hello, 00" }\n',
+    },
+    dependencyByEdit: {
+      ...WITH_DEPENDENCY.dependencyByEdit,
+      edits: [['go.mod', 'go 1.19\n', 'go 1.19\n\nrequire github.com/dustin/go-humanize v1.0.1\n']],
+    },
+    dependencyByCommand: undefined,
+  },
+];

@@ -6,4 +6,4 @@ import { PYTHON } from './python.ts';
 import type { Row } from './row.ts';
 import { RUST } from './rust.ts';
 
-export const ROWS: Row[] = [...JAVASCRIPT, ...PYTHON, ...RUST, GO, JAVA, C];
+export const ROWS: Row[] = [...JAVASCRIPT, ...PYTHON, ...RUST, ...GO, JAVA, C];
