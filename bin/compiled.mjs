@@ -15,7 +15,8 @@ export function loadScripts(root) {
     if (!name.startsWith('./')) return requirePackage(name);
     if (modules.has(name)) return modules.get(name).exports;
     const filename = join(folder, name);
-    const source = readFileSync(filename, 'utf8');
+    // Asked for text, Node 20 reads 8 KB at a time.
+    const source = readFileSync(filename).toString();
     // The tag changes with Node's version and V8's flags.
     const tag = cachedDataVersionTag();
     const cache = join(folder, '.compiled', `${basename(name)}-${statSync(filename).mtimeMs}-${tag}`);

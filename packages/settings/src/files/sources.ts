@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '@cadre/protocol';
@@ -83,7 +83,12 @@ export class Sources {
 }
 
 function statOf(path: string): Stats | undefined {
-  return existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // It is closed to this user, or cannot be a path.
+    return undefined;
+  }
 }
 
 function stampOf(stats: Stats | undefined): string {
