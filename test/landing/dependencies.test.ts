@@ -66,7 +66,7 @@ test('the install is offered, other work is gated with it meanwhile, and both of
 });
 
 test.each([
-  { decision: 'deny', said: /declined npm install/ },
+  { decision: 'deny', said: /declined `npm install/ },
   { decision: 'once', said: /has landed, but `npm install.*failed.*No room/s },
 ])(
   'an install that is declined or fails ($decision) leaves the work landed, and says so',

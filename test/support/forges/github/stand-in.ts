@@ -36,6 +36,8 @@ class GitHubStandIn extends TestForge {
     this.remote = `${this.url}/sam/shop.git`;
     this.api = new ApiServer(this.records, this.url, addressOf(storage));
     this.git('init', '--bare', '--template=', '--initial-branch=main', this.backDoor);
+    // Its refs are read as files, and newer versions of git pack them after a push.
+    this.git('--git-dir', this.backDoor, 'config', 'receive.autogc', 'false');
     const faults: unknown[] = [];
     site.on('request', (request, response) =>
       this.#serve(request, response).catch((error) => {
