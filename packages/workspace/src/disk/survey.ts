@@ -14,10 +14,14 @@ const MARKS_OF_INSTALLED = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 /** Some file systems date a change to the nearest two seconds, so a second one could get the date of the first. */
 const SETTLED_MS = 2500;
 
-/** The entries of a folder that a survey cares for, and the folder's stamp if no change can leave that as it is. */
+/** The names in one folder that a survey cares for. */
 interface Look {
+  /** The folder's, if no change can leave that as it is. */
   stamp: string | undefined;
-  entries: Dirent[];
+  isMarkedInstalled: boolean;
+  protectedNames: string[];
+  sensitive: string[];
+  subfolders: string[];
 }
 
 /** By root, then by folder. Every command is preceded by a survey, and few folders change between two. */
@@ -39,17 +43,10 @@ export async function survey(
   for (const folder of folders) {
     const look = lookAt(folder, looks.get(folder));
     looks.set(folder, look);
-    const { entries } = look;
-    if (!roots.includes(folder) && entries.some(({ name }) => MARKS_OF_INSTALLED.includes(name))) continue;
-    for (const entry of entries) {
-      const { name } = entry;
-      if (PROTECTED_NAMES.includes(name.toLowerCase())) found.protectedPaths.push(join(folder, name));
-      if (!entry.isDirectory()) {
-        if (isSensitiveName(name)) found.sensitive.push(join(folder, name));
-      } else if (name !== '.git' && !INSTALLED.includes(name) && folders.size < mostFolders) {
-        folders.add(`${folder}/${name}`);
-      }
-    }
+    if (!roots.includes(folder) && look.isMarkedInstalled) continue;
+    for (const name of look.protectedNames) found.protectedPaths.push(join(folder, name));
+    for (const name of look.sensitive) found.sensitive.push(join(folder, name));
+    for (const name of look.subfolders) if (folders.size < mostFolders) folders.add(`${folder}/${name}`);
     if (++visited % FOLDERS_PER_TURN === 0) await yieldTurn();
   }
   if (looks.size > MOST_FOLDERS) looks.clear();
@@ -62,18 +59,15 @@ function lookAt(folder: string, earlier: Look | undefined): Look {
   const stamp = stats && isSettled ? `${stats.ino} ${stats.ctimeMs}` : undefined;
   if (stamp && stamp === earlier?.stamp) return earlier;
   const entries = entriesOf(folder);
-  // One that seems empty may only have been out of reach for now.
-  return { stamp: entries.length > 0 ? stamp : undefined, entries: entries.filter(isOfInterest) };
-}
-
-function isOfInterest(entry: Dirent): boolean {
-  const { name } = entry;
-  return (
-    entry.isDirectory() ||
-    isSensitiveName(name) ||
-    PROTECTED_NAMES.includes(name.toLowerCase()) ||
-    MARKS_OF_INSTALLED.includes(name)
-  );
+  const namesWhere = (test: (entry: Dirent) => boolean): string[] => entries.filter(test).map(({ name }) => name);
+  return {
+    // One that seems empty may only have been out of reach for now.
+    stamp: entries.length > 0 ? stamp : undefined,
+    isMarkedInstalled: entries.some(({ name }) => MARKS_OF_INSTALLED.includes(name)),
+    protectedNames: namesWhere(({ name }) => PROTECTED_NAMES.includes(name.toLowerCase())),
+    sensitive: namesWhere((entry) => !entry.isDirectory() && isSensitiveName(entry.name)),
+    subfolders: namesWhere((entry) => entry.isDirectory() && entry.name !== '.git' && !INSTALLED.includes(entry.name)),
+  };
 }
 
 export function entriesOf(folder: string): Dirent[] {

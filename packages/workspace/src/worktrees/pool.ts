@@ -88,7 +88,6 @@ export class Pool {
       if (key !== undefined && matches(key))
         slot.update({ key: undefined, filledFor: undefined, worker: undefined, releasedAt: Date.now() });
     }
-
     await Promise.all(
       this.#idle()
         .slice(MAX_WARM)
