@@ -55,7 +55,7 @@ test('the README’s request runs', async () => {
     examples('README.md', 'sh')
       .join('')
       .match(/^cadre (run|changes) .*/gm) ?? [];
-  const script = `cadre() { "${process.execPath}" "${process.cwd()}/bin/cadre.mjs" "$@"; }\n${lines.join('\n')}`;
+  const script = `cadre() { "${process.execPath}" "${process.cwd()}/bin/cadre.cjs" "$@"; }\n${lines.join('\n')}`;
   const { stdout } = await promisify(execFile)('bash', ['-ec', script], { cwd: world.project, env: world.env });
   expect(stdout).toContain('+verbose');
 });

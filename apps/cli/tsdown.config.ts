@@ -37,7 +37,7 @@ const modules: UserConfig = {
   deps: { alwaysBundle: (id) => !UNBUNDLED.test(id), neverBundle: [UNBUNDLED], onlyBundle: false },
 };
 
-/** For `bin/compiled.mjs`, as compiled code can be kept by hand only for scripts. The terminal chat's library cannot be one. */
+/** For `bin/compiled.cjs`, as compiled code can be kept by hand only for scripts. The terminal chat's library cannot be one. */
 const scripts: UserConfig = {
   ...modules,
   outDir: '../../dist/scripts',

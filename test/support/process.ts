@@ -2,7 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
-export const CADRE_BIN = fileURLToPath(new URL('../../bin/cadre.mjs', import.meta.url));
+export const CADRE_BIN = fileURLToPath(new URL('../../bin/cadre.cjs', import.meta.url));
 
 export type CadreProcess = ReturnType<typeof startCadre>;
 

@@ -29,7 +29,7 @@ function installOther({ root }: Fleet) {
     join(to, 'package.json'),
     JSON.stringify({ ...JSON.parse(readFileSync(join(from, 'package.json'), 'utf8')), version: '9.9.9' }),
   );
-  return join(to, 'bin/cadre.mjs');
+  return join(to, 'bin/cadre.cjs');
 }
 
 test('a queue that cannot be reached is named, and the work is held until it is back', async () => {

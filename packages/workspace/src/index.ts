@@ -35,4 +35,5 @@ export { THIS_MACHINE, type Venue } from './venues/venue.ts';
 export { fetchPage, isHostAllowed } from './web/index.ts';
 export { laterEdits } from './working-tree/undo.ts';
 export type { Setup } from './worktrees/installer.ts';
-export { bearsOnInstall, type Worktree } from './worktrees/worktree.ts';
+export { bearsOnInstall } from './worktrees/installer.ts';
+export type { Worktree } from './worktrees/worktree.ts';

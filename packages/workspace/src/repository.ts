@@ -180,8 +180,12 @@ export class Repository {
   }
 
   /** Keeps the work under `refs/cadre/<kind>/<id>`, in place of that id's other refs. */
-  pin(kind: PinKind, id: string, work: Work): Promise<Pinned> {
-    return asWorkspaceError(pin(this.checkout.objects, kind, id, work));
+  async pin(kind: PinKind, id: string, work: Work): Promise<Pinned> {
+    return (await this.pinAll(kind, [[id, work]]))[0] as Pinned;
+  }
+
+  pinAll(kind: PinKind, works: [id: string, Work][]): Promise<Pinned[]> {
+    return asWorkspaceError(pin(this.checkout.objects, kind, works));
   }
 
   /** Throws outside git. */

@@ -20,6 +20,6 @@ export async function chat({ cadre, root }: Context, options: Options): Promise<
   const notices = [...cadre.projects.warnings(cwd)];
   if (teammateMode === 'tmux' && !isInTmux) notices.unshift('This is not inside tmux, so members are shown here.');
   const hasPanes = isInTmux && teammateMode !== 'in-process';
-  const panes = hasPanes ? new Panes(join(root, 'bin/cadre.mjs'), cadre.places.home) : undefined;
+  const panes = hasPanes ? new Panes(join(root, 'bin/cadre.cjs'), cadre.places.home) : undefined;
   await converse(cadre, id, { notices, panes, pr });
 }

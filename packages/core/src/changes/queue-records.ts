@@ -103,14 +103,16 @@ export class QueueRecords {
   }
 
   /** Landed work stays pinned for a time, for its diff and for undo. If git fails here, it has landed all the same. */
-  #pinned(landings: Landing[]): Promise<Landed[]> {
-    const pin = async (landing: Landing): Promise<Landed> => {
-      const done = await this.#around.chore('pinning landed work', async () => ({
-        work: (await this.#repository.pin('landed', landing.piece.id, landing.work)).work,
-        files: await this.#repository.changedFiles(landing.work),
-      }));
-      return { ...landing, files: [], ...done };
+  async #pinned(landings: Landing[]): Promise<Landed[]> {
+    const pin = async (): Promise<Pick<Landed, 'work' | 'files'>[]> => {
+      const pinned = await this.#repository.pinAll(
+        'landed',
+        landings.map(({ piece, work }) => [piece.id, work]),
+      );
+      const files = await Promise.all(landings.map(({ work }) => this.#repository.changedFiles(work)));
+      return pinned.map(({ work }, at) => ({ work, files: files[at] ?? [] }));
     };
-    return Promise.all(landings.map(pin));
+    const done = await this.#around.chore('pinning landed work', pin);
+    return landings.map((landing, at) => ({ ...landing, files: [], ...done?.[at] }));
   }
 }

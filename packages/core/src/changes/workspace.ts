@@ -118,7 +118,7 @@ export class Workspace {
     if (!before || before.written.includes(path)) return;
     // What git ignores is never committed.
     if (this.#actor.conversation.branch && (await worktree.leavesBehind(path))) return;
-    if (before.written.length === 0) this.writing.prepareGate('stock', before.base);
+    if (before.written.length === 0) this.writing.stockForGate(before.base);
     const base = await worktree.withOriginal(before.base, path);
     await this.writing.update(({ progress, files }) => ({
       progress: { ...progress, written: [...progress.written, path], ...(base !== before.base && { base }) },
@@ -208,7 +208,7 @@ export class Workspace {
       const installs =
         this.#settings.config.agent.worktrees.setupCommands.length === 0 && progress.written.some(bearsOnInstall);
       if (installs || this.#runningElsewhere > 0) await this.#catchUp();
-      if (progress.written.length > 0) this.writing.prepareGate('prepareSpare', progress.base);
+      if (progress.written.length > 0) this.writing.expectGate();
       return delivery.deliver(notes);
     });
   }

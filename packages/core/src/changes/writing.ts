@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Change, messageOf } from '@cadre/protocol';
-import type { Worktree } from '@cadre/workspace';
+import type { Repository, Worktree } from '@cadre/workspace';
 import { type Actor, addressOf } from '../requests/actor.ts';
 import { post } from '../requests/mail.ts';
 import { currentTask } from '../requests/states.ts';
@@ -66,12 +66,14 @@ export class Writing {
     return worktree;
   }
 
-  /** Gives the gate's worktree a head start, beside the writer's own work. */
-  prepareGate(step: 'stock' | 'prepareSpare', tree: string): void {
-    const { repository, around } = this.#targets;
-    const { agent, workers } = this.#writer.settings().config;
-    if (agent.verifyCommands.length > 0 && !workers)
-      void around.chore('preparing a worktree', () => repository.worktrees[step](tree));
+  /** Sees to it that the gate will have a worktree, while the writer works on this tree. */
+  stockForGate(tree: string): void {
+    if (this.#isGatedHere) this.#aside((pool) => pool.stock(tree));
+  }
+
+  /** Gives the gate's worktree a head start, while its own is being read. */
+  expectGate(): void {
+    if (this.#isGatedHere) this.#aside((pool) => pool.expectClaim());
   }
 
   /** It is looked up each time: if it lands with a sibling's work, another takes its place. */
@@ -121,6 +123,16 @@ export class Writing {
     });
   }
 
+  get #isGatedHere(): boolean {
+    const { agent, workers } = this.#writer.settings().config;
+    return agent.verifyCommands.length > 0 && !workers;
+  }
+
+  #aside(prepare: (pool: Repository['worktrees']) => Promise<void>): void {
+    const { repository, around } = this.#targets;
+    void around.chore('preparing a worktree', () => prepare(repository.worktrees));
+  }
+
   #earlierWork(): Promise<Change | undefined> {
     const { store, conversation } = this.#writer;
     return workToGoOnFrom(store.read, conversation, () => this.#targets.positionFor(conversation));
@@ -130,6 +142,7 @@ export class Writing {
     const { store, conversation } = this.#writer;
     const { repository } = this.#targets;
     const isLayered = this.#isLayered();
+    if (!repository.worktrees.find(conversation.id)) this.#aside((pool) => pool.expectClaim());
     const { id, work, progress } = (await beginChange(
       this.#writer,
       this.#targets,

@@ -6,7 +6,7 @@ import { messageOf } from '@cadre/protocol';
 import type { Command } from './command.ts';
 import type { Output } from './output.ts';
 import { type Outputs, openStreams, type Streams } from './streams.ts';
-import { endTree, hasGroupEnded, markerOf } from './tree.ts';
+import { awaitSandbox, endTree, markerOf } from './tree.ts';
 
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DRAIN_MS = 200;
@@ -48,7 +48,7 @@ export async function execute(command: Command, launch: Launch): Promise<Ending>
     return await ending(child, command);
   } finally {
     const isContained = command.confinement && process.platform === 'linux' && child.exitCode !== null;
-    if (!isContained || !hasGroupEnded(child.pid)) await endTree(launch.id, child.pid);
+    await (isContained ? awaitSandbox : endTree)(launch.id, child.pid);
     // Nothing in a sandbox writes any more, but with bubblewrap's overlays its pipes close only once the disk is flushed.
     const drained = isContained ? nextPoll() : sleep(DRAIN_MS, undefined, { ref: false });
     await Promise.race([Promise.all(recordings), drained.then(nextPoll)]);

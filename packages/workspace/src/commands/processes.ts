@@ -22,9 +22,10 @@ export function findProcess(pid: number): ProcessInfo | undefined {
   return process.platform === 'linux' ? fromProc(pid) : fromPs(['-p', String(pid)])[0];
 }
 
-export function listProcesses(): ProcessInfo[] {
+/** On Linux, none with an id below `lowest`. */
+export function listProcesses(lowest = 0): ProcessInfo[] {
   if (process.platform !== 'linux') return fromPs(['-A']);
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && fromProc(Number(name))) || []);
+  return readdirSync('/proc').flatMap((name) => (Number(name) >= lowest && fromProc(Number(name))) || []);
 }
 
 function fromProc(pid: number): ProcessInfo | undefined {

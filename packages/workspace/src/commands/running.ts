@@ -64,8 +64,7 @@ export class RunningCommands {
   }
 
   async #clear(file: string): Promise<void> {
-    await Promise.all(notesIn(file, 'scratch').map(removeTree));
-
+    await removeTree(...notesIn(file, 'scratch'));
     rmSync(file, { force: true });
   }
 

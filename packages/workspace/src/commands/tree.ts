@@ -10,12 +10,12 @@ export function markerOf(commandId: string): string {
 }
 
 /** Asks a command's processes to end, then kills those that have not. `group` must be known to be the command's. */
-export async function endTree(commandId: string, group: number | undefined): Promise<void> {
+export async function endTree(commandId: string, group: number | undefined, lowestPid?: number): Promise<void> {
   const groups = new Set(group ? [group] : []);
   const asked = new Set<number>();
   const began = performance.now();
   for (let pause = 5; ; pause = Math.min(2 * pause, 50)) {
-    const members = findMembers(markerOf(commandId), groups);
+    const members = findMembers(markerOf(commandId), groups, lowestPid);
     const elapsed = performance.now() - began;
     for (const { pid } of members) {
       if (elapsed > GRACE_MS) signal(pid, 'SIGKILL');
@@ -29,15 +29,15 @@ export async function endTree(commandId: string, group: number | undefined): Pro
 
 /**
  * For a sandbox that has exited, which spares a look at every process. The first process of its namespace is in the
- * group, and is the last to end.
+ * group, and is the last to end. The kernel kills the others, so they are only waited for.
  */
-export function hasGroupEnded(group: number | undefined): boolean {
-  return group !== undefined && !signal(-group, 0);
+export async function awaitSandbox(commandId: string, group: number | undefined): Promise<void> {
+  if (group && signal(-group, 0)) await endTree(commandId, group, group);
 }
 
 /** Adds the members' groups to `groups`, so that a child is found again once its parent has gone. */
-function findMembers(marker: string, groups: Set<number>): ProcessInfo[] {
-  const all = listProcesses().filter(({ pid }) => pid !== process.pid);
+function findMembers(marker: string, groups: Set<number>, lowestPid?: number): ProcessInfo[] {
+  const all = listProcesses(lowestPid).filter(({ pid }) => pid !== process.pid);
   const members = new Set(all.filter((each) => groups.has(each.group) || each.environment().includes(`${marker}=`)));
   for (const member of members) {
     // A process seen between fork and setsid is still in its parent's group; a leader's group is always its own.

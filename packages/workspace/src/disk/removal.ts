@@ -1,10 +1,10 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { remove } from './entries.ts';
-import { namesIn } from './walk.ts';
+import { runSystemProgram } from './launcher.ts';
+import { namesIn, statIfReachable } from './walk.ts';
 
 // Tests and Go's module cache leave read-only folders behind.
 const REMOVE = ['-c', 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }', 'sh'];
@@ -15,9 +15,13 @@ export async function removeLarge(...paths: string[]): Promise<void> {
   if (paths.length > 0) await promisify(execFile)('sh', [...REMOVE, ...paths]);
 }
 
-/** Also removes the read-only folders that test suites leave behind. */
-export function removeTree(folder: string): Promise<void> {
-  return remove(folder).catch(() => removeLarge(folder));
+/** Node would take several times as long over a few folders. What `rm` alone cannot remove goes too. */
+export async function removeTree(...paths: string[]): Promise<void> {
+  const present = paths.filter((path) => statIfReachable(path));
+  if (present.length > 0)
+    await runSystemProgram(['rm', '-rf', '--', ...present.map((path) => resolve(path))]).catch(() =>
+      removeLarge(...present),
+    );
 }
 
 /** Frees the folder's name at once. Nobody waits for its files to go, not even a process that is ending. */

@@ -11,6 +11,12 @@ export interface NewCommit {
   changes: readonly Difference[];
 }
 
+/** New commits, each on the one before, and the ref that is to name the last. */
+export interface Row {
+  ref: string;
+  commits: NewCommit[];
+}
+
 export const CADRE = { name: 'Cadre', email: 'cadre@localhost' };
 
 /**
@@ -33,21 +39,16 @@ export class Objects {
   }
 
   /**
-   * Points `ref` at a row of new commits on `parent`, deletes the `outdated` refs, and returns the commits' trees.
-   * No file enters the repository but those that the commits change.
+   * Puts each row on `parent`, deletes the `outdated` refs, and returns the commits' trees. No file enters the
+   * repository but those that the commits change.
    */
-  async publish(
-    ref: string,
-    parent: string | undefined,
-    commits: NewCommit[],
-    outdated: string[] = [],
-  ): Promise<string[]> {
-    this.publishFiles(commits.flatMap(({ changes }) => changes));
-    const script = [
+  async publish(rows: Row[], parent: string | undefined, outdated: string[]): Promise<string[]> {
+    this.publishFiles(rows.flatMap(({ commits }) => commits).flatMap(({ changes }) => changes));
+    const script = rows.flatMap(({ ref, commits }) => [
       `reset ${ref}`,
       ...(parent ? [`from ${parent}`] : []),
       ...commits.flatMap((commit) => commitLines(ref, commit)),
-    ];
+    ]);
     const input = Buffer.from(`${script.join('\n')}\n`);
     const listed = await this.published.text(['fast-import', '--quiet', '--force'], { input });
     await this.deleteRefs(outdated);

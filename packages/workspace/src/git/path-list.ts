@@ -1,6 +1,8 @@
 import { decodeFields, decodeName, encodeName } from '../disk/encoding.ts';
+import { together } from '../disk/together.ts';
 import type { Git } from './git.ts';
-import type { Difference } from './trees.ts';
+import { versionOfIndex } from './index-file.ts';
+import { type Difference, differences } from './trees.ts';
 
 /** Two lists are compared this many bytes at a time, for as long as they agree. */
 const STRIDE = 2048;
@@ -28,7 +30,7 @@ export class PathList {
     return this.#nameAt(this.#placeOf(name)) === name;
   }
 
-  /** As it is after a few `changes`. */
+  /** As it is after these `changes`. */
   with(changes: readonly Difference[]): PathList {
     const [added, deleted] = [changes.filter(({ before }) => !before), changes.filter(({ after }) => !after)];
     if (added.length + deleted.length === 0) return this;
@@ -105,5 +107,52 @@ export class PathList {
   /** Empty at the end. */
   #nameAt(start: number): string {
     return this.#text.slice(start, Math.max(start, this.#text.indexOf('\0', start)));
+  }
+}
+
+/** The paths in an index, for which git is asked again only when its file has changed. */
+export class IndexPaths {
+  readonly #indexed: Git;
+  readonly #file: string;
+  #known: { version: string; paths: PathList } | undefined;
+
+  constructor(indexed: Git, file: string) {
+    this.#indexed = indexed;
+    this.#file = file;
+  }
+
+  async get(): Promise<PathList> {
+    const version = versionOfIndex(this.#file);
+    const paths = this.#known?.version === version ? this.#known.paths : await PathList.of(this.#indexed);
+    this.#known = { version, paths };
+    return paths;
+  }
+
+  remember(paths: PathList): void {
+    this.#known = { version: versionOfIndex(this.#file), paths };
+  }
+}
+
+/** The paths in trees that are much alike. Each list is worked out from the one before. */
+export class TreePaths {
+  readonly #git: Git;
+  #latest: { tree: string; paths: Promise<PathList> } | undefined;
+
+  constructor(git: Git) {
+    this.#git = git;
+  }
+
+  of(tree: string): Promise<PathList> {
+    const list = async (): Promise<PathList> =>
+      new PathList(await this.#git.bytes(['ls-tree', '-r', '-z', '--name-only', tree]));
+    const latest = this.#latest;
+    const derived =
+      latest &&
+      together(latest.paths, differences(this.#git, { base: latest.tree, tree })).then(([paths, changes]) =>
+        paths.with(changes),
+      );
+    // The tree before may have been pruned.
+    this.#latest = { tree, paths: derived?.catch(list) ?? list() };
+    return this.#latest.paths;
   }
 }

@@ -5,7 +5,7 @@ import { parentsOf } from '../disk/encoding.ts';
 import { remove } from '../disk/entries.ts';
 import { findGitDir } from './checkout.ts';
 import type { Git } from './git.ts';
-import type { Objects } from './objects.ts';
+import type { NewCommit, Objects } from './objects.ts';
 import { differences, headCommit, reversed } from './trees.ts';
 
 /** Release 0.1.0 also pinned work that was on its way in, as a draft. */
@@ -20,22 +20,36 @@ export interface Pinned {
 
 const LANDED_LIFE_SECONDS = 30 * 24 * 60 * 60;
 
-/** Keeps work as two commits on HEAD: the files that it touches as they were, and as it leaves them. */
-export async function pin(objects: Objects, kind: PinKind, id: string, work: Work): Promise<Pinned> {
+/** Keeps each work, by its id, as two commits on HEAD: the files that it touches as they were, and as it leaves them. */
+export async function pin(objects: Objects, kind: PinKind, works: [id: string, Work][]): Promise<Pinned[]> {
   const { git } = objects;
-  const ref = `refs/cadre/${kind}/${id}`;
-  const [changes, head, earlier] = await Promise.all([differences(git, work), headCommit(git), refsOf(git, [id])]);
+  const refOf = (id: string): string => `refs/cadre/${kind}/${id}`;
+  const [rows, head, earlier] = await Promise.all([
+    Promise.all(works.map(async ([id, work]) => ({ ref: refOf(id), commits: await commitsFor(git, id, work) }))),
+    headCommit(git),
+    refsOf(
+      git,
+      works.map(([id]) => id),
+    ),
+  ]);
+  const outdated = earlier.filter((each) => !rows.some(({ ref }) => ref === each));
+  const trees = await objects.publish(rows, head?.id, outdated);
+  return works.map(([id, work], at) => {
+    const [ref, base, tree] = [refOf(id), trees[2 * at], trees[2 * at + 1]];
+    if (!base || !tree) throw new CadreError('workspace-error', `Git did not store ${ref}. Check it with git fsck.`);
+    return { ref, work: { ...work, base, tree } };
+  });
+}
+
+async function commitsFor(git: Git, id: string, work: Work): Promise<NewCommit[]> {
+  const changes = await differences(git, work);
   // Snapshots hold a submodule as plain files, so its link must make way for those that the work touches.
   const folders = [...new Set(changes.flatMap(({ path }) => parentsOf(path)))];
   const links = folders.filter((folder) => findGitDir(join(git.directory, folder))).map((path) => ({ path }));
-  const commits = [
+  return [
     { message: `Before change ${id}`, changes: [...links, ...reversed(changes)] },
     { message: `Change ${id}`, changes },
   ];
-  const outdated = earlier.filter((each) => each !== ref);
-  const [base, tree] = await objects.publish(ref, head?.id, commits, outdated);
-  if (!base || !tree) throw new CadreError('workspace-error', `Git did not store ${ref}. Check it with git fsck.`);
-  return { ref, work: { ...work, base, tree } };
 }
 
 export async function refsOf(git: Git, ids: string[]): Promise<string[]> {

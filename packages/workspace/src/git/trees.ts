@@ -26,7 +26,7 @@ const NO_FILE = '000000';
 const MAX_DIFF_BYTES = 2_000_000;
 const MOST_READ_BYTES = 50_000_000;
 const MOST_PER_FILE = 100_000;
-const DIFFERENCES_KEPT = 8;
+const DIFFERENCES_KEPT = 32;
 
 /** One landing asks for the same few differences several times. */
 const latest = new WeakMap<Git, { key: string; found: Difference[] }[]>();

@@ -42,7 +42,10 @@ export class LandingQueue {
 
   async #drain(): Promise<void> {
     this.#isDraining = true;
-    while (this.#ready().length > 0) await this.#options.target.turns.add(() => this.#runBatch());
+    const { repository, target } = this.#options;
+    // Work that comes while the gate's worktree is being made can share the first run.
+    if (this.#ready()[0]?.piece.gate) await repository.worktrees.stocked;
+    while (this.#ready().length > 0) await target.turns.add(() => this.#runBatch());
     this.#waiting = this.#waiting.filter(({ open }) => open);
     this.#isDraining = false;
   }

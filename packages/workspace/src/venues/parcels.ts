@@ -15,8 +15,7 @@ import { together } from '../disk/together.ts';
 import { headOf } from '../git/checkout.ts';
 import { committedTree, differences, type Entry, editTree, filesOf, setEntries } from '../git/trees.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
-import { installsIn, type Setup, textsIn } from '../worktrees/installer.ts';
-import { bearsOnInstall } from '../worktrees/worktree.ts';
+import { bearsOnInstall, installsIn, type Setup, textsIn } from '../worktrees/installer.ts';
 import type { Parcel } from './messages.ts';
 
 export interface Sender {

@@ -5,16 +5,14 @@ import { CadreError } from '@cadre/protocol';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { makePrivateFolder } from '../disk/entries.ts';
 import { isWithin, realPath } from '../disk/paths.ts';
-import { Recent } from '../disk/recent.ts';
 import { removeLarge } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { commonDirOf, findGitDir } from '../git/checkout.ts';
 import { Filters, LIST_SETTINGS } from '../git/filters.ts';
 import { checkGitVersion, type Environment, Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
-import { versionOfIndex } from '../git/index-file.ts';
 import { Objects } from '../git/objects.ts';
-import { PathList } from '../git/path-list.ts';
+import { IndexPaths } from '../git/path-list.ts';
 import { UserGit } from '../git/user-git.ts';
 import { findUnlisted, type Listing, listNames, type Unlisted } from './listing.ts';
 import { Originals } from './originals.ts';
@@ -48,8 +46,8 @@ export class Checkout {
   readonly #store: string;
   readonly #isHome: boolean;
   readonly #environment: Environment;
-  /** By the version of the user's index. */
-  readonly #tracked = new Recent<PathList>(1);
+  /** By the user's index. */
+  readonly #tracked: IndexPaths;
   #opened: Promise<void> | undefined;
   #unlisted: Promise<Unlisted> | undefined;
 
@@ -64,6 +62,7 @@ export class Checkout {
     const published = new Git(root, environment, { GIT_DIR: gitDir, GIT_WORK_TREE: root }, filters);
     this.objects = new Objects(published, join(this.commonDir, 'objects'), join(this.#store, 'objects'));
     this.git = this.objects.git;
+    this.#tracked = new IndexPaths(this.git, join(gitDir, 'index'));
     this.user = new UserGit(root, environment);
     this.originals = new Originals(join(state, 'originals'));
     const inside = ownFolders.map((folder) => realPath(resolve(folder))).filter((folder) => isWithin(root, folder));
@@ -122,9 +121,7 @@ export class Checkout {
         `${this.root} is no longer the working tree that it was. Was it moved or deleted?`,
       );
     }
-    const version = versionOfIndex(join(this.gitDir ?? this.#store, 'index'));
-    const indexed = this.#tracked.get(version, () => PathList.of(this.git));
-    const { tracked, untracked } = await listNames(this.git, indexed);
+    const { tracked, untracked } = await listNames(this.git, this.#tracked.get());
     return { tracked, untracked: untracked.filter((path) => !isAmong(path, this.ownFolders)) };
   }
 

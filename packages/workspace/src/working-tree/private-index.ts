@@ -8,6 +8,7 @@ import { unlessOutOfReach } from '../disk/system.ts';
 import type { Git } from '../git/git.ts';
 import { versionOfIndex } from '../git/index-file.ts';
 import { PathList } from '../git/path-list.ts';
+import { compare, type Difference } from '../git/trees.ts';
 import type { UnpackedFiles } from './unpacked-files.ts';
 
 /** An `ls-files -v --stage` line with no flag, no conflict and no gitlink. */
@@ -95,9 +96,9 @@ export class PrivateIndex {
     this.#remembered = { ...content, version: versionOfIndex(this.file), at: Date.now() };
   }
 
-  /** The entries whose files may have changed or gone. */
-  touched(): Promise<string[]> {
-    return this.git.fields(['diff-files', '-z', '--name-only']);
+  /** From its entries to their files, for those that may have changed or gone. */
+  edits(): Promise<Difference[]> {
+    return compare(this.git, ['diff-files']);
   }
 
   /** Records `paths` as they are on disk, forgets `dropped`, and returns the tree. */

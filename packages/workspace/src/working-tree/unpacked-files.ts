@@ -1,32 +1,31 @@
-import { lutimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { decodeName, onDisk } from '../disk/encoding.ts';
-import { CLOCK_TICK_MS, fileAt } from '../disk/entries.ts';
-import { runOnFiles } from '../disk/launcher.ts';
+import { CLOCK_TICK_MS } from '../disk/entries.ts';
+import { runOnFiles, runSystemProgram } from '../disk/launcher.ts';
 import { together } from '../disk/together.ts';
+import type { Stamps } from '../git/index-file.ts';
 import type { PathList } from '../git/path-list.ts';
 
-const STAMP = '%.9Z %.9Y %d %i %n\\0';
+/** An exit code of `find`. */
+const SOME_OUT_OF_REACH = 1;
 
-/** Files that have just been unpacked, all with one earlier date. */
+/** Files that have just been unpacked, all with one earlier date. Node would take far longer over them than these programs. */
 export class UnpackedFiles {
   readonly #directory: string;
-  readonly #paths: PathList;
   readonly #datedSeconds: number;
-  #atMs = 0;
-  #stamps: string[] = [];
+  readonly #unpackedAt = Date.now() + 1;
 
-  constructor(directory: string, paths: PathList, datedSeconds: number) {
+  constructor(directory: string, datedSeconds: number) {
     this.#directory = directory;
-    this.#paths = paths;
     this.#datedSeconds = datedSeconds;
   }
 
-  /** Each file's ctime, mtime, device, inode and name. Resolves when a later write would be dated later. */
-  async stamp(): Promise<string[]> {
-    this.#atMs = Date.now();
-    [this.#stamps] = await together(this.#look(), sleep(CLOCK_TICK_MS));
-    return this.#stamps;
+  /** Resolves when a later write would be dated later. */
+  async stamps(paths: PathList): Promise<Stamps> {
+    const [listed] = await together(
+      runOnFiles(['stat', '--printf=%.9Z.%i.'], this.#directory, paths.bytes()),
+      sleep(CLOCK_TICK_MS),
+    );
+    return { mtime: this.#datedSeconds, numbers: listed.toString().split('.').slice(0, -1) };
   }
 
   /**
@@ -34,21 +33,15 @@ export class UnpackedFiles {
    * can happen no more.
    */
   async redateCopies(): Promise<boolean> {
-    const now = new Date();
-    const untouched = new Set(this.#stamps);
-    for (const stamp of await this.#look()) {
-      if (untouched.has(stamp)) continue;
-      const [, mtime, , , ...name] = stamp.split(' ');
-      const path = decodeName(name.join(' '));
-      if (Number(mtime) === this.#datedSeconds && fileAt(this.#directory, path))
-        lutimesSync(onDisk(this.#directory, path), now, now);
-    }
-    return now.getTime() > this.#atMs + 1000 + CLOCK_TICK_MS;
-  }
-
-  /** Node would take twice as long, and hold up all else meanwhile. */
-  async #look(): Promise<string[]> {
-    const listed = await runOnFiles(['stat', `--printf=${STAMP}`], this.#directory, this.#paths.bytes());
-    return listed.toString('latin1').split('\0').slice(0, -1);
+    const isOver = Date.now() > this.#unpackedAt + 1000 + CLOCK_TICK_MS;
+    const dated = this.#datedSeconds;
+    const isChanged = ['!', '-type', 'd', '-newerct', `@${this.#unpackedAt / 1000}`];
+    const hasOldDate = ['-newermt', `@${dated - 1}`, '!', '-newermt', `@${dated}`];
+    const redate = ['-execdir', 'touch', '--no-create', '--no-dereference', '{}', '+'];
+    await runSystemProgram(['find', this.#directory, ...isChanged, ...hasOldDate, ...redate], '', [
+      0,
+      SOME_OUT_OF_REACH,
+    ]);
+    return isOver;
   }
 }

@@ -80,11 +80,8 @@ export class WorkingTree {
   read(include: string[] = []): Promise<string> {
     return this.#persistently(async () => {
       const { git, list } = this.#options;
-      const [{ tracked, untracked }, indexed, touched] = await together(
-        list(),
-        this.index.paths(),
-        this.index.touched(),
-      );
+      const [{ tracked, untracked }, indexed, edits] = await together(list(), this.index.paths(), this.index.edits());
+      const touched = edits.map(({ path }) => path);
       const [unwanted, changed] = [new Set(indexed.without(tracked)), new Set(touched)];
       const edited = touched.filter((path) => !unwanted.has(path));
       for (const path of edited) unwanted.add(path);
@@ -126,12 +123,12 @@ export class WorkingTree {
     await this.#staging.clear();
   }
 
-  /** Makes it hold the tree, whatever its files were, unless the caller knows the `changes` that takes. The caller holds the lock. */
-  async reset(tree: string, changes?: readonly Difference[]): Promise<void> {
+  /** Makes it hold the tree, whatever its files were. The caller holds the lock, and may know its index's `edits`. */
+  async reset(tree: string, edits?: Difference[]): Promise<void> {
     rmSync(this.#journalFile, { force: true });
     await this.index.open();
     // `read-tree` takes long however little has changed, so a few files are put right one by one.
-    if (existsSync(this.index.file) && (await this.overwrite(changes ?? (await this.#changesTo(tree))))) return;
+    if (existsSync(this.index.file) && (await this.overwrite(await this.#changesTo(tree, edits)))) return;
     // Git's own workers help only while there are cores to spare.
     const workers = Math.ceil(availableParallelism() / ++resetsUnderWay);
     await this.index.git
@@ -139,13 +136,12 @@ export class WorkingTree {
       .finally(() => resetsUnderWay--);
   }
 
-  async #changesTo(tree: string): Promise<Difference[]> {
-    const { git } = this.index;
-    const [indexed, touched] = await together(
-      compare(git, ['diff-index', '--cached'], [tree]),
-      compare(git, ['diff-files']),
+  async #changesTo(tree: string, edits: Difference[] | undefined): Promise<Difference[]> {
+    const [indexed, edited] = await together(
+      compare(this.index.git, ['diff-index', '--cached'], [tree]),
+      edits ? Promise.resolve(edits) : this.index.edits(),
     );
-    return reversed([...touched, ...indexed]);
+    return reversed([...edited, ...indexed]);
   }
 
   /** Gives a few files their `after` state, whatever they hold. False, with nothing done, for more than that. The caller holds the lock. */

@@ -111,8 +111,8 @@ async function backdate(template: Template, files: WorkingTree, tree: string): P
 }
 
 async function takeIndex({ index, paths, seconds }: Template, files: WorkingTree, tree: string): Promise<void> {
-  const unpacked = new UnpackedFiles(files.directory, paths, seconds);
-  files.index.adopt(restamped(index, tree.length / 2, await unpacked.stamp()), unpacked);
+  const unpacked = new UnpackedFiles(files.directory, seconds);
+  files.index.adopt(restamped(index, tree.length / 2, await unpacked.stamps(paths)), unpacked);
   files.index.remember({ paths, tree });
 }
 

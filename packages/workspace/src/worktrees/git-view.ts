@@ -5,7 +5,6 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
-  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -13,6 +12,7 @@ import {
 import { dirname, join } from 'node:path';
 import { remove } from '../disk/entries.ts';
 import { escapeGlob } from '../disk/globs.ts';
+import { removeTree } from '../disk/removal.ts';
 import { readIfPresent, unlessOutOfReach } from '../disk/system.ts';
 import { together } from '../disk/together.ts';
 import { findGitDir, headOf, OPERATIONS } from '../git/checkout.ts';
@@ -127,8 +127,7 @@ export class GitView {
     const registered = findGitDir(directory) ?? '';
     const isOurs = readIfPresent(join(registered, 'gitdir')).trim() === join(directory, '.git');
     if (isOurs && dirname(registered) === join(checkout.commonDir, 'worktrees')) await remove(registered);
-    for (const path of [join(directory, '.git'), this.folder, this.objects])
-      rmSync(path, { recursive: true, force: true });
+    await removeTree(join(directory, '.git'), this.folder, this.objects);
   }
 
   #copyWorkingState(gitDir: string): void {

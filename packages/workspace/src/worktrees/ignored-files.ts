@@ -23,8 +23,8 @@ export interface Provision {
   own: Pick<ReadonlySet<string>, 'has'>;
   /** What the checkout ignores. */
   ignored: string[];
-  /** All that the worktree holds beside its tree, if that is known. */
-  extras: string[] | undefined;
+  /** All that the worktree holds beside its tree. */
+  extras: string[];
 }
 
 type Treated = Record<'copied' | 'layers' | 'lent', string[]>;
@@ -36,8 +36,7 @@ export async function renewIgnored(slot: Slot, { git, own, ignored, extras }: Pr
   const earlier = new Set(record.copied);
   const kept = wanted.copied.filter((path) => earlier.has(path)).slice(0, MOST_KEPT);
   const staying = new Set([...(record.installed?.outputs ?? []), ...kept]);
-  const mayHaveLeftovers = extras === undefined || extras.some((path) => !staying.has(path));
-  if (mayHaveLeftovers) await sweep(git, ['-x'], [...staying]);
+  if (extras.some((path) => !staying.has(path))) await sweep(git, ['-x'], [...staying]);
 
   slot.update({ ...wanted, refreshed: [], isUsed: false });
   await copyIn(slot, wanted.copied, own);

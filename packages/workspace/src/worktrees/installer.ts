@@ -4,10 +4,11 @@ import { basename, join } from 'node:path';
 import type { CheckResult, CommandConfig } from '@cadre/protocol';
 import { isFailure, type Runner, runCheck, withRegistries } from '../commands/checks.ts';
 import type { Denied, Place } from '../commands/command.ts';
-import { installsFor } from '../dependencies/installs.ts';
+import { installsFor, MANIFEST } from '../dependencies/installs.ts';
 import type { Install, Manifests } from '../dependencies/manifests.ts';
 import { isAmong } from '../disk/encoding.ts';
-import { entryAt, fileAt, remove, stampOf } from '../disk/entries.ts';
+import { entryAt, fileAt, stampOf } from '../disk/entries.ts';
+import { removeTree } from '../disk/removal.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { hasChanged, walk } from '../disk/walk.ts';
 import { listIgnored } from '../git/ignored.ts';
@@ -40,7 +41,13 @@ export interface Readiness {
 
 const INSTALL_TIMEOUT_MS = 600_000;
 
-export const LOCKFILE = /[.-]lock(b|file|\.json|\.ya?ml)?$|(^|\/)(go\.sum|pylock\.toml|npm-shrinkwrap\.json)$/;
+const LOCKFILE = /[.-]lock(b|file|\.json|\.ya?ml)?$|(^|\/)(go\.sum|pylock\.toml|npm-shrinkwrap\.json)$/;
+
+export const BEARS_ON_INSTALL = new RegExp(`${MANIFEST.source}|${LOCKFILE.source}`);
+
+export function bearsOnInstall(path: string): boolean {
+  return BEARS_ON_INSTALL.test(`/${path}`);
+}
 
 export function isLockfile(path: string): boolean {
   return LOCKFILE.test(path);
@@ -137,7 +144,7 @@ export class Installer {
     const isSame = installed?.fingerprint && installed.manifests === this.#digestOf(manifests);
     if (isSame && installed.fingerprint === (await this.#fingerprintOf(installed.outputs))) return;
     if (installed) this.#slot.update({ installed: undefined });
-    await remove(pythonFolder(this.#slot.state));
+    await removeTree(pythonFolder(this.#slot.state));
   }
 
   #installsFor(manifests: string[]): Promise<Install[]> {

@@ -163,7 +163,7 @@ test('the gate takes the spare, which then holds its tree and the ignored files 
   put(earlier.directory, { edited: 'stray', stray: 'x', 'stray.local': 'x' });
   await worktrees.release('earlier');
   const base = await s.repository.snapshot();
-  await worktrees.prepareSpare(base);
+  await worktrees.expectClaim();
 
   s.put({ 'changed.local': 'newer', 'deleted.local': null, 'added.local': 'new' });
   put(writer.directory, { edited: 'new', gone: null, moved: null });
@@ -181,7 +181,7 @@ test('a spare that has waited is looked at again', async () => {
   const s = new Scratch({ a: 'a' });
   const { directory } = await s.claim('earlier');
   await s.repository.worktrees.release('earlier');
-  await s.repository.worktrees.prepareSpare(await s.repository.snapshot());
+  await s.repository.worktrees.expectClaim();
   put(directory, { a: 'changed by hand', stray: 'x' });
   const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 5000);
   onTestFinished(() => clock.mockRestore());

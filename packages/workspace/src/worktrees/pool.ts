@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { Recent } from '../disk/recent.ts';
 import { resumeRemovals } from '../disk/removal.ts';
 import { namesIn } from '../disk/walk.ts';
 import { asWorkspaceError } from '../git/git.ts';
+import { TreePaths } from '../git/path-list.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
+import type { Claim } from './filling.ts';
 import { FreshCheckouts } from './fresh-checkouts.ts';
 import { Slot } from './record.ts';
-import { type Claim, type Commons, Worktree } from './worktree.ts';
+import { type Commons, Worktree } from './worktree.ts';
 
 /** Eight writers and a gate. */
 const MAX_WARM = 9;
-/** The writers' tree and the gate's. */
-const TREES_KNOWN = 2;
 
 /** Begins the key of a worktree in which the gate runs. */
 export const GATE_KEY = 'gate ';
@@ -27,6 +26,8 @@ export interface PoolOptions extends Pick<Commons, 'onFiles'> {
 
 /** A checkout's worktrees. One that is released stays warm for the next claim. */
 export class Pool {
+  /** Resolves once the worktree that `stock` is making, if any, is there. */
+  stocked = Promise.resolve();
   readonly #options: PoolOptions;
   readonly #commons: Commons;
   readonly #worktrees = new Map<string, Worktree>();
@@ -35,7 +36,7 @@ export class Pool {
   constructor(options: PoolOptions) {
     this.#options = options;
     const fresh = new FreshCheckouts(join(options.state, 'templates'));
-    this.#commons = { fresh, pathsByTree: new Recent(TREES_KNOWN), onFiles: options.onFiles };
+    this.#commons = { fresh, paths: new TreePaths(options.checkout.git), onFiles: options.onFiles };
   }
 
   async claim(claim: Claim): Promise<Worktree> {
@@ -49,17 +50,19 @@ export class Pool {
     return worktree;
   }
 
-  /** Makes one for the gate while a writer works on this tree, if none is idle. */
+  /** Makes one for the gate while a writer works on this tree, unless one is idle or a gate has one. */
   async stock(tree: string): Promise<void> {
-    if (this.#idle().length === 0) await this.prepareSpare(tree);
+    if (this.#idle().length > 0 || this.keys.some((key) => key.startsWith(GATE_KEY))) return;
+    const worktree = this.#unused();
+    worktree.slot.update({ releasedAt: Date.now() });
+    this.stocked = worktree.filling.makeAhead(tree);
+    await this.stocked;
   }
 
-  /** Gets one ready for a gate that is about to run on nearly this tree, unless one is, or a gate has one already. */
-  async prepareSpare(tree: string): Promise<void> {
-    if (this.#all().some(({ slot, isSpare }) => slot.record.key?.startsWith(GATE_KEY) ?? isSpare)) return;
-    const worktree = this.#idle()[0] ?? this.#unused();
-    worktree.slot.update({ releasedAt: Date.now() });
-    await worktree.makeSpare(tree);
+  /** Gives the next claim a head start, while its tree is being worked out. */
+  async expectClaim(): Promise<void> {
+    const next = this.#idle()[0]?.filling;
+    if (next?.isMade && !next.isSpare) await next.lookAhead();
   }
 
   find(key: string): Worktree | undefined {
@@ -106,8 +109,8 @@ export class Pool {
 
   /** The most useful first: those with something installed or copied, then a spare, then the latest used. */
   #idle(): Worktree[] {
-    const worth = ({ slot: { record }, isSpare }: Worktree): number =>
-      2 * Number(record.installed !== undefined || record.isRelocated) + Number(isSpare);
+    const worth = ({ slot: { record }, filling }: Worktree): number =>
+      2 * Number(record.installed !== undefined || record.isRelocated) + Number(filling.isSpare);
     return this.#all()
       .filter(({ slot }) => slot.record.key === undefined)
       .sort((a, b) => worth(b) - worth(a) || b.slot.record.releasedAt - a.slot.record.releasedAt);

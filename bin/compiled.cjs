@@ -1,11 +1,11 @@
-const { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } = process.getBuiltinModule('fs');
-const { createRequire, wrap } = process.getBuiltinModule('module');
-const { basename, dirname, join } = process.getBuiltinModule('path');
-const { cachedDataVersionTag } = process.getBuiltinModule('v8');
-const { Script } = process.getBuiltinModule('vm');
+const { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } = require('node:fs');
+const { createRequire, wrap } = require('node:module');
+const { basename, dirname, join } = require('node:path');
+const { cachedDataVersionTag } = require('node:v8');
+const { Script } = require('node:vm');
 
 /** Loads the build's scripts with the code that an earlier start compiled. That lies beside them, and goes with them. */
-export function loadScripts(root) {
+function loadScripts(root) {
   const folder = join(root, 'dist/scripts');
   const requirePackage = createRequire(`${folder}/`);
   const modules = new Map();
@@ -47,3 +47,5 @@ function keep(cache, script) {
     // An installation that is read-only starts a little slower.
   }
 }
+
+module.exports = { loadScripts };

@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+// A script, since Node 20 takes a fiftieth of a short request's time to start its loader of modules.
+const { statSync } = require('node:fs');
+const { join } = require('node:path');
+
+const root = join(__dirname, '../');
+// Compiling is a fifth of a short request's time, and Node's own cache, from version 22 on, saves only part of that.
+const keepsOwnCache =
+  ['run', 'resume', 'changes'].includes(process.argv[2]) &&
+  process.features.require_module &&
+  statSync(root).uid === process.getuid?.();
+
+if (keepsOwnCache) require('./compiled.cjs').loadScripts(root).main(root);
+else {
+  require('node:module').enableCompileCache?.();
+  import('../dist/cli/main.mjs').then(({ main }) => main(root));
+}
