@@ -7,8 +7,7 @@ import type { Denied, Place } from '../commands/command.ts';
 import { installsFor, MANIFEST } from '../dependencies/installs.ts';
 import type { Install, Manifests } from '../dependencies/manifests.ts';
 import { isAmong } from '../disk/encoding.ts';
-import { entryAt, fileAt, stampOf } from '../disk/entries.ts';
-import { removeTree } from '../disk/removal.ts';
+import { entryAt, fileAt, remove, stampOf } from '../disk/entries.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { hasChanged, walk } from '../disk/walk.ts';
 import { listIgnored } from '../git/ignored.ts';
@@ -144,7 +143,7 @@ export class Installer {
     const isSame = installed?.fingerprint && installed.manifests === this.#digestOf(manifests);
     if (isSame && installed.fingerprint === (await this.#fingerprintOf(installed.outputs))) return;
     if (installed) this.#slot.update({ installed: undefined });
-    await removeTree(pythonFolder(this.#slot.state));
+    await remove(pythonFolder(this.#slot.state));
   }
 
   #installsFor(manifests: string[]): Promise<Install[]> {

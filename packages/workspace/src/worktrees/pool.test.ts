@@ -127,7 +127,7 @@ test('worktrees that are made at once hold the same files, share none, and see t
   const base = await s.repository.snapshot();
   const worktrees = await Promise.all(['a', 'b', 'c'].map((key) => s.claim(key, base)));
   for (const { directory, files } of worktrees) {
-    expect([read(directory, 'a.bat'), read(directory, 'z'), await files.index.touched()]).toEqual(['a\r\n', 'z', []]);
+    expect([read(directory, 'a.bat'), read(directory, 'z'), await files.index.edits()]).toEqual(['a\r\n', 'z', []]);
     put(directory, { z: 'x' });
     expect(await s.repository.changedFiles({ base, tree: await files.snapshot() })).toEqual(['z']);
     expect(s.gitIn(directory, 'rev-parse', '--absolute-git-dir')).toContain(basename(directory));
