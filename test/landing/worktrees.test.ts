@@ -1,4 +1,14 @@
-import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -139,6 +149,23 @@ test('a worktree that is deleted from outside is made anew, and its writer is to
   script.lead = ({ latest }) => (/Make them again/.test(latest) ? write('a.txt', 'again') : undefined);
   await world.json('resume', '--yes');
   expect(world.file('a.txt')).toBe('again');
+});
+
+test('files that a power cut has emptied do not land so, and their writer is told', async () => {
+  const script: Script = { lead: [write('new.txt', 'new'), sh(': > cleared.txt; pwd'), hang] };
+  const files = { 'kept.txt': 'kept', 'cleared.txt': 'old', 'blank.txt': '' };
+  const world = await openProject({ script, config: UNCONFINED, files });
+  const run = world.start('run', '--yes', 'Go.');
+  const worktree = await eventually(() => world.calls('lead')[2]?.results[0]?.trim());
+  await run.kill();
+  for (const name of ['kept.txt', 'new.txt', 'blank.txt']) {
+    truncateSync(join(worktree, name));
+    utimesSync(join(worktree, name), 1, 1);
+  }
+  script.lead = ({ latest }) =>
+    /empty afterwards: kept.txt,? (and )?new.txt\./.test(latest) ? sh('printf again > new.txt') : undefined;
+  await world.json('resume', '--yes');
+  expect(['kept.txt', 'cleared.txt', 'new.txt'].map((name) => world.file(name))).toEqual(['kept', '', 'again']);
 });
 
 test('a project may be a subfolder, an empty folder, or one that git ignores', async () => {

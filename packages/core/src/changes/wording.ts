@@ -47,6 +47,14 @@ export function redFeedback(gate: GateResult, baseline: GateResult | undefined):
   return `${redReason(gate, baseline)} ${MERGED} ${advice}\n\n${gateOutput(gate)}`;
 }
 
+export const WORKTREE_LOST =
+  'Your workspace was deleted from outside, with your unsubmitted edits, and has been made anew. Make them again.';
+
+export function emptiedByRestart(files: string[]): string {
+  return `The machine has restarted, and these files were empty afterwards: ${listed(files)}. Those that the project had \
+are back as they were before your work. Read the ones that you had changed, and make again what is missing.`;
+}
+
 export function conflictReason(files: string[]): string {
   return `It has conflicts in ${listed(files)}.`;
 }

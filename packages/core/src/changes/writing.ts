@@ -9,9 +9,7 @@ import { beginChange, takenOverBy, workToGoOnFrom } from './beginning.ts';
 import { amend, changeInWorktree, type Details, dropChange, type InWorktree, move } from './change.ts';
 import { type Delivered, Delivery } from './delivery.ts';
 import type { Targets } from './targets.ts';
-
-const WORKTREE_LOST =
-  'Your workspace was deleted from outside, with your unsubmitted edits, and has been made anew. Make them again.';
+import { emptiedByRestart, WORKTREE_LOST } from './wording.ts';
 
 /** A run's own worktree and the change in it: begun when first needed, and again after each delivery. */
 export class Writing {
@@ -42,8 +40,11 @@ export class Writing {
       earlier?.status === 'held' && earlier.runId !== id && !(await currentTask(store.read, conversation.id));
     this.held = isOptional ? earlier : undefined;
     this.#isNeededToRead = Boolean(earlier || conversation.parentId || conversation.branch);
+    if (!(earlier || conversation.parentId) || isOptional) return;
     // A failure is met again where the worktree is needed.
-    if ((earlier || conversation.parentId) && !isOptional) this.worktree().catch(() => undefined);
+    const entered = this.worktree().catch(() => undefined);
+    // It must hear of anything that its work has lost meanwhile, before it can call that work done.
+    if (earlier?.progress) await entered;
   }
 
   worktree(): Promise<Worktree> {
@@ -138,8 +139,12 @@ export class Writing {
     return workToGoOnFrom(store.read, conversation, () => this.#targets.positionFor(conversation));
   }
 
+  async #tell(text: string): Promise<void> {
+    await this.#writer.store.write((tx) => post(tx, addressOf(this.#writer), { source: 'gate', text }));
+  }
+
   async #enter(): Promise<Worktree> {
-    const { store, conversation } = this.#writer;
+    const { conversation } = this.#writer;
     const { repository } = this.#targets;
     const isLayered = this.#isLayered();
     if (!repository.worktrees.find(conversation.id)) this.#aside((pool) => pool.expectClaim());
@@ -151,13 +156,17 @@ export class Writing {
     const { resetTo, base, written } = progress;
     const branch = conversation.branch ?? undefined;
     const found = repository.worktrees.find(conversation.id);
-    if (found && !resetTo && existsSync(found.directory)) return found.resume(written, branch).then(() => found);
+    if (found && !resetTo && existsSync(found.directory)) {
+      const emptied = await found.resume(written, branch);
+      if (emptied.length > 0) await this.#tell(emptiedByRestart(emptied));
+      return found;
+    }
 
     const tree = resetTo ?? (work ? (await repository.rebase(work, base)).tree : base);
     const worktree = await repository.worktrees.claim({ key: conversation.id, work: id, tree, branch, isLayered });
     // Git keeps no empty folder, and a new project may be one.
     mkdirSync(join(worktree.directory, relative(conversation.checkout, conversation.project)), { recursive: true });
-    if (!resetTo) await store.write((tx) => post(tx, addressOf(this.#writer), { source: 'gate', text: WORKTREE_LOST }));
+    if (!resetTo) await this.#tell(WORKTREE_LOST);
     await this.update((change) => ({ progress: { ...change.progress, resetTo: null } }));
     return worktree;
   }

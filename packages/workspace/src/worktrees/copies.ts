@@ -57,7 +57,9 @@ export async function copyFolder(from: string, to: string): Promise<void> {
 
 function isTrueCopy(source: Stats, copy: Stats, since: number): boolean {
   const isUntouched = source.ctimeMs <= since && copy.ctimeMs <= since;
-  return isUntouched && !copy.isDirectory() && Math.abs(source.mtimeMs - copy.mtimeMs) < 1;
+  // A power cut can leave a file empty, with its times.
+  const isWhole = copy.size > 0 || source.size === 0;
+  return isUntouched && isWhole && !copy.isDirectory() && Math.abs(source.mtimeMs - copy.mtimeMs) < 1;
 }
 
 function copyWithTimes(from: string, to: string, source: Stats): boolean {

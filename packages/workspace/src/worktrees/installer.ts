@@ -174,7 +174,8 @@ export class Installer {
     const hash = createHash('sha1');
     for (const path of outputs) hash.update(stampOf(entryAt(checkout.root, path)));
     for (const entries of [walk(directory, outputs, isCacheName), walk(pythonFolder(state), ['.'], isCacheName)]) {
-      for await (const [path, stats] of entries) if (!stats.isDirectory()) hash.update(`${path} ${stats.ctimeMs}\0`);
+      for await (const [path, stats] of entries)
+        if (!stats.isDirectory()) hash.update(`${path} ${stats.ctimeMs} ${stats.size}\0`);
     }
     return hash.digest('hex');
   }

@@ -25,6 +25,7 @@ import { type Claim, Filling, type Supplies } from './filling.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, leftBehind, viewOf } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, bearsOnInstall, Installer, type Readiness, type Setup } from './installer.ts';
+import { restoreEmptied } from './power-cut.ts';
 import type { Slot } from './record.ts';
 import { pythonFolder, relink, repoint } from './relocation.ts';
 import { MOST_NAMED, type Result, resultOf } from './result.ts';
@@ -88,13 +89,15 @@ export class Worktree implements Place {
     });
   }
 
-  /** For work that a dead process left in it. */
-  async resume(written: string[], branch?: string): Promise<void> {
+  /** For work that a dead process left in it. Names the files that a power cut may have emptied. */
+  async resume(written: string[], branch?: string): Promise<string[]> {
+    const emptied = this.#identity ? [] : await restoreEmptied(this.#claimed, written);
     this.#identity ??= identityOfFolder(this.directory);
     this.#commons.onFiles([...secretFilesIn(await this.#claimedPaths.get()), ...this.slot.record.copied]);
     await this.#installer.takeBack(written);
     if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir)
       await this.gitView.renew(branch);
+    return emptied;
   }
 
   /**
