@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -38,6 +38,17 @@ async function openWorktree(isLayered, files = {}, ignored = {}) {
   const worktree = await world.claim('one');
   return { world, worktree, run: (line) => world.run(worktree, line) };
 }
+
+const OVERLAY_BY_HAND = {
+  unshare: 'unshare -rm mount -t overlay -o lowerdir=a,upperdir=b,workdir=c,userxattr overlay a',
+  bubblewrap: 'bwrap --unshare-user --dev-bind / / --overlay-src a --overlay b c $PWD/a true',
+};
+
+/** Asks the machine and not Cadre, so that a broken mounter fails its test. */
+const mountsHere = (mounter: string, cwd: string) =>
+  spawnSync('sh', ['-c', `mkdir a b c && ${OVERLAY_BY_HAND[mounter]}; works=$?; chmod -R u+rwx c; exit $works`], {
+    cwd,
+  }).status === 0;
 
 async function serve(address = { port: 0, host: '127.0.0.1' } as object) {
   const server = createServer((_, response) => response.end('answered'));
@@ -119,7 +130,8 @@ describe.skipIf(!hasSandbox)('files', () => {
         vi.spyOn(MOUNTERS, other).mockReturnValue({ wayIn: ['/bin/false'], mounts: {} });
       onTestFinished(() => void vi.restoreAllMocks());
       const { world, run } = await openWorktree(true, {}, users);
-      if (!world.sandbox.canLayer) context.skip();
+      if (!mountsHere(mounter, dirname(world.root))) context.skip();
+      expect(world.sandbox.canLayer).toBe(true);
       await run('echo new | tee -a node_modules/a/index.js $GOCACHE/entry; mv node_modules/a node_modules/b');
       const { output } = await run('cat node_modules/*/index.js $GOCACHE/entry; id -u');
       expect(output).toBe(`old new\nwarm new\n${process.getuid()}\n`);
