@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Task } from '@cadre/protocol';
 import { nameOf } from '../terminal/activities.ts';
-import { spinner } from '../terminal/output.ts';
+import { cost, spinner } from '../terminal/output.ts';
 import type { Passage } from './passage.ts';
 import type { Session } from './session.ts';
 import type { Participant, Snapshot } from './snapshot.ts';
@@ -34,12 +34,10 @@ export function title({ transcript: { conversation }, overview }: Snapshot): str
     basename(project),
     branch,
     model,
+    cost(usd),
+    kind === 'chat' && conversation.title,
   ];
-  return [
-    ...facts.filter(Boolean),
-    `$${usd.toFixed(2)}`,
-    ...(kind === 'chat' && conversation.title ? [conversation.title] : []),
-  ].join(' · ');
+  return facts.filter(Boolean).join(' · ');
 }
 
 export function taskRows({ tasks }: Snapshot, room: number): Passage[] {

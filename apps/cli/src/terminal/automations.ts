@@ -1,7 +1,7 @@
 import type { Cadre } from '@cadre/core';
 import { type AutomationRunSummary, type AutomationSummary, codeOf } from '@cadre/protocol';
 import { describePullRequest } from './branches.ts';
-import { tell } from './output.ts';
+import { cost, inOneLine, tell } from './output.ts';
 
 function moment(at: number): string {
   return new Date(at).toLocaleString('en-GB', {
@@ -23,7 +23,7 @@ export function describeNext({ enabled, problem, nextRunAt }: AutomationSummary)
 
 export function describeRun({ startedAt, status, branch, pullRequest, costUsd }: AutomationRunSummary): string {
   const left = pullRequest ? describePullRequest(pullRequest) : (branch?.name ?? 'no branch');
-  return `last ${moment(startedAt)}: ${status.replace('_', ' ')}, ${left}, $${costUsd.toFixed(2)}`;
+  return `last ${moment(startedAt)}: ${inOneLine(status.replace('_', ' '), left, cost(costUsd))}`;
 }
 
 export function tellOfProblems(automations: AutomationSummary[]): void {

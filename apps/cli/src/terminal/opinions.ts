@@ -1,4 +1,5 @@
 import { type Attempt, describeFinding, type Finding, type Review, type Standings } from '@cadre/protocol';
+import { cost, inOneLine } from './output.ts';
 
 const VERDICTS: Record<Review['verdict'], string> = {
   pending: 'is reading it',
@@ -18,7 +19,7 @@ export function findingLines(findings: (Finding & { agent: string })[] = []): st
 function describeAttempt({ model, changeId, isGreen, isChosen, costUsd, startedAt, endedAt }: Attempt): string {
   const state = isGreen ? 'green' : !endedAt ? 'unfinished' : changeId ? 'not green' : 'no change';
   const time = startedAt && endedAt && `${Math.ceil((endedAt - startedAt) / 1000)} s`;
-  const facts = [isChosen && 'chosen', state, time, costUsd > 0 && `$${costUsd.toFixed(4)}`].filter(Boolean).join(', ');
+  const facts = inOneLine(isChosen && 'chosen', state, time, cost(costUsd));
   return `${model ?? 'not begun'}: ${facts}${changeId ? ` (${changeId})` : ''}`;
 }
 

@@ -21,6 +21,15 @@ export function spinner(): string {
   return '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'.charAt(Math.floor(Date.now() / FRAME_MS) % 10);
 }
 
+/** Nothing where it is zero, as it is for a model with no price. */
+export function cost(usd: number): string | undefined {
+  return usd > 0 ? `$${usd.toFixed(usd < 1 ? 4 : 2)}` : undefined;
+}
+
+export function inOneLine(...facts: unknown[]): string {
+  return facts.filter(Boolean).join(', ');
+}
+
 /** The command's result. */
 export function print(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? plain(text) : text}\n`);

@@ -4,7 +4,7 @@ import { EXIT_CODES } from '../exit-codes.ts';
 import { heldLine, shortCommit } from './changes.ts';
 import { howToResume } from './halts.ts';
 import { describeContest, findingLines } from './opinions.ts';
-import { print, printJson, tell } from './output.ts';
+import { cost, inOneLine, print, printJson, tell } from './output.ts';
 import { describeTeam } from './questions.ts';
 
 export const HOW_TO_ANSWER =
@@ -73,8 +73,7 @@ async function printOutcome(cadre: Cadre, whole: Report, reports: Report[]): Pro
   if (approvals.length > 0) tell(HOW_TO_ANSWER);
   for (const report of reports) await tellWhyItStopped(cadre, report);
   const tokens = `${usage.inputTokens.toLocaleString('en')} tokens in, ${usage.outputTokens.toLocaleString('en')} out`;
-  const cost = usage.costUsd > 0 ? `, $${usage.costUsd.toFixed(4)}` : '';
-  if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${tokens}${cost}`, 'dim');
+  if (runs.length > 0) tell(`${status.replace('_', ' ')}: ${inOneLine(tokens, cost(usage.costUsd))}`, 'dim');
 }
 
 /** What a command has to say beside its requests. */

@@ -1,7 +1,7 @@
 import type { Conversation, Standings } from '@cadre/protocol';
 import type { ReactNode } from 'react';
 import { useOverview } from '../api/workplace.ts';
-import { money, plural } from '../lib/format.ts';
+import { cost, plural } from '../lib/format.ts';
 import { sum } from '../lib/lists.ts';
 import { AttemptColumn } from './attempt-column.tsx';
 
@@ -14,12 +14,12 @@ export function ContestCard({ conversation, contest }: { conversation: Conversat
   );
   const chosen = attempts.findIndex(({ isChosen }) => isChosen);
   const pending = isOver ? 'None has been chosen.' : 'Each is gated alone. The best of those that pass will land.';
-  const spent = sum(attempts, ({ costUsd }) => costUsd);
+  const spent = cost(sum(attempts, ({ costUsd }) => costUsd));
   return (
     <section aria-label="Attempts" className="my-3 space-y-2">
       <h3 className="font-medium">
         {plural(attempts.length, 'attempt')}
-        {spent > 0 && <span className="ml-2 text-xs font-normal text-muted">{money(spent)} in all</span>}
+        {spent && <span className="ml-2 text-xs font-normal text-muted">{spent} in all</span>}
       </h3>
       <ul className="grid grid-cols-[repeat(auto-fit,minmax(min(13rem,100%),1fr))] gap-2">
         {attempts.map((attempt, position) => (

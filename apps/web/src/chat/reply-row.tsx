@@ -2,7 +2,7 @@ import { type Conversation, explainNote, type Reply, type Run } from '@cadre/pro
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.ts';
 import { useNames, useOverview } from '../api/workplace.ts';
-import { cost, dotted, money, plural } from '../lib/format.ts';
+import { cost, dotted, plural } from '../lib/format.ts';
 import { inScreenWords } from '../lib/wording.ts';
 import { Disclosure } from '../ui/disclosure.tsx';
 import { Worded } from '../ui/feedback.tsx';
@@ -60,7 +60,7 @@ function Footnote({ conversationId, reply, run, turn }: FootnoteProps): ReactNod
   return (
     <div className="mt-1.5 text-xs text-muted">
       <div className="flex flex-wrap items-center gap-2">
-        {dotted(describeModel(reply), turn.costUsd > 0 && `${turn.isWhole ? '' : 'at least '}${money(turn.costUsd)}`)}
+        {dotted(describeModel(reply), cost(turn.costUsd, turn.isWhole ? '' : 'at least '))}
         {reply.stop === 'refused' && <Badge tone="warn">The model refused</Badge>}
       </div>
       {run && <Notes run={run} />}

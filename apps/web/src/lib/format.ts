@@ -10,8 +10,8 @@ export function money(usd: number): string {
 }
 
 /** Nothing where it is zero, as it is for a model with no price. */
-export function cost(usd: number): string | undefined {
-  return usd > 0 ? money(usd) : undefined;
+export function cost(usd: number, qualifier = ''): string | undefined {
+  return usd > 0 ? qualifier + money(usd) : undefined;
 }
 
 export function amount(count: number): string {
