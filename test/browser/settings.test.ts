@@ -1,15 +1,39 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { oneRound } from '../support/landing.ts';
-import { say, sh, write } from '../support/script.ts';
+import { gate, oneRound } from '../support/landing.ts';
+import { eventually, say, sh, write } from '../support/script.ts';
 import { WRITER } from '../support/world.ts';
 import { button, field, link, openChat, region, see, test } from './browser.ts';
+import { inspect } from './inspect.ts';
 
 const confirm = (page, verb: string) => button(page.getByRole('dialog'), verb).press('Enter');
 const save = async (page) => {
   await button(page, 'Save').press('Enter');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
 };
+
+test('the gate is tried on the files as they are, and closing the dialog stops it and leaves no copy', async () => {
+  const { world, server, page } = await openChat({ config: gate('cat verdict && sh verdict') });
+  const copies = () =>
+    readdirSync(join(world.env.HOME, '.local/state/cadre')).filter((name) => /^(trial|command)-/.test(name));
+  const tryWith = async (verdict: string) => {
+    world.put('verdict', verdict);
+    await button(page, 'Try it').click();
+  };
+  await server.settled(await server.begin('Hello.'));
+  await page.goto(`${server.url}/settings/project`);
+  await tryWith('exit 3');
+  await inspect(page, 'gate-trial', 'It fails when Cadre runs it in the checkout, too.');
+  await see(page, 'exit 3');
+  await page.keyboard.press('Escape');
+  await tryWith('sleep 600');
+  await eventually(() => copies().some((name) => name.startsWith('command-')));
+  await page.keyboard.press('Escape');
+  await eventually(() => copies().length === 0);
+  await tryWith('exit 0');
+  await see(page, 'It works: every check passes in a fresh worktree.');
+});
 
 test('by keyboard, a project’s rules, gate, review and trust are edited from two tabs, and the project is removed', async () => {
   const e2e = { name: 'e2e', command: 'test', args: ['-f', 'no such file'], retries: 1 };

@@ -53,7 +53,7 @@ test('setup goes from no model to a first reply', async () => {
   await page.getByRole('switch', { name: 'Reviewer', exact: true }).click();
   await button(page.getByRole('navigation', { name: 'Cadre' }), 'Reviewer').waitFor();
   await proceed();
-  await field(page, 'Folder').fill(world.project);
+  expect(await field(page, 'Folder').inputValue()).toBe(world.project);
   await button(page, 'Open this folder').click();
   await button(page, 'Write to Ada').click();
   await messageBox(page).waitFor();

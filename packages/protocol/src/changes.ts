@@ -23,6 +23,10 @@ export const GateResult = z.object({
 });
 export type GateResult = z.infer<typeof GateResult>;
 
+/** The gate on a project as it is. It runs in the checkout only after it has failed in a worktree. */
+export const GateTrial = z.object({ inWorktree: GateResult, inCheckout: GateResult.optional() });
+export type GateTrial = z.infer<typeof GateTrial>;
+
 /** A difference between two git trees. */
 export const Work = z.object({
   base: z.string(),

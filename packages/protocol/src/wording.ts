@@ -1,4 +1,5 @@
 import type { Answer } from './approvals.ts';
+import type { GateTrial } from './changes.ts';
 import type { BudgetConfig } from './config.ts';
 import type { McpState } from './mcp.ts';
 import type { Finding, Review } from './opinions.ts';
@@ -15,6 +16,14 @@ export const BUDGET_NAMES: Record<keyof BudgetConfig, string> = {
   dailyUsd: 'daily budget',
   monthlyUsd: 'monthly budget',
 };
+
+export function describeTrial({ inWorktree, inCheckout }: GateTrial): string {
+  if (inWorktree.status === 'green') return 'It works: every check passes in a fresh worktree.';
+  if (!inCheckout) return 'The worktree could not be set up. Mend agent.worktrees.setupCommands.';
+  return inCheckout.status === 'green'
+    ? 'It passes in the checkout, so it needs something that a worktree lacks. Add that to .worktreeinclude or agent.worktrees.setupCommands.'
+    : 'It fails when Cadre runs it in the checkout, too.';
+}
 
 export interface Reading {
   label: string;

@@ -1,7 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { GateResult, Work } from '@cadre/protocol';
+import type { GateTrial, Work } from '@cadre/protocol';
 import { BranchTarget } from './branches/branch.ts';
 import { Branches } from './branches/branches.ts';
 import type { Install } from './dependencies/manifests.ts';
@@ -29,6 +29,8 @@ export interface RepositoryOptions {
   stateDir: string;
   /** Several homes can share the state folder: none sees another's worktrees as its own. */
   home: string;
+  /** A folder in the state folder, to hold all that is kept for it in place of the usual ones. */
+  scratch?: string;
   environment: Environment;
   /** With the tokens that the user's credential helpers may need. Only a push or a fetch gets it. */
   credentials?: Environment;
@@ -39,7 +41,7 @@ export interface RepositoryOptions {
 const TIDY_INTERVAL_MS = 24 * 60 * 60 * 1000;
 
 /** Where Cadre keeps a checkout's state, and its worktrees. */
-function foldersOf(root: string, { stateDir, home }: RepositoryOptions): [state: string, worktrees: string] {
+function foldersOf(root: string, { stateDir, home, scratch }: RepositoryOptions): [state: string, worktrees: string] {
   const hash = createHash('sha1')
     .update(root + home)
     .digest('hex')
@@ -47,7 +49,7 @@ function foldersOf(root: string, { stateDir, home }: RepositoryOptions): [state:
   const name = `${basename(root)
     .replace(/[^\w-]/g, '_')
     .slice(0, 40)}-${hash}`;
-  const top = realPath(resolve(stateDir));
+  const top = realPath(resolve(scratch ?? stateDir));
   return [join(top, 'repositories', name), join(top, '.eyas-worktrees', name)];
 }
 
@@ -204,24 +206,17 @@ export class Repository {
     return asWorkspaceError(this.checkout.files.turns.add(() => undo(this.checkout, work, position)));
   }
 
-  /** Runs the whole gate on the checkout's files in a new worktree and, if it fails there, in the checkout. */
-  async tryGate(gate: Gate): Promise<{ inWorktree: GateResult; inCheckout?: GateResult }> {
-    const options = { ...this.#options, home: `${this.#options.home}/trial-${randomUUID()}` };
-    const trial = new Repository(this.root, options);
-    try {
-      const inWorktree = await gate.venue.gate({
-        repository: trial,
-        gate,
-        due: gate.commands,
-        tree: await trial.snapshot(),
-      });
-      return {
-        inWorktree,
-        inCheckout: inWorktree.status === 'red' ? await gateCheckout(trial.checkout, gate, gate.commands) : undefined,
-      };
-    } finally {
-      await removeLarge(...foldersOf(this.root, options));
-    }
+  /** Runs the whole gate on the checkout's files in a new worktree in `scratch` and, if it fails there, in the checkout. */
+  async tryGate(gate: Gate, scratch: string): Promise<GateTrial> {
+    const repository = new Repository(this.root, { ...this.#options, scratch });
+    const inWorktree = await gate.venue.gate({
+      repository,
+      gate,
+      due: gate.commands,
+      tree: await repository.snapshot(),
+    });
+    if (inWorktree.status !== 'red') return { inWorktree };
+    return { inWorktree, inCheckout: await gateCheckout(repository.checkout, gate, gate.commands) };
   }
 
   /** Cleans up after a process that died. `keepers` have work in their worktrees. */

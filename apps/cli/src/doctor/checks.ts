@@ -1,5 +1,5 @@
 import { type Cadre, checkGitVersion, gateOutput, summariseGate } from '@cadre/core';
-import { messageOf, type Project, type ProviderSummary, splitModel } from '@cadre/protocol';
+import { describeTrial, messageOf, type Project, type ProviderSummary, splitModel } from '@cadre/protocol';
 
 export interface Check {
   name: string;
@@ -48,15 +48,10 @@ function checkGate({ gate }: Project): Check {
 export async function tryGate({ projects }: Cadre, cwd: string): Promise<Check> {
   const name = 'gate in a worktree';
   try {
-    const { inWorktree, inCheckout } = (await projects.tryGate(cwd)) ?? {};
-    if (!inWorktree) return failed(name, 'There is no gate to run.', 'List your checks under agent.verifyCommands.');
-    if (inWorktree.status === 'green') return ok(name, 'It works: every check passes in a fresh worktree.');
-    const detail = `${summariseGate(inWorktree)}\n${gateOutput(inWorktree, 4000)}`;
-    if (!inCheckout) return failed(name, detail, 'Mend agent.worktrees.setupCommands.');
-    if (inCheckout.status !== 'green') return failed(name, detail, 'It fails when Cadre runs it in the checkout, too.');
-    const cure =
-      'It passes in the checkout, so it needs something that a worktree lacks. Add that to .worktreeinclude or agent.worktrees.setupCommands.';
-    return failed(name, detail, cure);
+    const trial = await projects.tryGate(cwd);
+    const { inWorktree } = trial;
+    if (inWorktree.status === 'green') return ok(name, describeTrial(trial));
+    return failed(name, `${summariseGate(inWorktree)}\n${gateOutput(inWorktree, 4000)}`, describeTrial(trial));
   } catch (error) {
     return failed(name, messageOf(error), 'Then run this again.');
   }

@@ -12,4 +12,5 @@ export async function offerGate({ projects }: Cadre, cwd: string, canAsk: boolea
   if (!canAsk) return tell('Put them under agent.verifyCommands in .cadre/config.yaml, then run `cadre trust`.');
   const accepted = await confirm('Save them in .cadre/config.yaml, and run them before any work lands?');
   if (accepted !== undefined) await projects.setGate(cwd, accepted ? commands : []);
+  if (accepted) tell('Saved. `cadre doctor --gate` tries them on your files as they are.', 'dim');
 }

@@ -40,7 +40,8 @@ export function FolderForm({ onOpen }: { onOpen(cwd: string): void }): ReactNode
   const [typed, setTyped] = useState<string>();
   const home = projects.data?.home ?? '';
   const expand = (path: string): string => path.trim().replace(/^~(?=$|\/)/, () => home) || home;
-  const listed = expand(useDebounced(typed ?? ''));
+  const first = projects.data?.startedIn ?? home;
+  const listed = expand(useDebounced(typed ?? first));
   const open = useTask((cwd: string) => call('GET /project', { query: { cwd } }));
   const enter = ({ path }: Project): void => {
     chosenProject.set(path);
@@ -55,7 +56,7 @@ export function FolderForm({ onOpen }: { onOpen(cwd: string): void }): ReactNode
             name="path"
             required
             spellCheck={false}
-            value={typed ?? home}
+            value={typed ?? first}
             onChange={(event) => setTyped(event.target.value)}
           />
           <Subfolders path={listed} onEnter={setTyped} />

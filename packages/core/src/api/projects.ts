@@ -1,17 +1,17 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import {
   CadreError,
   type Config,
   type GateCheck,
-  type GateResult,
+  type GateTrial,
   type Project,
   type ResponseOf,
 } from '@cadre/protocol';
 import { findCommand, type Settings } from '@cadre/settings';
 import type { ProjectRecord } from '@cadre/store';
-import { Files, findCheckout, quoted, suggestGate } from '@cadre/workspace';
+import { Files, findCheckout, isWithin, quoted, realPath, suggestGate } from '@cadre/workspace';
 import { gateFor } from '../changes/gate.ts';
 import { sandboxProblem } from '../changes/sandbox.ts';
 import { locate, locateAndFollow, locateIfGiven, realFolder, repositoryAt } from '../host/locate.ts';
@@ -38,12 +38,19 @@ export class Projects {
     this.#services = services;
   }
 
-  async list(): Promise<ResponseOf<'GET /projects'>> {
+  /** The folder in which Cadre was `startedIn` is named too, if it would make a new project. */
+  async list(startedIn: string): Promise<ResponseOf<'GET /projects'>> {
     const { store, places } = this.#services;
     const known = (await store.read.projects.all({}))
       .filter(({ path }) => existsSync(path))
       .sort((a, b) => b.usedAt - a.usedAt);
-    return { projects: known.map(({ path }) => ({ path, name: basename(path) })), home: places.userHome };
+    const isOwn = isWithin(realPath(dirname(places.shipped)), startedIn);
+    const isNew = !isOwn && !known.some(({ path }) => path === startedIn) && findCheckout(startedIn) !== undefined;
+    return {
+      projects: known.map(({ path }) => ({ path, name: basename(path) })),
+      home: places.userHome,
+      startedIn: isNew ? startedIn : null,
+    };
   }
 
   folders(typed: string): Promise<ResponseOf<'GET /folders'>> {
@@ -120,13 +127,16 @@ export class Projects {
     return this.#services.shell.trySandbox();
   }
 
-  /** Runs the gate on the project as it is, in a new worktree. Undefined if there is no gate. */
-  async tryGate(cwd: string): Promise<{ inWorktree: GateResult; inCheckout?: GateResult } | undefined> {
+  /** Runs the gate on the project as it is, in a new worktree. */
+  async tryGate(cwd: string, signal?: AbortSignal): Promise<GateTrial> {
     const services = this.#services;
     const location = locate(services, cwd);
     services.shell.secrets.watchFolder(location.project);
     const gate = await gateFor(services, services.store.read, location, services.checkedSettingsAt(location));
-    return gate && repositoryAt(services, location).tryGate(gate);
+    if (!gate)
+      throw new CadreError('invalid-input', 'There is no gate to run. List your checks under agent.verifyCommands.');
+    const wanted = { ...gate, setup: { ...gate.setup, signal } };
+    return services.shell.withScratch((scratch) => repositoryAt(services, location).tryGate(wanted, scratch));
   }
 
   /** The fingerprint is that of what the user was shown, so that nothing changed since is trusted with it. */

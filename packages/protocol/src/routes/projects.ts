@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { TrustItem } from '../approvals.ts';
+import { GateTrial } from '../changes.ts';
 import { count, done, inProject, path, type Route } from './route.ts';
 
 const GateCheck = z.object({
@@ -41,7 +42,11 @@ export type Project = z.infer<typeof Project>;
 export const projectRoutes = {
   'GET /projects': {
     summary: 'The folders that have been worked in, latest first',
-    response: z.object({ projects: z.array(z.object({ path: z.string(), name: z.string() })), home: z.string() }),
+    response: z.object({
+      projects: z.array(z.object({ path: z.string(), name: z.string() })),
+      home: z.string(),
+      startedIn: z.string().nullable().describe('The repository in which the server was started, unless it is listed'),
+    }),
   },
   'GET /folders': {
     summary: "A folder's subfolders, for picking a project. For a half-typed name, those that match it",
@@ -87,6 +92,11 @@ export const projectRoutes = {
     summary: 'Gives one check another shell line, and keeps its options; null removes it',
     body: inProject.extend({ checkId: z.string().max(100), line: shellLine.nullable() }),
     response: Project,
+  },
+  'POST /project/gate/trial': {
+    summary: "Runs a project's gate on its files as they are, in a new worktree, for as long as the client waits",
+    body: inProject,
+    response: GateTrial,
   },
   'PUT /project/landing': {
     summary: "Sets whether green work waits for the user's review",

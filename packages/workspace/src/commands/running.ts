@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { realPath } from '../disk/paths.ts';
 import { removeTree } from '../disk/removal.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { findProcess } from './processes.ts';
@@ -48,6 +49,18 @@ export class RunningCommands {
   makeScratch(id: string, folder: string): void {
     this.#note(id, 'scratch', folder);
     mkdirSync(folder, { mode: 0o700 });
+  }
+
+  /** Does a job in a private folder of its own in `parent`. */
+  async withScratch<Result>(parent: string, job: (folder: string) => Promise<Result>): Promise<Result> {
+    const id = this.open();
+    try {
+      const folder = join(realPath(resolve(parent)), `trial-${id}`);
+      this.makeScratch(id, folder);
+      return await job(folder);
+    } finally {
+      await this.close(id);
+    }
   }
 
   close(id: string): Promise<void> {

@@ -58,6 +58,11 @@ export class Shell {
     return (await this.#loadSandbox()).tryNode(this.run);
   }
 
+  /** Lends a private folder in the state folder. If this process dies, the next removes it. */
+  withScratch<Result>(job: (folder: string) => Promise<Result>): Promise<Result> {
+    return this.#underWay.withScratch(this.#options.stateDir, job);
+  }
+
   /** Ends the commands that dead Cadre processes left behind. */
   endOrphans(): Promise<void> {
     this.agents.expire();

@@ -1,15 +1,16 @@
 import type { GateCheck, Project } from '@cadre/protocol';
-import { Pencil, Plus, Trash2 } from 'lucide-react';
+import { Pencil, Play, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { call } from '../../api/client.ts';
 import { rereadRoute, useTask } from '../../api/queries.ts';
 import { dotted, plural } from '../../lib/format.ts';
-import { Button, IconButton } from '../../ui/button.tsx';
+import { Actions, Button, IconButton } from '../../ui/button.tsx';
 import { Confirm, Dialog } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { Form, TextArea } from '../../ui/form.tsx';
 import { Section } from '../../ui/page.tsx';
+import { GateTrial } from './gate-trial.tsx';
 
 async function showSavedGate({ gate, trust }: Project): Promise<void> {
   // The next edit, or the trust that this may ask for, must start from the new gate.
@@ -96,11 +97,19 @@ function Row({ cwd, check, isOnly }: { cwd: string; check: GateCheck; isOnly: bo
 
 export function Gate({ project: { path: cwd, gate, suggestedGate } }: { project: Project }): ReactNode {
   const [isAdding, setAdding] = useState(false);
+  const [isTrying, setTrying] = useState(false);
   const accept = useTask(() => addChecks(cwd, suggestedGate));
-  const add = (
-    <Button icon={Plus} onClick={() => setAdding(true)}>
-      Add a check
-    </Button>
+  const actions = (
+    <Actions>
+      {gate.length > 0 && (
+        <Button icon={Play} onClick={() => setTrying(true)}>
+          Try it
+        </Button>
+      )}
+      <Button icon={Plus} onClick={() => setAdding(true)}>
+        Add a check
+      </Button>
+    </Actions>
   );
   const use = (
     <Button look="primary" isBusy={accept.isPending} onClick={() => accept.mutate()}>
@@ -108,7 +117,7 @@ export function Gate({ project: { path: cwd, gate, suggestedGate } }: { project:
     </Button>
   );
   return (
-    <Section title="Gate" hint="Work lands only after these checks pass on the merged tree." action={add}>
+    <Section title="Gate" hint="Work lands only after these checks pass on the merged tree." action={actions}>
       <ul className="card divide-y">
         {gate.map((check, place) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a check's id changes when it is edited, and its button must keep the focus
@@ -121,6 +130,7 @@ export function Gate({ project: { path: cwd, gate, suggestedGate } }: { project:
           The project’s files suggest <code className="text-xs font-semibold">{suggestedGate.join(', ')}</code>.
         </Notice>
       )}
+      {isTrying && <GateTrial cwd={cwd} onClose={() => setTrying(false)} />}
       {isAdding && <CheckDialog cwd={cwd} onClose={() => setAdding(false)} />}
     </Section>
   );

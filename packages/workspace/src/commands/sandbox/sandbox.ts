@@ -152,16 +152,9 @@ export class Sandbox {
   }
 
   /** Why the program does not run in the sandbox. The trial's folders lie where worktrees do. */
-  async #try(
-    run: RunCommand,
-    program: Pick<Command, 'command' | 'args'>,
-    isLayered: boolean,
-  ): Promise<string | undefined> {
-    const id = this.#running.open();
-    try {
-      const folder = join(realPath(resolve(this.#host.stateDir)), `trial-${id}`);
+  #try(run: RunCommand, program: Pick<Command, 'command' | 'args'>, isLayered: boolean): Promise<string | undefined> {
+    const tryIn = async (folder: string): Promise<string | undefined> => {
       const [workspace, at] = [join(folder, 'worktree'), join(folder, 'checkout')];
-      this.#running.makeScratch(id, folder);
       for (const top of [workspace, at]) mkdirSync(join(top, 'layer'), { recursive: true });
       const view = isLayered ? { at, layers: ['layer'], lent: [] } : undefined;
       const confinement: Confinement = {
@@ -181,11 +174,10 @@ export class Sandbox {
       if (exitCode === 0) return undefined;
       const cure = process.platform === 'linux' ? ALLOW_NAMESPACES : TURN_OFF;
       return `The sandbox does not start here (${output.trim() || `exit code ${exitCode}`}). ${cure}`;
-    } catch (error) {
-      return `The sandbox could not be set up: ${messageOf(error)}`;
-    } finally {
-      await this.#running.close(id);
-    }
+    };
+    return this.#running
+      .withScratch(this.#host.stateDir, tryIn)
+      .catch((error: unknown) => `The sandbox could not be set up: ${messageOf(error)}`);
   }
 
   async #prepare({ id, staging, program: { env }, confinement }: Job): Promise<Cell> {
