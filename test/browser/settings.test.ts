@@ -24,7 +24,7 @@ test('the gate is tried on the files as they are, and closing the dialog stops i
   await server.settled(await server.begin('Hello.'));
   await page.goto(`${server.url}/settings/project`);
   await tryWith('exit 3');
-  await inspect(page, 'gate-trial', 'It fails when Cadre runs it in the checkout, too.');
+  await inspect(page, 'gate-trial', 'It fails in a fresh worktree, and in the checkout too.');
   await see(page, 'exit 3');
   await page.keyboard.press('Escape');
   await tryWith('sleep 600');

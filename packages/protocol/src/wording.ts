@@ -22,7 +22,7 @@ export function describeTrial({ inWorktree, inCheckout }: GateTrial): string {
   if (!inCheckout) return 'The worktree could not be set up. Mend agent.worktrees.setupCommands.';
   return inCheckout.status === 'green'
     ? 'It passes in the checkout, so it needs something that a worktree lacks. Add that to .worktreeinclude or agent.worktrees.setupCommands.'
-    : 'It fails when Cadre runs it in the checkout, too.';
+    : 'It fails in a fresh worktree, and in the checkout too.';
 }
 
 export interface Reading {

@@ -28,7 +28,7 @@ export function GateTrial({ cwd, onClose }: { cwd: string; onClose(): void }): R
       )}
       {!trial && !error && (
         <p role="status" className="flex items-center gap-2 text-muted">
-          <Spinner /> The checks are running on a copy of your files. Close this to stop them.
+          <Spinner /> The checks are running. Close this to stop them.
         </p>
       )}
     </Dialog>
