@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { defineConfig, type Rolldown, type UserConfig } from 'tsdown';
 
 /** These find native code or helper programs beside their own files. All else is bundled, which makes start-up much quicker. */
@@ -21,6 +22,22 @@ const distinctNames: Rolldown.Plugin = {
   },
 };
 
+const APART = '?apart';
+
+/** Bedrock and Vertex use all of Anthropic's SDK. With a copy of its own, the plain client loads a fifth of that. */
+const plainClientApart: Rolldown.Plugin = {
+  name: 'plain-client-apart',
+  async resolveId(source, importer = '', options) {
+    if (!importer.endsWith(APART) && !importer.endsWith('clients/anthropic.ts')) return null;
+    const found = await this.resolve(source, importer.replace(APART, ''), options);
+    return found?.id.includes('/@anthropic-ai/sdk/') ? { ...found, id: found.id + APART } : found;
+  },
+  load: {
+    filter: { id: /\?apart$/ },
+    handler: (id) => readFileSync(id.replace(APART, ''), 'utf8'),
+  },
+};
+
 const modules: UserConfig = {
   entry: 'src/main.ts',
   outDir: '../../dist/cli',
@@ -30,7 +47,7 @@ const modules: UserConfig = {
   report: false,
   // Names are kept, so that a stack trace can be read.
   minify: { mangle: false, compress: false, codegen: { removeWhitespace: true } },
-  plugins: [englishOnly, distinctNames],
+  plugins: [englishOnly, distinctNames, plainClientApart],
   outputOptions: { comments: { legal: true, annotation: false, jsdoc: false } },
   // Optional dependencies of libraries, for features that Cadre does not use, are left unresolved.
   inputOptions: { checks: { unresolvedImport: false } },
