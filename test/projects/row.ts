@@ -22,6 +22,8 @@ export interface Row {
   /** `$ROOT` stands for the folder that holds the project. */
   env?: Record<string, string>;
   gate: string;
+  /** Makes the checkout's build output anew. */
+  rebuild?: string;
   /** Says Goodbye instead. */
   broken: Work;
   /** By what it changes, work that output built in the checkout could hide. It says Goodbye too. */

@@ -20,6 +20,7 @@ const WARM: Row = {
   },
   setUp: 'cargo fetch',
   gate: 'cargo test',
+  rebuild: 'touch src/lib.rs && cargo test',
   broken: { edits: [['src/lib.rs', 'Hello', 'Goodbye']] },
   alsoBroken: { 'test data': { edits: [['fixture.txt', 'Hello', 'Goodbye']] } },
   correct: {

@@ -90,6 +90,17 @@ function describeProject(row: Row, sandbox: Sandbox): void {
     });
   }
 
+  const { rebuild } = row;
+  if (rebuild)
+    test('the user’s own build, made after a writer’s edit, does not hide that edit from its tests', async () => {
+      const afterBuild = async (): Promise<ScriptedReply> => {
+        await runAsUser(world, rebuild);
+        return sh(row.gate);
+      };
+      const { results } = await submit(world, row, script, [...stepsOf(row.broken), afterBuild]);
+      expect(results.at(-1)).toContain('Goodbye');
+    });
+
   test('correct work with a new test lands, without a rebuild from nothing', async () => {
     const outcome = await submit(world, row, script, [...stepsOf(row.correct), sh(`${row.gate}; echo "status=$?"`)]);
     expectLanded(outcome);

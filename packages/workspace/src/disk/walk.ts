@@ -37,7 +37,12 @@ export async function* walk(
 }
 
 /** Whether anything at or in `path` has changed at this time or later. */
-export async function hasChanged(top: string, path: string, time: number): Promise<boolean> {
-  for await (const [, { ctimeMs }] of walk(top, [path])) if (ctimeMs >= time) return true;
+export async function hasChanged(
+  top: string,
+  path: string,
+  time: number,
+  skip?: (name: string) => boolean,
+): Promise<boolean> {
+  for await (const [, { ctimeMs }] of walk(top, [path], skip)) if (ctimeMs >= time) return true;
   return false;
 }

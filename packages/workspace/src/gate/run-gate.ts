@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join, posix } from 'node:path';
-import type { CheckResult, CommandConfig, GateResult } from '@cadre/protocol';
+import { CadreError, type CheckResult, type CommandConfig, type GateResult } from '@cadre/protocol';
 import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
 import { inFolder, type Place } from '../commands/command.ts';
 import { differences } from '../git/trees.ts';
@@ -8,6 +8,10 @@ import type { Checkout } from '../working-tree/checkout.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import { isMadeByTools } from '../worktrees/kinds.ts';
 import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
+
+const MAX_DISTURBED_TRIES = 3;
+const KEPT_BUILDING =
+  'Something kept building in the checkout while the checks ran, so they may have tested its output and not this work. Land it once that has stopped.';
 
 export interface Gate {
   commands: CommandConfig[];
@@ -61,14 +65,23 @@ export function verdictOn(checks: CheckResult[]): GateResult {
 }
 
 /** Runs the gate on a tree, on this machine. */
-export async function gateTree({
+export async function gateTree(job: GateJob): Promise<GateResult> {
+  for (let tries = 0; tries < MAX_DISTURBED_TRIES; tries++) {
+    const result = await gateOnce(job);
+    if (result) return result;
+  }
+  throw new CadreError('conflict', KEPT_BUILDING);
+}
+
+/** Undefined if a build in the checkout has come between. */
+async function gateOnce({
   repository: { checkout, worktrees: pool },
   gate,
   due,
   tree,
   branch,
   onRewrite,
-}: GateJob): Promise<GateResult> {
+}: GateJob): Promise<GateResult | undefined> {
   const key = GATE_KEY + randomUUID();
   const isConfined = due.every(({ sandbox }) => sandbox);
   try {
@@ -76,8 +89,9 @@ export async function gateTree({
     const worktree = await pool.claim({ key, work: key, tree, branch, isLayered });
     const { failure, fetchesLate } = await worktree.prepare(gate.setup, isConfined);
     if (failure) return { status: 'setup-failed', checks: failure };
-    const result = await runGate(fetchesLate ? { ...gate, setup: withRegistries(gate.setup) } : gate, due, worktree);
-    if (onRewrite && result.status === 'red') {
+    const setup = fetchesLate ? withRegistries(gate.setup) : gate.setup;
+    const result = await worktree.builds.guard(() => runGate({ ...gate, setup }, due, worktree));
+    if (onRewrite && result?.status === 'red') {
       const changes = await differences(checkout.git, { base: tree, tree: await worktree.files.snapshot() });
       if (changes.some(({ before }) => before)) onRewrite();
     }

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { entryAt } from '../disk/entries.ts';
 import { isProtected, isSensitiveName } from '../disk/names.ts';
 import { isInstalled } from '../disk/survey.ts';
+import { readIfPresent } from '../disk/system.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 
 /** How much of a folder is worth copying. */
@@ -20,6 +21,8 @@ const BULKY: Limit = { entries: 100_000, bytes: 1024 * MB };
 
 const OUTPUT_NAME =
   /^(dist|build|out|output|target|lib|bin|obj|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
+const TIMED_BUILD_NAME = /^(_?build|out|obj|bin|target|dist-newstyle|\.build)$/;
+const MARKS_OF_TIMED_BUILD = ['CMakeCache.txt', 'build.ninja', 'Makefile'];
 const CACHE_NAME =
   /^(__pycache__|\.\w*[_-]?cache|\.vite(-temp|st)?|\.turbo|\.gradle|\.tox|\.nox|\.hypothesis|\.nyc_output|\.coverage|\.DS_Store)$|\.(pyc|tsbuildinfo|egg-info)$/;
 
@@ -46,6 +49,18 @@ export function mayBeBuilt(top: string, path: string): boolean {
   const name = basename(path);
   const isEnvironment = name === 'node_modules' || existsSync(join(top, path, 'pyvenv.cfg'));
   return !isEnvironment && !isCacheName(name) && !isSensitiveName(name) && !isProtected(path) && !name.endsWith('.log');
+}
+
+export function isCargoTarget(top: string, path: string): boolean {
+  return (
+    readIfPresent(join(top, path, 'CACHEDIR.TAG')).includes('cargo') || existsSync(join(top, path, '.rustc_info.json'))
+  );
+}
+
+/** Whether this folder is the output of a tool that goes by time. A large folder of any other kind may be data that never rests. */
+export function isTimedBuild(top: string, path: string): boolean {
+  const isMarked = MARKS_OF_TIMED_BUILD.some((name) => existsSync(join(top, path, name)));
+  return isMarked || TIMED_BUILD_NAME.test(basename(path)) || isCargoTarget(top, path);
 }
 
 /** How a worktree gets one of the checkout's ignored files or folders. */

@@ -39,9 +39,9 @@ export async function alignTimes(
   return [...different];
 }
 
-export function touch(directory: string, paths: string[]): void {
-  const now = Date.now() / 1000;
-  for (const path of paths) if (fileAt(directory, path)) lutimesSync(onDisk(directory, path), now, now);
+export function touch(directory: string, paths: string[], time = Date.now()): void {
+  const seconds = time / 1000;
+  for (const path of paths) if (fileAt(directory, path)) lutimesSync(onDisk(directory, path), seconds, seconds);
 }
 
 /** For a worktree whose commands run at its own path. */

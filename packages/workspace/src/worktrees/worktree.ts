@@ -29,7 +29,8 @@ import { restoreEmptied } from './power-cut.ts';
 import type { Slot } from './record.ts';
 import { pythonFolder, relink, repoint } from './relocation.ts';
 import { MOST_NAMED, type Result, resultOf } from './result.ts';
-import { outdatePathBoundBuilds, touch } from './times.ts';
+import { SharedBuilds } from './shared-builds.ts';
+import { outdatePathBoundBuilds } from './times.ts';
 
 /** What a checkout's worktrees have in common. */
 export interface Commons extends Supplies {
@@ -44,6 +45,7 @@ export class Worktree implements Place {
   readonly files: WorkingTree;
   readonly gitView: GitView;
   readonly filling: Filling;
+  readonly builds: SharedBuilds;
   readonly #installer: Installer;
   /** Has the index of the tree that it was claimed with, so that nothing an agent does with git can lose a file. */
   readonly #claimed: Git;
@@ -53,10 +55,7 @@ export class Worktree implements Place {
 
   /** Of its folder. If that is deleted and a write makes it again, its files must not count as deleted. */
   #identity: string | undefined;
-  /** Its files that the checkout's build output is not made from. */
-  #unbuilt: string[] = [];
   #hasIgnoredWrites = false;
-
   /** The deny rules whose files its git has been told to pass over. */
   #passedOver: [globs: string, done: Promise<void>] | undefined;
 
@@ -66,6 +65,7 @@ export class Worktree implements Place {
     this.directory = slot.directory;
     this.files = new WorkingTree({ git, state: slot.state, list: () => this.#list() });
     this.gitView = new GitView(slot);
+    this.builds = new SharedBuilds(slot, this.files);
     this.#installer = new Installer(slot, this.files, this);
     this.#claimedIndex = join(slot.state, 'claimed-index');
     this.#claimed = git.withIndex(this.#claimedIndex);
@@ -77,9 +77,10 @@ export class Worktree implements Place {
   /** Makes it hold exactly the claim's tree. */
   fill(claim: Claim): Promise<void> {
     return this.files.lock.add(async () => {
+      const beganAt = Date.now();
       const { own, ignored, unbuilt } = await this.filling.fill(claim);
       this.#identity = identityOfFolder(this.directory);
-      this.#unbuilt = unbuilt;
+      this.builds.reset(unbuilt, beganAt);
       this.#passedOver = undefined;
       const secretFiles = secretFilesIn(own);
       this.#commons.onFiles([...secretFiles, ...ignored]);
@@ -136,8 +137,7 @@ export class Worktree implements Place {
     const { slot, gitView, directory: workspace } = this;
     const { isRelocated } = slot.record;
     if (!terms && !isRelocated) throw new Error('The worktree was not prepared for a command outside the sandbox.');
-    // The user may have built in the checkout meanwhile, and that output shows through.
-    if (!isRelocated && terms?.purpose === 'check') touch(workspace, this.#unbuilt);
+    await this.builds.catchUp();
     if (terms?.purpose === 'agent' && terms.denied?.read.length) await this.#passOverDenied(terms.denied.read);
     const manifests = await this.#ownManifests();
     const git =
@@ -242,7 +242,10 @@ export class Worktree implements Place {
     if (isRelocated && isUsed) return;
     await relink(slot, this.#claimed);
     const hasWhiteouts = !isRelocated && (isUsed || installed !== undefined) && runner.sandbox?.canLayer;
+    const hasBuilds = this.builds.folders.length > 0;
     await copyLayers(slot, hasWhiteouts ? (path, to) => this.#flatten(runner, path, to) : undefined);
+    // The copies hold whatever has been built in the checkout by now.
+    if (hasBuilds) await this.builds.redate();
     if (isRelocated) return;
     await repoint(slot, [...copied, ...(installed?.outputs ?? [])]);
     outdatePathBoundBuilds(this.directory, await this.#claimedPaths.get());

@@ -1,0 +1,56 @@
+import { execFileSync } from 'node:child_process';
+import { needsSandbox } from '@cadre/testkit';
+import { describe, expect, test } from 'vitest';
+import { put, Scratch } from '../scratch.test-support.ts';
+
+const BUILD_AND_TEST = '{ [ target/out -nt source ] || cp source target/out; } && grep good target/out';
+const TAGS = { cargo: 'created by cargo', 'another tool': 'created by something else' };
+
+/** Its `target` is shared with worktrees, as any folder with that tag is. */
+async function openProject(tag: string, context) {
+  const s = new Scratch({ '.gitignore': 'target\n', source: 'good' });
+  s.put({ 'target/CACHEDIR.TAG': tag, 'target/out': 'good' });
+  await s.useSandbox();
+  if (!s.sandbox.canLayer) context.skip();
+  return s;
+}
+
+/** The user's build ends after all else that has happened so far. */
+const build = (s: Scratch) =>
+  execFileSync('sh', ['-c', 'touch target/then; until [ target/out -nt target/then ]; do touch target/out; done'], {
+    cwd: s.root,
+  });
+
+/** The user builds just as each of the first few checks starts. */
+function disturbedGate(s: Scratch, times: number) {
+  const gate = s.gate(BUILD_AND_TEST);
+  const run = (command) => {
+    if (times-- > 0) build(s);
+    return gate.setup.run(command);
+  };
+  return { ...gate, setup: { ...gate.setup, run } };
+}
+
+describe.skipIf(!needsSandbox()).for(Object.entries(TAGS))('when the user builds with %s meanwhile', ([tool, tag]) => {
+  test.for([true, false])('a writer still tests its own edits (confined: %s)', async (isConfined, context) => {
+    const s = await openProject(tag, context);
+    const worktree = await s.claim('writer');
+    put(worktree.directory, { source: 'bad' });
+    build(s);
+    expect((await s.run(worktree, BUILD_AND_TEST, isConfined)).exitCode).toBe(1);
+  });
+
+  test('the gate still fails broken work', async (context) => {
+    const s = await openProject(tag, context);
+    const verdict = await s.submit(await s.work('a', { source: 'bad' }, disturbedGate(s, 1)));
+    expect([verdict.kind, s.read('source')]).toEqual(['red', 'good']);
+  });
+
+  test('a build that never rests lets nothing land untested', async (context) => {
+    const s = await openProject(tag, context);
+    const verdict = await s.submit(await s.work('a', { source: 'bad' }, disturbedGate(s, 100)));
+    expect(verdict).toMatchObject(
+      tool === 'cargo' ? { kind: 'red' } : { kind: 'blocked', reason: expect.stringMatching(/kept building/) },
+    );
+  });
+});
