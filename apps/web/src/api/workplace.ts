@@ -6,10 +6,10 @@ import { useApi } from './queries.ts';
 
 export const chosenProject = createPreference<string>('project', '');
 
-/** The folder of the project in view: the one chosen, else the latest. */
+/** The folder of the project in view: the one chosen, else the one that the server was started in, else the latest. */
 export function useCwd(): string | undefined {
-  const latest = useApi('GET /projects', {}).data?.projects[0]?.path;
-  return useStore(chosenProject) || latest;
+  const { projects = [], startedIn } = useApi('GET /projects', {}).data ?? {};
+  return useStore(chosenProject) || (projects.find(({ path }) => path === startedIn) ?? projects[0])?.path;
 }
 
 /** Whether `useCwd` has its answer. A screen that is shown earlier would assume no project, and be reset when one arrives. */

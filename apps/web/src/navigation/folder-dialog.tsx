@@ -40,7 +40,8 @@ export function FolderForm({ onOpen }: { onOpen(cwd: string): void }): ReactNode
   const [typed, setTyped] = useState<string>();
   const home = projects.data?.home ?? '';
   const expand = (path: string): string => path.trim().replace(/^~(?=$|\/)/, () => home) || home;
-  const first = projects.data?.startedIn ?? home;
+  const { startedIn, projects: known = [] } = projects.data ?? {};
+  const first = startedIn && !known.some(({ path }) => path === startedIn) ? startedIn : home;
   const listed = expand(useDebounced(typed ?? first));
   const open = useTask((cwd: string) => call('GET /project', { query: { cwd } }));
   const enter = ({ path }: Project): void => {

@@ -38,18 +38,18 @@ export class Projects {
     this.#services = services;
   }
 
-  /** The folder in which Cadre was `startedIn` is named too, if it would make a new project. */
+  /** The folder in which Cadre was `startedIn` is named too, if it is a repository of the user's. */
   async list(startedIn: string): Promise<ResponseOf<'GET /projects'>> {
     const { store, places } = this.#services;
     const known = (await store.read.projects.all({}))
       .filter(({ path }) => existsSync(path))
       .sort((a, b) => b.usedAt - a.usedAt);
     const isOwn = isWithin(realPath(dirname(places.shipped)), startedIn);
-    const isNew = !isOwn && !known.some(({ path }) => path === startedIn) && findCheckout(startedIn) !== undefined;
+
     return {
       projects: known.map(({ path }) => ({ path, name: basename(path) })),
       home: places.userHome,
-      startedIn: isNew ? startedIn : null,
+      startedIn: isOwn || !findCheckout(startedIn) ? null : startedIn,
     };
   }
 

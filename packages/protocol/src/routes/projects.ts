@@ -45,7 +45,7 @@ export const projectRoutes = {
     response: z.object({
       projects: z.array(z.object({ path: z.string(), name: z.string() })),
       home: z.string(),
-      startedIn: z.string().nullable().describe('The repository in which the server was started, unless it is listed'),
+      startedIn: z.string().nullable().describe('The repository in which the server was started'),
     }),
   },
   'GET /folders': {
