@@ -155,6 +155,33 @@ test('after Stop, a question lands nothing, and "no, do it this way" goes on fro
   ]);
 });
 
+test('after Stop, a colleague is told of its specialist’s held work, and can build on it', async () => {
+  const script: Script = { lead: [delegate('a')], a: [write('a.txt', 'begun'), hang] };
+  const world = await openProject({ script });
+  const server = await world.serve();
+  const id = await server.begin();
+  await eventually(() => world.calls('a')[1]);
+  await server.interrupt(id);
+  expect(statusesOf(await server.settled(id))).toEqual(['a held']);
+  script.lead = ({ latest }) => {
+    const line = /Its work on a\.txt is held.* run `(.+?)`/.exec(latest)?.[1];
+    return line ? sh(`${line} && printf ', and done' >> a.txt`) : DONE;
+  };
+  await server.send(id, 'No, do it this way.');
+  expect(statusesOf(await server.settled(id))).toEqual(['lead landed']);
+  expect(world.file('a.txt')).toBe('begun, and done');
+});
+
+test('a writer is told that the gate ran without the ignored files that its commands built', async () => {
+  const world = await openProject({
+    config: gate('grep new dist/out'),
+    files: { '.gitignore': 'dist\n' },
+    script: { lead: [sh('echo new > source; mkdir dist; cp source dist/out')] },
+  });
+  await world.run();
+  expect(world.calls('lead')[2]?.latest).toMatch(/ran without .* git ignores \(dist\/out\)/);
+});
+
 test('a writer whose stopped work was discarded is told so when its task starts again', async () => {
   const script: Script = { lead: [card('a')], a: [write('a.txt', 'a'), hang] };
   const world = await openProject({ script });

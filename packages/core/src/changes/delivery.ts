@@ -27,6 +27,8 @@ export class Delivery {
   readonly #targets: Targets;
   readonly #worktree: Worktree;
   readonly #change: InWorktree;
+  /** What its commands have built and git ignores. The gate runs without it. */
+  #behind: string[] = [];
 
   constructor(writer: Actor, targets: Targets, worktree: Worktree, change: InWorktree) {
     this.#writer = writer;
@@ -95,7 +97,12 @@ export class Delivery {
   async #content(): Promise<Content> {
     const { base, written, conflicts, mayHaveReverted } = this.#change.progress;
     const { branch, merges } = this.#change;
-    const { work, files, notes } = await this.#worktree.result({ base, conflicts }, written, merges ?? undefined);
+    const { work, files, notes, behind } = await this.#worktree.result(
+      { base, conflicts },
+      written,
+      merges ?? undefined,
+    );
+    this.#behind = behind;
     // What a file tool alone has taken back, the agent has seen and meant.
     const suspects = files.filter(
       (path) => mayHaveReverted || !written.includes(path) || !existsSync(join(this.#worktree.directory, path)),
@@ -156,7 +163,7 @@ export class Delivery {
     // A checkout that was red already is worth one more try at most.
     if (details.rounds >= Math.min(most, baseline ? 2 : most)) return this.#hold(merged, details);
     await this.#giveWay();
-    return this.#sendBack(redFeedback(gate, baseline), { ...details, ...goingOn });
+    return this.#sendBack(redFeedback(gate, baseline, this.#behind), { ...details, ...goingOn });
   }
 
   async #sendBack(text: string, details: Details): Promise<Delivered> {

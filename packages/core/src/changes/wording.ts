@@ -40,11 +40,18 @@ export function redReason(gate: GateResult, baseline: GateResult | undefined): s
   return `${summariseGate(gate)} ${withoutTheWork(baseline)}`.trim();
 }
 
-export function redFeedback(gate: GateResult, baseline: GateResult | undefined): string {
+function withoutIgnored(behind: string[]): string {
+  if (behind.length === 0) return '';
+  return ` The checks ran without what your commands wrote to files that git ignores (${listed(behind, 5)}). If they fail \
+only for lack of that, change nothing, and tell the user that their checks must build it first.`;
+}
+
+/** `behind` are the ignored files that the writer's commands wrote. */
+export function redFeedback(gate: GateResult, baseline: GateResult | undefined, behind: string[]): string {
   const advice = baseline
     ? 'Fix what your work is to blame for, and report the rest.'
     : 'Fix the cause, then end your reply.';
-  return `${redReason(gate, baseline)} ${MERGED} ${advice}\n\n${gateOutput(gate)}`;
+  return `${redReason(gate, baseline)} ${MERGED} ${advice}${withoutIgnored(behind)}\n\n${gateOutput(gate)}`;
 }
 
 export const WORKTREE_LOST =
@@ -96,6 +103,15 @@ export function retryFeedback({ reason, gate, reviews }: Change, comment: string
 export function describeHeld({ files, reason }: Change): string {
   return `Your earlier work on ${listed(files)} has not landed. ${reason} It is still in your workspace, with markers wherever it \
 conflicts with later edits. If you change anything or run a command, all of it is checked again when you finish, so take back what is no longer wanted.`;
+}
+
+/** For one whose specialist was stopped, and so never reported. */
+export function describeCutShort({ agent, title, files, work, ref }: Change, hasGit: boolean): string {
+  const apply =
+    hasGit && ref && work
+      ? ` To build on it, run \`git diff --binary ${work.base} ${work.tree} | git apply\`, or have a specialist do so.`
+      : '';
+  return `${agent} was stopped during "${title}". Its work on ${listed(files)} is held for the user: it is not in the project, nor in your workspace.${apply}`;
 }
 
 /** Cadre's own account of a change, for whoever waited for it. */

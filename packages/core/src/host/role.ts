@@ -4,6 +4,7 @@ import { NEW_WORK } from '../agent/asked.ts';
 import type { Conclusion, Context, Role, Story } from '../agent/parts.ts';
 import type { RunActor } from '../agent/run.ts';
 import type { Step, Transcript } from '../agent/transcript.ts';
+import { workCutShort } from '../changes/cut-short.ts';
 import { describeHeld } from '../changes/wording.ts';
 import type { Actor } from '../requests/actor.ts';
 import { localDay } from '../requests/budget.ts';
@@ -153,6 +154,7 @@ export class ConversationRole implements Role {
     const { needsPlan, publishes, conversationId } = await records.requests.get(actor.requestId);
     const publishing =
       conversationId === conversation.id && describePublishing(publishes, told.pull_request !== undefined);
+    const cutShort = canDelegate(this.#tools) && (await workCutShort(records, conversation));
     const current: Context = {
       date: localDay(),
       ...surroundings,
@@ -161,6 +163,7 @@ export class ConversationRole implements Role {
       ...(publishing && { pull_request: publishing }),
       ...(await this.#duties.context?.(records, conversation)),
       ...(workspace.writing.held && { held_work: describeHeld(workspace.writing.held) }),
+      ...(cutShort && { stopped_specialists: cutShort }),
     };
     return Object.fromEntries(Object.entries(current).filter(([name, text]) => told[name] !== text));
   }

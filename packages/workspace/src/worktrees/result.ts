@@ -15,6 +15,8 @@ export const MOST_NAMED = 10;
 export interface Result {
   work: Work;
   files: string[];
+  /** Some of the ignored files that commands wrote, which no tree holds. */
+  behind: string[];
   /** Name what was done there and is no part of the work. */
   notes: string[];
 }
@@ -59,6 +61,7 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, merg
       ...(Object.keys(conflicts).length > 0 && { conflicts }),
     },
     files: changes.flatMap((change) => (left.includes(change) ? [] : change.path)),
+    behind,
     notes: Object.entries(remarks).flatMap(([what, paths]) => (paths.length > 0 ? `${what}: ${named(paths)}.` : [])),
   };
 }
