@@ -10,6 +10,11 @@ const keepsOwnCache =
   process.features.require_module &&
   statSync(root).uid === process.getuid?.();
 
+// A command that has finished exits by itself. One that has nothing left to wait for has stalled.
+process.once('beforeExit', () => {
+  process.exitCode ||= 1;
+});
+
 if (keepsOwnCache) require('./compiled.cjs').loadScripts(root).main(root);
 else {
   require('node:module').enableCompileCache?.();

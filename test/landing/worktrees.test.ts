@@ -1,14 +1,5 @@
-import {
-  chmodSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  truncateSync,
-  utimesSync,
-} from 'node:fs';
+import { execSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -152,18 +143,24 @@ test('a worktree that is deleted from outside is made anew, and its writer is to
 });
 
 test('files that a power cut has emptied do not land so, and their writer is told', async () => {
-  const script: Script = { lead: [write('new.txt', 'new'), sh(': > cleared.txt; pwd'), hang] };
+  const script: Script = { lead: [sh('echo new > new.txt; pwd'), hang] };
   const files = { 'kept.txt': 'kept', 'cleared.txt': 'old', 'blank.txt': '' };
   const world = await openProject({ script, config: UNCONFINED, files });
   const run = world.start('run', '--yes', 'Go.');
-  const worktree = await eventually(() => world.calls('lead')[2]?.results[0]?.trim());
+  const worktree = await eventually(() => world.calls('lead')[1]?.results[0]?.trim());
   await run.kill();
-  for (const name of ['kept.txt', 'new.txt', 'blank.txt']) {
-    truncateSync(join(worktree, name));
-    utimesSync(join(worktree, name), 1, 1);
-  }
+  const emptyBeforeBoot = (names: string) =>
+    execSync(`truncate -s0 ${names} && touch -t 200001010000 ${names}`, { cwd: worktree });
+  emptyBeforeBoot('kept.txt blank.txt');
+  // So that those two seem untouched since the worktree was filled.
+  const index = `${worktree.replace(/\.eyas-worktrees\/(.+)\//, 'repositories/$1/worktrees/')}/claimed-index`;
+  await eventually(() => {
+    chmodSync(index, 0o644);
+    return statSync(index).ctimeMs > statSync(join(worktree, 'blank.txt')).ctimeMs;
+  });
+  emptyBeforeBoot('cleared.txt new.txt');
   script.lead = ({ latest }) =>
-    /empty afterwards: kept.txt,? (and )?new.txt\./.test(latest) ? sh('printf again > new.txt') : undefined;
+    /are empty: cleared.txt,? (and )?new.txt\./.test(latest) ? sh('printf again > new.txt') : undefined;
   await world.json('resume', '--yes');
   expect(['kept.txt', 'cleared.txt', 'new.txt'].map((name) => world.file(name))).toEqual(['kept', '', 'again']);
 });

@@ -11,7 +11,7 @@ import { removeLarge } from './disk/removal.ts';
 import { readIfPresent } from './disk/system.ts';
 import { together } from './disk/together.ts';
 import { installsAfter, versionsOf } from './gate/inspect.ts';
-import { type Gate, gateCheckout } from './gate/run-gate.ts';
+import { type Gate, gateCheckout, isConfined } from './gate/run-gate.ts';
 import { findGitDir, positionOf } from './git/checkout.ts';
 import { asWorkspaceError, type Environment, Git } from './git/git.ts';
 import { rebase } from './git/merge.ts';
@@ -209,14 +209,15 @@ export class Repository {
   /** Runs the whole gate on the checkout's files in a new worktree in `scratch` and, if it fails there, in the checkout. */
   async tryGate(gate: Gate, scratch: string): Promise<GateTrial> {
     const repository = new Repository(this.root, { ...this.#options, scratch });
-    const inWorktree = await gate.venue.gate({
-      repository,
-      gate,
-      due: gate.commands,
-      tree: await repository.snapshot(),
-    });
-    if (inWorktree.status !== 'red') return { inWorktree };
-    return { inWorktree, inCheckout: await gateCheckout(repository.checkout, gate, gate.commands) };
+    const due = gate.commands;
+    // Nothing would keep a formatter outside the sandbox from the user's files.
+    let isHarmless = true;
+    const onRewrite = (): void => {
+      isHarmless = isConfined(gate, due);
+    };
+    const inWorktree = await gate.venue.gate({ repository, gate, due, tree: await repository.snapshot(), onRewrite });
+    if (inWorktree.status !== 'red' || !isHarmless) return { inWorktree };
+    return { inWorktree, inCheckout: await gateCheckout(repository.checkout, gate, due) };
   }
 
   /** Cleans up after a process that died. `keepers` have work in their worktrees. */

@@ -58,8 +58,7 @@ export const WORKTREE_LOST =
   'Your workspace was deleted from outside, with your unsubmitted edits, and has been made anew. Make them again.';
 
 export function emptiedByRestart(files: string[]): string {
-  return `The machine has restarted, and these files were empty afterwards: ${listed(files)}. Those that the project had \
-are back as they were before your work. Read the ones that you had changed, and make again what is missing.`;
+  return `The machine has restarted, which can empty files. These of yours are empty: ${listed(files)}. Write again any that should not be.`;
 }
 
 export function conflictReason(files: string[]): string {
@@ -109,7 +108,7 @@ conflicts with later edits. If you change anything or run a command, all of it i
 export function describeCutShort({ agent, title, files, work, ref }: Change, hasGit: boolean): string {
   const apply =
     hasGit && ref && work
-      ? ` To build on it, run \`git diff --binary ${work.base} ${work.tree} | git apply\`, or have a specialist do so.`
+      ? ` To build on it, run \`cd "$(git rev-parse --show-toplevel)" && git diff-tree -p --binary ${work.base} ${work.tree} | git apply\`, or have a specialist do so.`
       : '';
   return `${agent} was stopped during "${title}". Its work on ${listed(files)} is held for the user: it is not in the project, nor in your workspace.${apply}`;
 }

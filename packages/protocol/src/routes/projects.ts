@@ -94,7 +94,8 @@ export const projectRoutes = {
     response: Project,
   },
   'POST /project/gate/trial': {
-    summary: "Runs a project's gate on its files as they are, in a new worktree, for as long as the client waits",
+    summary:
+      "Runs a project's gate on its files as they are, in a new worktree and, if it fails there, in the checkout. It stops if the client leaves",
     body: inProject,
     response: GateTrial,
   },

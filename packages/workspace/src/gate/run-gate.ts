@@ -8,10 +8,10 @@ import type { Checkout } from '../working-tree/checkout.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import { isMadeByTools } from '../worktrees/kinds.ts';
 import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
+import { PRECAUTIONS, type Precaution } from '../worktrees/shared-builds.ts';
 
-const MAX_DISTURBED_TRIES = 3;
 const KEPT_BUILDING =
-  'Something kept building in the checkout while the checks ran, so they may have tested its output and not this work. Land it once that has stopped.';
+  'Something kept building in the checkout while the checks ran, and they fail without its output. Land it once that has stopped.';
 
 export interface Gate {
   commands: CommandConfig[];
@@ -48,6 +48,11 @@ export function termsOf(gate: Gate | undefined): string {
   return JSON.stringify([gate?.commands, gate?.cwd, gate?.setup.project, gate?.setup.commands, gate?.setup.sandbox]);
 }
 
+/** Whether these of its commands all run in the sandbox. */
+export function isConfined({ setup }: GateJob['gate'], commands: CommandConfig[]): boolean {
+  return setup.sandbox !== undefined && commands.every(({ sandbox }) => sandbox);
+}
+
 /** Runs the commands that are `due`, in order. */
 export async function runGate(gate: GateJob['gate'], due: CommandConfig[], place: Place): Promise<GateResult> {
   const checks: CheckResult[] = [];
@@ -66,31 +71,28 @@ export function verdictOn(checks: CheckResult[]): GateResult {
 
 /** Runs the gate on a tree, on this machine. */
 export async function gateTree(job: GateJob): Promise<GateResult> {
-  for (let tries = 0; tries < MAX_DISTURBED_TRIES; tries++) {
-    const result = await gateOnce(job);
-    if (result) return result;
+  for (const precaution of PRECAUTIONS) {
+    const result = await gateOnce(job, precaution);
+    // Without the user's output, the checks may lack what they need.
+    if (result && (precaution !== 'hide' || result.status === 'green')) return result;
   }
   throw new CadreError('conflict', KEPT_BUILDING);
 }
 
 /** Undefined if a build in the checkout has come between. */
-async function gateOnce({
-  repository: { checkout, worktrees: pool },
-  gate,
-  due,
-  tree,
-  branch,
-  onRewrite,
-}: GateJob): Promise<GateResult | undefined> {
+async function gateOnce(
+  { repository: { checkout, worktrees: pool }, gate, due, tree, branch, onRewrite }: GateJob,
+  precaution: Precaution,
+): Promise<GateResult | undefined> {
   const key = GATE_KEY + randomUUID();
-  const isConfined = due.every(({ sandbox }) => sandbox);
+
   try {
-    const isLayered = Promise.resolve(isConfined && gate.setup.sandbox?.canLayer === true);
+    const isLayered = Promise.resolve(isConfined(gate, due) && gate.setup.sandbox?.canLayer === true);
     const worktree = await pool.claim({ key, work: key, tree, branch, isLayered });
-    const { failure, fetchesLate } = await worktree.prepare(gate.setup, isConfined);
+    const { failure, fetchesLate } = await worktree.prepare(gate.setup, isConfined(gate, due));
     if (failure) return { status: 'setup-failed', checks: failure };
     const setup = fetchesLate ? withRegistries(gate.setup) : gate.setup;
-    const result = await worktree.builds.guard(() => runGate({ ...gate, setup }, due, worktree));
+    const result = await worktree.builds.guard(precaution, () => runGate({ ...gate, setup }, due, worktree));
     if (onRewrite && result?.status === 'red') {
       const changes = await differences(checkout.git, { base: tree, tree: await worktree.files.snapshot() });
       if (changes.some(({ before }) => before)) onRewrite();

@@ -36,7 +36,7 @@ export class UnpackedFiles {
     const isOver = Date.now() > this.#unpackedAt + 1000 + CLOCK_TICK_MS;
     const dated = this.#datedSeconds;
     const isChanged = ['!', '-type', 'd', '-newerct', `@${this.#unpackedAt / 1000}`];
-    const hasOldDate = ['-newermt', `@${dated - 1}`, '!', '-newermt', `@${dated}`];
+    const hasOldDate = ['-newermt', `@${dated - 1}.999999999`, '!', '-newermt', `@${dated}`];
     const redate = ['-execdir', 'touch', '--no-create', '--no-dereference', '{}', '+'];
     await runSystemProgram(['find', this.#directory, ...isChanged, ...hasOldDate, ...redate], '', [
       0,

@@ -124,16 +124,17 @@ export class WorkingTree {
   }
 
   /** Makes it hold the tree, whatever its files were. The caller holds the lock, and may know its index's `edits`. */
-  async reset(tree: string, edits?: Difference[]): Promise<void> {
+  async reset(tree: string, edits?: Difference[]): Promise<'patched' | 'rewritten'> {
     rmSync(this.#journalFile, { force: true });
     await this.index.open();
     // `read-tree` takes long however little has changed, so a few files are put right one by one.
-    if (existsSync(this.index.file) && (await this.overwrite(await this.#changesTo(tree, edits)))) return;
+    if (existsSync(this.index.file) && (await this.overwrite(await this.#changesTo(tree, edits)))) return 'patched';
     // Git's own workers help only while there are cores to spare.
     const workers = Math.ceil(availableParallelism() / ++resetsUnderWay);
     await this.index.git
       .text(['-c', `checkout.workers=${workers}`, 'read-tree', '--reset', '-u', tree])
       .finally(() => resetsUnderWay--);
+    return 'rewritten';
   }
 
   async #changesTo(tree: string, edits: Difference[] | undefined): Promise<Difference[]> {

@@ -31,8 +31,8 @@ export interface Claim {
 export interface Filled {
   /** The files of the claim's tree. */
   own: PathList;
-  /** Those of them that the checkout's build output is not made from. */
-  unbuilt: string[];
+  /** Their times have been set to suit the checkout's build output. */
+  areDated: boolean;
   /** What the checkout ignores. */
   ignored: string[];
 }
@@ -128,8 +128,13 @@ export class Filling {
   }
 
   async #takeOver(claim: Claim, earlier: Look | undefined): Promise<Filled> {
+    const { files } = this.#parts;
     const { edits, extras } = earlier ?? (await this.#tidy());
-    return this.#furnishForOtherWork(claim, this.#parts.files.reset(claim.tree, edits), extras);
+    const reset = async (): Promise<void> => {
+      // A path that leaves the index can uncover what the first sweep had to spare.
+      if ((await files.reset(claim.tree, edits)) === 'rewritten') await sweep(files.index.git, ['-x'], extras);
+    };
+    return this.#furnishForOtherWork(claim, reset(), extras);
   }
 
   async #makeAnew(claim: Claim): Promise<Filled> {
@@ -137,9 +142,9 @@ export class Filling {
     return this.#furnishForOtherWork(claim, this.#supplies.fresh.fill(this.#parts.files, claim.tree), []);
   }
 
-  async #furnishForOtherWork(claim: Claim, written: Promise<void>, extras: string[]): Promise<Filled> {
+  async #furnishForOtherWork(claim: Claim, checkingOut: Promise<void>, extras: string[]): Promise<Filled> {
     const { slot, files, installer } = this.#parts;
-    const filled = await this.#furnish(claim, written, async (own, ignored) => {
+    const filled = await this.#furnish(claim, checkingOut, async (own, ignored) => {
       await installer.handOver(own.matching(BEARS_ON_INSTALL));
       await renewIgnored(slot, { git: files.index.git, own, ignored, extras });
       return ignored;
@@ -148,10 +153,10 @@ export class Filling {
     return filled;
   }
 
-  /** Adds all that no tree holds, while the claim's is being `written`. `provide` gives the ignored files that it brings. */
+  /** Adds its git folder and all else that no tree holds. `provide` gives the ignored files that it brings. */
   async #furnish(
     { tree, branch }: Claim,
-    written: Promise<void>,
+    checkingOut: Promise<unknown>,
     provide: (own: PathList, ignored: string[]) => Promise<string[]>,
   ): Promise<Filled> {
     const { slot, files, gitView } = this.#parts;
@@ -160,14 +165,15 @@ export class Filling {
       this.#supplies.paths.of(tree),
       checkout.unlisted(),
       gitView.renew(branch),
-      written,
+      checkingOut,
     );
     files.index.remember({ paths: own, tree });
     const provided = await provide(own, ignored);
     for (const path of empty)
       if (!obstacleTo(directory, `${path}/.`)) mkdirSync(onDisk(directory, path), { recursive: true });
-    const isBuilt = provided.some((path) => mayBeBuilt(checkout.root, path));
-    return { own, ignored, unbuilt: isBuilt ? await alignTimes(slot, files.index.git, tree, own.all()) : [] };
+    const areDated = provided.some((path) => mayBeBuilt(checkout.root, path));
+    if (areDated) await alignTimes(slot, files.index.git, tree, own.all());
+    return { own, ignored, areDated };
   }
 
   /** Removes the files that earlier work added, and finds those that it changed. */

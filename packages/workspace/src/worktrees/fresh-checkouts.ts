@@ -64,7 +64,7 @@ export class FreshCheckouts {
   }
 
   /** True if its files have become like its followers'. */
-  async #lead(written: Promise<void>, files: WorkingTree, tree: string): Promise<boolean> {
+  async #lead(written: Promise<unknown>, files: WorkingTree, tree: string): Promise<boolean> {
     const packed = written.then(() => (round.followers > 0 ? this.#pack(files) : undefined));
     const round: Round = { template: packed.catch(() => undefined), followers: 0 };
     this.#rounds.set(tree, round);

@@ -177,6 +177,18 @@ test('the gate takes the spare, which then holds its tree and the ignored files 
   expect(await gate.files.snapshot()).toBe(work.tree);
 });
 
+test('nothing of earlier work stays under a path that the next tree lacks', async () => {
+  const s = new Scratch({ a: 'a', b: 'b', 'vendor/x/c': 'c' });
+  const { directory } = await s.claim('earlier');
+  put(directory, { b: null });
+  put(directory, { 'b/left': 'x' });
+  s.gitIn(join(directory, 'vendor/x'), 'init');
+  await s.repository.worktrees.release('earlier');
+  s.put({ b: null, 'vendor/x/c': null });
+  await s.claim('next');
+  expect(fs.readdirSync(directory).filter((name) => !name.startsWith('.'))).toEqual(['a']);
+});
+
 test('a spare that has waited is looked at again', async () => {
   const s = new Scratch({ a: 'a' });
   const { directory } = await s.claim('earlier');

@@ -1,23 +1,25 @@
 import { uptime } from 'node:os';
-import { fileAt } from '../disk/entries.ts';
+import { fileAt, statOf } from '../disk/entries.ts';
+import { together } from '../disk/together.ts';
 import type { Git } from '../git/git.ts';
-import { compare } from '../git/trees.ts';
 
 /**
- * A file that was written shortly before a power cut can be empty afterwards, and that must not land as an edit. Puts
- * back those that the index has, and names them, with the new files among the `written` that are empty.
+ * A file that was made shortly before a power cut can be empty afterwards, and that must not land as an edit. Puts back
+ * those that nothing has touched since the worktree got `index`. Names the others, which the writer may have meant.
  */
-export async function restoreEmptied(indexed: Git, written: string[]): Promise<string[]> {
+export async function mendAfterRestart(indexed: Git, index: string, written: string[]): Promise<string[]> {
   const bootedAt = Date.now() - uptime() * 1000;
+  const filledAt = statOf(index)?.ctimeNs ?? 0n;
   const isEmptySinceBoot = (path: string): boolean => {
     const stats = fileAt(indexed.directory, path);
     return stats?.size === 0n && stats.mtimeMs < bootedAt;
   };
-  const suspects = (await compare(indexed, ['diff-files'])).filter(({ path }) => isEmptySinceBoot(path));
-  const unknown = written.filter(isEmptySinceBoot);
-  if (suspects.length === 0) return unknown;
-  const nothing = await indexed.text(['hash-object', '--stdin']);
-  const emptied = suspects.flatMap(({ path, before }) => (before?.id === nothing ? [] : path));
-  await indexed.text(['checkout-index', '--force', '-z', '--stdin'], { input: emptied });
-  return [...new Set([...emptied, ...unknown])];
+  const [modified, added] = await together(
+    indexed.fields(['ls-files', '-z', '--modified']),
+    indexed.fields(['ls-files', '-z', '--others', '--exclude-standard']),
+  );
+  const emptied = modified.filter(isEmptySinceBoot);
+  const untouched = new Set(emptied.filter((path) => (fileAt(indexed.directory, path)?.ctimeNs ?? 0n) < filledAt));
+  if (untouched.size > 0) await indexed.text(['checkout-index', '--force', '-z', '--stdin'], { input: [...untouched] });
+  return [...new Set([...emptied, ...added, ...written])].filter(isEmptySinceBoot);
 }

@@ -3,12 +3,12 @@ import { needsSandbox } from '@cadre/testkit';
 import { describe, expect, test } from 'vitest';
 import { put, Scratch } from '../scratch.test-support.ts';
 
-const BUILD_AND_TEST = '{ [ target/out -nt source ] || cp source target/out; } && grep good target/out';
+const BUILD_AND_TEST = '{ [ target/out -nt source.rs ] || cp source.rs target/out; } && grep good target/out';
 const TAGS = { cargo: 'created by cargo', 'another tool': 'created by something else' };
 
 /** Its `target` is shared with worktrees, as any folder with that tag is. */
 async function openProject(tag: string, context) {
-  const s = new Scratch({ '.gitignore': 'target\n', source: 'good' });
+  const s = new Scratch({ '.gitignore': 'target\n', 'source.rs': 'good' });
   s.put({ 'target/CACHEDIR.TAG': tag, 'target/out': 'good' });
   await s.useSandbox();
   if (!s.sandbox.canLayer) context.skip();
@@ -35,22 +35,31 @@ describe.skipIf(!needsSandbox()).for(Object.entries(TAGS))('when the user builds
   test.for([true, false])('a writer still tests its own edits (confined: %s)', async (isConfined, context) => {
     const s = await openProject(tag, context);
     const worktree = await s.claim('writer');
-    put(worktree.directory, { source: 'bad' });
+    put(worktree.directory, { 'source.rs': 'bad' });
     build(s);
     expect((await s.run(worktree, BUILD_AND_TEST, isConfined)).exitCode).toBe(1);
   });
 
-  test('the gate still fails broken work', async (context) => {
+  test('so does a writer whose worktree has been filled again since', async (context) => {
     const s = await openProject(tag, context);
-    const verdict = await s.submit(await s.work('a', { source: 'bad' }, disturbedGate(s, 1)));
-    expect([verdict.kind, s.read('source')]).toEqual(['red', 'good']);
+    const { work } = await s.work('writer', { 'source.rs': 'bad' });
+    build(s);
+    expect((await s.run(await s.claim('writer', work.tree), BUILD_AND_TEST)).exitCode).toBe(1);
   });
 
-  test('a build that never rests lets nothing land untested', async (context) => {
+  test('the gate still fails broken work', async (context) => {
     const s = await openProject(tag, context);
-    const verdict = await s.submit(await s.work('a', { source: 'bad' }, disturbedGate(s, 100)));
+    const verdict = await s.submit(await s.work('a', { 'source.rs': 'bad' }, disturbedGate(s, 1)));
+    expect([verdict.kind, s.read('source.rs')]).toEqual(['red', 'good']);
+  });
+
+  test('a build that never rests lets good work land, and no other', async (context) => {
+    const s = await openProject(tag, context);
+    const verdict = await s.submit(await s.work('a', { 'source.rs': 'bad' }, disturbedGate(s, 100)));
     expect(verdict).toMatchObject(
       tool === 'cargo' ? { kind: 'red' } : { kind: 'blocked', reason: expect.stringMatching(/kept building/) },
     );
+    const good = await s.submit(await s.work('b', { 'source.rs': 'good enough' }, disturbedGate(s, 100)));
+    expect(good.kind).toBe('landed');
   });
 });

@@ -9,19 +9,18 @@ import { changedFiles } from '../git/trees.ts';
 import { keepTimes } from './copies.ts';
 import type { Slot } from './record.ts';
 
-/** Rust builds the folder of a crate into its programs, so one that was built in the checkout would read from there. */
-const BUILT_WITH_PATH = /\.rs$/;
+export const RUST_SOURCE = /\.rs$/;
 
 /**
  * Builds go by time. So a file that is the same as the checkout's gets its time, which keeps the checkout's build
- * output valid, and any other is made newer than that output. Gives those others.
+ * output valid, and any other is made newer than that output.
  */
 export async function alignTimes(
   { checkout, directory }: Slot,
   git: Git,
   tree: string,
   paths: string[],
-): Promise<string[]> {
+): Promise<void> {
   // The times are read first, so that a file which is saved meanwhile counts as different.
   const times = paths.map((path) => statIfReachable(join(checkout.root, path)));
   const different = new Set(await changedFiles(checkout.git, { base: await checkout.files.snapshot(), tree }));
@@ -36,7 +35,6 @@ export async function alignTimes(
   }
   touch(directory, [...different]);
   if (aligned > 0) await git.text(['update-index', '-q', '--refresh'], { mayAnswerNo: true });
-  return [...different];
 }
 
 export function touch(directory: string, paths: string[], time = Date.now()): void {
@@ -44,7 +42,7 @@ export function touch(directory: string, paths: string[], time = Date.now()): vo
   for (const path of paths) if (fileAt(directory, path)) lutimesSync(onDisk(directory, path), seconds, seconds);
 }
 
-/** For a worktree whose commands run at its own path. */
+/** For a worktree whose commands run at its own path. Rust builds a crate's folder into its programs, which would read from the checkout. */
 export function outdatePathBoundBuilds(directory: string, paths: PathList): void {
-  touch(directory, paths.matching(BUILT_WITH_PATH));
+  touch(directory, paths.matching(RUST_SOURCE));
 }

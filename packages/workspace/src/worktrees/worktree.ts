@@ -25,7 +25,7 @@ import { type Claim, Filling, type Supplies } from './filling.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, leftBehind, viewOf } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, bearsOnInstall, Installer, type Readiness, type Setup } from './installer.ts';
-import { restoreEmptied } from './power-cut.ts';
+import { mendAfterRestart } from './power-cut.ts';
 import type { Slot } from './record.ts';
 import { pythonFolder, relink, repoint } from './relocation.ts';
 import { MOST_NAMED, type Result, resultOf } from './result.ts';
@@ -78,9 +78,9 @@ export class Worktree implements Place {
   fill(claim: Claim): Promise<void> {
     return this.files.lock.add(async () => {
       const beganAt = Date.now();
-      const { own, ignored, unbuilt } = await this.filling.fill(claim);
+      const { own, ignored, areDated } = await this.filling.fill(claim);
       this.#identity = identityOfFolder(this.directory);
-      this.builds.reset(unbuilt, beganAt);
+      this.builds.datedAt = areDated ? beganAt : undefined;
       this.#passedOver = undefined;
       const secretFiles = secretFilesIn(own);
       this.#commons.onFiles([...secretFiles, ...ignored]);
@@ -90,9 +90,9 @@ export class Worktree implements Place {
     });
   }
 
-  /** For work that a dead process left in it. Names the files that a power cut may have emptied. */
+  /** For work that a dead process left in it. Names those of its writer's files that a power cut may have emptied. */
   async resume(written: string[], branch?: string): Promise<string[]> {
-    const emptied = this.#identity ? [] : await restoreEmptied(this.#claimed, written);
+    const emptied = this.#identity ? [] : await mendAfterRestart(this.#claimed, this.#claimedIndex, written);
     this.#identity ??= identityOfFolder(this.directory);
     this.#commons.onFiles([...secretFilesIn(await this.#claimedPaths.get()), ...this.slot.record.copied]);
     await this.#installer.takeBack(written);
