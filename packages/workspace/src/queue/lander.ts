@@ -65,13 +65,16 @@ export class Lander {
    * are returned; those that conflict only with an earlier ticket just stay open.
    */
   async attempt(tickets: Ticket[], siblings: Piece[] = []): Promise<Failure | undefined> {
+    const { checkout } = this.#options.repository;
     let saved: string[] = [];
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const position = await positionOf(this.#git);
+      const hasMoved = tickets[0]?.piece.position === undefined ? undefined : checkout.watchHead();
       const stack = await this.#stack(tickets, siblings, position);
       const first = stack.tickets[0]?.piece;
       if (!first) return undefined;
       const gate = await first.gate?.();
+
       const result = gate && (await this.#verify(stack, gate, first));
       if (gate && result && result.status !== 'green') return { ...stack, gate, result };
 
@@ -81,12 +84,17 @@ export class Lander {
       const isOutdated =
         stack.tickets.some(({ open }) => !open) ||
         stack.layers.some(({ piece, isAlong }) => isAlong && !siblings.includes(piece)) ||
-        termsOf(gate) !== termsOf(await first.gate?.());
+        termsOf(gate) !== termsOf(await first.gate?.()) ||
+        // A pull can take away what the work builds on. If no file has changed, the verdict is known.
+        (result && (await hasMoved?.()));
       if (isOutdated) continue;
       saved = await this.#land(stack, result);
       if (saved.length === 0) return undefined;
     }
-    throw new CadreError('conflict', `${saved.join(', ')} kept changing. Land this work once it is still.`);
+    throw new CadreError(
+      'conflict',
+      `${saved.join(', ') || 'The checkout'} kept changing. Land this work once it is still.`,
+    );
   }
 
   /** Whether they would pass as the target is now. Nothing lands, and an attempt on the same tree takes over the verdict. */

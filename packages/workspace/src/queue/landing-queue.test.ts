@@ -186,6 +186,25 @@ test('an edit saved during the gate is kept, and gated only if it touches the la
   expect(s.gates).toHaveLength(3);
 });
 
+test('a pull during the gate has it run again, and a commit of what was there does not', async () => {
+  const s = new Scratch({ 'needed.txt': 'x' });
+  const gate = s.gate('test -f needed.txt');
+  s.put({ 'mine.txt': 'mine' });
+  s.duringGate = () => {
+    s.git('add', 'mine.txt');
+    s.git('commit', '--allow-empty', '-m', 'Mine');
+    s.duringGate = () => undefined;
+  };
+  expect([(await s.submit(await s.work('a', { 'a.txt': 'a' }, gate))).kind, s.gates.length]).toEqual(['landed', 1]);
+
+  s.duringGate = () => {
+    s.git('rm', 'needed.txt');
+    s.git('commit', '-m', 'Theirs');
+    s.duringGate = () => undefined;
+  };
+  expect((await s.submit(await s.work('b', { 'b.txt': 'b' }, gate))).kind).toBe('red');
+});
+
 test('work is blocked by a switch of branch, even during the gate, and by a merge or bisect', async () => {
   const s = new Scratch({});
   const [a] = await ownFiles(s, 'a', s.gate('true'));

@@ -11,8 +11,10 @@ import { commonDirOf, findGitDir } from '../git/checkout.ts';
 import { Filters, LIST_SETTINGS } from '../git/filters.ts';
 import { checkGitVersion, type Environment, Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
+import { versionOfIndex } from '../git/index-file.ts';
 import { Objects } from '../git/objects.ts';
 import { IndexPaths } from '../git/path-list.ts';
+import { headCommit } from '../git/trees.ts';
 import { UserGit } from '../git/user-git.ts';
 import { findUnlisted, type Listing, listNames, type Unlisted } from './listing.ts';
 import { Originals } from './originals.ts';
@@ -98,6 +100,14 @@ export class Checkout {
       this.#unlisted = undefined;
     });
     return this.#unlisted;
+  }
+
+  /** Gives a way to ask whether HEAD has gone to another commit since, as by a pull. */
+  watchHead(): () => Promise<boolean> {
+    const index = join(this.gitDir ?? this.#store, 'index');
+    const commit = async (): Promise<string | undefined> => (await headCommit(this.git).catch(() => undefined))?.id;
+    const [version, before] = [versionOfIndex(index), commit()];
+    return async () => version !== versionOfIndex(index) && (await before) !== (await commit());
   }
 
   /** Drops the objects of old snapshots. No work may be under way. */
