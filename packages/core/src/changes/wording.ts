@@ -57,6 +57,9 @@ export function redFeedback(gate: GateResult, baseline: GateResult | undefined, 
 export const WORKTREE_LOST =
   'Your workspace was deleted from outside, with your unsubmitted edits, and has been made anew. Make them again.';
 
+export const BUILT_MEANWHILE =
+  'The user built the project while this ran, and you share their build folder. If this tested your edits, run it once more.';
+
 export function emptiedByRestart(files: string[]): string {
   return `The machine has restarted, which can empty files. These of yours are empty: ${listed(files)}. Write again any that should not be.`;
 }

@@ -26,7 +26,7 @@ import { reviewBy } from './reviewers.ts';
 import { sandboxFor } from './sandbox.ts';
 import type { Targets } from './targets.ts';
 import { venueFor } from './venue.ts';
-import { describeChange, gateOutput } from './wording.ts';
+import { BUILT_MEANWHILE, describeChange, gateOutput } from './wording.ts';
 import { Writing } from './writing.ts';
 
 const SERVER_ON_WORKER =
@@ -160,6 +160,7 @@ export class Workspace {
     const notices = [
       failure && `Before this command, installing the dependencies failed:\n${gateOutput({ checks: failure }, 3000)}`,
       gitNotice(),
+      isHere && !outlasts && (await worktree.builds.catchUp()) && BUILT_MEANWHILE,
     ];
     return [result, notices.filter((notice) => typeof notice === 'string')];
   }

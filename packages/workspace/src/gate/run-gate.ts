@@ -11,7 +11,7 @@ import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
 import { PRECAUTIONS, type Precaution } from '../worktrees/shared-builds.ts';
 
 const KEPT_BUILDING =
-  'Something kept building in the checkout while the checks ran, and they fail without its output. Land it once that has stopped.';
+  'A build folder in the checkout kept changing while the checks ran, and they fail without it. Land it once that has stopped.';
 
 export interface Gate {
   commands: CommandConfig[];

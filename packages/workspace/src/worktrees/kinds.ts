@@ -4,7 +4,7 @@ import { entryAt } from '../disk/entries.ts';
 import { isProtected, isSensitiveName } from '../disk/names.ts';
 import { isInstalled } from '../disk/survey.ts';
 import { readIfPresent } from '../disk/system.ts';
-import { statIfReachable, walk } from '../disk/walk.ts';
+import { namesIn, statIfReachable, walk } from '../disk/walk.ts';
 
 /** How much of a folder is worth copying. */
 interface Limit {
@@ -21,8 +21,10 @@ const BULKY: Limit = { entries: 100_000, bytes: 1024 * MB };
 
 const OUTPUT_NAME =
   /^(dist|build|out|output|target|lib|bin|obj|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
-const TIMED_BUILD_NAME = /^(_?build|out|obj|bin|target|dist-newstyle|\.build)$/;
-const MARKS_OF_TIMED_BUILD = ['CMakeCache.txt', 'build.ninja', 'Makefile'];
+const TIMED_BUILD_NAME = /build|^(out|output|obj|bin|lib|target|dist|dist-newstyle)$/i;
+const MARKS_OF_BUILD_TREE = ['CMakeCache.txt', 'build.ninja', 'config.status'];
+/** Of the folders such as `debug` and `release` that one may hold. */
+const MOST_CONFIGURATIONS = 20;
 const CACHE_NAME =
   /^(__pycache__|\.\w*[_-]?cache|\.vite(-temp|st)?|\.turbo|\.gradle|\.tox|\.nox|\.hypothesis|\.nyc_output|\.coverage|\.DS_Store)$|\.(pyc|tsbuildinfo|egg-info)$/;
 
@@ -33,7 +35,8 @@ export function isCacheName(name: string): boolean {
 /** Whether tools make it again by themselves, so that nobody misses it. */
 export function isDisposable(top: string, path: string): boolean {
   const name = basename(path);
-  return isCacheName(name) || ['target', 'coverage'].includes(name) || isInstalled(join(top, path));
+  const folder = join(top, path);
+  return isCacheName(name) || ['target', 'coverage'].includes(name) || isInstalled(folder) || isBuildTree(folder);
 }
 
 /** Whether it is a folder that checks fill as they run, and that tools make again. */
@@ -59,8 +62,14 @@ export function isCargoTarget(top: string, path: string): boolean {
 
 /** Whether this folder is the output of a tool that goes by time. A large folder of any other kind may be data that never rests. */
 export function isTimedBuild(top: string, path: string): boolean {
-  const isMarked = MARKS_OF_TIMED_BUILD.some((name) => existsSync(join(top, path, name)));
-  return isMarked || TIMED_BUILD_NAME.test(basename(path)) || isCargoTarget(top, path);
+  if (!mayBeBuilt(top, path)) return false;
+  if (TIMED_BUILD_NAME.test(basename(path)) || isCargoTarget(top, path)) return true;
+  const inside = namesIn(join(top, path)).slice(0, MOST_CONFIGURATIONS);
+  return ['.', ...inside].some((name) => isBuildTree(join(top, path, name)));
+}
+
+function isBuildTree(folder: string): boolean {
+  return MARKS_OF_BUILD_TREE.some((name) => existsSync(join(folder, name)));
 }
 
 /** How a worktree gets one of the checkout's ignored files or folders. */

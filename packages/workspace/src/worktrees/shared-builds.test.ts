@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { needsSandbox } from '@cadre/testkit';
 import { describe, expect, test } from 'vitest';
 import { put, Scratch } from '../scratch.test-support.ts';
@@ -22,16 +24,58 @@ const build = (s: Scratch) =>
   });
 
 /** The user builds just as each of the first few checks starts. */
-function disturbedGate(s: Scratch, times: number) {
-  const gate = s.gate(BUILD_AND_TEST);
+function disturbedGate(s: Scratch, times: number, disturb = build, line = BUILD_AND_TEST) {
+  const gate = s.gate(line);
   const run = (command) => {
-    if (times-- > 0) build(s);
+    if (times-- > 0) disturb(s);
     return gate.setup.run(command);
   };
   return { ...gate, setup: { ...gate.setup, run } };
 }
 
-describe.skipIf(!needsSandbox()).for(Object.entries(TAGS))('when the user builds with %s meanwhile', ([tool, tag]) => {
+const hasSandbox = needsSandbox();
+
+describe.skipIf(!hasSandbox)('while the user works in the checkout', () => {
+  test('a writer does not test what they have built and taken back', async (context) => {
+    const s = await openProject(TAGS.cargo, context);
+    const worktree = await s.claim('writer');
+    s.put({ 'source.rs': 'good', 'target/out': 'built from a stashed edit' });
+    expect((await s.run(worktree, BUILD_AND_TEST)).exitCode).toBe(0);
+  });
+
+  test('a build tree below an ignored folder of any name is watched', async (context) => {
+    const s = await openProject(TAGS.cargo, context);
+    s.put({ '.gitignore': 'trees\n', 'trees/debug/CMakeCache.txt': ' '.repeat(9e6) });
+    const worktree = await s.claim('writer');
+    await worktree.builds.catchUp();
+    s.put({ 'trees/debug/program': '' });
+    expect(await worktree.builds.catchUp()).toBe(true);
+  });
+
+  test('a gate from under which they delete the build folder runs again', async (context) => {
+    const s = await openProject(TAGS.cargo, context);
+    const gate = s.gate('! grep bad source.rs');
+    let runs = 0;
+    const run = async (command) => {
+      if (runs++ > 0) return gate.setup.run(command);
+      rmSync(join(s.root, 'target'), { recursive: true });
+      return { exitCode: 0, output: 'No tests were found', stdout: '', stderr: '', timedOut: false };
+    };
+    const piece = await s.work('a', { 'source.rs': 'bad' }, { ...gate, setup: { ...gate.setup, run } });
+    expect((await s.submit(piece)).kind).toBe('red');
+  });
+
+  test('good work is not blamed for a dependency that they reinstall', async (context) => {
+    const s = await openProject(TAGS.cargo, context);
+    s.put({ '.gitignore': 'node_modules\ntarget\n' });
+    const reinstall = () => s.put({ 'node_modules/a/index.js': s.read('node_modules/a/index.js') ? null : 'back' });
+    s.put({ 'node_modules/a/index.js': 'there', 'node_modules/a/package.json': '{}' });
+    const gate = disturbedGate(s, 2, reinstall, 'test -f node_modules/a/index.js');
+    expect([(await s.submit(await s.work('a', { a: 'a' }, gate))).kind, s.gates.length]).toEqual(['landed', 1]);
+  });
+});
+
+describe.skipIf(!hasSandbox).for(Object.entries(TAGS))('when the user builds with %s meanwhile', ([tool, tag]) => {
   test.for([true, false])('a writer still tests its own edits (confined: %s)', async (isConfined, context) => {
     const s = await openProject(tag, context);
     const worktree = await s.claim('writer');
@@ -57,7 +101,7 @@ describe.skipIf(!needsSandbox()).for(Object.entries(TAGS))('when the user builds
     const s = await openProject(tag, context);
     const verdict = await s.submit(await s.work('a', { 'source.rs': 'bad' }, disturbedGate(s, 100)));
     expect(verdict).toMatchObject(
-      tool === 'cargo' ? { kind: 'red' } : { kind: 'blocked', reason: expect.stringMatching(/kept building/) },
+      tool === 'cargo' ? { kind: 'red' } : { kind: 'blocked', reason: expect.stringMatching(/kept changing/) },
     );
     const good = await s.submit(await s.work('b', { 'source.rs': 'good enough' }, disturbedGate(s, 100)));
     expect(good.kind).toBe('landed');

@@ -1,15 +1,20 @@
-import { CLOCK_TICK_MS } from '../disk/entries.ts';
+import { join } from 'node:path';
+import type { GateResult } from '@cadre/protocol';
+import { CLOCK_TICK_MS, entryAt } from '../disk/entries.ts';
+import { isInstalled } from '../disk/survey.ts';
 import { together } from '../disk/together.ts';
 import { hasChanged } from '../disk/walk.ts';
 import { changedFiles } from '../git/trees.ts';
 import type { WorkingTree } from '../working-tree/working-tree.ts';
-import { isCargoTarget, isTimedBuild } from './kinds.ts';
+import { isCacheName, isCargoTarget, isTimedBuild } from './kinds.ts';
 import type { Slot } from './record.ts';
 import { RUST_SOURCE, touch } from './times.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Most of a cargo target's files. None changes unless a fingerprint does too. */
 const CARGO_BULK = ['deps', 'incremental', 'doc'];
+/** Running the tests writes these, and builds nothing. */
+const TEST_LOGS = /^(Testing|meson-logs|test-results|surefire-reports)$|\.log$/;
 
 /**
  * How far a run of the gate is kept from the user's builds. Each is slower than the one before.
@@ -37,26 +42,30 @@ export class SharedBuilds {
   }
 
   get folders(): string[] {
-    const { checkout, record } = this.#slot;
-    return record.isRelocated ? [] : record.layers.filter((path) => isTimedBuild(checkout.root, path));
+    return this.#shown.filter((path) => isTimedBuild(this.#slot.checkout.root, path));
   }
 
-  /** Before a command. */
-  async catchUp(): Promise<void> {
-    if (!this.#isGuarding && (await this.#haveChanged(this.folders))) await this.redate();
+  /** Before and after a command. True if the user has built since the last time. */
+  async catchUp(): Promise<boolean> {
+    const hasBuilt = !this.#isGuarding && (await this.#haveChanged(this.folders, this.datedAt));
+    if (hasBuilt) await this.redate();
+    return hasBuilt;
   }
 
-  /** Makes every file that differs from the checkout's newer than what has been built there. */
+  /** Makes newer than the checkout's output every file that differs from the checkout's, or has done so meanwhile. */
   async redate(): Promise<void> {
-    const { checkout, directory } = this.#slot;
-    const began = Date.now();
+    const { checkout, directory, record } = this.#slot;
+    const [since, began] = [(this.datedAt ?? record.copiedAt) - CLOCK_TICK_MS, Date.now()];
     const [base, tree] = await together(checkout.files.snapshot(), this.#files.snapshot());
-    touch(directory, await changedFiles(checkout.git, { base, tree }));
+    const paths = await changedFiles(checkout.git, { base, tree });
+    for (const path of (await this.#files.index.paths()).all())
+      if (await hasChanged(checkout.root, path, since)) paths.push(path);
+    touch(directory, paths);
     this.datedAt = began;
   }
 
-  /** Runs the gate. Undefined if the user's build may have decided its result. */
-  async guard<Result>(precaution: Precaution, run: () => Promise<Result>): Promise<Result | undefined> {
+  /** Runs the gate. Undefined if the user's build, or install, may have decided its result. */
+  async guard(precaution: Precaution, run: () => Promise<GateResult>): Promise<GateResult | undefined> {
     if (this.datedAt === undefined) await this.catchUp();
     const { checkout, directory, record } = this.#slot;
     const { folders } = this;
@@ -66,21 +75,33 @@ export class SharedBuilds {
     if (precaution === 'hide') this.#slot.update({ layers: record.layers.filter((path) => !watched.includes(path)) });
     touch(directory, postdated, Date.now() + DAY_MS);
     this.#isGuarding = true;
+    const began = Date.now();
+    const installed =
+      precaution === 'watch' ? this.#shown.filter((path) => isInstalled(join(checkout.root, path))) : [];
     try {
       const result = await run();
-      return precaution !== 'hide' && (await this.#haveChanged(watched)) ? undefined : result;
+      if (precaution === 'hide') return result;
+      // Dependencies that come and go can fail good work. They are too many to look through after every green run.
+      const isInDoubt = result.status === 'red' && (await this.#haveChanged(installed, began));
+      return isInDoubt || (await this.#haveChanged(watched, this.datedAt)) ? undefined : result;
     } finally {
       this.#isGuarding = false;
       touch(directory, postdated);
     }
   }
 
-  async #haveChanged(folders: string[]): Promise<boolean> {
+  /** The checkout's folders that show through. */
+  get #shown(): string[] {
+    const { checkout, record } = this.#slot;
+    return record.isRelocated ? [] : record.layers.filter((path) => entryAt(checkout.root, path));
+  }
+
+  async #haveChanged(folders: string[], since = 0): Promise<boolean> {
     const { root } = this.#slot.checkout;
-    const since = (this.datedAt ?? 0) - CLOCK_TICK_MS;
     for (const path of folders) {
-      const skipped = isCargoTarget(root, path) ? CARGO_BULK : [];
-      if (await hasChanged(root, path, since, (name) => skipped.includes(name))) return true;
+      const bulk = isCargoTarget(root, path) ? CARGO_BULK : [];
+      const skip = (name: string): boolean => bulk.includes(name) || isCacheName(name) || TEST_LOGS.test(name);
+      if (!entryAt(root, path) || (await hasChanged(root, path, since - CLOCK_TICK_MS, skip))) return true;
     }
     return false;
   }
