@@ -36,7 +36,7 @@ export function isCacheName(name: string): boolean {
 export function isDisposable(top: string, path: string): boolean {
   const name = basename(path);
   const folder = join(top, path);
-  return isCacheName(name) || ['target', 'coverage'].includes(name) || isInstalled(folder) || isBuildTree(folder);
+  return isCacheName(name) || ['target', 'coverage'].includes(name) || isInstalled(folder) || holdsBuildTree(folder);
 }
 
 /** Whether it is a folder that checks fill as they run, and that tools make again. */
@@ -63,13 +63,12 @@ export function isCargoTarget(top: string, path: string): boolean {
 /** Whether this folder is the output of a tool that goes by time. A large folder of any other kind may be data that never rests. */
 export function isTimedBuild(top: string, path: string): boolean {
   if (!mayBeBuilt(top, path)) return false;
-  if (TIMED_BUILD_NAME.test(basename(path)) || isCargoTarget(top, path)) return true;
-  const inside = namesIn(join(top, path)).slice(0, MOST_CONFIGURATIONS);
-  return ['.', ...inside].some((name) => isBuildTree(join(top, path, name)));
+  return TIMED_BUILD_NAME.test(basename(path)) || isCargoTarget(top, path) || holdsBuildTree(join(top, path));
 }
 
-function isBuildTree(folder: string): boolean {
-  return MARKS_OF_BUILD_TREE.some((name) => existsSync(join(folder, name)));
+function holdsBuildTree(folder: string): boolean {
+  const trees = ['.', ...namesIn(folder).slice(0, MOST_CONFIGURATIONS)];
+  return trees.some((tree) => MARKS_OF_BUILD_TREE.some((name) => existsSync(join(folder, tree, name))));
 }
 
 /** How a worktree gets one of the checkout's ignored files or folders. */
