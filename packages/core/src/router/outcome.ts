@@ -25,7 +25,7 @@ export async function outcomeOf(records: Records, runs: Run[], task?: Task): Pro
   const changes = await records.changes.all({ conversationId, requestId, taskId: task?.id ?? null });
   const said = [task?.result, ...runs.map(endingOf)].filter(Boolean).join('\n\n') || 'It gave no reply.';
   return {
-    text: [said, ...changes.map(describeChange)].join('\n\n'),
+    text: [said, ...(changes.length > 0 ? changes.map(describeChange) : ['It changed no files itself.'])].join('\n\n'),
     succeeded: runs.every(({ status }) => status === 'completed') && changes.every(({ status }) => status !== 'held'),
   };
 }
