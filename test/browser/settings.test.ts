@@ -24,7 +24,7 @@ test('the gate is tried on the files as they are, and closing the dialog stops i
   await server.settled(await server.begin('Hello.'));
   await page.goto(`${server.url}/settings/project`);
   await tryWith('exit 3');
-  await inspect(page, 'gate-trial', 'It fails in a fresh worktree, and in the checkout too.');
+  await inspect(page, 'gate-trial', 'It fails in a worktree, and in the checkout too.');
   await see(page, 'exit 3');
   await page.keyboard.press('Escape');
   await tryWith('sleep 600');
@@ -32,7 +32,7 @@ test('the gate is tried on the files as they are, and closing the dialog stops i
   await page.keyboard.press('Escape');
   await eventually(() => copies().length === 0);
   await tryWith('exit 0');
-  await see(page, 'It works: every check passes in a fresh worktree.');
+  await see(page, 'It works: every check passes in a worktree.');
 });
 
 test('by keyboard, a project’s rules, gate, review and trust are edited from two tabs, and the project is removed', async () => {

@@ -60,7 +60,7 @@ test('a gate that passes only in the checkout is reported as that, and doctor --
     stdout: expect.stringMatching(/only-here.*passes in the checkout/s),
   });
   world.configure(sandboxed(gate('test -f README.md')));
-  expect((await world.cadre('doctor', '--gate')).stdout).toMatch(/every check passes in a fresh worktree/);
+  expect((await world.cadre('doctor', '--gate')).stdout).toMatch(/every check passes in a worktree/);
 });
 
 test.runIf(HAS_SANDBOX)('output that reads like a denial decides nothing: the writer gets its round', async () => {

@@ -102,7 +102,7 @@ To give Cadre’s agents a server’s tools:
   doctor: `It makes one small call to each enabled provider. The exit code is 1 only for
 what stops Cadre from working.
 
-With --gate it runs your checks on the project as it is, in a fresh worktree,
+With --gate it runs your checks on the project as it is, in a worktree,
 and fails unless they pass there. If they do not, it runs them in the checkout
 too, to tell a red project from a worktree that lacks something.`,
 };

@@ -270,7 +270,7 @@ export function createProgram(packageRoot: string): Command {
   program
     .command('doctor')
     .description('check git, the sandbox, the settings and each provider, and say how to mend each')
-    .option('--gate', 'also run the gate in a fresh worktree, and say whether it works there')
+    .option('--gate', 'also run the gate in a worktree, and say whether it works there')
     .addOption(cwd())
     .addOption(json())
     .action(async (options) => (await import('./commands/doctor.ts')).doctor(installation, options));

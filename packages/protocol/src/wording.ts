@@ -18,12 +18,12 @@ export const BUDGET_NAMES: Record<keyof BudgetConfig, string> = {
 };
 
 export function describeTrial({ inWorktree, inCheckout }: GateTrial): string {
-  if (inWorktree.status === 'green') return 'It works: every check passes in a fresh worktree.';
+  if (inWorktree.status === 'green') return 'It works: every check passes in a worktree.';
   if (inWorktree.status !== 'red') return 'The worktree could not be set up. Mend agent.worktrees.setupCommands.';
-  if (!inCheckout) return 'It fails in a fresh worktree. It changes files, so it was not tried on yours.';
+  if (!inCheckout) return 'It fails in a worktree. It changes files, so it was not tried on yours.';
   return inCheckout.status === 'green'
     ? 'It passes in the checkout, so it needs something that a worktree lacks. Add that to .worktreeinclude or agent.worktrees.setupCommands.'
-    : 'It fails in a fresh worktree, and in the checkout too.';
+    : 'It fails in a worktree, and in the checkout too.';
 }
 
 export interface Reading {

@@ -43,7 +43,7 @@ export function redReason(gate: GateResult, baseline: GateResult | undefined): s
 function withoutIgnored(behind: string[]): string {
   if (behind.length === 0) return '';
   return ` The checks ran without what your commands wrote to files that git ignores (${listed(behind, 5)}). If they fail \
-only for lack of that, change nothing, and tell the user that their checks must build it first.`;
+only because the user's own such files are stale or missing, change nothing, and say that their checks must build or clean them first.`;
 }
 
 /** `behind` are the ignored files that the writer's commands wrote. */

@@ -12,6 +12,7 @@ import type { GitView } from './git-view.ts';
 import { canBeLayered, refreshIgnored, renewIgnored, sweep } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, type Installer } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
+import { removeOrphans } from './orphans.ts';
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
 import { alignTimes, outdatePathBoundBuilds } from './times.ts';
 
@@ -172,7 +173,7 @@ export class Filling {
     for (const path of empty)
       if (!obstacleTo(directory, `${path}/.`)) mkdirSync(onDisk(directory, path), { recursive: true });
     const areDated = provided.some((path) => mayBeBuilt(checkout.root, path));
-    if (areDated) await alignTimes(slot, files.index.git, tree, own.all());
+    if (areDated) await removeOrphans(slot, own, await alignTimes(slot, files.index.git, tree, own.all()));
     return { own, ignored, areDated };
   }
 

@@ -28,6 +28,10 @@ const MOST_CONFIGURATIONS = 20;
 const CACHE_NAME =
   /^(__pycache__|\.\w*[_-]?cache|\.vite(-temp|st)?|\.turbo|\.gradle|\.tox|\.nox|\.hypothesis|\.nyc_output|\.coverage|\.DS_Store)$|\.(pyc|tsbuildinfo|egg-info)$/;
 
+export function isOutput(path: string): boolean {
+  return OUTPUT_NAME.test(basename(path));
+}
+
 export function isCacheName(name: string): boolean {
   return CACHE_NAME.test(name);
 }
@@ -77,7 +81,7 @@ export async function treatmentOf(top: string, path: string): Promise<'copied' |
   // Python would take one for the compiled form of an edit of the same size, made in the same second.
   if (!stats || name === '__pycache__' || name.endsWith('.pyc')) return undefined;
   if (!stats.isDirectory()) return stats.size > OUTPUT.bytes ? 'lent' : 'copied';
-  const isLarge = isInstalled(join(top, path)) || (await exceeds(top, path, OUTPUT_NAME.test(name) ? OUTPUT : SMALL));
+  const isLarge = isInstalled(join(top, path)) || (await exceeds(top, path, isOutput(path) ? OUTPUT : SMALL));
   return isLarge ? 'layers' : 'copied';
 }
 

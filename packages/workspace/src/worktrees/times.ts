@@ -5,7 +5,7 @@ import { fileAt } from '../disk/entries.ts';
 import { pace, statIfReachable } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
 import type { PathList } from '../git/path-list.ts';
-import { changedFiles } from '../git/trees.ts';
+import { differences } from '../git/trees.ts';
 import { keepTimes } from './copies.ts';
 import type { Slot } from './record.ts';
 
@@ -13,17 +13,18 @@ export const RUST_SOURCE = /\.rs$/;
 
 /**
  * Builds go by time. So a file that is the same as the checkout's gets its time, which keeps the checkout's build
- * output valid, and any other is made newer than that output.
+ * output valid, and any other is made newer than that output. Gives the checkout's files that the tree lacks.
  */
 export async function alignTimes(
   { checkout, directory }: Slot,
   git: Git,
   tree: string,
   paths: string[],
-): Promise<void> {
+): Promise<string[]> {
   // The times are read first, so that a file which is saved meanwhile counts as different.
   const times = paths.map((path) => statIfReachable(join(checkout.root, path)));
-  const different = new Set(await changedFiles(checkout.git, { base: await checkout.files.snapshot(), tree }));
+  const changes = await differences(checkout.git, { base: await checkout.files.snapshot(), tree });
+  const different = new Set(changes.map(({ path }) => path));
   let aligned = 0;
   for (const [at, path] of paths.entries()) {
     const [source, copy] = [times[at], statIfReachable(join(directory, path))];
@@ -35,6 +36,7 @@ export async function alignTimes(
   }
   touch(directory, [...different]);
   if (aligned > 0) await git.text(['update-index', '-q', '--refresh'], { mayAnswerNo: true });
+  return changes.flatMap(({ path, after }) => (after ? [] : path));
 }
 
 export function touch(directory: string, paths: string[], time = Date.now()): void {
