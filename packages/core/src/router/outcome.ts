@@ -24,9 +24,12 @@ export async function outcomeOf(records: Records, runs: Run[], task?: Task): Pro
   const { conversationId, requestId } = runs[0];
   const changes = await records.changes.all({ conversationId, requestId, taskId: task?.id ?? null });
   const said = [task?.result, ...runs.map(endingOf)].filter(Boolean).join('\n\n') || 'It gave no reply.';
+  const isCompleted = runs.every(({ status }) => status === 'completed');
+  const accounts =
+    task && isCompleted && changes.length === 0 ? ['It changed no files itself.'] : changes.map(describeChange);
   return {
-    text: [said, ...(changes.length > 0 ? changes.map(describeChange) : ['It changed no files itself.'])].join('\n\n'),
-    succeeded: runs.every(({ status }) => status === 'completed') && changes.every(({ status }) => status !== 'held'),
+    text: [said, ...accounts].join('\n\n'),
+    succeeded: isCompleted && changes.every(({ status }) => status !== 'held'),
   };
 }
 
