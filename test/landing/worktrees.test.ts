@@ -150,7 +150,7 @@ test('files that a power cut has emptied do not land so, and their writer is tol
   const worktree = await eventually(() => world.calls('lead')[1]?.results[0]?.trim());
   await run.kill();
   const emptyBeforeBoot = (names: string) =>
-    execSync(`truncate -s0 ${names} && touch -t 200001010000 ${names}`, { cwd: worktree });
+    execSync(`tee ${names} </dev/null && touch -t 200001010000 ${names}`, { cwd: worktree });
   emptyBeforeBoot('kept.txt blank.txt');
   // So that those two seem untouched since the worktree was filled.
   const index = `${worktree.replace(/\.eyas-worktrees\/(.+)\//, 'repositories/$1/worktrees/')}/claimed-index`;
