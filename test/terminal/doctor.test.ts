@@ -83,7 +83,7 @@ test('--gate tells a gate that works in a worktree from a red one, and from one 
   };
   expect(await tried()).toMatch(/^1 There is no gate/);
   expect(await tried('test -e README.md')).toMatch(/^0 It works/);
-  expect(await tried('echo wrong; false')).toMatch(/^1 .*wrong.*in the checkout, too/s);
+  expect(await tried('echo wrong; false')).toMatch(/^1 .*wrong.*in the checkout too/s);
   expect(await tried('test "$PWD" = $ROOT/project')).toMatch(/^1 .*It passes in the checkout/s);
 });
 
