@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// A script, since Node 20 takes a fiftieth of a short request's time to start its loader of modules.
+// A script, since Node 20 takes several milliseconds to start its loader of modules.
 const { statSync } = require('node:fs');
 const { join } = require('node:path');
 

@@ -24,7 +24,7 @@ const distinctNames: Rolldown.Plugin = {
 
 const APART = '?apart';
 
-/** Bedrock and Vertex use all of Anthropic's SDK. With a copy of its own, the plain client loads a fifth of that. */
+/** Bedrock and Vertex use all of Anthropic's SDK. With a copy of its own, the plain client loads under a third of that. */
 const plainClientApart: Rolldown.Plugin = {
   name: 'plain-client-apart',
   async resolveId(source, importer = '', options) {

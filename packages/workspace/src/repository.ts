@@ -210,13 +210,13 @@ export class Repository {
   async tryGate(gate: Gate, scratch: string): Promise<GateTrial> {
     const repository = new Repository(this.root, { ...this.#options, scratch });
     const due = gate.commands;
-    // Nothing would keep a formatter outside the sandbox from the user's files.
-    let isHarmless = true;
+    let rewritesFiles = false;
     const onRewrite = (): void => {
-      isHarmless = isConfined(gate, due);
+      rewritesFiles = true;
     };
     const inWorktree = await gate.venue.gate({ repository, gate, due, tree: await repository.snapshot(), onRewrite });
-    if (inWorktree.status !== 'red' || !isHarmless) return { inWorktree };
+    // Nothing would keep a formatter outside the sandbox from the user's files.
+    if (inWorktree.status !== 'red' || (rewritesFiles && !isConfined(gate, due))) return { inWorktree };
     return { inWorktree, inCheckout: await gateCheckout(repository.checkout, gate, due) };
   }
 

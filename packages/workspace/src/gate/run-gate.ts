@@ -85,11 +85,11 @@ async function gateOnce(
   precaution: Precaution,
 ): Promise<GateResult | undefined> {
   const key = GATE_KEY + randomUUID();
-
+  const isSandboxed = isConfined(gate, due);
   try {
-    const isLayered = Promise.resolve(isConfined(gate, due) && gate.setup.sandbox?.canLayer === true);
+    const isLayered = Promise.resolve(isSandboxed && gate.setup.sandbox?.canLayer === true);
     const worktree = await pool.claim({ key, work: key, tree, branch, isLayered });
-    const { failure, fetchesLate } = await worktree.prepare(gate.setup, isConfined(gate, due));
+    const { failure, fetchesLate } = await worktree.prepare(gate.setup, isSandboxed);
     if (failure) return { status: 'setup-failed', checks: failure };
     const setup = fetchesLate ? withRegistries(gate.setup) : gate.setup;
     const result = await worktree.builds.guard(precaution, () => runGate({ ...gate, setup }, due, worktree));

@@ -1,4 +1,5 @@
 import { decodeFields, decodeName, encodeName } from '../disk/encoding.ts';
+import { Recent } from '../disk/recent.ts';
 import { together } from '../disk/together.ts';
 import type { Git } from './git.ts';
 import { versionOfIndex } from './index-file.ts';
@@ -114,7 +115,7 @@ export class PathList {
 export class IndexPaths {
   readonly #indexed: Git;
   readonly #file: string;
-  #known: { version: string; paths: PathList } | undefined;
+  readonly #byVersion = new Recent<PathList>(1);
 
   constructor(indexed: Git, file: string) {
     this.#indexed = indexed;
@@ -122,14 +123,12 @@ export class IndexPaths {
   }
 
   async get(): Promise<PathList> {
-    const version = versionOfIndex(this.#file);
-    const paths = this.#known?.version === version ? this.#known.paths : await PathList.of(this.#indexed);
-    this.#known = { version, paths };
-    return paths;
+    return this.#byVersion.get(versionOfIndex(this.#file), () => PathList.of(this.#indexed));
   }
 
-  remember(paths: PathList): void {
-    this.#known = { version: versionOfIndex(this.#file), paths };
+  /** Spares asking git, for a caller who has just written the file. */
+  async remember(paths: PathList): Promise<void> {
+    await this.#byVersion.get(versionOfIndex(this.#file), async () => paths);
   }
 }
 

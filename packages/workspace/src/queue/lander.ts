@@ -74,7 +74,6 @@ export class Lander {
       const first = stack.tickets[0]?.piece;
       if (!first) return undefined;
       const gate = await first.gate?.();
-
       const result = gate && (await this.#verify(stack, gate, first));
       if (gate && result && result.status !== 'green') return { ...stack, gate, result };
 

@@ -85,7 +85,7 @@ export class Worktree implements Place {
       const secretFiles = secretFilesIn(own);
       this.#commons.onFiles([...secretFiles, ...ignored]);
       await together(copyIndex(this.files.index.file, this.#claimedIndex), this.gitView.passOver(secretFiles));
-      this.#claimedPaths.remember(own);
+      await this.#claimedPaths.remember(own);
       this.slot.update({ filledFor: claim.work });
     });
   }
