@@ -15,6 +15,8 @@ interface AcpProfile {
   escape?(text: string): string;
   /** Its own tools and system prompt are replaced. Otherwise the instructions open the first prompt. */
   tamed: boolean;
+  /** Its command names the bridge, so `session/new` does not. */
+  configuresBridge?: boolean;
   /** It sends the calls of one reply together. */
   parallelCalls: boolean;
   /** The most characters of a result that it shows its model, where that cannot be raised. */
@@ -26,10 +28,16 @@ interface AcpProfile {
 const opencode: AcpProfile = {
   tamed: true,
   parallelCalls: true,
-  command({ process, system }) {
+  configuresBridge: true,
+  command({ process, system, bridge }) {
     const permission = { '*': 'deny', [`${SERVER_NAME}_*`]: 'allow' };
-    const agent = { mode: 'primary', prompt: `{file:${join(process.folder, 'system.md')}}`, permission };
+    const file = (name: string): string => `{file:${join(process.folder, name)}}`;
+    const agent = { mode: 'primary', prompt: file('system.md'), permission };
+    // With OAuth, which ACP cannot turn off, each request takes a lock that all of the user's opencodes share. One that
+    // is ended while it holds the lock costs the others a minute, and their tools.
+    const server = { type: 'remote', url: bridge?.url, headers: { Authorization: file('secret') }, oauth: false };
     const config = {
+      mcp: bridge && { [SERVER_NAME]: server },
       default_agent: SERVER_NAME,
       agent: { [SERVER_NAME]: agent, title: { disable: true } },
       share: 'disabled',
@@ -40,7 +48,7 @@ const opencode: AcpProfile = {
     return {
       args: ['acp'],
       env: { ...Object.fromEntries(off), OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
-      files: { 'system.md': system },
+      files: { 'system.md': system, secret: bridge?.authorization ?? '' },
       ownVariables: /^OPENCODE_/,
     };
   },

@@ -4,12 +4,13 @@ import * as acp from '@agentclientprotocol/sdk';
 import { EFFORTS, messageOf } from '@cadre/protocol';
 import type { ListedModel } from '../adapter.ts';
 import { Failure } from '../calls/failure.ts';
+import { unlessAborted } from '../pacing/waiting.ts';
 import { acpProfile } from './acp-profiles.ts';
 import { DEFAULT_MODEL, type Launch, SERVER_NAME } from './driver.ts';
 import { cliError } from './process.ts';
 
-const START_MS = 120_000;
-const TOOLS_MS = 15_000;
+/** An agent that Cadre does not know may fetch its tools only once it is prompted. */
+const UNKNOWN_TOOLS_MS = 15_000;
 
 /** How agents listed their models before there were config options. */
 interface OlderModels {
@@ -38,11 +39,17 @@ export class AcpSession {
     this.#agent = app.connect(stream).agent;
   }
 
-  async open(patienceMs = START_MS): Promise<void> {
-    const late = sleep(patienceMs, true, { ref: false });
-    if (await Promise.race([this.#begin(), late])) throw new Failure('crashed', 'it did not start a session in time');
-    // Some agents connect in the background, and would begin without their tools.
-    await Promise.race([this.#launch.bridge?.listed, sleep(TOOLS_MS, undefined, { ref: false })]);
+  async open(timeout: AbortSignal): Promise<void> {
+    const { provider, bridge } = this.#launch;
+    const inTime = async (step: Promise<void>, failure: string): Promise<void> =>
+      unlessAborted(step, timeout).catch((error: unknown) => {
+        throw timeout.aborted ? new Failure('crashed', failure) : error;
+      });
+    await inTime(this.#begin(), 'it did not start a session in time');
+    if (!bridge) return;
+    // Agents connect in the background, and one that failed to would answer as if the work needed no tools.
+    if (acpProfile(provider).tamed) await inTime(bridge.listed, "it could not reach Cadre's tools");
+    else await Promise.race([bridge.listed, sleep(UNKNOWN_TOOLS_MS, undefined, { ref: false })]);
   }
 
   /** The current model first. Efforts are known for that one alone, so they are tried on the others. */
@@ -65,8 +72,10 @@ export class AcpSession {
     if (bridge && !can?.mcpCapabilities?.http) throw cliError(provider, 'it cannot use tools over HTTP MCP', 400);
     this.acceptsImages = Boolean(can?.promptCapabilities?.image);
     const headers = [{ name: 'Authorization', value: bridge?.authorization }];
-    const mcpServers = bridge ? [{ type: 'http', name: SERVER_NAME, url: bridge.url, headers }] : [];
-    const _meta = acpProfile(provider).sessionMeta?.(this.#launch);
+    const { configuresBridge, sessionMeta } = acpProfile(provider);
+    const mcpServers =
+      bridge && !configuresBridge ? [{ type: 'http', name: SERVER_NAME, url: bridge.url, headers }] : [];
+    const _meta = sessionMeta?.(this.#launch);
     this.#state = await this.#request('session/new', { cwd: process.cwd, mcpServers, _meta });
     if (model !== DEFAULT_MODEL) await this.#chooseModel(model);
     const level = this.#choice('thought_level');

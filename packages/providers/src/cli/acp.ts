@@ -17,6 +17,7 @@ import { contentOf } from './prompt.ts';
 
 /** ACP does not say when a reply is over, so a pause this long after a call is taken for its end. */
 const QUIET_MS = 400;
+const START_MS = 120_000;
 /** Whoever waits for a list has nothing to watch meanwhile. */
 const LISTING_MS = 20_000;
 const STOPS: Record<string, RawAnswer['stop']> = { end_turn: 'done', refusal: 'refused' };
@@ -111,13 +112,13 @@ class AcpDriver implements Driver {
 
 export async function startAcp(launch: Launch, listener: Listener): Promise<Driver> {
   const driver = new AcpDriver(launch, listener);
-  await driver.session.open();
+  await driver.session.open(AbortSignal.timeout(START_MS));
   return driver;
 }
 
 export async function listAcpModels(where: Pick<Launch, 'provider' | 'process'>): Promise<ListedModel[]> {
   const launch = { ...where, model: DEFAULT_MODEL, effort: null, system: 'No prompt follows.', tools: [] };
   const session = new AcpSession(launch, acp.client({ name: SERVER_NAME }));
-  await session.open(LISTING_MS);
+  await session.open(AbortSignal.timeout(LISTING_MS));
   return session.models();
 }
