@@ -1,25 +1,8 @@
-import { CommanderError } from 'commander';
-import { exitCodeFor } from './exit-codes.ts';
-import { createProgram } from './program.ts';
+import { keepProcessLean } from './lean-process.ts';
 
-function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
-  return new Promise((resolve) => stream.write('', resolve));
-}
-
+/** The rest is loaded only once V8's flags are set, since compiled code is kept for one set of flags. */
 export async function main(packageRoot: string): Promise<never> {
-  // A reader that has seen enough, such as `head`, is no reason to abandon the work.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-  if (['run', 'resume'].includes(process.argv[2] ?? '')) (await import('./lean-process.ts')).keepProcessLean();
-  try {
-    await createProgram(packageRoot).parseAsync();
-  } catch (error) {
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-    else {
-      process.exitCode = exitCodeFor(error);
-      console.error(error instanceof Error && error.name === 'CadreError' ? error.message : error);
-    }
-  }
-  await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
-  // Runs that wait for the user are stored, and need not keep the process alive.
-  process.exit();
+  if (['run', 'resume'].includes(process.argv[2] ?? '')) keepProcessLean();
+  const { runProgram } = await import('./run-program.ts');
+  return runProgram(packageRoot);
 }
