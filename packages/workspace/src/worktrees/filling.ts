@@ -12,7 +12,7 @@ import type { GitView } from './git-view.ts';
 import { canBeLayered, refreshIgnored, renewIgnored, sweep } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, type Installer } from './installer.ts';
 import { mayBeBuilt } from './kinds.ts';
-import { removeOrphans } from './orphans.ts';
+
 import { NOTHING_PROVIDED, type Slot } from './record.ts';
 import { alignTimes, outdatePathBoundBuilds } from './times.ts';
 
@@ -34,6 +34,8 @@ export interface Filled {
   own: PathList;
   /** Their times have been set to suit the checkout's build output. */
   areDated: boolean;
+  /** The checkout's files that the tree lacks, if it has build output. */
+  missing: string[];
   /** What the checkout ignores. */
   ignored: string[];
 }
@@ -173,8 +175,8 @@ export class Filling {
     for (const path of empty)
       if (!obstacleTo(directory, `${path}/.`)) mkdirSync(onDisk(directory, path), { recursive: true });
     const areDated = provided.some((path) => mayBeBuilt(checkout.root, path));
-    if (areDated) await removeOrphans(slot, own, await alignTimes(slot, files.index.git, tree, own.all()));
-    return { own, ignored, areDated };
+    const missing = areDated ? await alignTimes(slot, files.index.git, tree, own.all()) : [];
+    return { own, ignored, areDated, missing };
   }
 
   /** Removes the files that earlier work added, and finds those that it changed. */

@@ -20,7 +20,7 @@ const OUTPUT: Limit = { entries: 20_000, bytes: 256 * MB };
 const BULKY: Limit = { entries: 100_000, bytes: 1024 * MB };
 
 const OUTPUT_NAME =
-  /^(dist|build|out|output|target|lib|bin|obj|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
+  /^(dist([-_.].+)?|build|out|output|target|lib|esm?|cjs|umd|bin|obj|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
 const TIMED_BUILD_NAME = /build|^(out|output|obj|bin|lib|target|dist|dist-newstyle)$/i;
 const MARKS_OF_BUILD_TREE = ['CMakeCache.txt', 'build.ninja', 'config.status'];
 /** Of the folders such as `debug` and `release` that one may hold. */

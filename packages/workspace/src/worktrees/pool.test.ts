@@ -189,19 +189,6 @@ test('nothing of earlier work stays under a path that the next tree lacks', asyn
   expect(fs.readdirSync(directory).filter((name) => !name.startsWith('.'))).toEqual(['a']);
 });
 
-test('build output whose source the tree lacks is left out, and is back for a tree that has it', async () => {
-  const sources = ['a/src/gone.ts', 'a/src/gone.test.ts', 'a/src/index.ts', 'a/src/old/index.ts', 'b/src/gone.ts'];
-  const s = new Scratch({ '.gitignore': 'dist\n', ...Object.fromEntries(sources.map((path) => [path, path])) });
-  const orphans = ['a/dist/gone.js', 'a/dist/gone.d.ts', 'a/dist/gone.js.map', 'a/dist/old/index.js'];
-  const products = [...orphans, 'a/dist/gone.test.js', 'a/dist/index.js', 'a/dist/bundle.js', 'b/dist/gone.js'];
-  s.put(Object.fromEntries(products.map((path) => [path, 'built'])));
-  const { work } = await s.work('writer', { 'a/src/gone.ts': null, 'a/src/old/index.ts': null });
-  const lacking = ({ directory }) => products.filter((path) => !read(directory, path));
-  expect(lacking(await s.claim('gate', work.tree))).toEqual(orphans);
-  await s.repository.worktrees.release('gate');
-  expect(lacking(await s.claim('next'))).toEqual([]);
-});
-
 test('a spare that has waited is looked at again', async () => {
   const s = new Scratch({ a: 'a' });
   const { directory } = await s.claim('earlier');

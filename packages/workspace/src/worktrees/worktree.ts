@@ -25,6 +25,7 @@ import { type Claim, Filling, type Supplies } from './filling.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, leftBehind, viewOf } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, bearsOnInstall, Installer, type Readiness, type Setup } from './installer.ts';
+import { removeOrphans } from './orphans.ts';
 import { mendAfterRestart } from './power-cut.ts';
 import type { Slot } from './record.ts';
 import { pythonFolder, relink, repoint } from './relocation.ts';
@@ -56,6 +57,8 @@ export class Worktree implements Place {
   /** Of its folder. If that is deleted and a write makes it again, its files must not count as deleted. */
   #identity: string | undefined;
   #hasIgnoredWrites = false;
+  /** The checkout's files that it lacks, until their build output has been removed. */
+  #missing: string[] = [];
   /** The deny rules whose files its git has been told to pass over. */
   #passedOver: [globs: string, done: Promise<void>] | undefined;
 
@@ -78,7 +81,8 @@ export class Worktree implements Place {
   fill(claim: Claim): Promise<void> {
     return this.files.lock.add(async () => {
       const beganAt = Date.now();
-      const { own, ignored, areDated } = await this.filling.fill(claim);
+      const { own, ignored, areDated, missing } = await this.filling.fill(claim);
+      this.#missing = missing;
       this.#identity = identityOfFolder(this.directory);
       this.builds.datedAt = areDated ? beganAt : undefined;
       this.#passedOver = undefined;
@@ -110,6 +114,8 @@ export class Worktree implements Place {
       const canLayer =
         setup.sandbox?.canLayer && setup.commands.every(({ sandbox }) => sandbox) && canBeLayered(this.slot);
       if (!canLayer || !isConfined || this.slot.record.isRelocated) await this.#relocate(setup);
+      if (this.#missing.length > 0) await removeOrphans(this.slot, await this.#claimedPaths.get(), this.#missing);
+      this.#missing = [];
       const top = namesIn(join(this.directory, setup.project)).map((name) => join(setup.project, name));
       const manifests = new Set([
         ...(await this.#ownManifests()),
