@@ -348,7 +348,10 @@ describe('processes', () => {
     expect((await world.run('Be quick.', '--new')).text).toBe('Answered.');
     const client = world.run('Wait too.', '--new');
     await eventually(() => world.calls('lead')[2]);
-    expect((await world.json('resume')).runs).toEqual([]);
+    expect(await world.json('resume')).toMatchObject({
+      runs: [],
+      text: expect.stringContaining('another Cadre process'),
+    });
     isOwnerDead = true;
     await owner.kill();
     expect((await client).text).toBe('Answered.');

@@ -278,3 +278,17 @@ test('a new key is private, and undo gives a folder its mode back', async () => 
   await world.cadre('changes', 'undo');
   expect(modeOf('diary')).toBe(0o700);
 });
+
+test('a repository that a writer made of a folder is gone for the next, and its build is named as one folder', async () => {
+  const commands = ['git init -q src; touch dist/{1..20}.js report.out src/b.txt', 'ls -A src'];
+  const world = await openProject({
+    files: { '.gitignore': 'dist\n*.out\n', 'src/a.txt': 'a' },
+    script: { lead: ({ latest }) => (latest.includes('Go.') ? sh(commands.shift() ?? '') : DONE) },
+  });
+  world.put('dist/old.js', '');
+  expect((await world.json('run', '--agent', 'lead', 'Go.')).changes).toMatchObject([
+    { files: ['src/b.txt'], notes: [expect.stringMatching(/did not land: dist\/, report\.out\.$/)] },
+  ]);
+  await world.json('run', '--agent', 'lead', 'Go.');
+  expect(world.calls('lead').at(-1)?.results.at(-1)).toMatch(/^a\.txt\nb\.txt\b/);
+});

@@ -7,11 +7,11 @@ import { Branches } from './branches/branches.ts';
 import type { Install } from './dependencies/manifests.ts';
 import { readRecord, writeRecord } from './disk/entries.ts';
 import { realPath } from './disk/paths.ts';
-import { removeLarge } from './disk/removal.ts';
+import { removeTree } from './disk/removal.ts';
 import { readIfPresent } from './disk/system.ts';
 import { together } from './disk/together.ts';
 import { installsAfter, versionsOf } from './gate/inspect.ts';
-import { type Gate, gateCheckout, isConfined } from './gate/run-gate.ts';
+import { type Gate, gateCheckout, mayRunInCheckout } from './gate/run-gate.ts';
 import { findGitDir, positionOf } from './git/checkout.ts';
 import { asWorkspaceError, type Environment, Git } from './git/git.ts';
 import { rebase } from './git/merge.ts';
@@ -70,7 +70,7 @@ export class Repository {
 
   /** Removes all that Cadre keeps for a checkout, with its worktrees. */
   static forget(root: string, options: RepositoryOptions): Promise<void> {
-    return removeLarge(...foldersOf(root, options));
+    return removeTree(...foldersOf(root, options));
   }
 
   /** Takes over what Cadre kept for a checkout that is gone, if `root` is that checkout: it has these changes' refs. */
@@ -89,7 +89,7 @@ export class Repository {
         (await refsOf(new Git(root, options.environment), changeIds)).length > 0);
     if (!isSame) return false;
     if (!existsSync(old[0]) || existsSync(join(present[0], 'worktrees'))) return true;
-    await removeLarge(...present);
+    await removeTree(...present);
     for (const at of [1, 0] as const) if (existsSync(old[at])) renameSync(old[at], present[at]);
     return true;
   }
@@ -215,8 +215,7 @@ export class Repository {
       rewritesFiles = true;
     };
     const inWorktree = await gate.venue.gate({ repository, gate, due, tree: await repository.snapshot(), onRewrite });
-    // Nothing would keep a formatter outside the sandbox from the user's files.
-    if (inWorktree.status !== 'red' || (rewritesFiles && !isConfined(gate, due))) return { inWorktree };
+    if (inWorktree.status !== 'red' || !mayRunInCheckout(gate, due, rewritesFiles)) return { inWorktree };
     return { inWorktree, inCheckout: await gateCheckout(repository.checkout, gate, due) };
   }
 

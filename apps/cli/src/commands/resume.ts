@@ -16,6 +16,12 @@ async function takeUp(cadre: Cadre, requestId: string, { yes, raise }: Options):
   return [requestId];
 }
 
+async function whyNothing(cadre: Cadre): Promise<string> {
+  return (await cadre.requests.countOpen()) > 0
+    ? 'There is nothing to resume: another Cadre process, such as `cadre serve`, is running what is unfinished.'
+    : 'There is nothing to resume.';
+}
+
 export async function resume({ cadre }: Context, id: string | undefined, options: Options): Promise<void> {
   const { yes, raise, json } = options;
   const requestIds = await (id ? takeUp(cadre, id, options) : cadre.requests.takeUpLeft({ approveAll: yes, raise }));
@@ -23,6 +29,6 @@ export async function resume({ cadre }: Context, id: string | undefined, options
     cadre,
     requestIds.map((requestId) => ({ requestId })),
     json,
-    requestIds.length === 0 ? { text: 'There is nothing to resume.' } : {},
+    requestIds.length === 0 ? { text: await whyNothing(cadre) } : {},
   );
 }

@@ -158,6 +158,11 @@ export class Requests {
     return left.length === 0 && halt ? [halt.requestId] : left;
   }
 
+  /** How many have not settled, whichever process runs them. */
+  countOpen(): Promise<number> {
+    return this.#services.store.read.requests.count({ settled: false });
+  }
+
   /** Only one is resumed, so that one command cannot set off a row of forgotten requests. An older failure waits until nothing else is left. */
   async #latestHalt(raise: boolean, areOthersLeft: boolean): Promise<Halt | undefined> {
     const { store, homeSettings } = this.#services;

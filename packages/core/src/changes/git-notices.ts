@@ -34,6 +34,10 @@ export function mayRevert(line: string): boolean {
   return REVERTS.test(line);
 }
 
+export function mayMakeRepository(line: string): boolean {
+  return /\bgit\b[^\n;|&]*\sinit\b/.test(line);
+}
+
 /** Called before a command. What it gives says, afterwards, what the model might wrongly think it has done for the user. */
 export function watchGit({ gitView }: Worktree, line: string, branch: string | null): () => string | undefined {
   const { commits, head } = gitView;

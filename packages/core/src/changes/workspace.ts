@@ -21,7 +21,7 @@ import { currentTask } from '../requests/states.ts';
 import { changeInWorktree } from './change.ts';
 import type { Delivered } from './delivery.ts';
 import { setupFor } from './gate.ts';
-import { mayRevert, refuseToGoOnForUser, watchGit } from './git-notices.ts';
+import { mayMakeRepository, mayRevert, refuseToGoOnForUser, watchGit } from './git-notices.ts';
 import { reviewBy } from './reviewers.ts';
 import { sandboxFor } from './sandbox.ts';
 import type { Targets } from './targets.ts';
@@ -140,6 +140,7 @@ export class Workspace {
     if (outlasts) this.#targets.keepForCommand(id);
     if (mayRevert(line))
       await this.writing.update(({ progress }) => ({ progress: { ...progress, mayHaveReverted: true } }));
+    if (mayMakeRepository(line)) worktree.slot.update({ mayHoldRepository: true });
     // A worker has the files but not their history, and what git records there never comes back.
     const { workers } = this.#settings.config;
     const isGitBesideWorkers = workers && isOnlyGit(line);

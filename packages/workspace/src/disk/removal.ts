@@ -10,18 +10,14 @@ import { namesIn, statIfReachable } from './walk.ts';
 const REMOVE = ['-c', 'rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX "$@"; rm -rf -- "$@"; }', 'sh'];
 export const SET_ASIDE = '.removed-';
 
-/** In a process of its own, since Node's `rm` would queue every other file operation behind it. */
-export async function removeLarge(...paths: string[]): Promise<void> {
-  if (paths.length > 0) await promisify(execFile)('sh', [...REMOVE, ...paths]);
-}
-
-/** Node would take several times as long over a few folders. What `rm` alone cannot remove goes too. */
+/** Node's own `rm` takes several times as long, and queues every other file operation behind it. */
 export async function removeTree(...paths: string[]): Promise<void> {
-  const present = paths.filter((path) => statIfReachable(path));
-  if (present.length > 0)
-    await runSystemProgram(['rm', '-rf', '--', ...present.map((path) => resolve(path))]).catch(() =>
-      removeLarge(...present),
-    );
+  const present = paths.filter((path) => statIfReachable(path)).map((path) => resolve(path));
+  if (present.length === 0) return;
+  // The second way is slower to start, but opens closed folders and needs no room on the disk.
+  await runSystemProgram(['rm', '-rf', '--', ...present]).catch(() =>
+    promisify(execFile)('sh', [...REMOVE, ...present]),
+  );
 }
 
 /** Frees the folder's name at once. Nobody waits for its files to go, not even a process that is ending. */

@@ -31,7 +31,7 @@ export interface GateJob {
   changed?: string[];
   /** The branch that the tree is for, if not for the checkout. */
   branch?: string;
-  /** Is told if the commands changed or deleted any of the tree's files on this machine. */
+  /** Is told if the commands, not all in the sandbox, changed or deleted any of the tree's files on this machine. */
   onRewrite?(): void;
 }
 
@@ -49,7 +49,7 @@ export function termsOf(gate: Gate | undefined): string {
 }
 
 /** Whether these of its commands all run in the sandbox. */
-export function isConfined({ setup }: GateJob['gate'], commands: CommandConfig[]): boolean {
+function isConfined({ setup }: GateJob['gate'], commands: CommandConfig[]): boolean {
   return setup.sandbox !== undefined && commands.every(({ sandbox }) => sandbox);
 }
 
@@ -74,7 +74,7 @@ export async function gateTree(job: GateJob): Promise<GateResult> {
   for (const precaution of PRECAUTIONS) {
     const result = await gateOnce(job, precaution);
     // Without the user's output, the checks may lack what they need.
-    if (result && (precaution !== 'hide' || result.status === 'green')) return result;
+    if (result && (!precaution.hidesOthers || result.status === 'green')) return result;
   }
   throw new CadreError('conflict', KEPT_BUILDING);
 }
@@ -93,7 +93,7 @@ async function gateOnce(
     if (failure) return { status: 'setup-failed', checks: failure };
     const setup = fetchesLate ? withRegistries(gate.setup) : gate.setup;
     const result = await worktree.builds.guard(precaution, () => runGate({ ...gate, setup }, due, worktree));
-    if (onRewrite && result?.status === 'red') {
+    if (onRewrite && !isSandboxed && result?.status === 'red') {
       const changes = await differences(checkout.git, { base: tree, tree: await worktree.files.snapshot() });
       if (changes.some(({ before }) => before)) onRewrite();
     }
@@ -101,6 +101,11 @@ async function gateOnce(
   } finally {
     await pool.release(key);
   }
+}
+
+/** Nothing would keep a formatter outside the sandbox from the user's files. */
+export function mayRunInCheckout(gate: Gate, commands: CommandConfig[], rewritesFiles: boolean): boolean {
+  return !rewritesFiles || isConfined(gate, commands);
 }
 
 /** Runs the gate where the user would. In the sandbox its writes there do not last, or reach only what tools make. */

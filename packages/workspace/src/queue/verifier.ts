@@ -3,7 +3,7 @@ import { type CommandConfig, type GateResult, messageOf, type Work } from '@cadr
 import { isFailure } from '../commands/checks.ts';
 import { together } from '../disk/together.ts';
 import { withFormerDefinition } from '../gate/inspect.ts';
-import { commandsFor, type Gate, gateCheckout, isConfined, termsOf } from '../gate/run-gate.ts';
+import { commandsFor, type Gate, gateCheckout, mayRunInCheckout, termsOf } from '../gate/run-gate.ts';
 import { changedFiles } from '../git/trees.ts';
 import { type Piece, type QueueOptions, receiptOf } from './piece.ts';
 
@@ -62,14 +62,13 @@ export class Verifier {
     const job = { ...given, pieceIds: [], failures: this.#resultsOf(given.group).baselineFailures };
     const due = await this.#due(job);
     const { rewritten } = this.#resultsOf(given.group);
-    const onRewrite = isConfined(job.gate, due) ? undefined : (): unknown => rewritten.add(job.work.base);
-    const inWorktree = await this.#onTree(job, due, job.work.base, onRewrite);
+    const inWorktree = await this.#onTree(job, due, job.work.base, () => rewritten.add(job.work.base));
     if (inWorktree.status !== 'red' || this.#options.branch) return { inWorktree, passesInCheckout: false };
     const failing = due.filter((command) =>
       inWorktree.checks.some((check) => check.name === command.name && isFailure(check)),
     );
-    // Nothing would keep a formatter outside the sandbox from the user's files.
-    if (!isConfined(job.gate, failing) && rewritten.has(job.work.base)) return { inWorktree, passesInCheckout: false };
+    if (!mayRunInCheckout(job.gate, failing, rewritten.has(job.work.base)))
+      return { inWorktree, passesInCheckout: false };
     const { checkout } = this.#options.repository;
     const there = await this.#once(job, [checkout.root, job.work.base, failing], (gate) =>
       gateCheckout(checkout, gate, failing),

@@ -5,7 +5,7 @@ import type { CommandResult, RunCommand } from '../commands/command.ts';
 import type { Shell } from '../commands/shell.ts';
 import { makePrivateFolder } from '../disk/entries.ts';
 import { withPathsMoved } from '../disk/paths.ts';
-import { removeLarge } from '../disk/removal.ts';
+import { removeTree } from '../disk/removal.ts';
 import { namesIn, statIfReachable } from '../disk/walk.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import { type LineToServer, lineToServer, type Order, type Parcel } from './messages.ts';
@@ -41,7 +41,7 @@ export class Workshop {
     await shell.endOrphans();
     makePrivateFolder(folder);
     const projects = namesIn(folder).map((name) => join(folder, name));
-    await removeLarge(...projects.filter((path) => (statIfReachable(path)?.mtimeMs ?? 0) < Date.now() - KEPT_MS));
+    await removeTree(...projects.filter((path) => (statIfReachable(path)?.mtimeMs ?? 0) < Date.now() - KEPT_MS));
   }
 
   /** Never rejects. A job ends with its call. */

@@ -5,7 +5,7 @@ import { CadreError } from '@cadre/protocol';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { makePrivateFolder } from '../disk/entries.ts';
 import { isWithin, realPath } from '../disk/paths.ts';
-import { removeLarge } from '../disk/removal.ts';
+import { removeTree } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { commonDirOf, findGitDir } from '../git/checkout.ts';
 import { Filters, LIST_SETTINGS } from '../git/filters.ts';
@@ -115,7 +115,7 @@ export class Checkout {
     await this.files.index.discard();
     if (existsSync(join(this.#store, 'HEAD'))) await this.objects.git.with({ GIT_DIR: this.#store }).text(['prune']);
     else
-      await removeLarge(...readdirSync(join(this.#store, 'objects')).map((name) => join(this.#store, 'objects', name)));
+      await removeTree(...readdirSync(join(this.#store, 'objects')).map((name) => join(this.#store, 'objects', name)));
   }
 
   async #adoptPlainFolder(): Promise<void> {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { onDisk } from '../disk/encoding.ts';
 import { makePrivateFolder, obstacleTo } from '../disk/entries.ts';
-import { removeLarge } from '../disk/removal.ts';
+import { removeTree } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import type { PathList, TreePaths } from '../git/path-list.ts';
 import type { Difference } from '../git/trees.ts';
@@ -110,7 +110,7 @@ export class Filling {
     if (slot.record.filledFor === claim.work)
       return existsSync(slot.directory) ? this.#goOn(claim) : this.#makeAnew(claim);
     const isInOtherForm = slot.record.isRelocated && (await claim.isLayered) && canBeLayered(slot);
-    if (!this.isMade || isInOtherForm) return this.#makeAnew(claim);
+    if (!this.isMade || isInOtherForm || slot.record.mayHoldRepository) return this.#makeAnew(claim);
     // Earlier work may have left it beyond repair, and has nothing in it to lose.
     return this.#takeOver(claim, look).catch(() => this.#makeAnew(claim));
   }
@@ -193,7 +193,7 @@ export class Filling {
     const { slot, files, gitView } = this.#parts;
     const { directory } = slot;
     await together(gitView.remove(), files.index.discard());
-    if (existsSync(directory)) await removeLarge(directory);
+    if (existsSync(directory)) await removeTree(directory);
     makePrivateFolder(dirname(directory));
     mkdirSync(directory);
     slot.update({ ...NOTHING_PROVIDED, filledFor: undefined });

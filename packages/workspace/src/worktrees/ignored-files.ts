@@ -1,15 +1,15 @@
-import { mkdirSync, renameSync } from 'node:fs';
+import { mkdirSync, renameSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { View } from '../commands/command.ts';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { entryAt, fileAt, obstacleTo } from '../disk/entries.ts';
-import { removeLarge } from '../disk/removal.ts';
+import { removeTree } from '../disk/removal.ts';
 import { hasChanged, statIfReachable, walk } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { copyFolder, mirror } from './copies.ts';
 import { leadToStandIns } from './environment.ts';
-import { isBulky, isCacheName, isDisposable, treatmentOf } from './kinds.ts';
+import { isBulky, isCacheName, isDisposable, isMadeByTools, treatmentOf } from './kinds.ts';
 import type { Slot } from './record.ts';
 import { repoint } from './relocation.ts';
 
@@ -141,7 +141,7 @@ export async function copyLayers(slot: Slot, flatten?: (path: string, to: string
   const [incoming, outgoing] = [join(state, 'incoming'), join(state, 'outgoing')];
   for (const path of usableLayers(slot)) {
     if (await isBulky(checkout.root, path)) continue;
-    await removeLarge(incoming, outgoing);
+    await removeTree(incoming, outgoing);
     mkdirSync(incoming);
     if (flatten) await flatten(path, incoming);
     else for (const top of [checkout.root, directory]) await copyFolder(join(top, path), incoming);
@@ -180,7 +180,10 @@ export function deletedCopies({ checkout, directory, record }: Slot, written: st
   return record.isUsed ? record.copied.filter((path) => !written.includes(path) && isMissed(path)) : [];
 }
 
-/** The ignored files that commands have made or changed in the worktree, less caches and dependencies. They do not land. */
+/**
+ * The ignored files that commands have made or changed in the worktree, less caches and dependencies. They do not land.
+ * A folder of build output is named as a whole.
+ */
 export async function leftBehind(slot: Slot, git: Git, written: string[], most: number): Promise<string[]> {
   const { checkout, directory, record } = slot;
   const copies = new Set(record.copied);
@@ -191,15 +194,21 @@ export async function leftBehind(slot: Slot, git: Git, written: string[], most: 
       (path) =>
         !path.split('/').some(isCacheName) && !isDisposable(directory, path) && !isDisposable(checkout.root, path),
     );
-  const found: string[] = [];
+  const found = new Set<string>();
   const copiedAt = copyTimes(slot);
-  for await (const [path, stats] of walk(directory, ignored, isCacheName)) {
+  const isWritten = (path: string, stats: Stats): boolean => {
     const original = statIfReachable(join(checkout.root, path));
-    const isWritten = original
+    return original
       ? stats.mtimeMs > record.copiedAt && stats.mtimeMs > original.mtimeMs + 1
       : !isAmong(path, copies) || stats.ctimeMs > copiedAt(path);
-    if (stats.isFile() && isWritten && !isAmong(path, excused)) found.push(path);
-    if (found.length > most) break;
-  }
-  return [...new Set(found)].sort();
+  };
+  for (const top of ignored)
+    for await (const [path, stats] of walk(directory, [top], isCacheName)) {
+      if (found.size > most) break;
+      if (!stats.isFile() || isAmong(path, excused) || !isWritten(path, stats)) continue;
+      const isInOutput = path !== top && isMadeByTools(directory, top);
+      found.add(isInOutput ? `${top}/` : path);
+      if (isInOutput) break;
+    }
+  return [...found].sort();
 }

@@ -40,7 +40,8 @@ export function isCacheName(name: string): boolean {
 export function isDisposable(top: string, path: string): boolean {
   const name = basename(path);
   const folder = join(top, path);
-  return isCacheName(name) || ['target', 'coverage'].includes(name) || isInstalled(folder) || holdsBuildTree(folder);
+  if (isCacheName(name) || ['target', 'coverage'].includes(name)) return true;
+  return statIfReachable(folder)?.isFile() === false && (isInstalled(folder) || holdsBuildTree(folder));
 }
 
 /** Whether it is a folder that checks fill as they run, and that tools make again. */

@@ -16,14 +16,22 @@ const CARGO_BULK = ['deps', 'incremental', 'doc'];
 /** Running the tests writes these, and builds nothing. */
 const TEST_LOGS = /^(Testing|meson-logs|test-results|surefire-reports)$|\.log$/;
 
-/**
- * How far a run of the gate is kept from the user's builds. Each is slower than the one before.
- * `watch`: it uses their output, and counts only if that stays as it is.
- * `outdate`: likewise, but cargo rebuilds the project's own crates at every step, whatever it finds.
- * `hide`: besides, other tools start from nothing.
- */
-export const PRECAUTIONS = ['watch', 'outdate', 'hide'] as const;
-export type Precaution = (typeof PRECAUTIONS)[number];
+/** How far a run of the gate is kept from the user's builds. What it is not kept from must stay as it is. */
+export interface Precaution {
+  /** Cargo rebuilds the project's own crates at every step, whatever it finds. */
+  outdatesCargo: boolean;
+  /** Other tools start from nothing. */
+  hidesOthers: boolean;
+  /** A red gate does not count if the user has installed dependencies under it. */
+  doubtsInstalls: boolean;
+}
+
+/** Each is slower than the one before. */
+export const PRECAUTIONS: Precaution[] = [
+  { outdatesCargo: false, hidesOthers: false, doubtsInstalls: true },
+  { outdatesCargo: true, hidesOthers: false, doubtsInstalls: false },
+  { outdatesCargo: true, hidesOthers: true, doubtsInstalls: false },
+];
 
 /**
  * The checkout's large build folders show through in a worktree, and the user may build there at any time. A tool that
@@ -68,19 +76,20 @@ export class SharedBuilds {
   async guard(precaution: Precaution, run: () => Promise<GateResult>): Promise<GateResult | undefined> {
     if (this.datedAt === undefined) await this.catchUp();
     const { checkout, directory, record } = this.#slot;
-    const { folders } = this;
-    const watched = folders.filter((path) => precaution === 'watch' || !isCargoTarget(checkout.root, path));
+    const outdated = precaution.outdatesCargo ? this.folders.filter((path) => isCargoTarget(checkout.root, path)) : [];
+    const others = this.folders.filter((path) => !outdated.includes(path));
+    const [hidden, watched]: [string[], string[]] = precaution.hidesOthers ? [others, []] : [[], others];
+    const installed = precaution.doubtsInstalls
+      ? this.#shown.filter((path) => isInstalled(join(checkout.root, path)))
+      : [];
     // Only for cargo: with a source from the future, make or ninja might never end.
-    const postdated = watched.length < folders.length ? (await this.#files.index.paths()).matching(RUST_SOURCE) : [];
-    if (precaution === 'hide') this.#slot.update({ layers: record.layers.filter((path) => !watched.includes(path)) });
+    const postdated = outdated.length > 0 ? (await this.#files.index.paths()).matching(RUST_SOURCE) : [];
+    if (hidden.length > 0) this.#slot.update({ layers: record.layers.filter((path) => !hidden.includes(path)) });
     touch(directory, postdated, Date.now() + DAY_MS);
     this.#isGuarding = true;
     const began = Date.now();
-    const installed =
-      precaution === 'watch' ? this.#shown.filter((path) => isInstalled(join(checkout.root, path))) : [];
     try {
       const result = await run();
-      if (precaution === 'hide') return result;
       // Dependencies that come and go can fail good work. They are too many to look through after every green run.
       const isInDoubt = result.status === 'red' && (await this.#haveChanged(installed, began));
       return isInDoubt || (await this.#haveChanged(watched, this.datedAt)) ? undefined : result;

@@ -8,7 +8,7 @@ import { fileAt } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
 import { isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
-import { removeLarge, removeLater } from '../disk/removal.ts';
+import { removeLater, removeTree } from '../disk/removal.ts';
 import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
@@ -216,7 +216,7 @@ export class Worktree implements Place {
       // Without its index, a half-removed one is made anew.
       await this.files.index.discard();
       removeLater(this.directory);
-      await removeLarge(this.slot.state);
+      await removeTree(this.slot.state);
     });
   }
 
