@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
   card,
@@ -61,6 +63,17 @@ test('a gate that passes only in the checkout is reported as that, and doctor --
   });
   world.configure(sandboxed(gate('test -f README.md')));
   expect((await world.cadre('doctor', '--gate')).stdout).toMatch(/every check passes in a worktree/);
+});
+
+test('the copy of a killed trial of the gate goes with the next request', async () => {
+  const world = await openProject({ config: gate(PAUSE) });
+  const trials = () => readdirSync(join(world.root, 'user/.local/state/cadre')).filter((name) => /^trial-/.test(name));
+  const doctor = world.start('doctor', '--gate');
+  await paused(world);
+  await doctor.kill('SIGKILL');
+  expect(trials()).toHaveLength(1);
+  await world.run();
+  expect(trials()).toEqual([]);
 });
 
 test.runIf(HAS_SANDBOX)('output that reads like a denial decides nothing: the writer gets its round', async () => {
