@@ -292,3 +292,48 @@ test('a repository that a writer made of a folder is gone for the next, and its 
   await world.json('run', '--agent', 'lead', 'Go.');
   expect(world.calls('lead').at(-1)?.results.at(-1)).toMatch(/^a\.txt\nb\.txt\b/);
 });
+
+test('a writer that leaves work in its stash is told, and what it leaves all the same is kept as a patch', async () => {
+  const stash = sh('git -c user.name=A -c user.email=a@example.com stash -q -u');
+  const world = await openProject({
+    files: { 'a.txt': 'a\n' },
+    script: { lead: [write('b.txt', 'b\n'), edit('a.txt', 'a', 'edited'), stash, write('c.txt', 'c\n'), DONE, DONE] },
+  });
+  world.put('a.txt', 'mine\n');
+  world.git('stash');
+  const { changes } = await world.run();
+  expect(world.calls('lead').at(-1)?.latest).toContain('git stash pop');
+  expect(changes).toMatchObject([{ status: 'landed', files: ['c.txt'], notes: [expect.stringMatching(/stash/)] }]);
+  world.git('apply', /: (\/\S+\.patch)\.$/.exec(changes[0]?.notes[0] ?? '')?.[1] ?? '');
+  expect([world.file('a.txt'), world.file('b.txt')]).toEqual(['edited\n', 'b\n']);
+});
+
+test('work that is in the stash when its writer is stopped is kept too', async () => {
+  const stash = sh('git -c user.name=A -c user.email=a@example.com stash -q -u');
+  const world = await openProject({ script: { lead: [write('b.txt', 'b\n'), stash, hang] } });
+  const running = world.start('run', '--agent', 'lead', 'Go.');
+  await eventually(() => world.calls('lead').length === 3);
+  const { stdout, stderr } = await running.kill('SIGINT');
+  world.git('apply', /(\/\S+\.patch)\./.exec(stdout + stderr)?.[1] ?? '');
+  expect(world.file('b.txt')).toBe('b\n');
+});
+
+test('a file beside an ignored build tree is named, and a delegator hears of it', async () => {
+  const world = await openProject({
+    files: { '.gitignore': 'experiments\n' },
+    script: { lead: [delegate('a')], a: [sh('touch experiments/results.csv experiments/debug/a.o')] },
+  });
+  world.put('experiments/debug/CMakeCache.txt', '');
+  await world.run();
+  expect(world.calls('lead')[1]?.latest).toMatch(/did not land: experiments\/results\.csv\./);
+});
+
+test('an unconfined gate that deletes an ignored file is not tried in the checkout', async () => {
+  const world = await openProject({
+    files: { '.gitignore': 'dev.db\n' },
+    config: { ...oneRound('rm -f dev.db; false'), ...UNCONFINED },
+    script: { lead: [write('a.txt', 'a')] },
+  });
+  world.put('dev.db', 'rows');
+  expect([statusesOf(await world.run()), world.file('dev.db')]).toEqual([['lead held'], 'rows']);
+});

@@ -16,6 +16,14 @@ import type { Sources } from './files/sources.ts';
 import type { Places } from './places.ts';
 import type { Project } from './project.ts';
 
+/** What a project in a subfolder takes from these files of its repository's root. */
+const FROM_ROOT = {
+  '.cadre/config.yaml': 'At most its gate applies',
+  '.cadre/config.yml': 'At most its gate applies',
+  '.claude/settings.json': 'Only its deny and ask rules apply',
+  '.mcp.json': 'It does not apply',
+};
+
 export interface Reading {
   places: Places;
   env: NodeJS.ProcessEnv;
@@ -72,13 +80,9 @@ function requireTrust(
 
 function readProjectLayer(project: Project, sources: Sources): Layer<ProjectConfigFile> | undefined {
   if (project.root !== project.folder) {
-    for (const name of ['.cadre/config.yaml', '.cadre/config.yml', '.claude/settings.json', '.mcp.json']) {
+    for (const [name, extent] of Object.entries(FROM_ROOT)) {
       const file = join(project.root, name);
-      if (sources.kind(file))
-        sources.findings.warn(
-          file,
-          `${name.startsWith('.cadre') ? 'At most its gate applies' : 'It does not apply'}, because the project is ${project.folder}.`,
-        );
+      if (sources.kind(file)) sources.findings.warn(file, `${extent}, because the project is ${project.folder}.`);
     }
   }
   if (!project.cadreFolder) return undefined;

@@ -75,14 +75,16 @@ export class Delivery {
   }
 
   /** Keeps the work of a writer that cannot go on. Held work that was only looked at stays held as it was. */
-  async putAside(reason: string): Promise<Delivered> {
+  async putAside(reason: string, notes?: Set<string>): Promise<Delivered> {
     const { id, progress } = this.#change;
     const stay = (details: Details): Promise<Delivered> =>
       this.#writer.store.write((tx) => move(tx, id, 'hold', details)).then(() => 'held');
     if (progress.isOnlyRead) return stay({ progress: null });
     try {
       const { work, ...content } = await this.#content();
-      return await (content.files.length > 0 ? this.#hold(work, { ...content, reason, gate: null }) : this.#drop());
+      if (content.files.length > 0) return await this.#hold(work, { ...content, reason, gate: null });
+      for (const note of content.notes) notes?.add(note);
+      return await this.#drop();
     } catch (error) {
       return stay({ reason: this.#stranded(reason, error), gate: null });
     }

@@ -11,6 +11,9 @@ const RECORD_STAYS = `What git records here (the index, the stash, tags, branche
 that you end with land as edits. \
 To do it for the user, run git with inCheckout.`;
 
+export const STASH_LEFT = `You left changes in git's stash, which does not land. Run \`git stash pop\` to bring them back, or \
+\`git stash drop\` to give them up, and then finish.`;
+
 const ON_BRANCH = `What git records here stays in your worktree. The files that you end with become one commit on the branch, \
 which Cadre makes; so do not commit or switch.`;
 const RECORDS =

@@ -202,10 +202,11 @@ export class Workspace {
   }
 
   /** Lands its work, holds it, or sends it back by mail. */
-  deliver(notes?: Set<string>): Promise<Delivered> {
+  async deliver(notes?: Set<string>): Promise<Delivered> {
+    if (await this.writing.remindOfStash()) return 'sent-back';
     return this.writing.finish(async (delivery, { progress }) => {
       const blocked = (await currentTask(this.#actor.store.read, this.#actor.conversation.id))?.blocked;
-      if (blocked || progress.isOnlyRead) return delivery.putAside(`Its task is blocked: ${blocked}`);
+      if (blocked || progress.isOnlyRead) return delivery.putAside(`Its task is blocked: ${blocked}`, notes);
       // What an implied install adds to a lockfile is part of the work.
       const installs =
         this.#settings.config.agent.worktrees.setupCommands.length === 0 && progress.written.some(bearsOnInstall);
@@ -250,6 +251,7 @@ export class Workspace {
       hidden: [places.home],
       readable: [shell.agents.folderOf(id), ...[...folders].filter(isSafe)],
       secrets: () => shell.secrets.values(),
+      onFile: (file) => shell.secrets.watch([file]),
       deniedGlobs: deniedPaths(config.security.deny),
       environment: shell.environment,
       original: worktree && { root: project, shared: () => worktree.shared },

@@ -8,6 +8,7 @@ import { currentTask } from '../requests/states.ts';
 import { beginChange, takenOverBy, workToGoOnFrom } from './beginning.ts';
 import { amend, changeInWorktree, type Details, dropChange, type InWorktree, move } from './change.ts';
 import { type Delivered, Delivery } from './delivery.ts';
+import { STASH_LEFT } from './git-notices.ts';
 import type { Targets } from './targets.ts';
 import { emptiedByRestart, WORKTREE_LOST } from './wording.ts';
 
@@ -20,6 +21,7 @@ export class Writing {
   readonly #isLayered: () => Promise<boolean>;
   #worktree: Promise<Worktree> | undefined;
   #isNeededToRead = false;
+  #knownStashes: string[] = [];
 
   constructor(writer: Actor, targets: Targets, isLayered: () => Promise<boolean>) {
     this.#writer = writer;
@@ -89,6 +91,15 @@ export class Writing {
     });
   }
 
+  /** Mails it once about each stash that it is about to leave behind. True if it has. */
+  async remindOfStash(): Promise<boolean> {
+    const stashes = (await this.#worktree?.catch(() => undefined))?.gitView.stashes ?? [];
+    if (stashes.every((id) => this.#knownStashes.includes(id))) return false;
+    this.#knownStashes = stashes;
+    await this.#tell(STASH_LEFT);
+    return true;
+  }
+
   /** Does `end` to the change that it has under way, if any. Unless that gives nothing, the change has left its hands. */
   async finish(end: (delivery: Delivery, change: InWorktree) => Promise<Delivered | undefined>): Promise<Delivered> {
     const { conversation } = this.#writer;
@@ -112,8 +123,8 @@ export class Writing {
   }
 
   /** Keeps the work of a run that failed or was stopped. */
-  async abandon(reason: string): Promise<void> {
-    await this.finish((delivery) => delivery.putAside(reason)).catch(async (error: unknown) => {
+  async abandon(reason: string, notes: Set<string>): Promise<void> {
+    await this.finish((delivery) => delivery.putAside(reason, notes)).catch(async (error: unknown) => {
       // No worktree could be made for it, so nothing has been written since it was last submitted.
       const change = await this.change();
       if (!change) return;

@@ -25,8 +25,12 @@ export async function outcomeOf(records: Records, runs: Run[], task?: Task): Pro
   const changes = await records.changes.all({ conversationId, requestId, taskId: task?.id ?? null });
   const said = [task?.result, ...runs.map(endingOf)].filter(Boolean).join('\n\n') || 'It gave no reply.';
   const isCompleted = runs.every(({ status }) => status === 'completed');
-  const accounts =
-    task && isCompleted && changes.length === 0 ? ['It changed no files itself.'] : changes.map(describeChange);
+  // With no change to carry them, the notes on what stayed behind are the run's.
+  const withoutWork = [
+    ...(task && isCompleted ? ['No work of its own landed.'] : []),
+    ...runs.flatMap(({ notes }) => notes),
+  ];
+  const accounts = changes.length > 0 ? changes.map(describeChange) : withoutWork;
   return {
     text: [said, ...accounts].join('\n\n'),
     succeeded: isCompleted && changes.every(({ status }) => status !== 'held'),

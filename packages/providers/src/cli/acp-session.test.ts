@@ -10,7 +10,10 @@ import { CliProcess } from './process.ts';
 
 const AGENT = fileURLToPath(new URL('../testing/acp-agent.mjs', import.meta.url));
 
-it('fails a known agent that never fetches its tools, and does not prompt it without them', async () => {
+it.each([
+  ['waits too long', /could not reach Cadre's tools/],
+  ['ends', /ended with SIGTERM/],
+])('fails a known agent that %s before it has fetched its tools', async (how, why) => {
   const config = {
     type: 'acp',
     preset: 'opencode',
@@ -27,14 +30,13 @@ it('fails a known agent that never fetches its tools, and does not prompt it wit
     url: '',
     authorization: '',
     get listed() {
-      timeout.abort();
+      if (how === 'ends') void cli.stop();
+      else timeout.abort();
       return new Promise<void>(() => {});
     },
     close() {},
   };
   const launch = { provider, process: cli, model: 'default', effort: null, system: '', tools: [], bridge };
 
-  await expect(new AcpSession(launch, acp.client({ name: 'test' })).open(timeout.signal)).rejects.toThrow(
-    "it could not reach Cadre's tools",
-  );
+  await expect(new AcpSession(launch, acp.client({ name: 'test' })).open(timeout.signal)).rejects.toThrow(why);
 });

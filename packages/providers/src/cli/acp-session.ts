@@ -40,7 +40,7 @@ export class AcpSession {
   }
 
   async open(timeout: AbortSignal): Promise<void> {
-    const { provider, bridge } = this.#launch;
+    const { provider, process, bridge } = this.#launch;
     const inTime = async (step: Promise<void>, failure: string): Promise<void> =>
       unlessAborted(step, timeout).catch((error: unknown) => {
         throw timeout.aborted ? new Failure('crashed', failure) : error;
@@ -48,8 +48,9 @@ export class AcpSession {
     await inTime(this.#begin(), 'it did not start a session in time');
     if (!bridge) return;
     // Agents connect in the background, and one that failed to would answer as if the work needed no tools.
-    if (acpProfile(provider).tamed) await inTime(bridge.listed, "it could not reach Cadre's tools");
-    else await Promise.race([bridge.listed, sleep(UNKNOWN_TOOLS_MS, undefined, { ref: false })]);
+    const listed = Promise.race([bridge.listed, process.ended.then((why) => Promise.reject(why))]);
+    if (acpProfile(provider).tamed) await inTime(listed, "it could not reach Cadre's tools");
+    else await Promise.race([listed, sleep(UNKNOWN_TOOLS_MS, undefined, { ref: false })]);
   }
 
   /** The current model first. Efforts are known for that one alone, so they are tried on the others. */

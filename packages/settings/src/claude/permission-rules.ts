@@ -9,6 +9,8 @@ const OUTSIDE = /^(~\/|\/\/)/;
 export interface Anchors {
   userHome: string;
   project?: string;
+  /** The folder above the project for which the rule was written. */
+  above?: string;
 }
 
 /** One of Claude Code's permission rules in Cadre's syntax. Gives nothing if it has no counterpart. */
@@ -27,7 +29,10 @@ export function translateRule(rule: string, anchors: Anchors, bindsCommands = fa
     bindsCommands &&
     OUTSIDE.test(pattern) &&
     !(anchors.project && isInside(anchors.project, absoluteOf(pattern, anchors)));
-  const globs = [...(inProject ? [inProject] : []), ...(outside ? [pattern] : [])];
+  const globs =
+    anchors.above && inProject && !OUTSIDE.test(pattern)
+      ? fromAbove(inProject, relative(anchors.above, anchors.project ?? '').split('/'))
+      : [...(inProject ? [inProject] : []), ...(outside ? [pattern] : [])];
   return (READING.includes(tool) ? ['read_file'] : tools).flatMap((name) => globs.map((glob) => `${name}(${glob})`));
 }
 
@@ -40,6 +45,16 @@ function projectGlob(pattern: string, anchors: Anchors): string | undefined {
   if (isInside(project, absolute)) return `/${relative(project, absolute) || '**'}`;
   const [, folder = '', rest = '**'] = /^(.*?)(?:\/(\*\*.*))?$/s.exec(absolute) ?? [];
   return isInside(folder || '/', project) ? rest : undefined;
+}
+
+/** For the project that lies down this `way`: the glob as commands need it, and what it covers for file tools. */
+function fromAbove(glob: string, way: string[]): string[] {
+  const placed = glob.replace(/\/$/, '').includes('/') ? glob.replace(/^\//, '') : `**/${glob}`;
+  const parts = placed.split('/');
+  const parting = way.findIndex((name, at) => parts[at] !== name && parts[at] !== '*');
+  const rest = parts.slice(parting < 0 ? way.length : parting);
+  const reachesIn = parting < 0 || rest.length === 0 || rest[0] === '**';
+  return ['../'.repeat(way.length) + placed, ...(reachesIn ? [`/${rest.join('/') || '**'}`] : [])];
 }
 
 function absoluteOf(pattern: string, { userHome }: Anchors): string {

@@ -90,6 +90,21 @@ it.each([
   expect([config.security.deny, warnings.length]).toEqual([deny, deny.length === 0 ? 1 : 0]);
 });
 
+it.each([
+  ['Bash(git push:*)', ['run_command(git push*)']],
+  ['Read(private/**)', ['read_file(../private/**)']],
+  ['Read(./app/keys/**)', ['read_file(../app/keys/**)', 'read_file(/keys/**)']],
+  ['Read(*/keys)', ['read_file(../*/keys)', 'read_file(/keys)']],
+  ['Read(*.sql)', ['read_file(../**/*.sql)', 'read_file(/**/*.sql)']],
+  ['Read(/app)', ['read_file(../app)', 'read_file(/**)']],
+])('denies %s of the root in a subfolder', (rule, deny) => {
+  const world = scratch({
+    'project/.claude/settings.json': json({ permissions: { deny: [rule] } }),
+    'project/app/a': '',
+  });
+  expect(world.files.load(world.path('project/app'), world.path('project')).config.security.deny).toEqual(deny);
+});
+
 it('takes a denied specialist off the roster, and no colleague', () => {
   const deny = ['Agent(Backend)', 'Task(assistant)', 'Agent(Explore)'];
   const { agents } = scratch({ 'project/.claude/settings.json': json({ permissions: { deny } }) }).load();

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { HookConfig, McpServerConfig } from '@cadre/protocol';
 import { quote } from '../files/nearest.ts';
 import type { Sources } from '../files/sources.ts';
@@ -32,15 +32,18 @@ interface ClaudeSettings {
 
 /** Nothing that approves is taken from anyone's settings. */
 export function readClaudeSettings(
-  { user, userSettings, projectSettings }: ClaudeSetup,
+  { user, userSettings, projectSettings, enclosingSettings }: ClaudeSetup,
   project: Project | undefined,
   places: Places,
   sources: Sources,
 ): ClaudeSettings {
   const files = [...userSettings, ...projectSettings];
   const anchors = { userHome: places.userHome, project: project?.folder };
-  const deny = files.flatMap((file) => rulesOf(file, 'deny', anchors));
-  const ask = files.flatMap((file) => rulesOf(file, 'ask', anchors));
+  const rules = (list: 'deny' | 'ask'): string[] => [
+    ...files.flatMap((file) => rulesOf(file, list, anchors)),
+    ...enclosingSettings.flatMap((one) => rulesOf(one, list, { ...anchors, above: dirname(dirname(one.file)) })),
+  ];
+  const [deny, ask] = [rules('deny'), rules('ask')];
   for (const file of files) listIgnored(file);
 
   // A project cannot switch off the hooks with which the user guards every project.

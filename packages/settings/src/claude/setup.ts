@@ -22,6 +22,8 @@ export interface ClaudeSetup {
   userFolder: string | undefined;
   userSettings: JsonFile[];
   projectSettings: JsonFile[];
+  /** Of the folders above a project in its repository. Only what they deny or ask about applies. */
+  enclosingSettings: JsonFile[];
   plugins: Plugin[];
 }
 
@@ -38,9 +40,10 @@ export function readClaudeSetup(
   const userFolder = user && sources.kind(user.folder) === 'folder' ? user.folder : undefined;
   const folder = project?.claudeFolders.find((one) => one === join(project.folder, '.claude'));
   const userSettings = userFolder ? [readJson(join(userFolder, 'settings.json'), sources)] : [];
-  const projectSettings = folder
-    ? ['settings.json', 'settings.local.json'].map((name) => readJson(join(folder, name), sources))
-    : [];
+  const settingsIn = (one: string): JsonFile[] =>
+    ['settings.json', 'settings.local.json'].map((name) => readJson(join(one, name), sources));
+  const projectSettings = folder ? settingsIn(folder) : [];
+  const enclosingSettings = project?.claudeFolders.filter((one) => one !== folder).flatMap(settingsIn) ?? [];
   const plugins = readPlugins({ userFolder, userSettings, projectSettings }, project, sources);
-  return { user, userFolder, userSettings, projectSettings, plugins };
+  return { user, userFolder, userSettings, projectSettings, enclosingSettings, plugins };
 }

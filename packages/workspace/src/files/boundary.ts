@@ -17,6 +17,8 @@ export interface FilesOptions {
   readable?: string[];
   /** Those that a cut in a long line must not expose. */
   secrets?(): string[];
+  /** Is told of each file that a tool is about to use, which may hold more of them. */
+  onFile?(file: string): void;
   /** Left out of searches and diffs. */
   deniedGlobs?: string[];
   /** What git, and the filters that it starts, may inherit. */
@@ -65,7 +67,9 @@ export class Boundary {
     if (this.#isHidden(absolute)) throw refusal(`${path} is Cadre's own data, which agents cannot use. Leave it.`);
     const inside = absolute.slice(this.root.length).replace(/^\//, '') || '.';
     refuseProtected(path, inside, access);
-    return { absolute, source: this.#sourceOf(absolute), relative: inside, sensitive };
+    const source = this.#sourceOf(absolute);
+    this.options.onFile?.(source);
+    return { absolute, source, relative: inside, sensitive };
   }
 
   /** A test of whether a relative path may be listed. */

@@ -20,6 +20,15 @@ const RUST = "fn f<'a>() {}\n#[tokio::test]\nasync fn a() {}\n";
 const JAVA = 'class ATest {\n  @Test\n  void a() {}\n  void other() {}\n}';
 
 test.each([
+  ['CMakeLists.txt', 'add_test(NAME a COMMAND a)', 'ADD_TEST(b b)'],
+  ['tests/meson.build', "test('a', a)", "test('b', b)"],
+  ['BUILD.bazel', 'cc_test(\n  name = "a",\n)', 'py_test(name = "b")'],
+])('a test that %s no longer declares is named', async (path, a, b) => {
+  const without = `${a.replace(/^/gm, '# ')}\n${b}`;
+  expect(await lost({ [path]: `${a}\n${b}` }, { [path]: without })).toEqual([`Deleted tests: a (${path}).`]);
+});
+
+test.each([
   ['a.test.js', JS, 'it(', 'it.skip(', 'a'],
   ['a.test.js', JS, 'it(', 'xit(', 'a'],
   ['a.test.js', JS, 'describe(', 'describe.skip(', 'a'],

@@ -5,6 +5,7 @@ import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
 import { inFolder, type Place } from '../commands/command.ts';
 import { differences } from '../git/trees.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
+import { hasSpoiltCopies } from '../worktrees/ignored-files.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import { isMadeByTools } from '../worktrees/kinds.ts';
 import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
@@ -31,7 +32,7 @@ export interface GateJob {
   changed?: string[];
   /** The branch that the tree is for, if not for the checkout. */
   branch?: string;
-  /** Is told if the commands, not all in the sandbox, changed or deleted any of the tree's files on this machine. */
+  /** Is told if the commands, not all in the sandbox, changed or deleted any of the user's files on this machine. */
   onRewrite?(): void;
 }
 
@@ -95,7 +96,7 @@ async function gateOnce(
     const result = await worktree.builds.guard(precaution, () => runGate({ ...gate, setup }, due, worktree));
     if (onRewrite && !isSandboxed && result?.status === 'red') {
       const changes = await differences(checkout.git, { base: tree, tree: await worktree.files.snapshot() });
-      if (changes.some(({ before }) => before)) onRewrite();
+      if (changes.some(({ before }) => before) || (await hasSpoiltCopies(worktree.slot))) onRewrite();
     }
     return result;
   } finally {

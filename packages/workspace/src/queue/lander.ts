@@ -13,6 +13,8 @@ export interface Stack {
   tickets: Ticket[];
   /** What each of them changes, followed by the unlanded siblings that were merged in too. */
   layers: Landing[];
+  /** The files that they change. */
+  paths: string[];
   /** All of them, on the target's state. */
   merged: Work;
 }
@@ -69,13 +71,15 @@ export class Lander {
     let saved: string[] = [];
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const position = await positionOf(this.#git);
-      const hasMoved = tickets[0]?.piece.position === undefined ? undefined : checkout.watchHead();
+      const hasGitChanged = tickets[0]?.piece.position === undefined ? undefined : checkout.watchGit();
       const stack = await this.#stack(tickets, siblings, position);
       const first = stack.tickets[0]?.piece;
       if (!first) return undefined;
       const gate = await first.gate?.();
       const result = gate && (await this.#verify(stack, gate, first));
-      if (gate && result && result.status !== 'green') return { ...stack, gate, result };
+      // A pull or a stash can take away what the work builds on, or mend what failed.
+      const isStale = result && (await hasGitChanged?.(stack.merged.base, stack.paths));
+      if (gate && result && result.status !== 'green' && !isStale) return { ...stack, gate, result };
 
       siblings = await this.#stillUnlanded(siblings);
       const blocked = first.position !== undefined && obstacleBetween(position, await positionOf(this.#git));
@@ -83,10 +87,8 @@ export class Lander {
       const isOutdated =
         stack.tickets.some(({ open }) => !open) ||
         stack.layers.some(({ piece, isAlong }) => isAlong && !siblings.includes(piece)) ||
-        termsOf(gate) !== termsOf(await first.gate?.()) ||
-        // A pull can take away what the work builds on. If no file has changed, the verdict is known.
-        (result && (await hasMoved?.()));
-      if (isOutdated) continue;
+        termsOf(gate) !== termsOf(await first.gate?.());
+      if (isStale || isOutdated) continue;
       saved = await this.#land(stack, result);
       if (saved.length === 0) return undefined;
     }
@@ -120,10 +122,10 @@ export class Lander {
     const paths = [
       ...tickets.map(({ files }) => files),
       ...(await Promise.all(guests.map(({ work }) => changedFiles(this.#git, work)))),
-    ];
+    ].flat();
     // With the changed paths forced in, an ignored file of the user's is merged like any other, never overwritten.
-    const base = await this.#options.target.snapshot(paths.flat());
-    const stack: Stack = { tickets: [], layers: [], merged: { base, tree: base } };
+    const base = await this.#options.target.snapshot(paths);
+    const stack: Stack = { tickets: [], layers: [], paths, merged: { base, tree: base } };
     const add = async (piece: Piece, isAlong: boolean): Promise<Work> => {
       const work = await rebase(this.#git, piece.work, stack.merged.tree);
       if (work.conflicts) return work;

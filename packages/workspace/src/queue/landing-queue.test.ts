@@ -205,6 +205,30 @@ test('a pull during the gate has it run again, and a commit of what was there do
   expect((await s.submit(await s.work('b', { 'b.txt': 'b' }, gate))).kind).toBe('red');
 });
 
+test('so does a stash, and a pull that mends what was red; a saved edit that git has looked at does not', async () => {
+  const s = new Scratch({ 'kept.txt': 'x' });
+  const once = (act: () => void) => {
+    s.duringGate = () => {
+      s.duringGate = () => undefined;
+      act();
+    };
+  };
+  const land = async (id: string, line: string) => (await s.submit(await s.work(id, { [id]: id }, s.gate(line)))).kind;
+  once(() => {
+    s.put({ 'kept.txt': 'saved' });
+    s.git('add', 'kept.txt');
+  });
+  expect([await land('a', 'true'), s.gates.length]).toEqual(['landed', 1]);
+  once(() => s.git('stash'));
+  expect(await land('b', 'grep saved kept.txt')).toBe('red');
+  once(() => {
+    s.put({ 'mend.txt': '' });
+    s.git('add', 'mend.txt');
+    s.git('commit', '-m', 'Mend');
+  });
+  expect(await land('c', 'test -f mend.txt')).toBe('landed');
+});
+
 test('work is blocked by a switch of branch, even during the gate, and by a merge or bisect', async () => {
   const s = new Scratch({});
   const [a] = await ownFiles(s, 'a', s.gate('true'));

@@ -73,7 +73,10 @@ export class Verifier {
     const there = await this.#once(job, [checkout.root, job.work.base, failing], (gate) =>
       gateCheckout(checkout, gate, failing),
     );
-    return { inWorktree, passesInCheckout: there.status === 'green' };
+    // The user may have mended the checkout meanwhile.
+    const isUnchanged = async (): Promise<boolean> =>
+      (await checkout.files.snapshot(await changedFiles(checkout.git, job.work))) === job.work.base;
+    return { inWorktree, passesInCheckout: there.status === 'green' && (await isUnchanged()) };
   }
 
   /** Counts one more try of a held piece, and says whether it is due one. */

@@ -84,6 +84,16 @@ describe('masking', () => {
     expect(secrets.mask(text)).toBe(text);
   });
 
+  test.each([
+    ['.npmrc', '//registry.example.com/:_authToken=dummy-1'],
+    ['.dev.vars', 'API_SECRET=dummy-1'],
+    ['terraform.tfvars', 'db_password = "dummy-1"'],
+    ['secrets.yaml', 'password: dummy-1\nsecretName: tls-2\nkey: tls.crt'],
+    ['credentials.json', '{"client_secret":"dummy-1","token_uri":"https://example.com/token"}'],
+  ])('covers the secrets of %s, and not what points at one', (name, text) => {
+    expect(watching({ [name]: text }).secrets.mask(text)).toBe(text.replace('dummy-1', '[secret]'));
+  });
+
   test('covers keys, the environment and a watched file, with its earlier values too', () => {
     const { secrets, put, project } = watching({}, { NPM_TOKEN: 'dummy-0', OTHER: 'dummy-9' });
     secrets.watch([join(project, 'app/.env.local')]);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { stampOf } from '../disk/entries.ts';
-import { isSensitiveName } from '../disk/names.ts';
+import { isMixedName, isSensitiveName } from '../disk/names.ts';
 import { readIfPresent } from '../disk/system.ts';
 import { isRealKey, secretsAmong } from './credentials.ts';
 import { secretsInFile } from './in-files.ts';
@@ -20,10 +20,11 @@ export class Secrets {
     this.#inEnvironment = secretsAmong(env);
   }
 
-  /** From now on the values in those of these files that are `.env` or key files count too. */
+  /** From now on the secrets count too that any of these files holds, going by its name. */
   watch(files: string[]): void {
     for (const file of files) {
-      if (isSensitiveName(basename(file)) && !this.#files.has(file)) this.#files.set(file, { stamp: '', values: [] });
+      const mayHoldSecrets = isSensitiveName(basename(file)) || isMixedName(basename(file));
+      if (mayHoldSecrets && !this.#files.has(file)) this.#files.set(file, { stamp: '', values: [] });
     }
   }
 

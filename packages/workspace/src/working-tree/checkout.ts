@@ -14,7 +14,7 @@ import { listIgnored } from '../git/ignored.ts';
 import { versionOfIndex } from '../git/index-file.ts';
 import { Objects } from '../git/objects.ts';
 import { IndexPaths } from '../git/path-list.ts';
-import { headCommit } from '../git/trees.ts';
+import { changedFiles, committedTree } from '../git/trees.ts';
 import { UserGit } from '../git/user-git.ts';
 import { findUnlisted, type Listing, listNames, type Unlisted } from './listing.ts';
 import { Originals } from './originals.ts';
@@ -102,12 +102,19 @@ export class Checkout {
     return this.#unlisted;
   }
 
-  /** Gives a way to ask whether HEAD has gone to another commit since, as by a pull. */
-  watchHead(): () => Promise<boolean> {
+  /**
+   * Gives a way to ask whether a pull, a stash or the like has changed files since a snapshot that is about to be taken.
+   * An edit that the user has only saved does not count.
+   */
+  watchGit(): (snapshot: string, include: string[]) => Promise<boolean> {
     const index = join(this.gitDir ?? this.#store, 'index');
-    const commit = async (): Promise<string | undefined> => (await headCommit(this.git).catch(() => undefined))?.id;
-    const [version, before] = [versionOfIndex(index), commit()];
-    return async () => version !== versionOfIndex(index) && (await before) !== (await commit());
+    const version = versionOfIndex(index);
+    return async (snapshot, include) => {
+      if (version === versionOfIndex(index)) return false;
+      const [tree, committed] = await together(this.files.snapshot(include), committedTree(this.git));
+      const uncommitted = new Set(await changedFiles(this.git, { base: committed, tree }));
+      return (await changedFiles(this.git, { base: snapshot, tree })).some((path) => !uncommitted.has(path));
+    };
   }
 
   /** Drops the objects of old snapshots. No work may be under way. */

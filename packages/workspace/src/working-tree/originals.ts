@@ -25,6 +25,14 @@ export class Originals {
     renameSync(file, this.#fileOf(path, entry));
   }
 
+  /** For what never reached the checkout. Gives its file, which expires like the others. */
+  keepPatch(name: string, patch: Buffer): string {
+    makePrivateFolder(this.#folder);
+    const file = join(this.#folder, `${name}.patch`);
+    writeFileSync(file, patch);
+    return file;
+  }
+
   find(path: string, entry: Entry): Buffer | undefined {
     const file = this.#fileOf(path, entry);
     return statOf(file) && file;

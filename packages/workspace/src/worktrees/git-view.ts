@@ -32,11 +32,17 @@ const OF_WORKING_TREE = [
     'info/sparse-checkout',
   ],
 ];
-const OF_REPOSITORY = ['shallow', 'info/exclude', 'info/attributes', 'logs/refs/stash'];
+const STASH_LOG = 'logs/refs/stash';
+const OF_REPOSITORY = ['shallow', 'info/exclude', 'info/attributes', STASH_LOG];
 /** These would send git back to the checkout, or look for refs in another form. */
 const NOT_CARRIED = /^\s*(worktree|refstorage)\s*=.*$/gim;
+const SHOW_STASH =
+  'stash show --patch --binary --include-untracked --no-color --no-ext-diff --no-textconv --src-prefix=a/ --dst-prefix=b/'.split(
+    ' ',
+  );
 const REFLOG_LINES = 200;
 const FIRST_HEAD = 'first-head';
+const FIRST_STASHES = 'first-stashes';
 const NEW_COMMIT = /\t(commit|merge|cherry-pick|revert|rebase|am|pull)\b/;
 
 /**
@@ -77,6 +83,21 @@ export class GitView {
     return Array.from(switches, ([, commit = '']) => commit).reverse();
   }
 
+  /** The entries that commands have added to the stash, and left there. */
+  get stashes(): string[] {
+    const theirs = stashesIn(join(this.folder, FIRST_STASHES));
+    return stashesIn(join(this.folder, STASH_LOG)).filter((id) => !theirs.includes(id));
+  }
+
+  /** Saves those entries as patches that outlast it, and gives the files. */
+  keepStashes(): Promise<string[]> {
+    const { objects, originals } = this.#slot.checkout;
+    // The user's own settings apply, and none that a command has written here.
+    const git = objects.published.with({ GIT_OBJECT_DIRECTORY: join(this.folder, 'objects') });
+    const keep = async (id: string): Promise<string> => originals.keepPatch(id, await git.bytes([...SHOW_STASH, id]));
+    return Promise.all(this.stashes.map(keep));
+  }
+
   /** Name what commands have done with git that the user might take for done in the checkout. */
   get notes(): string[] {
     const { checkout, directory } = this.#slot;
@@ -105,6 +126,8 @@ export class GitView {
     this.#write('config', settingsOf(commonDir));
     this.#writeRefs(refs.split('\n').filter((line) => line && !line.includes(' refs/cadre/')));
     this.#copy(commonDir, OF_REPOSITORY);
+    const stashes = readIfPresent(join(this.folder, STASH_LOG));
+    if (stashes) this.#write(FIRST_STASHES, stashes);
     if (branch) await git.withIndex(join(this.folder, 'index')).text(['read-tree', head]);
     else this.#copyWorkingState(gitDir);
     writeFileSync(join(directory, '.git'), `gitdir: ${this.folder}\n`);
@@ -165,6 +188,10 @@ export class GitView {
       );
     }
   }
+}
+
+function stashesIn(log: string): string[] {
+  return Array.from(readIfPresent(log).matchAll(/^\w+ ([0-9a-f]+) /gm), ([, id = '']) => id);
 }
 
 /** The checkout's settings. Hooks stay where an agent cannot write them, and nothing is cleaned up behind a command. */

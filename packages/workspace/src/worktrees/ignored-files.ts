@@ -9,7 +9,7 @@ import type { Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
 import { copyFolder, mirror } from './copies.ts';
 import { leadToStandIns } from './environment.ts';
-import { isBulky, isCacheName, isDisposable, isMadeByTools, treatmentOf } from './kinds.ts';
+import { isBuildTree, isBulky, isCacheName, isDisposable, isMadeByTools, treatmentOf } from './kinds.ts';
 import type { Slot } from './record.ts';
 import { repoint } from './relocation.ts';
 
@@ -174,6 +174,19 @@ async function copyIncluded({ checkout, directory, record }: Slot): Promise<void
   }
 }
 
+/** Whether commands have changed or deleted a copy of an ignored file that no tool makes again, such as a database. */
+export async function hasSpoiltCopies(slot: Slot): Promise<boolean> {
+  const { checkout, directory, record } = slot;
+  const { root } = checkout;
+  const precious = record.copied.filter((path) => !isDisposable(root, path) && !isMadeByTools(root, path));
+  for await (const [path, original] of walk(root, precious, isCacheName)) {
+    const copy = statIfReachable(join(directory, path));
+    const isAsItWas = copy && Math.abs(copy.mtimeMs - original.mtimeMs) < 1;
+    if (original.isFile() && !path.endsWith('.log') && !isAsItWas) return true;
+  }
+  return false;
+}
+
 export function deletedCopies({ checkout, directory, record }: Slot, written: string[]): string[] {
   const isMissed = (path: string): boolean =>
     !entryAt(directory, path) && fileAt(checkout.root, path) !== undefined && !isDisposable(checkout.root, path);
@@ -205,6 +218,7 @@ export async function leftBehind(slot: Slot, git: Git, written: string[], most: 
   for (const top of ignored)
     for await (const [path, stats] of walk(directory, [top], isCacheName)) {
       if (found.size > most) break;
+      if (stats.isDirectory() && isBuildTree(join(directory, path))) excused.add(path);
       if (!stats.isFile() || isAmong(path, excused) || !isWritten(path, stats)) continue;
       const isInOutput = path !== top && isMadeByTools(directory, top);
       found.add(isInOutput ? `${top}/` : path);

@@ -21,7 +21,8 @@ const BULKY: Limit = { entries: 100_000, bytes: 1024 * MB };
 
 const OUTPUT_NAME =
   /^(dist([-_.].+)?|build|out|output|target|lib|esm?|cjs|umd|bin|obj|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
-const TIMED_BUILD_NAME = /build|^(out|output|obj|bin|lib|target|dist|dist-newstyle)$/i;
+const TIMED_BUILD_NAME =
+  /^([._]?build(dir|[-_.](?!log).+)?|.+[-_]build(-.+)?|out|output|obj|bin|lib|target|dist|dist-newstyle)$/i;
 const MARKS_OF_BUILD_TREE = ['CMakeCache.txt', 'build.ninja', 'config.status'];
 /** Of the folders such as `debug` and `release` that one may hold. */
 const MOST_CONFIGURATIONS = 20;
@@ -41,7 +42,10 @@ export function isDisposable(top: string, path: string): boolean {
   const name = basename(path);
   const folder = join(top, path);
   if (isCacheName(name) || ['target', 'coverage'].includes(name)) return true;
-  return statIfReachable(folder)?.isFile() === false && (isInstalled(folder) || holdsBuildTree(folder));
+  return (
+    statIfReachable(folder)?.isFile() === false &&
+    (isInstalled(folder) || (TIMED_BUILD_NAME.test(name) ? holdsBuildTree(folder) : isBuildTree(folder)))
+  );
 }
 
 /** Whether it is a folder that checks fill as they run, and that tools make again. */
@@ -71,9 +75,12 @@ export function isTimedBuild(top: string, path: string): boolean {
   return TIMED_BUILD_NAME.test(basename(path)) || isCargoTarget(top, path) || holdsBuildTree(join(top, path));
 }
 
+export function isBuildTree(folder: string): boolean {
+  return MARKS_OF_BUILD_TREE.some((name) => existsSync(join(folder, name)));
+}
+
 function holdsBuildTree(folder: string): boolean {
-  const trees = ['.', ...namesIn(folder).slice(0, MOST_CONFIGURATIONS)];
-  return trees.some((tree) => MARKS_OF_BUILD_TREE.some((name) => existsSync(join(folder, tree, name))));
+  return ['.', ...namesIn(folder).slice(0, MOST_CONFIGURATIONS)].some((name) => isBuildTree(join(folder, name)));
 }
 
 /** How a worktree gets one of the checkout's ignored files or folders. */

@@ -47,7 +47,19 @@ describe.each([
   );
 });
 
-test('so is what was compiled beside the source, but not what is only named like it', async () => {
+test.each([
+  ['with a namesake among the docs and tests', 'dist', ['docs/a.md', 'test/a.js'], 'src/a.ts', true],
+  ['in a folder with a tracked file', 'dist/*\n!.gitkeep', ['dist/.gitkeep'], 'src/a.ts', true],
+  ['whose namesake is a page of the docs', 'dist', [], 'docs/a.md', false],
+  ['whose namesake is a test', 'dist', ['src/a.ts'], 'test/a.ts', false],
+])('output %s', async (_, ignored, kept, deleted, isOrphan) => {
+  const s = new Scratch({ '.gitignore': ignored, ...filesAt([...kept, deleted]) });
+  s.put(filesAt(['dist/a.js']));
+  const { work } = await s.work('writer', { [deleted]: null });
+  expect(await lacking(s, ['dist/a.js'], work.tree)).toEqual(isOrphan ? ['dist/a.js'] : []);
+});
+
+test('what was compiled beside the source is left out, but not what is only named like it', async () => {
   const s = new Scratch({ '.gitignore': '*.js\n*.json\n', ...filesAt(['src/gone.ts', 'src/kept.ts', 'other/x.ts']) });
   const ignored = ['src/gone.js', 'src/kept.js', 'src/gone.local.json', 'other/gone.js'];
   s.put(filesAt(ignored));

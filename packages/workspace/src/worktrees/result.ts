@@ -31,12 +31,14 @@ interface Found {
   behind: string[];
   /** The repositories inside it. */
   nested: string[];
+  /** The patches of what was left in its stash. */
+  stashed: string[];
   /** The commit that is being merged. */
   merges?: string;
 }
 
 /** Tells what may land from what may not. */
-export async function resultOf(slot: Slot, { work, written, behind, nested, merges }: Found): Promise<Result> {
+export async function resultOf(slot: Slot, { work, written, behind, nested, stashed, merges }: Found): Promise<Result> {
   const { git, root } = slot.checkout;
   const { base, tree } = work;
   const [changes, marked] = await together(differences(git, work), withBroughtMarkers(git, { base, tree }));
@@ -50,6 +52,7 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, merg
     'Only the user changes these settings, so they did not land': refused.map(({ path }) => path),
     'Git ignores these files that commands wrote, so they did not land': behind,
     'Git ignores these files that commands deleted, so they are still there': deletedCopies(slot, written),
+    'It left changes in its git stash, so they did not land. These patches hold them for 30 days': stashed,
     'The files of these repositories landed without their .git': nested.filter(
       (path) => !entryAt(root, `${path}/.git`),
     ),

@@ -179,8 +179,9 @@ export class Worktree implements Place {
     return files.turns.add(async () => {
       const mayHaveIgnored = slot.record.isUsed || this.#hasIgnoredWrites;
       const looking = mayHaveIgnored ? leftBehind(slot, this.#claimed, written, MOST_NAMED) : Promise.resolve([]);
-      const [tree, behind] = await together(files.snapshot(written), looking);
-      const result = await resultOf(slot, { work: { ...begun, tree }, written, behind, nested: files.nested, merges });
+      const [tree, behind, stashed] = await together(files.snapshot(written), looking, this.gitView.keepStashes());
+      const found = { work: { ...begun, tree }, written, behind, nested: files.nested, stashed, merges };
+      const result = await resultOf(slot, found);
       return { ...result, notes: [...result.notes, ...this.gitView.notes] };
     });
   }

@@ -45,6 +45,10 @@ const JVM: Syntax = {
   skipMark: /@(?:\w+\.){0,5}(?:Disabled|Ignore\b)|\(enabled ?= ?false/,
 };
 
+const CMAKE_TEST = /\b(?:add_test|(?:gtest|catch|doctest)_discover_tests)\s*\(\s*(?:NAME\s+)?"?([^\s")]+)/gi;
+const MESON_TEST = /\btest\(\s*'([^'\n]+)'/g;
+const BAZEL_TEST = /_test\(\s*name\s*=\s*"([^"\n]+)"/g;
+
 export const LANGUAGES: { paths: RegExp; testsIn(text: string): Test[] }[] = [
   {
     paths: /^(?=.*\.[cm]?[jt]sx?$).*(?:^|[/._-])(?:tests?|specs?|e2e|cy)[/._-]/i,
@@ -54,7 +58,15 @@ export const LANGUAGES: { paths: RegExp; testsIn(text: string): Test[] }[] = [
   { paths: /_test\.go$/, testsIn: (text) => functionTests(text, GO) },
   { paths: /\.rs$/, testsIn: (text) => functionTests(text, RUST) },
   { paths: /(?:(?:\btest|Test).*|IT|Spec)\.(?:java|kt)$/, testsIn: (text) => functionTests(text, JVM) },
+  { paths: /(?:^|\/)CMakeLists\.txt$|\.cmake$/, testsIn: (text) => declaredTests(text, CMAKE_TEST) },
+  { paths: /(?:^|\/)meson\.build$/, testsIn: (text) => declaredTests(text, MESON_TEST) },
+  { paths: /(?:^|\/)BUILD(?:\.bazel)?$/, testsIn: (text) => declaredTests(text, BAZEL_TEST) },
 ];
+
+/** Those that a build file names. */
+function declaredTests(text: string, declaration: RegExp): Test[] {
+  return Array.from(text.replace(/#.*/g, '').matchAll(declaration), ([, name = '']) => ({ name, isSkipped: false }));
+}
 
 function functionTests(text: string, syntax: Syntax): Test[] {
   const code = codeOf(text, syntax.prose);
