@@ -229,3 +229,15 @@ test('work is held when the user has switched branch, and lands there if they sa
   await world.cadre('changes', 'land');
   expect(world.file('a.txt')).toBe('a');
 });
+
+test('a specialist’s stopped work that lands on a retry is a success, though its request stays stopped', async () => {
+  let isStopped = false;
+  const world = await openProject({
+    script: { lead: [delegate('a')], a: ({ step }) => (isStopped ? DONE : step === 0 ? write('a.txt', 'a') : hang) },
+  });
+  const running = world.start('run', '--agent', 'lead', 'Go.');
+  await eventually(() => world.calls('a').length === 2);
+  await running.kill('SIGINT');
+  isStopped = true;
+  expect([(await world.cadre('changes', 'retry')).code, world.file('a.txt')]).toEqual([0, 'a']);
+});

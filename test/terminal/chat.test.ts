@@ -30,6 +30,16 @@ describe.skipIf(!hasTmux)('cadre chat', () => {
     expect(await chat.shows('exit 0')).not.toContain('First answer.');
   });
 
+  test('names the work that a killed process left in another conversation', async () => {
+    const world = await openWorld({ script: { lead: [hang] } });
+    const running = world.start('run', '--new', 'Count the quinces.');
+    await eventually(() => world.calls('lead')[0]);
+    await running.kill('SIGKILL');
+    await inTerminal(world, ['chat'], { columns: 120, rows: 24 }).shows(
+      /"Count the quinces\.?" is unfinished.*cadre attach \w+/,
+    );
+  });
+
   test('completes a path, attaches a file, and has commands for the work, the model and the history', async () => {
     const reply = '# Plan\n\n- see [the docs](https://example.com)\n\n|a|b|\n|-|-|\n|世界|`x`|';
     let isRefusing = true;

@@ -75,6 +75,14 @@ function tellOfInstall(install: InstallOffer): void {
   } else tell(install.outcome, install.status === 'failed' ? 'red' : undefined);
 }
 
+/** Its request may have been stopped long before, and stays so. */
+async function followRetry(cadre: Cadre, { id, requestId }: Change, json: boolean | undefined): Promise<void> {
+  await follow(cadre, [{ requestId }], json);
+  if (process.exitCode !== EXIT_CODES.interrupted || (await cadre.changes.show(id)).change.status !== 'landed') return;
+  process.exitCode = EXIT_CODES.completed;
+  if (!json) tell('This work has landed. The rest of its request stays stopped.');
+}
+
 export async function changes(
   { cadre }: Context,
   action: Action | 'list',
@@ -96,7 +104,7 @@ export async function changes(
   );
   const { requestId, title, files } = done.change;
   if (yes) await cadre.approvals.acceptAll(requestId);
-  if (action === 'retry') return follow(cadre, [{ requestId }], json);
+  if (action === 'retry') return followRetry(cadre, done.change, json);
   if (!json) {
     // With no id, the user has yet to learn which work this was.
     if (!id && !wholeRequest) tell(`${title} (${chosen}): ${headline(files.join(', '))}`);

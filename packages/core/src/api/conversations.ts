@@ -1,6 +1,16 @@
-import { type Attempts, AUTO_MODEL, CadreError, type Conversation, type ConversationOptions } from '@cadre/protocol';
+import {
+  type Attempts,
+  AUTO_MODEL,
+  CadreError,
+  type Change,
+  type Conversation,
+  type ConversationOptions,
+  codeOf,
+  messageOf,
+} from '@cadre/protocol';
 import type { Records } from '@cadre/store';
 import type { Location } from '../base/location.ts';
+import { listed } from '../base/text.ts';
 import { findModel } from '../binding/model.ts';
 import { locateAndFollow } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
@@ -116,8 +126,7 @@ export class Conversations {
     const conversation = await requireConversation(store.read, id);
     const point = await pointAt(store.read, id, options.seq);
     if (!options.fork || options.undo || conversation.parentId) await requireAtRest(store.read, conversation, 'rewind');
-    for (const change of options.undo ? await landedSince(store.read, point) : [])
-      await this.#changes.act(change.id, { action: 'undo' });
+    if (options.undo) await this.#undoAll(await landedSince(store.read, point));
     const result = await store.write(async (tx) =>
       (options.fork ? fork : rewind)(tx, conversation, await pointAt(tx, id, point.seq)),
     );
@@ -138,6 +147,15 @@ export class Conversations {
       await stopWithRequests(tx, conversation);
       await erase(tx, conversation);
     });
+  }
+
+  async #undoAll(landed: Change[]): Promise<void> {
+    for (const [at, { id }] of landed.entries())
+      await this.#changes.act(id, { action: 'undo' }).catch((error: unknown) => {
+        const undone = landed.slice(0, at).map(({ title }) => `"${title}"`);
+        const more = at > 0 ? ` The later work on ${listed(undone)} has been undone, and can be landed again.` : '';
+        throw new CadreError(codeOf(error), `${messageOf(error)} The conversation is as it was.${more}`);
+      });
   }
 
   async #requireModels(location: Location, attempts: Attempts | undefined): Promise<void> {

@@ -1,4 +1,4 @@
-import { type BudgetConfig, CadreError, type Halt, type Report } from '@cadre/protocol';
+import { type BudgetConfig, CadreError, type Halt, type Report, type Request } from '@cadre/protocol';
 import type { Ownership } from '../host/ownership.ts';
 import type { Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
@@ -156,6 +156,12 @@ export class Requests {
     });
     // With nothing else to do, the user learns why a request that is still stopped does not go on.
     return left.length === 0 && halt ? [halt.requestId] : left;
+  }
+
+  /** A checkout's unfinished requests whose process has ended. */
+  async leftIn(checkout: string): Promise<Request[]> {
+    const open = await this.#services.store.read.requests.all({ settled: false, checkout });
+    return open.filter(({ pid }) => !isAlive(pid));
   }
 
   /** How many have not settled, whichever process runs them. */

@@ -180,6 +180,9 @@ export async function update(job: BranchJob): Promise<string | Commit> {
   return hasMerged ? `Merged ${base}.` : `It already has all of ${base}.`;
 }
 
+const UPDATE_FIRST =
+  ' Stash your own edits to them and apply it again; or commit those, and update the branch, which has its writer resolve the conflict.';
+
 /** Lands all of the branch's work in the checkout, as uncommitted changes. */
 export async function apply(job: BranchJob): Promise<string> {
   const { targets, store } = job;
@@ -204,6 +207,6 @@ export async function apply(job: BranchJob): Promise<string> {
   await store.write((tx) => amend(tx, change.id, { reason, gate }));
   throw new CadreError(
     'conflict',
-    `It was not applied to the checkout. ${reason}${gate ? `\n\n${gateOutput(gate, 2000)}` : ''}`,
+    `It was not applied to the checkout. ${reason}${verdict.kind === 'conflict' ? UPDATE_FIRST : ''}${gate ? `\n\n${gateOutput(gate, 2000)}` : ''}`,
   );
 }

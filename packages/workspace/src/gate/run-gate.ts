@@ -8,6 +8,7 @@ import type { Checkout } from '../working-tree/checkout.ts';
 import { hasSpoiltCopies } from '../worktrees/ignored-files.ts';
 import type { Setup } from '../worktrees/installer.ts';
 import { isMadeByTools } from '../worktrees/kinds.ts';
+import { OldOutput } from '../worktrees/old-output.ts';
 import { GATE_KEY, type Pool } from '../worktrees/pool.ts';
 import { PRECAUTIONS, type Precaution } from '../worktrees/shared-builds.ts';
 
@@ -32,8 +33,19 @@ export interface GateJob {
   changed?: string[];
   /** The branch that the tree is for, if not for the checkout. */
   branch?: string;
+  /** Gives the tree without the work, if the work may have made some of the checkout's build output obsolete. */
+  beforeRemovals?(): Promise<string | undefined>;
   /** Is told if the commands, not all in the sandbox, changed or deleted any of the user's files on this machine. */
   onRewrite?(): void;
+}
+
+/** Whether a run has the checkout's build output. One that is `confirming` has not, and shows how much of it is needed. */
+type Start = 'with-output' | 'confirming' | 'without-output';
+
+interface Outcome {
+  result: GateResult;
+  /** The checkout's build output. */
+  output: string[];
 }
 
 /** Where a gate runs. */
@@ -45,7 +57,7 @@ export interface GateVenue {
 }
 
 /** What decides a gate's verdict on a tree. */
-export function termsOf(gate: Gate | undefined): string {
+export function termsOf(gate: GateJob['gate'] | undefined): string {
   return JSON.stringify([gate?.commands, gate?.cwd, gate?.setup.project, gate?.setup.commands, gate?.setup.sandbox]);
 }
 
@@ -72,10 +84,22 @@ export function verdictOn(checks: CheckResult[]): GateResult {
 
 /** Runs the gate on a tree, on this machine. */
 export async function gateTree(job: GateJob): Promise<GateResult> {
+  const { result, output } = await gateUndisturbed(job, 'with-output');
+  const base = result.status === 'green' && output.length > 0 && (await job.beforeRemovals?.());
+  if (!base) return result;
+  const fromNothing = (await gateUndisturbed(job, 'confirming')).result;
+  if (fromNothing.status !== 'red') return result;
+  // Checks that do not build for themselves fail without the output, whatever the work.
+  if ((await gateUndisturbed({ ...job, tree: base }, 'without-output')).result.status !== 'green') return result;
+  const hint = `It passes only on old build output. To see it fail, delete ${output.slice(0, 5).join(', ')} first.`;
+  return verdictOn(fromNothing.checks.map((check) => (isFailure(check) ? { hint, ...check } : check)));
+}
+
+async function gateUndisturbed(job: GateJob, start: Start): Promise<Outcome> {
   for (const precaution of PRECAUTIONS) {
-    const result = await gateOnce(job, precaution);
+    const outcome = await gateOnce(job, start, precaution);
     // Without the user's output, the checks may lack what they need.
-    if (result && (!precaution.hidesOthers || result.status === 'green')) return result;
+    if (outcome && (!precaution.hidesOthers || outcome.result.status === 'green')) return outcome;
   }
   throw new CadreError('conflict', KEPT_BUILDING);
 }
@@ -83,22 +107,28 @@ export async function gateTree(job: GateJob): Promise<GateResult> {
 /** Undefined if a build in the checkout has come between. */
 async function gateOnce(
   { repository: { checkout, worktrees: pool }, gate, due, tree, branch, onRewrite }: GateJob,
+  start: Start,
   precaution: Precaution,
-): Promise<GateResult | undefined> {
+): Promise<Outcome | undefined> {
   const key = GATE_KEY + randomUUID();
   const isSandboxed = isConfined(gate, due);
   try {
     const isLayered = Promise.resolve(isSandboxed && gate.setup.sandbox?.canLayer === true);
     const worktree = await pool.claim({ key, work: key, tree, branch, isLayered });
+    const old = new OldOutput(worktree.slot, termsOf(gate));
+    if (start !== 'with-output') await old.remove();
     const { failure, fetchesLate } = await worktree.prepare(gate.setup, isSandboxed);
-    if (failure) return { status: 'setup-failed', checks: failure };
+    if (failure) return { result: { status: 'setup-failed', checks: failure }, output: old.paths };
+    if (start === 'with-output') await old.removeLeftovers();
     const setup = fetchesLate ? withRegistries(gate.setup) : gate.setup;
     const result = await worktree.builds.guard(precaution, () => runGate({ ...gate, setup }, due, worktree));
     if (onRewrite && !isSandboxed && result?.status === 'red') {
       const changes = await differences(checkout.git, { base: tree, tree: await worktree.files.snapshot() });
       if (changes.some(({ before }) => before) || (await hasSpoiltCopies(worktree.slot))) onRewrite();
     }
-    return result;
+    const hasWhollyPassed = result?.status === 'green' && due.length === gate.commands.length;
+    if (start === 'confirming' && hasWhollyPassed) await old.noteLeftovers();
+    return result && { result, output: old.paths };
   } finally {
     await pool.release(key);
   }

@@ -3,8 +3,8 @@ import { type CommandConfig, type GateResult, messageOf, type Work } from '@cadr
 import { isFailure } from '../commands/checks.ts';
 import { together } from '../disk/together.ts';
 import { withFormerDefinition } from '../gate/inspect.ts';
-import { commandsFor, type Gate, gateCheckout, mayRunInCheckout, termsOf } from '../gate/run-gate.ts';
-import { changedFiles } from '../git/trees.ts';
+import { commandsFor, type Gate, type GateJob, gateCheckout, mayRunInCheckout, termsOf } from '../gate/run-gate.ts';
+import { changedFiles, differences } from '../git/trees.ts';
 import { type Piece, type QueueOptions, receiptOf } from './piece.ts';
 
 export interface Verification {
@@ -37,6 +37,8 @@ interface GroupResults {
 /** Each try is a run of the gate that later work waits for. */
 const MAX_HELD_TRIES = 4;
 
+const PROSE = /\.(md|rst|adoc)$/i;
+
 /** Gates trees, and never twice in a group one that was green. */
 export class Verifier {
   readonly #options: QueueOptions;
@@ -51,7 +53,12 @@ export class Verifier {
     const due = await this.#due(job);
     const { repository, branch } = this.#options;
     const former = withFormerDefinition(repository.checkout, job.gate, due, job.work, branch ? 'tree' : 'checkout');
-    const [result, { tree, files }] = await together(this.#onTree(job, due, job.work.tree), former);
+    const beforeRemovals = async (): Promise<string | undefined> => {
+      const changes = await differences(repository.checkout.git, job.work);
+      const isRemoving = changes.some(({ path, after }) => !after && !PROSE.test(path));
+      return isRemoving || (await former).files.length > 0 ? job.work.base : undefined;
+    };
+    const [result, { tree, files }] = await together(this.#onTree(job, due, job.work.tree, { beforeRemovals }), former);
     if (result.status !== 'green' || files.length === 0 || mayRedefine) return result;
     const before = await this.#onTree(job, due, tree);
     return before.status === 'green' ? { ...result, altered: files } : { ...before, status: 'red', redefined: files };
@@ -62,7 +69,7 @@ export class Verifier {
     const job = { ...given, pieceIds: [], failures: this.#resultsOf(given.group).baselineFailures };
     const due = await this.#due(job);
     const { rewritten } = this.#resultsOf(given.group);
-    const inWorktree = await this.#onTree(job, due, job.work.base, () => rewritten.add(job.work.base));
+    const inWorktree = await this.#onTree(job, due, job.work.base, { onRewrite: () => rewritten.add(job.work.base) });
     if (inWorktree.status !== 'red' || this.#options.branch) return { inWorktree, passesInCheckout: false };
     const failing = due.filter((command) =>
       inWorktree.checks.some((check) => check.name === command.name && isFailure(check)),
@@ -95,12 +102,17 @@ export class Verifier {
     return commandsFor(gate, await changedFiles(this.#options.repository.checkout.git, work));
   }
 
-  async #onTree(job: Verification, due: CommandConfig[], tree: string, onRewrite?: () => void): Promise<GateResult> {
+  async #onTree(
+    job: Verification,
+    due: CommandConfig[],
+    tree: string,
+    more?: Pick<GateJob, 'beforeRemovals' | 'onRewrite'>,
+  ): Promise<GateResult> {
     const { repository, branch } = this.#options;
     if (due.length === 0) return gateCheckout(repository.checkout, job.gate, due);
     const changed = await changedFiles(repository.checkout.git, job.work);
     return this.#once(job, [tree, due], (gate) =>
-      gate.venue.gate({ repository, gate, due, tree, changed, branch, onRewrite }),
+      gate.venue.gate({ repository, gate, due, tree, changed, branch, ...more }),
     );
   }
 

@@ -33,6 +33,8 @@ export interface CheckoutOptions {
 /** The user's working tree. A folder that is no git repository gets a private one, in the state folder. */
 export class Checkout {
   readonly root: string;
+  /** A folder for what Cadre keeps about it. */
+  readonly state: string;
   /** Undefined outside git. */
   readonly gitDir: string | undefined;
   /** Where its refs and published objects are. */
@@ -55,6 +57,7 @@ export class Checkout {
 
   constructor({ root, state, ownFolders, environment }: CheckoutOptions) {
     this.root = root;
+    this.state = state;
     this.#store = join(state, 'git');
     this.#environment = environment;
     this.gitDir = findGitDir(root);

@@ -19,8 +19,8 @@ const OUTPUT: Limit = { entries: 20_000, bytes: 256 * MB };
 /** Where there are no layers, anything larger is taken for data that no test needs. */
 const BULKY: Limit = { entries: 100_000, bytes: 1024 * MB };
 
-const OUTPUT_NAME =
-  /^(dist([-_.].+)?|build|out|output|target|lib|esm?|cjs|umd|bin|obj|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
+const COMPILED_NAME = /^(dist([-_.].+)?|build|out|target|lib|esm?|cjs|umd|bin|obj)$/;
+const OTHER_OUTPUT_NAME = /^(output|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
 const TIMED_BUILD_NAME =
   /^([._]?build(dir|[-_.](?!log).+)?|.+[-_]build(-.+)?|out|output|obj|bin|lib|target|dist|dist-newstyle)$/i;
 const MARKS_OF_BUILD_TREE = ['CMakeCache.txt', 'build.ninja', 'config.status'];
@@ -30,7 +30,20 @@ const CACHE_NAME =
   /^(__pycache__|\.\w*[_-]?cache|\.vite(-temp|st)?|\.turbo|\.gradle|\.tox|\.nox|\.hypothesis|\.nyc_output|\.coverage|\.DS_Store)$|\.(pyc|tsbuildinfo|egg-info)$/;
 
 export function isOutput(path: string): boolean {
-  return OUTPUT_NAME.test(basename(path));
+  return [COMPILED_NAME, OTHER_OUTPUT_NAME].some((names) => names.test(basename(path)));
+}
+
+/** Whether it is a folder of output that a build can make from nothing. Cargo's holds nothing stale, and a build tree must be set up first. */
+export function isRebuiltWhole(top: string, path: string): boolean {
+  const isFolder = (): boolean => entryAt(top, path)?.isDirectory() === true;
+  return (
+    COMPILED_NAME.test(basename(path)) && isFolder() && !isCargoTarget(top, path) && !holdsBuildTree(join(top, path))
+  );
+}
+
+/** While it is there, TypeScript does not write again a file that has been removed. */
+export function isBuildRecord(path: string): boolean {
+  return path.endsWith('.tsbuildinfo');
 }
 
 export function isCacheName(name: string): boolean {

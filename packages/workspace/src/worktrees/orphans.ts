@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parentsOf } from '../disk/encoding.ts';
+import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { fileAt, obstacleTo } from '../disk/entries.ts';
 import { runSystemProgram } from '../disk/launcher.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 import type { PathList } from '../git/path-list.ts';
-import { isCargoTarget, isOutput, isTimedBuild } from './kinds.ts';
+import { isBuildRecord, isCargoTarget, isOutput, isTimedBuild } from './kinds.ts';
 import { byName, type Source, sourceOf } from './product-sources.ts';
 import type { Slot } from './record.ts';
 
@@ -31,7 +31,7 @@ export async function removeOrphans(slot: Slot, own: PathList, missing: string[]
     // Where a build folder has a tracked file, what it ignores is named entry by entry.
     const build = isBuild(path) ? path : parentsOf(path).find(isOutput);
     const isBesideSource = COMPILED.test(path) && folders.has(dirname(path));
-    return build || isBesideSource || path.endsWith('.tsbuildinfo') ? dirname(build ?? path) : undefined;
+    return build || isBesideSource || isBuildRecord(path) ? dirname(build ?? path) : undefined;
   };
   const sources = byName(own.all(), missing);
 
@@ -45,22 +45,22 @@ export async function removeOrphans(slot: Slot, own: PathList, missing: string[]
       const mayBeSource = ({ path }: Source): boolean => isInScope(path) && !!fileAt(checkout.root, path);
       for await (const [path, stats] of walk(top, [output], (name) => FOREIGN.test(name))) {
         const isProduct = (stats.isFile() || stats.isSymbolicLink()) && !own.has(path);
-        // With its record of what it has written, TypeScript would not write again a file that went in error.
-        if (isProduct && (path.endsWith('.tsbuildinfo') || sourceOf(path, sources, mayBeSource)?.isMissing))
-          orphans.push(path);
+        if (isProduct && (isBuildRecord(path) || sourceOf(path, sources, mayBeSource)?.isMissing)) orphans.push(path);
       }
     }
     return orphans;
   }
 
-  for (const path of await orphansIn(directory, [...record.copied, ...record.layers])) rmSync(join(directory, path));
-  if (!record.isRelocated) await hide(directory, await orphansIn(checkout.root, record.layers));
+  const held = await orphansIn(directory, [...record.copied, ...record.layers]);
+  await leaveOut(slot, [...new Set([...held, ...(await orphansIn(checkout.root, record.layers))])]);
 }
 
-/** Keeps files of the checkout from showing through the worktree's layers. */
-async function hide(directory: string, paths: string[]): Promise<void> {
+/** Removes ignored files from a worktree, and keeps the checkout's from showing through its layers. */
+export async function leaveOut({ directory, record }: Slot, paths: string[]): Promise<void> {
+  for (const path of paths) if (fileAt(directory, path)) rmSync(join(directory, path));
+  const layers = new Set(record.isRelocated ? [] : record.layers);
   const marks = paths
-    .filter((path) => !obstacleTo(directory, path) && !statIfReachable(join(directory, path)))
+    .filter((path) => isAmong(path, layers) && !obstacleTo(directory, path) && !statIfReachable(join(directory, path)))
     .map((path) => join(directory, path));
   for (const mark of marks) mkdirSync(dirname(mark), { recursive: true });
   if (marks.length > 0) await runSystemProgram(MARK_AS_DELETED, marks.map((mark) => `${mark}\0`).join(''));

@@ -42,7 +42,8 @@ export function sourceOf(
   mayBeSource: (source: Source) => boolean,
 ): Source | undefined {
   const parts = basename(product).split('.');
-  const namesakes = parts.slice(1).map((_, dropped) => sources.get(parts.slice(0, -1 - dropped).join('.')) ?? []);
+  const names = parts.length > 1 ? parts.slice(1).map((_, dropped) => parts.slice(0, -1 - dropped).join('.')) : parts;
+  const namesakes = names.map((name) => sources.get(name) ?? []);
   if (!namesakes.some((named) => named.at(-1)?.isMissing)) return undefined;
   const fits = (source: Source): boolean => areRelated(product, source.path) && mayBeSource(source);
   const candidates = namesakes.map((named) => named.filter(fits)).find((named) => named.length > 0);
