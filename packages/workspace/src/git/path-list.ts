@@ -135,15 +135,18 @@ export class IndexPaths {
 /** The paths in trees that are much alike. Each list is worked out from the one before. */
 export class TreePaths {
   readonly #git: Git;
+  readonly #known: (tree: string) => PathList | undefined;
   #latest: { tree: string; paths: Promise<PathList> } | undefined;
 
-  constructor(git: Git) {
+  /** `known` may have a tree's list at hand. */
+  constructor(git: Git, known: (tree: string) => PathList | undefined = () => undefined) {
     this.#git = git;
+    this.#known = known;
   }
 
   of(tree: string): Promise<PathList> {
     const list = async (): Promise<PathList> =>
-      new PathList(await this.#git.bytes(['ls-tree', '-r', '-z', '--name-only', tree]));
+      this.#known(tree) ?? new PathList(await this.#git.bytes(['ls-tree', '-r', '-z', '--name-only', tree]));
     const latest = this.#latest;
     const derived =
       latest &&

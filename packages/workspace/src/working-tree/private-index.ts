@@ -92,6 +92,12 @@ export class PrivateIndex {
     return paths;
   }
 
+  /** The paths of `tree`, if it is known to hold that. */
+  pathsOf(tree: string): PathList | undefined {
+    const known = this.#content();
+    return known.tree === tree ? known.paths : undefined;
+  }
+
   remember(content: Content): void {
     this.#remembered = { ...content, version: versionOfIndex(this.file), at: Date.now() };
   }

@@ -36,7 +36,8 @@ export class Pool {
   constructor(options: PoolOptions) {
     this.#options = options;
     const fresh = new FreshCheckouts(join(options.state, 'templates'));
-    this.#commons = { fresh, paths: new TreePaths(options.checkout.git), onFiles: options.onFiles };
+    const { git, files } = options.checkout;
+    this.#commons = { fresh, paths: new TreePaths(git, (tree) => files.index.pathsOf(tree)), onFiles: options.onFiles };
   }
 
   async claim(claim: Claim): Promise<Worktree> {
