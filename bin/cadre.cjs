@@ -5,8 +5,9 @@ const { join } = require('node:path');
 
 const root = join(__dirname, '../');
 // Compiling is a fifth of a short request's time, and Node's own cache, from version 22 on, saves only part of that.
+// The terminal chat's library cannot be loaded as a script.
 const keepsOwnCache =
-  ['run', 'resume', 'changes'].includes(process.argv[2]) &&
+  !['chat', 'attach'].includes(process.argv[2]) &&
   process.features.require_module &&
   statSync(root).uid === process.getuid?.();
 

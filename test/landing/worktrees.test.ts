@@ -297,12 +297,23 @@ test('a writer that leaves work in its stash is told, and what it leaves all the
   const stash = sh('git -c user.name=A -c user.email=a@example.com stash -q -u');
   const world = await openProject({
     files: { 'a.txt': 'a\n' },
-    script: { lead: [write('b.txt', 'b\n'), edit('a.txt', 'a', 'edited'), stash, write('c.txt', 'c\n'), DONE, DONE] },
+    config: gate('grep good c.txt || ! test -f c.txt'),
+    script: {
+      lead: [
+        write('b.txt', 'b\n'),
+        edit('a.txt', 'a', 'edited'),
+        stash,
+        write('c.txt', 'bad'),
+        DONE,
+        DONE,
+        write('c.txt', 'good'),
+      ],
+    },
   });
   world.put('a.txt', 'mine\n');
   world.git('stash');
   const { changes } = await world.run();
-  expect(world.calls('lead').at(-1)?.latest).toContain('git stash pop');
+  expect(world.calls('lead')[5]?.latest).toContain('git stash pop');
   expect(changes).toMatchObject([{ status: 'landed', files: ['c.txt'], notes: [expect.stringMatching(/stash/)] }]);
   world.git('apply', /: (\/\S+\.patch)\.$/.exec(changes[0]?.notes[0] ?? '')?.[1] ?? '');
   expect([world.file('a.txt'), world.file('b.txt')]).toEqual(['edited\n', 'b\n']);

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import picomatch from 'picomatch';
 import { expandTilde, isInside } from '../files/paths.ts';
 import { parseEntry } from './tools.ts';
 
@@ -50,11 +51,16 @@ function projectGlob(pattern: string, anchors: Anchors): string | undefined {
 /** For the project that lies down this `way`: the glob as commands need it, and what it covers for file tools. */
 function fromAbove(glob: string, way: string[]): string[] {
   const placed = glob.replace(/\/$/, '').includes('/') ? glob.replace(/^\//, '') : `**/${glob}`;
-  const parts = placed.split('/');
-  const parting = way.findIndex((name, at) => parts[at] !== name && parts[at] !== '*');
-  const rest = parts.slice(parting < 0 ? way.length : parting);
-  const reachesIn = parting < 0 || rest.length === 0 || rest[0] === '**';
-  return ['../'.repeat(way.length) + placed, ...(reachesIn ? [`/${rest.join('/') || '**'}`] : [])];
+  const inside = remainders(placed.split('/'), way).map((parts) => `/${parts.join('/') || '**'}`);
+  return ['../'.repeat(way.length) + placed, ...new Set(inside)];
+}
+
+/** What can be left of a glob's `parts` once it has matched the folders of `way`. */
+function remainders(parts: string[], way: string[]): string[][] {
+  const [[part, ...later], [folder, ...deeper]] = [parts, way];
+  if (part === undefined || folder === undefined) return [parts];
+  if (part === '**') return [...remainders(later, way), ...remainders(parts, deeper)];
+  return part && picomatch.isMatch(folder, part, { dot: true, nocase: true }) ? remainders(later, deeper) : [];
 }
 
 function absoluteOf(pattern: string, { userHome }: Anchors): string {

@@ -96,6 +96,8 @@ it.each([
   ['Read(./app/keys/**)', ['read_file(../app/keys/**)', 'read_file(/keys/**)']],
   ['Read(*/keys)', ['read_file(../*/keys)', 'read_file(/keys)']],
   ['Read(*.sql)', ['read_file(../**/*.sql)', 'read_file(/**/*.sql)']],
+  ['Read({app,web}/keys)', ['read_file(../{app,web}/keys)', 'read_file(/keys)']],
+  ['Read(**/a*/keys)', ['read_file(../**/a*/keys)', 'read_file(/keys)', 'read_file(/**/a*/keys)']],
   ['Read(/app)', ['read_file(../app)', 'read_file(/**)']],
 ])('denies %s of the root in a subfolder', (rule, deny) => {
   const world = scratch({

@@ -33,14 +33,17 @@ export interface GateJob {
   changed?: string[];
   /** The branch that the tree is for, if not for the checkout. */
   branch?: string;
-  /** Gives the tree without the work, if the work may have made some of the checkout's build output obsolete. */
-  beforeRemovals?(): Promise<string | undefined>;
+  /** If the work may have made some of the checkout's build output obsolete: the tree without it, and what it removes. */
+  outdating?(): Promise<{ base: string; removed: string[] } | undefined>;
   /** Is told if the commands, not all in the sandbox, changed or deleted any of the user's files on this machine. */
   onRewrite?(): void;
 }
 
-/** Whether a run has the checkout's build output. One that is `confirming` has not, and shows how much of it is needed. */
-type Start = 'with-output' | 'confirming' | 'without-output';
+/** Whether a run has the checkout's build output. One without it shows what the `removed` files leave over. */
+interface Start {
+  hasOutput: boolean;
+  removed?: string[];
+}
 
 interface Outcome {
   result: GateResult;
@@ -84,15 +87,19 @@ export function verdictOn(checks: CheckResult[]): GateResult {
 
 /** Runs the gate on a tree, on this machine. */
 export async function gateTree(job: GateJob): Promise<GateResult> {
-  const { result, output } = await gateUndisturbed(job, 'with-output');
-  const base = result.status === 'green' && output.length > 0 && (await job.beforeRemovals?.());
-  if (!base) return result;
-  const fromNothing = (await gateUndisturbed(job, 'confirming')).result;
-  if (fromNothing.status !== 'red') return result;
-  // Checks that do not build for themselves fail without the output, whatever the work.
-  if ((await gateUndisturbed({ ...job, tree: base }, 'without-output')).result.status !== 'green') return result;
+  const { result, output } = await gateUndisturbed(job, { hasOutput: true });
+  const outdating = result.status === 'green' && output.length > 0 && (await job.outdating?.());
+  if (!outdating) return result;
+  const after = (await gateUndisturbed(job, { hasOutput: false, removed: outdating.removed })).result;
+  if (after.status !== 'red') return result;
+  // A check that does not build for itself fails without the output, whatever the work.
+  const before = (await gateUndisturbed({ ...job, tree: outdating.base }, { hasOutput: false })).result;
+  const isBroken = (check: CheckResult, at: number): boolean =>
+    isFailure(check) && before.status !== 'setup-failed' && before.checks[at]?.status === 'passed';
   const hint = `It passes only on old build output. To see it fail, delete ${output.slice(0, 5).join(', ')} first.`;
-  return verdictOn(fromNothing.checks.map((check) => (isFailure(check) ? { hint, ...check } : check)));
+  return verdictOn(
+    after.checks.map((check, at) => (isBroken(check, at) ? { hint, ...check } : (result.checks[at] ?? check))),
+  );
 }
 
 async function gateUndisturbed(job: GateJob, start: Start): Promise<Outcome> {
@@ -107,7 +114,7 @@ async function gateUndisturbed(job: GateJob, start: Start): Promise<Outcome> {
 /** Undefined if a build in the checkout has come between. */
 async function gateOnce(
   { repository: { checkout, worktrees: pool }, gate, due, tree, branch, onRewrite }: GateJob,
-  start: Start,
+  { hasOutput, removed = [] }: Start,
   precaution: Precaution,
 ): Promise<Outcome | undefined> {
   const key = GATE_KEY + randomUUID();
@@ -116,10 +123,10 @@ async function gateOnce(
     const isLayered = Promise.resolve(isSandboxed && gate.setup.sandbox?.canLayer === true);
     const worktree = await pool.claim({ key, work: key, tree, branch, isLayered });
     const old = new OldOutput(worktree.slot, termsOf(gate));
-    if (start !== 'with-output') await old.remove();
+    if (!hasOutput) await old.remove();
     const { failure, fetchesLate } = await worktree.prepare(gate.setup, isSandboxed);
     if (failure) return { result: { status: 'setup-failed', checks: failure }, output: old.paths };
-    if (start === 'with-output') await old.removeLeftovers();
+    if (hasOutput) await old.removeLeftovers();
     const setup = fetchesLate ? withRegistries(gate.setup) : gate.setup;
     const result = await worktree.builds.guard(precaution, () => runGate({ ...gate, setup }, due, worktree));
     if (onRewrite && !isSandboxed && result?.status === 'red') {
@@ -127,7 +134,7 @@ async function gateOnce(
       if (changes.some(({ before }) => before) || (await hasSpoiltCopies(worktree.slot))) onRewrite();
     }
     const hasWhollyPassed = result?.status === 'green' && due.length === gate.commands.length;
-    if (start === 'confirming' && hasWhollyPassed) await old.noteLeftovers();
+    if (removed.length > 0 && hasWhollyPassed) await old.noteLeftovers(removed);
     return result && { result, output: old.paths };
   } finally {
     await pool.release(key);

@@ -227,6 +227,13 @@ test('so does a stash, and a pull that mends what was red; a saved edit that git
     s.git('commit', '-m', 'Mend');
   });
   expect(await land('c', 'test -f mend.txt')).toBe('landed');
+  // As after `git pull --autostash`, the pulled file has an uncommitted edit too.
+  once(() => {
+    s.put({ 'mend.txt': 'pulled' });
+    s.git('commit', '-am', 'Pulled');
+    s.put({ 'mend.txt': 'pulled, and mine' });
+  });
+  expect(await land('d', '! grep pulled mend.txt')).toBe('red');
 });
 
 test('work is blocked by a switch of branch, even during the gate, and by a merge or bisect', async () => {

@@ -53,12 +53,12 @@ export class Verifier {
     const due = await this.#due(job);
     const { repository, branch } = this.#options;
     const former = withFormerDefinition(repository.checkout, job.gate, due, job.work, branch ? 'tree' : 'checkout');
-    const beforeRemovals = async (): Promise<string | undefined> => {
+    const outdating: GateJob['outdating'] = async () => {
       const changes = await differences(repository.checkout.git, job.work);
-      const isRemoving = changes.some(({ path, after }) => !after && !PROSE.test(path));
-      return isRemoving || (await former).files.length > 0 ? job.work.base : undefined;
+      const removed = changes.flatMap(({ path, after }) => (after || PROSE.test(path) ? [] : path));
+      return removed.length > 0 || (await former).files.length > 0 ? { base: job.work.base, removed } : undefined;
     };
-    const [result, { tree, files }] = await together(this.#onTree(job, due, job.work.tree, { beforeRemovals }), former);
+    const [result, { tree, files }] = await together(this.#onTree(job, due, job.work.tree, { outdating }), former);
     if (result.status !== 'green' || files.length === 0 || mayRedefine) return result;
     const before = await this.#onTree(job, due, tree);
     return before.status === 'green' ? { ...result, altered: files } : { ...before, status: 'red', redefined: files };
@@ -106,7 +106,7 @@ export class Verifier {
     job: Verification,
     due: CommandConfig[],
     tree: string,
-    more?: Pick<GateJob, 'beforeRemovals' | 'onRewrite'>,
+    more?: Pick<GateJob, 'outdating' | 'onRewrite'>,
   ): Promise<GateResult> {
     const { repository, branch } = this.#options;
     if (due.length === 0) return gateCheckout(repository.checkout, job.gate, due);

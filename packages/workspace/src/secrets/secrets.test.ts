@@ -89,6 +89,8 @@ describe('masking', () => {
     ['.dev.vars', 'API_SECRET=dummy-1'],
     ['terraform.tfvars', 'db_password = "dummy-1"'],
     ['secrets.yaml', 'password: dummy-1\nsecretName: tls-2\nkey: tls.crt'],
+    ['auth.json', '{"password": "Reset password", "token": "dummy-1"}'],
+    ['local_settings.py', 'AUTH_USER_MODEL = "accounts.User"\nSECRET_KEY = os.getenv("K1")\nDB_PASSWORD = "dummy-1"'],
     ['credentials.json', '{"client_secret":"dummy-1","token_uri":"https://example.com/token"}'],
   ])('covers the secrets of %s, and not what points at one', (name, text) => {
     expect(watching({ [name]: text }).secrets.mask(text)).toBe(text.replace('dummy-1', '[secret]'));

@@ -14,7 +14,7 @@ import { listIgnored } from '../git/ignored.ts';
 import { versionOfIndex } from '../git/index-file.ts';
 import { Objects } from '../git/objects.ts';
 import { IndexPaths } from '../git/path-list.ts';
-import { changedFiles, committedTree } from '../git/trees.ts';
+import { type Commit, changedFiles, headCommit } from '../git/trees.ts';
 import { UserGit } from '../git/user-git.ts';
 import { findUnlisted, type Listing, listNames, type Unlisted } from './listing.ts';
 import { Originals } from './originals.ts';
@@ -111,11 +111,14 @@ export class Checkout {
    */
   watchGit(): (snapshot: string, include: string[]) => Promise<boolean> {
     const index = join(this.gitDir ?? this.#store, 'index');
-    const version = versionOfIndex(index);
+    const head = (): Promise<Commit | undefined> => headCommit(this.git).catch(() => undefined);
+    const [version, before] = [versionOfIndex(index), head()];
     return async (snapshot, include) => {
       if (version === versionOfIndex(index)) return false;
-      const [tree, committed] = await together(this.files.snapshot(include), committedTree(this.git));
-      const uncommitted = new Set(await changedFiles(this.git, { base: committed, tree }));
+      const [tree, now] = await together(this.files.snapshot(include), head());
+      if (tree === snapshot || !now) return false;
+      if (now.id !== (await before)?.id) return true;
+      const uncommitted = new Set(await changedFiles(this.git, { base: now.tree, tree }));
       return (await changedFiles(this.git, { base: snapshot, tree })).some((path) => !uncommitted.has(path));
     };
   }

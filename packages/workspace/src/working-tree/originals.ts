@@ -25,12 +25,15 @@ export class Originals {
     renameSync(file, this.#fileOf(path, entry));
   }
 
-  /** For what never reached the checkout. Gives its file, which expires like the others. */
-  keepPatch(name: string, patch: Buffer): string {
-    makePrivateFolder(this.#folder);
-    const file = join(this.#folder, `${name}.patch`);
-    writeFileSync(file, patch);
-    return file;
+  /** For a part of some `work` that never reached the checkout. It expires like the files. */
+  keepPatch(work: string, name: string, patch: Buffer): void {
+    makePrivateFolder(this.#stashOf(work));
+    writeFileSync(join(this.#stashOf(work), `${name}.patch`), patch);
+  }
+
+  patchesOf(work: string): string[] {
+    const folder = this.#stashOf(work);
+    return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
   }
 
   find(path: string, entry: Entry): Buffer | undefined {
@@ -52,6 +55,10 @@ export class Originals {
   async expire(): Promise<void> {
     const files = existsSync(this.#folder) ? readdirSync(this.#folder).map((name) => join(this.#folder, name)) : [];
     await Promise.all(files.filter((file) => isExpired(lstatSync(file).ctimeMs / 1000)).map(remove));
+  }
+
+  #stashOf(work: string): string {
+    return join(this.#folder, `stash-${work}`);
   }
 
   #fileOf(path: string, { mode, id }: Entry): Buffer {

@@ -89,13 +89,22 @@ export class GitView {
     return stashesIn(join(this.folder, STASH_LOG)).filter((id) => !theirs.includes(id));
   }
 
-  /** Saves those entries as patches that outlast it, and gives the files. */
-  keepStashes(): Promise<string[]> {
-    const { objects, originals } = this.#slot.checkout;
+  /** Saves those entries as patches that outlast it. Gives all that its work has left so, and does not hold after all. */
+  async keepStashes(): Promise<string[]> {
+    const { checkout, directory, record } = this.#slot;
+    const work = record.filledFor ?? '';
     // The user's own settings apply, and none that a command has written here.
-    const git = objects.published.with({ GIT_OBJECT_DIRECTORY: join(this.folder, 'objects') });
-    const keep = async (id: string): Promise<string> => originals.keepPatch(id, await git.bytes([...SHOW_STASH, id]));
-    return Promise.all(this.stashes.map(keep));
+    const git = checkout.objects.published.with({ GIT_OBJECT_DIRECTORY: join(this.folder, 'objects') });
+    for (const id of this.stashes) checkout.originals.keepPatch(work, id, await git.bytes([...SHOW_STASH, id]));
+    const unapplied = (patch: string): Promise<string[]> =>
+      checkout.git
+        .in(directory)
+        .text(['apply', '--reverse', '--check', patch])
+        .then(
+          () => [],
+          () => [patch],
+        );
+    return (await Promise.all(checkout.originals.patchesOf(work).map(unapplied))).flat();
   }
 
   /** Name what commands have done with git that the user might take for done in the checkout. */

@@ -50,9 +50,30 @@ describe.each([
     expect((await submit({ needs: 'one' })).kind).toBe('landed');
   });
 
+  it('a check that needs the output excuses no other', async () => {
+    const { s } = await open('true');
+    const gate = s.gate('test -f dist/one', `sh build.sh; ${TEST}`);
+    const checks = [{ status: 'passed' }, { status: 'failed' }];
+    expect(await s.submit(await s.work('a', { 'src/b': null }, gate))).toMatchObject({ kind: 'red', gate: { checks } });
+  });
+
+  it('work that did not land leaves nothing over', async () => {
+    const { s, submit } = await open(`[ -d dist ] || sh build.sh; ${TEST}`);
+    const tried = await s.work('a', { 'src/b': null, needs: 'one' }, s.gate(`[ -d dist ] || sh build.sh; ${TEST}`));
+    expect((await s.submit({ ...tried, verifyOnly: true })).kind).toBe('green');
+    expect((await submit({ 'notes.txt': '' })).kind).toBe('landed');
+  });
+
   it('checks that do not build still pass work that removes a file', async () => {
     const { submit } = await open(TEST);
     expect((await submit({ 'build.sh': null })).kind).toBe('landed');
     expect((await submit({ needs: 'two' })).kind).toBe('landed');
   });
+});
+
+test('an ignored file among the sources of a folder named like output is no output', async () => {
+  const s = new Scratch({ '.gitignore': 'keys.js\n', 'lib/a.js': '', old: '' });
+  s.put({ 'lib/keys.js': '' });
+  const piece = await s.work('a', { old: null, needs: '' }, s.gate('[ ! -e needs ] || [ -e lib/keys.js ]'));
+  expect((await s.submit(piece)).kind).toBe('landed');
 });

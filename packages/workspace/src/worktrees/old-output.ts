@@ -1,16 +1,22 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isAmong, parentsOf } from '../disk/encoding.ts';
-import { readRecord, writeRecord } from '../disk/entries.ts';
+import { isAmong } from '../disk/encoding.ts';
+import { entryAt, readRecord, writeRecord } from '../disk/entries.ts';
 import { removeTree } from '../disk/removal.ts';
 import { namesIn, statIfReachable, walk } from '../disk/walk.ts';
 import { isBuildRecord, isRebuiltWhole } from './kinds.ts';
-import { leaveOut } from './orphans.ts';
+import { leaveOut, wholeFolders } from './orphans.ts';
 import type { Slot } from './record.ts';
 
-const MOST_REMEMBERED = 5000;
+const MOST_FILES = 5000;
+const MOST_REMOVALS = 10;
 
-type Leftover = [path: string, mtimeMs: number];
+/** What a gate with these `terms` no longer built, once the `removed` files were gone. */
+interface Removal {
+  terms: string;
+  removed: string[];
+  leftovers: [path: string, mtimeMs: number][];
+}
 
 /**
  * The checkout's build output in a gate's worktree. Most builds only add to what is there, so the product of a file or
@@ -22,16 +28,17 @@ export class OldOutput {
   readonly #slot: Slot;
   readonly #terms: string;
   readonly #file: string;
+  readonly #folderOf: (path: string) => string | undefined;
 
-  /** What one gate makes again says nothing of a gate with other `terms`. */
   constructor(slot: Slot, terms: string) {
-    const { copied, layers, installed } = slot.record;
-    const made = new Set(installed?.outputs);
+    const { checkout, record } = slot;
+    const installed = new Set(record.installed?.outputs);
     this.#slot = slot;
     this.#terms = terms;
-    this.#file = join(slot.checkout.state, 'leftovers.json');
-    this.paths = [...copied, ...layers].filter(
-      (path) => (isBuildRecord(path) || this.#folderOf(path)) && !isAmong(path, made),
+    this.#file = join(checkout.state, 'leftovers.json');
+    this.#folderOf = wholeFolders(slot, (path) => isRebuiltWhole(checkout.root, path));
+    this.paths = [...record.copied, ...record.layers].filter(
+      (path) => (isBuildRecord(path) || this.#folderOf(path)) && !isAmong(path, installed),
     );
   }
 
@@ -43,34 +50,37 @@ export class OldOutput {
   }
 
   /** Once the whole gate has passed without it: notes the files that it did not make again, in the folders that it made. */
-  async noteLeftovers(): Promise<void> {
+  async noteLeftovers(removed: string[]): Promise<void> {
     const { checkout, directory } = this.#slot;
-    const leftovers: Leftover[] = [];
+    const leftovers: Removal['leftovers'] = [];
     const isMadeAgain = (path: string): boolean =>
-      isBuildRecord(path) ||
       namesIn(join(directory, this.#folderOf(path) ?? path)).some((name) => !name.startsWith('.'));
-    for await (const [path, stats] of walk(checkout.root, this.paths.filter(isMadeAgain))) {
-      const isLeftover = isBuildRecord(path) || !existsSync(join(directory, path));
-      if (!stats.isDirectory() && isLeftover && leftovers.push([path, stats.mtimeMs]) === MOST_REMEMBERED) break;
+    const searched = this.paths.filter((path) => isBuildRecord(path) || isMadeAgain(path));
+    for await (const [path, stats] of walk(checkout.root, searched)) {
+      const isLeftover = leftovers.length < MOST_FILES && !stats.isDirectory() && !existsSync(join(directory, path));
+      if (isLeftover || isBuildRecord(path)) leftovers.push([path, stats.mtimeMs]);
     }
-    writeRecord(this.#file, { terms: this.#terms, leftovers });
+    const removal = { terms: this.#terms, removed: removed.slice(0, MOST_FILES), leftovers };
+    writeRecord(this.#file, [...this.#removals, removal].slice(-MOST_REMOVALS));
   }
 
   /** Those stay in the checkout, where later work could come to lean on them, until the user builds them again or cleans. */
   async removeLeftovers(): Promise<void> {
-    const { root } = this.#slot.checkout;
+    const { checkout, directory } = this.#slot;
     const provided = new Set(this.paths);
-    const noted = provided.size > 0 ? readRecord<{ terms: string; leftovers: Leftover[] }>(this.#file) : undefined;
-    if (noted?.terms !== this.#terms) return;
-    const isAsNoted = ([path, mtimeMs]: Leftover): boolean => statIfReachable(join(root, path))?.mtimeMs === mtimeMs;
-    const paths = noted.leftovers
-      .filter((leftover) => isAmong(leftover[0], provided) && (isBuildRecord(leftover[0]) || isAsNoted(leftover)))
-      .map(([path]) => path);
-    if (!paths.every(isBuildRecord)) await leaveOut(this.#slot, paths);
+    // The work that removed the files may not have landed, or have been undone.
+    const applies = ({ terms, removed }: Removal): boolean =>
+      terms === this.#terms && !removed.some((path) => entryAt(directory, path));
+    const isAsNoted = (path: string, mtimeMs: number): boolean =>
+      isBuildRecord(path) || statIfReachable(join(checkout.root, path))?.mtimeMs === mtimeMs;
+    const paths = (provided.size > 0 ? this.#removals : [])
+      .filter(applies)
+      .flatMap(({ leftovers }) => leftovers)
+      .flatMap(([path, mtimeMs]) => (isAmong(path, provided) && isAsNoted(path, mtimeMs) ? path : []));
+    if (!paths.every(isBuildRecord)) await leaveOut(this.#slot, [...new Set(paths)]);
   }
 
-  /** Where a build folder has a tracked file, what it ignores is named entry by entry. */
-  #folderOf(path: string): string | undefined {
-    return [...parentsOf(path), path].find((each) => isRebuiltWhole(this.#slot.checkout.root, each));
+  get #removals(): Removal[] {
+    return readRecord<Removal[]>(this.#file) ?? [];
   }
 }

@@ -61,7 +61,7 @@ test.each([
 
 test('what was compiled beside the source is left out, but not what is only named like it', async () => {
   const s = new Scratch({ '.gitignore': '*.js\n*.json\n', ...filesAt(['src/gone.ts', 'src/kept.ts', 'other/x.ts']) });
-  const ignored = ['src/gone.js', 'src/kept.js', 'src/gone.local.json', 'other/gone.js'];
+  const ignored = ['src/gone.js', 'src/kept.js', 'src/gone.local.js', 'src/gone.json', 'other/gone.js'];
   s.put(filesAt(ignored));
   const { work } = await s.work('writer', { 'src/gone.ts': null });
   expect(await lacking(s, ignored, work.tree)).toEqual(['src/gone.js']);

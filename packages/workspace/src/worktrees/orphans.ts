@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
 import { fileAt, obstacleTo } from '../disk/entries.ts';
 import { runSystemProgram } from '../disk/launcher.ts';
-import { statIfReachable, walk } from '../disk/walk.ts';
+import { namesIn, statIfReachable, walk } from '../disk/walk.ts';
 import type { PathList } from '../git/path-list.ts';
 import { isBuildRecord, isCargoTarget, isOutput, isTimedBuild } from './kinds.ts';
 import { byName, type Source, sourceOf } from './product-sources.ts';
@@ -13,6 +13,7 @@ import type { Slot } from './record.ts';
 const COMPILED = /\.([cm]?js|d\.[cm]?ts|css|o|obj|so|class|beam)$/;
 /** A build keeps other projects' sources in these. */
 const FOREIGN = /^(_deps|node_modules|site-packages|subprojects|\.git)$/;
+const PLACEHOLDER = /^(\.|README|__pycache__$)/;
 /** An overlay takes a character device with the number 0 for a deleted file. */
 const MARK_AS_DELETED = ['xargs', '--null', '--replace={}', 'mknod', '{}', 'c', '0', '0'];
 
@@ -25,13 +26,14 @@ export async function removeOrphans(slot: Slot, own: PathList, missing: string[]
   // Cargo knows which files make a crate, and would not make again a dependency's file that was taken for an orphan.
   const isBuild = (path: string): boolean =>
     (isOutput(path) || isTimedBuild(checkout.root, path)) && !isCargoTarget(checkout.root, path);
-  const folders = new Set(missing.map((path) => dirname(path)));
+  const buildOf = wholeFolders(slot, isBuild);
+  const stemOf = (path: string): string => path.replace(/(\.d)?\.\w+$/, '');
+  const stems = new Set(missing.map(stemOf));
   /** The folder whose files may be the sources of an ignored file or folder. */
   const scopeOf = (path: string): string | undefined => {
-    // Where a build folder has a tracked file, what it ignores is named entry by entry.
-    const build = isBuild(path) ? path : parentsOf(path).find(isOutput);
-    const isBesideSource = COMPILED.test(path) && folders.has(dirname(path));
-    return build || isBesideSource || isBuildRecord(path) ? dirname(build ?? path) : undefined;
+    const isBesideSource = COMPILED.test(path) && stems.has(stemOf(path));
+    const output = buildOf(path) ?? (isBesideSource || isBuildRecord(path) ? path : undefined);
+    return output && dirname(output);
   };
   const sources = byName(own.all(), missing);
 
@@ -53,6 +55,22 @@ export async function removeOrphans(slot: Slot, own: PathList, missing: string[]
 
   const held = await orphansIn(directory, [...record.copied, ...record.layers]);
   await leaveOut(slot, [...new Set([...held, ...(await orphansIn(checkout.root, record.layers))])]);
+}
+
+/**
+ * Gives a way to find the wanted folder that an ignored path is, or lies in. Git names the entries of `dist` one by one
+ * when it holds a `.gitkeep`, and that folder counts. One such as `src/lib`, with sources of its own, does not.
+ */
+export function wholeFolders(slot: Slot, isWanted: (path: string) => boolean): (path: string) => string | undefined {
+  const { checkout, provided } = slot;
+  const known = new Map<string, boolean>();
+  const isWhole = (folder: string): boolean => {
+    const isIgnored = (name: string): boolean => PLACEHOLDER.test(name) || provided.has(`${folder}/${name}`);
+    if (!known.has(folder))
+      known.set(folder, isWanted(folder) && namesIn(join(checkout.root, folder)).every(isIgnored));
+    return known.get(folder) === true;
+  };
+  return (path) => (isWanted(path) ? path : parentsOf(path).find(isWhole));
 }
 
 /** Removes ignored files from a worktree, and keeps the checkout's from showing through its layers. */
