@@ -179,7 +179,7 @@ test('a writer is told that the gate ran without the ignored files that its comm
     script: { lead: [sh('echo new > source; mkdir dist; cp source dist/out')] },
   });
   await world.run();
-  expect(world.calls('lead')[2]?.latest).toMatch(/ran without .* git ignores \(dist\/out\)/);
+  expect(world.calls('lead')[2]?.latest).toMatch(/ran without .* git ignores \(dist\/\)/);
 });
 
 test('a writer whose stopped work was discarded is told so when its task starts again', async () => {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { CadreError } from '@cadre/protocol';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Context } from '../installation.ts';
 import { createServer } from '../mcp/server.ts';
 import { askedToEnd } from '../signals.ts';
@@ -12,7 +12,11 @@ export async function mcp({ cadre, version }: Context, { cwd }: { cwd: string })
   const project = cadre.projects.pathOf(cwd);
   if (process.stdin.isTTY)
     tell('This speaks MCP on standard input and output. `cadre mcp --help` shows how to add it to an editor.');
-  const server = serveStdio(() => createServer(cadre, project, version), { onerror: ({ message }) => tell(message) });
+  const server = serveStdio(() => createServer(cadre, project, version), {
+    // Its default streams are lost when it is bundled as a script.
+    transport: new StdioServerTransport(process.stdin, process.stdout),
+    onerror: ({ message }) => tell(message),
+  });
   await Promise.race([once(process.stdin, 'end'), askedToEnd()]);
   await server.close();
 }
