@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLOCK_TICK_MS } from '../disk/entries.ts';
 import { runOnFiles, runSystemProgram } from '../disk/launcher.ts';
@@ -25,7 +26,8 @@ export class UnpackedFiles {
       runOnFiles(['stat', '--printf=%.9Z.%i.'], this.#directory, paths.bytes()),
       sleep(CLOCK_TICK_MS),
     );
-    return { mtime: this.#datedSeconds, numbers: listed.toString().split('.').slice(0, -1) };
+    const numbers = listed.toString().split('.').slice(0, -1);
+    return { mtime: this.#datedSeconds, owners: statSync(this.#directory), numbers };
   }
 
   /**

@@ -123,10 +123,10 @@ export class WorkingTree {
     await this.#staging.clear();
   }
 
-  /** Makes it hold the tree, whatever its files were. The caller holds the lock, and may know its index's `edits`. */
+  /** Makes it hold the tree, whatever its files were. The caller holds the lock, and may have opened its index and found its `edits`. */
   async reset(tree: string, edits?: Difference[]): Promise<'patched' | 'rewritten'> {
     rmSync(this.#journalFile, { force: true });
-    await this.index.open();
+    if (!edits) await this.index.open();
     // `read-tree` takes long however little has changed, so a few files are put right one by one.
     if (existsSync(this.index.file) && (await this.overwrite(await this.#changesTo(tree, edits)))) return 'patched';
     // Git's own workers help only while there are cores to spare.
