@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 
 const NEEDED_BY_EVERY_RUN = [
   'child_process',
@@ -11,6 +12,8 @@ const NEEDED_BY_EVERY_RUN = [
 ];
 /** A full collection costs later versions of V8 more, so there they are spaced further apart. */
 const HEAP_GROWTH_PERCENT = process.versions.node.startsWith('20.') ? 50 : 150;
+/** From the heap of a bare Node to that of a short request. */
+const FIRST_GROWTH_PERCENT = 500;
 
 /**
  * A process that sees one request through mostly waits, and its garbage dies young. The optimising compilers
@@ -25,5 +28,14 @@ export function keepProcessLean(): void {
   setFlagsFromString('--no-maglev');
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--no-parallel-scavenge');
+  collectWhileSmall();
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+}
+
+/** V8 plans each full collection at the end of the one before, and would place the first in the middle of a short request. */
+function collectWhileSmall(): void {
+  setFlagsFromString(`--heap-growing-percent=${FIRST_GROWTH_PERCENT}`);
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc()');
+  setFlagsFromString('--no-expose-gc');
 }
