@@ -21,7 +21,7 @@ async function outputOf(kit: Kit, line: string): Promise<string> {
   const sandbox = await sandboxFor(machine, settings);
   const { needsPlan } = await actor.store.read.requests.get(actor.requestId);
   const mayRun = sandbox && (sandbox.canLayer || !needsPlan) && !(await isAskedFor(kit, 'run_command', line));
-  const placement = mayRun ? await workspace.placeHook(true) : undefined;
+  const placement = mayRun ? await workspace.commands.placeHook(true) : undefined;
   if (!placement?.confinement) return `[Not run, because it needs the user's approval. Run it yourself: ${line}]`;
   const leavesNoTrace = sandbox?.canLayer && !placement.confinement.view;
   const result = await machine.shell.run({

@@ -107,7 +107,7 @@ export const runCommand = defineTool({
     }
     const isConfined = !unsandboxed && !(await sandboxProblem(machine, settings));
     if (isConfined) await permitHosts(kit, hosts, line, call.key);
-    const [result, notices] = await workspace.withCommand(
+    const [result, notices] = await workspace.commands.run(
       line,
       { isConfined, staysHere: unsandboxed, hosts, outlasts: background },
       runWith,

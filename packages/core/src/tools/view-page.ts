@@ -34,7 +34,7 @@ async function toFile(kit: Viewing, url: string, key: string): Promise<Route> {
 async function toServer(kit: Viewing, { href, hostname, port, protocol }: URL): Promise<Route> {
   if (!LOOPBACK.includes(hostname))
     throw new CadreError('invalid-input', 'view_page shows only localhost and your own files. Use web_fetch.');
-  const wayIn = await kit.workspace.wayIntoLoopback();
+  const wayIn = await kit.workspace.commands.wayIntoLoopback();
   const number = port || (protocol === 'https:' ? 443 : 80);
   const subject = `${hostname}:${number}`;
   const isAllowed = isHostAllowed(kit.settings.config.security.allowHosts, subject);

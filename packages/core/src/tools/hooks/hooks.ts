@@ -114,7 +114,7 @@ export class Hooks {
   }
 
   async #folder(hooks: HookConfig[]): Promise<string> {
-    return (await this.#caller.workspace.placeHook(hooks.every(({ sandbox }) => sandbox))).cwd;
+    return (await this.#caller.workspace.commands.placeHook(hooks.every(({ sandbox }) => sandbox))).cwd;
   }
 
   /** What the UserPromptSubmit hooks make of a user's message. */
@@ -130,7 +130,7 @@ export class Hooks {
   ): Promise<HookVerdict> {
     const { actor, workspace, machine, lifetime, notes } = this.#caller;
     const { id, parentId, rootId, agentId, project } = actor.conversation;
-    const placement = await workspace.placeHook(sandbox);
+    const placement = await workspace.commands.placeHook(sandbox);
     const agent = parentId ? { agent_id: id, agent_type: agentId } : {};
     const input = {
       session_id: rootId,
