@@ -210,3 +210,22 @@ test('a conversation is compacted, forked, rewound and deleted', async () => {
   expect(world.calls('lead').at(-1).text).not.toMatch(/ripe|cellar/);
   expect([await found('cellar'), (await api('GET /memories')).memories]).toEqual([[], []]);
 });
+
+test('a rewind that can undo only the later work says so, and keeps the conversation', async () => {
+  const { world, api, id, tell } = await serve({
+    script: {
+      lead: ({ latest }) => (/Write [ab]$/.test(latest) ? write(`${latest.at(-1)}.txt`, 'theirs') : undefined),
+    },
+  });
+  await tell('Write a');
+  await tell('Write b');
+  world.put('a.txt', 'mine');
+  const transcript = async () => (await api('GET /conversations/:id/transcript', { id })).entries;
+  const entries = await transcript();
+  const { seq } = entries.find(({ entry }) => entry.text === 'Write a');
+  await expect(api('POST /conversations/:id/rewind', { id, body: { seq, undo: true } })).rejects.toThrow(
+    /later edits to: a.txt.*as it was.*Write b.* has been undone/,
+  );
+  expect([world.file('a.txt'), world.file('b.txt')]).toEqual(['mine', undefined]);
+  expect(await transcript()).toMatchObject([...entries, { entry: { text: expect.stringContaining('undid') } }]);
+});
