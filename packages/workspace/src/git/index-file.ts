@@ -9,16 +9,14 @@ const FLAG_BYTES = 2;
 const SHA1_BYTES = 20;
 const MORE_BYTES_FOLLOW = 128;
 
-/** Where an entry has its ctime and its mtime, each in seconds and nanoseconds, its inode and its owners. */
-const FIELDS = { ctime: 0, ctimeNs: 4, mtime: 8, mtimeNs: 12, inode: 20, user: 28, group: 32 };
+/** Where an entry has its ctime and its mtime, each in seconds and nanoseconds, and its inode. */
+const FIELDS = { ctime: 0, ctimeNs: 4, mtime: 8, mtimeNs: 12, inode: 20 };
 const NUMBERS_PER_FILE = 3;
 
 /** What git notes of some files, to know later that they are unchanged. */
 export interface Stamps {
   /** Of them all, in seconds. */
   mtime: number;
-  /** Of them all. */
-  owners: { uid: number; gid: number };
   /** For each in turn: its ctime in seconds and nanoseconds, and its inode. */
   numbers: string[];
 }
@@ -31,10 +29,10 @@ export function versionOfIndex(file: string): string {
 }
 
 /**
- * Makes the index of some files that of an exact copy, whose files have these stamps. Git would read
+ * Makes the index of a fresh checkout that of an exact copy, whose files have these stamps. Git would read
  * every file to be sure, which takes as long as the copying did.
  */
-export function restamped(original: Buffer, idBytes: number, { mtime, owners, numbers }: Stamps): Buffer {
+export function restamped(original: Buffer, idBytes: number, { mtime, numbers }: Stamps): Buffer {
   if (original.readUInt32BE(4) !== 4 || original.readUInt32BE(8) * NUMBERS_PER_FILE !== numbers.length)
     throw new Error('The index is not that of these files.');
   const index = Buffer.from(original);
@@ -47,8 +45,6 @@ export function restamped(original: Buffer, idBytes: number, { mtime, owners, nu
     view.setUint32(at + FIELDS.mtime, mtime);
     view.setUint32(at + FIELDS.mtimeNs, 0);
     view.setUint32(at + FIELDS.inode, Number(numbers[next + 2]));
-    view.setUint32(at + FIELDS.user, owners.uid);
-    view.setUint32(at + FIELDS.group, owners.gid);
     // A path is given as how much to drop from the one before, in a number of variable width, and what to add.
     at += STAT_BYTES + idBytes + FLAG_BYTES;
     while (view.getUint8(at) >= MORE_BYTES_FOLLOW) at++;

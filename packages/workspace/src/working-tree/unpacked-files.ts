@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLOCK_TICK_MS } from '../disk/entries.ts';
 import { runOnFiles, runSystemProgram } from '../disk/launcher.ts';
@@ -26,8 +25,7 @@ export class UnpackedFiles {
       runOnFiles(['stat', '--printf=%.9Z.%i.'], this.#directory, paths.bytes()),
       sleep(CLOCK_TICK_MS),
     );
-    const numbers = listed.toString().split('.').slice(0, -1);
-    return { mtime: this.#datedSeconds, owners: statSync(this.#directory), numbers };
+    return { mtime: this.#datedSeconds, numbers: listed.toString().split('.').slice(0, -1) };
   }
 
   /**

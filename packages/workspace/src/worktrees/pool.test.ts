@@ -112,13 +112,37 @@ test("when git fails, a writer's files survive", async () => {
 test('an edit of the same size, in the second of the checkout, is seen when that second is over', async () => {
   const s = new Scratch({ a: 'a', b: 'b' });
   const base = await s.repository.snapshot();
-  // Git writes the files only of a tree that the checkout does not hold.
-  s.put({ b: 'other' });
-  const worktree = await s.claim('a', base);
+  const worktree = await s.claim('a');
   fs.writeFileSync(`${worktree.directory}/a`, 'x');
   const over = Math.ceil(Date.now() / 1000) * 1000 + 50;
   await expect.poll(() => Date.now() > over, { timeout: 5000 }).toBe(true);
   expect((await worktree.result({ base }, [])).files).toEqual(['a']);
+});
+
+test('worktrees that are made at once hold the same files, share none, and see their own edits', async () => {
+  const long = `${'folder/'.repeat(30)}file`;
+  const s = new Scratch({ '.gitattributes': '*.bat eol=crlf\n', 'a.bat': 'a\n', [long]: 'long', 'é\n': 'odd', z: 'z' });
+  fs.writeFileSync(join(s.root, 'tool'), '', { mode: 0o755 });
+  fs.symlinkSync('/nowhere', join(s.root, 'link'));
+  const base = await s.repository.snapshot();
+  const worktrees = await Promise.all(['a', 'b', 'c'].map((key) => s.claim(key, base)));
+  for (const { directory, files } of worktrees) {
+    expect([read(directory, 'a.bat'), read(directory, 'z'), await files.index.edits()]).toEqual(['a\r\n', 'z', []]);
+    put(directory, { z: 'x' });
+    expect(await s.repository.changedFiles({ base, tree: await files.snapshot() })).toEqual(['z']);
+    expect(s.gitIn(directory, 'rev-parse', '--absolute-git-dir')).toContain(basename(directory));
+  }
+});
+
+test('a copy that keeps its date is seen in worktrees that were only just made', async () => {
+  const s = new Scratch({ one: '1', two: '2' });
+  const base = await s.repository.snapshot();
+  const copyIn = async (key: string) => {
+    const { directory, files } = await s.claim(key, base);
+    execFileSync('cp', ['-p', 'one', 'two'], { cwd: directory });
+    return s.repository.changedFiles({ base, tree: await files.snapshot() });
+  };
+  expect(await Promise.all(['a', 'b', 'c'].map(copyIn))).toEqual([['two'], ['two'], ['two']]);
 });
 
 test('a worktree gets the ignored files and the empty folders that lie in new folders', async () => {

@@ -35,8 +35,8 @@ export class Pool {
 
   constructor(options: PoolOptions) {
     this.#options = options;
+    const fresh = new FreshCheckouts(join(options.state, 'templates'));
     const { git, files } = options.checkout;
-    const fresh = new FreshCheckouts(files, join(options.state, 'templates'));
     this.#commons = { fresh, paths: new TreePaths(git, (tree) => files.index.pathsOf(tree)), onFiles: options.onFiles };
   }
 
