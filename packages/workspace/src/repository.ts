@@ -103,7 +103,7 @@ export class Repository {
       checkout: this.checkout,
       folder,
       state: join(state, 'worktrees'),
-      onFiles: (paths) => onFiles?.(paths.map((path) => join(root, path))),
+      onFiles: (files) => onFiles?.(files),
     });
     this.#git = this.checkout.git;
     this.#options = options;

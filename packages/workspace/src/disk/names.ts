@@ -15,11 +15,14 @@ const TEMPLATE = /(^|[.-])(example|sample|template|dist|defaults)($|\.)/i;
 const KEY_FILE =
   /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$|^id_(rsa|dsa|ecdsa|ed25519)(_\w+)?$|^\.(netrc|pgpass|pypirc|git-credentials)$/i;
 
-/** Is found in the path of every file with a sensitive name, and of a few more. */
-export const MAY_BE_SENSITIVE = new RegExp(`${ENV_FILE.source}|${KEY_FILE.source}`.replaceAll('^', '/'), 'i');
-
 const MIXED_FILE =
   /^\.(npmrc|yarnrc(\.yml)?|s3cfg)$|\.tf(vars|state)(\.json)?$|(secret|credential|service[-_]?account)[\w.-]*\.(json|ya?ml|toml|ini|properties)$|^(credentials|auth\.json|local\.(settings\.json|properties)|local_settings\.py)$|\.local\.(json|ya?ml|toml)$/i;
+
+/** Is found in the path of every file with a sensitive or a mixed name, and of a few more. */
+export const MAY_HOLD_SECRETS = new RegExp(
+  [ENV_FILE, KEY_FILE, MIXED_FILE].map(({ source }) => source.replaceAll('^', '/')).join('|'),
+  'i',
+);
 
 /** Whether a file of this name often has secrets among settings that an agent needs. */
 export function isMixedName(name: string): boolean {

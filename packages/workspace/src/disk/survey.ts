@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { isSensitiveName, PROTECTED_NAMES } from './names.ts';
+import { isMixedName, isSensitiveName, MAY_HOLD_SECRETS, PROTECTED_NAMES } from './names.ts';
 import { Recent } from './recent.ts';
 import { statIfReachable } from './walk.ts';
 
@@ -21,7 +21,17 @@ interface Look {
   isMarkedInstalled: boolean;
   protectedNames: string[];
   sensitive: string[];
+  mixed: string[];
   subfolders: string[];
+}
+
+interface Findings {
+  /** What agents may not write. */
+  protectedPaths: string[];
+  /** The files that hold secrets. */
+  sensitive: string[];
+  /** Those that may have some among other settings. */
+  mixed: string[];
 }
 
 /** By root, then by folder. Every command is preceded by a survey, and few folders change between two. */
@@ -31,12 +41,9 @@ export function isInstalled(folder: string): boolean {
   return INSTALLED.includes(basename(folder)) || MARKS_OF_INSTALLED.some((name) => existsSync(join(folder, name)));
 }
 
-/** What agents may not write, and the files that hold secrets, in the folders nearest to the roots. */
-export async function survey(
-  roots: string[],
-  mostFolders = MOST_FOLDERS,
-): Promise<{ protectedPaths: string[]; sensitive: string[] }> {
-  const found = { protectedPaths: [] as string[], sensitive: [] as string[] };
+/** Of the folders nearest to the roots. */
+export async function survey(roots: string[], mostFolders = MOST_FOLDERS): Promise<Findings> {
+  const found: Findings = { protectedPaths: [], sensitive: [], mixed: [] };
   const folders = new Set(roots);
   const looks = await earlierLooks.get(roots.join('\0'), async () => new Map());
   let visited = 0;
@@ -46,6 +53,7 @@ export async function survey(
     if (!roots.includes(folder) && look.isMarkedInstalled) continue;
     for (const name of look.protectedNames) found.protectedPaths.push(join(folder, name));
     for (const name of look.sensitive) found.sensitive.push(join(folder, name));
+    for (const name of look.mixed) found.mixed.push(join(folder, name));
     for (const name of look.subfolders) if (folders.size < mostFolders) folders.add(`${folder}/${name}`);
     if (++visited % FOLDERS_PER_TURN === 0) await yieldTurn();
   }
@@ -60,12 +68,14 @@ function lookAt(folder: string, earlier: Look | undefined): Look {
   if (stamp && stamp === earlier?.stamp) return earlier;
   const entries = entriesOf(folder);
   const namesWhere = (test: (entry: Dirent) => boolean): string[] => entries.filter(test).map(({ name }) => name);
+  const suspects = namesWhere((entry) => MAY_HOLD_SECRETS.test(`/${entry.name}`) && !entry.isDirectory());
   return {
     // One that seems empty may only have been out of reach for now.
     stamp: entries.length > 0 ? stamp : undefined,
     isMarkedInstalled: entries.some(({ name }) => MARKS_OF_INSTALLED.includes(name)),
     protectedNames: namesWhere(({ name }) => PROTECTED_NAMES.includes(name.toLowerCase())),
-    sensitive: namesWhere((entry) => !entry.isDirectory() && isSensitiveName(entry.name)),
+    sensitive: suspects.filter(isSensitiveName),
+    mixed: suspects.filter(isMixedName),
     subfolders: namesWhere((entry) => entry.isDirectory() && entry.name !== '.git' && !INSTALLED.includes(entry.name)),
   };
 }

@@ -25,6 +25,8 @@ const PLUMBING = [
   'core.splitIndex=false',
   'core.sparseCheckout=false',
   'core.ignoreStat=false',
+  'core.trustctime=true',
+  'core.checkStat=default',
   'core.safecrlf=false',
   'core.logAllRefUpdates=false',
   // A larger file would go into a pack, and objects are published by their loose files.

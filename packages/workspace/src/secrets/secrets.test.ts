@@ -96,6 +96,25 @@ describe('masking', () => {
     expect(watching({ [name]: text }).secrets.mask(text)).toBe(text.replace('dummy-1', '[secret]'));
   });
 
+  test.each([
+    ['local_settings.py', "SECRET_KEY = '%'", 'dummy(x)!k#_dummy'],
+    ['terraform.tfvars', 'db_password = "%"', 'dummy[x'],
+    ['terraform.tfvars', 'db_password = "%"\nadmin_password = var.admin_password', 'DummyOfSixteenXy'],
+    [
+      'secrets.yaml',
+      'password: %\nexistingSecret: the-app-credentials\ntoken: "{{the_vault_token}}"',
+      'a-dummy-of-four-words',
+    ],
+    ['secrets.yaml', 'vault_secret_id: %\nsecret_ref: dummy-2', 'dummy-1'],
+    ['secrets.yaml', 'slack_webhook_url: %', 'https://example.com/services/dummy'],
+    ['secrets.yaml', 'api_key_sendgrid: %', 'dummy-1'],
+    ['secrets.json', '{"secretKey": "%"}', 'dummy-1'],
+    ['secrets.json', '{"key": "%"}', '0d'.repeat(16)],
+  ])('covers the secret in %s that stands as %j', (name, text, secret) => {
+    const content = text.replace('%', secret);
+    expect(watching({ [name]: content }).secrets.mask(content)).toBe(text.replace('%', '[secret]'));
+  });
+
   test('covers keys, the environment and a watched file, with its earlier values too', () => {
     const { secrets, put, project } = watching({}, { NPM_TOKEN: 'dummy-0', OTHER: 'dummy-9' });
     secrets.watch([join(project, 'app/.env.local')]);

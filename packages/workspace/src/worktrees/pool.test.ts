@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Repository } from '../repository.ts';
 import { put, read, Scratch } from '../scratch.test-support.ts';
 
 test('to git a worktree looks as the checkout does, and what git does there stays there', async () => {
@@ -143,6 +144,31 @@ test('a copy that keeps its date is seen in worktrees that were only just made',
     return s.repository.changedFiles({ base, tree: await files.snapshot() });
   };
   expect(await Promise.all(['a', 'b', 'c'].map(copyIn))).toEqual([['two'], ['two'], ['two']]);
+});
+
+test.each([
+  ['core.trustctime', 'false'],
+  ['core.checkStat', 'minimal'],
+])('files of one size and date that change places are seen under %s=%s', async (name, value) => {
+  const s = new Scratch({ one: '1', two: '2' });
+  s.git('config', name, value);
+  const base = await s.repository.snapshot();
+  const { directory, files } = await s.claim('a', base);
+  execFileSync('touch', ['-t', '202001010000', 'one', 'two'], { cwd: directory });
+  await files.snapshot();
+  execFileSync('sh', ['-c', 'mv one x; mv two one; mv x two'], { cwd: directory });
+  expect(await s.repository.changedFiles({ base, tree: await files.snapshot() })).toEqual(['one', 'two']);
+});
+
+test('the files that may hold secrets are reported at any depth, tracked, untracked or in an ignored folder', async () => {
+  const s = new Scratch({ '.gitignore': 'private\nnode_modules\n', 'infra/prod.tfvars': '' });
+  const others = ['web/.npmrc', 'private/a/credentials.json', 'private/prod.env'];
+  s.put(Object.fromEntries([...others, 'node_modules/a/.npmrc'].map((path) => [path, ''])));
+  const reported: string[] = [];
+  s.repository = new Repository(s.root, { ...s.options, onFiles: (files) => reported.push(...files) });
+  await s.claim('a');
+  const expected = ['infra/prod.tfvars', ...others, 'private', 'node_modules'].map((path) => join(s.root, path));
+  expect(reported.toSorted()).toEqual(expected.toSorted());
 });
 
 test('a worktree gets the ignored files and the empty folders that lie in new folders', async () => {

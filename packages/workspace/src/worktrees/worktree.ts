@@ -4,11 +4,12 @@ import { CadreError, type Work } from '@cadre/protocol';
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isAmong } from '../disk/encoding.ts';
-import { fileAt } from '../disk/entries.ts';
+import { entryAt, fileAt } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
-import { isSensitiveName, MAY_BE_SENSITIVE } from '../disk/names.ts';
+import { isSensitiveName, MAY_HOLD_SECRETS } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
 import { removeLater, removeTree } from '../disk/removal.ts';
+import { survey } from '../disk/survey.ts';
 import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
@@ -25,6 +26,7 @@ import { type Claim, Filling, type Supplies } from './filling.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, leftBehind, viewOf } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, bearsOnInstall, Installer, type Readiness, type Setup } from './installer.ts';
+import { isMadeByTools } from './kinds.ts';
 import { removeOrphans } from './orphans.ts';
 import { mendAfterRestart } from './power-cut.ts';
 import type { Slot } from './record.ts';
@@ -35,8 +37,8 @@ import { outdatePathBoundBuilds } from './times.ts';
 
 /** What a checkout's worktrees have in common. */
 export interface Commons extends Supplies {
-  /** Is told of the checkout's files of which a worktree has a copy. */
-  onFiles(paths: string[]): void;
+  /** Is told of the checkout's files that a worktree shows, and that may hold secrets. */
+  onFiles(files: string[]): void;
 }
 
 /** A copy of the project for one writer or one run of the gate: its files, what git ignores, and a git of its own. */
@@ -86,8 +88,8 @@ export class Worktree implements Place {
       this.#identity = identityOfFolder(this.directory);
       this.builds.datedAt = areDated ? beganAt : undefined;
       this.#passedOver = undefined;
-      const secretFiles = secretFilesIn(own);
-      this.#commons.onFiles([...secretFiles, ...ignored]);
+      const secretFiles = own.matching(MAY_HOLD_SECRETS).filter((path) => isSensitiveName(basename(path)));
+      await this.#reportFiles(own, ignored);
       await together(copyIndex(this.files.index.file, this.#claimedIndex), this.gitView.passOver(secretFiles));
       await this.#claimedPaths.remember(own);
       this.slot.update({ filledFor: claim.work });
@@ -98,7 +100,8 @@ export class Worktree implements Place {
   async resume(written: string[], branch?: string): Promise<string[]> {
     const emptied = this.#identity ? [] : await mendAfterRestart(this.#claimed, this.#claimedIndex, written);
     this.#identity ??= identityOfFolder(this.directory);
-    this.#commons.onFiles([...secretFilesIn(await this.#claimedPaths.get()), ...this.slot.record.copied]);
+    const { copied, layers } = this.slot.record;
+    await this.#reportFiles(await this.#claimedPaths.get(), [...copied, ...layers]);
     await this.#installer.takeBack(written);
     if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir)
       await this.gitView.renew(branch);
@@ -229,6 +232,14 @@ export class Worktree implements Place {
     return { tracked, untracked: untracked.filter((path) => !isAmong(path, provided)) };
   }
 
+  async #reportFiles(own: PathList, ignored: string[]): Promise<void> {
+    const { root } = this.slot.checkout;
+    const inCheckout = (path: string): string => join(root, path);
+    const folders = ignored.filter((path) => entryAt(root, path)?.isDirectory() && !isMadeByTools(root, path));
+    const { sensitive, mixed } = await survey(folders.map(inCheckout));
+    this.#commons.onFiles([...[...own.matching(MAY_HOLD_SECRETS), ...ignored].map(inCheckout), ...sensitive, ...mixed]);
+  }
+
   #passOverDenied(globs: string[]): Promise<void> {
     const passOver = async (): Promise<void> => {
       const isDenied = await deniedMatcher(globs);
@@ -273,8 +284,4 @@ export class Worktree implements Place {
     });
     if (exitCode !== 0) throw new CadreError('workspace-error', `${path} could not be copied: ${output}`);
   }
-}
-
-function secretFilesIn(paths: PathList): string[] {
-  return paths.matching(MAY_BE_SENSITIVE).filter((path) => isSensitiveName(basename(path)));
 }
