@@ -126,7 +126,7 @@ async function gateOnce(
     if (!hasOutput) await old.remove();
     const { failure, fetchesLate } = await worktree.prepare(gate.setup, isSandboxed);
     if (failure) return { result: { status: 'setup-failed', checks: failure }, output: old.paths };
-    if (hasOutput) await old.removeLeftovers();
+    const withheld = hasOutput ? await old.removeLeftovers() : [];
     const setup = fetchesLate ? withRegistries(gate.setup) : gate.setup;
     const result = await worktree.builds.guard(precaution, () => runGate({ ...gate, setup }, due, worktree));
     if (onRewrite && !isSandboxed && result?.status === 'red') {
@@ -135,10 +135,17 @@ async function gateOnce(
     }
     const hasWhollyPassed = result?.status === 'green' && due.length === gate.commands.length;
     if (removed.length > 0 && hasWhollyPassed) await old.noteLeftovers(removed);
-    return result && { result, output: old.paths };
+    return result && { result: namingWithheld(result, withheld), output: old.paths };
   } finally {
     await pool.release(key);
   }
+}
+
+function namingWithheld(result: GateResult, withheld: string[]): GateResult {
+  if (withheld.length === 0) return result;
+  const hint = `It ran without ${withheld.slice(0, 5).join(', ')}, which the checks stopped building when earlier work \
+deleted files. If something else builds that, the user must build it again in the checkout.`;
+  return { ...result, checks: result.checks.map((check) => (isFailure(check) ? { hint, ...check } : check)) };
 }
 
 /** Nothing would keep a formatter outside the sandbox from the user's files. */

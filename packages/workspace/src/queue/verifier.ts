@@ -37,8 +37,6 @@ interface GroupResults {
 /** Each try is a run of the gate that later work waits for. */
 const MAX_HELD_TRIES = 4;
 
-const PROSE = /\.(md|rst|adoc)$/i;
-
 /** Gates trees, and never twice in a group one that was green. */
 export class Verifier {
   readonly #options: QueueOptions;
@@ -55,7 +53,7 @@ export class Verifier {
     const former = withFormerDefinition(repository.checkout, job.gate, due, job.work, branch ? 'tree' : 'checkout');
     const outdating: GateJob['outdating'] = async () => {
       const changes = await differences(repository.checkout.git, job.work);
-      const removed = changes.flatMap(({ path, after }) => (after || PROSE.test(path) ? [] : path));
+      const removed = changes.flatMap(({ path, after }) => (after ? [] : path));
       return removed.length > 0 || (await former).files.length > 0 ? { base: job.work.base, removed } : undefined;
     };
     const [result, { tree, files }] = await together(this.#onTree(job, due, job.work.tree, { outdating }), former);

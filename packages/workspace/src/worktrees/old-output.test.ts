@@ -39,7 +39,8 @@ describe.each([
   it('later work cannot lean on what a landing left over, until its source is back', async () => {
     const { s, submit } = await open(`sh build.sh; ${TEST}`);
     expect((await submit({ 'src/b': null, needs: 'one' })).kind).toBe('landed');
-    expect((await submit({ needs: 'one two' })).kind).toBe('red');
+    const red = { kind: 'red', gate: { checks: [{ hint: expect.stringContaining('It ran without dist/') }] } };
+    expect(await submit({ needs: 'one two' })).toMatchObject(red);
     expect((await submit({ needs: 'one two', 'src/c': 'two\n' })).kind).toBe('landed');
     expect(s.read('dist/two')).toBe('');
   });
@@ -69,6 +70,13 @@ describe.each([
     expect((await submit({ 'build.sh': null })).kind).toBe('landed');
     expect((await submit({ needs: 'two' })).kind).toBe('landed');
   });
+});
+
+test('work that removes a page is gated without the site that was built from it', async () => {
+  const s = new Scratch({ '.gitignore': 'dist\n', 'page.md': '' });
+  s.put({ 'dist/index.html': '' });
+  const gate = s.gate('mkdir -p dist; cp page.md dist/index.html; ls dist/index.html');
+  expect((await s.submit(await s.work('a', { 'page.md': null }, gate))).kind).toBe('red');
 });
 
 test('an ignored file among the sources of a folder named like output is no output', async () => {

@@ -64,8 +64,8 @@ export class OldOutput {
     writeRecord(this.#file, [...this.#removals, removal].slice(-MOST_REMOVALS));
   }
 
-  /** Those stay in the checkout, where later work could come to lean on them, until the user builds them again or cleans. */
-  async removeLeftovers(): Promise<void> {
+  /** Those stay in the checkout, where later work could come to lean on them, until the user builds them again or cleans. Names them. */
+  async removeLeftovers(): Promise<string[]> {
     const { checkout, directory } = this.#slot;
     const provided = new Set(this.paths);
     // The work that removed the files may not have landed, or have been undone.
@@ -77,7 +77,9 @@ export class OldOutput {
       .filter(applies)
       .flatMap(({ leftovers }) => leftovers)
       .flatMap(([path, mtimeMs]) => (isAmong(path, provided) && isAsNoted(path, mtimeMs) ? path : []));
-    if (!paths.every(isBuildRecord)) await leaveOut(this.#slot, [...new Set(paths)]);
+    const products = new Set(paths.filter((path) => !isBuildRecord(path)));
+    if (products.size > 0) await leaveOut(this.#slot, [...new Set(paths)]);
+    return [...products];
   }
 
   get #removals(): Removal[] {
