@@ -103,6 +103,42 @@ test("what a clean filter leaves out stays in the user's file, through a landing
   ]);
 });
 
+test('what a clean filter leaves out moves with its file, but never to where the filter would not apply', async () => {
+  const s = new Scratch({ '.gitattributes': '*.nb filter=strip\n', 'a.nb': LINES });
+  s.git('config', 'filter.strip.clean', 'sed /^output/d');
+  s.put({ 'a.nb': `${LINES}output: 42\n` });
+  const exposed = await s.submit(await s.work('exposed', { 'a.nb': null, 'a.txt': LINES }));
+  expect(exposed).toEqual({ kind: 'blocked', reason: expect.stringMatching(/a\.nb.*a\.txt, which lacks that filter/) });
+  await land(s, { 'a.nb': null, 'new/b.nb': `first\n${LINES}` });
+  expect([s.read('a.nb'), s.read('new/b.nb')]).toEqual([undefined, `first\n${LINES}output: 42\n`]);
+  await s.undo('latest');
+  expect([s.read('a.nb'), s.read('new/b.nb')]).toEqual([`${LINES}output: 42\n`, undefined]);
+});
+
+test('an edit that a clean filter leaves out is named, and the next writer does not get it', async () => {
+  const s = new Scratch({ '.gitattributes': '*.nb filter=strip\n', 'a.nb': LINES });
+  s.git('config', 'filter.strip.clean', 'sed /^output/d');
+  const base = await s.repository.snapshot();
+  const worktree = await s.claim('a', base);
+  put(worktree.directory, { 'a.nb': `${LINES}output: 42\n` });
+  const notes = [expect.stringMatching(/did not land: a\.nb/)];
+  expect(await worktree.result({ base }, ['a.nb'])).toMatchObject({ files: [], notes });
+  await s.repository.worktrees.release('a');
+  expect(read((await s.claim('b')).directory, 'a.nb')).toBe(LINES);
+});
+
+test('a submodule that is not checked out does not look deleted in a worktree', async () => {
+  const s = new Scratch({ a: 'a' });
+  s.init(join(s.top, 'library'), { b: 'b' });
+  s.git('submodule', 'add', '../library', 'vendor/library');
+  s.git('commit', '-m', 'Add a submodule');
+  s.git('submodule', 'deinit', 'vendor/library');
+  for (const key of ['cold', 'warm']) {
+    expect(s.gitIn((await s.claim(key)).directory, 'status', '--short')).toBe('');
+    await s.repository.worktrees.release(key);
+  }
+});
+
 test("a landing keeps the line ends that the user's copy has, whatever git would check out", async () => {
   const s = new Scratch({ '.gitattributes': '* text=auto\n', 'dos.txt': 'one\r\n' });
   await land(s, (directory) => put(directory, { 'dos.txt': `${read(directory, 'dos.txt')}two\n` }));

@@ -80,7 +80,7 @@ export class Commands {
     if (outlasts) this.#targets.keepForCommand(id);
     if (mayRevert(line))
       await this.#writing.update(({ progress }) => ({ progress: { ...progress, mayHaveReverted: true } }));
-    if (mayMakeRepository(line)) worktree.slot.update({ mayHoldRepository: true });
+    if (mayMakeRepository(line)) worktree.slot.update({ mustBeRemade: true });
     // A worker has the files but not their history, and what git records there never comes back.
     const { workers } = this.#settings.config;
     const isGitBesideWorkers = workers && isOnlyGit(line);

@@ -42,8 +42,8 @@ export function redReason(gate: GateResult, baseline: GateResult | undefined): s
 
 function withoutIgnored(behind: string[]): string {
   if (behind.length === 0) return '';
-  return ` The checks ran without what your commands wrote to files that git ignores (${listed(behind, 5)}). If they fail \
-only because the user's own such files are stale or missing, change nothing, and say that their checks must build or clean them first.`;
+  return ` The checks ran without what your commands wrote to files that git ignores (${listed(behind, 5)}). Old output \
+can hide a real fault, so delete those and run the check again. If it needs a step that the checks lack, such as a build, change nothing and say so.`;
 }
 
 /** `behind` are the ignored files that the writer's commands wrote. */

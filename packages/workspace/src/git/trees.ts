@@ -57,6 +57,12 @@ export async function changedFiles(git: Git, work: Work): Promise<string[]> {
   return (await differences(git, work)).map(({ path }) => path);
 }
 
+/** The new paths of the files that it moves, by their old ones. */
+export async function renames(git: Git, { base, tree }: Work): Promise<Map<string, string>> {
+  const fields = await git.fields(['diff-tree', '-r', '-z', '-M', '--name-status', '--diff-filter=R', base, tree]);
+  return new Map(fields.flatMap((field, at) => (at % 3 === 1 ? [[field, fields[at + 1] ?? '']] : [])));
+}
+
 /** In a long one each large file is cut, so that a lockfile hides no other. */
 export async function unifiedDiff(git: Git, { base, tree }: Work): Promise<string> {
   const diff = (await git.bytes(['diff-tree', '-r', '-p', '-M', base, tree], { maxBytes: MOST_READ_BYTES })).toString();

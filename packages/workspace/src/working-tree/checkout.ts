@@ -157,6 +157,6 @@ export class Checkout {
     const [{ ignored, empty }, nested] = await together(findUnlisted(this.git, this.ownFolders), Promise.all(inside));
     const above = new Set([...this.ownFolders].flatMap(parentsOf));
     const isTheirs = (path: string): boolean => !isAmong(path, this.ownFolders) && !above.has(path);
-    return { ignored: [...ignored, ...nested.flat()].filter(isTheirs), empty };
+    return { ignored: [...ignored, ...nested.flat()].filter(isTheirs), empty: [...empty, ...this.files.absent] };
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { entryAt, fileAt } from '../disk/entries.ts';
 import { unlessOutOfReach } from '../disk/system.ts';
 import { together } from '../disk/together.ts';
+import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
 import { ignoredAmong, listIgnored } from '../git/ignored.ts';
@@ -60,6 +61,8 @@ export interface Found {
   files: string[];
   /** The submodules and nested repositories. */
   nested: string[];
+  /** The empty folders, which stand for submodules that are not checked out. */
+  absent: string[];
 }
 
 /**
@@ -68,7 +71,7 @@ export interface Found {
  */
 export async function filesAmong(git: Git, names: string[], skip: (path: string) => boolean): Promise<Found> {
   const { directory } = git;
-  const found: Found = { files: [], nested: [] };
+  const found: Found = { files: [], nested: [], absent: [] };
   for (const path of names) {
     if (skip(path)) continue;
     if (fileAt(directory, path)) found.files.push(path);
@@ -81,7 +84,9 @@ export async function filesAmong(git: Git, names: string[], skip: (path: string)
       );
       found.files = found.files.concat(inside.files);
       found.nested.push(path, ...inside.nested);
-    }
+      found.absent.push(...inside.absent);
+    } else if (entryAt(directory, path)?.isDirectory() && namesIn(join(directory, path)).length === 0)
+      found.absent.push(path);
   }
   return found;
 }

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { CadreError } from '@cadre/protocol';
+import { CadreError, type Work } from '@cadre/protocol';
 import { onDisk } from '../disk/encoding.ts';
 import { copyEntry, fileAt, makeParents, obstacleTo, remove, stampOf } from '../disk/entries.ts';
 import type { Git } from '../git/git.ts';
@@ -27,11 +27,11 @@ export class Staging {
   }
 
   /** Produces the new files, through git's filters unless `originals` has them, and copies the old ones. */
-  async fill(tree: string, changes: readonly Difference[], originals?: Originals): Promise<void> {
+  async fill(work: Work, changes: readonly Difference[], originals?: Originals): Promise<void> {
     await this.clear();
     await mkdir(this.#next, { recursive: true, mode: 0o700 });
-    await this.#checkOut(tree, changes);
-    await keepFilteredOut(this.#git, this.#next, join(this.#folder, 'known'), changes);
+    await this.#checkOut(work.tree, changes);
+    await keepFilteredOut(this.#git, this.#next, join(this.#folder, 'known'), work);
     for (const change of changes) {
       const { path, after } = change;
       if (after && !fileAt(this.#next, path)) throw new CadreError('workspace-error', `Git could not produce ${path}.`);

@@ -49,6 +49,8 @@ export class WorkingTree {
   readonly turns = new PQueue({ concurrency: 1 });
   /** The submodules and nested repositories that the last snapshot found. */
   nested: string[] = [];
+  /** The folders of the submodules that are not checked out. */
+  absent: string[] = [];
   readonly #options: WorkingTreeOptions;
   readonly #journalFile: string;
   readonly #staging: Staging;
@@ -88,7 +90,8 @@ export class WorkingTree {
       // Each that is met on the way is wanted after all.
       const isUnchanged = (path: string): boolean => !changed.has(path) && (unwanted.delete(path) || indexed.has(path));
       const names = [...tracked.without(indexed), ...edited, ...untracked, ...include];
-      const { files, nested } = await filesAmong(git, names, isUnchanged);
+      const { files, nested, absent } = await filesAmong(git, names, isUnchanged);
+      this.absent = absent;
       this.nested = [...new Set(nested)];
       for (const path of files) unwanted.delete(path);
       return this.index.update(files, [...unwanted]);
@@ -201,7 +204,7 @@ export class WorkingTree {
     // Deletions go first, because a deleted file may stand where a folder is needed.
     const paths = changes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after)).map(({ path }) => path);
     const stamps = new Map(paths.map((path) => [path, stampOf(fileAt(this.directory, path))]));
-    const [saved, filled] = [this.#savedSince(work.base, changes), this.#staging.fill(work.tree, changes, source)];
+    const [saved, filled] = [this.#savedSince(work.base, changes), this.#staging.fill(work, changes, source)];
     await Promise.allSettled([saved, filled]);
     const moved = paths.filter((path) => stamps.get(path) !== stampOf(fileAt(this.directory, path)));
     if (moved.length > 0) return moved;

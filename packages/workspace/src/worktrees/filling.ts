@@ -110,7 +110,7 @@ export class Filling {
     if (slot.record.filledFor === claim.work)
       return existsSync(slot.directory) ? this.#goOn(claim) : this.#makeAnew(claim);
     const isInOtherForm = slot.record.isRelocated && (await claim.isLayered) && canBeLayered(slot);
-    if (!this.isMade || isInOtherForm || slot.record.mayHoldRepository) return this.#makeAnew(claim);
+    if (!this.isMade || isInOtherForm || slot.record.mustBeRemade) return this.#makeAnew(claim);
     // Earlier work may have left it beyond repair, and has nothing in it to lose.
     return this.#takeOver(claim, look).catch(() => this.#makeAnew(claim));
   }

@@ -19,7 +19,7 @@ const OUTPUT: Limit = { entries: 20_000, bytes: 256 * MB };
 /** Where there are no layers, anything larger is taken for data that no test needs. */
 const BULKY: Limit = { entries: 100_000, bytes: 1024 * MB };
 
-const COMPILED_NAME = /^(dist([-_.].+)?|build|out|target|lib|esm?|cjs|umd|bin|obj)$/;
+const COMPILED_NAME = /^(dist([-_.].+)?|build|built|compiled|out|out-tsc|target|lib|esm?|cjs|umd|bin|obj)$/;
 const OTHER_OUTPUT_NAME = /^(output|coverage|gen|generated|__generated__|tmp|\.next|\.nuxt|\.svelte-kit)$/;
 const TIMED_BUILD_NAME =
   /^([._]?build(dir|[-_.](?!log).+)?|.+[-_]build(-.+)?|out|output|obj|bin|lib|target|dist|dist-newstyle)$/i;

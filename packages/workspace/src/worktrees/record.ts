@@ -29,8 +29,8 @@ export interface WorktreeRecord {
   links?: Record<string, string>;
   /** Whether a command has run since it was filled. */
   isUsed: boolean;
-  /** A command may have made a repository of one of the project's folders, which git's sweep would pass over. */
-  mayHoldRepository?: boolean;
+  /** It may hold what git would pass over: a repository made of one of the project's folders, or content that a filter drops. */
+  mustBeRemade?: boolean;
   installed?: Installed;
   /** The worker that runs its commands. */
   worker?: string;
@@ -108,6 +108,6 @@ export const NOTHING_PROVIDED = {
   lent: [],
   isRelocated: false,
   isUsed: false,
-  mayHoldRepository: false,
+  mustBeRemade: false,
   installed: undefined,
 } satisfies Partial<WorktreeRecord>;

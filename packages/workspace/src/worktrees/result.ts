@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import type { Work } from '@cadre/protocol';
-import { entryAt } from '../disk/entries.ts';
+import { onDisk } from '../disk/encoding.ts';
+import { entryAt, fileAt } from '../disk/entries.ts';
 import { isProtected } from '../disk/names.ts';
 import { together } from '../disk/together.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
@@ -48,7 +50,14 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
   );
   const left = [...refused, ...changes.filter(({ path }) => isRelinked(slot, path))];
   const conflicts = { ...marked.conflicts, ...work.conflicts };
+  const changed = new Set(changes.map(({ path }) => path));
+  const unseen = await unseenByGit(
+    slot,
+    written.filter((path) => !changed.has(path)),
+  );
+  if (unseen.length > 0) slot.update({ mustBeRemade: true });
   const remarks = {
+    'Git’s filters leave out all that was changed in these files, so it did not land': unseen,
     'Only the user changes these settings, so they did not land': refused.map(({ path }) => path),
     'Git ignores these files that commands wrote, so they did not land': behind,
     'Git ignores these files that commands deleted, so they are still there': deletedCopies(slot, written),
@@ -67,6 +76,21 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
     behind,
     notes: Object.entries(remarks).flatMap(([what, paths]) => (paths.length > 0 ? `${what}: ${named(paths)}.` : [])),
   };
+}
+
+/** The files that differ from the checkout's, and that git takes for the same. */
+async function unseenByGit({ checkout, directory }: Slot, paths: string[]): Promise<string[]> {
+  const bytesIn = (top: string, path: string): Buffer | undefined =>
+    fileAt(top, path)?.isFile() ? readFileSync(onDisk(top, path)) : undefined;
+  const unseen: string[] = [];
+  for (const path of paths) {
+    const [own, theirs] = [bytesIn(directory, path), bytesIn(checkout.root, path)];
+    if (!own || !theirs || own.equals(theirs)) continue;
+    const idOf = (input: Buffer): Promise<string> =>
+      checkout.git.text(['hash-object', '--stdin', `--path=${path}`], { input });
+    if ((await idOf(own)) === (await idOf(theirs))) unseen.push(path);
+  }
+  return unseen;
 }
 
 function named(paths: string[]): string {
