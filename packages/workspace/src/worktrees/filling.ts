@@ -96,7 +96,7 @@ export class Filling {
     const { files } = this.#parts;
     return this.#ahead(async () => {
       await this.#empty();
-      const [paths] = await together(this.#supplies.paths.of(tree), this.#supplies.fresh.fill(files, tree));
+      const [paths] = await together(this.#supplies.paths.of(tree), this.#supplies.fresh.fill(files, tree, true));
       files.index.remember({ paths, tree });
       return { at: performance.now(), edits: [], extras: [] };
     });

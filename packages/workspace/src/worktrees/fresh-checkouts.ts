@@ -47,10 +47,10 @@ export class FreshCheckouts {
     this.#folder = folder;
   }
 
-  /** The caller holds the lock of `files`. */
-  async fill(files: WorkingTree, tree: string): Promise<void> {
+  /** The caller holds the lock of `files`. A spare lets those go first that someone waits for. */
+  async fill(files: WorkingTree, tree: string, isSpare = false): Promise<void> {
     const round = this.#rounds.get(tree);
-    if (round && (await this.#follow(round, files, tree))) return;
+    if (round && (await this.#follow(round, files, tree, isSpare))) return;
     const written = files.reset(tree);
     // Other systems' tar programs respell names.
     if (!round && process.platform === 'linux' && (await this.#lead(written, files, tree))) return;
@@ -74,10 +74,11 @@ export class FreshCheckouts {
   }
 
   /** False if git has to do it after all. */
-  async #follow(round: Round, files: WorkingTree, tree: string): Promise<boolean> {
+  async #follow(round: Round, files: WorkingTree, tree: string, isSpare: boolean): Promise<boolean> {
     round.followers += 1;
     const template = await round.template;
     if (!template) return false;
+    if (isSpare) await this.#unpacking.onIdle();
     const isFilled = await succeeds(this.#unpack(template, files, tree));
     if (--round.followers === 0) {
       this.#rounds.delete(tree);
