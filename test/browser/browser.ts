@@ -38,6 +38,8 @@ export async function openChat(options?: WorldOptions) {
   const { world, server, page } = await signIn(options);
   const { id } = await server.api('POST /conversations', { body: { agentId: 'lead', cwd: world.project, home: true } });
   await page.goto(`${server.url}/c/${id}`);
+  // The app takes its project from the first thread that it shows.
+  await messageBox(page).waitFor();
   return { world, server, page, id };
 }
 

@@ -45,7 +45,6 @@ export class Projects {
       .filter(({ path }) => existsSync(path))
       .sort((a, b) => b.usedAt - a.usedAt);
     const isOwn = isWithin(realPath(dirname(places.shipped)), startedIn);
-
     return {
       projects: known.map(({ path }) => ({ path, name: basename(path) })),
       home: places.userHome,
