@@ -8,12 +8,18 @@ import { type Difference, differences, renames } from '../git/trees.ts';
 /** LFS gives back every byte, and its files are large. */
 const LOSSLESS = ['unspecified', 'unset', 'lfs'];
 
+/** The name of each path's filter, in their order. */
+async function filtersOf(git: Git, paths: string[]): Promise<string[]> {
+  const fields = await git.fields(['check-attr', '-z', '--stdin', 'filter'], { input: paths });
+  return fields.filter((_, at) => at % 3 === 2);
+}
+
 async function withCleanFilter(git: Git, changes: readonly Difference[]): Promise<Difference[]> {
   const replaced = changes.filter(({ before }) => before);
   if (replaced.length === 0) return [];
-  const input = replaced.map(({ path }) => path);
-  const fields = await git.fields(['check-attr', '-z', '--stdin', 'filter'], { input });
-  return replaced.filter((_, index) => !LOSSLESS.includes(fields[index * 3 + 2] ?? 'unset'));
+  const paths = replaced.map(({ path }) => path);
+  const filters = await filtersOf(git, paths);
+  return replaced.filter((_, at) => !LOSSLESS.includes(filters[at] ?? 'unset'));
 }
 
 /**
@@ -40,8 +46,8 @@ export async function keepFilteredOut(git: Git, staged: string, scratch: string,
 
 /** Without one, the user's next commit would hold that content. */
 async function requireFilterAt(git: Git, successor: string, path: string): Promise<void> {
-  const fields = await git.fields(['check-attr', '-z', '--stdin', 'filter'], { input: [successor, path] });
-  if (fields[2] !== fields[5]) throw inTheWay(path, `and would move to ${successor}, which lacks that filter`);
+  const [there, here] = await filtersOf(git, [successor, path]);
+  if (there !== here) throw inTheWay(path, `and would move to ${successor}, which lacks that filter`);
 }
 
 function inTheWay(path: string, why: string, cause?: unknown): CadreError {
