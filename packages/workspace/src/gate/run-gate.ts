@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { join, posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CadreError, type CheckResult, type CommandConfig, type GateResult } from '@cadre/protocol';
 import { isFailure, runCheck, withRegistries } from '../commands/checks.ts';
 import { inFolder, type Place } from '../commands/command.ts';
+import { CLOCK_TICK_MS } from '../disk/entries.ts';
 import { differences } from '../git/trees.ts';
 import type { Checkout } from '../working-tree/checkout.ts';
 import { hasSpoiltCopies } from '../worktrees/ignored-files.ts';
@@ -107,6 +109,8 @@ async function gateUndisturbed(job: GateJob, start: Start): Promise<Outcome> {
     const outcome = await gateOnce(job, start, precaution);
     // Without the user's output, the checks may lack what they need.
     if (outcome && (!precaution.hidesOthers || outcome.result.status === 'green')) return outcome;
+    // Otherwise the next run could take the build that disturbed this one for a new one.
+    await sleep(CLOCK_TICK_MS);
   }
   throw new CadreError('conflict', KEPT_BUILDING);
 }
