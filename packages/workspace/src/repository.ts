@@ -140,7 +140,7 @@ export class Repository {
 
   /** Brings `work` onto `onto`, with markers in the files that conflict. */
   rebase(work: Work, onto: string): Promise<Work> {
-    return rebase(this.#git, work, onto);
+    return asWorkspaceError(rebase(this.checkout.objects, work, onto));
   }
 
   /** Whether the checkout still has work that landed there, if perhaps edited since. */

@@ -68,7 +68,11 @@ export async function commitOn(
 }
 
 /** What landed work changes on a committed tree, without the files that git ignores. */
-export async function changesOn({ git }: Checkout, tree: string, works: Work[]): Promise<readonly Difference[]> {
+export async function changesOn(
+  { git, objects }: Checkout,
+  tree: string,
+  works: Work[],
+): Promise<readonly Difference[]> {
   let result = tree;
   for (const work of works) {
     const changes = await differences(git, work);
@@ -78,7 +82,7 @@ export async function changesOn({ git }: Checkout, tree: string, works: Work[]):
       changes.map(({ path }) => path),
     );
     const kept = await withEntries(git, work.tree, reversed(changes.filter(({ path }) => ignored.has(path))));
-    const merged = await rebase(git, { ...work, tree: kept }, result);
+    const merged = await rebase(objects, { ...work, tree: kept }, result);
     if (merged.conflicts) {
       const files = conflictedFiles(merged).join(', ');
       throw new CadreError(
@@ -124,7 +128,7 @@ async function stage({ git, user, objects, gitDir = '' }: Checkout, work: Work):
     if (existsSync(join(gitDir, 'index'))) await copyIndex(join(gitDir, 'index'), file);
     return indexed.text(['write-tree']);
   });
-  const merged = await rebase(git, work, staged);
+  const merged = await rebase(objects, work, staged);
   const changes = (await differences(git, merged)).filter(({ path }) => !merged.conflicts?.[path]);
   objects.publishFiles(changes);
   await user.run('The index could not be updated.', ['update-index', '-z', '--index-info'], {

@@ -1,11 +1,11 @@
 import { CadreError, type Work } from '@cadre/protocol';
+import { together } from '../disk/together.ts';
 import { fingerprint, labelled, unresolved, withoutLabel } from './conflicts.ts';
-import type { Git } from './git.ts';
-import { CADRE } from './objects.ts';
+import type { Objects } from './objects.ts';
 
 /** Brings `work` onto `onto`. Conflicts that its writer left unresolved stay conflicts. */
-export async function rebase(git: Git, work: Work, onto: string): Promise<Work> {
-  const [left, merged] = await Promise.all([unresolved(git, work), merge(git, work, onto)]);
+export async function rebase(objects: Objects, work: Work, onto: string): Promise<Work> {
+  const [left, merged] = await Promise.all([unresolved(objects.git, work), merge(objects, work, onto)]);
   const conflicts = { ...left, ...merged.conflicts };
   return { base: onto, tree: merged.tree, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
 }
@@ -15,12 +15,13 @@ export function conflictedFiles(work: Work): string[] {
   return [...new Set(Object.keys(work.conflicts ?? {}).map(withoutLabel))];
 }
 
-async function merge(git: Git, work: Work, onto: string): Promise<Omit<Work, 'base'>> {
+async function merge(objects: Objects, work: Work, onto: string): Promise<Omit<Work, 'base'>> {
   if (work.base === onto || work.tree === onto) return { tree: work.tree };
   if (work.base === work.tree) return { tree: onto };
+  const { git } = objects;
   // Before 2.40, merge-tree finds the base only as the common parent of two commits.
-  const base = await commit(git, work.base, []);
-  const [ours, theirs] = await Promise.all([commit(git, onto, ['-p', base]), commit(git, work.tree, ['-p', base])]);
+  const base = objects.scratchCommit(work.base);
+  const [ours, theirs] = [objects.scratchCommit(onto, base), objects.scratchCommit(work.tree, base)];
   const args = [
     'merge-tree',
     '--write-tree',
@@ -29,22 +30,15 @@ async function merge(git: Git, work: Work, onto: string): Promise<Omit<Work, 'ba
     labelled('checkout', ours),
     labelled('work', theirs),
   ];
-  const [tree, ...report] = await git.fields(args, { mayAnswerNo: true });
+  const [[tree, ...report]] = await together(
+    git.fields(args, { mayAnswerNo: true }),
+    // merge-tree takes a missing tree for an empty one, and would delete every file.
+    git.text(['rev-parse', ...[work.base, onto, work.tree].map((id) => `${id}^{tree}`), '--']),
+  );
   if (!tree)
     throw new CadreError('workspace-error', `git merge-tree failed in ${git.directory}. Check it with git fsck.`);
   if (report.length === 0) return { tree };
   return { tree, conflicts: await fingerprint(git, tree, involvedPaths(report)) };
-}
-
-export function commit(git: Git, tree: string, parents: string[], message = 'Merge'): Promise<string> {
-  const { name, email } = CADRE;
-  const identity = {
-    GIT_AUTHOR_NAME: name,
-    GIT_AUTHOR_EMAIL: email,
-    GIT_COMMITTER_NAME: name,
-    GIT_COMMITTER_EMAIL: email,
-  };
-  return git.with(identity).text(['commit-tree', '--no-gpg-sign', ...parents, '-m', message, tree]);
 }
 
 /** The report lists the conflicted files, an empty field, then messages: a count, that many paths, a type, a text. */

@@ -1,5 +1,7 @@
-import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { deflateSync } from 'node:zlib';
 import { encodeName } from '../disk/encoding.ts';
 import type { Git } from './git.ts';
 import type { Difference } from './trees.ts';
@@ -64,17 +66,41 @@ export class Objects {
     await this.published.text(['update-ref', '-z', '--stdin'], { input: refs.flatMap((ref) => [`delete ${ref}`, '']) });
   }
 
+  /** A commit for one merge, in Cadre's store. A batch needs three for each piece, and git would take a process for each. */
+  scratchCommit(tree: string, parent?: string): string {
+    const who = `${CADRE.name} <${CADRE.email}> 0 +0000`;
+    const head = [`tree ${tree}`, ...(parent ? [`parent ${parent}`] : []), `author ${who}`, `committer ${who}`];
+    const body = `${head.join('\n')}\n\n${randomUUID()}\n`;
+    const object = `commit ${body.length}\0${body}`;
+    const id = createHash(hashOf(tree)).update(object).digest('hex');
+    addObject(this.#own, id, (draft) => writeFileSync(draft, deflateSync(object)));
+    return id;
+  }
+
   /** An object that Cadre's store lacks is in the user's already. */
   #copy(id: string): void {
-    const name = join(id.slice(0, 2), id.slice(2));
-    const [from, to] = [join(this.#own, name), join(this.#theirs, name)];
-    if (!existsSync(from) || existsSync(to)) return;
-    const draft = join(this.#theirs, `tmp_obj_${id}`);
-    mkdirSync(dirname(to), { recursive: true });
-    rmSync(draft, { force: true });
-    copyFileSync(from, draft, constants.COPYFILE_FICLONE);
-    renameSync(draft, to);
+    const from = looseFile(this.#own, id);
+    if (existsSync(from) && !existsSync(looseFile(this.#theirs, id)))
+      addObject(this.#theirs, id, (draft) => copyFileSync(from, draft, constants.COPYFILE_FICLONE));
   }
+}
+
+/** The hash function of the repository that has this object. */
+export function hashOf(id: string): 'sha1' | 'sha256' {
+  return id.length > 40 ? 'sha256' : 'sha1';
+}
+
+function looseFile(store: string, id: string): string {
+  return join(store, id.slice(0, 2), id.slice(2));
+}
+
+/** Git never sees it half written. */
+function addObject(store: string, id: string, write: (draft: string) => void): void {
+  const [draft, file] = [join(store, `tmp_obj_${id}`), looseFile(store, id)];
+  mkdirSync(dirname(file), { recursive: true });
+  rmSync(draft, { force: true });
+  write(draft);
+  renameSync(draft, file);
 }
 
 function commitLines(ref: string, { message, changes }: NewCommit): string[] {

@@ -145,3 +145,17 @@ test.skipIf(!needsProgram('git-lfs', 'apt-get install git-lfs'))('LFS cannot hid
   expect((await answer({ 'a.bin': 'both' })).kind).toBe('landed');
   expect(s.read('a.bin')).toBe('both');
 });
+
+test('edits merge, and conflicts are found, in a repository of SHA-256 objects', async () => {
+  const s = new Scratch();
+  s.put({ '.git': null, 'a.txt': LINES });
+  s.git('init', '--object-format=sha256', '-b', 'main');
+  s.git('add', '-A');
+  s.git('commit', '-m', 'Start');
+  s.restart();
+  const edits = [`first\n${LINES}`, `${LINES}last\n`, `${LINES}other\n`];
+  const pieces = await Promise.all(edits.map((text, at) => s.work(`w${at}`, { 'a.txt': text })));
+  expect((await s.submitAll(pieces)).map(({ kind }) => kind)).toEqual(['landed', 'landed', 'conflict']);
+  expect(s.read('a.txt')).toBe(`first\n${LINES}last\n`);
+  expect(await s.repository.checkout.git.text(['fsck', '--strict', '--no-dangling'])).toBe('');
+});

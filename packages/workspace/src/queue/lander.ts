@@ -127,7 +127,7 @@ export class Lander {
     const base = await this.#options.target.snapshot(paths);
     const stack: Stack = { tickets: [], layers: [], paths, merged: { base, tree: base } };
     const add = async (piece: Piece, isAlong: boolean): Promise<Work> => {
-      const work = await rebase(this.#git, piece.work, stack.merged.tree);
+      const work = await rebase(this.#options.repository.checkout.objects, piece.work, stack.merged.tree);
       if (work.conflicts) return work;
       stack.layers.push({ piece, work, isAlong });
       stack.merged = { base, tree: work.tree };

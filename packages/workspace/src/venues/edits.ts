@@ -23,7 +23,7 @@ export async function takeEdits(
   { work, pack }: Answer<'ended'> & { pack: Buffer },
 ): Promise<string[]> {
   if (work.base === work.tree) return [];
-  const { git, root } = checkout;
+  const { git, objects, root } = checkout;
   await unpackStrictly(git, pack);
   const [changes] = await together(differences(git, work), objectsBeyond(git, [work.tree], [work.base], parcel.maxMb));
   if (changes.some(({ after }) => after && !FILE_MODES.includes(after.mode)))
@@ -41,7 +41,7 @@ export async function takeEdits(
       // The files are as they were sent, unless the command ran in the background while its writer went on.
       const isAsSent = tries === 0 && work.base === parcel.tree;
       const merged = await rebase(
-        git,
+        objects,
         allowed,
         isAsSent ? source : await worktree.files.snapshot([...written, ...paths]),
       );

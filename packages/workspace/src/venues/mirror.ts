@@ -4,7 +4,7 @@ import type { Work } from '@cadre/protocol';
 import PQueue from 'p-queue';
 import { COPIED_VENV } from '../dependencies/groundwork.ts';
 import { Git } from '../git/git.ts';
-import { commit } from '../git/merge.ts';
+import { CADRE, hashOf } from '../git/objects.ts';
 import { differences, reversed, withEntries } from '../git/trees.ts';
 import { Repository, type RepositoryOptions } from '../repository.ts';
 import { GATE_KEY } from '../worktrees/pool.ts';
@@ -13,6 +13,12 @@ import type { LineToServer, Order, Parcel } from './messages.ts';
 import { keepPack, packOf } from './packs.ts';
 
 const MOST_NAMED_TREES = 64;
+const AS_CADRE = {
+  GIT_AUTHOR_NAME: CADRE.name,
+  GIT_AUTHOR_EMAIL: CADRE.email,
+  GIT_COMMITTER_NAME: CADRE.name,
+  GIT_COMMITTER_EMAIL: CADRE.email,
+};
 
 /** A writer's worktree on a worker. */
 export interface Writer {
@@ -46,7 +52,7 @@ export class Mirror {
     mkdirSync(root, { recursive: true, mode: 0o700 });
     const git = new Git(root, options.environment);
     if (!existsSync(join(root, '.git/HEAD')))
-      await git.text(['init', '--quiet', '--template=', `--object-format=${tree.length > 40 ? 'sha256' : 'sha1'}`]);
+      await git.text(['init', '--quiet', '--template=', `--object-format=${hashOf(tree)}`]);
     await git.text(['-c', 'gc.autoDetach=false', 'gc', '--auto', '--quiet', '--prune=now']);
     const repository = new Repository(root, { ...options, stateDir: folder });
     await repository.recover([]);
@@ -71,7 +77,8 @@ export class Mirror {
       this.#has(head.tree, tree);
       if (this.#heads.get(branch) !== head.tree) {
         const message = 'The project as last committed (a worker has no history)';
-        await this.#git.text(['update-ref', `refs/heads/${branch}`, await commit(this.#git, head.tree, [], message)]);
+        const commit = await this.#git.with(AS_CADRE).text(['commit-tree', '--no-gpg-sign', '-m', message, head.tree]);
+        await this.#git.text(['update-ref', `refs/heads/${branch}`, commit]);
         this.#heads.set(branch, head.tree);
       }
       const info = join(this.repository.checkout.commonDir, 'info');
