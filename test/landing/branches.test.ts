@@ -189,6 +189,18 @@ test('a branch is updated from its base and applied to the checkout, each under 
   expect(world.file('draft')).toBeUndefined();
 });
 
+test('a branch that conflicts with uncommitted edits is not applied, and the advice given works', async () => {
+  const world = await openRepository({ files: { 'a.txt': 'base\n' } });
+  const server = await serve(world);
+  await server.work('x', 'Edit', 'echo branch > a.txt; touch new.txt');
+  world.put('a.txt', 'mine\n');
+  await expect(server.actOn('x', 'apply')).rejects.toThrow(/not applied.*a\.txt.*Stash your own edits/);
+  expect([world.file('a.txt'), world.file('new.txt')]).toEqual(['mine\n', undefined]);
+  world.git('stash');
+  await server.actOn('x', 'apply');
+  expect([world.file('a.txt'), world.file('new.txt')]).toEqual(['branch\n', '']);
+});
+
 test('specialists, cards and handoffs work on the branch, and a landing that is killed is made once', async () => {
   const world = await openRepository({
     agents: { a: WRITER, b: WRITER, peer: { tier: 'primary' } },
