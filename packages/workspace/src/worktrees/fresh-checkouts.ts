@@ -14,8 +14,6 @@ import type { WorkingTree } from '../working-tree/working-tree.ts';
 
 /** Git must read a file that is as new as the index, to know that it is unchanged. */
 const BACKDATED_SECONDS = 2;
-/** An exit code of `tar`. */
-const SOME_FILES_CHANGED = 1;
 
 /** What git has checked out for one worktree, packed for the others. */
 interface Template {
@@ -67,12 +65,12 @@ export class FreshCheckouts {
 
   /** True if its files have become like its followers'. */
   async #lead(written: Promise<unknown>, files: WorkingTree, tree: string): Promise<boolean> {
-    const packed = written.then(() => (round.followers > 0 ? this.#pack(files, tree) : undefined));
+    const packed = written.then(() => (round.followers > 0 ? this.#pack(files) : undefined));
     const round: Round = { template: packed.catch(() => undefined), followers: 0 };
     this.#rounds.set(tree, round);
     const template = await round.template;
     if (!template) this.#rounds.delete(tree);
-    return template !== undefined;
+    return template !== undefined && succeeds(backdate(template, files, tree));
   }
 
   /** False if git has to do it after all. */
@@ -89,33 +87,28 @@ export class FreshCheckouts {
     return isFilled;
   }
 
-  /** Meanwhile its own files get the date that its followers' will have. */
-  async #pack(files: WorkingTree, tree: string): Promise<Template> {
+  async #pack({ directory, index }: WorkingTree): Promise<Template> {
     makePrivateFolder(this.#folder);
     const archive = join(this.#folder, `${randomUUID()}.tar`);
     const seconds = Math.floor(Date.now() / 1000) - BACKDATED_SECONDS;
-    const index = readFileSync(files.index.file);
-    const backdate = async (): Promise<Template> => {
-      const template = { archive, index, paths: await files.index.paths(), seconds };
-      await runOnFiles(['touch', '--no-dereference', `--date=@${seconds}`], files.directory, template.paths.bytes());
-      await takeIndex(template, files, tree);
-      return template;
-    };
-    const create = tar('--create', archive, files.directory, `--mtime=@${seconds}`, '--exclude=./.git', '.');
-    const [, template] = await together(runSystemProgram(create, '', [0, SOME_FILES_CHANGED]), backdate()).catch(
-      async (error: unknown) => {
-        await remove(archive);
-        throw error;
-      },
-    );
-    return template;
+    const packed = tar('--create', archive, directory, `--mtime=@${seconds}`, '--exclude=./.git', '.');
+    const [paths] = await together(index.paths(), packed).catch(async (error: unknown) => {
+      await remove(archive);
+      throw error;
+    });
+    return { archive, index: readFileSync(index.file), paths, seconds };
   }
 
   async #unpack(template: Template, files: WorkingTree, tree: string): Promise<void> {
-    const extract = tar('--extract', template.archive, files.directory, '--no-same-permissions');
-    await this.#unpacking.add(() => runSystemProgram(extract));
+    await this.#unpacking.add(() => tar('--extract', template.archive, files.directory, '--no-same-permissions'));
     await takeIndex(template, files, tree);
   }
+}
+
+async function backdate(template: Template, files: WorkingTree, tree: string): Promise<void> {
+  const touch = ['touch', '--no-dereference', `--date=@${template.seconds}`];
+  await runOnFiles(touch, files.directory, template.paths.bytes());
+  await takeIndex(template, files, tree);
 }
 
 async function takeIndex({ index, paths, seconds }: Template, files: WorkingTree, tree: string): Promise<void> {
@@ -131,7 +124,7 @@ function succeeds(job: Promise<void>): Promise<boolean> {
   );
 }
 
-function tar(action: string, archive: string, directory: string, ...more: string[]): string[] {
-  const common = [`--file=${archive}`, `--directory=${directory}`, '--blocking-factor=512', '--no-same-owner'];
-  return ['tar', action, ...common, '--no-unquote', ...more];
+async function tar(action: string, archive: string, directory: string, ...more: string[]): Promise<void> {
+  const args = [action, `--file=${archive}`, `--directory=${directory}`, '--blocking-factor=512', '--no-same-owner'];
+  await runSystemProgram(['tar', ...args, '--no-unquote', ...more]);
 }
