@@ -230,3 +230,15 @@ test.each(['ls-files', 'diff-files', 'diff-tree', 'write-tree', 'merge-tree', 'u
     expect((await s.submit(piece)).kind).toBe('landed');
   },
 );
+
+test('a repository that is shared with a group stays writable for it', async () => {
+  const s = new Scratch();
+  s.git('gc', '--prune=now');
+  s.git('init', '--shared=group');
+  const objects = join(s.root, '.git/objects');
+  fs.chmodSync(objects, 0o2775);
+  const before = fs.readdirSync(objects);
+  await s.repository.pin('held', 'a', (await s.work('a', { 'a.txt': 'a\n' })).work);
+  const added = fs.readdirSync(objects).filter((name) => !before.includes(name));
+  expect(new Set(added.map((name) => fs.statSync(join(objects, name)).mode & 0o7777))).toEqual(new Set([0o2775]));
+});

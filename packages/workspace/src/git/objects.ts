@@ -1,5 +1,15 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { encodeName } from '../disk/encoding.ts';
@@ -97,7 +107,9 @@ function looseFile(store: string, id: string): string {
 /** Git never sees it half written. */
 function addObject(store: string, id: string, write: (draft: string) => void): void {
   const [draft, file] = [join(store, `tmp_obj_${id}`), looseFile(store, id)];
-  mkdirSync(dirname(file), { recursive: true });
+  const isNew = mkdirSync(dirname(file), { recursive: true }) !== undefined;
+  // Others may write to a repository that is shared with them, whatever this user's umask is.
+  if (isNew) chmodSync(dirname(file), statSync(store).mode);
   rmSync(draft, { force: true });
   write(draft);
   renameSync(draft, file);
