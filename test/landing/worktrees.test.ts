@@ -8,6 +8,7 @@ import {
   DONE,
   gate,
   LINES,
+  meanwhile,
   oneRound,
   openProject,
   PAUSE,
@@ -16,7 +17,7 @@ import {
   release,
   statusesOf,
 } from '../support/landing.ts';
-import { delegate, edit, eventually, hang, read, type Script, sh, use, write } from '../support/script.ts';
+import { delegate, edit, eventually, hang, read, type Script, say, sh, use, write } from '../support/script.ts';
 
 const UNCONFINED = { security: { sandbox: 'off' } };
 const GIT_VIEWS = ['status --porcelain --branch', 'diff', 'diff --cached', 'log --format=%H'];
@@ -100,7 +101,7 @@ test('ignored files that file tools wrote land, those of a command are named, an
     {
       status: 'landed',
       files: ['local.cfg', 'plan.cfg'],
-      notes: [expect.stringMatching(/did not land: report\.out\.$/)],
+      notes: [expect.stringMatching(/did not land: report\.out\. Copies/)],
     },
   ]);
   expect(world.calls('b')[1]?.results).toEqual(['The plan.']);
@@ -139,6 +140,19 @@ test('a worktree that is deleted from outside is made anew, and its writer is to
   rmSync(worktree, { recursive: true });
   script.lead = ({ latest }) => (/Make them again/.test(latest) ? write('a.txt', 'again') : undefined);
   await world.json('resume', '--yes');
+  expect(world.file('a.txt')).toBe('again');
+});
+
+test('work whose worktree is deleted before it is read is held as gone, and a retry has it made again', async () => {
+  const clear = meanwhile(() =>
+    rmSync(join(world.env.HOME, '.local/state/cadre/.eyas-worktrees'), { recursive: true }),
+  );
+  const script: Script = { lead: [write('a.txt', 'first'), clear] };
+  const world = await openProject({ script });
+  const { status, changes } = await world.run();
+  expect([status, changes]).toMatchObject(['failed', [{ reason: expect.stringMatching(/edits are gone\. Retry/) }]]);
+  script.lead = ({ latest }) => (/Make them again/.test(latest) ? write('a.txt', 'again') : undefined);
+  await world.json('changes', 'retry', changes[0]?.id ?? '');
   expect(world.file('a.txt')).toBe('again');
 });
 
@@ -237,7 +251,10 @@ test('a switch of branch, and an ignored file that a command changes, are told o
   world.put('local.cfg', 'port=1\n');
   const { changes } = await world.run();
   expect(world.calls('lead')[1]?.results[0]).toContain('has not switched with you');
-  expect(changes[0]?.notes).toEqual([expect.stringMatching(/local\.cfg\.$/), expect.stringContaining('to other')]);
+  expect(changes[0]?.notes).toEqual([
+    expect.stringMatching(/local\.cfg\. Copies/),
+    expect.stringContaining('to other'),
+  ]);
   expect([world.git('branch'), world.file('local.cfg')]).toEqual(['* main\n', 'port=1\n']);
 });
 
@@ -287,7 +304,7 @@ test('a repository that a writer made of a folder is gone for the next, and its 
   });
   world.put('dist/old.js', '');
   expect((await world.json('run', '--agent', 'lead', 'Go.')).changes).toMatchObject([
-    { files: ['src/b.txt'], notes: [expect.stringMatching(/did not land: dist\/, report\.out\.$/)] },
+    { files: ['src/b.txt'], notes: [expect.stringMatching(/did not land: dist\/, report\.out\. Copies/)] },
   ]);
   await world.json('run', '--agent', 'lead', 'Go.');
   expect(world.calls('lead').at(-1)?.results.at(-1)).toMatch(/^a\.txt\nb\.txt\b/);
@@ -327,6 +344,21 @@ test('work that is in the stash when its writer is stopped is kept too', async (
   const { stdout, stderr } = await running.kill('SIGINT');
   world.git('apply', /(\/\S+\.patch)\./.exec(stdout + stderr)?.[1] ?? '');
   expect(world.file('b.txt')).toBe('b\n');
+});
+
+test('ignored files that a command wrote can be had after the worktree’s next use, also from a large folder', async () => {
+  const exporting = sh('echo new > data/result.csv; echo changed > data/0.csv');
+  const world = await openProject({
+    files: { '.gitignore': 'data\n' },
+    script: { lead: [exporting, say('Exported.'), sh('true'), say('Done.')] },
+  });
+  for (let n = 0; n < 600; n++) world.put(`data/${n}.csv`, 'old\n');
+  const { stdout, stderr } = await world.cadre('run', 'Export.');
+  const folder = /Copies are kept for 30 days in (\S+)\./.exec(stdout + stderr)?.[1] ?? '';
+  await world.run();
+  expect(readdirSync(join(folder, 'data')).sort()).toEqual(['0.csv', 'result.csv']);
+  expect(['0.csv', 'result.csv'].map((name) => world.file(join(folder, 'data', name)))).toEqual(['changed\n', 'new\n']);
+  expect([world.file('data/0.csv'), world.file('data/result.csv')]).toEqual(['old\n', undefined]);
 });
 
 test('a file beside an ignored build tree is named, and a delegator hears of it', async () => {

@@ -222,6 +222,10 @@ export class Delivery {
   }
 
   #stranded(reason: string, error: unknown): string {
-    return `${reason} It could not be saved to a ref (${messageOf(error)}), so its files stay in ${this.#worktree.directory}.`;
+    const { directory } = this.#worktree;
+    const fate = existsSync(directory)
+      ? `so its files stay in ${directory}`
+      : 'so its edits are gone. Retry it to have them made again';
+    return `${reason} It could not be saved to a ref (${messageOf(error)}), ${fate}.`;
   }
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { constants, copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { encodeName, onDisk } from '../disk/encoding.ts';
-import { makePrivateFolder, remove, statOf } from '../disk/entries.ts';
+import { makeParents, makePrivateFolder, remove, statOf } from '../disk/entries.ts';
 import { isExpired } from '../git/refs.ts';
 import type { Entry } from '../git/trees.ts';
 
@@ -34,6 +35,19 @@ export class Originals {
   patchesOf(work: string): string[] {
     const folder = this.#stashOf(work);
     return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  }
+
+  /** For files of some `work` that no tree holds. They expire too. One that cannot be copied is not counted. */
+  async keepCopies(work: string, directory: string, paths: string[]): Promise<{ folder: string; count: number }> {
+    const folder = join(this.#folder, `ignored-${work}`);
+    const copy = async (path: string): Promise<void> => {
+      makePrivateFolder(folder);
+      await makeParents(folder, path);
+      await remove(onDisk(folder, path));
+      await copyFile(onDisk(directory, path), onDisk(folder, path), constants.COPYFILE_FICLONE);
+    };
+    const copies = await Promise.allSettled(paths.map(copy));
+    return { folder, count: copies.filter(({ status }) => status === 'fulfilled').length };
   }
 
   find(path: string, entry: Entry): Buffer | undefined {

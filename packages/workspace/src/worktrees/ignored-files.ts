@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, type Stats } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { View } from '../commands/command.ts';
 import { isAmong, parentsOf } from '../disk/encoding.ts';
@@ -6,10 +6,9 @@ import { entryAt, fileAt, obstacleTo } from '../disk/entries.ts';
 import { removeTree } from '../disk/removal.ts';
 import { hasChanged, statIfReachable, walk } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
-import { listIgnored } from '../git/ignored.ts';
 import { copyFolder, mirror } from './copies.ts';
 import { leadToStandIns } from './environment.ts';
-import { isBuildTree, isBulky, isCacheName, isDisposable, isMadeByTools, treatmentOf } from './kinds.ts';
+import { isBulky, isCacheName, isDisposable, isMadeByTools, treatmentOf } from './kinds.ts';
 import type { Slot } from './record.ts';
 import { repoint } from './relocation.ts';
 
@@ -94,7 +93,7 @@ async function copyIn(slot: Slot, paths: string[], own: Provision['own']): Promi
 }
 
 /** Tells when the copy at a path was last known to be true. */
-function copyTimes({ record }: Slot): (path: string) => number {
+export function copyTimes({ record }: Slot): (path: string) => number {
   const refreshed = new Map(record.refreshed);
   return (path) => Math.max(record.copiedAt, ...[path, ...parentsOf(path)].map((each) => refreshed.get(each) ?? 0));
 }
@@ -191,38 +190,4 @@ export function deletedCopies({ checkout, directory, record }: Slot, written: st
   const isMissed = (path: string): boolean =>
     !entryAt(directory, path) && fileAt(checkout.root, path) !== undefined && !isDisposable(checkout.root, path);
   return record.isUsed ? record.copied.filter((path) => !written.includes(path) && isMissed(path)) : [];
-}
-
-/**
- * The ignored files that commands have made or changed in the worktree, less caches and dependencies. They do not land.
- * A folder of build output is named as a whole.
- */
-export async function leftBehind(slot: Slot, git: Git, written: string[], most: number): Promise<string[]> {
-  const { checkout, directory, record } = slot;
-  const copies = new Set(record.copied);
-  const excused = new Set([...written, ...(record.installed?.outputs ?? [])]);
-  const ignored = // The work may have taken away the rule that ignored them.
-    [...new Set([...(await listIgnored(git)), ...record.copied, ...record.layers])].filter(
-      // A cache that ignores itself, as pytest's does, is listed file by file.
-      (path) =>
-        !path.split('/').some(isCacheName) && !isDisposable(directory, path) && !isDisposable(checkout.root, path),
-    );
-  const found = new Set<string>();
-  const copiedAt = copyTimes(slot);
-  const isWritten = (path: string, stats: Stats): boolean => {
-    const original = statIfReachable(join(checkout.root, path));
-    return original
-      ? stats.mtimeMs > record.copiedAt && stats.mtimeMs > original.mtimeMs + 1
-      : !isAmong(path, copies) || stats.ctimeMs > copiedAt(path);
-  };
-  for (const top of ignored)
-    for await (const [path, stats] of walk(directory, [top], isCacheName)) {
-      if (found.size > most) break;
-      if (stats.isDirectory() && isBuildTree(join(directory, path))) excused.add(path);
-      if (!stats.isFile() || isAmong(path, excused) || !isWritten(path, stats)) continue;
-      const isInOutput = path !== top && isMadeByTools(directory, top);
-      found.add(isInOutput ? `${top}/` : path);
-      if (isInOutput) break;
-    }
-  return [...found].sort();
 }

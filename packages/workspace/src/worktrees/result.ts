@@ -7,11 +7,12 @@ import { together } from '../disk/together.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
 import { differences, filesOf, reversed, withEntries } from '../git/trees.ts';
 import { deletedCopies } from './ignored-files.ts';
+import { keepCopies } from './left-behind.ts';
 import type { Slot } from './record.ts';
 import { isRelinked } from './relocation.ts';
 
 /** Of the files that one note is about. */
-export const MOST_NAMED = 10;
+const MOST_NAMED = 10;
 
 /** What has been done in a worktree. */
 export interface Result {
@@ -56,16 +57,20 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
     written.filter((path) => !changed.has(path)),
   );
   if (unseen.length > 0) slot.update({ mustBeRemade: true });
-  const remarks = {
-    'Git’s filters leave out all that was changed in these files, so it did not land': unseen,
-    'Only the user changes these settings, so they did not land': refused.map(({ path }) => path),
-    'Git ignores these files that commands wrote, so they did not land': behind,
-    'Git ignores these files that commands deleted, so they are still there': deletedCopies(slot, written),
-    'It left changes in its git stash, so they did not land. These patches hold them for 30 days': stashed,
-    'The files of these repositories landed without their .git': nested.filter(
-      (path) => !entryAt(root, `${path}/.git`),
+  const notes = [
+    note('Git’s filters leave out all that was changed in these files, so it did not land', unseen),
+    note(
+      'Only the user changes these settings, so they did not land',
+      refused.map(({ path }) => path),
     ),
-  };
+    note('Git ignores these files that commands wrote, so they did not land', behind, await keepCopies(slot, behind)),
+    note('Git ignores these files that commands deleted, so they are still there', deletedCopies(slot, written)),
+    note('It left changes in its git stash, so they did not land. These patches hold them for 30 days', stashed),
+    note(
+      'The files of these repositories landed without their .git',
+      nested.filter((path) => !entryAt(root, `${path}/.git`)),
+    ),
+  ].flat();
   return {
     work: {
       base,
@@ -74,7 +79,7 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
     },
     files: changes.flatMap((change) => (left.includes(change) ? [] : change.path)),
     behind,
-    notes: Object.entries(remarks).flatMap(([what, paths]) => (paths.length > 0 ? `${what}: ${named(paths)}.` : [])),
+    notes,
   };
 }
 
@@ -93,6 +98,8 @@ async function unseenByGit({ checkout, directory }: Slot, paths: string[]): Prom
   return unseen;
 }
 
-function named(paths: string[]): string {
-  return paths.slice(0, MOST_NAMED).join(', ') + (paths.length > MOST_NAMED ? ' and more' : '');
+/** None, unless there are paths. */
+function note(what: string, paths: string[], sequel: string[] = []): string[] {
+  const named = paths.slice(0, MOST_NAMED).join(', ') + (paths.length > MOST_NAMED ? ' and more' : '');
+  return paths.length > 0 ? [[`${what}: ${named}.`, ...sequel].join(' ')] : [];
 }

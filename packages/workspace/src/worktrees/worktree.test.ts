@@ -38,7 +38,7 @@ describe.each([false, ...(hasSandbox ? [true] : [])])('a worktree (sandboxed: %s
       mkdir out node_modules/own; touch out/report app/node_modules/own; ls node_modules`;
     expect(await output(worktree, havoc)).toBe('own\nx\n');
     const { files, notes } = await worktree.result({ base: await s.repository.snapshot() }, []);
-    expect([files, notes]).toEqual([[], [expect.stringMatching(/land: (local\.cfg, )?out\/report\.$/)]]);
+    expect([files, notes]).toEqual([[], [expect.stringMatching(/land: (local\.cfg, )?out\/report\. Copies/)]]);
     expect(Object.keys(IGNORED).map(s.read)).toEqual(Object.values(IGNORED));
     expect(await output(await s.claim('sibling'), all)).toBe('x\ny\nz\napi\none\n');
 
@@ -66,7 +66,7 @@ describe.each([false, ...(hasSandbox ? [true] : [])])('a worktree (sandboxed: %s
     expect(await output(resumed, look)).toBe('again\nlate\nthree\napi\nown\n');
     s.put({ 'late.cfg': null, 'added.cfg': null });
     const { notes } = await resumed.result({ base: await s.repository.snapshot() }, []);
-    expect(notes).toEqual([expect.stringMatching(/did not land: generated\/own\.ts\.$/)]);
+    expect(notes).toEqual([expect.stringMatching(/did not land: generated\/own\.ts\. Copies/)]);
   });
 
   test("makes a project's first lockfile part of the work, also in a worktree that a gate has installed in", async () => {
@@ -155,6 +155,20 @@ describe.each([false, ...(hasSandbox ? [true] : [])])('a worktree (sandboxed: %s
       [expect.stringContaining('.cadre/config.yaml, app/.mcp.json')],
     ]);
   });
+});
+
+test('a command’s ignored files are copied up to a limit, the small ones first, and the note says so', async () => {
+  const { s, output } = await setUp(false);
+  const worktree = await s.claim('a');
+  const note = async () => (await worktree.result({ base: await s.repository.snapshot() }, [])).notes.join();
+  await output(worktree, 'mkdir out; truncate -s 300M out/huge');
+  expect(await note()).toMatch(/out\/huge\. No copy could be kept\. The limit for copies is 1000 files and 256 MB\.$/);
+  await output(worktree, 'echo first > out/small; chmod 444 out/small');
+  const folder = /Copies of only 1 are kept for 30 days in (\S+)\. The limit/.exec(await note())?.[1] ?? '';
+  expect(fs.readdirSync(join(folder, 'out'))).toEqual(['small']);
+  await output(worktree, 'rm -f out/*; echo second > out/small');
+  expect(await note()).toContain(`out/small. Copies are kept for 30 days in ${folder}.`);
+  expect(read(folder, 'out/small')).toBe('second\n');
 });
 
 test.skipIf(!hasSandbox)('an unconfined command sees what sandboxed ones installed and removed', async () => {

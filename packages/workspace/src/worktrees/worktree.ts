@@ -24,14 +24,15 @@ import { WorkingTree } from '../working-tree/working-tree.ts';
 import { environmentIn } from './environment.ts';
 import { type Claim, Filling, type Supplies } from './filling.ts';
 import { GitView } from './git-view.ts';
-import { canBeLayered, copyLayers, leftBehind, viewOf } from './ignored-files.ts';
+import { canBeLayered, copyLayers, viewOf } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, bearsOnInstall, Installer, type Readiness, type Setup } from './installer.ts';
 import { isMadeByTools } from './kinds.ts';
+import { leftBehind } from './left-behind.ts';
 import { removeOrphans } from './orphans.ts';
 import { mendAfterRestart } from './power-cut.ts';
 import type { Slot } from './record.ts';
 import { pythonFolder, relink, repoint } from './relocation.ts';
-import { MOST_NAMED, type Result, resultOf } from './result.ts';
+import { type Result, resultOf } from './result.ts';
 import { SharedBuilds } from './shared-builds.ts';
 import { outdatePathBoundBuilds } from './times.ts';
 
@@ -181,7 +182,7 @@ export class Worktree implements Place {
     const { slot, files } = this;
     return files.turns.add(async () => {
       const mayHaveIgnored = slot.record.isUsed || this.#hasIgnoredWrites;
-      const looking = mayHaveIgnored ? leftBehind(slot, this.#claimed, written, MOST_NAMED) : Promise.resolve([]);
+      const looking = mayHaveIgnored ? leftBehind(slot, this.#claimed, written) : Promise.resolve([]);
       const [tree, behind, stashed] = await together(files.snapshot(written), looking, this.gitView.keepStashes());
       const found = { work: { ...begun, tree }, written, behind, nested: files.nested, stashed, merges };
       const result = await resultOf(slot, found);
