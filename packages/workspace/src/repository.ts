@@ -14,7 +14,7 @@ import { installsAfter, versionsOf } from './gate/inspect.ts';
 import { type Gate, gateCheckout, mayRunInCheckout } from './gate/run-gate.ts';
 import { findGitDir, positionOf } from './git/checkout.ts';
 import { asWorkspaceError, type Environment, Git } from './git/git.ts';
-import { rebase } from './git/merge.ts';
+import { rebaseForWriter } from './git/merge.ts';
 import { clearRefLocks, expireLanded, type PinKind, type Pinned, pin, refsOf } from './git/refs.ts';
 import { type Circumstances, thrownAway } from './git/thrown-away.ts';
 import { changedFiles, committedTree, unifiedDiff } from './git/trees.ts';
@@ -138,9 +138,9 @@ export class Repository {
     return unifiedDiff(this.#git, work);
   }
 
-  /** Brings `work` onto `onto`, with markers in the files that conflict. */
+  /** Brings `work` onto `onto`, with markers in the files that conflict, or companions beside them. */
   rebase(work: Work, onto: string): Promise<Work> {
-    return asWorkspaceError(rebase(this.checkout.objects, work, onto));
+    return asWorkspaceError(rebaseForWriter(this.checkout.objects, work, onto));
   }
 
   /** Whether the checkout still has work that landed there, if perhaps edited since. */

@@ -157,7 +157,7 @@ export class Delivery {
         reason: conflictReason(verdict.files),
       };
       return details.rounds < most
-        ? this.#sendBack(conflictFeedback(verdict.files), { ...details, ...goingOn })
+        ? this.#sendBack(conflictFeedback(verdict.files, merged), { ...details, ...goingOn })
         : this.#hold(work, details);
     }
     const { gate, baseline } = verdict;

@@ -5,9 +5,10 @@ import {
   type GateResult,
   latestReviews,
   type Review,
+  type Work,
   warningsOn,
 } from '@cadre/protocol';
-import { isFailure } from '@cadre/workspace';
+import { companionsOf, conflictedFiles, isFailure } from '@cadre/workspace';
 import { clip, listed } from '../base/text.ts';
 
 const MAX_OUTPUT = 12_000;
@@ -68,11 +69,25 @@ export function conflictReason(files: string[]): string {
   return `It has conflicts in ${listed(files)}.`;
 }
 
-export function conflictFeedback(files: string[]): string {
+export function conflictFeedback(files: string[], merged: Work): string {
   return `Your work has not landed: it has conflicts in ${listed(files)}. Your workspace now holds it merged with the latest \
 state of the project, with conflict markers. Read each of these files, edit it so that it keeps the intent of both sides and no \
-marker is left, then end your reply. One with no markers was deleted, moved or made binary by the other side: delete it, or \
-change it to keep it.`;
+marker is left, then end your reply.${whereNoMarkersGo(merged, 'your')}`;
+}
+
+/** `whose` says from which side the merged work came. */
+export function whereNoMarkersGo(merged: Work, whose: string): string {
+  const [companions, known] = [companionsOf(merged), conflictedFiles(merged)];
+  const displaced = Object.keys(merged.conflicts ?? {}).filter((path) => !known.includes(path));
+  return [
+    companions.length > 0 &&
+      ` Binary, deleted and moved files take no markers, and have these beside them: ${listed(companions)}. Each holds ${whose} \
+version of a binary file, or a note. Make the file itself what it should be, and delete the one beside it.`,
+    displaced.length > 0 &&
+      ` These were renamed to make way for a folder or a link, so move or delete them: ${listed(displaced)}.`,
+  ]
+    .filter(Boolean)
+    .join('');
 }
 
 export function reviewFeedback(findings: string): string {
@@ -93,7 +108,7 @@ function objectionsIn(reviews: Review[]): string {
 export function retryFeedback({ reason, gate, reviews }: Change, comment: string | undefined): string {
   const lines = [
     reason ? `Your work was held: ${reason}` : 'Your work was undone.',
-    'The user wants you to try again. Your workspace holds that work on the latest state of the project, with markers wherever they conflict.',
+    'The user wants you to try again. Your workspace holds that work on the latest state of the project, with markers, or a ~conflict file, wherever they conflict.',
     comment && `They say: ${comment}`,
     gate && gateOutput(gate),
     objectionsIn(reviews),
@@ -103,7 +118,7 @@ export function retryFeedback({ reason, gate, reviews }: Change, comment: string
 
 /** For a writer whose held work is there for it to go on with. */
 export function describeHeld({ files, reason }: Change): string {
-  return `Your earlier work on ${listed(files)} has not landed. ${reason} It is still in your workspace, with markers wherever it \
+  return `Your earlier work on ${listed(files)} has not landed. ${reason} It is still in your workspace, with markers, or a ~conflict file, wherever it \
 conflicts with later edits. If you change anything or run a command, all of it is checked again when you finish, so take back what is no longer wanted.`;
 }
 

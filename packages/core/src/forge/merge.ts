@@ -6,7 +6,7 @@ import { headline } from '../base/text.ts';
 import { amend, move, openChange } from '../changes/change.ts';
 import { refusalIn, submitForUser } from '../changes/orders/submit.ts';
 import type { Targets } from '../changes/targets.ts';
-import { gateOutput } from '../changes/wording.ts';
+import { gateOutput, whereNoMarkersGo } from '../changes/wording.ts';
 import { type Actor, addressOf, type Commit } from '../requests/actor.ts';
 import { post } from '../requests/mail.ts';
 
@@ -101,7 +101,7 @@ async function merge(
   );
   const trouble =
     verdict.kind === 'conflict'
-      ? `${reason} Between the markers, ${branch.name}'s side comes first. Keep the intent of both sides, and leave no marker. A file with none was deleted or moved by one side.`
+      ? `${reason} Between the markers, ${branch.name}'s side comes first. Keep the intent of both sides, and leave no marker.${whereNoMarkersGo(verdict.merged, `${source}'s`)}`
       : `${reason} Mend what the merge has broken.\n\n${gateOutput(verdict.gate)}`;
   return async (tx) => {
     await move(tx, change.id, 'reopen', { reason, gate });

@@ -1,19 +1,25 @@
 import type { Work } from '@cadre/protocol';
 import type { Git } from './git.ts';
-import { type Entry, filesOf } from './trees.ts';
+import { changedFiles, type Entry, filesOf } from './trees.ts';
 
 /** The state in which a merge handed a conflict to its writer. */
-interface Fingerprint {
+export interface Fingerprint {
   /** Each path that takes part in the conflict, with its state. */
   states: Record<string, string>;
   /** How many of the file's own lines only look like markers. */
   quoted: number;
+  /** It has no markers. */
+  isBare?: boolean;
+  /** The files that were put beside those paths. */
+  companions?: string[];
 }
 
 type Side = 'checkout' | 'work';
 const LABEL = '(checkout|work)-0-g[0-9a-f]{40,}';
 const OWN_MARKER = `^[<>]{7,} ${LABEL}`;
 const ANY_MARKER = /^(?:[<>]{7,}(?: .*)?|={7})\r?$/gm;
+/** The state of a path that the work does not change. Its base's version may change, as when the work is pinned. */
+const AS_IN_BASE = 'unchanged';
 const OPENING_MARKER = '^<{7} ';
 const CLOSING_MARKER = '^>{7} ';
 
@@ -27,18 +33,20 @@ export function withoutLabel(path: string): string {
   return path.replace(new RegExp(`~${LABEL}$`), '');
 }
 
-/** Fingerprints the conflicts of `tree`. `involved` gives, for each, all the paths that take part in it. */
+/** Fingerprints the conflicts of `merged`. `involved` gives, for each, all the paths that take part in it. */
 export async function fingerprint(
   git: Git,
-  tree: string,
+  merged: Work,
   involved: Map<string, string[]>,
 ): Promise<Record<string, string>> {
-  const files = await filesOf(git, tree);
+  const [files, changed] = await Promise.all([filesOf(git, merged.tree), changedBy(git, merged)]);
   const prints: [string, string][] = [];
   for (const [path, paths] of involved) {
     const markers = await markersIn(git, path, files.get(path));
-    const states = Object.fromEntries(paths.map((each) => [each, stateOf(files.get(each))]));
-    const print: Fingerprint = { states, quoted: markers.all - (markers.own / 2) * 3 };
+    const states = Object.fromEntries(
+      paths.map((each) => [each, changed.has(each) ? stateOf(files.get(each)) : AS_IN_BASE]),
+    );
+    const print: Fingerprint = { states, quoted: markers.all - (markers.own / 2) * 3, isBare: markers.own === 0 };
     prints.push([path, JSON.stringify(print)]);
   }
   return Object.fromEntries(prints);
@@ -48,15 +56,20 @@ export async function fingerprint(
 export async function unresolved(git: Git, work: Work): Promise<Record<string, string>> {
   const handed = new Map(Object.entries(work.conflicts ?? {}));
   if (handed.size === 0) return {};
+  const [prints, changed] = [printsOf(work), await changedBy(git, work)];
   const search = ['diff-tree', '-r', '-z', '--name-only', '--text', `-G${OWN_MARKER}`, work.base, work.tree];
   const [files, marked] = await Promise.all([filesOf(git, work.tree), git.fields(search)]);
+  const isUntouched = ({ states, companions = [] }: Fingerprint): boolean =>
+    companions.every((path) => files.has(path)) &&
+    Object.entries(states).every(([path, was]) =>
+      was === AS_IN_BASE ? !changed.has(path) : stateOf(files.get(path)) === was,
+    );
   const left: [string, string][] = [];
   for (const path of new Set([...handed.keys(), ...marked])) {
-    const text = handed.get(path);
-    const print = text ? (JSON.parse(text) as Fingerprint) : undefined;
+    const print = prints.get(path);
     const markers = await markersIn(git, path, files.get(path));
-    const untouched = print && Object.entries(print.states).every(([each, was]) => stateOf(files.get(each)) === was);
-    if (untouched || markers.own > 0 || (print && markers.all > print.quoted)) left.push([path, text ?? '']);
+    if (markers.own > 0 || (print && (isUntouched(print) || markers.all > print.quoted)))
+      left.push([path, handed.get(path) ?? '']);
   }
   return Object.fromEntries(left);
 }
@@ -74,6 +87,17 @@ export async function withBroughtMarkers(git: Git, work: Work): Promise<Work> {
     if ((await markersIn(git, path, { id: after })).blocks > quoted.blocks) brought.push([path, JSON.stringify(print)]);
   }
   return brought.length > 0 ? { ...work, conflicts: { ...Object.fromEntries(brought), ...work.conflicts } } : work;
+}
+
+/** By path. Markers that were moved to another file have none. */
+export function printsOf({ conflicts = {} }: Pick<Work, 'conflicts'>): Map<string, Fingerprint> {
+  return new Map(
+    Object.entries(conflicts).flatMap(([path, text]) => (text ? [[path, JSON.parse(text) as Fingerprint]] : [])),
+  );
+}
+
+async function changedBy(git: Git, work: Work): Promise<Set<string>> {
+  return new Set(await changedFiles(git, work));
 }
 
 function stateOf(entry: Entry | undefined): string {

@@ -1,5 +1,6 @@
 import { CadreError, type Work } from '@cadre/protocol';
 import { together } from '../disk/together.ts';
+import { withCompanions } from './companions.ts';
 import { fingerprint, labelled, unresolved, withoutLabel } from './conflicts.ts';
 import type { Objects } from './objects.ts';
 
@@ -8,6 +9,11 @@ export async function rebase(objects: Objects, work: Work, onto: string): Promis
   const [left, merged] = await Promise.all([unresolved(objects.git, work), merge(objects, work, onto)]);
   const conflicts = { ...left, ...merged.conflicts };
   return { base: onto, tree: merged.tree, ...(Object.keys(conflicts).length > 0 && { conflicts }) };
+}
+
+/** The same, for a writer who is to resolve the conflicts. */
+export async function rebaseForWriter(objects: Objects, work: Work, onto: string): Promise<Work> {
+  return withCompanions(objects.git, work, await rebase(objects, work, onto));
 }
 
 /** The conflicted files by the names that the user knows. */
@@ -38,7 +44,7 @@ async function merge(objects: Objects, work: Work, onto: string): Promise<Omit<W
   if (!tree)
     throw new CadreError('workspace-error', `git merge-tree failed in ${git.directory}. Check it with git fsck.`);
   if (report.length === 0) return { tree };
-  return { tree, conflicts: await fingerprint(git, tree, involvedPaths(report)) };
+  return { tree, conflicts: await fingerprint(git, { base: onto, tree }, involvedPaths(report)) };
 }
 
 /** The report lists the conflicted files, an empty field, then messages: a count, that many paths, a type, a text. */

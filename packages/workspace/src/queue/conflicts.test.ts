@@ -1,7 +1,7 @@
-import { renameSync } from 'node:fs';
+import { readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsProgram } from '@cadre/testkit';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { LINES, put, read, Scratch } from '../scratch.test-support.ts';
 
 /** Lets the writer's edit meet the user's, and returns a function that answers the conflict. */
@@ -11,7 +11,7 @@ async function clash(s, writer, user) {
   const { kind, files, merged } = await s.submit(piece);
   expect(kind).toBe('conflict');
   const answer = async (edit) => s.submit(await s.rework(piece, merged, edit));
-  return { files, answer };
+  return { files, answer, piece, merged };
 }
 
 test('markers never land: left, half removed, or moved to another file', async () => {
@@ -134,6 +134,53 @@ test.each([
   const { files, answer } = await clash(s, writer, user);
   expect((await answer({ unrelated: 'edit' })).kind).toBe('conflict');
   expect((await answer(resolution(files))).kind).toBe('landed');
+});
+
+describe.each([
+  ['binary', { x: '\0writer' }, { x: '\0user' }, 'x', '\0user'],
+  ['modify/delete', { x: `${LINES}writer` }, { x: null }, 'x', `${LINES}writer`],
+  ['delete/modify', { x: null }, { x: `${LINES}user` }, 'x', `${LINES}user`],
+  ['delete/rename', { x: null }, { x: null, y: LINES }, 'y', LINES],
+  ['rename/rename', { x: null, writer: LINES }, { x: null, user: LINES }, 'writer', LINES],
+])('a %s conflict', (_, writer, user, path, kept) => {
+  const companion = `${path}~conflict`;
+  const names = (s) => readdirSync(s.root).filter((name) => name.includes('~'));
+
+  test('stands in work that is pinned, also with nothing else in it or an edited companion', async () => {
+    const s = new Scratch({ x: LINES });
+    const { piece, merged } = await clash(s, writer, user);
+    for (const edit of [{}, { [companion]: 'edited' }]) {
+      const untouched = await s.rework(piece, merged, edit);
+      expect(untouched.files).toContain(companion);
+      const { work } = await s.repository.pin('held', 'a', untouched.work);
+      expect((await s.submit({ ...untouched, work })).kind).toBe('conflict');
+    }
+    expect(names(s)).toEqual([]);
+  });
+
+  test('is accepted as it is by deleting its companion', async () => {
+    const s = new Scratch({ x: LINES });
+    const { answer } = await clash(s, writer, user);
+    expect((await answer({ [companion]: null, other: '' })).kind).toBe('landed');
+    expect([s.read(path), names(s)]).toEqual([kept, []]);
+  });
+
+  test('is resolved by changing the file, and its companion does not land', async () => {
+    const s = new Scratch({ x: LINES });
+    const { answer } = await clash(s, writer, user);
+    expect((await answer({ [path]: 'chosen' })).kind).toBe('landed');
+    expect([s.read(path), names(s)]).toEqual(['chosen', []]);
+  });
+});
+
+test('a conflict with no markers stands while the other side goes on changing the file', async () => {
+  const s = new Scratch({ x: '\0base' });
+  const { piece, answer } = await clash(s, { x: '\0writer' }, { x: '\0user' });
+  s.put({ x: '\0user again' });
+  const { merged } = await answer({});
+  expect((await s.submit(await s.rework(piece, merged, {}))).kind).toBe('conflict');
+  const own = await s.rework(piece, merged, (top) => renameSync(join(top, 'x~conflict'), join(top, 'x')));
+  expect([own.files, (await s.submit(own)).kind, s.read('x')]).toEqual([['x'], 'landed', '\0writer']);
 });
 
 test.skipIf(!needsProgram('git-lfs', 'apt-get install git-lfs'))('LFS cannot hide markers', async () => {

@@ -2,7 +2,7 @@ import { CadreError, type GateResult, type Work } from '@cadre/protocol';
 import { type Gate, termsOf } from '../gate/run-gate.ts';
 import { obstacleBetween, positionOf } from '../git/checkout.ts';
 import type { Git } from '../git/git.ts';
-import { conflictedFiles, rebase } from '../git/merge.ts';
+import { conflictedFiles, rebaseForWriter } from '../git/merge.ts';
 import { changedFiles } from '../git/trees.ts';
 import { type Landing, type Piece, type QueueOptions, receiptOf } from './piece.ts';
 import type { RightOfWay } from './right-of-way.ts';
@@ -127,7 +127,7 @@ export class Lander {
     const base = await this.#options.target.snapshot(paths);
     const stack: Stack = { tickets: [], layers: [], paths, merged: { base, tree: base } };
     const add = async (piece: Piece, isAlong: boolean): Promise<Work> => {
-      const work = await rebase(this.#options.repository.checkout.objects, piece.work, stack.merged.tree);
+      const work = await rebaseForWriter(this.#options.repository.checkout.objects, piece.work, stack.merged.tree);
       if (work.conflicts) return work;
       stack.layers.push({ piece, work, isAlong });
       stack.merged = { base, tree: work.tree };

@@ -4,6 +4,7 @@ import { onDisk } from '../disk/encoding.ts';
 import { entryAt, fileAt } from '../disk/entries.ts';
 import { isProtected } from '../disk/names.ts';
 import { together } from '../disk/together.ts';
+import { spentCompanions } from '../git/companions.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
 import { differences, filesOf, reversed, withEntries } from '../git/trees.ts';
 import { deletedCopies } from './ignored-files.ts';
@@ -44,12 +45,16 @@ interface Found {
 export async function resultOf(slot: Slot, { work, written, behind, nested, stashed, merges }: Found): Promise<Result> {
   const { git, root } = slot.checkout;
   const { base, tree } = work;
-  const [changes, marked] = await together(differences(git, work), withBroughtMarkers(git, { base, tree }));
+  const [changes, marked, spent] = await together(
+    differences(git, work),
+    withBroughtMarkers(git, { base, tree }),
+    spentCompanions(git, work),
+  );
   const theirs = merges ? await filesOf(git, merges) : undefined;
   const refused = changes.filter(
     ({ path, after }) => isProtected(path) && (!theirs || theirs.get(path)?.id !== after?.id),
   );
-  const left = [...refused, ...changes.filter(({ path }) => isRelinked(slot, path))];
+  const left = [...refused, ...changes.filter(({ path }) => isRelinked(slot, path) || spent.includes(path))];
   const conflicts = { ...marked.conflicts, ...work.conflicts };
   const changed = new Set(changes.map(({ path }) => path));
   const unseen = await unseenByGit(
