@@ -2,11 +2,12 @@ import { execSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
   changesOf,
   DONE,
   gate,
+  HAS_SANDBOX,
   LINES,
   meanwhile,
   oneRound,
@@ -379,4 +380,45 @@ test('an unconfined gate that deletes an ignored file is not tried in the checko
   });
   world.put('dev.db', 'rows');
   expect([statusesOf(await world.run()), world.file('dev.db')]).toEqual([['lead held'], 'rows']);
+});
+
+describe.runIf(HAS_SANDBOX)('key files', () => {
+  const pem = (label: string, body: string) => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;
+  const files = {
+    '.gitignore': 'own.key\n',
+    'pkg/testdata/key.pem': pem('PRIVATE KEY', 'fixture'),
+    'certs/ca.pem': pem('CERTIFICATE', 'public'),
+    'certs/both.pem': pem('CERTIFICATE', 'public') + pem('EC PRIVATE KEY', 'real'),
+    'tests/.env': 'WORD=real\n',
+  };
+
+  test('that are public, or belong to the tests, are open to commands, and no others', async () => {
+    const make = sh('echo new > tests/new.key');
+    const look = sh('grep -rl "sandbox hides" certs pkg tests | sort; cat tests/new.key');
+    const world = await openProject({ files, script: { lead: [make, look] } });
+    world.put('tests/own.key', 'real\n');
+    await world.run();
+    expect(world.calls('lead')[2]?.results.at(-1)?.trim().split('\n')).toEqual([
+      'certs/both.pem',
+      'tests/.env',
+      'tests/own.key',
+      'new',
+    ]);
+  });
+
+  test('that are hidden cannot be moved, and their copies are named and do not land', async () => {
+    const world = await openProject({
+      files,
+      script: { lead: [sh('cp -r certs copy; mv certs/both.pem certs/x.pem')] },
+    });
+    expect((await world.run()).changes).toMatchObject([
+      {
+        status: 'landed',
+        files: ['copy/ca.pem'],
+        notes: [expect.stringMatching(/sandbox hides.*did not land: copy\/both\.pem\.$/)],
+      },
+    ]);
+    expect(world.calls('lead')[1]?.results[0]).toMatch(/The sandbox hides \S+certs\/both\.pem/);
+    expect(world.file('copy/ca.pem')).toBe(files['certs/ca.pem']);
+  });
 });

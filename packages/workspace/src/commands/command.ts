@@ -37,6 +37,8 @@ export interface Confinement extends Grants {
   /** The worktree's own git folder, and the link in it that leads to the checkout's objects. */
   git?: { folder: string; objects: string };
   view?: View;
+  /** What the worktree has been given of the files and folders that git ignores. */
+  ignored?: ReadonlySet<string>;
   /** What it writes to the workspace is gone when it ends. */
   leavesNoTrace?: boolean;
   /** It may write only its `own` folders in the workspace. */

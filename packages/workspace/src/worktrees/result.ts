@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Work } from '@cadre/protocol';
+import { isPlaceholder } from '../commands/sandbox/placeholder.ts';
 import { onDisk } from '../disk/encoding.ts';
 import { entryAt, fileAt } from '../disk/entries.ts';
 import { isProtected } from '../disk/names.ts';
@@ -54,7 +55,8 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
   const refused = changes.filter(
     ({ path, after }) => isProtected(path) && (!theirs || theirs.get(path)?.id !== after?.id),
   );
-  const left = [...refused, ...changes.filter(({ path }) => isRelinked(slot, path) || spent.includes(path))];
+  const hollow = changes.filter(({ after }) => after && isPlaceholder(after));
+  const left = [...refused, ...hollow, ...changes.filter(({ path }) => isRelinked(slot, path) || spent.includes(path))];
   const conflicts = { ...marked.conflicts, ...work.conflicts };
   const changed = new Set(changes.map(({ path }) => path));
   const unseen = await unseenByGit(
@@ -67,6 +69,10 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
     note(
       'Only the user changes these settings, so they did not land',
       refused.map(({ path }) => path),
+    ),
+    note(
+      'These are copies of files that the sandbox hides, and lack their content, so they did not land',
+      hollow.map(({ path }) => path),
     ),
     note('Git ignores these files that commands wrote, so they did not land', behind, await keepCopies(slot, behind)),
     note('Git ignores these files that commands deleted, so they are still there', deletedCopies(slot, written)),

@@ -6,7 +6,7 @@ import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isAmong } from '../disk/encoding.ts';
 import { entryAt, fileAt } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
-import { isSensitiveName, MAY_HOLD_SECRETS } from '../disk/names.ts';
+import { isSensitiveName, isTestKey, MAY_HOLD_SECRETS } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
 import { removeLater, removeTree } from '../disk/removal.ts';
 import { survey } from '../disk/survey.ts';
@@ -89,7 +89,9 @@ export class Worktree implements Place {
       this.#identity = identityOfFolder(this.directory);
       this.builds.datedAt = areDated ? beganAt : undefined;
       this.#passedOver = undefined;
-      const secretFiles = own.matching(MAY_HOLD_SECRETS).filter((path) => isSensitiveName(basename(path)));
+      const secretFiles = own
+        .matching(MAY_HOLD_SECRETS)
+        .filter((path) => isSensitiveName(basename(path)) && !isTestKey(path));
       await this.#reportFiles(own, ignored);
       await together(copyIndex(this.files.index.file, this.#claimedIndex), this.gitView.passOver(secretFiles));
       await this.#claimedPaths.remember(own);
@@ -163,6 +165,7 @@ export class Worktree implements Place {
         checkout: slot.checkout.root,
         git,
         view,
+        ignored: slot.provided,
         own: [pythonFolder(slot.state)],
       },
       adapt: (inherited) => environmentIn(slot, manifests, inherited),

@@ -46,9 +46,8 @@ export function findDenial({ output, cwd, policy, refused }: Evidence): string |
 }
 
 function fileDenial(line: string, cwd: string, policy: Policy): string | undefined {
-  if (/device or resource busy|EBUSY/i.test(line))
-    return 'A large ignored folder can be emptied here, but not removed or renamed.';
-  const isWrite = [UNWRITABLE, NODE_MKDIR].some((pattern) => pattern.test(line));
+  const isBusy = /device or resource busy|EBUSY/i.test(line);
+  const isWrite = isBusy || [UNWRITABLE, NODE_MKDIR].some((pattern) => pattern.test(line));
   if (!isWrite && !UNREADABLE.test(line)) return undefined;
   for (const path of pathsIn(line).flatMap((each) => targetOf(resolve(cwd, each)))) {
     const access = accessTo(policy, path);
@@ -56,8 +55,9 @@ function fileDenial(line: string, cwd: string, policy: Policy): string | undefin
       return `The sandbox hides ${path}. Do without it, ${OR_UNSANDBOXED}`;
     }
     if (isWrite && access === 'readOnly') return `The sandbox keeps ${path} read-only. Leave it, ${OR_UNSANDBOXED}`;
-    if (isWrite && access === 'visible') return writeDenial(path);
+    if (isWrite && !isBusy && access === 'visible') return writeDenial(path);
   }
+  if (isBusy) return 'A large ignored folder can be emptied here, but not removed or renamed.';
   // Rust's errors leave the path out.
   return /\(os error 30\)|ReadOnlyFilesystem, message/.test(line) ? writeDenial('outside the workspace') : undefined;
 }

@@ -1,7 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
+import { isAmong } from '../../disk/encoding.ts';
+import { isPublicPem, isTestKey } from '../../disk/names.ts';
 import { isWithin, moved } from '../../disk/paths.ts';
 import { isInstalled, survey } from '../../disk/survey.ts';
+import { readIfPresent } from '../../disk/system.ts';
 import { commonDirOf, findGitDir } from '../../git/checkout.ts';
 import { type Confinement, REGISTRIES } from '../command.ts';
 import { findDenied } from './denied.ts';
@@ -17,6 +20,7 @@ const CREDENTIALS = [
   ...['.bashrc', '.bash_profile', '.profile', '.zshrc', '.zshenv', '.zprofile', '.bash_history', '.zsh_history'],
 ];
 const REGISTRY_CREDENTIALS = ['.npmrc', '.cargo/credentials', '.cargo/credentials.toml'];
+const LARGEST_PEM = 2 ** 20;
 /** Git runs what these name, also when it is started outside the sandbox. */
 const GIT_SETTINGS = ['config', 'config.worktree', 'commondir', 'info'];
 
@@ -56,7 +60,7 @@ export async function policyFor(confinement: Confinement, around: Surroundings):
   const granted = created(grantsOf(confinement, home)).filter((path) => !cadreHome.some((it) => isWithin(it, path)));
   const fetches = allowHosts.includes(REGISTRIES);
   const credentials = [...CREDENTIALS, ...(fetches ? [] : REGISTRY_CREDENTIALS)].map((path) => join(home, path));
-  const secretFiles = existing(purpose === 'agent' ? sensitive : []).filter((path) => statSync(path).isFile());
+  const secretFiles = existing(purpose === 'agent' ? sensitive : []).filter((path) => holdsSecret(confinement, path));
   const repository = repositoryFolders(confinement);
   const settings = git ? GIT_SETTINGS.map((name) => join(git.folder, name)) : repository;
   const own = [...around.own, ...(confinement.own ?? []), ...(git ? [git.folder] : [])];
@@ -112,6 +116,14 @@ export function accessTo(policy: Policy, path: string): 'hidden' | 'readOnly' | 
   if (hidden >= Math.max(0, writable, depthIn(policy.visible))) return 'hidden';
   if (writable < 0 || hidden > writable) return 'visible';
   return depthIn(policy.readOnly) >= writable ? 'readOnly' : 'writable';
+}
+
+/** Tests need their certificates, and the keys that are among their own files. */
+function holdsSecret({ workspace, ignored }: Confinement, file: string): boolean {
+  const stats = statSync(file);
+  const path = isWithin(workspace, file) ? relative(workspace, file) : '';
+  if (!stats.isFile() || (ignored && isTestKey(path) && !isAmong(path, ignored))) return false;
+  return !(file.endsWith('.pem') && stats.size < LARGEST_PEM && isPublicPem(readIfPresent(file)));
 }
 
 /** A check may read secrets, and no setting that it changes in a worktree can land. So there only the top counts. */

@@ -13,6 +13,7 @@ import { inBubblewrap } from './bubblewrap.ts';
 import { findDenial, TURN_OFF } from './denial.ts';
 import { type Layer, type Layering, layersOf, MOUNTERS, type MounterName } from './layers.ts';
 import { type Guest, Loopbacks } from './loopback.ts';
+import { PLACEHOLDER } from './placeholder.ts';
 import { type Policy, policyFor } from './policy.ts';
 import type { Gateway } from './proxy.ts';
 import { innerEnvironment, replacedCaches } from './toolchains.ts';
@@ -20,7 +21,6 @@ import { innerEnvironment, replacedCaches } from './toolchains.ts';
 const INSTALL = 'Install bubblewrap and socat, for example with `sudo apt-get install bubblewrap socat`.';
 const ALLOW_NAMESPACES =
   'It needs unprivileged user namespaces: on Ubuntu, an AppArmor profile for bwrap; in a container, a seccomp profile that allows them.';
-const NOTICE = "# Cadre's sandbox hides this file from commands.\n";
 const NOTHING = { command: '/bin/sh', args: ['-c', ''] };
 const AS_TEST_RUNNERS_DO = "fs.mkdtempSync(path.join(os.tmpdir(), 'trial-')); console.log('started')";
 
@@ -209,7 +209,7 @@ export class Sandbox {
       return (await import('./seatbelt.ts')).inSeatbelt({ argv, env }, { policy, folder, temp, gateway });
     }
     const notice = join(folder, 'notice');
-    writeFileSync(notice, NOTICE);
+    writeFileSync(notice, PLACEHOLDER);
     return inBubblewrap(
       { argv, env },
       { ...this.#tools, cwd, policy, temp, notice, layers, loopback, gateway: gateway && socket },
