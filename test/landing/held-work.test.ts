@@ -241,3 +241,22 @@ test('a specialist’s stopped work that lands on a retry is a success, though i
   isStopped = true;
   expect([(await world.cadre('changes', 'retry')).code, world.file('a.txt')]).toEqual([0, 'a']);
 });
+
+test('after a crash the lists say that a request is unfinished, until it is resumed', async () => {
+  const script: Script = { lead: [write('a.txt', 'a'), hang] };
+  const world = await openProject({ script });
+  const advised = () =>
+    Promise.all(
+      ['changes', 'conversations'].map(async (list) =>
+        /"Go\." is unfinished.*cadre resume/.test((await world.cadre(list)).stderr),
+      ),
+    );
+  const run = world.start('run', 'Go.');
+  await eventually(() => world.calls('lead')[1]);
+  expect(await advised()).toEqual([false, false]);
+  await run.kill();
+  expect(await advised()).toEqual([true, true]);
+  script.lead = () => DONE;
+  await world.json('resume');
+  expect(await advised()).toEqual([false, false]);
+});

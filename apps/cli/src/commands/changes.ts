@@ -13,6 +13,7 @@ import { isInteractive } from '../terminal/ask.ts';
 import { unlessCalledOff } from '../terminal/call-off.ts';
 import { describeRedefined, stateOf } from '../terminal/changes.ts';
 import { follow } from '../terminal/follow.ts';
+import { tellOfUnfinished } from '../terminal/halts.ts';
 import { type InstallOffer, offerInstall } from '../terminal/offer-install.ts';
 import { describeContest, describeVerdict, findingLines } from '../terminal/opinions.ts';
 import { print, printJson, printTable, tell } from '../terminal/output.ts';
@@ -37,7 +38,7 @@ function isListed({ status, files }: Change): boolean {
   return status !== 'merged' && (status !== 'open' || files.length > 0);
 }
 
-async function list(cadre: Cadre, all: Change[]): Promise<void> {
+async function list(cadre: Cadre, cwd: string, all: Change[]): Promise<void> {
   if (all.length === 0) tell('No work is under way, landed or held in this project.');
   printTable(
     all.map((change) => [change.id, stateOf(change), change.agent, change.title, headline(change.files.join(', '))]),
@@ -47,6 +48,7 @@ async function list(cadre: Cadre, all: Change[]): Promise<void> {
     if (findings.length > 0) tell([`${id}:`, ...findings].join('\n  '), 'yellow');
   }
   for (const contest of (await cadre.changes.contestsOf(all)).slice(-LATEST_CONTESTS)) tell(describeContest(contest));
+  await tellOfUnfinished(cadre, cwd);
 }
 
 function describeCheck({ name, status, output, hint }: CheckResult): string {
@@ -91,7 +93,7 @@ export async function changes(
 ): Promise<void> {
   const { cwd, comment, name, message, skipGate, yes, json } = options;
   const all = (await cadre.changes.list({ cwd, limit: MAX_LISTED })).filter(isListed);
-  if (action === 'list') return json ? printJson({ changes: all }) : list(cadre, all);
+  if (action === 'list') return json ? printJson({ changes: all }) : list(cadre, cwd, all);
   const { id: chosen, wholeRequest } = pickWork(all, action, id);
   if (action === 'show') {
     const shown = await cadre.changes.show(chosen);

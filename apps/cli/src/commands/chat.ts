@@ -14,11 +14,11 @@ export async function chat({ cadre, root }: Context, options: Options): Promise<
   const { cwd, pr, teammateMode = cadre.projects.teammateMode() } = options;
   requireTerminal();
   await offerGate(cadre, cwd, true);
-  const { id, checkout } = await openConversation(cadre, options);
+  const { id } = await openConversation(cadre, options);
 
   const isInTmux = Boolean(process.env.TMUX && process.env.TMUX_PANE);
   const notices = [...cadre.projects.warnings(cwd)];
-  for (const { title, conversationId } of await cadre.requests.leftIn(checkout))
+  for (const { title, conversationId } of await cadre.requests.leftIn(cwd))
     if (conversationId !== id) notices.push(`"${title}" is unfinished. Go on with it: cadre attach ${conversationId}`);
   if (teammateMode === 'tmux' && !isInTmux) notices.unshift('This is not inside tmux, so members are shown here.');
   const hasPanes = isInTmux && teammateMode !== 'in-process';

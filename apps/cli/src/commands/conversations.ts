@@ -4,6 +4,7 @@ import { EXIT_CODES } from '../exit-codes.ts';
 import type { Context } from '../installation.ts';
 import { confirm, isInteractive } from '../terminal/ask.ts';
 import { describeDeleting, rename, stateOf, titleOf } from '../terminal/conversations.ts';
+import { tellOfUnfinished } from '../terminal/halts.ts';
 import { plain, print, printJson, printTable, tell } from '../terminal/output.ts';
 
 const MAX_LISTED = 500;
@@ -15,9 +16,10 @@ interface Options {
   json?: boolean;
 }
 
-function list(all: ResponseOf<'GET /conversations'>['conversations']): void {
+async function list(cadre: Cadre, cwd: string, all: ResponseOf<'GET /conversations'>['conversations']): Promise<void> {
   if (all.length === 0) tell('No conversation was found in this project.');
   printTable(all.map((one) => [one.id, one.agentId, stateOf(one), titleOf(one), one.match?.excerpt ?? '']));
+  await tellOfUnfinished(cadre, cwd);
 }
 
 async function pick(
@@ -51,7 +53,7 @@ export async function conversations(
   options: Options,
 ): Promise<void> {
   const all = await cadre.views.list({ cwd: options.cwd, q: options.search, limit: MAX_LISTED });
-  if (action === 'list') return options.json ? printJson({ conversations: all }) : list(all);
+  if (action === 'list') return options.json ? printJson({ conversations: all }) : list(cadre, options.cwd, all);
   const conversation = await pick(cadre, all, id);
   if (action === 'delete' && words.length > 0)
     throw new CadreError('invalid-input', 'Delete one conversation at a time.');

@@ -1,4 +1,6 @@
+import type { Cadre } from '@cadre/core';
 import { BUDGET_NAMES, type Halt, type Wait } from '@cadre/protocol';
+import { tell } from './output.ts';
 
 function describeRaise({ name, from, to }: Halt['raises'][number]): string {
   const amount = (value: number): string =>
@@ -17,4 +19,10 @@ export function howToResume(halt: Halt): string {
 
 export function describeWait({ reason, until }: Wait): string {
   return until ? `${reason} Waiting until ${new Date(until).toLocaleTimeString('en-GB')}.` : reason;
+}
+
+/** A list shows these as their process left them, as if they were still at work. */
+export async function tellOfUnfinished({ requests }: Cadre, cwd: string): Promise<void> {
+  for (const { title } of await requests.leftIn(cwd))
+    tell(`"${title}" is unfinished, and its process has ended. \`cadre resume\` goes on with it.`, 'yellow');
 }

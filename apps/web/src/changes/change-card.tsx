@@ -75,6 +75,7 @@ export function FailedGate({ result, changes }: { result: GateResult; changes: C
         <span className="font-medium">{labelOf(result.status)}</span>{' '}
         <span className="ml-1 text-muted">
           on the {changes.length > 1 && 'combined '}work of {writers}
+          {changes.length === 1 && `: ${changes[0]?.title}`}
         </span>
       </span>
     </>

@@ -1,4 +1,5 @@
 import { type BudgetConfig, CadreError, type Halt, type Report, type Request } from '@cadre/protocol';
+import { locate } from '../host/locate.ts';
 import type { Ownership } from '../host/ownership.ts';
 import type { Services } from '../host/services.ts';
 import { ACCEPTED_IN_ADVANCE } from '../requests/approvals.ts';
@@ -158,8 +159,9 @@ export class Requests {
     return left.length === 0 && halt ? [halt.requestId] : left;
   }
 
-  /** A checkout's unfinished requests whose process has ended. */
-  async leftIn(checkout: string): Promise<Request[]> {
+  /** The unfinished requests of a folder's checkout whose process has ended. */
+  async leftIn(cwd: string): Promise<Request[]> {
+    const { checkout } = locate(this.#services, cwd);
     const open = await this.#services.store.read.requests.all({ settled: false, checkout });
     return open.filter(({ pid }) => !isAlive(pid));
   }
