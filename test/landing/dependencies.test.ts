@@ -10,13 +10,11 @@ import { delegate, inOneReply, sh, write } from '../support/script.ts';
 import type { World } from '../support/world.ts';
 
 const INSTALLED = 'node_modules/greeting/index.js';
-const ADD_DEPENDENCY = inOneReply(
-  write('package.json', '{"name":"app","dependencies":{"greeting":"file:greeting-1.0.0.tgz"}}'),
-  write('check.js', 'require("greeting");'),
-);
+const MANIFEST = '{"name":"app","dependencies":{"greeting":"file:greeting-1.0.0.tgz"}}';
+const ADD_DEPENDENCY = inOneReply(write('package.json', MANIFEST), write('check.js', 'require("greeting");'));
 
 /** The writer `a` makes the project depend on a tarball in it. Only an install in the checkout runs `~/on-install`. */
-async function aboutToDepend() {
+async function aboutToDepend(adding = ADD_DEPENDENCY) {
   const scripts = { postinstall: 'test ! -f "$HOME/on-install" || test -z "$CI" || sh "$HOME/on-install"' };
   const world = await openProject({
     config: gate('node check.js', { verifyMaxRounds: 1 }),
@@ -29,7 +27,7 @@ async function aboutToDepend() {
       '../greeting/package.json': JSON.stringify({ name: 'greeting', version: '1.0.0', scripts }),
       '../greeting/index.js': '// Hello.',
     },
-    script: { lead: [delegate('a')], a: [ADD_DEPENDENCY], other: [write('other.txt', 'x')] },
+    script: { lead: [delegate('a')], a: [adding], other: [write('other.txt', 'x')] },
     agents: { other: { tier: 'primary' } },
   });
   execFileSync('npm', ['pack', '../greeting'], { cwd: world.project, env: world.env, stdio: 'pipe' });
@@ -47,6 +45,12 @@ async function offered(world: World) {
   ]);
   return { server, id, approvalId: approval?.id ?? '' };
 }
+
+test('a dependency that a writer’s last command adds lands with its lockfile', async () => {
+  const world = await aboutToDepend(sh(`echo '${MANIFEST}' > package.json`));
+  expect((await world.run()).changes).toMatchObject([{ files: ['package-lock.json', 'package.json'] }]);
+  expect(world.file('package-lock.json')).toContain('greeting');
+});
 
 test('the install is offered, other work is gated with it meanwhile, and both offer and install outlive kill -9', async () => {
   const world = await aboutToDepend();

@@ -357,9 +357,24 @@ test('ignored files that a command wrote can be had after the worktree’s next 
   const { stdout, stderr } = await world.cadre('run', 'Export.');
   const folder = /Copies are kept for 30 days in (\S+)\./.exec(stdout + stderr)?.[1] ?? '';
   await world.run();
+  expect(world.calls('lead')[2]?.latest).toContain(folder);
   expect(readdirSync(join(folder, 'data')).sort()).toEqual(['0.csv', 'result.csv']);
   expect(['0.csv', 'result.csv'].map((name) => world.file(join(folder, 'data', name)))).toEqual(['changed\n', 'new\n']);
   expect([world.file('data/0.csv'), world.file('data/result.csv')]).toEqual(['old\n', undefined]);
+});
+
+test.each([
+  ['delegates', delegate('a')],
+  ['runs a command in the checkout', sh('true', { inCheckout: true })],
+])('a colleague’s ignored file is kept and named when it then %s, and its dependencies are not', async (_, next) => {
+  const exporting = sh('mkdir -p data/node_modules; echo new | tee data/result.csv data/node_modules/index.js');
+  const world = await openProject({
+    files: { '.gitignore': 'data\n' },
+    script: { lead: [exporting, next], a: [write('a.txt', 'a')] },
+  });
+  const { stderr } = await world.cadre('run', '--yes', 'Export.');
+  const folder = /did not land: data\/result\.csv\. Copies are kept for 30 days in (\S+)\./.exec(stderr)?.[1] ?? '';
+  expect(world.file(join(folder, 'data/result.csv'))).toBe('new\n');
 });
 
 test('a file beside an ignored build tree is named, and a delegator hears of it', async () => {
@@ -390,6 +405,7 @@ describe.runIf(HAS_SANDBOX)('key files', () => {
     'certs/ca.pem': pem('CERTIFICATE', 'public'),
     'certs/both.pem': pem('CERTIFICATE', 'public') + pem('EC PRIVATE KEY', 'real'),
     'tests/.env': 'WORD=real\n',
+    'tests/.netrc': 'machine example.com\n',
   };
 
   test('that are public, or belong to the tests, are open to commands, and no others', async () => {
@@ -401,8 +417,32 @@ describe.runIf(HAS_SANDBOX)('key files', () => {
     expect(world.calls('lead')[2]?.results.at(-1)?.trim().split('\n')).toEqual([
       'certs/both.pem',
       'tests/.env',
+      'tests/.netrc',
       'tests/own.key',
       'new',
+    ]);
+  });
+
+  test('stay hidden when their folder is moved among the tests, and git shows edits to open ones', async () => {
+    const move = sh('echo more >> certs/ca.pem; git diff --name-only; mv certs tests; mv tests/e2e tests/whole');
+    const look = sh('grep -rl "sandbox hides" tests/certs tests/whole | sort');
+    const world = await openProject({ files: { ...files, 'tests/e2e/a.txt': 'a' }, script: { lead: [move, look] } });
+    world.put('tests/e2e/own.key', 'real\n');
+    await world.run();
+    expect(world.calls('lead').flatMap(({ results }) => results.map((result) => result.trim()))).toEqual([
+      'certs/ca.pem',
+      'tests/certs/both.pem\ntests/whole/own.key',
+    ]);
+  });
+
+  test('that are hidden give no copy where git filters or ignores it', async () => {
+    const world = await openProject({
+      files: { ...files, '.gitattributes': 'copy.pem filter=upper\n' },
+      script: { lead: [sh('cp certs/both.pem copy.pem; cp certs/both.pem own.key; touch a.txt')] },
+    });
+    world.git('config', 'filter.upper.clean', 'tr a-z A-Z');
+    expect((await world.run()).changes).toMatchObject([
+      { files: ['a.txt'], notes: [expect.stringMatching(/sandbox hides.*did not land: copy\.pem, own\.key\.$/)] },
     ]);
   });
 

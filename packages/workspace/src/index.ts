@@ -27,7 +27,7 @@ export { suggestGate } from './gate/suggest-gate.ts';
 export { findCheckout, obstacleBetween, onAnyBranch } from './git/checkout.ts';
 export { companionsOf } from './git/companions.ts';
 export { checkGitVersion } from './git/git.ts';
-export { conflictedFiles } from './git/merge.ts';
+export { conflictedFiles, unmarkedFiles } from './git/merge.ts';
 export { LandingQueue } from './queue/landing-queue.ts';
 export type { GateEvent, Landing, Piece, Verdict } from './queue/piece.ts';
 export { Repository, type RepositoryOptions } from './repository.ts';

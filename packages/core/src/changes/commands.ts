@@ -35,6 +35,8 @@ interface CommandTerms {
   hosts?: string[];
   /** It goes on in the background. */
   outlasts?: boolean;
+  /** Files that commands have changed, which may call for an install. */
+  manifests?: string[];
 }
 
 interface Parts {
@@ -69,7 +71,7 @@ export class Commands {
   /** Runs an agent's command in its worktree. `notices` are what the model should know beside the output. */
   async run<Result>(
     line: string,
-    { isConfined, staysHere, hosts = [], outlasts }: CommandTerms,
+    { isConfined, staysHere, hosts = [], outlasts, manifests = [] }: CommandTerms,
     use: (start: Start) => Promise<Result>,
   ): Promise<[Result, notices: string[]]> {
     const { id, branch } = this.#actor.conversation;
@@ -88,7 +90,8 @@ export class Commands {
     const setup = { ...(await this.#setup()), ...(isGitBesideWorkers && NO_INSTALLS) };
     if (outlasts) this.#isServingElsewhere = !isHere;
     const venue = isHere ? THIS_MACHINE : await venueFor(around, this.#settings, this.#actor);
-    const job = { repository, worktree, written: change?.progress.written ?? [], branch: branch ?? undefined };
+    const written = [...new Set([...(change?.progress.written ?? []), ...manifests])];
+    const job = { repository, worktree, written, branch: branch ?? undefined };
     const { failure, start, abandon } = await venue.prepare({ ...job, setup, isConfined, hosts });
     const gitNotice = watchGit(worktree, line, branch);
     const counted: Start = (launch) => {
@@ -128,14 +131,18 @@ export class Commands {
 
   /**
    * Before work is delivered, a command that does nothing brings in what an implied install adds to a lockfile, and
-   * what background commands have written on a worker. If it cannot run, the gate says why.
+   * what background commands have written on a worker. If it cannot run, the gate says why. False if none is needed.
    */
-  async catchUp(written: string[]): Promise<void> {
-    const installs = this.#settings.config.agent.worktrees.setupCommands.length === 0 && written.some(bearsOnInstall);
-    if (!installs && this.#runningElsewhere === 0) return;
+  async catchUp(changed: string[]): Promise<boolean> {
+    const manifests = changed.filter(bearsOnInstall);
+    const installs = this.#settings.config.agent.worktrees.setupCommands.length === 0 && manifests.length > 0;
+    if (!installs && this.#runningElsewhere === 0) return false;
     const { signal } = this.#actor;
     const nothing = { command: ':', folder: '.', timeoutMs: 60_000, signal };
-    await this.run(':', { isConfined: true }, (start) => start(nothing)).catch(() => signal.throwIfAborted());
+    await this.run(':', { isConfined: true, manifests }, (start) => start(nothing)).catch(() =>
+      signal.throwIfAborted(),
+    );
+    return true;
   }
 
   async #setup(): Promise<Setup> {

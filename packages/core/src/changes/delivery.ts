@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Change, type GateResult, messageOf, type Work } from '@cadre/protocol';
-import type { Piece, Verdict, Worktree } from '@cadre/workspace';
+import { conflictedFiles, type Piece, type Verdict, type Worktree } from '@cadre/workspace';
 import { type Actor, addressOf } from '../requests/actor.ts';
-import { post } from '../requests/mail.ts';
+import { leaveNote, post } from '../requests/mail.ts';
+import { addNotes } from '../requests/runs.ts';
 import { trustedSettings } from '../requests/trust.ts';
 import { renewBranchConfig } from './branch-config.ts';
 import { amend, type Details, dropChange, type InWorktree, move, progressFrom } from './change.ts';
@@ -14,7 +15,15 @@ import { bringsOtherBranch, otherBranchNotes } from './other-branch.ts';
 import { forgetReviews, needsUser, review, thrownAway } from './review.ts';
 import { askReviewers } from './reviewers.ts';
 import type { Targets } from './targets.ts';
-import { conflictFeedback, conflictReason, redFeedback, redReason, reviewFeedback } from './wording.ts';
+import {
+  choiceNotes,
+  conflictFeedback,
+  conflictReason,
+  isChoiceNote,
+  redFeedback,
+  redReason,
+  reviewFeedback,
+} from './wording.ts';
 
 /** `sent-back`: its writer has mail that says why. */
 export type Delivered = 'nothing' | 'landed' | 'sent-back' | 'held';
@@ -29,6 +38,7 @@ export class Delivery {
   readonly #change: InWorktree;
   /** What its commands have built and git ignores. The gate runs without it. */
   #behind: string[] = [];
+  #notes: string[] = [];
 
   constructor(writer: Actor, targets: Targets, worktree: Worktree, change: InWorktree) {
     this.#writer = writer;
@@ -37,17 +47,15 @@ export class Delivery {
     this.#change = change;
   }
 
-  /** `notes` gets what the user should know of work that came to no change. */
-  async deliver(notes?: Set<string>): Promise<Delivered> {
+  /** `catchUp` is told the changed files, and says whether it may have changed more. */
+  async deliver(catchUp: (files: string[]) => Promise<boolean>): Promise<Delivered> {
     const { store, requestId: group, signal, seat, settings, id: runId } = this.#writer;
     const { id, head, branch, merges, contestId } = this.#change;
-    const content = await this.#content();
+    const found = await this.#content();
+    const content = (await catchUp(found.files)) ? await this.#content() : found;
     const { work, files } = content;
     // A merge counts even if it ends up changing no file.
-    if (files.length === 0 && !merges) {
-      for (const note of content.notes) notes?.add(note);
-      return this.#drop();
-    }
+    if (files.length === 0 && !merges) return this.#drop();
     const change = await store.write((tx) => move(tx, id, 'submit', { ...content, runId, ref: null, reason: null }));
     const { queue, worktree: parent, willReceive } = await this.#targets.targetOf(this.#writer);
     await willReceive?.(this.#change.progress.written);
@@ -75,7 +83,7 @@ export class Delivery {
   }
 
   /** Keeps the work of a writer that cannot go on. Held work that was only looked at stays held as it was. */
-  async putAside(reason: string, notes?: Set<string>): Promise<Delivered> {
+  async putAside(reason: string): Promise<Delivered> {
     const { id, progress } = this.#change;
     const stay = (details: Details): Promise<Delivered> =>
       this.#writer.store.write((tx) => move(tx, id, 'hold', details)).then(() => 'held');
@@ -83,7 +91,6 @@ export class Delivery {
     try {
       const { work, ...content } = await this.#content();
       if (content.files.length > 0) return await this.#hold(work, { ...content, reason, gate: null });
-      for (const note of content.notes) notes?.add(note);
       return await this.#drop();
     } catch (error) {
       return stay({ reason: this.#stranded(reason, error), gate: null });
@@ -92,8 +99,9 @@ export class Delivery {
 
   async dropIfEmpty(): Promise<Delivered | undefined> {
     const { base, written } = this.#change.progress;
-    if (this.#change.merges) return undefined;
-    return (await this.#worktree.files.snapshot(written)) === base ? this.#drop() : undefined;
+    if (this.#change.merges || (await this.#worktree.files.snapshot(written)) !== base) return undefined;
+    await this.#content();
+    return this.#drop();
   }
 
   async #content(): Promise<Content> {
@@ -114,7 +122,9 @@ export class Delivery {
     const discards = lost.filter((path) => suspects.includes(path));
     const { repository } = this.#targets;
     const switched = await otherBranchNotes(repository, this.#worktree, this.#change, files);
-    return { work, files, discards, notes: [...switched, ...notes, ...(await repository.lostTests(work))] };
+    const choices = this.#change.notes.filter(isChoiceNote);
+    this.#notes = [...switched, ...choices, ...notes, ...(await repository.lostTests(work))];
+    return { work, files, discards, notes: this.#notes };
   }
 
   /** What has become of the work, unless they approve it. */
@@ -143,7 +153,10 @@ export class Delivery {
   }
 
   async #heed(verdict: Verdict, work: Work): Promise<Delivered> {
-    if (verdict.kind === 'landed' || verdict.kind === 'green') return 'landed';
+    if (verdict.kind === 'landed' || verdict.kind === 'green') {
+      await this.#tellOfBehind();
+      return 'landed';
+    }
     if (verdict.kind === 'blocked') return this.#hold(work, { reason: verdict.reason, gate: verdict.gate ?? null });
     const { merged } = verdict;
     const most = this.#writer.settings().config.agent.verifyMaxRounds;
@@ -154,10 +167,11 @@ export class Delivery {
       const details = {
         rounds: this.#change.rounds + Number(isLeftOver),
         gate: null,
-        reason: conflictReason(verdict.files),
+        reason: conflictReason(conflictedFiles(merged)),
+        notes: [...new Set([...this.#notes, ...choiceNotes(merged)])],
       };
       return details.rounds < most
-        ? this.#sendBack(conflictFeedback(verdict.files, merged), { ...details, ...goingOn })
+        ? this.#sendBack(conflictFeedback(merged), { ...details, ...goingOn })
         : this.#hold(work, details);
     }
     const { gate, baseline } = verdict;
@@ -207,13 +221,25 @@ export class Delivery {
     return delivered;
   }
 
-  /** For work that changes nothing. An earlier version of it stays pinned. */
+  /** For work that changes nothing. An earlier version of it stays pinned, and its notes go to the run. */
   async #drop(): Promise<Delivered> {
+    const { store, id: runId } = this.#writer;
     const { id, work } = this.#change;
     await this.#giveWay();
     const pinned = work && (await this.#targets.repository.pin('landed', id, work));
-    await this.#writer.store.write((tx) => dropChange(tx, id, pinned?.work));
+    await store.write(async (tx) => {
+      await dropChange(tx, id, pinned?.work);
+      if (this.#notes.length > 0) await addNotes(tx, runId, this.#notes);
+    });
+    await this.#tellOfBehind();
     return 'nothing';
+  }
+
+  /** A colleague would go on thinking that the files are there. Build output is simply made again. */
+  async #tellOfBehind(): Promise<void> {
+    if (this.#writer.conversation.parentId || this.#behind.every((path) => path.endsWith('/'))) return;
+    const letter = { source: 'notice', text: this.#notes.join(' ') } as const;
+    await this.#writer.store.write((tx) => leaveNote(tx, addressOf(this.#writer), letter));
   }
 
   /** It is not coming back with a resolved conflict, so others need not wait for it. */

@@ -8,7 +8,7 @@ import {
   type Work,
   warningsOn,
 } from '@cadre/protocol';
-import { companionsOf, conflictedFiles, isFailure } from '@cadre/workspace';
+import { companionsOf, conflictedFiles, isFailure, unmarkedFiles } from '@cadre/workspace';
 import { clip, listed } from '../base/text.ts';
 
 const MAX_OUTPUT = 12_000;
@@ -69,10 +69,22 @@ export function conflictReason(files: string[]): string {
   return `It has conflicts in ${listed(files)}.`;
 }
 
-export function conflictFeedback(files: string[], merged: Work): string {
-  return `Your work has not landed: it has conflicts in ${listed(files)}. Your workspace now holds it merged with the latest \
-state of the project, with conflict markers. Read each of these files, edit it so that it keeps the intent of both sides and no \
-marker is left, then end your reply.${whereNoMarkersGo(merged, 'your')}`;
+export function conflictFeedback(merged: Work): string {
+  return `Your work has not landed: it has conflicts in ${listed(conflictedFiles(merged))}. Your workspace now holds it merged with the latest \
+state of the project. Make each of these files keep the intent of both sides and leave no \
+conflict markers, then end your reply.${whereNoMarkersGo(merged, 'your')}`;
+}
+
+const CHOICE = 'Git could not combine these with other work, and left it to the writer what stays:';
+
+/** For the user, since one side of such a conflict is often dropped. */
+export function choiceNotes(merged: Work): string[] {
+  const files = unmarkedFiles(merged);
+  return files.length > 0 ? [`${CHOICE} ${listed(files)}.`] : [];
+}
+
+export function isChoiceNote(note: string): boolean {
+  return note.startsWith(CHOICE);
 }
 
 /** `whose` says from which side the merged work came. */
@@ -84,7 +96,7 @@ export function whereNoMarkersGo(merged: Work, whose: string): string {
       ` Binary, deleted and moved files take no markers, and have these beside them: ${listed(companions)}. Each holds ${whose} \
 version of a binary file, or a note. Make the file itself what it should be, and delete the one beside it.`,
     displaced.length > 0 &&
-      ` These were renamed to make way for a folder or a link, so move or delete them: ${listed(displaced)}.`,
+      ` These were renamed to make way for a folder or a link, and may be someone else's work: ${listed(displaced)}. Move each, or delete it if nothing in it is needed.`,
   ]
     .filter(Boolean)
     .join('');

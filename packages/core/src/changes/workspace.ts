@@ -110,14 +110,13 @@ export class Workspace {
   }
 
   /** Lands its work, holds it, or sends it back by mail. */
-  async deliver(notes?: Set<string>): Promise<Delivered> {
+  async deliver(): Promise<Delivered> {
     if (await this.writing.remindOfStash()) return 'sent-back';
     return this.writing.finish(async (delivery, { progress }) => {
       const blocked = (await currentTask(this.#actor.store.read, this.#actor.conversation.id))?.blocked;
-      if (blocked || progress.isOnlyRead) return delivery.putAside(`Its task is blocked: ${blocked}`, notes);
-      await this.commands.catchUp(progress.written);
+      if (blocked || progress.isOnlyRead) return delivery.putAside(`Its task is blocked: ${blocked}`);
       if (progress.written.length > 0) this.writing.expectGate();
-      return delivery.deliver(notes);
+      return delivery.deliver((files) => this.commands.catchUp(files));
     });
   }
 

@@ -123,8 +123,8 @@ export class Writing {
   }
 
   /** Keeps the work of a run that failed or was stopped. */
-  async abandon(reason: string, notes: Set<string>): Promise<void> {
-    await this.finish((delivery) => delivery.putAside(reason, notes)).catch(async (error: unknown) => {
+  async abandon(reason: string): Promise<void> {
+    await this.finish((delivery) => delivery.putAside(reason)).catch(async (error: unknown) => {
       // No worktree could be made for it, so nothing has been written since it was last submitted.
       const change = await this.change();
       if (!change) return;

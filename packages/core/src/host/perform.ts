@@ -34,7 +34,6 @@ export async function perform(host: Host, actor: RunActor): Promise<void> {
         : failure.code === 'budget-exceeded'
           ? 'A budget stopped its writer.'
           : `Its writer failed: ${failure.message}`,
-      notes,
     );
     await store.write(async (tx) => {
       if (shown)

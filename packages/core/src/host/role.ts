@@ -128,7 +128,7 @@ export class ConversationRole implements Role {
     const run = { ...this.#kit, notes: this.#notes, story };
     await this.#duties.onReplyEnd?.(run);
     if ((await stopHooks(run)) || (await this.#duties.beforeLanding?.(run))) return 'go-on';
-    const delivered = await this.#kit.workspace.deliver(this.#notes);
+    const delivered = await this.#kit.workspace.deliver();
     if (delivered === 'sent-back') return 'go-on';
     return (await this.#duties.afterLanding?.(run, delivered)) ?? 'may-end';
   }

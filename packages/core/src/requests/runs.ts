@@ -51,6 +51,10 @@ export async function beginRun(
   return { record, conversation };
 }
 
+export async function addNotes(tx: Records, runId: string, notes: string[]): Promise<void> {
+  await tx.runs.update(runId, { notes: [...new Set([...(await tx.runs.get(runId)).notes, ...notes])] });
+}
+
 export interface Ending {
   status: Exclude<Run['status'], (typeof OPEN_RUN)[number]>;
   text: string;

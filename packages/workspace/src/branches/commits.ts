@@ -85,10 +85,10 @@ export async function changesOn(
     const merged = await rebase(objects, { ...work, tree: kept }, result);
     if (merged.conflicts) {
       const files = conflictedFiles(merged).join(', ');
-      throw new CadreError(
-        'conflict',
-        `This work does not apply to the last commit in: ${files}. Commit what it builds on first.`,
-      );
+      const cure = work.conflicts
+        ? 'Retry it, and its writer resolves its conflicts.'
+        : 'Commit what it builds on first.';
+      throw new CadreError('conflict', `This work does not apply to the last commit in: ${files}. ${cure}`);
     }
     result = merged.tree;
   }

@@ -37,8 +37,8 @@ export interface Confinement extends Grants {
   /** The worktree's own git folder, and the link in it that leads to the checkout's objects. */
   git?: { folder: string; objects: string };
   view?: View;
-  /** What the worktree has been given of the files and folders that git ignores. */
-  ignored?: ReadonlySet<string>;
+  /** Whether it may read the key file at this path of the workspace. */
+  isOpenKey?(path: string): boolean;
   /** What it writes to the workspace is gone when it ends. */
   leavesNoTrace?: boolean;
   /** It may write only its `own` folders in the workspace. */

@@ -14,18 +14,17 @@ export function isProtected(path: string): boolean {
 
 const ENV_FILE = /^\.(env(rc)?|dev\.vars)($|[.-])|\.env$/i;
 const TEMPLATE = /(^|[.-])(example|sample|template|dist|defaults)($|\.)/i;
-const KEY_FILE =
-  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$|^id_(rsa|dsa|ecdsa|ed25519)(_\w+)?$|^\.(netrc|pgpass|pypirc|git-credentials)$/i;
+const KEY_FILE = /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$|^id_(rsa|dsa|ecdsa|ed25519)(_\w+)?$/i;
+const LOGIN_FILE = /^\.(netrc|pgpass|pypirc|git-credentials)$/i;
 
 const TEST_FOLDER = /(^|\/)(__)?(test(s|ing|[-_]?(data|certs|fixtures))?|fixtures?|specs?)(__)?\//i;
-const PUBLIC_BLOCK = /CERTIFICATE|PUBLIC KEY|CRL|PARAMETERS/;
 
 const MIXED_FILE =
   /^\.(npmrc|yarnrc(\.yml)?|s3cfg)$|\.tf(vars|state)(\.json)?$|(secret|credential|service[-_]?account)[\w.-]*\.(json|ya?ml|toml|ini|properties)$|^(credentials|auth\.json|local\.(settings\.json|properties)|local_settings\.py)$|\.local\.(json|ya?ml|toml)$/i;
 
 /** Is found in the path of every file with a sensitive or a mixed name, and of a few more. */
 export const MAY_HOLD_SECRETS = new RegExp(
-  [ENV_FILE, KEY_FILE, MIXED_FILE].map(({ source }) => source.replaceAll('^', '/')).join('|'),
+  [ENV_FILE, KEY_FILE, LOGIN_FILE, MIXED_FILE].map(({ source }) => source.replaceAll('^', '/')).join('|'),
   'i',
 );
 
@@ -36,16 +35,10 @@ export function isMixedName(name: string): boolean {
 
 /** Whether a file of this name usually holds secrets. */
 export function isSensitiveName(name: string): boolean {
-  return (ENV_FILE.test(name) && !TEMPLATE.test(name)) || KEY_FILE.test(name);
+  return (ENV_FILE.test(name) && !TEMPLATE.test(name)) || KEY_FILE.test(name) || LOGIN_FILE.test(name);
 }
 
 /** Whether it is a key among a project's tests, by its path from the project's top. */
 export function isTestKey(path: string): boolean {
   return KEY_FILE.test(basename(path)) && TEST_FOLDER.test(path);
-}
-
-/** Whether a `.pem` file with this text holds certificates or the like, and no private key. */
-export function isPublicPem(text: string): boolean {
-  const labels = Array.from(text.matchAll(/-----BEGIN (.*?)-----/g), ([, label = '']) => label);
-  return labels.length > 0 && labels.every((label) => PUBLIC_BLOCK.test(label));
 }

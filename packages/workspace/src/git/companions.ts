@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import type { Work } from '@cadre/protocol';
-import { type Fingerprint, printsOf, unresolved, withoutLabel } from './conflicts.ts';
+import { isProtected } from '../disk/names.ts';
+import { type Fingerprint, fingerprint, printsOf, unresolved, withoutLabel } from './conflicts.ts';
 import type { Git } from './git.ts';
-import { type Difference, type Entry, filesOf, withEntries } from './trees.ts';
+import { type Difference, differences, type Entry, filesOf, renames, withEntries } from './trees.ts';
 
 const SUFFIX = '~conflict';
 
@@ -13,9 +14,9 @@ const SUFFIX = '~conflict';
 export async function withCompanions(git: Git, work: Work, merged: Work): Promise<Work> {
   const bare = [...printsOf(merged)].filter(([, print]) => print.isBare && !print.companions && !hasStandIn(print));
   if (bare.length === 0) return merged;
-  const [own, files] = await Promise.all([filesOf(git, work.tree), filesOf(git, merged.tree)]);
+  const [own, files] = await Promise.all([filesAsMoved(git, work, merged.base), filesOf(git, merged.tree)]);
   const added = new Map<string, Difference>();
-  for (const [path] of bare.filter(([each]) => files.has(each))) {
+  for (const [path] of bare.filter(([each]) => files.has(each) && !isProtected(each))) {
     const dropped = own.get(path)?.id === files.get(path)?.id ? undefined : own.get(path);
     added.set(path, { path: path + SUFFIX, after: dropped ?? (await noteOn(git, path)) });
   }
@@ -40,6 +41,30 @@ export async function spentCompanions(git: Git, work: Work): Promise<string[]> {
   return Object.keys(work.conflicts ?? {})
     .map((path) => path + SUFFIX)
     .filter((path) => !standing.includes(path));
+}
+
+/** The conflicts of the companions that the work adds. A writer can move one, or apply a patch that has one. */
+export async function broughtCompanions(git: Git, work: Work): Promise<Record<string, string>> {
+  const added = (await differences(git, work)).filter(({ path, before }) => !before && path.endsWith(SUFFIX));
+  if (added.length === 0) return {};
+  const files = added.map(({ path }) => path.slice(0, -SUFFIX.length));
+  const conflicts = await fingerprint(git, work, new Map(files.map((path) => [path, [path]])));
+  return Object.fromEntries(
+    [...printsOf({ conflicts })].map(([path, print]) => [
+      path,
+      JSON.stringify({ ...print, companions: [path + SUFFIX] }),
+    ]),
+  );
+}
+
+/** The work's files, also by the names that `onto` has given them. */
+async function filesAsMoved(git: Git, { base, tree }: Work, onto: string): Promise<Map<string, Entry>> {
+  const [files, moves] = await Promise.all([filesOf(git, tree), renames(git, { base, tree: onto })]);
+  for (const [from, to] of moves) {
+    const entry = files.get(from);
+    if (entry && !files.has(to)) files.set(to, entry);
+  }
+  return files;
 }
 
 /** Git has kept both sides, one of them under another name. */

@@ -1,7 +1,7 @@
 import { CadreError, type Work } from '@cadre/protocol';
 import { together } from '../disk/together.ts';
 import { withCompanions } from './companions.ts';
-import { fingerprint, labelled, unresolved, withoutLabel } from './conflicts.ts';
+import { fingerprint, labelled, printsOf, unresolved, withoutLabel } from './conflicts.ts';
 import type { Objects } from './objects.ts';
 
 /** Brings `work` onto `onto`. Conflicts that its writer left unresolved stay conflicts. */
@@ -19,6 +19,11 @@ export async function rebaseForWriter(objects: Objects, work: Work, onto: string
 /** The conflicted files by the names that the user knows. */
 export function conflictedFiles(work: Work): string[] {
   return [...new Set(Object.keys(work.conflicts ?? {}).map(withoutLabel))];
+}
+
+/** Those of them that have no markers. */
+export function unmarkedFiles(work: Work): string[] {
+  return [...new Set([...printsOf(work)].flatMap(([path, { isBare }]) => (isBare ? withoutLabel(path) : [])))];
 }
 
 async function merge(objects: Objects, work: Work, onto: string): Promise<Omit<Work, 'base'>> {

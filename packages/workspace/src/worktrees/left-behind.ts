@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { isAmong } from '../disk/encoding.ts';
+import { isInstalled } from '../disk/survey.ts';
 import { statIfReachable, walk } from '../disk/walk.ts';
 import type { Git } from '../git/git.ts';
 import { listIgnored } from '../git/ignored.ts';
@@ -36,7 +37,8 @@ export async function leftBehind(slot: Slot, git: Git, written: string[]): Promi
   for (const top of ignored)
     for await (const [path, stats] of walk(directory, [top], isCacheName)) {
       if (found.size > MOST_FILES) break;
-      if (stats.isDirectory() && isBuildTree(join(directory, path))) excused.add(path);
+      const folder = stats.isDirectory() && join(directory, path);
+      if (folder && (isBuildTree(folder) || isInstalled(folder))) excused.add(path);
       if (!stats.isFile() || isAmong(path, excused) || !isWritten(path, stats)) continue;
       const isInOutput = path !== top && isMadeByTools(directory, top);
       found.add(isInOutput ? `${top}/` : path);
@@ -61,6 +63,6 @@ export async function keepCopies({ checkout, directory, record }: Slot, behind: 
   const { folder, count } = await checkout.originals.keepCopies(record.filledFor ?? '', directory, fitting);
   const limit = `The limit for copies is ${MOST_FILES} files and ${MOST_MB} MB.`;
   if (count === 0) return ['No copy could be kept.', limit];
-  const where = `are kept for 30 days in ${folder}.`;
+  const where = `are kept for 30 days in ${folder}.${files.length < behind.length ? ' Build output has none.' : ''}`;
   return count === files.length ? [`Copies ${where}`] : [`Copies of only ${count} ${where}`, limit];
 }

@@ -5,7 +5,7 @@ import { onDisk } from '../disk/encoding.ts';
 import { entryAt, fileAt } from '../disk/entries.ts';
 import { isProtected } from '../disk/names.ts';
 import { together } from '../disk/together.ts';
-import { spentCompanions } from '../git/companions.ts';
+import { broughtCompanions, spentCompanions } from '../git/companions.ts';
 import { withBroughtMarkers } from '../git/conflicts.ts';
 import { differences, filesOf, reversed, withEntries } from '../git/trees.ts';
 import { deletedCopies } from './ignored-files.ts';
@@ -46,18 +46,21 @@ interface Found {
 export async function resultOf(slot: Slot, { work, written, behind, nested, stashed, merges }: Found): Promise<Result> {
   const { git, root } = slot.checkout;
   const { base, tree } = work;
-  const [changes, marked, spent] = await together(
+  const [changes, marked, stray, spent] = await together(
     differences(git, work),
     withBroughtMarkers(git, { base, tree }),
+    broughtCompanions(git, work),
     spentCompanions(git, work),
   );
   const theirs = merges ? await filesOf(git, merges) : undefined;
   const refused = changes.filter(
     ({ path, after }) => isProtected(path) && (!theirs || theirs.get(path)?.id !== after?.id),
   );
-  const hollow = changes.filter(({ after }) => after && isPlaceholder(after));
+  const isHollow = (path: string): boolean => isPlaceholder(slot.directory, path);
+  const hollow = changes.filter(({ path, after }) => after && isHollow(path));
+  const worthKeeping = behind.filter((path) => !isHollow(path));
   const left = [...refused, ...hollow, ...changes.filter(({ path }) => isRelinked(slot, path) || spent.includes(path))];
-  const conflicts = { ...marked.conflicts, ...work.conflicts };
+  const conflicts = { ...stray, ...marked.conflicts, ...work.conflicts };
   const changed = new Set(changes.map(({ path }) => path));
   const unseen = await unseenByGit(
     slot,
@@ -70,11 +73,15 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
       'Only the user changes these settings, so they did not land',
       refused.map(({ path }) => path),
     ),
+    note('These are copies of files that the sandbox hides, and lack their content, so they did not land', [
+      ...hollow.map(({ path }) => path),
+      ...behind.filter(isHollow),
+    ]),
     note(
-      'These are copies of files that the sandbox hides, and lack their content, so they did not land',
-      hollow.map(({ path }) => path),
+      'Git ignores these files that commands wrote, so they did not land',
+      worthKeeping,
+      await keepCopies(slot, worthKeeping),
     ),
-    note('Git ignores these files that commands wrote, so they did not land', behind, await keepCopies(slot, behind)),
     note('Git ignores these files that commands deleted, so they are still there', deletedCopies(slot, written)),
     note('It left changes in its git stash, so they did not land. These patches hold them for 30 days', stashed),
     note(

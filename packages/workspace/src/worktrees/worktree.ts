@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { CadreError, type Work } from '@cadre/protocol';
 import type { Runner } from '../commands/checks.ts';
 import type { Place, Placement, Terms } from '../commands/command.ts';
 import { isAmong } from '../disk/encoding.ts';
-import { entryAt, fileAt } from '../disk/entries.ts';
+import { fileAt } from '../disk/entries.ts';
 import { deniedMatcher } from '../disk/globs.ts';
-import { isSensitiveName, isTestKey, MAY_HOLD_SECRETS } from '../disk/names.ts';
 import { withPathsMoved } from '../disk/paths.ts';
 import { removeLater, removeTree } from '../disk/removal.ts';
-import { survey } from '../disk/survey.ts';
 import { together } from '../disk/together.ts';
 import { namesIn } from '../disk/walk.ts';
 import { findGitDir } from '../git/checkout.ts';
@@ -26,13 +24,13 @@ import { type Claim, Filling, type Supplies } from './filling.ts';
 import { GitView } from './git-view.ts';
 import { canBeLayered, copyLayers, viewOf } from './ignored-files.ts';
 import { BEARS_ON_INSTALL, bearsOnInstall, Installer, type Readiness, type Setup } from './installer.ts';
-import { isMadeByTools } from './kinds.ts';
 import { leftBehind } from './left-behind.ts';
 import { removeOrphans } from './orphans.ts';
 import { mendAfterRestart } from './power-cut.ts';
 import type { Slot } from './record.ts';
 import { pythonFolder, relink, repoint } from './relocation.ts';
 import { type Result, resultOf } from './result.ts';
+import { findSecretFiles, type SecretFiles } from './secret-files.ts';
 import { SharedBuilds } from './shared-builds.ts';
 import { outdatePathBoundBuilds } from './times.ts';
 
@@ -60,6 +58,7 @@ export class Worktree implements Place {
   /** Of its folder. If that is deleted and a write makes it again, its files must not count as deleted. */
   #identity: string | undefined;
   #hasIgnoredWrites = false;
+  #secrets: SecretFiles | undefined;
   /** The checkout's files that it lacks, until their build output has been removed. */
   #missing: string[] = [];
   /** The deny rules whose files its git has been told to pass over. */
@@ -89,11 +88,8 @@ export class Worktree implements Place {
       this.#identity = identityOfFolder(this.directory);
       this.builds.datedAt = areDated ? beganAt : undefined;
       this.#passedOver = undefined;
-      const secretFiles = own
-        .matching(MAY_HOLD_SECRETS)
-        .filter((path) => isSensitiveName(basename(path)) && !isTestKey(path));
-      await this.#reportFiles(own, ignored);
-      await together(copyIndex(this.files.index.file, this.#claimedIndex), this.gitView.passOver(secretFiles));
+      const { hidden } = await this.#findSecrets(own, ignored);
+      await together(copyIndex(this.files.index.file, this.#claimedIndex), this.gitView.passOver(hidden));
       await this.#claimedPaths.remember(own);
       this.slot.update({ filledFor: claim.work });
     });
@@ -104,7 +100,7 @@ export class Worktree implements Place {
     const emptied = this.#identity ? [] : await mendAfterRestart(this.#claimed, this.#claimedIndex, written);
     this.#identity ??= identityOfFolder(this.directory);
     const { copied, layers } = this.slot.record;
-    await this.#reportFiles(await this.#claimedPaths.get(), [...copied, ...layers]);
+    await this.#findSecrets(await this.#claimedPaths.get(), [...copied, ...layers]);
     await this.#installer.takeBack(written);
     if (findGitDir(this.directory) !== this.gitView.folder && this.slot.checkout.gitDir)
       await this.gitView.renew(branch);
@@ -165,7 +161,7 @@ export class Worktree implements Place {
         checkout: slot.checkout.root,
         git,
         view,
-        ignored: slot.provided,
+        isOpenKey: this.#secrets?.isOpenKey,
         own: [pythonFolder(slot.state)],
       },
       adapt: (inherited) => environmentIn(slot, manifests, inherited),
@@ -236,12 +232,10 @@ export class Worktree implements Place {
     return { tracked, untracked: untracked.filter((path) => !isAmong(path, provided)) };
   }
 
-  async #reportFiles(own: PathList, ignored: string[]): Promise<void> {
-    const { root } = this.slot.checkout;
-    const inCheckout = (path: string): string => join(root, path);
-    const folders = ignored.filter((path) => entryAt(root, path)?.isDirectory() && !isMadeByTools(root, path));
-    const { sensitive, mixed } = await survey(folders.map(inCheckout));
-    this.#commons.onFiles([...[...own.matching(MAY_HOLD_SECRETS), ...ignored].map(inCheckout), ...sensitive, ...mixed]);
+  async #findSecrets(own: PathList, ignored: string[]): Promise<SecretFiles> {
+    this.#secrets = await findSecretFiles(this.slot, own, ignored);
+    this.#commons.onFiles(this.#secrets.suspects);
+    return this.#secrets;
   }
 
   #passOverDenied(globs: string[]): Promise<void> {

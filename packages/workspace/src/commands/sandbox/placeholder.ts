@@ -1,10 +1,12 @@
-import { createHash } from 'node:crypto';
-import { hashOf } from '../../git/objects.ts';
-import type { Entry } from '../../git/trees.ts';
+import { readFileSync } from 'node:fs';
+import { onDisk } from '../../disk/encoding.ts';
+import { entryAt } from '../../disk/entries.ts';
 
 /** What a command reads in place of a hidden file. Programs that load `.env` would fail on an unreadable one. */
 export const PLACEHOLDER = "# Cadre's sandbox hides this file from commands.\n";
 
-export function isPlaceholder({ id }: Entry): boolean {
-  return id === createHash(hashOf(id)).update(`blob ${PLACEHOLDER.length}\0${PLACEHOLDER}`).digest('hex');
+export function isPlaceholder(directory: string, path: string): boolean {
+  const entry = entryAt(directory, path);
+  const isAsLong = entry?.isFile() === true && Number(entry.size) === PLACEHOLDER.length;
+  return isAsLong && readFileSync(onDisk(directory, path), 'utf8') === PLACEHOLDER;
 }

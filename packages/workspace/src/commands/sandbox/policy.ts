@@ -1,10 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { isAmong } from '../../disk/encoding.ts';
-import { isPublicPem, isTestKey } from '../../disk/names.ts';
 import { isWithin, moved } from '../../disk/paths.ts';
+import { isPublicPem } from '../../disk/pem.ts';
 import { isInstalled, survey } from '../../disk/survey.ts';
-import { readIfPresent } from '../../disk/system.ts';
 import { commonDirOf, findGitDir } from '../../git/checkout.ts';
 import { type Confinement, REGISTRIES } from '../command.ts';
 import { findDenied } from './denied.ts';
@@ -20,7 +18,6 @@ const CREDENTIALS = [
   ...['.bashrc', '.bash_profile', '.profile', '.zshrc', '.zshenv', '.zprofile', '.bash_history', '.zsh_history'],
 ];
 const REGISTRY_CREDENTIALS = ['.npmrc', '.cargo/credentials', '.cargo/credentials.toml'];
-const LARGEST_PEM = 2 ** 20;
 /** Git runs what these name, also when it is started outside the sandbox. */
 const GIT_SETTINGS = ['config', 'config.worktree', 'commondir', 'info'];
 
@@ -119,11 +116,9 @@ export function accessTo(policy: Policy, path: string): 'hidden' | 'readOnly' | 
 }
 
 /** Tests need their certificates, and the keys that are among their own files. */
-function holdsSecret({ workspace, ignored }: Confinement, file: string): boolean {
-  const stats = statSync(file);
-  const path = isWithin(workspace, file) ? relative(workspace, file) : '';
-  if (!stats.isFile() || (ignored && isTestKey(path) && !isAmong(path, ignored))) return false;
-  return !(file.endsWith('.pem') && stats.size < LARGEST_PEM && isPublicPem(readIfPresent(file)));
+function holdsSecret({ workspace, isOpenKey }: Confinement, file: string): boolean {
+  const isOpen = isWithin(workspace, file) && isOpenKey?.(relative(workspace, file));
+  return statSync(file).isFile() && !isOpen && !isPublicPem(file);
 }
 
 /** A check may read secrets, and no setting that it changes in a worktree can land. So there only the top counts. */
