@@ -46,10 +46,9 @@ interface Found {
 export async function resultOf(slot: Slot, { work, written, behind, nested, stashed, merges }: Found): Promise<Result> {
   const { git, root } = slot.checkout;
   const { base, tree } = work;
-  const [changes, marked, stray, spent] = await together(
+  const [changes, marked, spent] = await together(
     differences(git, work),
     withBroughtMarkers(git, { base, tree }),
-    broughtCompanions(git, work),
     spentCompanions(git, work),
   );
   const theirs = merges ? await filesOf(git, merges) : undefined;
@@ -60,7 +59,7 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
   const hollow = changes.filter(({ path, after }) => after && isHollow(path));
   const worthKeeping = behind.filter((path) => !isHollow(path));
   const left = [...refused, ...hollow, ...changes.filter(({ path }) => isRelinked(slot, path) || spent.includes(path))];
-  const conflicts = { ...stray, ...marked.conflicts, ...work.conflicts };
+  const conflicts = { ...(await broughtCompanions(git, work)), ...marked.conflicts, ...work.conflicts };
   const changed = new Set(changes.map(({ path }) => path));
   const unseen = await unseenByGit(
     slot,
