@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Change, type GateResult, messageOf, type Work } from '@cadre/protocol';
-import { conflictedFiles, type Piece, type Verdict, type Worktree } from '@cadre/workspace';
+import type { Piece, Verdict, Worktree } from '@cadre/workspace';
 import { type Actor, addressOf } from '../requests/actor.ts';
 import { leaveNote, post } from '../requests/mail.ts';
-import { addNotes } from '../requests/runs.ts';
+import { notesWith } from '../requests/runs.ts';
 import { trustedSettings } from '../requests/trust.ts';
 import { renewBranchConfig } from './branch-config.ts';
 import { amend, type Details, dropChange, type InWorktree, move, progressFrom } from './change.ts';
@@ -167,7 +167,7 @@ export class Delivery {
       const details = {
         rounds: this.#change.rounds + Number(isLeftOver),
         gate: null,
-        reason: conflictReason(conflictedFiles(merged)),
+        reason: conflictReason(merged),
         notes: [...new Set([...this.#notes, ...choiceNotes(merged)])],
       };
       return details.rounds < most
@@ -229,7 +229,7 @@ export class Delivery {
     const pinned = work && (await this.#targets.repository.pin('landed', id, work));
     await store.write(async (tx) => {
       await dropChange(tx, id, pinned?.work);
-      if (this.#notes.length > 0) await addNotes(tx, runId, this.#notes);
+      if (this.#notes.length > 0) await tx.runs.update(runId, { notes: await notesWith(tx, runId, this.#notes) });
     });
     await this.#tellOfBehind();
     return 'nothing';

@@ -65,8 +65,8 @@ export function emptiedByRestart(files: string[]): string {
   return `The machine has restarted, which can empty files. These of yours are empty: ${listed(files)}. Write again any that should not be.`;
 }
 
-export function conflictReason(files: string[]): string {
-  return `It has conflicts in ${listed(files)}.`;
+export function conflictReason(merged: Work): string {
+  return `It has conflicts in ${listed(conflictedFiles(merged))}.`;
 }
 
 export function conflictFeedback(merged: Work): string {

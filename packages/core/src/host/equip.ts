@@ -7,6 +7,7 @@ import { renewBranchConfig } from '../changes/branch-config.ts';
 import { reviveBranch } from '../forge/upkeep.ts';
 import type { Actor } from '../requests/actor.ts';
 import { requireAgent } from '../requests/roster.ts';
+import { notesWith } from '../requests/runs.ts';
 import { trustedSettings } from '../requests/trust.ts';
 import { tellOfEnd } from '../tools/background.ts';
 import { canWrite } from '../tools/offer.ts';
@@ -48,12 +49,11 @@ async function recordBinding(
   const effort = fitEffort(requested, model.efforts);
   for (const note of choice.notes) notes.add(note);
   await store.write(async (tx) => {
-    const earlier = (await tx.runs.get(id)).notes;
     await tx.runs.update(id, {
       provider: model.provider,
       model: model.id,
       effort,
-      notes: [...new Set([...earlier, ...notes])],
+      notes: await notesWith(tx, id, notes),
     });
     if (source === 'default' && !conversation.storedModel)
       await tx.conversations.update(conversation.id, { storedModel: referenceTo(model) });

@@ -51,8 +51,9 @@ export async function beginRun(
   return { record, conversation };
 }
 
-export async function addNotes(tx: Records, runId: string, notes: string[]): Promise<void> {
-  await tx.runs.update(runId, { notes: [...new Set([...(await tx.runs.get(runId)).notes, ...notes])] });
+/** A run's stored notes, and those of `more` that it lacks. */
+export async function notesWith(records: Records, runId: string, more: Iterable<string>): Promise<string[]> {
+  return [...new Set([...(await records.runs.get(runId)).notes, ...more])];
 }
 
 export interface Ending {
@@ -64,7 +65,7 @@ export interface Ending {
 
 /** Gives the run if it has an outcome to pass on. One that a budget ended has none yet, since it may go on. */
 export async function endRun(tx: Records, runId: string, ending: Ending): Promise<Run | undefined> {
-  const notes = [...new Set([...(await tx.runs.get(runId)).notes, ...ending.notes])];
+  const notes = await notesWith(tx, runId, ending.notes);
   const run = await tx.runs.update(runId, { ...ending, notes, wait: null, endedAt: Date.now() });
   if (run.error?.code === 'budget-exceeded') return void (await haltForBudget(tx, run.requestId, run.error.message));
   // The news would wake a conversation that was stopped too.

@@ -57,7 +57,8 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
   );
   const isHollow = (path: string): boolean => isPlaceholder(slot.directory, path);
   const hollow = changes.filter(({ path, after }) => after && isHollow(path));
-  const worthKeeping = behind.filter((path) => !isHollow(path));
+  const hollowBehind = behind.filter(isHollow);
+  const worthKeeping = behind.filter((path) => !hollowBehind.includes(path));
   const left = [...refused, ...hollow, ...changes.filter(({ path }) => isRelinked(slot, path) || spent.includes(path))];
   const conflicts = { ...(await broughtCompanions(git, work)), ...marked.conflicts, ...work.conflicts };
   const changed = new Set(changes.map(({ path }) => path));
@@ -74,7 +75,7 @@ export async function resultOf(slot: Slot, { work, written, behind, nested, stas
     ),
     note('These are copies of files that the sandbox hides, and lack their content, so they did not land', [
       ...hollow.map(({ path }) => path),
-      ...behind.filter(isHollow),
+      ...hollowBehind,
     ]),
     note(
       'Git ignores these files that commands wrote, so they did not land',

@@ -46,8 +46,7 @@ async function rehearse(job: Actor, targets: Targets, change: Change, rival: Cha
   const without = await repository.rebase({ base: tree, tree: base }, now);
   if (without.conflicts) throw laterEdits(Object.keys(without.conflicts));
   const swapped = await repository.rebase(workOf(change), without.tree);
-  if (swapped.conflicts)
-    throw new CadreError('conflict', `${conflictReason(Object.keys(swapped.conflicts))} Nothing was swapped.`);
+  if (swapped.conflicts) throw new CadreError('conflict', `${conflictReason(swapped)} Nothing was swapped.`);
   const whole = { ...change, work: { base: now, tree: swapped.tree } };
   await requireGreen(job, change, await submitForUser(job, targets, whole, { skipGate, verifyOnly: true }));
   return without;

@@ -1,6 +1,6 @@
 import { CadreError, type Change, type GateResult, type Work } from '@cadre/protocol';
 import type { Records } from '@cadre/store';
-import { conflictedFiles, onAnyBranch, type Piece, type Verdict } from '@cadre/workspace';
+import { onAnyBranch, type Piece, type Verdict } from '@cadre/workspace';
 import { listed } from '../../base/text.ts';
 import type { Actor } from '../../requests/actor.ts';
 import { leaveNote } from '../../requests/mail.ts';
@@ -36,7 +36,7 @@ export function refusalIn(verdict: Exclude<Verdict, { kind: 'landed' | 'green' }
 } {
   if (verdict.kind === 'conflict')
     return {
-      reason: conflictReason(conflictedFiles(verdict.merged)),
+      reason: conflictReason(verdict.merged),
       gate: null,
       cure: 'Retry it, and its writer resolves them.',
     };
